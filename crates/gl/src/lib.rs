@@ -1,0 +1,24 @@
+//! OpenGL contexts, volume textures and compute programs for Voxcarve.
+//!
+//! Everything here must be used, and dropped, on the thread where its context is current.
+
+#![expect(unsafe_code, reason = "every GL call is unsafe")]
+
+mod error;
+#[cfg(feature = "headless")]
+mod headless;
+mod info;
+mod texture3d;
+mod transfer_state;
+mod volume_texture;
+
+pub use error::GlError;
+pub use glow;
+#[cfg(feature = "headless")]
+pub use headless::HeadlessContext;
+pub use info::{GlInfo, check_errors, finish};
+pub use texture3d::{Texture3d, TextureFormat};
+pub use volume_texture::VolumeTexture;
+
+/// The functions of a GL context, shared by everything that lives in it.
+pub type Gl = std::sync::Arc<glow::Context>;

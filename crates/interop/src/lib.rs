@@ -1,0 +1,1 @@
+//! Safe sharing of OpenGL textures and buffers with CUDA.

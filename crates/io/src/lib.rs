@@ -1,0 +1,1 @@
+//! Byte-exact NIfTI reading and writing, label tables and mesh files.

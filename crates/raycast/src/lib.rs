@@ -1,0 +1,1 @@
+//! Compute-shader volume ray caster and slice renderer.

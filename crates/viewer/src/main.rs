@@ -1,0 +1,3 @@
+//! The `voxcarve` command.
+
+fn main() {}

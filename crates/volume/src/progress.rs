@@ -1,0 +1,65 @@
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+/// The work was stopped through [`Progress::cancel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
+/// How far slow work has come, and a way to stop it. Clones share both.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    shared: Arc<Shared>,
+    span: [f32; 2],
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    fraction_bits: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { shared: Arc::default(), span: [0.0, 1.0] }
+    }
+}
+
+impl Progress {
+    /// The share of the whole work that is done, from 0 to 1.
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.shared.fraction_bits.load(Relaxed))
+    }
+
+    /// Asks the work to stop at its next report.
+    pub fn cancel(&self) {
+        self.shared.cancelled.store(true, Relaxed);
+    }
+
+    /// Fails once the work is cancelled.
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.shared.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
+    }
+
+    /// Records that `done` of this handle's `total` is done, and fails once the work is cancelled.
+    pub fn report(&self, done: usize, total: usize) -> Result<(), Cancelled> {
+        // Floats that are not negative order as their bits do, so the bar never moves back.
+        self.shared.fraction_bits.fetch_max(self.at(done, total).to_bits(), Relaxed);
+        self.check()
+    }
+
+    /// A handle for one of `count` equal stages of this handle's work.
+    #[must_use]
+    pub fn stage(&self, index: usize, count: usize) -> Self {
+        Self {
+            shared: self.shared.clone(),
+            span: [self.at(index, count), self.at(index + 1, count)],
+        }
+    }
+
+    fn at(&self, done: usize, total: usize) -> f32 {
+        let [start, end] = self.span;
+        start + (end - start) * (done as f32 / total.max(1) as f32).min(1.0)
+    }
+}

@@ -1,0 +1,122 @@
+use crate::VoxelBox;
+
+/// The unsigned integer that holds one texel's bits.
+pub trait Texel: bytemuck::Pod + Default + Ord + Into<u32> + Send + Sync {
+    /// The low bits of `bits`.
+    fn from_bits(bits: u32) -> Self;
+}
+
+macro_rules! impl_texel {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl Texel for $type {
+            #[inline]
+            fn from_bits(bits: u32) -> Self {
+                bits as Self
+            }
+        }
+
+        impl From<Vec<$type>> for Texels {
+            fn from(texels: Vec<$type>) -> Self {
+                Self::$variant(texels)
+            }
+        }
+    )*};
+}
+impl_texel!(u8 => Bits8, u16 => Bits16, u32 => Bits32);
+
+/// An array of texels, x fastest. An [`Encoding`](crate::Encoding) says what the bits mean.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Texels {
+    /// One byte each.
+    Bits8(Vec<u8>),
+    /// Two bytes each.
+    Bits16(Vec<u16>),
+    /// Four bytes each.
+    Bits32(Vec<u32>),
+}
+
+/// Evaluates an expression with the typed vector inside a [`Texels`].
+#[macro_export]
+macro_rules! with_texels {
+    ($texels:expr, $name:ident => $body:expr) => {
+        match $texels {
+            $crate::Texels::Bits8($name) => $body,
+            $crate::Texels::Bits16($name) => $body,
+            $crate::Texels::Bits32($name) => $body,
+        }
+    };
+}
+
+impl Texels {
+    /// `count` zero texels for an encoding.
+    pub fn zeroed(encoding: crate::Encoding, count: usize) -> Self {
+        match encoding.texel_bytes() {
+            1 => Self::Bits8(vec![0; count]),
+            2 => Self::Bits16(vec![0; count]),
+            _ => Self::Bits32(vec![0; count]),
+        }
+    }
+
+    /// The number of texels.
+    pub fn len(&self) -> usize {
+        with_texels!(self, texels => texels.len())
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The size of one texel.
+    pub fn texel_bytes(&self) -> usize {
+        match self {
+            Self::Bits8(_) => 1,
+            Self::Bits16(_) => 2,
+            Self::Bits32(_) => 4,
+        }
+    }
+
+    /// The bits of one texel. Panics past the end, as a slice does.
+    #[inline]
+    pub fn bits(&self, offset: usize) -> u32 {
+        match self {
+            Self::Bits8(texels) => texels[offset].into(),
+            Self::Bits16(texels) => texels[offset].into(),
+            Self::Bits32(texels) => texels[offset],
+        }
+    }
+
+    /// The texels in this machine's byte order.
+    pub fn as_bytes(&self) -> &[u8] {
+        with_texels!(self, texels => bytemuck::cast_slice(texels))
+    }
+
+    /// The texels in this machine's byte order, to write.
+    pub fn as_bytes_mut(&mut self) -> &mut [u8] {
+        with_texels!(self, texels => bytemuck::cast_slice_mut(texels))
+    }
+
+    /// A copy of one box of an array of size `dims`. Panics if the box is not inside it.
+    pub fn read_box(&self, dims: [usize; 3], bounds: &VoxelBox) -> Self {
+        let (whole, width) = (VoxelBox::whole(dims), bounds.size()[0]);
+        with_texels!(self, texels => {
+            let mut part = Vec::with_capacity(bounds.voxel_count());
+            for (y, z) in bounds.rows() {
+                part.extend_from_slice(&texels[whole.offset_of([bounds.min[0], y, z])..][..width]);
+            }
+            part.into()
+        })
+    }
+
+    /// Overwrites one box of an array of size `dims` with the bytes of that box's texels. Panics if
+    /// the box is not inside the array or `bytes` is too short.
+    pub fn write_box(&mut self, dims: [usize; 3], bounds: &VoxelBox, bytes: &[u8]) {
+        let (whole, texel_bytes) = (VoxelBox::whole(dims), self.texel_bytes());
+        let row_bytes = bounds.size()[0] * texel_bytes;
+        let target = self.as_bytes_mut();
+        for (row, (y, z)) in bounds.rows().enumerate() {
+            let start = whole.offset_of([bounds.min[0], y, z]) * texel_bytes;
+            target[start..][..row_bytes].copy_from_slice(&bytes[row * row_bytes..][..row_bytes]);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+use rayon::prelude::*;
+
+use crate::histogram::finite_range;
+use crate::{Binning, Encoding, Grid, Histogram, Scaling, Texel, Texels, with_texels};
+
+/// Why parts make no volume.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VolumeError {
+    /// The array and the grid differ in size.
+    #[error("the grid has {needed} voxels but the array has {given}")]
+    Count {
+        /// Voxels in the grid.
+        needed: usize,
+        /// Texels in the array.
+        given: usize,
+    },
+    /// The array's element is not the encoding's.
+    #[error("{0:?} voxels do not have the array's {1} bytes each")]
+    TexelSize(Encoding, usize),
+    /// The scaling cannot be inverted.
+    #[error("slope {} and intercept {} must be finite, and the slope not 0", .0.slope, .0.intercept)]
+    Scaling(Scaling),
+}
+
+/// One 3D array of voxels in host memory, with what gives them a place and a meaning.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Volume {
+    grid: Grid,
+    encoding: Encoding,
+    scaling: Scaling,
+    texels: Texels,
+}
+
+impl Volume {
+    /// Checks that the parts agree.
+    pub fn new(
+        grid: Grid,
+        encoding: Encoding,
+        scaling: Scaling,
+        texels: Texels,
+    ) -> Result<Self, VolumeError> {
+        if texels.len() != grid.voxel_count() {
+            return Err(VolumeError::Count { needed: grid.voxel_count(), given: texels.len() });
+        }
+        if texels.texel_bytes() != encoding.texel_bytes() {
+            return Err(VolumeError::TexelSize(encoding, texels.texel_bytes()));
+        }
+        if !scaling.is_valid() {
+            return Err(VolumeError::Scaling(scaling));
+        }
+        Ok(Self { grid, encoding, scaling, texels })
+    }
+
+    /// An unscaled volume whose voxels are the nearest to what `value` returns for each index.
+    pub fn from_fn(
+        grid: Grid,
+        encoding: Encoding,
+        value: impl Fn([usize; 3]) -> f64 + Sync,
+    ) -> Self {
+        let [nx, ny, _] = grid.dims();
+        let mut texels = Texels::zeroed(encoding, grid.voxel_count());
+        with_texels!(&mut texels, texels => {
+            texels.par_chunks_mut(nx).enumerate().for_each(|(row, texels)| {
+                for (x, texel) in texels.iter_mut().enumerate() {
+                    *texel = Texel::from_bits(encoding.encode(value([x, row % ny, row / ny])));
+                }
+            });
+        });
+        Self { grid, encoding, scaling: Scaling::IDENTITY, texels }
+    }
+
+    /// The size and the affine.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// How texels spell stored values.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// How stored values become the scan's units.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// The voxels, x fastest.
+    pub fn texels(&self) -> &Texels {
+        &self.texels
+    }
+
+    /// Gives up the voxels.
+    pub fn into_texels(self) -> Texels {
+        self.texels
+    }
+
+    /// A voxel in the scan's units, or `None` outside the grid.
+    pub fn value(&self, voxel: [usize; 3]) -> Option<f64> {
+        let bounds = self.grid.bounds();
+        bounds.contains(voxel).then(|| self.value_at(bounds.offset_of(voxel)))
+    }
+
+    /// The voxel at an offset in file order, in the scan's units. Panics past the end.
+    #[inline]
+    pub fn value_at(&self, offset: usize) -> f64 {
+        self.scaling.value(self.encoding.decode(self.texels.bits(offset)).into())
+    }
+
+    /// The least and the greatest finite value, if any voxel is finite.
+    pub fn value_range(&self) -> Option<[f64; 2]> {
+        self.texels.stored_range(self.encoding).map(|stored| self.scaling.value_range(stored))
+    }
+
+    /// Counts the finite values within `range` in `bins` equal bins.
+    pub fn histogram(&self, range: [f64; 2], bins: usize) -> Histogram {
+        let binning = Binning::new(range, bins, self.scaling);
+        binning.histogram(binning.count(&self.texels, self.encoding))
+    }
+}
+
+impl Texels {
+    /// The least and the greatest finite stored value, if any is finite.
+    pub fn stored_range(&self, encoding: Encoding) -> Option<[f32; 2]> {
+        with_texels!(self, texels => finite_range(texels, encoding))
+    }
+}

@@ -1,0 +1,1 @@
+//! Voxcarve's presets, label colours and example recipes.

@@ -1,0 +1,1 @@
+//! Voxcarve's CUDA kernels, compiled to PTX.

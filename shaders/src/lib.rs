@@ -1,0 +1,1 @@
+//! Voxcarve's GLSL sources.
