@@ -1,0 +1,9 @@
+//! Everything that runs end to end or needs GL, CUDA or real scans, as one binary that can be
+//! taken to another machine.
+
+#![allow(unsafe_code, reason = "tests play the host, which calls GL, CUDA and C")]
+
+#[macro_use]
+pub mod support;
+
+mod machine;
