@@ -1,3 +1,5 @@
 //! The `voxcarve` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    voxcarve::cli::main()
+}

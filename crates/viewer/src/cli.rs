@@ -1,0 +1,96 @@
+//! What all commands share: exit statuses, output and common arguments.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write, stderr, stdout};
+use std::process::ExitCode;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+use voxcarve_volume::Progress;
+
+use crate::commands::{Command, view};
+
+/// Carve, cut, threshold and label NIfTI scans. With no command, opens the viewer.
+#[derive(Parser)]
+#[command(name = "voxcarve", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::Args,
+}
+
+/// Arguments that parse but make no sense together. The exit status is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// Runs the command that this process was given.
+pub fn main() -> ExitCode {
+    let Cli { command, view } = Cli::parse();
+    match command.map_or_else(|| view::run(view), Command::run) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            report(&error);
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+/// Prints a failure and its causes on standard error.
+pub fn report(error: &anyhow::Error) {
+    let _ = writeln!(stderr(), "error: {error:#}");
+}
+
+/// Prints a result on standard output. A reader that has left, as `head` does, is no failure.
+pub fn print(result: impl Display) -> Result<()> {
+    match writeln!(stdout(), "{result}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a result as JSON.
+pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(result)?)
+}
+
+/// Does slow work, showing its progress on standard error if that is a terminal.
+pub fn with_progress_bar<T>(title: &str, work: impl FnOnce(&Progress) -> T) -> T {
+    const STEPS: f32 = 1000.0;
+    let progress = &Progress::default();
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%");
+    let bar = ProgressBar::new(STEPS as u64).with_style(style.expect("the template is valid"));
+    if bar.is_hidden() {
+        return work(progress);
+    }
+    thread::scope(|scope| {
+        let (_until_done, done) = channel::<()>();
+        scope.spawn(move || {
+            while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_message(title.to_owned());
+                bar.set_position((progress.fraction() * STEPS) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        work(progress)
+    })
+}
+
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct FrameArg {
+    /// The frame of a 4D scan, counted from 0 over dimensions 4 and up
+    #[arg(long, value_name = "N")]
+    pub frame: Option<usize>,
+}
+
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct ForceArg {
+    /// Allow writing over an input
+    #[arg(long)]
+    pub force: bool,
+}

@@ -1,0 +1,26 @@
+//! One module per command, each with its `Args` and its `run`.
+
+mod info;
+pub(crate) mod view;
+
+macro_rules! commands {
+    ($($(#[$help:meta])* $variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum Command {
+            $($(#[$help])* $variant(Box<$module::Args>),)*
+        }
+
+        impl Command {
+            pub(crate) fn run(self) -> anyhow::Result<()> {
+                match self {
+                    $(Self::$variant(args) => $module::run(*args),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    /// Describe a scan's header and values
+    Info => info,
+}
