@@ -9,6 +9,7 @@ use std::{fs, ptr};
 use anyhow::{Context, Result, ensure};
 use libloading::Library;
 
+use crate::install;
 use crate::shell::{Run, command, files_in, work_path};
 
 /// Its PTX needs driver 520; a newer NVRTC would ask users for a newer driver.
@@ -77,6 +78,7 @@ impl Nvrtc {
         let site = work_path(WHEEL);
         let folder = site.join("nvidia/cuda_nvrtc/lib");
         if !folder.exists() {
+            install::system_packages("python3-pip")?;
             println!("installing {WHEEL} in {}", site.display());
             command!("python3", "-m", "pip", "install", "--quiet", "--target", &site, WHEEL)
                 .run()?;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -17,6 +17,9 @@ pub(crate) use command;
 pub trait Run {
     /// Runs to a successful end.
     fn run(&mut self) -> Result<()>;
+
+    /// Runs to a successful end, and returns the standard output.
+    fn read(&mut self) -> Result<String>;
 }
 
 impl Run for Command {
@@ -25,6 +28,48 @@ impl Run for Command {
         ensure!(status.success(), "{self:?} ended with {status}");
         Ok(())
     }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stderr(Stdio::inherit()).output();
+        let output = output.with_context(|| format!("cannot start {self:?}"))?;
+        ensure!(output.status.success(), "{self:?} ended with {}", output.status);
+        Ok(String::from_utf8(output.stdout)?)
+    }
+}
+
+/// Cargo with these words. It is not told of the package that runs it, since build scripts that
+/// watch those variables would run again.
+pub fn cargo(words: &str) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.args(words.split_whitespace());
+    for (name, _) in std::env::vars() {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
+}
+
+/// Runs a cargo build, and returns the file that it made for a target.
+pub fn build(cargo: &mut Command, target: &str) -> Result<PathBuf> {
+    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
+    let mut messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+    let file = messages.find_map(|message| {
+        message["filenames"][0]
+            .as_str()
+            .filter(|_| message["target"]["name"] == target)
+            .map(PathBuf::from)
+    });
+    file.with_context(|| format!("{cargo:?} did not build {target}"))
+}
+
+/// Makes a folder, or empties it.
+pub fn empty_folder(path: PathBuf) -> Result<PathBuf> {
+    if path.exists() {
+        fs::remove_dir_all(&path)?;
+    }
+    fs::create_dir_all(&path)?;
+    Ok(path)
 }
 
 pub fn root() -> &'static Path {

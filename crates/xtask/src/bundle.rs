@@ -1,0 +1,72 @@
+//! Packs the tests for a GPU machine with no Rust and no network.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use crate::shell::{Run, build, cargo, command, empty_folder, work_path};
+use crate::{checks, install};
+
+const SHARED: &str = "../shared";
+
+/// The vendor-neutral loaders, which servers often lack even where they have NVIDIA's GL.
+const GL_LOADERS: [&str; 5] =
+    ["libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libOpenGL.so.0"];
+
+pub fn pack(flags: &[&str]) -> Result<()> {
+    let (mut profile, mut parts) = ("release", vec!["scans", "window"]);
+    for &flag in flags {
+        match flag.split_once('=') {
+            None if flag == "--dev" => profile = "dev",
+            Some(("--parts", list)) => parts = list.split_terminator(',').collect(),
+            _ => bail!("unknown flag {flag}"),
+        }
+    }
+    ensure!(Path::new(SHARED).exists(), "the bundle needs the scans and tools in {SHARED}");
+    install::system_packages(&format!("{} xz-utils binutils", checks::GL_PACKAGES))?;
+
+    let bundle = empty_folder("gpu-bundle".into())?;
+    let programs = stage_programs(profile)?;
+    let mut volumes = "volumes/scans/ct_abdomen.nii.gz";
+    for part in parts {
+        match part {
+            "scans" => volumes = "volumes",
+            "window" => copy_cached("window.tar.xz", "tools/pack-xvfb", "bash", &bundle)?,
+            "vtk" => copy_cached("vtk.tar.xz", "peers/trim_vtk.py", "python3", &bundle)?,
+            _ => bail!("unknown part {part}"),
+        }
+    }
+    let archive = bundle.join("programs.tar.xz");
+    command!("tar", "-I", "xz -T0 -2", "-cf", archive, "-C", programs, ".").run()?;
+    command!("tar", "-cf", bundle.join("shared.tar"), "-C", SHARED, "jobs", "peers", volumes)
+        .run()?;
+    fs::copy("crates/xtask/run-on-gpu", bundle.join("run"))?;
+    command!("du", "--all", "--human-readable", &bundle).run()
+}
+
+fn stage_programs(profile: &str) -> Result<PathBuf> {
+    let stage = empty_folder(work_path("bundle"))?;
+    let (bin, lib) = (empty_folder(stage.join("bin"))?, empty_folder(stage.join("lib"))?);
+    for (target, name) in [("suite", "suite"), ("voxcarve-under-test", "voxcarve")] {
+        let mut tests = cargo("test --no-run --package voxcarve-tests --profile");
+        command!("strip", build(tests.arg(profile), target)?, "-o", bin.join(name)).run()?;
+    }
+    for loader in GL_LOADERS {
+        fs::copy(Path::new("/usr/lib/x86_64-linux-gnu").join(loader), lib.join(loader))?;
+    }
+    Ok(stage)
+}
+
+/// Adds an archive that a shared script takes long to make, and that never changes.
+fn copy_cached(name: &str, script: &str, interpreter: &str, bundle: &Path) -> Result<()> {
+    let cached = work_path(name);
+    if !cached.exists() {
+        println!("packing {name}, once");
+        let unfinished = cached.with_extension("part");
+        command!(interpreter, Path::new(SHARED).join(script), &unfinished).run()?;
+        fs::rename(unfinished, &cached)?;
+    }
+    fs::copy(cached, bundle.join(name))?;
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! Installs what the chores need and the machine lacks.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::shell::{Run, command, work_path};
+
+const PYTHON_REQUIREMENTS: &str = "crates/xtask/requirements.txt";
+
+/// Installs those of the named Debian packages that are missing, through sudo if need be.
+pub fn system_packages(names: &str) -> Result<()> {
+    let format = "--showformat=${Package} ${db:Status-Status}\n";
+    let Ok(states) = command!("dpkg-query", "--show", format).read() else {
+        println!("this is not Debian; install the equivalents of these yourself: {names}");
+        return Ok(());
+    };
+    let is_installed = |name: &&str| states.lines().any(|line| line == format!("{name} installed"));
+    let missing: Vec<&str> = names.split_whitespace().filter(|name| !is_installed(name)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    println!("installing system packages: {}", missing.join(" "));
+    let launcher = if command!("id", "-u").read()?.trim() == "0" { "env" } else { "sudo" };
+    let apt = |verb| {
+        let mut apt = std::process::Command::new(launcher);
+        apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", verb]);
+        apt
+    };
+    apt("update").run()?;
+    apt("install").arg("--no-install-recommends").args(missing).run()
+}
+
+/// The `bin` folder of a virtual environment that holds the Python tools and test dependencies.
+pub fn python_tools() -> Result<PathBuf> {
+    let venv = work_path("venv");
+    let (wanted, installed) = (fs::read(PYTHON_REQUIREMENTS)?, venv.join("requirements.txt"));
+    if fs::read(&installed).ok().as_ref() != Some(&wanted) {
+        system_packages("python3-venv")?;
+        println!("installing {PYTHON_REQUIREMENTS} in {}", venv.display());
+        command!("python3", "-m", "venv", &venv).run()?;
+        command!(venv.join("bin/pip"), "install", "-q", "--no-compile", "-r", PYTHON_REQUIREMENTS)
+            .run()?;
+        fs::write(installed, wanted)?;
+    }
+    Ok(venv.join("bin"))
+}
