@@ -20,6 +20,9 @@ pub enum GridError {
          and {MAX_VOXELS} in all", .0[0], .0[1], .0[2]
     )]
     Size([usize; 3]),
+    /// The voxels could not be allocated.
+    #[error("there is not enough memory for {} x {} x {} voxels", .0[0], .0[1], .0[2])]
+    Memory([usize; 3]),
     /// The affine holds NaN or infinity.
     #[error("the affine holds a number that is not finite")]
     NotFinite,

@@ -1,0 +1,110 @@
+//! Shapes added and cut in order, with rounded joins, as in clay.
+
+use super::shape::{Points, Shape, Vec3, greatest, least};
+
+/// The distance that stands for "nothing near".
+const FAR_MM: f32 = 1e3;
+
+/// Distances to tapered and flattened shapes change a little faster than true ones.
+const SLOPE_BOUND: f32 = 1.2;
+
+struct Step {
+    shape: Shape,
+    /// 1 adds the shape and -1 cuts it away.
+    sign: f32,
+    blend_mm: f32,
+}
+
+impl Step {
+    #[inline(always)]
+    fn apply(&self, so_far: f32, to_shape: f32) -> f32 {
+        let so_far = self.sign * so_far;
+        let overlap = greatest(self.blend_mm - (so_far - to_shape).abs(), 0.0);
+        self.sign * (least(so_far, to_shape) - overlap * overlap * (0.25 / self.blend_mm))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sculpt(Vec<Step>);
+
+impl Sculpt {
+    pub(super) fn add(&mut self, blend_mm: f32, shape: Shape) {
+        self.0.push(Step { shape, sign: 1.0, blend_mm: blend_mm.max(0.01) });
+    }
+
+    pub(super) fn cut(&mut self, blend_mm: f32, shape: Shape) {
+        self.0.push(Step { shape, sign: -1.0, blend_mm: blend_mm.max(0.01) });
+    }
+
+    /// Adds a shape on both sides of the head.
+    pub(super) fn add_pair(&mut self, blend_mm: f32, shape: Shape) {
+        self.add(blend_mm, shape.mirrored());
+        self.add(blend_mm, shape);
+    }
+
+    pub(super) fn cut_pair(&mut self, blend_mm: f32, shape: Shape) {
+        self.cut(blend_mm, shape.mirrored());
+        self.cut(blend_mm, shape);
+    }
+
+    pub(super) fn whole(&self) -> Part<'_> {
+        Part { steps: self.0.iter().collect(), start_mm: FAR_MM }
+    }
+}
+
+/// The steps of a [`Sculpt`] that matter in some neighbourhood.
+pub(super) struct Part<'a> {
+    steps: Vec<&'a Step>,
+    start_mm: f32,
+}
+
+impl Part<'_> {
+    /// What matters within `radius_mm` of `centre`, to a caller that tells distances apart only
+    /// from `-depth_mm` to `reach_mm`.
+    pub(super) fn near(&self, centre: Vec3, radius_mm: f32, depth_mm: f32, reach_mm: f32) -> Self {
+        let (slack, centre) = (SLOPE_BOUND * radius_mm, [[centre.x], [centre.y], [centre.z]]);
+        let (mut steps, mut so_far) = (Vec::new(), self.start_mm);
+        for &step in &self.steps {
+            let [to_shape] = step.shape.distances(&centre);
+            let lead = step.sign * so_far - to_shape;
+            let undecided = 2.0 * slack + step.blend_mm;
+            if lead > undecided && step.sign > 0.0 {
+                steps.clear();
+            }
+            if lead > -undecided {
+                steps.push(step);
+                so_far = step.apply(so_far, to_shape);
+            }
+        }
+        if so_far > reach_mm + slack || so_far < -depth_mm - slack {
+            return Self { steps: Vec::new(), start_mm: FAR_MM.copysign(so_far) };
+        }
+        Self { steps, start_mm: FAR_MM }
+    }
+
+    /// The distance to each point, or `None` if all are out of reach.
+    pub(super) fn distances<const N: usize>(&self, points: &Points<N>) -> Option<[f32; N]> {
+        if self.steps.is_empty() && self.start_mm > 0.0 {
+            return None;
+        }
+        let mut distances = [self.start_mm; N];
+        for step in &self.steps {
+            for (so_far, to_shape) in distances.iter_mut().zip(&step.shape.distances(points)) {
+                *so_far = step.apply(*so_far, *to_shape);
+            }
+        }
+        Some(distances)
+    }
+
+    /// A point moved along the gradient until it is `depth_mm` inside.
+    pub(super) fn settle(&self, mut point: Vec3, depth_mm: f32) -> Vec3 {
+        for _ in 0..4 {
+            let [x, y, z] = point.into();
+            let probes = [[x, x + 0.5, x, x], [y, y, y + 0.5, y], [z, z, z, z + 0.5]];
+            let Some([here, along @ ..]) = self.distances(&probes) else { break };
+            let outward = Vec3::from(along).add_scalar(-here).try_normalize(1e-6);
+            point -= outward.unwrap_or_default() * (here + depth_mm);
+        }
+        point
+    }
+}

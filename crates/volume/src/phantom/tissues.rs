@@ -1,0 +1,166 @@
+//! Turns distances into Hounsfield units, painting each tissue over the ones before.
+
+use super::brain::{self, Folds};
+use super::sculpt::{Part, Sculpt};
+use super::shape::{Points, Vec3, each_from, greatest, least};
+use super::{face, skeleton, vessels};
+
+const AIR: f32 = -1000.0;
+const FAT: f32 = -90.0;
+const FLUID: f32 = 8.0;
+const WHITE_MATTER: f32 = 28.0;
+const GREY_MATTER: f32 = 42.0;
+const MUSCLE: f32 = 55.0;
+const SKIN: f32 = 70.0;
+const LENS: f32 = 85.0;
+const ACRYLIC: f32 = 120.0;
+const TUMOUR: f32 = 150.0;
+const CONTRAST: f32 = 340.0;
+const MARROW: f32 = 600.0;
+const BONE: f32 = 1300.0;
+const ENAMEL: f32 = 2200.0;
+const METAL: f32 = 3000.0;
+
+const ORGANS: usize = 13;
+
+/// How far inside and outside each organ's surface the painting tells distances apart.
+const BANDS_MM: [[f32; 2]; ORGANS] = {
+    let mut bands = [[2.0, 0.0]; ORGANS];
+    (bands[0], bands[4], bands[6], bands[7], bands[8]) =
+        ([7., 0.], [3., 2.], [30., 3.], [4., 0.], [2., 8.]);
+    bands
+};
+
+/// Every organ of the head.
+pub(super) struct Anatomy([Sculpt; ORGANS], Folds);
+
+impl Anatomy {
+    pub(super) fn new() -> Self {
+        let cavity = skeleton::cranial_cavity();
+        let vessels = vessels::vessels(&cavity);
+        let organs = [
+            face::skin(),
+            face::orbital_fat(),
+            face::eyeballs(),
+            face::lenses_and_optic_nerves(),
+            skeleton::bones(),
+            skeleton::teeth(),
+            cavity,
+            skeleton::spinal_canal(),
+            brain::fissures(),
+            brain::tumour(),
+            vessels,
+            face::airways(),
+            face::earring(),
+        ];
+        Self(organs, Folds::new())
+    }
+
+    /// All of it, with edges blurred over `blur_mm` to either side.
+    pub(super) fn whole(&self, blur_mm: f32) -> Tissues<'_> {
+        Tissues { organs: self.0.each_ref().map(Sculpt::whole), folds: &self.1, blur_mm }
+    }
+}
+
+/// What matters of the [`Anatomy`] in some neighbourhood.
+pub(super) struct Tissues<'a> {
+    organs: [Part<'a>; ORGANS],
+    folds: &'a Folds,
+    blur_mm: f32,
+}
+
+impl Tissues<'_> {
+    pub(super) fn near(&self, centre: Vec3, radius_mm: f32) -> Self {
+        let organs = std::array::from_fn(|organ| {
+            let [depth_mm, reach_mm] = BANDS_MM[organ].map(|band| band + self.blur_mm);
+            self.organs[organ].near(centre, radius_mm, depth_mm, reach_mm)
+        });
+        Self { organs, ..*self }
+    }
+
+    pub(super) fn hounsfield<const N: usize>(&self, points: &Points<N>) -> [f32; N] {
+        let [
+            skin,
+            orbits,
+            eyes,
+            lenses,
+            bones,
+            teeth,
+            cavity,
+            canal,
+            fissures,
+            tumour,
+            vessels,
+            airways,
+            earring,
+        ] = &self.organs;
+        let mut canvas = Canvas { points, values: [AIR; N], per_mm: 0.5 / self.blur_mm };
+        canvas.paint(&table(points), 0.0, ACRYLIC);
+        canvas.layers(skin, &[(0.0, SKIN), (2.2, FAT), (6.0, MUSCLE)]);
+        canvas.layers(orbits, &[(0.0, FAT)]);
+        canvas.layers(eyes, &[(0.0, LENS), (1.2, FLUID)]);
+        canvas.layers(lenses, &[(0.0, LENS)]);
+        let to_wall = cavity.distances(points);
+        if let Some(mut to_bone) = bones.distances(points) {
+            canvas.paint(&to_bone, 0.0, BONE);
+            for (to_bone, to_wall) in to_bone.iter_mut().zip(to_wall.iter().flatten()) {
+                *to_bone = greatest(*to_bone, -to_wall);
+            }
+            canvas.paint(&to_bone, 2.2, MARROW);
+        }
+        canvas.layers(teeth, &[(0.0, ENAMEL), (1.8, BONE)]);
+        canvas.layers(canal, &[(0.0, FLUID), (3.0, WHITE_MATTER)]);
+        if let Some(to_wall) = to_wall {
+            canvas.paint(&to_wall, 0.0, FLUID);
+            let to_fissure = fissures.distances(points).unwrap_or([f32::MAX; N]);
+            let mut to_brain = self.folds.distances(points);
+            for at in 0..N {
+                to_brain[at] = brain::surface(to_wall[at], to_brain[at], to_fissure[at]);
+            }
+            canvas.paint(&to_brain, 0.0, GREY_MATTER);
+            canvas.paint(&to_brain, 2.6, WHITE_MATTER);
+            canvas.layers(canal, &[(3.0, WHITE_MATTER)]);
+        }
+        canvas.layers(tumour, &[(0.0, TUMOUR)]);
+        canvas.layers(vessels, &[(0.0, CONTRAST)]);
+        canvas.layers(airways, &[(0.0, AIR)]);
+        canvas.layers(earring, &[(0.0, METAL)]);
+        canvas.values
+    }
+}
+
+/// A curved board behind the head.
+fn table<const N: usize>(points: &Points<N>) -> [f32; N] {
+    let mut distances = [0.0; N];
+    each_from(points, Vec3::new(0.0, -115.0, 0.0), &mut distances, |[x, y, z], _| {
+        let across = greatest((y - 0.0028 * x * x).abs() - 1.0, 0.0);
+        let (side, top) = (greatest(x.abs() - 60.0, 0.0), greatest(z - 90.0, 0.0));
+        let beyond = greatest((side * side + top * top).sqrt() - 28.0, 0.0);
+        (across * across + beyond * beyond).sqrt() - 3.5
+    });
+    distances
+}
+
+struct Canvas<'a, const N: usize> {
+    points: &'a Points<N>,
+    values: [f32; N],
+    per_mm: f32,
+}
+
+impl<const N: usize> Canvas<'_, N> {
+    /// Paints an organ with each value from its depth inward.
+    fn layers(&mut self, organ: &Part, layers: &[(f32, f32)]) {
+        if let Some(distances) = organ.distances(self.points) {
+            for &(depth_mm, value) in layers {
+                self.paint(&distances, depth_mm, value);
+            }
+        }
+    }
+
+    fn paint(&mut self, distances: &[f32; N], depth_mm: f32, value: f32) {
+        for (old, distance) in self.values.iter_mut().zip(distances) {
+            let inside = least(greatest(0.5 - (distance + depth_mm) * self.per_mm, 0.0), 1.0);
+            *old += inside * inside * (3.0 - 2.0 * inside) * (value - *old);
+        }
+    }
+}
