@@ -8,6 +8,9 @@ pub enum GlError {
     /// The calling thread has no current context.
     #[error("no OpenGL context is current on this thread")]
     NoCurrentContext,
+    /// The calling thread's context is not the one that holds the texture.
+    #[error("the current OpenGL context is not the one that holds the texture")]
+    OtherContext,
     /// The context lacks compute shaders.
     #[error("OpenGL 4.3 is needed, but {renderer} offers {version}")]
     TooOld {

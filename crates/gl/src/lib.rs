@@ -7,6 +7,7 @@
 mod error;
 #[cfg(feature = "headless")]
 mod headless;
+mod host;
 mod info;
 mod texture3d;
 mod transfer_state;
@@ -16,6 +17,7 @@ pub use error::GlError;
 pub use glow;
 #[cfg(feature = "headless")]
 pub use headless::HeadlessContext;
+pub use host::HostContext;
 pub use info::{GlInfo, check_errors, finish};
 pub use texture3d::{Texture3d, TextureFormat};
 pub use volume_texture::VolumeTexture;
