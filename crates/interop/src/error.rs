@@ -1,0 +1,57 @@
+use cudarc::driver::sys::CUresult;
+
+/// Why CUDA could not do what was asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CudaError {
+    /// libcuda is missing.
+    #[error("no NVIDIA driver is installed")]
+    NoDriver,
+    /// The driver predates CUDA 11.8.
+    #[error("the NVIDIA driver offers CUDA {}.{}, but 11.8 (driver 520) is needed", .0 / 1000, .0 % 1000 / 10)]
+    OldDriver(i32),
+    /// The driver runs no GPU.
+    #[error("the NVIDIA driver finds no GPU")]
+    NoDevice,
+    /// The current GL context, if there is one, is not on a GPU that CUDA can use.
+    #[error("OpenGL is not running on a GPU that CUDA can share with")]
+    GlOnAnotherGpu,
+    /// An allocation failed.
+    #[error("out of GPU memory while {0}")]
+    OutOfMemory(String),
+    /// A copy would pass the end of its buffer or array.
+    #[error("a copy does not fit its GPU buffer or array")]
+    OutOfBounds,
+    /// Any other failure of a driver call.
+    #[error("{name} while {doing}")]
+    #[non_exhaustive]
+    Call {
+        /// The driver's name for the error.
+        name: String,
+        /// What was being done.
+        doing: &'static str,
+    },
+}
+
+/// Turns a driver's status into a result.
+pub(crate) trait Status {
+    fn while_(self, doing: &'static str) -> crate::Result<()>;
+}
+
+impl Status for CUresult {
+    fn while_(self, doing: &'static str) -> crate::Result<()> {
+        match self {
+            Self::CUDA_SUCCESS => Ok(()),
+            Self::CUDA_ERROR_NO_DEVICE => Err(CudaError::NoDevice),
+            Self::CUDA_ERROR_OUT_OF_MEMORY => Err(CudaError::OutOfMemory(doing.to_owned())),
+            other => {
+                let error = cudarc::driver::DriverError(other);
+                let name = error.error_name().map_or_else(
+                    |_| format!("CUDA error {}", other as u32),
+                    |name| name.to_string_lossy().into_owned(),
+                );
+                Err(CudaError::Call { name, doing })
+            }
+        }
+    }
+}
