@@ -13,6 +13,7 @@ mod progress;
 mod texels;
 mod volume;
 mod voxel_box;
+mod voxel_format;
 
 pub use brick::{BRICK_EDGE, BRICK_VOXELS, BrickGrid};
 pub use encoding::{Encoding, Scaling};
@@ -24,3 +25,4 @@ pub use progress::{Cancelled, Progress};
 pub use texels::{Texel, Texels};
 pub use volume::{Volume, VolumeError};
 pub use voxel_box::VoxelBox;
+pub use voxel_format::{ByteOrder, VoxelFormat, VoxelType};

@@ -1,0 +1,75 @@
+//! Replacing both halves of a pair as one.
+//!
+//! Renaming the image is the step that saves. Most saves leave the header as it is, so there is no
+//! other. A header that changes is first written whole beside its target, under a name made from the
+//! new image's size and time. If the program dies before renaming it, the next to open the pair
+//! finds it by that name and finishes; while the old image is in place, the name does not match.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::atomic::{check_replaceable, follow_links};
+
+/// Commits a written image together with its header.
+pub(super) fn commit(image: AtomicWriteFile, header: &Path, bytes: &[u8]) -> io::Result<()> {
+    let header = follow_links(header)?;
+    check_replaceable(&header)?;
+    let old = fs::metadata(&header).ok();
+    if old.as_ref().is_some_and(|old| old.len() == bytes.len() as u64)
+        && fs::read(&header)? == bytes
+    {
+        return image.commit();
+    }
+    image.sync_all()?;
+    let waiting = waiting_header(&header, &image.metadata()?)?;
+    let mut staged = AtomicWriteFile::open(&waiting)?;
+    if let Some(old) = old {
+        staged.set_permissions(old.permissions())?;
+    }
+    staged.write_all(bytes)?;
+    staged.commit()?;
+    image.commit().inspect_err(|_| drop(fs::remove_file(&waiting)))?;
+    fs::rename(waiting, header)
+}
+
+/// Finishes a save of this pair that was cut off between its two renames, if there was one.
+pub(super) fn finish_interrupted(header: &Path, image: &Path) -> io::Result<()> {
+    let (Ok(header), Ok(image)) = (follow_links(header), fs::metadata(image)) else {
+        return Ok(());
+    };
+    let waiting = waiting_header(&header, &image)?;
+    if waiting.exists() { fs::rename(waiting, header) } else { Ok(()) }
+}
+
+fn waiting_header(header: &Path, image: &Metadata) -> io::Result<PathBuf> {
+    let time = image.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+    Ok(header.with_added_extension(format!("{:x}-{:x}.new", image.len(), time.as_nanos())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_waiting_header_is_taken_only_once_its_image_is_in_place() {
+        let folder = tempfile::tempdir().unwrap();
+        let [header, image, staged] =
+            ["a.hdr", "a.img", "staged"].map(|name| folder.path().join(name));
+        for (path, text) in [(&header, "old header"), (&image, "old"), (&staged, "new image")] {
+            fs::write(path, text).unwrap();
+        }
+        let waiting = waiting_header(&header, &fs::metadata(&staged).unwrap()).unwrap();
+        fs::write(&waiting, "new header").unwrap();
+
+        finish_interrupted(&header, &image).unwrap();
+        assert_eq!(fs::read_to_string(&header).unwrap(), "old header");
+        fs::rename(staged, &image).unwrap();
+        finish_interrupted(&header, &image).unwrap();
+        assert_eq!(fs::read_to_string(&header).unwrap(), "new header");
+        assert!(!waiting.exists());
+    }
+}

@@ -1,0 +1,98 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use voxcarve_volume::{Cancelled, Grid, GridError};
+
+use crate::LabelTableError;
+
+/// The result of reading or writing a file.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A file, and why it could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    cause: Cause,
+}
+
+impl Error {
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the caller stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self.cause, Cause::Cancelled(_))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    #[error("the file is empty")]
+    Empty,
+    #[error("this is a folder, not a file")]
+    Folder,
+    #[error("this is not a NIfTI or Analyze file")]
+    NotNifti,
+    #[error("this is {what}, not NIfTI; convert it with {how}")]
+    Foreign { what: &'static str, how: &'static str },
+    #[error("the other half of this pair, {}, is missing", .0.display())]
+    MissingHalf(PathBuf),
+    #[error("the file is truncated: it ends within its header")]
+    TruncatedHeader,
+    #[error("the file is truncated: its header needs {needed} bytes, and there are {found}")]
+    Truncated { needed: u64, found: u64 },
+    #[error(
+        "the file is truncated: its header needs {needed} bytes, more than {compressed} compressed \
+         bytes can hold"
+    )]
+    TruncatedGzip { needed: u64, compressed: u64 },
+    #[error(
+        "the file is far longer than its header says: over {limit} bytes follow the {needed} bytes \
+         of voxels"
+    )]
+    TooLong { needed: u64, limit: u64 },
+    #[error("the header is invalid: {0}")]
+    Header(String),
+    #[error("the voxel type {0} is not supported")]
+    VoxelType(String),
+    #[error(transparent)]
+    Size(GridError),
+    #[error("the header's {from} cannot place the voxels: {error}")]
+    Affine { from: &'static str, error: GridError },
+    #[error("the file has {found} {what}, and the limit is {limit}")]
+    Limit { what: &'static str, found: u128, limit: u64 },
+    #[error("the voxels need {0} bytes of memory, which is more than there is")]
+    OutOfMemory(u64),
+    #[error("the name must end in .nii, .nii.gz, .hdr, .hdr.gz, .img or .img.gz")]
+    OutputName,
+    #[error("the file changed on disk while it was being edited")]
+    ChangedOnDisk,
+    #[error("the voxels given for frame {0} do not have this file's size and type")]
+    ForeignFrame(usize),
+    #[error("the crop box holds no voxel")]
+    EmptyCrop,
+    #[error("the labels are on another grid: they have {labels}, and the scan has {scan}")]
+    OtherGrid { labels: Box<Grid>, scan: Box<Grid> },
+    #[error("this is not a label file: {0}")]
+    NotLabels(String),
+    #[error(transparent)]
+    LabelTable(#[from] LabelTableError),
+}
+
+/// Names the file that a failure is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T, C: Into<Cause>> At<T> for Result<T, C> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error { path: path.to_owned(), cause: cause.into() })
+    }
+}

@@ -1,0 +1,214 @@
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+use voxcarve_volume::with_texels;
+use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texel, Texels, Volume, VoxelType};
+
+use super::axis_order::AxisOrder;
+use crate::disk::writer::{self, Edited};
+use crate::error::{At, Cause, Result};
+use crate::{Header, NiftiFile, Saved};
+
+/// The file behind a label layer. The layer is always 16-bit and in the scan's voxel order; the file
+/// keeps its own type, order, header and extensions.
+#[derive(Clone, Debug)]
+pub struct LabelFile(Source);
+
+#[derive(Clone, Debug)]
+enum Source {
+    New { scan: Box<Header> },
+    Opened { file: NiftiFile, scan: Box<Grid>, order: AxisOrder },
+}
+
+impl LabelFile {
+    /// For a new layer, which is saved with the scan's geometry and none of its text.
+    pub fn new(scan: &Header) -> Self {
+        Self(Source::New { scan: scan.without_text().into() })
+    }
+
+    /// Reads the labels of a scan, in the scan's voxel order.
+    pub fn open(
+        path: impl AsRef<Path>,
+        scan: &Grid,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<u16>)> {
+        Self::on_grid(NiftiFile::open(&path, progress)?, *scan).at(path.as_ref())
+    }
+
+    /// Reads labels on their own grid.
+    pub fn open_alone(path: impl AsRef<Path>, progress: &Progress) -> Result<(Self, Vec<u16>)> {
+        let file = NiftiFile::open(&path, progress)?;
+        Self::on_grid(file.clone(), *file.grid()).at(path.as_ref())
+    }
+
+    fn on_grid(file: NiftiFile, scan: Grid) -> Result<(Self, Vec<u16>), Cause> {
+        let other_grid = || Cause::OtherGrid { labels: (*file.grid()).into(), scan: scan.into() };
+        let order = AxisOrder::between(file.grid(), &scan).ok_or_else(other_grid)?;
+        let labels = order.to_target(&read_labels(&file)?);
+        Ok((Self(Source::Opened { file, scan: scan.into(), order }), labels))
+    }
+
+    /// The grid of the layer.
+    pub fn grid(&self) -> &Grid {
+        match &self.0 {
+            Source::New { scan } => scan.grid(),
+            Source::Opened { scan, .. } => scan,
+        }
+    }
+
+    /// The files that were opened; `None` for a new layer.
+    pub fn on_disk(&self) -> Option<&Saved> {
+        match &self.0 {
+            Source::New { .. } => None,
+            Source::Opened { file, .. } => file.on_disk(),
+        }
+    }
+
+    /// The same labels under a header with no text, extension or padding.
+    #[must_use]
+    pub fn without_header_text(&self) -> Self {
+        let mut cleared = self.clone();
+        if let Source::Opened { file, .. } = &mut cleared.0 {
+            *file = file.without_header_text();
+        }
+        cleared
+    }
+
+    /// Saves the layer. An opened file changes only in the voxels whose label did, unless its type
+    /// cannot hold one of them: then it becomes unscaled uint8 or uint16, as a new file is.
+    pub fn save(
+        &self,
+        path: impl AsRef<Path>,
+        layer: &Volume,
+        progress: &Progress,
+    ) -> Result<Saved> {
+        let path = path.as_ref();
+        let labels = match layer.texels() {
+            Texels::Bits16(labels) if layer.grid().dims() == self.grid().dims() => labels,
+            _ => return Err(Cause::ForeignFrame(0)).at(path),
+        };
+        let (header, texels) = match &self.0 {
+            Source::New { scan } => {
+                let (voxel_type, texels) = narrowest(labels);
+                (scan.for_labels(voxel_type), texels)
+            }
+            Source::Opened { file, order, .. } => {
+                let labels = order.to_source(labels);
+                if let Some(frame) = patched(file, &labels) {
+                    return file.save(path, &[(0, frame)], progress);
+                }
+                let ((voxel_type, texels), mut header) =
+                    (narrowest(&labels), file.header().clone());
+                header.set_type(voxel_type, Scaling::IDENTITY);
+                (header, texels)
+            }
+        };
+        let frame = header.volume(texels);
+        let edited = Edited::new(&header, [(0, &frame)]).at(path)?;
+        writer::save(path, &header, io::repeat(0), &edited, progress)
+    }
+}
+
+impl NiftiFile {
+    /// A new file of a label layer, with the scan's geometry. Panics if the layer has fewer voxels.
+    pub fn from_labels(scan: &Header, layer: &Volume) -> Self {
+        let labels: Vec<u16> = layer_labels(layer).collect();
+        let (voxel_type, texels) = narrowest(&labels);
+        Self::from_texels(scan.for_labels(voxel_type), &texels)
+    }
+
+    /// A new uint8 file with the scan's geometry, 1 where the layer has `label` and 0 elsewhere.
+    /// Panics if the layer has fewer voxels.
+    pub fn mask(scan: &Header, layer: &Volume, label: u16) -> Self {
+        let mask = layer_labels(layer).map(|own| u8::from(own == label)).collect();
+        Self::from_texels(scan.for_labels(VoxelType::U8), &Texels::Bits8(mask))
+    }
+}
+
+fn layer_labels(layer: &Volume) -> impl ParallelIterator<Item = u16> {
+    (0..layer.texels().len()).into_par_iter().map(|at| layer.texels().bits(at) as u16)
+}
+
+fn narrowest(labels: &[u16]) -> (VoxelType, Texels) {
+    if labels.par_iter().all(|&label| label <= u8::MAX.into()) {
+        (VoxelType::U8, Texels::Bits8(labels.par_iter().map(|&label| label as u8).collect()))
+    } else {
+        (VoxelType::U16, Texels::Bits16(labels.to_vec()))
+    }
+}
+
+/// How a file's texels spell labels.
+#[derive(Clone, Copy)]
+struct Spelling {
+    encoding: Encoding,
+    scaling: Scaling,
+    slack: f64,
+}
+
+impl Spelling {
+    fn of(file: &NiftiFile) -> Self {
+        let (encoding, scaling) = (file.encoding(), file.scaling());
+        // Writers that rescale labels to fill an integer type leave them up to half a step off.
+        let step =
+            if encoding.is_integer() && scaling.slope.abs() < 0.5 { scaling.slope } else { 0.0 };
+        Self { encoding, scaling, slack: (step.abs() / 2.0).max(0.01) }
+    }
+
+    #[inline]
+    fn value(self, bits: u32) -> f64 {
+        self.scaling.value(self.encoding.decode(bits).into())
+    }
+
+    /// NaN, which tools write outside a mask, is no label.
+    #[inline]
+    fn label(self, bits: u32) -> Option<u16> {
+        let value = self.value(bits);
+        let label = (value + 0.5) as u16;
+        ((value - f64::from(label)).abs() <= self.slack || value.is_nan()).then_some(label)
+    }
+
+    /// The texel that any reader takes for this label, if there is one.
+    fn texel(self, label: u16) -> Option<u32> {
+        let bits = self.encoding.encode(self.scaling.stored(label.into()));
+        (self.value(bits) == f64::from(label)).then_some(bits)
+    }
+}
+
+fn read_labels(file: &NiftiFile) -> Result<Vec<u16>, Cause> {
+    let voxel_type = file.header().format().voxel_type;
+    if file.frame_count() > 1 {
+        return Err(Cause::NotLabels(format!("it has {} frames, not one", file.frame_count())));
+    }
+    if file.encoding() == Encoding::Rgba8 || voxel_type.name().starts_with("complex") {
+        return Err(Cause::NotLabels(format!("its voxels are {}", voxel_type.name())));
+    }
+    let spelling = Spelling::of(file);
+    with_texels!(file.frame_texels(0), texels => labels_of(&texels, spelling)).map_err(|value| {
+        Cause::NotLabels(format!("it holds {value}, and labels are whole numbers from 0 to 65535"))
+    })
+}
+
+/// The labels, or the first value that is none.
+fn labels_of(texels: &[impl Texel], spelling: Spelling) -> Result<Vec<u16>, f32> {
+    let bits = || texels.par_iter().map(|&texel| texel.into());
+    match bits().find_first(|&bits| spelling.label(bits).is_none()) {
+        Some(bits) => Err(spelling.value(bits) as f32),
+        None => Ok(bits().map(|bits| spelling.label(bits).unwrap_or(0)).collect()),
+    }
+}
+
+/// The file's frame with these labels, unless its type cannot spell one of them.
+fn patched(file: &NiftiFile, labels: &[u16]) -> Option<Volume> {
+    fn patch<T: Texel>(texels: &mut [T], labels: &[u16], spelling: Spelling) -> Option<()> {
+        texels.par_iter_mut().zip(labels).try_for_each(|(texel, &label)| {
+            if spelling.label((*texel).into()) != Some(label) {
+                *texel = T::from_bits(spelling.texel(label)?);
+            }
+            Some(())
+        })
+    }
+    let mut texels = file.frame_texels(0);
+    with_texels!(&mut texels, texels => patch(texels, labels, Spelling::of(file)))?;
+    Some(file.header().volume(texels))
+}
