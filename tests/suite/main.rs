@@ -6,4 +6,5 @@
 #[macro_use]
 pub mod support;
 
+mod interop;
 mod machine;

@@ -1,5 +1,7 @@
 use cudarc::driver::sys::CUresult;
 
+use crate::PixelFormat;
+
 /// Why CUDA could not do what was asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -22,6 +24,43 @@ pub enum CudaError {
     /// A copy would pass the end of its buffer or array.
     #[error("a copy does not fit its GPU buffer or array")]
     OutOfBounds,
+    /// The name is not that of the GL object that was asked for.
+    #[error("{name} is not the name of a {kind} in the current OpenGL context")]
+    #[non_exhaustive]
+    NoSuchObject {
+        /// What was asked for.
+        kind: &'static str,
+        /// The GL name.
+        name: u32,
+    },
+    /// Framebuffer 0 belongs to the window system.
+    #[error("a window's own framebuffer cannot be shared; blit it to one with a texture")]
+    BackBuffer,
+    /// The internal format is no [`PixelFormat`].
+    #[error(
+        "the internal format {0:#06x} cannot be shared; use a sized R, RG or RGBA format of 8 or 16 \
+         bits, or of floats"
+    )]
+    UnsupportedFormat(u32),
+    /// The image's pixels are not what the kernel takes them for.
+    #[error("the kernel expects {expected:?} pixels, but the image has {found:?}")]
+    FormatMismatch {
+        /// The kernel's format.
+        expected: PixelFormat,
+        /// The image's format.
+        found: PixelFormat,
+    },
+    /// The GL object of this name is no longer the one that was registered.
+    #[error(
+        "GL object {0} was resized or deleted, or its context is not current; register it again"
+    )]
+    Changed(u32),
+    /// A surface needs [`Access::ReadWrite`](crate::Access::ReadWrite).
+    #[error("the image was registered for reading only, so it has no surface")]
+    ReadOnly,
+    /// The image or buffer was not given to the mapping.
+    #[error("the image or buffer is not part of this mapping")]
+    NotMapped,
     /// Any other failure of a driver call.
     #[error("{name} while {doing}")]
     #[non_exhaustive]

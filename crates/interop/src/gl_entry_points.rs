@@ -6,6 +6,8 @@ use cudarc::driver::sys::{self, CUgraphicsResource, CUresult};
 
 pub(crate) type RegisterImage =
     unsafe extern "C" fn(*mut CUgraphicsResource, c_uint, c_uint, c_uint) -> CUresult;
+pub(crate) type RegisterBuffer =
+    unsafe extern "C" fn(*mut CUgraphicsResource, c_uint, c_uint) -> CUresult;
 pub(crate) type GetDevices =
     unsafe extern "C" fn(*mut c_uint, *mut c_int, c_uint, c_uint) -> CUresult;
 
