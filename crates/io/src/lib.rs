@@ -15,6 +15,7 @@ mod text;
 pub use disk::atomic::write_atomically;
 pub use disk::names::{is_nifti_name, nifti_stem, overwrites, resolved_files};
 pub use disk::saved::Saved;
+pub use disk::writer::check_savable;
 pub use error::{Error, Result};
 pub use file::NiftiFile;
 pub use frames::NiftiFrames;

@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write, stderr, stdout};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use voxcarve_io::{NiftiFile, overwrites};
 use voxcarve_volume::Progress;
 
 use crate::commands::{Command, view};
@@ -44,6 +46,11 @@ pub fn main() -> ExitCode {
 /// Prints a failure and its causes on standard error.
 pub fn report(error: &anyhow::Error) {
     let _ = writeln!(stderr(), "error: {error:#}");
+}
+
+/// Tells the user, on standard error, of something that is no failure.
+pub fn note(text: impl Display) {
+    let _ = writeln!(stderr(), "note: {text}");
 }
 
 /// Prints a result on standard output. A reader that has left, as `head` does, is no failure.
@@ -88,9 +95,37 @@ pub struct FrameArg {
     pub frame: Option<usize>,
 }
 
+impl FrameArg {
+    /// The frame asked for, or the first.
+    pub fn index(self, file: &NiftiFile) -> Result<usize> {
+        let frame = self.frame.unwrap_or(0);
+        let name = file.path().unwrap_or("the demo".as_ref()).display();
+        check_frame(frame, file.frame_count()).with_context(|| name.to_string())?;
+        Ok(frame)
+    }
+}
+
+pub(crate) fn check_frame(frame: usize, count: usize) -> Result<()> {
+    ensure!(frame < count, "there is no frame {frame}: counted from 0, the last is {}", count - 1);
+    Ok(())
+}
+
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct ForceArg {
     /// Allow writing over an input
     #[arg(long)]
     pub force: bool,
+}
+
+impl ForceArg {
+    /// Refuses an output that is one of the inputs, under any name, unless that was allowed.
+    pub fn check<'a>(self, out: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        let input = inputs.into_iter().find(|input| !self.force && overwrites(out, input));
+        input.map_or(Ok(()), |input| Err(overwrite_error(out, input)))
+    }
+}
+
+pub(crate) fn overwrite_error(out: &Path, input: &Path) -> anyhow::Error {
+    let (out, input) = (out.display(), input.display());
+    anyhow::anyhow!("{out}: this would write over the input {input}; add --force to allow that")
 }

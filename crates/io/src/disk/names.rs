@@ -87,8 +87,10 @@ pub fn overwrites(out: &Path, other: &Path) -> bool {
     let others = resolved_files(other);
     resolved_files(out).iter().any(|out| {
         // Comparing files opens them, which would block on a pipe.
- let is_link = |other: &Path| out.is_file() && other.is_file() && is_same_file(out, other).unwrap_or(false);
- others.iter().any(|other| out == other || is_link(other))
+        let is_link = |other: &Path| {
+            out.is_file() && other.is_file() && is_same_file(out, other).unwrap_or(false)
+        };
+        others.iter().any(|other| out == other || is_link(other))
     })
 }
 

@@ -12,12 +12,11 @@ use std::time::UNIX_EPOCH;
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::atomic::{check_replaceable, follow_links};
+use super::atomic::follow_links;
 
 /// Commits a written image together with its header.
 pub(super) fn commit(image: AtomicWriteFile, header: &Path, bytes: &[u8]) -> io::Result<()> {
     let header = follow_links(header)?;
-    check_replaceable(&header)?;
     let old = fs::metadata(&header).ok();
     if old.as_ref().is_some_and(|old| old.len() == bytes.len() as u64)
         && fs::read(&header)? == bytes

@@ -11,7 +11,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use voxcarve_volume::{Progress, Texels, Volume};
 
-use super::atomic::stage;
+use super::atomic::{check_replaceable, follow_links, stage};
 use super::gzip::{Joiner, Piece};
 use super::names::{Parts, is_gz, is_nifti_name};
 use super::pair;
@@ -56,6 +56,17 @@ impl<'a> Edited<'a> {
     }
 }
 
+/// Says, before any work is done, if a volume could not be saved under this name.
+pub fn check_savable(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    if !is_nifti_name(path) {
+        return Err(Cause::OutputName).at(path);
+    }
+    let parts = Parts::of(path);
+    let check = |part| follow_links(part).and_then(|target| check_replaceable(&target)).at(part);
+    parts.paths().try_for_each(check)
+}
+
 /// Saves under `path`, whose extension chooses compression, and a pair or a single file.
 pub(crate) fn save(
     path: &Path,
@@ -64,10 +75,8 @@ pub(crate) fn save(
     edited: &Edited,
     progress: &Progress,
 ) -> Result<Saved> {
+    check_savable(path)?;
     let write = || -> Result<u32, Cause> {
-        if !is_nifti_name(path) {
-            return Err(Cause::OutputName);
-        }
         let parts = Parts::of(path);
         let header = header.laid_out(parts.image.is_some());
         let mut out = Joiner::new(stage(parts.voxels())?, is_gz(parts.voxels()))?;

@@ -1,5 +1,6 @@
 //! One module per command, each with its `Args` and its `run`.
 
+mod demo;
 mod info;
 pub(crate) mod view;
 
@@ -23,4 +24,6 @@ macro_rules! commands {
 commands! {
     /// Describe a scan's header and values
     Info => info,
+    /// Write the demo phantom, a generated head CT
+    Demo => demo,
 }
