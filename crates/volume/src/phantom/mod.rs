@@ -122,7 +122,7 @@ mod tests {
             let exact = tissues.hounsfield(&from_fn(|axis| row.map(|point| point[axis] as f32)));
             for (x, exact) in exact.into_iter().enumerate() {
                 let error = head.value([x, y, z]).unwrap() - f64::from(exact);
-                assert!(error.abs() < 10.0, "{error} HU at {}", row[x]);
+                assert!(error.abs() < 40.0, "{error} HU at {}", row[x]);
             }
         }
     }

@@ -1,0 +1,178 @@
+//! Fill between slices.
+//!
+//! This is shape-based interpolation (Raya and Udupa, 1990) with two changes. Islands are matched
+//! from slice to slice and slid onto each other, so that a slanting vessel does not break. And the
+//! distances follow a cubic through four slices, so that a round organ bulges between them.
+
+mod loft;
+mod outline;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use voxcarve_volume::{Progress, VoxelBox};
+
+use self::loft::Drawn;
+use self::outline::Plane;
+use super::SegmentError;
+use super::lattice::Lattice;
+
+/// Labels the unlabelled voxels between the slices across `axis` that `label` is drawn on.
+pub(crate) fn fill_between(
+    labels: &[u16],
+    dims: [usize; 3],
+    spacing_mm: [f64; 3],
+    label: Option<u16>,
+    axis: Option<usize>,
+    progress: &Progress,
+) -> Result<Vec<u16>, SegmentError> {
+    let lattice = Lattice::new(dims, spacing_mm);
+    let mut drawn = lattice.label_bounds(labels);
+    drawn.retain(|&found, _| label.is_none_or(|label| label == found));
+    if drawn.is_empty() {
+        return Err(SegmentError::NothingDrawn(label));
+    }
+    let mut filled = labels.to_vec();
+    // Where labels overlap, a voxel goes to the one that it is deepest in.
+    let mut depths_mm = vec![0.0f32; labels.len()];
+    let mut found_gap = false;
+    for (stage, (&label, bounds)) in drawn.iter().enumerate() {
+        let progress = progress.stage(stage, drawn.len());
+        let Some((axis, gaps)) = choose_gaps(&slice_areas(labels, &lattice, label, bounds), axis)
+        else {
+            continue;
+        };
+        found_gap = true;
+        let stack = Stack::new(labels, &lattice, label, bounds, axis);
+        let batch_size = rayon::current_num_threads();
+        for (index, batch) in gaps.chunks(batch_size).enumerate() {
+            progress.report(index * batch_size, gaps.len())?;
+            let lofts: Result<Vec<_>, _> =
+                batch.par_iter().map(|gap| stack.loft(gap, &progress)).collect();
+            for (offset, depth_mm) in lofts?.into_iter().flatten() {
+                if labels[offset] == 0 && depth_mm > depths_mm[offset] {
+                    (filled[offset], depths_mm[offset]) = (label, depth_mm);
+                }
+            }
+        }
+    }
+    progress.report(1, 1)?;
+    if found_gap { Ok(filled) } else { Err(SegmentError::NoGaps(label)) }
+}
+
+/// The label's voxels in each slice across each axis.
+fn slice_areas(
+    labels: &[u16],
+    lattice: &Lattice,
+    label: u16,
+    bounds: &VoxelBox,
+) -> [Vec<usize>; 3] {
+    let mut areas = lattice.dims.map(|slices| vec![0; slices]);
+    for voxel in bounds.voxels().filter(|&voxel| labels[lattice.bounds().offset_of(voxel)] == label)
+    {
+        (0..3).for_each(|axis| areas[axis][voxel[axis]] += 1);
+    }
+    areas
+}
+
+/// The axis to fill along, and the runs of empty slices to fill.
+///
+/// Unless an axis is named, a gap counts only between flat faces, which leaves alone a finished
+/// label of several parts. The axis with the most face wins.
+fn choose_gaps(
+    areas: &[Vec<usize>; 3],
+    named: Option<usize>,
+) -> Option<(usize, Vec<Range<usize>>)> {
+    let gaps_along = |axis: usize| {
+        let runs: Vec<_> = areas[axis].chunk_by(|a, b| (*a == 0) == (*b == 0)).collect();
+        let is_flat = |face: usize, run: &[usize]| run.iter().all(|&area| area <= 2 * face);
+        let (mut gaps, mut faces, mut start) = (Vec::new(), 0, 0);
+        for three in runs.windows(3) {
+            let [below, gap, above] = [three[0], three[1], three[2]];
+            start += below.len();
+            let (lower, upper) = (below[below.len() - 1], above[0]);
+            if gap[0] == 0 && (named.is_some() || is_flat(lower, below) && is_flat(upper, above)) {
+                gaps.push(start..start + gap.len());
+                faces += lower + upper;
+            }
+        }
+        (faces, axis, gaps)
+    };
+    let axes = (0..3).filter(|&axis| named.is_none_or(|named| named == axis));
+    let (faces, axis, gaps) = axes.map(gaps_along).max_by_key(|candidate| candidate.0)?;
+    (faces > 0).then_some((axis, gaps))
+}
+
+/// One label as slices across an axis.
+struct Stack<'a> {
+    labels: &'a [u16],
+    label: u16,
+    plane: Plane,
+    /// Along the plane's two axes, then across it.
+    ranges: [Range<usize>; 3],
+    strides: [usize; 3],
+}
+
+impl<'a> Stack<'a> {
+    fn new(
+        labels: &'a [u16],
+        lattice: &Lattice,
+        label: u16,
+        bounds: &VoxelBox,
+        axis: usize,
+    ) -> Self {
+        let order @ [u, v, _] = [[1, 2, 0], [0, 2, 1], [0, 1, 2]][axis];
+        Self {
+            labels,
+            label,
+            plane: Plane {
+                size: [u, v].map(|axis| lattice.dims[axis]),
+                spacing_mm: [u, v].map(|axis| lattice.spacing_mm[axis]),
+            },
+            ranges: order.map(|axis| bounds.min[axis]..bounds.end[axis]),
+            strides: order.map(|axis| lattice.strides()[axis]),
+        }
+    }
+
+    fn offset(&self, [u, v]: [usize; 2], slice: usize) -> usize {
+        u * self.strides[0] + v * self.strides[1] + slice * self.strides[2]
+    }
+
+    fn drawn(&self, slice: usize) -> Option<Drawn> {
+        let [along, down, _] = self.ranges.clone();
+        let islands = outline::islands(along, down, |pixel| {
+            self.labels[self.offset(pixel, slice)] == self.label
+        });
+        (!islands.is_empty()).then_some(Drawn { slice, islands })
+    }
+
+    /// The offset and depth of each voxel that the label takes in a gap.
+    fn loft(
+        &self,
+        gap: &Range<usize>,
+        progress: &Progress,
+    ) -> Result<Vec<(usize, f32)>, SegmentError> {
+        let mut below =
+            (self.ranges[2].start..gap.start).rev().filter_map(|slice| self.drawn(slice));
+        let mut above = (gap.end..self.ranges[2].end).filter_map(|slice| self.drawn(slice));
+        let mut taken = Vec::new();
+        if let (Some(lower), Some(upper)) = (below.next(), above.next()) {
+            // Slices much nearer than the gap is wide would turn the jitter of drawing into a swerve.
+            let far_enough =
+                |from: usize| move |drawn: &Drawn| 2 * drawn.slice.abs_diff(from) > gap.len();
+            let beyond = [below.find(far_enough(lower.slice)), above.find(far_enough(upper.slice))];
+            loft::between(
+                &self.plane,
+                [&lower, &upper],
+                &beyond,
+                progress,
+                |pixel, slice, depth_mm| {
+                    taken.push((self.offset(pixel, slice), depth_mm));
+                },
+            )?;
+        }
+        Ok(taken)
+    }
+}
