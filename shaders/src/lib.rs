@@ -1,1 +1,68 @@
-//! Voxcarve's GLSL sources.
+//! Voxcarve's GLSL sources, for `voxcarve-raycast` alone.
+//!
+//! Each constant is one pass, with the helpers that it uses in front. The ray caster adds the
+//! version line and the definitions that choose a variant.
+
+macro_rules! joined {
+    ($($file:literal),+) => {
+        concat!($("#line 1\n", include_str!(concat!("../glsl/", $file))),+)
+    };
+}
+
+/// The range of samples in each cell.
+pub const CELL_RANGES: &str = joined!("scan.glsl", "labels.glsl", "cell_ranges.comp");
+
+/// Which cells hold something visible.
+pub const OCCUPANCY: &str = joined!("scan.glsl", "material.glsl", "cells.glsl", "occupancy.comp");
+
+/// The distance to such a cell, along one axis.
+pub const DISTANCE: &str = joined!("cells.glsl", "distance.comp");
+
+/// The coarse volume of what stops light.
+pub const BLOCKERS: &str = joined!(
+    "scan.glsl",
+    "material.glsl",
+    "labels.glsl",
+    "space.glsl",
+    "cells.glsl",
+    "blockers.comp"
+);
+
+/// The next level of that volume.
+pub const HALVE: &str = joined!("cells.glsl", "halve.comp");
+
+/// Rays for the composite and isosurface modes.
+pub const COMPOSITE: &str = joined!(
+    "scan.glsl",
+    "spline.glsl",
+    "material.glsl",
+    "labels.glsl",
+    "label_surface.glsl",
+    "space.glsl",
+    "ray.glsl",
+    "lighting.glsl",
+    "composite.glsl",
+    "pixels.glsl",
+    "cast.comp"
+);
+
+/// Rays for the maximum, minimum and average modes.
+pub const PROJECTION: &str = joined!(
+    "scan.glsl",
+    "spline.glsl",
+    "labels.glsl",
+    "label_surface.glsl",
+    "colour_map.glsl",
+    "space.glsl",
+    "ray.glsl",
+    "projection.glsl",
+    "pixels.glsl",
+    "cast.comp"
+);
+
+/// A reduced draft at full size.
+pub const ENLARGE: &str = joined!("pixels.glsl", "enlarge.comp");
+
+/// A slice.
+pub const SLICE: &str =
+    joined!("scan.glsl", "labels.glsl", "colour_map.glsl", "pixels.glsl", "slice.comp");

@@ -63,6 +63,9 @@ pub enum GlError {
         /// What was being done.
         doing: String,
     },
+    /// The driver's compiler refused a shader.
+    #[error("the OpenGL driver could not compile a shader: {0}")]
+    Shader(String),
     /// GL gave no name for a new object.
     #[error("OpenGL could not create an object: {0}")]
     Object(String),

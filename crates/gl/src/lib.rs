@@ -9,9 +9,12 @@ mod error;
 mod headless;
 mod host;
 mod info;
+mod program;
+mod sampler;
 mod texture3d;
 mod transfer_state;
 mod volume_texture;
+mod work_texture;
 
 pub use error::GlError;
 pub use glow;
@@ -19,8 +22,11 @@ pub use glow;
 pub use headless::HeadlessContext;
 pub use host::HostContext;
 pub use info::{GlInfo, check_errors, finish};
+pub use program::{ComputeProgram, Pass, Uniform};
+pub use sampler::Sampler;
 pub use texture3d::{Texture3d, TextureFormat};
 pub use volume_texture::VolumeTexture;
+pub use work_texture::{ImageFormat, Texture2d, WorkTexture};
 
 /// The functions of a GL context, shared by everything that lives in it.
 pub type Gl = std::sync::Arc<glow::Context>;

@@ -1,1 +1,54 @@
-//! Compute-shader volume ray caster and slice renderer.
+//! A compute-shader volume ray caster and slice renderer.
+//!
+//! A [`Scene`] borrows the textures of a scan and its labels, and is told which boxes of them
+//! change. A [`VolumeView`] or a [`SliceView`] draws it into a lasting 2D texture, and redraws only
+//! what a change has touched. What to draw is a plain value: [`ViewSettings`], or a [`SlicePlane`]
+//! and a [`SliceStyle`].
+//!
+//! Positions are world millimetres (RAS+). Pixels count from a picture's top left corner, and row 0
+//! of a texture is its top. Drawing uses texture units 1 to 7 and image units 0 to 2.
+
+mod blockers;
+mod camera;
+mod caster;
+mod cells;
+mod change_log;
+mod clipping;
+mod colour_map;
+mod depth;
+mod error;
+mod json;
+mod labels;
+mod material;
+mod named;
+mod picture;
+mod preset;
+mod profile;
+mod programs;
+mod rect;
+mod scene;
+mod schedule;
+mod settings;
+mod skip_field;
+mod slice_plane;
+mod slice_view;
+mod transfer;
+mod volume_view;
+mod window;
+
+pub use camera::{Camera, StandardView};
+pub use clipping::{ClipPlane, CropBox};
+pub use colour_map::ColourMap;
+pub use depth::{FrozenDepth, Hit};
+pub use error::{Error, Result};
+pub use labels::{LabelStyle, LabelStyles};
+pub use picture::{MAX_PICTURE_EDGE, Picture};
+pub use preset::Preset;
+pub use profile::ScanProfile;
+pub use scene::{Optimisations, Scene};
+pub use settings::{IsoSurface, Lighting, Mode, Projection, ViewSettings};
+pub use slice_plane::{Convention, SliceAxes, SlicePlane};
+pub use slice_view::{LabelDisplay, Sampling, SliceStyle, SliceView};
+pub use transfer::{MAX_TRANSFER_POINTS, TransferFunction, TransferPoint};
+pub use volume_view::{Drawn, Effort, VolumeView};
+pub use window::Window;

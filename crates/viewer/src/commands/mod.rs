@@ -2,6 +2,7 @@
 
 mod demo;
 mod info;
+mod render;
 pub(crate) mod view;
 
 macro_rules! commands {
@@ -26,4 +27,6 @@ commands! {
     Info => info,
     /// Write the demo phantom, a generated head CT
     Demo => demo,
+    /// Draw a scan into a PNG file, with no display
+    Render => render,
 }

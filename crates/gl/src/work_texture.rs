@@ -1,0 +1,194 @@
+use glow::{HasContext, PixelPackData, PixelUnpackData};
+
+use crate::transfer_state::TightPacking;
+use crate::{Gl, GlError, check_errors, sampler};
+
+/// The internal formats of a [`WorkTexture`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+#[expect(missing_docs, reason = "these are GL's own names")]
+pub enum ImageFormat {
+    R8 = glow::R8,
+    R8Ui = glow::R8UI,
+    Rg32F = glow::RG32F,
+    Rg32Ui = glow::RG32UI,
+    Rgba8 = glow::RGBA8,
+    Rgba16F = glow::RGBA16F,
+    Rgba32F = glow::RGBA32F,
+}
+
+impl ImageFormat {
+    /// The pixel format, type and size that move texels without converting them.
+    fn transfer(self) -> (u32, u32, usize) {
+        match self {
+            Self::R8 => (glow::RED, glow::UNSIGNED_BYTE, 1),
+            Self::R8Ui => (glow::RED_INTEGER, glow::UNSIGNED_BYTE, 1),
+            Self::Rg32F => (glow::RG, glow::FLOAT, 8),
+            Self::Rg32Ui => (glow::RG_INTEGER, glow::UNSIGNED_INT, 8),
+            Self::Rgba8 => (glow::RGBA, glow::UNSIGNED_BYTE, 4),
+            Self::Rgba16F => (glow::RGBA, glow::HALF_FLOAT, 8),
+            Self::Rgba32F => (glow::RGBA, glow::FLOAT, 16),
+        }
+    }
+}
+
+/// A 2D or 3D texture for compute shaders to write or look things up in, deleted when dropped.
+/// It is clamped to its edge, and filtered if its format can be.
+#[derive(Debug)]
+pub struct WorkTexture<const AXES: usize> {
+    gl: Gl,
+    texture: glow::Texture,
+    format: ImageFormat,
+    size: [u32; AXES],
+}
+
+/// A picture or a table.
+pub type Texture2d = WorkTexture<2>;
+
+impl<const AXES: usize> WorkTexture<AXES> {
+    pub(crate) const TARGET: u32 = if AXES == 3 { glow::TEXTURE_3D } else { glow::TEXTURE_2D };
+    const BINDING: u32 =
+        if AXES == 3 { glow::TEXTURE_BINDING_3D } else { glow::TEXTURE_BINDING_2D };
+
+    fn without_storage(gl: &Gl, format: ImageFormat, mipmapped: bool) -> Result<Self, GlError> {
+        // SAFETY: takes no arguments.
+        let texture = unsafe { gl.create_texture() }.map_err(GlError::Object)?;
+        let owned = Self { gl: gl.clone(), texture, format, size: [0; AXES] };
+        let integer = matches!(format, ImageFormat::R8Ui | ImageFormat::Rg32Ui);
+        let magnify = if integer { glow::NEAREST } else { glow::LINEAR };
+        let minify = if mipmapped { glow::LINEAR_MIPMAP_LINEAR } else { magnify };
+        owned.while_bound(|| {
+            for (name, value) in sampler::parameters(minify, magnify, glow::CLAMP_TO_EDGE) {
+                // SAFETY: GL checks the numbers; no memory is passed.
+                unsafe { gl.tex_parameter_i32(Self::TARGET, name, value) };
+            }
+        });
+        Ok(owned)
+    }
+
+    fn while_bound(&self, work: impl FnOnce()) {
+        // SAFETY: binds a live texture, and then the one that GL reported.
+        unsafe {
+            let previous = self.gl.get_parameter_texture(Self::BINDING);
+            self.gl.bind_texture(Self::TARGET, Some(self.texture));
+            work();
+            self.gl.bind_texture(Self::TARGET, previous);
+        }
+    }
+
+    /// The GL name.
+    pub fn name(&self) -> u32 {
+        self.texture.0.get()
+    }
+
+    /// The GL name, as glow spells it.
+    pub fn handle(&self) -> glow::Texture {
+        self.texture
+    }
+
+    /// Texels along each axis.
+    pub fn size(&self) -> [u32; AXES] {
+        self.size
+    }
+
+    /// The internal format.
+    pub fn format(&self) -> ImageFormat {
+        self.format
+    }
+}
+
+impl WorkTexture<3> {
+    /// A texture with undefined contents in each of its `levels`.
+    pub fn new(gl: &Gl, format: ImageFormat, size: [u32; 3], levels: u32) -> Result<Self, GlError> {
+        let mut owned = Self::without_storage(gl, format, levels > 1)?;
+        let [width, height, depth] = size.map(|edge| edge as i32);
+        // SAFETY: GL checks the numbers; no memory is passed.
+        owned.while_bound(|| unsafe {
+            gl.tex_storage_3d(Self::TARGET, levels as i32, format as u32, width, height, depth);
+        });
+        owned.size = size;
+        check_errors(gl, "making a 3D texture").map(|()| owned)
+    }
+}
+
+impl WorkTexture<2> {
+    /// A texture that holds `texels`, or undefined contents without them.
+    pub fn new(
+        gl: &Gl,
+        format: ImageFormat,
+        size: [u32; 2],
+        texels: Option<&[u8]>,
+    ) -> Result<Self, GlError> {
+        let mut owned = Self::without_storage(gl, format, false)?;
+        owned.respecify(size, texels).map(|()| owned)
+    }
+
+    /// Replaces the size and contents, keeping the GL name.
+    pub fn respecify(&mut self, size: [u32; 2], texels: Option<&[u8]>) -> Result<(), GlError> {
+        if texels.is_some_and(|texels| texels.len() != self.bytes_of(size)) {
+            return Err(GlError::Mismatch);
+        }
+        let (gl, format) = (&*self.gl, self.format as i32);
+        let (channels, element, _) = self.format.transfer();
+        let [width, height] = size.map(|edge| edge as i32);
+        let (_packing, texels) = (TightPacking::new(gl), PixelUnpackData::Slice(texels));
+        // SAFETY: the slice has just the size that GL reads, and packing is tight.
+        self.while_bound(|| unsafe {
+            gl.tex_image_2d(Self::TARGET, 0, format, width, height, 0, channels, element, texels);
+        });
+        check_errors(gl, &format!("making a {width} x {height} texture"))?;
+        self.size = size;
+        Ok(())
+    }
+
+    /// A copy, made on the GPU.
+    pub fn duplicate(&self) -> Result<Self, GlError> {
+        let copy = Self::new(&self.gl, self.format, self.size, None)?;
+        let (from, to, target) = (self.texture, copy.texture, Self::TARGET);
+        let [width, height] = self.size.map(|edge| edge as i32);
+        // SAFETY: GL checks the names and the size; no memory is passed.
+        unsafe {
+            let gl = &self.gl;
+            gl.copy_image_sub_data(
+                from, target, 0, 0, 0, 0, to, target, 0, 0, 0, 0, width, height, 1,
+            );
+        }
+        check_errors(&self.gl, "copying a texture").map(|()| copy)
+    }
+
+    /// The bytes of a rectangle of texels, row by row.
+    pub fn read(&self, origin: [u32; 2], size: [u32; 2]) -> Result<Vec<u8>, GlError> {
+        if (0..2).any(|axis| origin[axis].saturating_add(size[axis]) > self.size[axis]) {
+            return Err(GlError::Mismatch);
+        }
+        let (gl, target) = (&*self.gl, glow::READ_FRAMEBUFFER);
+        let (channels, element, _) = self.format.transfer();
+        let [[x, y], [width, height]] = [origin, size].map(|pair| pair.map(|at| at as i32));
+        let mut bytes = vec![0; self.bytes_of(size)];
+        let (_packing, texels) = (TightPacking::new(gl), PixelPackData::Slice(Some(&mut bytes)));
+        // SAFETY: the array has just the size that GL writes, and packing is tight.
+        unsafe {
+            let previous = gl.get_parameter_framebuffer(glow::READ_FRAMEBUFFER_BINDING);
+            let framebuffer = gl.create_framebuffer().map_err(GlError::Object)?;
+            gl.bind_framebuffer(target, Some(framebuffer));
+            let colour = glow::COLOR_ATTACHMENT0;
+            gl.framebuffer_texture_2d(target, colour, Self::TARGET, Some(self.texture), 0);
+            gl.read_pixels(x, y, width, height, channels, element, texels);
+            gl.bind_framebuffer(target, previous);
+            gl.delete_framebuffer(framebuffer);
+        }
+        check_errors(gl, "reading pixels").map(|()| bytes)
+    }
+
+    fn bytes_of(&self, [width, height]: [u32; 2]) -> usize {
+        (width as usize).saturating_mul(height as usize).saturating_mul(self.format.transfer().2)
+    }
+}
+
+impl<const AXES: usize> Drop for WorkTexture<AXES> {
+    fn drop(&mut self) {
+        // SAFETY: this value made the texture and is its only owner.
+        unsafe { self.gl.delete_texture(self.texture) }
+    }
+}

@@ -1,0 +1,52 @@
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use voxcarve_volume::VoxelBox;
+
+/// A view that falls further behind than this redraws everything.
+const REMEMBERED_CHANGES: usize = 256;
+
+/// A moment in the life of one scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Revision {
+    scene: u64,
+    changes: usize,
+}
+
+/// The latest changed boxes, so that each view can catch up in its own time.
+#[derive(Debug)]
+pub(crate) struct ChangeLog {
+    now: Revision,
+    newest_first: VecDeque<VoxelBox>,
+}
+
+impl ChangeLog {
+    pub fn new() -> Self {
+        static NEXT_SCENE: AtomicU64 = AtomicU64::new(1);
+        let scene = NEXT_SCENE.fetch_add(1, Ordering::Relaxed);
+        Self { now: Revision { scene, changes: 0 }, newest_first: VecDeque::new() }
+    }
+
+    pub fn now(&self) -> Revision {
+        self.now
+    }
+
+    pub fn record(&mut self, bounds: VoxelBox) {
+        self.now.changes += 1;
+        self.newest_first.push_front(bounds);
+        self.newest_first.truncate(REMEMBERED_CHANGES);
+    }
+
+    /// Makes everything that was derived from the scene out of date.
+    pub fn restart(&mut self) {
+        *self = Self::new();
+    }
+
+    /// The box around what has changed, or `None` if nothing from then can be kept.
+    pub fn since(&self, then: Revision) -> Option<VoxelBox> {
+        let behind = (then.scene == self.now.scene).then(|| self.now.changes - then.changes)?;
+        let changes =
+            (behind <= self.newest_first.len()).then(|| self.newest_first.range(..behind))?;
+        Some(changes.fold(VoxelBox::EMPTY, |all, bounds| all.union(bounds)))
+    }
+}

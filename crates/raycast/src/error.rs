@@ -1,0 +1,60 @@
+use voxcarve_gl::GlError;
+
+use crate::MAX_PICTURE_EDGE;
+
+/// Why something could not be drawn or read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// GL refused.
+    #[error(transparent)]
+    Gl(#[from] GlError),
+    /// A borrowed texture has the wrong size or format.
+    #[error("the {role} texture is {found}, but {needed} is needed")]
+    Texture {
+        /// What the texture was given as.
+        role: &'static str,
+        /// Its size and format.
+        found: String,
+        /// The size and format that would do.
+        needed: String,
+    },
+    /// A picture is empty or past the limit.
+    #[error(
+        "a picture of {} x {} pixels is outside the limits of 1 to {MAX_PICTURE_EDGE} along each \
+         side", .0[0], .0[1]
+    )]
+    PictureSize([u32; 2]),
+    /// A setting is out of range.
+    #[error("{0}")]
+    Setting(String),
+    /// A preset or a saved view is malformed.
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    /// A name is none of those known.
+    #[error("there is no {kind} named {name:?}; there are {known}")]
+    UnknownName {
+        /// What was looked for.
+        kind: &'static str,
+        /// The name given.
+        name: String,
+        /// The names that exist.
+        known: String,
+    },
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Fails with `rule` as the message unless it holds.
+pub(crate) fn require(holds: bool, rule: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Setting(rule.to_owned())) }
+}
+
+pub(crate) fn are_finite(numbers: &[f64]) -> bool {
+    numbers.iter().all(|number| number.is_finite())
+}
+
+pub(crate) fn are_shares(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| (0.0..=1.0).contains(number))
+}

@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+
+/// The look of one label.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LabelStyle {
+    /// Red, green and blue.
+    pub colour: [u8; 3],
+    /// The opacity of its surface in 3D and of its fill on slices, from 0 to 1.
+    pub opacity: f32,
+    /// Whether it is drawn.
+    pub visible: bool,
+}
+
+impl LabelStyle {
+    /// A style from its parts.
+    pub fn new(colour: [u8; 3], opacity: f32, visible: bool) -> Self {
+        Self { colour, opacity, visible }
+    }
+
+    fn built_in(label: u16) -> Self {
+        Self::new(
+            crate::ColourMap::Spectrum.colour(0.2 + (f32::from(label) * 0.618).fract() * 0.8),
+            1.0,
+            true,
+        )
+    }
+
+    fn texel(self) -> [u8; 4] {
+        let [red, green, blue] = self.colour;
+        [red, green, blue, if self.visible { (self.opacity * 255.0).ceil() as u8 } else { 0 }]
+    }
+}
+
+/// The look of every label. Each starts visible, opaque and in a colour of its own; 0 is never drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LabelStyles(BTreeMap<u16, LabelStyle>);
+
+impl LabelStyles {
+    /// The look of one label.
+    pub fn get(&self, label: u16) -> LabelStyle {
+        self.0.get(&label).copied().unwrap_or_else(|| LabelStyle::built_in(label))
+    }
+
+    /// Changes the look of one label.
+    pub fn set(&mut self, label: u16, style: LabelStyle) {
+        self.0.insert(label, style);
+    }
+
+    /// The RGBA texels of all labels in order.
+    pub(crate) fn texels(&self) -> Vec<u8> {
+        let drawn = (1..=u16::MAX).flat_map(|label| self.get(label).texel());
+        [0; 4].into_iter().chain(drawn).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! A transfer function or an isosurface, in the form that `material.glsl` reads.
+
+use voxcarve_gl::{ComputeProgram, Gl, ImageFormat, Pass, Texture2d};
+use voxcarve_volume::Scaling;
+
+use crate::programs::Variant;
+use crate::{MAX_TRANSFER_POINTS, Mode, Result, Scene, TransferFunction, ViewSettings};
+
+pub(crate) const TABLE_BINS: usize = 2048;
+
+pub(crate) const MAX_CLEAR_RANGES: usize = MAX_TRANSFER_POINTS / 2;
+
+/// Bins at each end of the table that lie beyond the function's points.
+const MARGIN_BINS: f64 = 4.0;
+
+/// Keeps a background that sits just where opacity starts clear, in spite of rounding.
+const CLEAR_SLACK_BINS: f64 = 0.25;
+
+/// Full opacity would be infinite extinction.
+const MAX_OPACITY: f32 = 0.9999;
+
+/// Which values are matter.
+#[derive(Clone, Debug, PartialEq)]
+enum Source {
+    Transfer(TransferFunction),
+    Iso(f64),
+}
+
+#[derive(Debug)]
+pub(crate) struct Material {
+    source: Source,
+    level_from_value: Scaling,
+    clear_ranges: Vec<[f32; 2]>,
+    table: Option<Texture2d>,
+}
+
+impl Material {
+    pub fn new(gl: &Gl, settings: &ViewSettings) -> Result<Self> {
+        if settings.mode == Mode::Iso {
+            return Ok(Self {
+                source: Source::Iso(settings.iso.level),
+                level_from_value: Scaling { slope: 1.0, intercept: -settings.iso.level },
+                clear_ranges: vec![[-f32::MAX, -1e-30], NO_RANGE],
+                table: None,
+            });
+        }
+        let transfer = &settings.transfer;
+        let [least, greatest] = transfer.span();
+        let width = (greatest - least).max(least.abs() * 1e-4).max(1e-30);
+        let slope = (TABLE_BINS as f64 - 1.0 - 2.0 * MARGIN_BINS) / width;
+        let level_from_value = Scaling { slope, intercept: MARGIN_BINS - least * slope };
+        let texels = table(transfer, level_from_value);
+        let (size, texels) = ([TABLE_BINS as u32, 2], bytemuck::cast_slice(&texels));
+        Ok(Self {
+            source: Source::Transfer(transfer.clone()),
+            level_from_value,
+            clear_ranges: clear_ranges(transfer, level_from_value),
+            table: Some(Texture2d::new(gl, ImageFormat::Rgba32F, size, Some(texels))?),
+        })
+    }
+
+    /// Whether [`Self::new`] would give this again.
+    pub fn suits(&self, settings: &ViewSettings) -> bool {
+        match &self.source {
+            Source::Iso(level) => settings.mode == Mode::Iso && *level == settings.iso.level,
+            Source::Transfer(transfer) => {
+                settings.mode != Mode::Iso && *transfer == settings.transfer
+            }
+        }
+    }
+
+    pub fn variant(&self, scene: &Scene) -> Variant {
+        scene
+            .variant()
+            .with("ISO", matches!(self.source, Source::Iso(_)))
+            .with(
+                "DISCRETE",
+                matches!(&self.source, Source::Transfer(transfer) if transfer.discrete),
+            )
+            .with("SKIPPING", scene.optimisations.skipping)
+    }
+
+    /// Starts a pass with the inputs of the scene and of `material.glsl`.
+    pub fn begin<'p>(&self, scene: &Scene, program: &'p ComputeProgram) -> Pass<'p> {
+        let pass = scene.begin(program, self.level_from_value);
+        pass.set("clear_ranges", &self.clear_ranges[..])
+            .set("clear_range_count", self.clear_ranges.len() as i32);
+        if let (Source::Transfer(transfer), Some(table)) = (&self.source, &self.table) {
+            pass.sample(5, table).set("thickness_mm", transfer.thickness_mm as f32);
+        }
+        pass
+    }
+}
+
+/// Holds no level.
+const NO_RANGE: [f32; 2] = [f32::MAX, f32::MIN];
+
+/// At least two ranges, widest first, since rays test just the first two.
+fn clear_ranges(transfer: &TransferFunction, level_from_value: Scaling) -> Vec<[f32; 2]> {
+    let mut ranges = transfer.clear_ranges();
+    ranges.sort_by(|a, b| (b[1] - b[0]).total_cmp(&(a[1] - a[0])));
+    let in_levels = |range: [f64; 2]| {
+        let [low, high] = range.map(|value| level_from_value.value(value));
+        [low - CLEAR_SLACK_BINS, high + CLEAR_SLACK_BINS]
+            .map(|level| (level as f32).clamp(f32::MIN, f32::MAX))
+    };
+    let mut ranges: Vec<_> = ranges.into_iter().map(in_levels).collect();
+    ranges.resize(ranges.len().max(2), NO_RANGE);
+    ranges
+}
+
+/// The matter of each bin, followed by the sum of the bins before each.
+fn table(transfer: &TransferFunction, level_from_value: Scaling) -> Vec<[f32; 4]> {
+    let matter = |bin: usize| {
+        let point = transfer.at(level_from_value.stored(bin as f64));
+        let extinction = -(-point.opacity.min(MAX_OPACITY)).ln_1p() / transfer.thickness_mm as f32;
+        let [red, green, blue] = point.colour;
+        [red, green, blue, 1.0].map(|channel| channel * extinction)
+    };
+    let mut texels: Vec<_> = (0..TABLE_BINS).map(matter).collect();
+    let mut sum = [0.0_f64; 4];
+    for bin in 0..TABLE_BINS {
+        texels.push(sum.map(|channel| channel as f32));
+        sum = std::array::from_fn(|channel| sum[channel] + f64::from(texels[bin][channel]));
+    }
+    texels
+}

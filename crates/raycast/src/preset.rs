@@ -1,0 +1,99 @@
+use serde::{Deserialize, Serialize};
+
+use crate::json::{self, Version};
+use crate::{Result, ScanProfile, TransferFunction, named};
+
+/// What a preset's values and thickness are measured in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Units {
+    /// The scan's own, and millimetres.
+    #[default]
+    Scan,
+    /// From 0 at the scan's background to 1 at its bright end, and millimetres of a scan the size
+    /// of a head.
+    Relative,
+}
+
+/// A named transfer function, as stored in a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Preset {
+    version: Version,
+    name: String,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    units: Units,
+    transfer: TransferFunction,
+}
+
+impl Preset {
+    /// A preset that gives this same function for every scan.
+    pub fn new(name: impl Into<String>, transfer: &TransferFunction) -> Self {
+        let (name, description, transfer) = (name.into(), String::new(), transfer.clone());
+        Self { version: Version, name, description, units: Units::Scan, transfer }
+    }
+
+    /// The presets that come with Voxcarve.
+    pub fn built_in() -> Vec<Self> {
+        let read = |text: &&str| Self::from_json(text).expect("built-in presets are valid");
+        voxcarve_data::PRESETS.iter().map(read).collect()
+    }
+
+    /// One of [`Self::built_in`].
+    pub fn named(name: &str) -> Result<Self> {
+        named::find("preset", name, &Self::built_in(), Self::name)
+    }
+
+    /// Reads a preset file.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let preset: Self = json::read(text)?;
+        preset.transfer.validate().map(|()| preset)
+    }
+
+    /// The text of a preset file.
+    pub fn to_json(&self) -> String {
+        json::write(self)
+    }
+
+    /// The name in menus and on the command line.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it shows, in one line.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The function for one scan.
+    pub fn transfer(&self, profile: &ScanProfile) -> TransferFunction {
+        let mut transfer = self.transfer.clone();
+        if self.units == Units::Relative {
+            transfer
+                .points
+                .iter_mut()
+                .for_each(|point| point.value = profile.value_at(point.value));
+            transfer.thickness_mm =
+                (transfer.thickness_mm * profile.size_in_heads()).clamp(1e-9, 1e9);
+        }
+        transfer
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_in_presets_have_distinct_names_and_survive_saving() {
+        let presets = Preset::built_in();
+        assert!(presets.len() >= 12);
+        for preset in presets {
+            assert_eq!(Preset::named(preset.name()).unwrap(), preset);
+            assert_eq!(Preset::from_json(&preset.to_json()).unwrap(), preset);
+            assert!(!preset.description().is_empty());
+        }
+    }
+}

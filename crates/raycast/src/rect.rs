@@ -1,0 +1,80 @@
+use std::array::from_fn;
+
+use voxcarve_gl::Pass;
+
+/// The pixels from `min` up to but not including `end`. Every empty one equals the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub min: [u32; 2],
+    pub end: [u32; 2],
+}
+
+impl Rect {
+    fn new(min: [u32; 2], end: [u32; 2]) -> Self {
+        if min[0] < end[0] && min[1] < end[1] { Self { min, end } } else { Self::default() }
+    }
+
+    pub fn whole(size: [u32; 2]) -> Self {
+        Self::new([0; 2], size)
+    }
+
+    /// The pixels of a picture that are within `margin` of the points' bounding box.
+    pub fn around(points: &[[f64; 2]], margin: f64, size: [u32; 2]) -> Self {
+        let along = |axis: usize| points.iter().map(move |point| point[axis]);
+        Self::new(
+            from_fn(|axis| (along(axis).fold(f64::INFINITY, f64::min) - margin) as u32),
+            from_fn(|axis| {
+                ((along(axis).fold(0.0 - margin, f64::max) + margin).ceil() as u32).min(size[axis])
+            }),
+        )
+    }
+
+    pub fn size(self) -> [u32; 2] {
+        from_fn(|axis| self.end[axis] - self.min[axis])
+    }
+
+    pub fn area(self) -> u64 {
+        self.size().map(u64::from).iter().product()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.area() == 0
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self::new(
+                from_fn(|axis| self.min[axis].min(other.min[axis])),
+                from_fn(|axis| self.end[axis].max(other.end[axis])),
+            ),
+        }
+    }
+
+    /// Takes up to `rows` rows off the top.
+    pub fn take_rows(&mut self, rows: u32) -> Self {
+        let Self { min, end } = *self;
+        let cut = min[1].saturating_add(rows).min(end[1]);
+        *self = Self::new([min[0], cut], end);
+        Self::new(min, [end[0], cut])
+    }
+
+    /// The pixels of a reduced picture that enlarging these reads.
+    pub fn reduced(self, reduction: u32, size: [u32; 2]) -> Self {
+        Self::new(
+            self.min.map(|at| (at / reduction).saturating_sub(1)),
+            from_fn(|axis| {
+                (self.end[axis].div_ceil(reduction) + 1).min(size[axis].div_ceil(reduction))
+            }),
+        )
+    }
+
+    /// Runs a pass that is framed by `pixels.glsl` over these pixels.
+    pub fn dispatch(self, pass: &Pass) {
+        let [across, down] = self.size().map(|edge| edge.div_ceil(8));
+        pass.set("first_pixel", self.min.map(|at| at as i32))
+            .set("end_pixel", self.end.map(|at| at as i32))
+            .dispatch([across, down, 1]);
+    }
+}

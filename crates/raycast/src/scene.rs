@@ -1,0 +1,271 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use voxcarve_gl::{
+    ComputeProgram, Gl, GlInfo, ImageFormat, Pass, Sampler, Texture2d, Texture3d, TextureFormat,
+    WorkTexture,
+};
+use voxcarve_volume::{Encoding, Grid, Scaling, VoxelBox};
+
+use crate::cells::CellRanges;
+use crate::change_log::ChangeLog;
+use crate::programs::{Programs, Shader, Variant};
+use crate::{ColourMap, Error, LabelStyles, Result};
+
+/// A switch for each shortcut, so that pictures with and without it can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Optimisations {
+    /// Rays jump over cells that hold nothing visible.
+    pub skipping: bool,
+    /// Rays stop once they are nearly opaque.
+    pub early_termination: bool,
+    /// An edit redraws only the pixels that it touches.
+    pub partial_recast: bool,
+    /// [`Effort::Responsive`](crate::Effort::Responsive) may cast fewer rays than there are pixels.
+    pub reduced_resolution: bool,
+}
+
+impl Optimisations {
+    /// All of them off.
+    pub const NONE: Self = Self::all(false);
+
+    const fn all(on: bool) -> Self {
+        Self { skipping: on, early_termination: on, partial_recast: on, reduced_resolution: on }
+    }
+}
+
+impl Default for Optimisations {
+    fn default() -> Self {
+        Self::all(true)
+    }
+}
+
+/// A borrowed texture, and the ranges of its cells.
+#[derive(Debug)]
+struct Layer {
+    texture: Texture3d,
+    ranges: CellRanges,
+}
+
+/// A scan and its labels, ready to be drawn by any number of views.
+///
+/// It borrows its textures by name and never changes or deletes them. Whoever writes to one says
+/// so with [`Self::invalidate`] or [`Self::invalidate_labels`].
+#[derive(Debug)]
+pub struct Scene {
+    pub(crate) gl: Gl,
+    pub(crate) changes: ChangeLog,
+    pub(crate) optimisations: Optimisations,
+    /// Whether GL runs on the CPU.
+    pub(crate) software: bool,
+    pub(crate) colour_maps: Texture2d,
+    grid: Grid,
+    value_from_sample: Scaling,
+    scan: Layer,
+    labels: Option<Layer>,
+    opened: Option<Texture3d>,
+    label_styles: LabelStyles,
+    /// Made when labels are first drawn in these styles.
+    label_table: Option<Texture2d>,
+    linear: Sampler,
+    nearest: Sampler,
+    programs: RefCell<Programs>,
+}
+
+impl Scene {
+    /// Borrows a scan's texture, which has the grid's size and the encoding's filterable format.
+    pub fn new(
+        gl: &Gl,
+        scan_texture: u32,
+        grid: Grid,
+        encoding: Encoding,
+        scaling: Scaling,
+    ) -> Result<Self> {
+        let renderer = GlInfo::query(gl)?.renderer;
+        crate::error::require(
+            scaling.is_valid(),
+            "the scan's slope and intercept must be finite, and the slope not 0",
+        )?;
+        let texture = borrow(gl, "scan", scan_texture, &grid, TextureFormat::of(encoding))?;
+        Ok(Self {
+            gl: gl.clone(),
+            changes: ChangeLog::new(),
+            optimisations: Optimisations::default(),
+            software: ["llvmpipe", "softpipe", "Basic Render"]
+                .iter()
+                .any(|name| renderer.contains(name)),
+            colour_maps: ColourMap::texture(gl)?,
+            grid,
+            value_from_sample: chained(encoding.stored_from_sample(), scaling),
+            scan: Layer { texture, ranges: CellRanges::new(gl, &grid)? },
+            labels: None,
+            opened: None,
+            label_styles: LabelStyles::default(),
+            label_table: None,
+            linear: Sampler::linear(gl)?,
+            nearest: Sampler::nearest(gl)?,
+            programs: RefCell::default(),
+        })
+    }
+
+    /// The scan's size and place.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Borrows an `R16UI` texture of labels on the same grid, or lets go of it.
+    pub fn set_labels(&mut self, texture: Option<u32>) -> Result<()> {
+        let layer = |name| -> Result<Layer> {
+            let texture = borrow(&self.gl, "label", name, &self.grid, TextureFormat::R16Ui)?;
+            Ok(Layer { texture, ranges: CellRanges::new(&self.gl, &self.grid)? })
+        };
+        self.labels = texture.map(layer).transpose()?;
+        self.changes.restart();
+        Ok(())
+    }
+
+    /// Changes how labels look. Giving the same styles again costs nothing.
+    pub fn set_label_styles(&mut self, styles: &LabelStyles) {
+        if *styles != self.label_styles {
+            (self.label_styles, self.label_table) = (styles.clone(), None);
+            self.invalidate_labels(&self.grid.bounds(), &[]);
+        }
+    }
+
+    /// Borrows a copy of the scan as it was opened, and highlights what differs from it; or stops.
+    pub fn set_opened(&mut self, texture: Option<u32>) -> Result<()> {
+        let format = self.scan.texture.format();
+        let opened = |name| borrow(&self.gl, "opened scan's", name, &self.grid, format);
+        self.opened = texture.map(opened).transpose()?;
+        self.changes.restart();
+        Ok(())
+    }
+
+    /// Turns shortcuts on and off.
+    pub fn set_optimisations(&mut self, optimisations: Optimisations) {
+        if optimisations != self.optimisations {
+            self.optimisations = optimisations;
+            self.changes.restart();
+        }
+    }
+
+    /// Notes that a box of the scan has changed. Listing its changed bricks, numbered as
+    /// [`Grid::bricks`] does, saves work on a box that is mostly unchanged.
+    pub fn invalidate(&mut self, bounds: &VoxelBox, bricks: &[u32]) {
+        self.scan.invalidate(&self.grid, bounds, bricks, &mut self.changes);
+    }
+
+    /// As [`Self::invalidate`], for the labels.
+    pub fn invalidate_labels(&mut self, bounds: &VoxelBox, bricks: &[u32]) {
+        if let Some(labels) = &mut self.labels {
+            labels.invalidate(&self.grid, bounds, bricks, &mut self.changes);
+        }
+    }
+
+    /// Brings up to date what every view needs.
+    pub(crate) fn refresh_label_table(&mut self) -> Result<()> {
+        if self.labels.is_some() && self.label_table.is_none() {
+            let texels = self.label_styles.texels();
+            self.label_table =
+                Some(Texture2d::new(&self.gl, ImageFormat::Rgba8, [256; 2], Some(&texels))?);
+        }
+        Ok(())
+    }
+
+    /// Brings up to date what rays skip by.
+    pub(crate) fn refresh_ranges(&mut self) -> Result<()> {
+        let variants = [self.scan_variant(), Variant::default().with("LABELS", true)];
+        for (layer, variant) in [Some(&self.scan), self.labels.as_ref()].into_iter().zip(variants) {
+            if let Some(layer) = layer.filter(|layer| layer.ranges.is_stale()) {
+                let program = self.program(Shader::CellRanges, variant)?;
+                layer.ranges.dispatch(&self.begin(&program, Scaling::IDENTITY));
+            }
+        }
+        self.labels.iter_mut().chain([&mut self.scan]).for_each(|layer| layer.ranges.mark_fresh());
+        Ok(())
+    }
+
+    pub(crate) fn scan_ranges(&self) -> &WorkTexture<3> {
+        &self.scan.ranges.texture
+    }
+
+    pub(crate) fn label_ranges(&self) -> Option<&WorkTexture<3>> {
+        self.labels.as_ref().map(|labels| &labels.ranges.texture)
+    }
+
+    fn scan_variant(&self) -> Variant {
+        let format = self.scan.texture.format();
+        Variant::default()
+            .with("FLOAT_SCAN", format == TextureFormat::R32F)
+            .with("COLOUR_SCAN", format == TextureFormat::Rgba8)
+    }
+
+    /// The definitions that suit the scene's textures.
+    pub(crate) fn variant(&self) -> Variant {
+        self.scan_variant()
+            .with("LABELS", self.labels.is_some())
+            .with("DIFFERENCE", self.opened.is_some())
+    }
+
+    pub(crate) fn program(&self, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
+        self.programs.borrow_mut().get(&self.gl, shader, variant)
+    }
+
+    pub(crate) fn program_count(&self) -> usize {
+        self.programs.borrow().count()
+    }
+
+    /// Starts a pass with the inputs of `scan.glsl` and `labels.glsl`.
+    pub(crate) fn begin<'p>(
+        &self,
+        program: &'p ComputeProgram,
+        level_from_value: Scaling,
+    ) -> Pass<'p> {
+        let Scaling { slope, intercept } = chained(self.value_from_sample, level_from_value);
+        let pass = program.begin();
+        pass.sample_volume(1, &self.scan.texture, &self.linear)
+            .set("dims", self.grid.dims().map(|edge| edge as i32))
+            .set("texture_per_voxel", self.grid.dims().map(|edge| 1.0 / edge as f32))
+            .set("level_from_sample", [slope as f32, intercept as f32]);
+        if let (Some(labels), Some(table)) = (&self.labels, &self.label_table) {
+            pass.sample_volume(2, &labels.texture, &self.nearest).sample(4, table);
+        }
+        if let Some(opened) = &self.opened {
+            pass.sample_volume(3, opened, &self.linear);
+        }
+        pass
+    }
+}
+
+impl Layer {
+    fn invalidate(&mut self, grid: &Grid, bounds: &VoxelBox, bricks: &[u32], log: &mut ChangeLog) {
+        let bounds = bounds.intersection(&grid.bounds());
+        if !bounds.is_empty() {
+            self.ranges.invalidate(grid, &bounds, bricks);
+            log.record(bounds);
+        }
+    }
+}
+
+fn borrow(
+    gl: &Gl,
+    role: &'static str,
+    name: u32,
+    grid: &Grid,
+    format: TextureFormat,
+) -> Result<Texture3d> {
+    let texture = Texture3d::inspect(gl, name)?;
+    if (texture.dims(), texture.format()) == (grid.dims(), format) {
+        return Ok(texture);
+    }
+    let describe = |[x, y, z]: [usize; 3], format| format!("{x} x {y} x {z} {format:?}");
+    let (found, needed) =
+        (describe(texture.dims(), texture.format()), describe(grid.dims(), format));
+    Err(Error::Texture { role, found, needed })
+}
+
+/// The line that applies `first` and then `second`.
+fn chained(first: Scaling, second: Scaling) -> Scaling {
+    Scaling { slope: first.slope * second.slope, intercept: second.value(first.intercept) }
+}

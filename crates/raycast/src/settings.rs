@@ -1,0 +1,233 @@
+use serde::{Deserialize, Serialize};
+
+use crate::error::{are_shares, require};
+use crate::json::{self, Version};
+use crate::named::named;
+use crate::{
+    Camera, ClipPlane, ColourMap, CropBox, Result, ScanProfile, StandardView, TransferFunction,
+    Window,
+};
+
+/// What a ray makes of the values that it passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Mode {
+    /// Translucent matter, by the transfer function.
+    #[default]
+    Composite,
+    /// The greatest value.
+    Mip,
+    /// The least value.
+    Minip,
+    /// The mean value.
+    Average,
+    /// The surface where values first reach a level.
+    Iso,
+}
+
+named!(Mode, "mode",
+    Composite => "composite", Mip => "mip", Minip => "minip", Average => "average", Iso => "iso",
+);
+
+impl Mode {
+    /// The name for a menu.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Composite => "Composite",
+            Self::Mip => "Maximum intensity",
+            Self::Minip => "Minimum intensity",
+            Self::Average => "Average",
+            Self::Iso => "Isosurface",
+        }
+    }
+}
+
+/// The surface of [`Mode::Iso`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct IsoSurface {
+    /// Values from this up are solid.
+    pub level: f64,
+    /// Red, green and blue, from 0 to 1.
+    pub colour: [f32; 3],
+}
+
+/// The look of the three projection modes, whose results differ too much to share a window.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Projection {
+    /// The window of [`Mode::Mip`].
+    pub mip: Window,
+    /// The window of [`Mode::Minip`].
+    pub minip: Window,
+    /// The window of [`Mode::Average`].
+    pub average: Window,
+    /// The colours of all three.
+    pub colour_map: ColourMap,
+}
+
+impl Projection {
+    pub(crate) fn new(mip: Window, minip: Window, average: Window) -> Self {
+        Self { mip, minip, average, colour_map: ColourMap::Grey }
+    }
+}
+
+/// The light of the composite and isosurface modes, which moves with the camera.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// Whether a surface's slope changes its brightness.
+    pub shading: bool,
+    /// The strength of light from all around.
+    pub ambient: f32,
+    /// The strength of light from [`Self::direction`].
+    pub diffuse: f32,
+    /// The strength of highlights.
+    pub specular: f32,
+    /// How tight highlights are.
+    pub shininess: f32,
+    /// The way to the light: to the picture's right, to its top, and towards the eye.
+    pub direction: [f32; 3],
+    /// Whether hollows get less ambient light.
+    pub occlusion: bool,
+    /// Whether matter casts soft shadows.
+    pub shadows: bool,
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self {
+            shading: true,
+            ambient: 0.42,
+            diffuse: 0.62,
+            specular: 0.16,
+            shininess: 36.0,
+            direction: [-0.45, 0.55, 0.7],
+            occlusion: true,
+            shadows: true,
+        }
+    }
+}
+
+impl Lighting {
+    pub(crate) fn towards_light(&self) -> [f32; 3] {
+        nalgebra::Vector3::from(self.direction).normalize().into()
+    }
+
+    fn validate(&self) -> Result<()> {
+        let strengths = [self.ambient, self.diffuse, self.specular].map(|strength| strength / 10.0);
+        require(are_shares(&strengths), "ambient, diffuse and specular must be from 0 to 10")?;
+        require((0.0..=1000.0).contains(&self.shininess), "shininess must be from 0 to 1000")?;
+        let aimed = self.towards_light().iter().all(|part| part.is_finite());
+        require(aimed, "the light's direction must be finite and not zero")
+    }
+}
+
+/// Everything that decides a 3D picture of a scene, and the contents of a saved view.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ViewSettings {
+    version: Version,
+    /// Where the picture is taken from.
+    pub camera: Camera,
+    /// Which of the next three applies.
+    pub mode: Mode,
+    /// The look of [`Mode::Composite`].
+    pub transfer: TransferFunction,
+    /// The look of [`Mode::Iso`].
+    pub iso: IsoSurface,
+    /// The look of the other modes.
+    pub projection: Projection,
+    /// A plane that hides one side.
+    pub clip: Option<ClipPlane>,
+    /// A box that hides what is outside.
+    pub crop: Option<CropBox>,
+    /// The light.
+    #[serde(default)]
+    pub lighting: Lighting,
+    /// Red, green, blue and opacity, from 0 to 1.
+    pub background: [f32; 4],
+    /// The distance between samples, from 0.05 to 4.
+    pub step_voxels: f64,
+}
+
+impl ViewSettings {
+    /// The first picture of a scan.
+    pub fn automatic(profile: &ScanProfile) -> Self {
+        Self {
+            version: Version,
+            camera: Camera::framing(profile.grid(), StandardView::Anterior),
+            mode: Mode::Composite,
+            transfer: profile.preset().transfer(profile),
+            iso: IsoSurface { level: profile.iso_level(), colour: [0.93, 0.88, 0.78] },
+            projection: profile.projection(),
+            clip: None,
+            crop: None,
+            lighting: Lighting::default(),
+            background: [0.0, 0.0, 0.0, 1.0],
+            step_voxels: 0.5,
+        }
+    }
+
+    /// Reads a saved view.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let settings: Self = json::read(text)?;
+        settings.validate().map(|()| settings)
+    }
+
+    /// The text of a saved view.
+    pub fn to_json(&self) -> String {
+        json::write(self)
+    }
+
+    /// The window of the current mode, if it has one.
+    pub fn window_mut(&mut self) -> Option<&mut Window> {
+        match self.mode {
+            Mode::Mip => Some(&mut self.projection.mip),
+            Mode::Minip => Some(&mut self.projection.minip),
+            Mode::Average => Some(&mut self.projection.average),
+            Mode::Composite | Mode::Iso => None,
+        }
+    }
+
+    /// Moves the current mode's transfer function, level or window to higher values.
+    pub fn shift_values(&mut self, by: f64) {
+        match (self.mode, self.window_mut()) {
+            (_, Some(window)) => window.level += by,
+            (Mode::Iso, None) => self.iso.level += by,
+            (_, None) => self.transfer.shift(by),
+        }
+    }
+
+    pub(crate) fn window(&self) -> Option<Window> {
+        match self.mode {
+            Mode::Mip => Some(self.projection.mip),
+            Mode::Minip => Some(self.projection.minip),
+            Mode::Average => Some(self.projection.average),
+            Mode::Composite | Mode::Iso => None,
+        }
+    }
+
+    /// Whether the picture has occlusion or shadows.
+    pub(crate) fn traces_cones(&self) -> bool {
+        self.window().is_none() && (self.lighting.occlusion || self.lighting.shadows)
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Projection { mip, minip, average, .. } = self.projection;
+        self.camera.validate()?;
+        self.transfer.validate()?;
+        self.lighting.validate()?;
+        [mip, minip, average].iter().try_for_each(Window::validate)?;
+        self.clip.iter().try_for_each(ClipPlane::validate)?;
+        self.crop.iter().try_for_each(CropBox::validate)?;
+        require(self.iso.level.is_finite(), "the isosurface's level must be finite")?;
+        require(are_shares(&self.iso.colour), "the isosurface's colour must be from 0 to 1")?;
+        require(are_shares(&self.background), "the background's colour must be from 0 to 1")?;
+        require((0.05..=4.0).contains(&self.step_voxels), "step_voxels must be from 0.05 to 4")
+    }
+}

@@ -1,0 +1,185 @@
+use nalgebra::{Matrix3, Point3, Vector3};
+use serde::{Deserialize, Serialize};
+use voxcarve_volume::{Grid, WorldAxis};
+
+use crate::Result;
+use crate::error::{are_finite, require};
+
+/// Which axes the slices of an oblique scan follow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SliceAxes {
+    /// The world's.
+    #[default]
+    World,
+    /// The scan's own, each standing in for the nearest of the world's.
+    Grid,
+}
+
+/// Which way round axial and coronal slices are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Convention {
+    /// The patient's left is on the right.
+    #[default]
+    Radiological,
+    /// The patient's left is on the left.
+    Neurological,
+}
+
+/// A plane, and where it lies in a picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SlicePlane {
+    /// The point at the middle of the picture.
+    pub centre_mm: Point3<f64>,
+    /// The unit vector to the picture's right.
+    pub right: Vector3<f64>,
+    /// The unit vector to the picture's top, at right angles to that.
+    pub up: Vector3<f64>,
+    /// The width of a pixel.
+    pub mm_per_pixel: f64,
+}
+
+impl SlicePlane {
+    /// The plane of two directions. `right` is kept, and `up` is squared to it.
+    pub fn new(
+        centre_mm: Point3<f64>,
+        right: Vector3<f64>,
+        up: Vector3<f64>,
+        mm_per_pixel: f64,
+    ) -> Self {
+        let right = right.normalize();
+        Self { centre_mm, right, up: (up - right * up.dot(&right)).normalize(), mm_per_pixel }
+    }
+
+    /// The slice through the middle voxel, with the whole grid in view. Sagittal slices face left.
+    pub fn fitted(
+        grid: &Grid,
+        axis: WorldAxis,
+        axes: SliceAxes,
+        convention: Convention,
+        size: [u32; 2],
+    ) -> Self {
+        let along = |world_axis: WorldAxis| match axes {
+            SliceAxes::World => Vector3::ith(world_axis as usize, 1.0),
+            SliceAxes::Grid => {
+                let step = grid.axes_mm().column(grid.nearest_axis(world_axis)).into_owned();
+                step * step[world_axis as usize].signum()
+            }
+        };
+        let [x, y, z] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial].map(along);
+        let across = if convention == Convention::Radiological { -x } else { x };
+        let (right, up) = match axis {
+            WorldAxis::Axial => (across, y),
+            WorldAxis::Coronal => (across, z),
+            WorldAxis::Sagittal => (-y, z),
+        };
+        let mut plane = Self::new(grid.centre_mm(), right, up, 0.0);
+        for corner in grid.corners_mm(&grid.bounds()) {
+            for (direction, pixels) in [plane.right, plane.up].iter().zip(size) {
+                let reach_mm = (corner - plane.centre_mm).dot(direction).abs();
+                plane.mm_per_pixel =
+                    plane.mm_per_pixel.max(2.0 * reach_mm / f64::from(pixels.max(1)));
+            }
+        }
+        plane.move_to(grid.world_mm(grid.dims().map(|edge| (edge / 2) as f64)));
+        plane
+    }
+
+    /// The unit vector towards the viewer.
+    pub fn normal(&self) -> Vector3<f64> {
+        self.right.cross(&self.up)
+    }
+
+    /// The point at a pixel.
+    pub fn world_mm(&self, [x, y]: [f64; 2], size: [u32; 2]) -> Point3<f64> {
+        let [width, height] = size.map(f64::from);
+        let offset = self.right * (x - width / 2.0) + self.up * (height / 2.0 - y);
+        self.centre_mm + offset * self.mm_per_pixel
+    }
+
+    /// The pixel nearest a point.
+    pub fn pixel(&self, point_mm: Point3<f64>, size: [u32; 2]) -> [f64; 2] {
+        let (offset, [width, height]) =
+            ((point_mm - self.centre_mm) / self.mm_per_pixel, size.map(f64::from));
+        [width / 2.0 + offset.dot(&self.right), height / 2.0 - offset.dot(&self.up)]
+    }
+
+    /// Moves along the normal until the plane holds a point.
+    pub fn move_to(&mut self, point_mm: Point3<f64>) {
+        self.centre_mm += self.normal() * self.normal().dot(&(point_mm - self.centre_mm));
+    }
+
+    /// How far along the normal the next slice of a grid is.
+    pub fn spacing_mm(&self, grid: &Grid) -> f64 {
+        let steps = grid.axes_mm();
+        let rise = |axis: usize| steps.column(axis).dot(&self.normal()).abs();
+        let steepness = |&axis: &usize| rise(axis) / steps.column(axis).norm();
+        (0..3).max_by(|a, b| steepness(a).total_cmp(&steepness(b))).map_or(1.0, rise)
+    }
+
+    /// Slides the slice with a drag.
+    pub fn pan(&mut self, [across, down]: [f64; 2]) {
+        self.centre_mm += (self.up * down - self.right * across) * self.mm_per_pixel;
+    }
+
+    /// Magnifies by a factor, keeping one pixel in place.
+    pub fn zoom(&mut self, factor: f64, about_pixel: [f64; 2], size: [u32; 2]) {
+        let fixed = self.world_mm(about_pixel, size);
+        self.mm_per_pixel = (self.mm_per_pixel / factor).clamp(1e-7, 1e5);
+        self.centre_mm += fixed - self.world_mm(about_pixel, size);
+    }
+
+    /// The side of the patient at the picture's left, right, top and bottom: one of `RLAPSI`.
+    pub fn letters(&self) -> [char; 4] {
+        [-self.right, self.right, self.up, -self.up].map(|direction| {
+            let axis = direction.iamax();
+            [['L', 'R'], ['P', 'A'], ['I', 'S']][axis][usize::from(direction[axis] > 0.0)]
+        })
+    }
+
+    /// The matrix that takes a pixel's `(x, y, 1)` to voxel coordinates.
+    pub(crate) fn voxel_from_pixel(&self, grid: &Grid, size: [u32; 2]) -> Matrix3<f64> {
+        let voxel_from_world = grid.voxel_from_world();
+        Matrix3::from_columns(&[
+            voxel_from_world.transform_vector(&(self.right * self.mm_per_pixel)),
+            voxel_from_world.transform_vector(&(-self.up * self.mm_per_pixel)),
+            voxel_from_world.transform_point(&self.world_mm([0.0; 2], size)).coords,
+        ])
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let finite = are_finite(self.world_mm([1.0; 2], [0; 2]).coords.as_slice());
+        let rule = "a slice needs a finite centre, two directions and a pixel size above 0";
+        require(finite && self.mm_per_pixel > 0.0, rule)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fitted(axis: WorldAxis, convention: Convention) -> (Grid, SlicePlane) {
+        let grid = Grid::with_spacing([10, 20, 6], [-1.0, 1.0, 3.0]).unwrap();
+        (grid, SlicePlane::fitted(&grid, axis, SliceAxes::Grid, convention, [100, 80]))
+    }
+
+    #[test]
+    fn letters_follow_the_convention_and_not_the_file_order() {
+        let letters = |axis, convention| String::from_iter(fitted(axis, convention).1.letters());
+        assert_eq!(letters(WorldAxis::Axial, Convention::Radiological), "RLAP");
+        assert_eq!(letters(WorldAxis::Coronal, Convention::Neurological), "LRSI");
+        assert_eq!(letters(WorldAxis::Sagittal, Convention::Radiological), "APSI");
+    }
+
+    #[test]
+    fn zooming_keeps_the_point_under_the_pointer() {
+        let (grid, mut plane) = fitted(WorldAxis::Axial, Convention::Radiological);
+        let point = plane.world_mm([12.0, 70.0], [100, 80]);
+        plane.zoom(3.0, [12.0, 70.0], [100, 80]);
+        let [x, y] = plane.pixel(point, [100, 80]);
+        assert!((x - 12.0).hypot(y - 70.0) < 1e-9);
+        assert_eq!(plane.spacing_mm(&grid), 3.0);
+    }
+}

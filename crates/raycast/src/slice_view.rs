@@ -1,0 +1,182 @@
+use serde::{Deserialize, Serialize};
+use voxcarve_gl::{Gl, ImageFormat, Texture2d, check_errors};
+use voxcarve_volume::{Grid, VoxelBox};
+
+use crate::change_log::Revision;
+use crate::error::{are_shares, require};
+use crate::picture::{Tile, premultiplied};
+use crate::programs::Shader;
+use crate::rect::Rect;
+use crate::{ColourMap, Drawn, Picture, Result, Scene, SlicePlane, Window};
+
+/// How a slice fills the pixels between voxel centres. Labels are always nearest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Sampling {
+    /// Each voxel is a flat tile.
+    Nearest,
+    /// Values blend between voxels.
+    #[default]
+    Linear,
+}
+
+/// How labels show on a slice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LabelDisplay {
+    /// Not at all.
+    Hidden,
+    /// As a tint.
+    Fill,
+    /// As a line just inside each label.
+    Outline,
+    /// As both.
+    #[default]
+    FillAndOutline,
+}
+
+/// The look of a slice.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SliceStyle {
+    /// The values that the colour map spans.
+    pub window: Window,
+    /// Their colours. A colour scan keeps its own.
+    pub colour_map: ColourMap,
+    /// How values are interpolated.
+    pub sampling: Sampling,
+    /// How labels show.
+    pub labels: LabelDisplay,
+    /// The opacity of a fill, from 0 to 1, which multiplies each label's own.
+    pub label_opacity: f32,
+    /// Red, green, blue and opacity outside the scan and at NaN voxels, from 0 to 1.
+    pub background: [f32; 4],
+}
+
+impl SliceStyle {
+    /// Grey on black, interpolated, with labels tinted and outlined.
+    pub fn new(window: Window) -> Self {
+        Self {
+            window,
+            colour_map: ColourMap::default(),
+            sampling: Sampling::default(),
+            labels: LabelDisplay::default(),
+            label_opacity: 0.4,
+            background: [0.0, 0.0, 0.0, 1.0],
+        }
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.window.validate()?;
+        let usable = are_shares(&self.background) && are_shares(&[self.label_opacity]);
+        require(usable, "a slice's background and label_opacity must be from 0 to 1")
+    }
+}
+
+/// A lasting picture of one plane through a [`Scene`].
+#[derive(Debug)]
+pub struct SliceView {
+    colour: Texture2d,
+    shown: Option<((SlicePlane, SliceStyle, Tile), Revision)>,
+}
+
+impl SliceView {
+    /// A view that has drawn nothing yet.
+    pub fn new(gl: &Gl) -> Result<Self> {
+        Ok(Self { colour: Texture2d::new(gl, ImageFormat::Rgba8, [1; 2], None)?, shown: None })
+    }
+
+    /// Redraws whatever has changed. The picture is always finished.
+    pub fn draw(
+        &mut self,
+        scene: &mut Scene,
+        plane: &SlicePlane,
+        style: &SliceStyle,
+        size: [u32; 2],
+    ) -> Result<Drawn> {
+        self.draw_tile(scene, plane, style, Tile::whole(size)?)
+    }
+
+    /// The picture: RGBA8, premultiplied, top row first. Its GL name never changes.
+    pub fn texture(&self) -> &Texture2d {
+        &self.colour
+    }
+
+    /// Reads the picture back.
+    pub fn read(&self) -> Result<Picture> {
+        Picture::read(&self.colour)
+    }
+
+    pub(crate) fn draw_tile(
+        &mut self,
+        scene: &mut Scene,
+        plane: &SlicePlane,
+        style: &SliceStyle,
+        tile: Tile,
+    ) -> Result<Drawn> {
+        plane.validate()?;
+        style.validate()?;
+        let wanted = (*plane, *style, tile);
+        let before = self.shown.take().filter(|(shown, _)| *shown == wanted);
+        let pixels = match before.and_then(|(_, revision)| scene.changes.since(revision)) {
+            Some(changed) if changed.is_empty() => Rect::default(),
+            Some(changed) if scene.optimisations.partial_recast => {
+                touched(scene.grid(), &changed, plane, tile.size)
+            }
+            _ => Rect::whole(tile.size),
+        };
+        if !pixels.is_empty() {
+            if self.colour.size() != tile.size {
+                self.colour.respecify(tile.size, None)?;
+            }
+            scene.refresh_label_table()?;
+            self.dispatch(scene, wanted, pixels)?;
+        }
+        self.shown = Some((wanted, scene.changes.now()));
+        Ok(Drawn { finished: true, cast_pixels: pixels.area(), reduction: 1 })
+    }
+
+    fn dispatch(
+        &self,
+        scene: &Scene,
+        (plane, style, tile): (SlicePlane, SliceStyle, Tile),
+        pixels: Rect,
+    ) -> Result<()> {
+        use LabelDisplay::{Fill, FillAndOutline, Outline};
+        let voxel_from_pixel =
+            plane.voxel_from_pixel(scene.grid(), tile.picture_size).cast::<f32>();
+        let filled = matches!(style.labels, Fill | FillAndOutline);
+        let program = scene.program(Shader::Slice, scene.variant())?;
+        pixels.dispatch(
+            scene
+                .begin(&program, style.window.share_from_value())
+                .sample(5, &scene.colour_maps)
+                .image(0, &self.colour, 0)
+                .set("voxel_from_pixel", <[[f32; 3]; 3]>::from(voxel_from_pixel))
+                .set("tile_origin", tile.origin.map(|at| at as f32))
+                .set("colour_map", style.colour_map as i32)
+                .set("interpolate", style.sampling == Sampling::Linear)
+                .set("label_fill", if filled { style.label_opacity } else { 0.0 })
+                .set("label_outline", matches!(style.labels, Outline | FillAndOutline))
+                .set("background", premultiplied(style.background)),
+        );
+        Ok(check_errors(&scene.gl, "drawing a slice")?)
+    }
+}
+
+/// The pixels that read a changed box: none, if the plane passes it by.
+fn touched(grid: &Grid, changed: &VoxelBox, plane: &SlicePlane, size: [u32; 2]) -> Rect {
+    let corners = grid.corners_mm(&changed.grown([1; 3], grid.dims()));
+    let heights = corners.map(|corner| (corner - plane.centre_mm).dot(&plane.normal()));
+    let slack_mm = 0.01 * plane.spacing_mm(grid);
+    if heights.iter().all(|&height| height > slack_mm)
+        || heights.iter().all(|&height| height < -slack_mm)
+    {
+        return Rect::default();
+    }
+    // An outline depends on pixels two away.
+    Rect::around(&corners.map(|corner| plane.pixel(corner, size)), 2.0, size)
+}

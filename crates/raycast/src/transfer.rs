@@ -1,0 +1,148 @@
+use std::array::from_fn;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{are_shares, require};
+use crate::{Error, Result};
+
+/// The most points that a transfer function has.
+pub const MAX_TRANSFER_POINTS: usize = 64;
+
+/// The look of one value.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TransferPoint {
+    /// The value, in the scan's units.
+    pub value: f64,
+    /// Red, green and blue, from 0 to 1.
+    pub colour: [f32; 3],
+    /// The share of light that a layer of [`TransferFunction::thickness_mm`] stops.
+    pub opacity: f32,
+}
+
+impl TransferPoint {
+    /// A point from its parts.
+    pub fn new(value: f64, colour: [f32; 3], opacity: f32) -> Self {
+        Self { value, colour, opacity }
+    }
+}
+
+/// Colour and opacity by value: straight lines between points, and level beyond the outermost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TransferFunction {
+    /// From 1 to [`MAX_TRANSFER_POINTS`] points, in any order.
+    pub points: Vec<TransferPoint>,
+    /// The thickness of the layer that opacities describe.
+    #[serde(default = "one_millimetre")]
+    pub thickness_mm: f64,
+    /// Whether values are categories, as in an atlas. Each is then drawn as a surface of its own,
+    /// and none is interpolated.
+    #[serde(default)]
+    pub discrete: bool,
+}
+
+fn one_millimetre() -> f64 {
+    1.0
+}
+
+impl TransferFunction {
+    /// A function whose opacities are per millimetre.
+    pub fn new(points: Vec<TransferPoint>) -> Self {
+        Self { points, thickness_mm: one_millimetre(), discrete: false }
+    }
+
+    /// The look of any value.
+    pub fn at(&self, value: f64) -> TransferPoint {
+        let order = |a: &&TransferPoint, b: &&TransferPoint| a.value.total_cmp(&b.value);
+        let below = self.points.iter().filter(|point| point.value <= value).max_by(order);
+        let above = self.points.iter().filter(|point| point.value > value).min_by(order);
+        match (below, above) {
+            (Some(below), Some(above)) => {
+                let share = ((value - below.value) / (above.value - below.value)) as f32;
+                let mix = |from: f32, to: f32| from + (to - from) * share;
+                let colour = from_fn(|channel| mix(below.colour[channel], above.colour[channel]));
+                TransferPoint::new(value, colour, mix(below.opacity, above.opacity))
+            }
+            (Some(end), None) | (None, Some(end)) => TransferPoint { value, ..*end },
+            (None, None) => TransferPoint::new(value, [0.0; 3], 0.0),
+        }
+    }
+
+    /// Moves every point to a higher value.
+    pub fn shift(&mut self, by: f64) {
+        self.points.iter_mut().for_each(|point| point.value += by);
+    }
+
+    /// Spreads the points out from their middle.
+    pub fn stretch(&mut self, factor: f64) {
+        let middle = self.span().iter().sum::<f64>() / 2.0;
+        self.points
+            .iter_mut()
+            .for_each(|point| point.value = middle + (point.value - middle) * factor);
+    }
+
+    /// The least and the greatest value of a point.
+    pub(crate) fn span(&self) -> [f64; 2] {
+        let values = || self.points.iter().map(|point| point.value);
+        [values().fold(f64::INFINITY, f64::min), values().fold(f64::NEG_INFINITY, f64::max)]
+    }
+
+    /// The separate stretches of values that have no opacity.
+    pub(crate) fn clear_ranges(&self) -> Vec<[f64; 2]> {
+        let mut points = self.points.clone();
+        points.sort_by(|a, b| a.value.total_cmp(&b.value));
+        if let [first, .., last] | [first @ last] = points[..] {
+            points.insert(0, TransferPoint { value: f64::NEG_INFINITY, ..first });
+            points.push(TransferPoint { value: f64::INFINITY, ..last });
+        }
+        let runs = points.split(|point| point.opacity > 0.0);
+        runs.filter_map(|run| Some([run.first()?.value, run.last()?.value])).collect()
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let count = self.points.len();
+        if !(1..=MAX_TRANSFER_POINTS).contains(&count) {
+            let rule =
+                format!("a transfer function has 1 to {MAX_TRANSFER_POINTS} points, not {count}");
+            return Err(Error::Setting(rule));
+        }
+        for (number, point) in (1..).zip(&self.points) {
+            if !(point.value.abs() <= 1e300
+                && are_shares(&point.colour)
+                && are_shares(&[point.opacity]))
+            {
+                return Err(Error::Setting(format!(
+                    "point {number} of the transfer function needs a finite value, and a colour and \
+                     an opacity from 0 to 1"
+                )));
+            }
+        }
+        require((1e-9..=1e9).contains(&self.thickness_mm), "thickness_mm must be from 1e-9 to 1e9")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn function(points: &[(f64, f32)]) -> TransferFunction {
+        let point = |&(value, opacity)| TransferPoint::new(value, [opacity; 3], opacity);
+        TransferFunction::new(points.iter().map(point).collect())
+    }
+
+    #[test]
+    fn points_in_any_order_are_joined_by_lines() {
+        let ramp = function(&[(10.0, 1.0), (0.0, 0.5)]);
+        assert_eq!([-5.0, 5.0, 99.0].map(|value| ramp.at(value).opacity), [0.5, 0.75, 1.0]);
+    }
+
+    #[test]
+    fn clear_ranges_reach_beyond_clear_ends() {
+        let shell = function(&[(0.0, 0.0), (1.0, 0.2), (2.0, 0.0), (3.0, 0.0), (4.0, 1.0)]);
+        assert_eq!(shell.clear_ranges(), [[f64::NEG_INFINITY, 0.0], [2.0, 3.0]]);
+        assert_eq!(function(&[(7.0, 0.0)]).clear_ranges(), [[f64::NEG_INFINITY, f64::INFINITY]]);
+    }
+}

@@ -1,0 +1,49 @@
+// Casts one ray for each pixel: a draft, which also writes depth, or one sample of the refinement.
+
+layout(binding = 1, rg32ui) uniform writeonly uimage2D depths;
+layout(binding = 2, rgba16f) uniform image2D means;
+uniform int reduction; // each ray of a draft stands for this many pixels along each axis
+uniform int sample_count; // 0 for a draft
+uniform vec2 sample_offset;
+
+// Interleaved gradient noise (Jimenez, 2014), which depends on nothing but the pixel.
+float noise(vec2 pixel) {
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
+}
+
+void store_draft(ivec2 pixel, vec4 colour, Ray ray, Sight sight) {
+    float depth_mm = sight.hit_mm < 0.0 ? HUGE : (ray.entry_mm + sight.hit_mm) * ray.towards_eye.z;
+    uvec4 depth = uvec4(floatBitsToUint(depth_mm), packSnorm4x8(vec4(sight.normal, 0.0)), 0, 0);
+    if (reduction == 1) {
+        imageStore(picture, pixel, colour);
+        imageStore(depths, pixel, depth);
+        return;
+    }
+    imageStore(means, pixel, colour);
+    for (int i = 0; i < reduction * reduction; i++) {
+        imageStore(depths, pixel * reduction + ivec2(i % reduction, i / reduction), depth);
+    }
+}
+
+// The picture fades towards the mean, and so never drops back to the noise of a first sample.
+void store_sample(ivec2 pixel, vec4 colour) {
+    float taken = sample_index + 1.0;
+    vec4 mean = sample_index == 0 ? colour : mix(imageLoad(means, pixel), colour, 1.0 / taken);
+    imageStore(means, pixel, mean);
+    imageStore(picture, pixel, mix(imageLoad(picture, pixel), mean, taken / sample_count));
+}
+
+void visit(ivec2 pixel) {
+    Ray ray = ray_through(tile_origin + (vec2(pixel) + 0.5) * reduction + sample_offset);
+    Sight sight = Sight(vec4(0.0), -1.0, vec3(0.0));
+    if (ray.length_mm > 0.0) {
+        float turn = float(sample_index) / max(sample_count, 1);
+        sight = trace(ray, fract(noise(tile_origin + vec2(pixel)) + turn));
+    }
+    vec4 colour = min(sight.colour, sight.colour.a) + (1.0 - sight.colour.a) * background;
+    if (sample_count == 0) {
+        store_draft(pixel, colour, ray, sight);
+    } else {
+        store_sample(pixel, colour);
+    }
+}

@@ -1,0 +1,83 @@
+// The surfaces of labels in 3D. What gets smoothed is a label's coverage, never its number.
+
+#if defined(LABELS) || defined(DISCRETE)
+
+ivec3 corner_of(int index) {
+    return ivec3(index & 1, (index >> 1) & 1, index >> 2);
+}
+
+// The visible label at a position, or 0.
+uint visible_label(vec3 at) {
+    uint label = label_of(nearest_voxel(at));
+#ifdef SMOOTH
+    // Of the eight voxels around, the label with most of the trilinear weight rounds off corners.
+    uint around[8];
+    float weights[8];
+    bool mixed = false;
+    for (int i = 0; i < 8; i++) {
+        around[i] = label_of(ivec3(floor(at)) + corner_of(i));
+        vec3 share = mix(1.0 - fract(at), fract(at), vec3(corner_of(i)));
+        weights[i] = share.x * share.y * share.z;
+        mixed = mixed || around[i] != label;
+    }
+    if (mixed) {
+        float most = 0.0;
+        for (int i = 0; i < 8; i++) {
+            float coverage = 0.0;
+            for (int j = 0; j < 8; j++) coverage += around[j] == around[i] ? weights[j] : 0.0;
+            if (coverage > most) {
+                most = coverage;
+                label = around[i];
+            }
+        }
+    }
+#endif
+    return label != 0u && style_of(label).a > 0.0 ? label : 0u;
+}
+
+// The gradient of one label's coverage under a cubic B-spline.
+vec3 label_gradient(vec3 at, uint label) {
+    mat4x3 weights = spline_weights(fract(at));
+    mat4x3 slopes = spline_slopes(fract(at));
+    vec4 x_weights = transpose(weights)[0];
+    vec4 x_slopes = transpose(slopes)[0];
+    vec3 gradient = vec3(0.0);
+    for (int z = 0; z < 4; z++) {
+        for (int y = 0; y < 4; y++) {
+            ivec3 first = ivec3(floor(at)) + ivec3(-1, y - 1, z - 1);
+            uvec4 row = uvec4(
+                label_of(first),
+                label_of(first + ivec3(1, 0, 0)),
+                label_of(first + ivec3(2, 0, 0)),
+                label_of(first + ivec3(3, 0, 0)));
+            vec4 inside = vec4(equal(row, uvec4(label)));
+            gradient += vec3(dot(inside, x_slopes), vec2(dot(inside, x_weights)))
+                * vec3(weights[y].y, slopes[y].y, weights[y].y)
+                * vec3(weights[z].z, weights[z].z, slopes[z].z);
+        }
+    }
+    return gradient;
+}
+
+#endif
+
+// A label that lies just under the scan's surface shows as a tint.
+vec3 with_label(vec3 colour, vec3 at) {
+#ifdef LABELS
+    vec4 style = style_at(at);
+    colour = mix(colour, style.rgb, style.a);
+#endif
+    return colour;
+}
+
+vec3 with_difference(vec3 colour, vec3 at) {
+#ifdef DIFFERENCE
+    // A carved surface lies between voxels that were changed and voxels that were not.
+    vec3 position = texture_position(at);
+    float change = textureLod(scan, position, 0.0).r - textureLod(opened_scan, position, 0.0).r;
+    if (abs(change) > 0.0 || differs_from_opened(nearest_voxel(at))) {
+        colour = mix(colour, DIFFERENCE_COLOUR, 0.7);
+    }
+#endif
+    return colour;
+}

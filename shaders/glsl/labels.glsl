@@ -1,0 +1,38 @@
+// Looking up labels. Their numbers are never interpolated.
+// With DISCRETE the scan's own values count as labels too, numbered after the real ones by their
+// bin in the transfer table.
+
+layout(binding = 2) uniform usampler3D labels;
+layout(binding = 4) uniform sampler2D label_styles; // 256 x 256; hidden labels have no opacity
+uniform float thickness_mm;
+
+const uint FIRST_BIN_LABEL = 65536u;
+
+vec4 style_of(uint label) {
+#ifdef DISCRETE
+    if (label >= FIRST_BIN_LABEL) {
+        vec4 matter = texelFetch(transfer_table, ivec2(label - FIRST_BIN_LABEL, 0), 0);
+        return vec4(matter.rgb / max(matter.a, 1e-20), 1.0 - exp(-matter.a * thickness_mm));
+    }
+#endif
+    return texelFetch(label_styles, ivec2(label & 255u, label >> 8u), 0);
+}
+
+uint label_of(ivec3 voxel) {
+    voxel = clamp(voxel, ivec3(0), dims - 1);
+    uint label = 0u;
+#ifdef LABELS
+    label = texelFetch(labels, voxel, 0).r;
+#endif
+#ifdef DISCRETE
+    if (label == 0u || style_of(label).a == 0.0) {
+        float level = level_of(brightest(texelFetch(scan, voxel, 0)), vec3(voxel));
+        label = level == MISSING ? 0u : FIRST_BIN_LABEL + uint(clamp(level + 0.5, 0.0, TABLE_BINS - 1.0));
+    }
+#endif
+    return label;
+}
+
+vec4 style_at(vec3 at) {
+    return style_of(label_of(nearest_voxel(at)));
+}
