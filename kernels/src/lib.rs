@@ -1,1 +1,23 @@
-//! Voxcarve's CUDA kernels, compiled to PTX.
+//! Voxcarve's CUDA kernels, compiled to PTX so that building needs no CUDA toolkit.
+//!
+//! `cargo xtask ptx` makes `ptx/` from the `.cu` files. This crate is a private part of
+//! `voxcarve-edit`, and its kernels may change in any release.
+
+/// Gaussian and median filters.
+pub static FILTER: &str = include_str!("../ptx/filter.ptx");
+/// Connected components.
+pub static ISLANDS: &str = include_str!("../ptx/islands.ptx");
+/// Set operations, the lasso and growth.
+pub static MASK: &str = include_str!("../ptx/mask.ptx");
+/// Reading bricks into masks, fields and packed arrays.
+pub static READ: &str = include_str!("../ptx/read.ptx");
+/// The value range and the histogram.
+pub static SURVEY: &str = include_str!("../ptx/survey.ptx");
+/// Writing a scan of 8-bit texels.
+pub static WRITE_8: &str = include_str!("../ptx/write8.ptx");
+/// Writing a scan of 16-bit texels.
+pub static WRITE_16: &str = include_str!("../ptx/write16.ptx");
+/// Writing a scan of 32-bit texels.
+pub static WRITE_32: &str = include_str!("../ptx/write32.ptx");
+/// Writing labels.
+pub static WRITE_LABELS: &str = include_str!("../ptx/write_labels.ptx");

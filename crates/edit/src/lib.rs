@@ -1,7 +1,35 @@
 //! Undoable volume edits on a GL 3D texture or a plain array, with CUDA or rayon.
+//!
+//! An [`Edit`] is a plain value: a [`Region`] and an [`Action`]. An [`Editor`] applies it and returns
+//! the [`Changes`], so that whoever keeps something derived from the voxels can refresh that box.
+//! Where GL runs on an NVIDIA GPU, kernels write the texture itself and no voxel crosses the bus.
+//! Elsewhere rayon gives the same voxels, bit for bit.
 
+mod backend;
+mod changes;
+mod cpu;
+mod cuda;
 mod edit;
+mod editor;
+mod engine;
+mod error;
+mod history;
+mod link;
+mod options;
+mod plan;
+mod recipe;
 mod region;
+mod segment;
+mod validate;
 
+pub use changes::{ChangedBricks, Changes, LayerChange, Step};
+pub use cuda::warm_up;
 pub use edit::{Action, Edit, Frames, Layer};
+pub use editor::{Editor, Fault, KernelTarget, Profile};
+pub use error::Error;
+pub use options::{Attachment, Backend, EditPath, HistoryBudget, Options};
+pub use recipe::{Recipe, RecipeError};
 pub use region::{Connectivity, Region, Stroke};
+pub use segment::SegmentError;
+pub use validate::InvalidEdit;
+pub use {voxcarve_gl as gl, voxcarve_interop as interop, voxcarve_volume as volume};

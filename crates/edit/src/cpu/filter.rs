@@ -1,0 +1,130 @@
+//! Filters from one field to another, with the field's edge repeated. The twin of kernels/filter.cu.
+
+use std::array::from_fn;
+
+use voxcarve_volume::{BRICK_EDGE, Progress};
+
+use super::for_each_chunk;
+use super::layer::Row;
+use super::selection::{greater, lesser};
+use crate::backend::FieldShape;
+use crate::error::Result;
+
+/// Blurs along z, then y, then x. The last two work within a plane while it is in cache.
+pub fn blur(
+    shape: FieldShape,
+    input: Vec<f32>,
+    weights: &[Vec<f32>; 3],
+    progress: &Progress,
+) -> Result<Vec<f32>> {
+    let ([width, height, depth], pitch, plane_len) =
+        (shape.size(), shape.pitch(), shape.plane_len());
+    let mut output = vec![0.0; input.len()];
+    for_each_chunk(&mut output, plane_len, progress, |z, plane| {
+        let mut along_z = vec![0.0; plane_len];
+        for (y, row) in along_z.chunks_mut(pitch).enumerate() {
+            weighted_sum(row, &weights[2], |step| {
+                &input[neighbour(z, step, depth) * plane_len + y * pitch..]
+            });
+        }
+        let reach = weights[0].len() - 1;
+        let mut padded = vec![0.0; pitch + 2 * reach];
+        for (y, row) in plane.chunks_mut(pitch).enumerate() {
+            weighted_sum(&mut padded[reach..][..pitch], &weights[1], |step| {
+                &along_z[neighbour(y, step, height) * pitch..]
+            });
+            repeat_ends(&mut padded, reach, width);
+            weighted_sum(row, &weights[0], |step| &padded[reach.wrapping_add_signed(step)..]);
+        }
+    })?;
+    Ok(output)
+}
+
+#[inline]
+fn neighbour(at: usize, step: isize, length: usize) -> usize {
+    at.saturating_add_signed(step).min(length - 1)
+}
+
+/// Fills all but the `width` values from `start` with the nearest of them.
+fn repeat_ends(row: &mut [f32], start: usize, width: usize) {
+    let (first, last) = (row[start], row[start + width - 1]);
+    row[..start].fill(first);
+    row[start + width..].fill(last);
+}
+
+#[inline]
+fn weighted_sum<'a>(sums: &mut [f32], weights: &[f32], row_at: impl Fn(isize) -> &'a [f32]) {
+    sums.iter_mut().zip(row_at(0)).for_each(|(sum, value)| *sum = weights[0] * value);
+    for (tap, weight) in (1..).zip(&weights[1..]) {
+        for ((sum, below), above) in sums.iter_mut().zip(row_at(-tap)).zip(row_at(tap)) {
+            *sum += weight * (below + above);
+        }
+    }
+}
+
+pub fn median(
+    shape: FieldShape,
+    input: &[f32],
+    may_be_non_finite: bool,
+    progress: &Progress,
+) -> Result<Vec<f32>> {
+    let ([width, height, depth], pitch, plane_len) =
+        (shape.size(), shape.pitch(), shape.plane_len());
+    let mut output = vec![0.0; input.len()];
+    for_each_chunk(&mut output, plane_len, progress, |z, plane| {
+        let mut around: [Vec<f32>; 9] = from_fn(|_| vec![0.0; pitch + 2]);
+        for (y, row) in plane.chunks_mut(pitch).enumerate() {
+            for (index, padded) in (0..).zip(&mut around) {
+                let start = neighbour(z, index / 3 - 1, depth) * plane_len
+                    + neighbour(y, index % 3 - 1, height) * pitch;
+                padded[1..=width].copy_from_slice(&input[start..][..width]);
+                repeat_ends(padded, 1, width);
+            }
+            for (index, medians) in row.chunks_exact_mut(BRICK_EDGE).enumerate() {
+                let mut values = [[0.0; BRICK_EDGE]; 27];
+                for (n, lanes) in values.iter_mut().enumerate() {
+                    lanes.copy_from_slice(
+                        &around[n / 3][index * BRICK_EDGE + n % 3..][..BRICK_EDGE],
+                    );
+                }
+                if may_be_non_finite {
+                    send_non_finite_to_the_ends(&mut values);
+                }
+                medians.copy_from_slice(&median_of_27(&mut values));
+            }
+        }
+    })?;
+    Ok(output)
+}
+
+/// Sent to each end in turn, they leave the median of the others in the middle.
+fn send_non_finite_to_the_ends(values: &mut [Row<f32>; 27]) {
+    let mut ends = [f32::NEG_INFINITY; BRICK_EDGE];
+    for lanes in values {
+        for (value, end) in lanes.iter_mut().zip(&mut ends) {
+            (*value, *end) = if value.is_finite() { (*value, *end) } else { (*end, -*end) };
+        }
+    }
+}
+
+/// Forgetful selection, for 16 voxels at once: neither extreme of more than half of the values can
+/// be their median, so both are dropped and the next value is taken in.
+fn median_of_27(values: &mut [Row<f32>; 27]) -> Row<f32> {
+    const LAST: usize = 14;
+    #[inline]
+    fn order(values: &mut [Row<f32>; 27], low: usize, high: usize) {
+        let (a, b) = (values[low], values[high]);
+        values[low] = from_fn(|lane| lesser(a[lane], b[lane]));
+        values[high] = from_fn(|lane| greater(a[lane], b[lane]));
+    }
+    for first in 0..LAST - 1 {
+        let count = LAST - first + 1;
+        (0..count / 2).for_each(|i| order(values, first + i, LAST - i));
+        (1..count.div_ceil(2)).for_each(|i| order(values, first, first + i));
+        (1..count.div_ceil(2)).for_each(|i| order(values, LAST - i, LAST));
+        if count > 3 {
+            values[LAST] = values[LAST + 1 + first];
+        }
+    }
+    values[LAST - 1]
+}

@@ -1,0 +1,121 @@
+//! Bricks in host memory: reading them from a layer, and keeping copies.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use voxcarve_volume::{BRICK_EDGE, BRICK_VOXELS, Texel, Texels, with_texels};
+
+use crate::backend::{Job, SLOTS_PER_PAGE, Slot};
+
+pub const ROWS: usize = BRICK_EDGE * BRICK_EDGE;
+
+pub type Row<T> = [T; BRICK_EDGE];
+
+/// Row `y + 16 * z` of a brick. Texels outside the volume are zero.
+pub type Brick<T> = [Row<T>; ROWS];
+
+/// The first voxel of a brick's row.
+#[inline]
+pub fn row_at([x, y, z]: [usize; 3], row: usize) -> [usize; 3] {
+    [x, y + row % BRICK_EDGE, z + row / BRICK_EDGE]
+}
+
+/// Reads the brick at `origin` from whole planes of `nx` by `ny` texels.
+pub fn read_brick<T: Texel>(planes: &[T], [nx, ny, _]: [usize; 3], origin: [usize; 3]) -> Brick<T> {
+    let mut brick = [[T::default(); BRICK_EDGE]; ROWS];
+    let width = (nx - origin[0]).min(BRICK_EDGE);
+    for (index, row) in brick.iter_mut().enumerate() {
+        let [x, y, z] = row_at(origin, index);
+        let Some(rest) =
+            planes.get((z * ny + y) * nx + x..).filter(|rest| y < ny && !rest.is_empty())
+        else {
+            continue;
+        };
+        if width == BRICK_EDGE {
+            row.copy_from_slice(&rest[..BRICK_EDGE]);
+        } else {
+            row[..width].copy_from_slice(&rest[..width]);
+        }
+    }
+    brick
+}
+
+/// Slots take memory when first written. Each has a lock, never contended, so that the jobs of a
+/// pass can fill them in parallel.
+pub struct Pool {
+    slot_bytes: usize,
+    pages: Vec<Vec<Mutex<Vec<u8>>>>,
+}
+
+impl Pool {
+    pub fn new(texel_bytes: usize) -> Self {
+        Self { slot_bytes: texel_bytes * BRICK_VOXELS, pages: Vec::new() }
+    }
+
+    pub fn add_page(&mut self, page: usize) {
+        self.pages.resize_with(self.pages.len().max(page + 1), Vec::new);
+        self.pages[page].resize_with(SLOTS_PER_PAGE, Mutex::default);
+    }
+
+    pub fn drop_page(&mut self, page: usize) {
+        self.pages[page] = Vec::new();
+    }
+
+    fn slot(&self, slot: Slot) -> MutexGuard<'_, Vec<u8>> {
+        let page = &self.pages[slot as usize / SLOTS_PER_PAGE];
+        page[slot as usize % SLOTS_PER_PAGE].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn read<T: Texel>(&self, slot: Slot) -> Brick<T> {
+        bytemuck::pod_read_unaligned(&self.slot(slot))
+    }
+
+    pub fn write(&self, slot: Slot, bytes: &[u8]) {
+        bytes.clone_into(&mut self.slot(slot));
+    }
+
+    pub fn read_all(&self, slots: &[Slot]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(slots.len() * self.slot_bytes);
+        slots.iter().for_each(|&slot| bytes.extend_from_slice(&self.slot(slot)));
+        bytes
+    }
+
+    pub fn write_all(&self, slots: &[Slot], bytes: &[u8]) {
+        slots
+            .iter()
+            .zip(bytes.chunks(self.slot_bytes))
+            .for_each(|(&slot, brick)| self.write(slot, brick));
+    }
+}
+
+/// A layer that a pass only reads.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub texels: &'a Texels,
+    pub pool: &'a Pool,
+    pub dims: [usize; 3],
+}
+
+/// Work on a brick of whichever size its texels are.
+pub trait BrickReader {
+    type Output;
+
+    fn read<T: Texel>(self, brick: &Brick<T>) -> Self::Output;
+}
+
+impl View<'_> {
+    /// Gives `reader` a job's brick: from `kept` if that is a slot, and otherwise from the layer.
+    pub fn visit<R: BrickReader>(&self, job: &Job, kept: Option<Slot>, reader: R) -> R::Output {
+        with_texels!(self.texels, texels => reader.read(&match kept {
+            Some(slot) => self.pool.read(slot),
+            None => read_brick(texels, self.dims, job.origin()),
+        }))
+    }
+}
+
+/// Splits jobs, which are in rising order, by their slab of 16 planes. Each share comes with the
+/// index of its first job.
+pub fn jobs_of_slab(jobs: &[Job], slab: usize) -> (usize, &[Job]) {
+    let first = jobs.partition_point(|job| usize::from(job.brick[2]) < slab);
+    let end = jobs.partition_point(|job| usize::from(job.brick[2]) <= slab);
+    (first, &jobs[first..end])
+}

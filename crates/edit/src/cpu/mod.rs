@@ -1,0 +1,189 @@
+//! The rayon back end. Each file is the twin of a file in `kernels/`, and gives the same bits.
+
+mod filter;
+mod grow;
+mod islands;
+mod layer;
+mod mask;
+mod read;
+mod selection;
+mod write;
+
+use voxcarve_volume::{Binning, Progress, Texels, VoxelBox, with_texels};
+
+use self::layer::{Pool, View};
+use crate::Layer;
+use crate::backend::{
+    Channel, Combination, Device, Field, FieldShape, Job, Joins, Keep, Mask, MaskShape, Pass,
+    Report, Scratch, Slot, Source, Write,
+};
+use crate::error::{Error, Result};
+use crate::plan::{Ball, LassoPlan, ScanInfo};
+
+pub struct Cpu {
+    scan: ScanInfo,
+    shape: MaskShape,
+    /// The scan, then the labels. A layer that is absent is empty.
+    texels: [Texels; 2],
+    pools: [Pool; 2],
+}
+
+impl Cpu {
+    pub fn new(scan: ScanInfo) -> Self {
+        let layers = [Layer::Scan, Layer::Labels].map(|layer| scan.encoding_of(layer));
+        Self {
+            scan,
+            shape: MaskShape::new(scan.grid.dims()),
+            texels: layers.map(|encoding| Texels::zeroed(encoding, 0)),
+            pools: layers.map(|encoding| Pool::new(encoding.texel_bytes())),
+        }
+    }
+
+    fn view(&self, layer: Layer) -> View<'_> {
+        View {
+            texels: &self.texels[layer as usize],
+            pool: &self.pools[layer as usize],
+            dims: self.scan.grid.dims(),
+        }
+    }
+}
+
+impl Device for Cpu {
+    fn add_layer(&mut self, layer: Layer, source: Source) -> Result<()> {
+        let Source::Array(texels) = source else { return Err(Error::NeedsCuda) };
+        self.texels[layer as usize] = texels;
+        Ok(())
+    }
+
+    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
+        Ok(self.texels[layer as usize].read_box(self.scan.grid.dims(), bounds))
+    }
+
+    fn write_all(&mut self, layer: Layer, texels: &Texels) -> Result<()> {
+        self.texels[layer as usize].as_bytes_mut().copy_from_slice(texels.as_bytes());
+        Ok(())
+    }
+
+    fn take_layer(&mut self, layer: Layer) -> Result<Texels> {
+        let empty = Texels::zeroed(self.scan.encoding_of(layer), 0);
+        Ok(std::mem::replace(&mut self.texels[layer as usize], empty))
+    }
+
+    fn stored_range(&mut self) -> Result<Option<[f32; 2]>> {
+        Ok(self.texels[0].stored_range(self.scan.encoding))
+    }
+
+    fn histogram(&mut self, binning: &Binning) -> Result<Vec<u64>> {
+        Ok(binning.count(&self.texels[0], self.scan.encoding))
+    }
+
+    fn add_page(&mut self, layer: Layer, page: usize) -> Result<()> {
+        self.pools[layer as usize].add_page(page);
+        Ok(())
+    }
+
+    fn drop_page(&mut self, layer: Layer, page: usize) {
+        self.pools[layer as usize].drop_page(page);
+    }
+
+    fn read_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Vec<u8>> {
+        Ok(self.pools[layer as usize].read_all(slots))
+    }
+
+    fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()> {
+        self.pools[layer as usize].write_all(slots, bytes);
+        Ok(())
+    }
+
+    fn write(&mut self, pass: &Pass, write: &Write) -> Result<Vec<Report>> {
+        let [scan, labels] = &mut self.texels;
+        let (written, other, other_pool) = match pass.layer {
+            Layer::Scan => (scan, &*labels, &self.pools[1]),
+            Layer::Labels => (labels, &*scan, &self.pools[0]),
+        };
+        let other = View { texels: other, pool: other_pool, dims: self.scan.grid.dims() };
+        let writer =
+            write::Writer::new(&self.scan, pass, write, &self.pools[pass.layer as usize], other);
+        Ok(with_texels!(written, texels => writer.run(texels)))
+    }
+
+    fn select(&mut self, pass: &Pass) -> Result<Mask> {
+        Ok(Mask::Host(read::select(
+            &self.scan,
+            pass,
+            self.view(Layer::Scan),
+            self.view(Layer::Labels),
+        )))
+    }
+
+    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
+        Ok(Mask::Host(mask::combine(self.shape, how, a.host(), b.host())))
+    }
+
+    fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask> {
+        Ok(Mask::Host(mask::lasso(self.shape, plan, progress)?))
+    }
+
+    fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask> {
+        Ok(Mask::Host(grow::grow(self.shape, mask.host(), ball, progress)?))
+    }
+
+    fn islands(
+        &mut self,
+        mask: &Mask,
+        joins: Joins,
+        keep: Keep,
+        progress: &Progress,
+    ) -> Result<Mask> {
+        islands::keep_islands(self.shape, mask.host(), joins, keep, progress).map(Mask::Host)
+    }
+
+    fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
+        let values = read::gather(self.view(Layer::Scan), self.scan.encoding, jobs, shape, channel);
+        self.field_from_host(shape, values)
+    }
+
+    fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field> {
+        Ok(Field { shape, values: Scratch::Host(values) })
+    }
+
+    fn blur(
+        &mut self,
+        field: Field,
+        weights: &[Vec<f32>; 3],
+        progress: &Progress,
+    ) -> Result<Field> {
+        let values = filter::blur(field.shape, field.values.into_host(), weights, progress)?;
+        self.field_from_host(field.shape, values)
+    }
+
+    fn divide(&mut self, numerators: Field, denominators: &Field) -> Result<Field> {
+        let mut values = numerators.values.into_host();
+        values.iter_mut().zip(denominators.values.host()).for_each(|(value, by)| *value /= by);
+        self.field_from_host(numerators.shape, values)
+    }
+
+    fn median(&mut self, field: &Field, progress: &Progress) -> Result<Field> {
+        let may_be_non_finite = !self.scan.encoding.is_integer();
+        let values = filter::median(field.shape, field.values.host(), may_be_non_finite, progress)?;
+        self.field_from_host(field.shape, values)
+    }
+}
+
+/// Runs `work` on each chunk in parallel, reporting as chunks end, until it is cancelled.
+fn for_each_chunk<T: Send>(
+    values: &mut [T],
+    chunk_len: usize,
+    progress: &Progress,
+    work: impl Fn(usize, &mut [T]) + Sync,
+) -> Result<()> {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use rayon::prelude::*;
+
+    let (done, total) = (AtomicUsize::new(0), values.len().div_ceil(chunk_len));
+    values.par_chunks_mut(chunk_len).enumerate().try_for_each(|(index, chunk)| {
+        work(index, chunk);
+        Ok(progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total)?)
+    })
+}

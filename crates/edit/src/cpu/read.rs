@@ -1,0 +1,103 @@
+//! Passes that read bricks, as they were when the transaction began, into a mask or a field.
+//! The twin of kernels/read.cu.
+
+use rayon::prelude::*;
+use voxcarve_volume::{BRICK_EDGE, Encoding, Texel};
+
+use super::layer::{Brick, BrickReader, View, jobs_of_slab, row_at};
+use super::selection::{Selector, bits_where};
+use super::write::Codec;
+use crate::Layer;
+use crate::backend::{Channel, FieldShape, Job, MaskShape, Pass};
+use crate::plan::ScanInfo;
+
+pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Vec<u32> {
+    let (shape, selector) = (MaskShape::new(scan.dims), Selector::new(info, pass));
+    let mut mask = vec![0; shape.words()];
+    mask.par_chunks_mut(BRICK_EDGE * shape.plane_words()).enumerate().for_each(|(slab, words)| {
+        let (first, jobs) = jobs_of_slab(pass.jobs, slab);
+        for (index, job) in (first..).zip(jobs) {
+            let kept = |layer| job.kept().filter(|_| pass.layer == layer);
+            let mut voxels = selector.by_place(job);
+            if let Some(test) = selector.by_value(&mut voxels) {
+                scan.visit(job, kept(Layer::Scan), test);
+            }
+            if let Some(test) = selector.by_label(&mut voxels) {
+                labels.visit(job, kept(Layer::Labels), test);
+            }
+            for (row, mut voxels) in
+                voxels.into_iter().enumerate().filter(|&(_, voxels)| voxels != 0)
+            {
+                let at @ [x, y, z] = row_at(job.origin(), row);
+                if pass.selection.strokes.is_some() {
+                    let weights = selector.weigh(index, at);
+                    voxels &= bits_where(|i| weights[i] > 0.0);
+                }
+                words[shape.row(y, z % BRICK_EDGE) + x / 32] |= u32::from(voxels) << (x % 32);
+            }
+        }
+    });
+    mask
+}
+
+pub fn gather(
+    scan: View,
+    encoding: Encoding,
+    jobs: &[Job],
+    shape: FieldShape,
+    channel: Channel,
+) -> Vec<f32> {
+    let (mut values, bounds) = (vec![0.0; shape.len()], shape.bounds());
+    let first_slab = bounds.min[2] / BRICK_EDGE;
+    let first_planes = ((first_slab + 1) * BRICK_EDGE).min(bounds.end[2]) - bounds.min[2];
+    let (head, tail) = values.split_at_mut(first_planes * shape.plane_len());
+    let slabs = rayon::iter::once(head).chain(tail.par_chunks_mut(BRICK_EDGE * shape.plane_len()));
+    slabs.enumerate().for_each(|(index, planes)| {
+        for job in jobs_of_slab(jobs, first_slab + index).1 {
+            let gather = Gather {
+                codec: Codec::new(encoding),
+                channel,
+                shape,
+                origin: job.origin(),
+                planes,
+            };
+            scan.visit(job, job.kept(), gather);
+        }
+    });
+    values
+}
+
+struct Gather<'a> {
+    codec: Codec,
+    channel: Channel,
+    shape: FieldShape,
+    origin: [usize; 3],
+    /// The field's planes that lie in this brick's slab.
+    planes: &'a mut [f32],
+}
+
+impl BrickReader for Gather<'_> {
+    type Output = ();
+
+    fn read<T: Texel>(self, brick: &Brick<T>) {
+        let bounds = self.shape.bounds();
+        let planes_before = self.origin[2].saturating_sub(bounds.min[2]);
+        for (index, row) in brick.iter().enumerate() {
+            let at = row_at(self.origin, index);
+            if !bounds.contains(at) {
+                continue;
+            }
+            // Adding zero makes -0 into +0, so that equal values have equal bits.
+            let values = row.map(|texel| self.codec.decode(texel) + 0.0);
+            let values = match self.channel {
+                Channel::Value => values,
+                Channel::FiniteOrZero => {
+                    values.map(|value| if value.is_finite() { value } else { 0.0 })
+                }
+                Channel::IsFinite => values.map(|value| f32::from(value.is_finite())),
+            };
+            let offset = self.shape.offset_of(at) - planes_before * self.shape.plane_len();
+            self.planes[offset..][..BRICK_EDGE].copy_from_slice(&values);
+        }
+    }
+}

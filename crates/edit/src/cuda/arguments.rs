@@ -1,0 +1,150 @@
+//! The structs that the kernels over bricks take, as in kernels/brick.cuh, selection.cuh and edit.cuh.
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use voxcarve_interop::DeviceBuffer;
+use voxcarve_volume::Encoding;
+
+use super::launcher::Launcher;
+use crate::Layer;
+use crate::backend::{FieldShape, MaskShape, Pass, Target, Write};
+use crate::error::Result;
+use crate::plan::{ScanInfo, StoredRange};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct LayerArgument {
+    surface: u64,
+    pages: u64,
+    dims: [u32; 3],
+    texel_bytes: u32,
+    order_flip: u32,
+    is_integer: u32,
+    limits: [f32; 2],
+}
+
+impl LayerArgument {
+    pub fn new(scan: &ScanInfo, layer: Layer, surface: u64, pages: u64) -> Self {
+        let encoding = scan.encoding_of(layer);
+        Self {
+            surface,
+            pages,
+            dims: scan.grid.dims().map(|edge| edge as u32),
+            texel_bytes: encoding.texel_bytes() as u32,
+            order_flip: encoding.order_flip(),
+            is_integer: encoding.is_integer().into(),
+            limits: encoding.limits(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SelectionArgument {
+    planes: u64,
+    label_set: u64,
+    mask: u64,
+    segments: u64,
+    segment_starts: u64,
+    segment_list: u64,
+    inside: StoredRange,
+    outside: StoredRange,
+    min: [u32; 3],
+    end: [u32; 3],
+    axes_mm: [[f32; 3]; 3],
+    has_inside: u32,
+    has_outside: u32,
+    plane_count: u32,
+    mask_row_words: u32,
+    padding: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct PassArgument {
+    jobs: u64,
+    layers: [LayerArgument; 2],
+    selection: SelectionArgument,
+    slots_hold_labels: u32,
+    padding: u32,
+}
+const _: () = assert!(size_of::<PassArgument>() == 272);
+
+impl PassArgument {
+    /// Uploads what a pass refers to. The buffer must be kept until the kernel is launched.
+    pub fn new(
+        launcher: &Launcher,
+        scan: &ScanInfo,
+        layers: [LayerArgument; 2],
+        pass: &Pass,
+    ) -> Result<(Self, DeviceBuffer)> {
+        let selection = pass.selection;
+        let (buffer, [jobs, planes, label_set, segments, segment_starts, segment_list]) = launcher
+            .upload_together([
+                cast_slice(pass.jobs),
+                cast_slice(&selection.planes),
+                selection.labels.as_ref().map_or(&[], |labels| cast_slice(labels.words())),
+                selection.strokes.as_ref().map_or(&[], |strokes| cast_slice(&strokes.segments)),
+                cast_slice(&pass.segment_index.starts),
+                cast_slice(&pass.segment_index.list),
+            ])?;
+        let selection = SelectionArgument {
+            planes,
+            label_set: if selection.labels.is_some() { label_set } else { 0 },
+            mask: selection.mask.as_ref().map_or(0, |mask| mask.address()),
+            segments: if selection.strokes.is_some() { segments } else { 0 },
+            segment_starts,
+            segment_list,
+            inside: selection.inside.unwrap_or_default(),
+            outside: selection.outside.unwrap_or_default(),
+            min: selection.bounds.min.map(|at| at as u32),
+            end: selection.bounds.end.map(|at| at as u32),
+            axes_mm: scan.grid.axes_mm().cast().into(),
+            has_inside: selection.inside.is_some().into(),
+            has_outside: selection.outside.is_some().into(),
+            plane_count: selection.planes.len() as u32,
+            mask_row_words: MaskShape::new(scan.grid.dims()).row_words() as u32,
+            padding: 0,
+        };
+        let slots_hold_labels = (pass.layer == Layer::Labels).into();
+        Ok((Self { jobs, layers, selection, slots_hold_labels, padding: 0 }, buffer))
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct WriteArgument {
+    reports: u64,
+    field: u64,
+    field_shape: FieldShape,
+    target: u32,
+    constant: f32,
+    strength: f32,
+    is_exact: u32,
+    extends: u32,
+    keeps_unchanged: u32,
+}
+const _: () = assert!(size_of::<WriteArgument>() == 72);
+
+impl WriteArgument {
+    pub fn new(pass: &Pass, write: &Write, encoding: Encoding, reports: &DeviceBuffer) -> Self {
+        let common = Self {
+            reports: reports.address(),
+            strength: write.strength,
+            is_exact: write.is_exact.into(),
+            extends: write.extends.into(),
+            keeps_unchanged: write.keeps_unchanged.into(),
+            ..Self::zeroed()
+        };
+        match (write.as_fill(pass.selection), write.target) {
+            (Some(constant), _) => Self { constant: encoding.nearest(constant.into()), ..common },
+            (_, Target::Constant(constant)) => Self { constant, ..common },
+            (_, Target::Field(field)) => Self {
+                target: 1,
+                field: field.values.address(),
+                field_shape: field.shape,
+                ..common
+            },
+            (_, Target::SourceBrick) => Self { target: 2, ..common },
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Where each layer's voxels and brick copies are on the GPU. Textures are mapped when first needed.
+
+use voxcarve_interop::{Array3d, DeviceBuffer, Mapped, SharedTexture, Stream, Surface};
+use voxcarve_volume::BRICK_VOXELS;
+
+use super::arguments::LayerArgument;
+use crate::Layer;
+use crate::backend::{SLOTS_PER_PAGE, Source};
+use crate::error::{Error, Result};
+use crate::plan::ScanInfo;
+
+enum Storage {
+    Shared(SharedTexture),
+    Own(Array3d),
+}
+
+#[derive(Default)]
+struct Pages {
+    buffers: Vec<Option<DeviceBuffer>>,
+    /// The buffers' addresses, for kernels. `None` after a page has come or gone.
+    table: Option<DeviceBuffer>,
+}
+
+pub struct Layers {
+    scan: ScanInfo,
+    stream: Stream,
+    mapped: Option<Mapped>,
+    storage: [Option<Storage>; 2],
+    pages: [Pages; 2],
+}
+
+impl Layers {
+    pub fn new(scan: ScanInfo, stream: Stream) -> Self {
+        Self { scan, stream, mapped: None, storage: [None, None], pages: Default::default() }
+    }
+
+    pub fn add(&mut self, layer: Layer, source: &Source) -> Result<()> {
+        self.unmap()?;
+        self.storage[layer as usize] = Some(match source {
+            Source::Texture(name) => {
+                Storage::Shared(SharedTexture::register_3d(self.stream.device(), *name)?)
+            }
+            Source::Array(texels) => {
+                let dims = self.scan.grid.dims();
+                let array = Array3d::new(&self.stream, dims, texels.texel_bytes())?;
+                array.surface().write([0; 3], dims, texels.as_bytes())?;
+                Storage::Own(array)
+            }
+        });
+        Ok(())
+    }
+
+    pub fn surface(&mut self, layer: Layer) -> Result<&Surface> {
+        let shared = self.storage.iter().map(|storage| match storage {
+            Some(Storage::Shared(texture)) => Some(texture),
+            _ => None,
+        });
+        match &self.storage[layer as usize] {
+            None => Err(Error::NoLabels),
+            Some(Storage::Own(array)) => Ok(array.surface()),
+            Some(Storage::Shared(_)) => {
+                let index = shared.clone().take(layer as usize).flatten().count();
+                let mapped = match self.mapped.take() {
+                    Some(mapped) => mapped,
+                    None => Mapped::new(&self.stream, shared.flatten())?,
+                };
+                Ok(&self.mapped.insert(mapped).surfaces()[index])
+            }
+        }
+    }
+
+    pub fn unmap(&mut self) -> Result<()> {
+        Ok(self.mapped.take().map_or(Ok(()), Mapped::unmap)?)
+    }
+
+    pub fn slot_bytes(&self, layer: Layer) -> usize {
+        BRICK_VOXELS * self.scan.encoding_of(layer).texel_bytes()
+    }
+
+    pub fn add_page(&mut self, layer: Layer, page: usize) -> Result<()> {
+        let buffer = DeviceBuffer::new(&self.stream, SLOTS_PER_PAGE * self.slot_bytes(layer))?;
+        self.set_page(layer, page, Some(buffer));
+        Ok(())
+    }
+
+    pub fn set_page(&mut self, layer: Layer, page: usize, buffer: Option<DeviceBuffer>) {
+        let pages = &mut self.pages[layer as usize];
+        pages.buffers.resize_with(pages.buffers.len().max(page + 1), || None);
+        pages.buffers[page] = buffer;
+        pages.table = None;
+    }
+
+    /// A layer for a kernel that touches only its pool, which needs no map.
+    pub fn pool_argument(&mut self, layer: Layer) -> Result<LayerArgument> {
+        let pages = self.page_table(layer)?;
+        Ok(LayerArgument::new(&self.scan, layer, 0, pages))
+    }
+
+    pub fn argument(&mut self, layer: Layer) -> Result<LayerArgument> {
+        let surface = self.surface(layer)?.handle();
+        let pages = self.page_table(layer)?;
+        Ok(LayerArgument::new(&self.scan, layer, surface, pages))
+    }
+
+    /// The scan and the labels. With no labels, no selection tests them, so theirs is never read.
+    pub fn arguments(&mut self) -> Result<[LayerArgument; 2]> {
+        let scan = self.argument(Layer::Scan)?;
+        let has_labels = self.storage[Layer::Labels as usize].is_some();
+        Ok([scan, if has_labels { self.argument(Layer::Labels)? } else { scan }])
+    }
+
+    fn page_table(&mut self, layer: Layer) -> Result<u64> {
+        let pages = &mut self.pages[layer as usize];
+        if let Some(table) = &pages.table {
+            return Ok(table.address());
+        }
+        let addresses: Vec<u64> = pages
+            .buffers
+            .iter()
+            .map(|page| page.as_ref().map_or(0, DeviceBuffer::address))
+            .collect();
+        Ok(pages.table.insert(DeviceBuffer::from_slice(&self.stream, &addresses)?).address())
+    }
+}

@@ -1,0 +1,53 @@
+//! 4D scans: the layer shows one frame, and the editor keeps the others.
+
+use voxcarve_volume::{Texels, Volume};
+
+use super::Editor;
+use crate::engine::Frames;
+use crate::error::{Error, Result};
+use crate::{Changes, Layer};
+
+impl Editor {
+    /// Says, before any edit, that the scan is frame `shown` of `count`. `load` gives a frame's
+    /// texels as they were at first; the editor keeps those that it has edited.
+    pub fn set_frames(
+        &mut self,
+        count: usize,
+        shown: usize,
+        load: Box<dyn Fn(usize) -> Texels + Send>,
+    ) -> Result<()> {
+        if self.in_transaction || !self.edited_frames.is_empty() {
+            return Err(Error::WrongState("frames must be set before the first edit"));
+        }
+        self.run(|engine, _| Frames::new(count, shown, load).map(|frames| engine.frames = frames))
+    }
+
+    /// The frame that is shown.
+    pub fn frame(&self) -> usize {
+        self.frame
+    }
+
+    /// Shows another frame, with its edits.
+    pub fn show_frame(&mut self, frame: usize) -> Result<Changes> {
+        self.require_no_transaction()?;
+        self.write(|engine, _| engine.show_frame(frame))
+    }
+
+    /// The frames that a step has changed, even one that was undone since, in rising order.
+    pub fn edited_frames(&self) -> Vec<usize> {
+        self.edited_frames.clone()
+    }
+
+    /// As [`Self::snapshot`], for any frame of the scan.
+    pub fn snapshot_frame(&mut self, frame: usize) -> Result<Volume> {
+        self.run(|engine, _| {
+            let scan = engine.scan;
+            let texels = if frame == engine.frames.shown() {
+                engine.read_committed(Layer::Scan, &scan.grid.bounds())?
+            } else {
+                engine.frames.hidden(frame, &scan)?.into_owned()
+            };
+            scan.volume_of(Layer::Scan, texels)
+        })
+    }
+}

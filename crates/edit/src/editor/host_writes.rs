@@ -1,0 +1,99 @@
+//! Steps whose voxels come from the host: an array, or a kernel of its own.
+
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use voxcarve_volume::{Texels, VolumeError, VoxelBox};
+
+use super::Editor;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::{Changes, Layer};
+
+/// What a host's kernel needs. The handles are good only during [`Editor::run_kernel`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct KernelTarget<'a> {
+    /// The layer as a `cudaSurfaceObject_t`. Its x coordinate is in bytes.
+    pub surface: u64,
+    /// The `cudaStream_t` to launch on, in the device's primary context, which is current.
+    pub stream: *mut c_void,
+    /// The same stream, for launching through `voxcarve-interop`.
+    pub queue: &'a voxcarve_interop::Stream,
+    /// Texels along each axis.
+    pub dims: [usize; 3],
+    /// The size of one texel.
+    pub texel_bytes: usize,
+}
+
+impl Editor {
+    /// Overwrites a box with texels that hold just that box, as one step.
+    pub fn write_box(
+        &mut self,
+        name: &str,
+        layer: Layer,
+        bounds: &VoxelBox,
+        texels: &Texels,
+    ) -> Result<Changes> {
+        self.require_inside(bounds)?;
+        let encoding = self.scan.encoding_of(layer);
+        if texels.len() != bounds.voxel_count() {
+            return Err(
+                VolumeError::Count { needed: bounds.voxel_count(), given: texels.len() }.into()
+            );
+        }
+        if texels.texel_bytes() != encoding.texel_bytes() {
+            return Err(VolumeError::TexelSize(encoding, texels.texel_bytes()).into());
+        }
+        self.host_step(name, |engine| engine.write_box(layer, bounds, texels))
+    }
+
+    /// Lets the host launch its own CUDA kernel on a layer, as one step that can be undone.
+    ///
+    /// The kernel must write only within `bounds`. If `launch` fails or panics, the box is put back
+    /// and the texture is unmapped all the same.
+    pub fn run_kernel(
+        &mut self,
+        name: &str,
+        layer: Layer,
+        bounds: &VoxelBox,
+        launch: impl FnOnce(KernelTarget) -> std::result::Result<(), String>,
+    ) -> Result<Changes> {
+        self.require_history("a host's kernel")?;
+        self.require_inside(bounds)?;
+        self.host_step(name, |engine| {
+            engine.lend_box(layer, bounds, |engine| {
+                let (surface, stream) = engine.device.surface(layer)?;
+                let _current = stream.device().enter()?;
+                let (dims, texel_bytes) = (surface.dims(), surface.texel_bytes());
+                let target = KernelTarget {
+                    surface: surface.handle(),
+                    stream: stream.as_raw(),
+                    queue: stream,
+                    dims,
+                    texel_bytes,
+                };
+                launch(target).map_err(Error::Kernel)?;
+                Ok(stream.synchronize()?)
+            })
+        })
+    }
+
+    fn host_step(
+        &mut self,
+        name: &str,
+        draft: impl FnOnce(&mut Engine) -> Result<()>,
+    ) -> Result<Changes> {
+        self.require_no_transaction()?;
+        self.write(|engine, history| {
+            let drafted = catch_unwind(AssertUnwindSafe(|| draft(engine)));
+            if !matches!(drafted, Ok(Ok(()))) {
+                let rolled_back = engine.roll_back();
+                return drafted.unwrap_or_else(|panic| resume_unwind(panic)).and(rolled_back);
+            }
+            let patch = engine.take_patch(true);
+            history.push(engine, name, None, vec![patch]);
+            Ok(())
+        })
+    }
+}

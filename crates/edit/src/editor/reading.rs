@@ -1,0 +1,75 @@
+//! Reading voxels, and figures about them.
+
+use voxcarve_volume::{Binning, Histogram, Texels, Volume, VoxelBox};
+
+use super::Editor;
+use crate::Layer;
+use crate::error::{Error, Result};
+
+impl Editor {
+    /// The least and the greatest finite value that the scan shows now, if any is finite.
+    /// On CUDA no voxel leaves the GPU.
+    pub fn value_range(&mut self) -> Result<Option<[f64; 2]>> {
+        let stored = self.run(|engine, _| engine.device.stored_range())?;
+        Ok(stored.map(|stored| self.scan.scaling.value_range(stored)))
+    }
+
+    /// Counts the values within `range` that the scan shows now, in at most 4096 equal bins.
+    /// On CUDA no voxel leaves the GPU.
+    pub fn histogram(&mut self, range: [f64; 2], bins: usize) -> Result<Histogram> {
+        let binning = Binning::new(range, bins, self.scan.scaling);
+        Ok(binning.histogram(self.run(|engine, _| engine.device.histogram(&binning))?))
+    }
+
+    /// How many voxels of the frame shown differ from when the editor was given it.
+    pub fn changed_since_open(&mut self) -> Result<u64> {
+        self.require_history("counting changes")?;
+        self.run(|engine, _| engine.changed_since_open())
+    }
+
+    /// The texels that a box shows now, x fastest. Use it to keep a copy on the host true.
+    pub fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
+        self.require_inside(bounds)?;
+        self.run(|engine, _| {
+            engine.require(layer).and_then(|()| engine.device.read_box(layer, bounds))
+        })
+    }
+
+    /// One voxel as it shows now, in the scan's units, or its label.
+    pub fn value_at(&mut self, layer: Layer, voxel: [usize; 3]) -> Result<f64> {
+        let bounds = VoxelBox { min: voxel, end: voxel.map(|at| at.min(usize::MAX - 1) + 1) };
+        if !self.scan.grid.bounds().contains(voxel) {
+            return Err(Error::OutsideVolume { bounds, dims: self.scan.grid.dims() });
+        }
+        let stored = self.scan.encoding_of(layer).decode(self.read_box(layer, &bounds)?.bits(0));
+        Ok(self.scan.scaling_of(layer).value(stored.into()))
+    }
+
+    /// A copy of a layer as the last step left it, without an open transaction's changes.
+    pub fn snapshot(&mut self, layer: Layer) -> Result<Volume> {
+        let scan = self.scan;
+        scan.volume_of(
+            layer,
+            self.run(|engine, _| engine.read_committed(layer, &scan.grid.bounds()))?,
+        )
+    }
+
+    /// Bricks as the last step left them: each one's box, x fastest, end to end.
+    pub fn read_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<Texels> {
+        let grid = self.scan.grid.bricks();
+        if let Some(&beyond) = bricks.iter().find(|&&brick| brick as usize >= grid.total()) {
+            return Err(Error::OutsideVolume {
+                bounds: grid.bounds(beyond),
+                dims: self.scan.grid.dims(),
+            });
+        }
+        self.run(|engine, _| engine.read_bricks(layer, frame, bricks))
+    }
+
+    pub(super) fn require_inside(&self, bounds: &VoxelBox) -> Result<()> {
+        let dims = self.scan.grid.dims();
+        let is_inside = (0..3)
+            .all(|axis| bounds.min[axis] <= bounds.end[axis] && bounds.end[axis] <= dims[axis]);
+        if is_inside { Ok(()) } else { Err(Error::OutsideVolume { bounds: *bounds, dims }) }
+    }
+}

@@ -1,0 +1,148 @@
+//! Evaluates regions into bit masks, from the voxels as they were when the draft began.
+
+use std::sync::Arc;
+
+use voxcarve_volume::{Progress, VoxelBox};
+
+use super::Engine;
+use crate::backend::{Combination, Joins, Keep, Mask, Pass};
+use crate::error::Result;
+use crate::plan::{Ball, LassoPlan, Selection, Softness};
+use crate::{Connectivity, Region};
+
+const CACHED_MASKS: usize = 6;
+
+/// The latest masks of a draft, least recently used first. While one control of a preview moves, or
+/// a stroke grows, the rest of the region need not be evaluated again.
+pub type MaskCache = Vec<(Region, Arc<Mask>)>;
+
+impl Engine {
+    /// The voxels in all of `regions`, or `None` if there are no regions.
+    pub(super) fn mask_of_all(
+        &mut self,
+        regions: &[&Region],
+        progress: &Progress,
+    ) -> Result<Option<Arc<Mask>>> {
+        self.fold(Combination::And, regions, progress)
+    }
+
+    fn fold(
+        &mut self,
+        how: Combination,
+        regions: &[&Region],
+        progress: &Progress,
+    ) -> Result<Option<Arc<Mask>>> {
+        let mut folded: Option<Arc<Mask>> = None;
+        for (index, region) in regions.iter().enumerate() {
+            let mask = self.mask(region, &progress.stage(index, regions.len()))?;
+            folded = Some(match folded {
+                Some(earlier) => Arc::new(self.device.combine(how, &earlier, &mask)?),
+                None => mask,
+            });
+        }
+        Ok(folded)
+    }
+
+    fn mask(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
+        let entry = match self.masks.iter().position(|(cached, _)| cached == region) {
+            Some(index) => self.masks.remove(index),
+            None => (region.clone(), self.evaluate(region, progress)?),
+        };
+        self.masks.drain(..self.masks.len().saturating_sub(CACHED_MASKS - 1));
+        progress.report(1, 1)?;
+        Ok(self.masks.push_mut(entry).1.clone())
+    }
+
+    fn evaluate(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
+        let grid = self.scan.grid;
+        let (first, second) = (&progress.stage(0, 2), &progress.stage(1, 2));
+        let mask = match region {
+            Region::Not(of) => {
+                let of = self.mask(of, progress)?;
+                self.invert(&of)?
+            }
+            Region::Or(parts) => {
+                match self.fold(Combination::Or, &Vec::from_iter(parts), progress)? {
+                    Some(mask) => return Ok(mask),
+                    None => self.nothing()?,
+                }
+            }
+            Region::Lasso { clip_from_world, outline } => {
+                self.device.lasso(&LassoPlan::new(clip_from_world, outline, &grid), progress)?
+            }
+            Region::Grow { of, mm } => {
+                let (of, ball) = (self.mask(of, first)?, Ball::new(mm.abs(), &grid));
+                if *mm >= 0.0 {
+                    self.device.grow(&of, &ball, second)?
+                } else {
+                    let outside = self.invert(&of)?;
+                    let grown = self.device.grow(&outside, &ball, second)?;
+                    self.invert(&grown)?
+                }
+            }
+            Region::Largest { of, connectivity } => {
+                self.islands(of, *connectivity, Keep::Largest, progress)?
+            }
+            Region::Connected { of, at_mm, connectivity } => {
+                match grid.nearest_voxel((*at_mm).into()) {
+                    Some(voxel) => self.islands(of, *connectivity, Keep::At(voxel), progress)?,
+                    None => self.nothing()?,
+                }
+            }
+            Region::Islands { of, min_ml, connectivity } => {
+                // The slack keeps an island of exactly that size, whichever way the division rounds.
+                let voxels = (min_ml / grid.voxel_ml() * (1.0 - 1e-12)).ceil() as u64;
+                self.islands(of, *connectivity, Keep::AtLeast(voxels), progress)?
+            }
+            Region::FillHoles { of, per_slice } => {
+                let across = per_slice.map(|slices| grid.nearest_axis(slices));
+                let joins =
+                    Joins { axes: [0, 1, 2].map(|axis| Some(axis) != across), diagonals: false };
+                let of = self.mask(of, first)?;
+                let outside = self.invert(&of)?;
+                let holes = self.device.islands(&outside, joins, Keep::Enclosed, second)?;
+                self.device.combine(Combination::Or, &of, &holes)?
+            }
+            Region::All
+            | Region::Range { .. }
+            | Region::Stroke(_)
+            | Region::Box { .. }
+            | Region::HalfSpace { .. }
+            | Region::Label(_)
+            | Region::And(_) => {
+                let (mut selection, rest) =
+                    Selection::plan(region, Softness::Hardened, 0, &self.scan)?;
+                selection.mask = self.mask_of_all(&rest, progress)?;
+                self.select(&selection)?
+            }
+        };
+        Ok(Arc::new(mask))
+    }
+
+    fn islands(
+        &mut self,
+        of: &Region,
+        connectivity: Connectivity,
+        keep: Keep,
+        progress: &Progress,
+    ) -> Result<Mask> {
+        let of = self.mask(of, &progress.stage(0, 2))?;
+        let joins = Joins { axes: [true; 3], diagonals: connectivity == Connectivity::Corners };
+        self.device.islands(&of, joins, keep, &progress.stage(1, 2))
+    }
+
+    fn invert(&mut self, mask: &Mask) -> Result<Mask> {
+        self.device.combine(Combination::Not, mask, mask)
+    }
+
+    fn nothing(&mut self) -> Result<Mask> {
+        self.select(&Selection::of_box(VoxelBox::EMPTY))
+    }
+
+    fn select(&mut self, selection: &Selection) -> Result<Mask> {
+        let (layer, bricks) = (self.draft.layer, selection.bricks(&self.scan));
+        let segment_index = &selection.segment_index(&bricks);
+        let jobs = &self.jobs(layer, &bricks);
+        self.device.select(&Pass { layer, jobs, selection, segment_index })
+    }
+}

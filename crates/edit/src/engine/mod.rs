@@ -1,0 +1,90 @@
+//! Edits on one back end, with no GL and no list of steps.
+//!
+//! The engine always has a *draft*: the bricks changed since the last step, each with a copy of its
+//! first values. Every write starts from those, so an update replaces the one before it. Ending the
+//! draft hands the copies over as a [`Patch`], and applying a patch is just one more draft.
+
+mod draft;
+mod frames;
+mod masks;
+mod patch;
+mod read;
+mod segment;
+mod slots;
+mod update;
+
+use std::collections::HashMap;
+
+use voxcarve_interop::CudaError;
+
+use self::draft::Draft;
+pub use self::frames::Frames;
+use self::masks::MaskCache;
+pub use self::patch::Patch;
+pub use self::segment::Proposal;
+use self::slots::Slots;
+use crate::backend::{Device, Slot, Source};
+use crate::error::{Error, Result};
+use crate::plan::ScanInfo;
+use crate::{Changes, Fault, Layer};
+
+pub struct Engine {
+    pub scan: ScanInfo,
+    pub device: Box<dyn Device>,
+    pub frames: Frames,
+    /// What was written since the editor last took this.
+    pub written: Changes,
+    pub fault: Option<Fault>,
+    has_labels: bool,
+    keeps_history: bool,
+    slots: [Slots; 2],
+    draft: Draft,
+    /// For each edited frame, the slot of each brick's first copy.
+    originals: HashMap<usize, Vec<Slot>>,
+    masks: MaskCache,
+    proposal: Option<Proposal>,
+}
+
+impl Engine {
+    pub fn new(scan: ScanInfo, device: Box<dyn Device>, keeps_history: bool) -> Self {
+        Self {
+            scan,
+            device,
+            frames: Frames::default(),
+            written: Changes::default(),
+            fault: None,
+            has_labels: false,
+            keeps_history,
+            slots: [Layer::Scan, Layer::Labels].map(Slots::new),
+            draft: Draft::new(scan.grid.bricks().total()),
+            originals: HashMap::new(),
+            masks: MaskCache::default(),
+            proposal: None,
+        }
+    }
+
+    pub fn add_labels(&mut self, source: Source) -> Result<()> {
+        self.device.add_layer(Layer::Labels, source)?;
+        self.has_labels = true;
+        Ok(())
+    }
+
+    pub fn require(&self, layer: Layer) -> Result<()> {
+        if layer == Layer::Labels && !self.has_labels { Err(Error::NoLabels) } else { Ok(()) }
+    }
+
+    /// Gives back the memory that the last step needed only while it ran.
+    pub fn release_memory(&mut self) {
+        self.slots.iter_mut().for_each(|slots| slots.drop_empty_pages(&mut *self.device));
+        self.device.release_memory();
+    }
+
+    fn reserve(&mut self, layer: Layer, count: usize) -> Result<Vec<Slot>> {
+        if count > 0 && self.fault == Some(Fault::OutOfMemory) {
+            return Err(
+                CudaError::OutOfMemory("reserving history (an injected fault)".to_owned()).into()
+            );
+        }
+        self.slots[layer as usize].take(count, &mut *self.device)
+    }
+}

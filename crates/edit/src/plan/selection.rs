@@ -1,0 +1,175 @@
+//! The intersection of everything that one pass over bricks can test as it goes.
+
+use std::sync::Arc;
+
+use voxcarve_volume::VoxelBox;
+
+use super::stroke::Strokes;
+use super::{LabelSet, Plane, ScanInfo, SegmentIndex, StoredRange};
+use crate::backend::Mask;
+use crate::{Edit, InvalidEdit, Region, Stroke};
+
+/// Strokes, ranges, planes and labels are fused into the kernel that writes. Whatever else a region
+/// holds is first evaluated into the mask.
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// No voxel outside this is selected.
+    pub bounds: VoxelBox,
+    pub strokes: Option<Strokes>,
+    pub inside: Option<StoredRange>,
+    pub outside: Option<StoredRange>,
+    pub planes: Vec<Plane>,
+    pub labels: Option<LabelSet>,
+    pub mask: Option<Arc<Mask>>,
+}
+
+/// What becomes of a stroke that stands at the top of a region, or directly in a top `and`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Softness {
+    Kept,
+    /// It counts where its weight is at least a half, as every other stroke does.
+    Hardened,
+}
+
+impl Selection {
+    pub fn of_box(bounds: VoxelBox) -> Self {
+        Self { bounds, ..Self::default() }
+    }
+
+    /// Plans a region, leaving out the first `applied_points` of its top stroke, and returns the
+    /// parts that need a mask.
+    pub fn plan<'a>(
+        region: &'a Region,
+        softness: Softness,
+        applied_points: usize,
+        scan: &ScanInfo,
+    ) -> Result<(Self, Vec<&'a Region>), InvalidEdit> {
+        let (mut selection, mut rest) = (Self::of_box(scan.grid.bounds()), Vec::new());
+        for part in top_parts(region) {
+            match part {
+                Region::Stroke(stroke) => {
+                    selection.add_stroke(stroke, softness, applied_points, scan)?
+                }
+                _ => selection.add(part, scan, &mut rest)?,
+            }
+        }
+        selection.bounds =
+            selection.planes.iter().fold(selection.bounds, |bounds, plane| plane.clip(bounds));
+        Ok((selection, rest))
+    }
+
+    fn add<'a>(
+        &mut self,
+        region: &'a Region,
+        scan: &ScanInfo,
+        rest: &mut Vec<&'a Region>,
+    ) -> Result<(), InvalidEdit> {
+        if let Some(labels) = LabelSet::of(region) {
+            self.labels =
+                Some(self.labels.take().map_or(labels.clone(), |it| it.intersection(&labels)));
+            return Ok(());
+        }
+        match region {
+            Region::All => {}
+            Region::And(parts) => parts.iter().try_for_each(|part| self.add(part, scan, rest))?,
+            Region::Stroke(stroke) => self.add_stroke(stroke, Softness::Hardened, 0, scan)?,
+            &Region::Range { min, max } => {
+                self.keep_inside(StoredRange::of_values(min, max, scan), scan)
+            }
+            &Region::HalfSpace { point_mm, normal } => {
+                self.planes.push(Plane::new(point_mm, normal, &scan.grid))
+            }
+            &Region::Box { min_mm, max_mm } => {
+                self.planes.extend(Plane::of_box(min_mm, max_mm, &scan.grid))
+            }
+            Region::Not(inner) => match **inner {
+                Region::Range { min, max } if self.outside.is_none() => {
+                    self.outside = StoredRange::of_values(min, max, scan);
+                }
+                _ => rest.push(region),
+            },
+            _ => rest.push(region),
+        }
+        Ok(())
+    }
+
+    fn add_stroke(
+        &mut self,
+        stroke: &Stroke,
+        softness: Softness,
+        applied_points: usize,
+        scan: &ScanInfo,
+    ) -> Result<(), InvalidEdit> {
+        let hardened;
+        let stroke = if softness == Softness::Hardened && stroke.hardness < 1.0 {
+            // The weight is a half midway through the fade.
+            let radius_mm = stroke.radius_mm * (1.0 + stroke.hardness) / 2.0;
+            hardened = Stroke { points_mm: stroke.points_mm.clone(), radius_mm, hardness: 1.0 };
+            &hardened
+        } else {
+            stroke
+        };
+        let bounds =
+            self.strokes.get_or_insert_default().add(stroke, applied_points, &scan.grid)?;
+        self.bounds = self.bounds.intersection(&bounds);
+        Ok(())
+    }
+
+    /// Narrows the selection to a range, where `None` is the empty one.
+    pub fn keep_inside(&mut self, range: Option<StoredRange>, scan: &ScanInfo) {
+        self.inside = match self.inside {
+            Some(inside) => range.and_then(|range| range.intersection(&inside, scan.encoding)),
+            None => range,
+        };
+        if self.inside.is_none() {
+            self.bounds = VoxelBox::EMPTY;
+        }
+    }
+
+    /// The bricks that may hold a selected voxel, in rising order.
+    pub fn bricks(&self, scan: &ScanInfo) -> Vec<u32> {
+        let bricks = scan.grid.bricks();
+        let in_bounds = |&brick: &u32| !bricks.bounds(brick).intersection(&self.bounds).is_empty();
+        match &self.strokes {
+            Some(strokes) => strokes.bricks().filter(in_bounds).collect(),
+            None => bricks.touching(&self.bounds).collect(),
+        }
+    }
+
+    /// The segments near each of `bricks`.
+    pub fn segment_index(&self, bricks: &[u32]) -> SegmentIndex {
+        self.strokes.as_ref().map(|strokes| strokes.index(bricks)).unwrap_or_default()
+    }
+}
+
+fn top_parts(region: &Region) -> &[Region] {
+    match region {
+        Region::And(parts) => parts,
+        _ => std::slice::from_ref(region),
+    }
+}
+
+/// If `edit` is `earlier` with more points on its only top stroke, how many `earlier` had.
+pub fn applied_points(earlier: &Edit, edit: &Edit) -> Option<usize> {
+    let (before, now) = (top_parts(&earlier.region), top_parts(&edit.region));
+    if (&earlier.action, earlier.strength, before.len()) != (&edit.action, edit.strength, now.len())
+    {
+        return None;
+    }
+    let mut applied = None;
+    for pair in before.iter().zip(now) {
+        match pair {
+            (Region::Stroke(before), Region::Stroke(now)) => {
+                let is_longer = (before.radius_mm, before.hardness)
+                    == (now.radius_mm, now.hardness)
+                    && now.points_mm.starts_with(&before.points_mm);
+                if !is_longer || applied.replace(before.points_mm.len()).is_some() {
+                    return None;
+                }
+            }
+            (before, now) if before == now => {}
+            _ => return None,
+        }
+    }
+    applied
+}

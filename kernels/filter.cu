@@ -1,0 +1,82 @@
+// Filters from one field to another, with the field's edge repeated.
+// The twin of crates/edit/src/cpu/filter.rs.
+#include "common.cuh"
+
+// One axis of a Gaussian. A thread makes COUNT neighbouring results from two windows that slide
+// apart, so each further tap costs two loads for all of them.
+template <int COUNT>
+INLINE void blur_line(const float *in, float *out, u64 stride, int first, int length, const float *weights, int reach) {
+    const auto at = [&](int index) { return __ldg(in + min(max(index, 0), length - 1) * stride); };
+    float sums[COUNT], below[COUNT], above[COUNT];
+    UNROLL for (int i = 0; i < COUNT; ++i) {
+        below[i] = above[i] = at(first + i);
+        sums[i] = weights[0] * below[i];
+    }
+    _Pragma("unroll 4") for (int tap = 1; tap <= reach; ++tap) {
+        UNROLL for (int i = COUNT - 1; i > 0; --i) below[i] = below[i - 1];
+        UNROLL for (int i = 0; i < COUNT - 1; ++i) above[i] = above[i + 1];
+        below[0] = at(first - tap);
+        above[COUNT - 1] = at(first + COUNT - 1 + tap);
+        const float weight = weights[tap];
+        UNROLL for (int i = 0; i < COUNT; ++i) sums[i] += weight * (below[i] + above[i]);
+    }
+    UNROLL for (int i = 0; i < COUNT; ++i) if (first + i < length) out[(first + i) * stride] = sums[i];
+}
+
+constexpr int RESULTS_ACROSS_ROWS = 8;
+constexpr int RESULTS_ALONG_ROW = 4;
+
+KERNEL void blur(const FieldShape shape, const u32 axis, const float *weights, const int reach, const float *in,
+                 float *out) {
+    const int column = blockIdx.x * blockDim.x + threadIdx.x;
+    if (axis == 0) {
+        const int x = column * RESULTS_ALONG_ROW, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x >= shape.size[0] || y >= shape.size[1]) return;
+        const u64 start = shape.offset(0, y, blockIdx.z);
+        blur_line<RESULTS_ALONG_ROW>(in + start, out + start, 1, x, shape.size[0], weights, reach);
+        return;
+    }
+    const int first = (blockIdx.y * blockDim.y + threadIdx.y) * RESULTS_ACROSS_ROWS;
+    const int length = axis == 1 ? shape.size[1] : shape.size[2];
+    if (column >= shape.size[0] || first >= length) return;
+    const u64 start = axis == 1 ? shape.offset(column, 0, blockIdx.z) : shape.offset(column, blockIdx.z, 0);
+    const u64 stride = axis == 1 ? shape.offset(0, 1, 0) : shape.offset(0, 0, 1);
+    blur_line<RESULTS_ACROSS_ROWS>(in + start, out + start, stride, first, length, weights, reach);
+}
+
+KERNEL void divide(float *numerators, const float *denominators, const u64 count) {
+    if (thread_index() < count) numerators[thread_index()] /= denominators[thread_index()];
+}
+
+INLINE void order(float &low, float &high) {
+    const float least = fminf(low, high);
+    high = fmaxf(low, high);
+    low = least;
+}
+
+// Forgetful selection (Perrot, Domas and Couturier, 2014): neither extreme of more than half of the
+// values can be their median, so both are dropped and the next value is taken in.
+KERNEL void median(const FieldShape shape, const u32 may_be_non_finite, const float *in, float *out) {
+    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z;
+    if (x >= shape.size[0] || y >= shape.size[1]) return;
+    const auto near = [&](int at, int step, int axis) { return min(max(at + step - 1, 0), shape.size[axis] - 1); };
+    float values[27];
+    UNROLL for (int row = 0; row < 9; ++row) {
+        const float *start = in + shape.offset(0, near(y, row % 3, 1), near(z, row / 3, 2));
+        UNROLL for (int i = 0; i < 3; ++i) values[3 * row + i] = __ldg(start + near(x, i, 0));
+    }
+    if (may_be_non_finite) {
+        // Sent to each end in turn, they leave the median of the others in the middle.
+        float end = -infinity();
+        UNROLL for (int i = 0; i < 27; ++i) if (!is_finite(values[i])) values[i] = end, end = -end;
+    }
+    constexpr int LAST = 14;
+    UNROLL for (int first = 0; first < LAST - 1; ++first) {
+        const int count = LAST - first + 1;
+        UNROLL for (int i = 0; i < count / 2; ++i) order(values[first + i], values[LAST - i]);
+        UNROLL for (int i = 1; i < (count + 1) / 2; ++i) order(values[first], values[first + i]);
+        UNROLL for (int i = 1; i < (count + 1) / 2; ++i) order(values[LAST - i], values[LAST]);
+        if (count > 3) values[LAST] = values[LAST + 1 + first];
+    }
+    out[shape.offset(x, y, z)] = values[LAST - 1];
+}

@@ -1,0 +1,108 @@
+// Set operations on masks, the lasso, and growth by a distance.
+// The twins of crates/edit/src/cpu/mask.rs and grow.rs.
+#include "common.cuh"
+
+enum Combination : u32 { AND, OR, NOT };
+
+KERNEL void combine(const MaskShape shape, const Combination how, const u32 *a, const u32 *b, u32 *out) {
+    const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;
+    if (in_plane >= shape.plane_words()) return;
+    const u64 word = shape.row(0, blockIdx.y) + in_plane;
+    out[word] = how == AND  ? a[word] & b[word]
+                : how == OR ? a[word] | b[word]
+                            : ~a[word] & shape.valid_bits(in_plane % shape.row_words);
+}
+
+// The outline's edges are sorted into horizontal bands, so a voxel meets only the few at its height.
+struct Lasso {
+    // Rows x, y and w of the projection, for voxel indices counted from `centre`.
+    float projection[3][4];
+    int centre[3];
+    u32 band_count;
+    float min[2], max[2];
+    float bands_per_unit;
+};
+static_assert(sizeof(Lasso) == 84, "must match crates/edit/src/plan/lasso.rs");
+
+struct __align__(16) OutlineEdge {
+    float low_y, high_y, low_x, x_per_y;
+};
+
+// A warp takes one row, a word at a time.
+KERNEL void lasso(const MaskShape shape, const Lasso lasso, const u32 *band_starts, const OutlineEdge *edges, u32 *out) {
+    const int y = blockIdx.x * blockDim.y + threadIdx.y, z = blockIdx.y;
+    if (y >= shape.ny) return;
+    float of_row[3];
+    UNROLL for (int r = 0; r < 3; ++r) {
+        const float *row = lasso.projection[r];
+        of_row[r] = row[1] * (float)(y - lasso.centre[1]) + row[2] * (float)(z - lasso.centre[2]) + row[3];
+    }
+    for (int word = 0; word < shape.row_words; ++word) {
+        const int x = word * WARP + threadIdx.x;
+        float clip[3];
+        UNROLL for (int r = 0; r < 3; ++r) clip[r] = lasso.projection[r][0] * (float)(x - lasso.centre[0]) + of_row[r];
+        const float px = clip[0] / clip[2], py = clip[1] / clip[2];
+        bool inside = false;
+        if (x < shape.nx && clip[2] > 0.0f && px >= lasso.min[0] && px <= lasso.max[0] && py >= lasso.min[1] &&
+            py <= lasso.max[1]) {
+            const u32 band = min((u32)((py - lasso.min[1]) * lasso.bands_per_unit), lasso.band_count - 1);
+            for (u32 index = band_starts[band], stop = band_starts[band + 1]; index < stop; ++index) {
+                const OutlineEdge edge = edges[index];
+                inside ^= py >= edge.low_y && py < edge.high_y && px < edge.low_x + (py - edge.low_y) * edge.x_per_y;
+            }
+        }
+        const u32 bits = __ballot_sync(ALL_LANES, inside);
+        if (threadIdx.x == 0) out[shape.row(y, z) + word] = bits;
+    }
+}
+
+// For each voxel, the steps along z to the nearest voxel of the mask, or `far` if that is less.
+KERNEL void steps_along_z(const MaskShape shape, const u32 far, const u32 *__restrict__ mask, u16 *__restrict__ steps) {
+    const int x = blockIdx.x * WARP + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (y >= shape.ny) return;
+    const u64 plane = shape.plane_words();
+    mask += shape.row(y, 0) + blockIdx.x;
+    steps += shape.row(y, 0) * WARP + x;
+    u32 count = far;
+    _Pragma("unroll 8") for (int z = 0; z < shape.nz; ++z) {
+        count = mask[z * plane] >> threadIdx.x & 1 ? 0 : min(count + 1, far);
+        steps[z * plane * WARP] = count;
+    }
+    // Loading a batch before storing any of it keeps several loads in flight.
+    constexpr int BATCH = 8;
+    for (int top = shape.nz - 1; top >= 0; top -= BATCH) {
+        u32 upward[BATCH];
+        UNROLL for (int i = 0; i < BATCH; ++i) upward[i] = top >= i ? steps[(top - i) * plane * WARP] : 0;
+        UNROLL for (int i = 0; i < BATCH; ++i) {
+            count = min(count + 1, upward[i]);
+            if (count < upward[i]) steps[(top - i) * plane * WARP] = count;
+        }
+    }
+}
+
+// `widths[dy * (far + 1) + dz]` is one more than the ball's reach along x at that offset, or 0.
+// A warp takes one word. Each lane finds its widest reach, and their spans are ORed into the row.
+KERNEL void spread(const MaskShape shape, const u32 far, const int reach_y, const u16 *__restrict__ widths,
+                   const u16 *__restrict__ steps, u32 *out) {
+    const int x = blockIdx.x * WARP + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z;
+    if (y >= shape.ny) return;
+    const long long row_stride = shape.row_words * WARP;
+    steps += shape.row(y, z) * WARP + x;
+    int width = widths[steps[0]];
+    for (int dy = 1; dy <= reach_y; ++dy) {
+        widths += far + 1;
+        if (widths[0] <= width) break;
+        const u32 before = y >= dy ? steps[-dy * row_stride] : far, after = y + dy < shape.ny ? steps[dy * row_stride] : far;
+        width = max(width, (int)widths[min(before, after)]);
+    }
+    if (!__any_sync(ALL_LANES, width)) return;
+    const int word_x = blockIdx.x * WARP;
+    const u32 own = warp_or(width ? bit_span(threadIdx.x - width + 1, threadIdx.x + width) : 0);
+    const int first = warp_reduce(width ? x - width + 1 : word_x, [](int a, int b) { return min(a, b); });
+    const int end = warp_reduce(width ? x + width : word_x, [](int a, int b) { return max(a, b); });
+    const int last_word = min((end - 1) / WARP, shape.row_words - 1);
+    for (int word = max(first, 0) / WARP + threadIdx.x; word <= last_word; word += WARP) {
+        const u32 bits = word == blockIdx.x ? own : bit_span(first - word * WARP, end - word * WARP);
+        if (bits) atomicOr(&out[shape.row(y, z) + word], bits & shape.valid_bits(word));
+    }
+}
