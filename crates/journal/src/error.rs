@@ -1,0 +1,26 @@
+use std::io;
+use std::path::PathBuf;
+
+/// Why work could not be recorded or recovered.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The state folder cannot be written. Later records try again.
+    #[error("unsaved work will not survive a crash: {} cannot be written: {}", .0.display(), .1)]
+    Write(PathBuf, io::Error),
+    /// The journal's file cannot be read.
+    #[error("the journal {} cannot be read: {}", .0.display(), .1)]
+    Read(PathBuf, io::Error),
+    /// The journal, or a record given to it, contradicts the scan.
+    #[error("the journal does not fit the scan's grid and voxel type")]
+    DoesNotFit,
+    /// The last save is no longer what the edits were made to.
+    #[error("{} has changed since the unsaved edits were made to it", .0.display())]
+    ChangedSince(PathBuf),
+    /// The last save cannot be opened.
+    #[error(transparent)]
+    File(#[from] voxcarve_io::Error),
+    /// The writer is gone.
+    #[error("the journal's thread has stopped")]
+    Stopped,
+}

@@ -1,0 +1,131 @@
+//! A journal's bytes. Numbers are little-endian and 32 bits wide.
+//!
+//! ```text
+//! journal = "VOXCARVE JOURNAL" version block(preamble as JSON) record*
+//! record  = block(entry*) brick*      one gesture; each brick is an LZ4 block of texels
+//! entry   = plane brick length crc    the plane is a frame, or all ones for the labels
+//! block   = length crc bytes
+//! ```
+//!
+//! Each brick has its own CRC, so that one can be overwritten with zeros when a later record
+//! replaces it, and its record still be read.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+
+use crate::Plane;
+use crate::preamble::Preamble;
+
+const MAGIC: &[u8; 16] = b"VOXCARVE JOURNAL";
+const VERSION: u32 = 1;
+const LABELS: u32 = u32::MAX;
+const ENTRY_BYTES: usize = 16;
+
+pub(crate) type BrickKey = (Plane, u32);
+
+pub(crate) fn write_preamble(out: &mut impl Write, preamble: &Preamble) -> io::Result<()> {
+    out.write_all(MAGIC)?;
+    out.write_all(&VERSION.to_le_bytes())?;
+    write_block(out, &serde_json::to_vec(preamble)?)
+}
+
+pub(crate) fn read_preamble(input: &mut impl Read) -> io::Result<Preamble> {
+    let mut magic = [0; MAGIC.len()];
+    input.read_exact(&mut magic)?;
+    if (&magic, read_number(input)?) != (MAGIC, VERSION) {
+        return Err(io::Error::other(format!("it is not a journal of version {VERSION}")));
+    }
+    Ok(serde_json::from_slice(&read_block(input)?)?)
+}
+
+/// Writes the entries of a record. Its bricks must follow, in the same order.
+pub(crate) fn write_entries<'a>(
+    out: &mut impl Write,
+    bricks: impl Iterator<Item = (BrickKey, &'a [u8])>,
+) -> io::Result<()> {
+    let entry = |((plane, brick), packed): (BrickKey, &[u8])| {
+        let plane = if let Plane::Frame(frame) = plane { frame as u32 } else { LABELS };
+        [plane, brick, packed.len() as u32, crc32fast::hash(packed)]
+    };
+    write_block(out, &bricks.flat_map(entry).flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+}
+
+/// Bricks by key; `None` where the bytes are missing or fail their CRC.
+type Record<'a> = BTreeMap<BrickKey, Option<&'a [u8]>>;
+
+/// The latest contents of each brick in the records that follow a preamble.
+pub(crate) struct Contents<'a> {
+    pub bricks: BTreeMap<BrickKey, &'a [u8]>,
+    /// What had to be left out, for the user.
+    pub warning: Option<String>,
+}
+
+pub(crate) fn read_records(mut rest: &[u8]) -> Contents<'_> {
+    let (mut latest, mut last, mut is_torn) = (Record::new(), Record::new(), false);
+    while !rest.is_empty() {
+        latest.extend(std::mem::take(&mut last));
+        let Ok(record) = read_record(&mut rest) else {
+            is_torn = true;
+            break;
+        };
+        last = record;
+    }
+    // A crash can tear the last record, but bricks are wiped only once their successors are on
+    // disk: if the earlier records are whole, they are the state before that gesture.
+    let is_whole = |record: &Record| record.values().all(Option::is_some);
+    if !is_whole(&last) && is_whole(&latest) && !latest.is_empty() {
+        is_torn = true;
+    } else {
+        latest.extend(last);
+    }
+    let lost = latest.values().filter(|packed| packed.is_none()).count();
+    let warning = match lost {
+        0 => is_torn.then(|| "The last edit was only partly recorded, and is left out.".into()),
+        _ => Some(format!(
+            "The journal is damaged: {lost} of its {} blocks of voxels are as they were last saved.",
+            latest.len()
+        )),
+    };
+    let bricks = latest.into_iter().filter_map(|(key, packed)| Some((key, packed?))).collect();
+    Contents { bricks, warning }
+}
+
+fn read_record<'a>(rest: &mut &'a [u8]) -> io::Result<Record<'a>> {
+    let entries = read_block(rest)?;
+    if entries.is_empty() {
+        // Zeros, which a power cut can leave, spell an empty block with a valid CRC.
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    let read_brick = |entry: &[u8; ENTRY_BYTES]| {
+        let [plane, brick, length, crc] =
+            std::array::from_fn(|field| u32::from_le_bytes(entry.as_chunks().0[field]));
+        let plane = if plane == LABELS { Plane::Labels } else { Plane::Frame(plane as usize) };
+        let packed = rest.split_off(..rest.len().min(length as usize));
+        ((plane, brick), packed.filter(|packed| has_crc(packed, crc)))
+    };
+    Ok(entries.as_chunks().0.iter().map(read_brick).collect())
+}
+
+fn write_block(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+    let length = u32::try_from(bytes.len()).map_err(io::Error::other)?;
+    out.write_all([length, crc32fast::hash(bytes)].map(u32::to_le_bytes).as_flattened())?;
+    out.write_all(bytes)
+}
+
+fn read_block(input: &mut impl Read) -> io::Result<Vec<u8>> {
+    let (length, crc, mut bytes) = (read_number(input)?, read_number(input)?, Vec::new());
+    if input.take(length.into()).read_to_end(&mut bytes)? < length as usize || !has_crc(&bytes, crc)
+    {
+        return Err(io::Error::other("it is damaged"));
+    }
+    Ok(bytes)
+}
+
+fn read_number(input: &mut impl Read) -> io::Result<u32> {
+    let mut bytes = [0; 4];
+    input.read_exact(&mut bytes).map(|()| u32::from_le_bytes(bytes))
+}
+
+fn has_crc(bytes: &[u8], crc: u32) -> bool {
+    crc32fast::hash(bytes) == crc
+}

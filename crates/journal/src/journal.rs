@@ -1,0 +1,186 @@
+//! The viewer's handle on its journal. Compressing and writing happen on a thread of their own.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use voxcarve_io::{NiftiFile, Saved};
+use voxcarve_volume::{Progress, Texels};
+
+use crate::format::BrickKey;
+use crate::preamble::{LastSave, Preamble};
+use crate::recovery::{Recovered, brick_bytes, recover};
+use crate::store::Store;
+use crate::{Error, Plane};
+
+/// The new contents of some bricks of one plane.
+#[derive(Clone, Debug)]
+pub struct Bricks {
+    /// The array that they belong to.
+    pub plane: Plane,
+    /// Their numbers in the scan's `BrickGrid`.
+    pub bricks: Vec<u32>,
+    /// Each brick's box in file order, end to end.
+    pub texels: Texels,
+}
+
+/// The moment at which a save took its snapshot.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark(u64);
+
+/// Records unsaved work. Dropping it leaves the file, as a crash would; [`close`](Self::close)
+/// removes it.
+pub struct Journal {
+    tasks: Sender<Task>,
+    thread: Option<thread::JoinHandle<()>>,
+    records: AtomicU64,
+    error: Arc<Mutex<Option<Error>>>,
+}
+
+type Task = Box<dyn FnOnce(&mut Writer) + Send>;
+
+struct Writer {
+    store: Store,
+    scan: NiftiFile,
+    error: Arc<Mutex<Option<Error>>>,
+    is_failing: bool,
+}
+
+impl Journal {
+    /// A journal of changes to `scan` and to the labels in a file, if there is one. Nothing is
+    /// written to `folder` until the first record.
+    pub fn start(folder: &Path, scan: &NiftiFile, labels: Option<&Saved>) -> Self {
+        let (store, error) = (Store::new(folder, Preamble::new(scan, labels)), Arc::default());
+        let mut writer =
+            Writer { store, scan: scan.clone(), error: Arc::clone(&error), is_failing: false };
+        let (tasks, inbox) = channel::<Task>();
+        let thread = thread::spawn(move || inbox.into_iter().for_each(|task| task(&mut writer)));
+        Self { tasks, thread: Some(thread), records: AtomicU64::new(0), error }
+    }
+
+    /// Records one gesture, undo or redo, which is recovered whole or not at all. Returns at once.
+    pub fn record(&self, changes: Vec<Bricks>) {
+        let number = self.records.fetch_add(1, Relaxed);
+        self.send(move |writer| match pack(&writer.scan, changes) {
+            Some(bricks) => writer.write(|store| store.record(number, bricks)),
+            None => writer.report(Error::DoesNotFit),
+        });
+    }
+
+    /// Take this with the snapshot for a save.
+    pub fn mark(&self) -> Mark {
+        Mark(self.records.load(Relaxed))
+    }
+
+    /// The scan, as it was at `mark`, is now in this file.
+    pub fn scan_saved(&self, mark: Mark, saved: &Saved) {
+        let save = LastSave::of(saved);
+        self.send(move |writer| {
+            writer.store.preamble.scan = Some(save);
+            writer.write(|store| store.forget(false, mark.0));
+        });
+    }
+
+    /// The labels, as they were at `mark`, are now in this file.
+    pub fn labels_saved(&self, mark: Mark, saved: &Saved) {
+        self.rebase_labels(mark, Some(saved));
+    }
+
+    /// The label layer was replaced by that of a file, or by an empty one.
+    pub fn labels_opened(&self, opened: Option<&Saved>) {
+        self.rebase_labels(self.mark(), opened);
+    }
+
+    fn rebase_labels(&self, mark: Mark, saved: Option<&Saved>) {
+        let save = saved.map(LastSave::of);
+        self.send(move |writer| {
+            writer.store.preamble.labels = save;
+            writer.write(|store| store.forget(true, mark.0));
+        });
+    }
+
+    /// A failure that the user has not been told of. One that keeps recurring is given once.
+    pub fn take_error(&self) -> Option<Error> {
+        self.error.lock().ok()?.take()
+    }
+
+    /// Waits for the records so far, and says whether they are all on disk.
+    pub fn flush(&self) -> bool {
+        self.ask(|writer| !writer.is_failing).unwrap_or(false)
+    }
+
+    /// The last save with every record applied, for when the editor's own voxels are lost. It works
+    /// even if the journal's file could not be written.
+    pub fn read_back(&self, progress: &Progress) -> Result<Recovered, Error> {
+        let progress = progress.clone();
+        self.ask(move |Writer { store, scan, .. }| {
+            recover(&store.preamble, &store.bricks(), scan, &progress)
+        })?
+    }
+
+    /// Removes the journal: the work is saved, or the user has given it up.
+    pub fn close(self) {
+        self.send(|writer| writer.write(Store::remove));
+    }
+
+    fn send(&self, task: impl FnOnce(&mut Writer) + Send + 'static) {
+        if self.tasks.send(Box::new(task)).is_err()
+            && let Ok(mut error) = self.error.lock()
+        {
+            *error = Some(Error::Stopped);
+        }
+    }
+
+    fn ask<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut Writer) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let (reply, answer) = channel();
+        self.send(move |writer| drop(reply.send(task(writer))));
+        answer.recv().map_err(|_| Error::Stopped)
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // The thread ends when its channel closes.
+        self.tasks = channel().0;
+        let _ = self.thread.take().map(thread::JoinHandle::join);
+    }
+}
+
+impl Writer {
+    fn write(&mut self, write: impl FnOnce(&mut Store) -> io::Result<()>) {
+        let written = write(&mut self.store);
+        let was_failing = std::mem::replace(&mut self.is_failing, written.is_err());
+        if let (Err(error), false) = (written, was_failing) {
+            self.report(Error::Write(self.store.path().to_owned(), error));
+        }
+    }
+
+    fn report(&self, error: Error) {
+        if let Ok(mut slot) = self.error.lock() {
+            *slot = Some(error);
+        }
+    }
+}
+
+/// Compresses each brick, unless they do not fit the scan.
+fn pack(scan: &NiftiFile, changes: Vec<Bricks>) -> Option<BTreeMap<BrickKey, Vec<u8>>> {
+    let mut packed = BTreeMap::new();
+    for Bricks { plane, bricks, texels } in changes {
+        let mut rest = texels.as_bytes();
+        for brick in bricks {
+            let bytes = rest.split_off(..brick_bytes(scan, (plane, brick))?)?;
+            let mut compressed = lz4_flex::block::compress(bytes);
+            compressed.shrink_to_fit();
+            packed.insert((plane, brick), compressed);
+        }
+        rest.is_empty().then_some(())?;
+    }
+    Some(packed)
+}

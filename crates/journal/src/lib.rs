@@ -1,0 +1,29 @@
+//! The Voxcarve viewer's record of unsaved work, for recovery after a crash. It has no stable API.
+//!
+//! A journal names the last save of the scan and of the labels, and holds the present contents of
+//! each brick that has changed since. Replaying edits instead would tie old journals to how edits
+//! are computed, and keeping old contents would keep what the user erased.
+
+mod abandoned;
+mod error;
+mod format;
+mod journal;
+mod preamble;
+mod recovery;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use abandoned::{Abandoned, find};
+pub use error::Error;
+pub use journal::{Bricks, Journal, Mark};
+pub use recovery::Recovered;
+
+/// One array of voxels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Plane {
+    /// A frame of the scan.
+    Frame(usize),
+    /// The label layer.
+    Labels,
+}

@@ -1,0 +1,158 @@
+//! A journal's bricks in memory, and the file that mirrors them.
+//!
+//! A gesture is appended and synced, and only then are the bricks that it replaces wiped, so the
+//! file is whole at every moment and keeps nothing that was erased. When wiped bricks outweigh the
+//! others, or after a save or a failure, the file is written afresh from memory.
+
+use std::collections::BTreeMap;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::Plane;
+use crate::format::{self, BrickKey};
+use crate::preamble::Preamble;
+
+pub(crate) const EXTENSION: &str = "journal";
+
+/// Waste that is never worth rewriting the file for.
+const SLACK_BYTES: u64 = 1 << 20;
+
+struct Brick {
+    packed: Vec<u8>,
+    /// The number of the record that brought it.
+    record: u64,
+    offset: u64,
+}
+
+pub(crate) struct Store {
+    pub preamble: Preamble,
+    path: PathBuf,
+    bricks: BTreeMap<BrickKey, Brick>,
+    live_bytes: u64,
+    /// Locked for as long as this viewer lives.
+    file: Option<File>,
+    is_mirrored: bool,
+}
+
+impl Store {
+    pub fn new(folder: &Path, preamble: Preamble) -> Self {
+        let path =
+            folder.join(format!("{:x}-{:016x}.{EXTENSION}", std::process::id(), fastrand::u64(..)));
+        Self {
+            preamble,
+            path,
+            bricks: BTreeMap::new(),
+            live_bytes: 0,
+            file: None,
+            is_mirrored: false,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn bricks(&self) -> BTreeMap<BrickKey, &[u8]> {
+        self.bricks.iter().map(|(key, brick)| (*key, brick.packed.as_slice())).collect()
+    }
+
+    pub fn record(&mut self, record: u64, bricks: BTreeMap<BrickKey, Vec<u8>>) -> io::Result<()> {
+        if bricks.is_empty() {
+            return Ok(());
+        }
+        let keys: Vec<BrickKey> = bricks.keys().copied().collect();
+        let (mut replaced, mut added_bytes) = (Vec::new(), 0);
+        for (key, packed) in bricks {
+            added_bytes += packed.len() as u64;
+            if let Some(old) = self.bricks.insert(key, Brick { packed, record, offset: 0 }) {
+                self.live_bytes -= old.packed.len() as u64;
+                replaced.push(old.offset..old.offset + old.packed.len() as u64);
+            }
+        }
+        self.live_bytes += added_bytes;
+        let was_mirrored = std::mem::take(&mut self.is_mirrored);
+        let Some(mut file) = self.file.as_ref().filter(|_| was_mirrored) else {
+            return self.rewrite();
+        };
+        if file.seek(SeekFrom::End(0))? + added_bytes > 2 * self.live_bytes + SLACK_BYTES {
+            return self.rewrite();
+        }
+        append(file, &mut self.bricks, &keys)?;
+        file.sync_data()?;
+        wipe(file, replaced)?;
+        self.is_mirrored = true;
+        Ok(())
+    }
+
+    /// Drops one layer's bricks from records before number `end`.
+    pub fn forget(&mut self, labels: bool, end: u64) -> io::Result<()> {
+        self.bricks
+            .retain(|(plane, _), brick| (*plane == Plane::Labels) != labels || brick.record >= end);
+        self.live_bytes = self.bricks.values().map(|brick| brick.packed.len() as u64).sum();
+        // The old file describes the save before this one.
+        self.rewrite().inspect_err(|_| drop(self.remove()))
+    }
+
+    pub fn remove(&mut self) -> io::Result<()> {
+        self.is_mirrored = false;
+        self.file.take().map_or(Ok(()), |_locked_until_removed| fs::remove_file(&self.path))
+    }
+
+    fn rewrite(&mut self) -> io::Result<()> {
+        if self.bricks.is_empty() {
+            return self.remove();
+        }
+        let staged = create_private(&self.path)?;
+        let file = staged.try_clone()?;
+        // Where the file system has no locks, a journal is still better than none.
+        let _ = file.try_lock();
+        format::write_preamble(&mut &file, &self.preamble)?;
+        let keys: Vec<BrickKey> = self.bricks.keys().copied().collect();
+        append(&file, &mut self.bricks, &keys)?;
+        staged.commit()?;
+        (self.file, self.is_mirrored) = (Some(file), true);
+        Ok(())
+    }
+}
+
+fn create_private(path: &Path) -> io::Result<AtomicWriteFile> {
+    let (mut folder, mut file) = (DirBuilder::new(), AtomicWriteFile::options());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    folder.recursive(true).create(path.parent().unwrap_or(path))?;
+    file.read(true).open(path)
+}
+
+fn append(
+    file: &File,
+    bricks: &mut BTreeMap<BrickKey, Brick>,
+    keys: &[BrickKey],
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 18, file);
+    format::write_entries(&mut out, keys.iter().map(|key| (*key, bricks[key].packed.as_slice())))?;
+    let mut offset = out.stream_position()?;
+    for key in keys {
+        let brick = bricks.get_mut(key).expect("the keys are of these bricks");
+        out.write_all(&brick.packed)?;
+        brick.offset = offset;
+        offset += brick.packed.len() as u64;
+    }
+    out.flush()
+}
+
+fn wipe(mut file: &File, mut ranges: Vec<Range<u64>>) -> io::Result<()> {
+    ranges.sort_unstable_by_key(|range| range.start);
+    for run in ranges.chunk_by(|first, second| first.end == second.start) {
+        let (start, end) = (run[0].start, run[run.len() - 1].end);
+        file.seek(SeekFrom::Start(start))?;
+        io::copy(&mut io::repeat(0).take(end - start), &mut file)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,289 @@
+use std::fs;
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+use voxcarve_io::{LabelFile, NiftiFile};
+use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texels, Volume};
+
+use crate::{Bricks, Error, Journal, Plane, Recovered, find};
+
+const DIMS: [usize; 3] = [37, 20, 18];
+
+fn grid() -> Grid {
+    Grid::with_spacing(DIMS, [1.0; 3]).unwrap()
+}
+
+fn volume(texels: &Texels) -> Volume {
+    Volume::new(grid(), Encoding::U16, Scaling::IDENTITY, texels.clone()).unwrap()
+}
+
+fn ramp() -> NiftiFile {
+    NiftiFile::from_volume(&Volume::from_fn(grid(), Encoding::U16, |[x, y, z]| (x + y + z) as f64))
+}
+
+/// A viewer without a window: plain arrays, and the journal that follows them.
+struct Session {
+    folder: TempDir,
+    scan: NiftiFile,
+    journal: Option<Journal>,
+    voxels: Texels,
+    labels: Texels,
+}
+
+impl Session {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("scan.nii");
+        ramp().save(&path, &[], &Progress::default()).unwrap();
+        let scan = NiftiFile::open(path, &Progress::default()).unwrap();
+        let journal = Some(Journal::start(&folder.path().join("state"), &scan, None));
+        let (voxels, labels) = (scan.frame_texels(0), vec![0_u16; grid().voxel_count()].into());
+        Self { folder, scan, journal, voxels, labels }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn journal(&self) -> &Journal {
+        self.journal.as_ref().unwrap()
+    }
+
+    /// Fills bricks with noise, which compression leaves as it is, and returns its bytes.
+    fn edit(&mut self, plane: Plane, bricks: &[u32], seed: u64) -> Vec<u8> {
+        let (mut random, mut all) = (fastrand::Rng::with_seed(seed), Vec::new());
+        let target = if plane == Plane::Labels { &mut self.labels } else { &mut self.voxels };
+        for &brick in bricks {
+            let bounds = grid().bricks().bounds(brick);
+            let noise: Vec<u16> = bounds.voxels().map(|_| random.u16(..)).collect();
+            target.write_box(DIMS, &bounds, Texels::from(noise.clone()).as_bytes());
+            all.extend(noise);
+        }
+        let texels = Texels::from(all);
+        let bytes = texels.as_bytes().to_vec();
+        self.journal().record(vec![Bricks { plane, bricks: bricks.into(), texels }]);
+        bytes
+    }
+
+    fn save_scan(&self, name: &str) {
+        let edited = [(0, volume(&self.voxels))];
+        let saved = self.scan.save(self.path(name), &edited, &Progress::default()).unwrap();
+        self.journal().scan_saved(self.journal().mark(), &saved);
+    }
+
+    fn save_labels(&self) {
+        let (file, layer) = (LabelFile::new(self.scan.header()), volume(&self.labels));
+        let saved = file.save(self.path("labels.nii"), &layer, &Progress::default()).unwrap();
+        self.journal().labels_saved(self.journal().mark(), &saved);
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.journal.as_ref().map(Journal::flush);
+        let entries = fs::read_dir(self.path("state")).into_iter().flatten();
+        entries.map(|entry| entry.unwrap().path()).collect()
+    }
+
+    fn crash_and_recover(&mut self, name: &str) -> Result<(Texels, Recovered), Error> {
+        self.journal = None;
+        let scan = NiftiFile::open(self.path(name), &Progress::default()).unwrap();
+        let found = find(&self.path("state"), &scan);
+        assert_eq!(found.len(), 1);
+        let mut recovered = found[0].recover(&scan, &Progress::default())?;
+        let frame = recovered.frames.pop().map_or_else(|| scan.frame(0), |(_, volume)| volume);
+        Ok((frame.into_texels(), recovered))
+    }
+}
+
+#[test]
+fn random_gestures_and_saves_are_recovered() {
+    for seed in 0..12 {
+        let (mut session, mut random) = (Session::new(), fastrand::Rng::with_seed(seed));
+        for _ in 0..random.usize(..120) {
+            let bricks: Vec<u32> = (0..12).filter(|_| random.bool()).collect();
+            match random.u8(..60) {
+                0 => session.save_scan("scan.nii"),
+                1 => session.save_scan("copy.hdr"),
+                2 => session.save_labels(),
+                3..20 => drop(session.edit(Plane::Labels, &bricks, random.u64(..))),
+                _ => drop(session.edit(Plane::Frame(0), &bricks, random.u64(..))),
+            }
+        }
+        session.edit(Plane::Labels, &[3], seed);
+        let (voxels, recovered) = session.crash_and_recover("scan.nii").unwrap();
+        assert!(voxels == session.voxels, "seed {seed}");
+        assert!(*recovered.labels.unwrap().1.texels() == session.labels, "seed {seed}");
+        assert_eq!(recovered.warnings, [""; 0]);
+        assert!(
+            fs::metadata(&session.files()[0]).unwrap().len() < 5 << 18,
+            "the file is compacted"
+        );
+    }
+}
+
+#[test]
+fn what_a_later_gesture_replaces_is_gone_from_the_file() {
+    let mut session = Session::new();
+    let face = session.edit(Plane::Frame(0), &[0, 1], 1);
+    let holds = |session: &Session, part: &[u8]| {
+        fs::read(&session.files()[0]).unwrap().windows(part.len()).any(|bytes| bytes == part)
+    };
+    let (erased, kept) = (&face[100..116], &face[9000..9016]);
+    assert!(holds(&session, erased));
+    session.edit(Plane::Frame(0), &[0], 2);
+    assert!(!holds(&session, erased) && holds(&session, kept));
+}
+
+#[test]
+fn a_save_and_a_clean_exit_leave_nothing() {
+    let mut session = Session::new();
+    assert_eq!(session.files().len(), 0);
+    session.edit(Plane::Frame(0), &[0], 1);
+    session.save_scan("scan.nii");
+    assert_eq!(session.files().len(), 0);
+    session.edit(Plane::Frame(0), &[0], 2);
+    assert_eq!(session.files().len(), 1);
+    session.journal.take().unwrap().close();
+    assert_eq!(session.files().len(), 0);
+}
+
+#[test]
+fn an_undo_after_saving_over_the_input_is_recovered() {
+    let mut session = Session::new();
+    session.edit(Plane::Frame(0), &[4], 1);
+    session.save_scan("scan.nii");
+    let original = session.scan.frame_texels(0);
+    let texels = original.read_box(DIMS, &grid().bricks().bounds(4));
+    session.journal().record(vec![Bricks { plane: Plane::Frame(0), bricks: vec![4], texels }]);
+    assert!(session.crash_and_recover("scan.nii").unwrap().0 == original);
+}
+
+#[test]
+fn a_gesture_made_during_a_save_outlives_it_under_either_name() {
+    let mut session = Session::new();
+    session.edit(Plane::Frame(0), &[0], 1);
+    let (mark, snapshot) = (session.journal().mark(), [(0, volume(&session.voxels))]);
+    session.edit(Plane::Frame(0), &[1], 2);
+    let saved = session.scan.save(session.path("out.hdr"), &snapshot, &Progress::default());
+    session.journal().scan_saved(mark, &saved.unwrap());
+    for name in ["scan.nii", "out.img"] {
+        assert!(session.crash_and_recover(name).unwrap().0 == session.voxels, "{name}");
+    }
+}
+
+#[test]
+fn a_torn_record_gives_the_gesture_before_it() {
+    let mut session = Session::new();
+    session.edit(Plane::Frame(0), &[0, 11], 1);
+    let (path, before) = (session.files().remove(0), session.voxels.clone());
+    let whole = fs::read(&path).unwrap();
+    session.edit(Plane::Frame(0), &[5, 11], 2);
+    session.journal = None;
+    let record = fs::read(&path).unwrap().split_off(whole.len());
+    let zeros = vec![0; record.len()];
+    for torn in (1..record.len()).step_by(7).map(|length| &record[..length]).chain([&zeros[..]]) {
+        fs::write(&path, [&whole, torn].concat()).unwrap();
+        let (voxels, recovered) = session.crash_and_recover("scan.nii").unwrap();
+        assert!(voxels == before && recovered.warnings[0].contains("last edit"), "{}", torn.len());
+    }
+}
+
+#[test]
+fn damage_costs_only_the_bricks_that_it_hits() {
+    let mut session = Session::new();
+    session.edit(Plane::Frame(0), &[0], 1);
+    session.edit(Plane::Frame(0), &[0], 2);
+    let expected = session.voxels.clone();
+    session.edit(Plane::Frame(0), &[0, 11], 2);
+    let path = session.files().remove(0);
+    session.journal = None;
+    fs::write(&path, fs::read(&path).unwrap().split_last().unwrap().1).unwrap();
+    let (voxels, recovered) = session.crash_and_recover("scan.nii").unwrap();
+    assert!(voxels == expected && recovered.warnings[0].contains("1 of its 2"));
+}
+
+#[test]
+fn a_changed_file_is_refused_but_labels_survive_it() {
+    for has_labels in [false, true] {
+        let mut session = Session::new();
+        session.edit(Plane::Frame(0), &[0], 1);
+        has_labels.then(|| session.edit(Plane::Labels, &[2], 2));
+        let other = [(0, Volume::from_fn(grid(), Encoding::U16, |_| 7.0))];
+        session.scan.save(session.path("scan.nii"), &other, &Progress::default()).unwrap();
+        let message = match session.crash_and_recover("scan.nii") {
+            Ok((voxels, mut recovered)) => {
+                assert!(has_labels && voxels == *other[0].1.texels());
+                assert!(*recovered.labels.unwrap().1.texels() == session.labels);
+                recovered.warnings.remove(0)
+            }
+            Err(error) if !has_labels => error.to_string(),
+            Err(error) => panic!("{error}"),
+        };
+        assert!(message.contains("scan.nii has changed since"), "{message}");
+    }
+}
+
+#[test]
+fn two_viewers_keep_apart_and_only_the_dead_one_is_offered() {
+    let mut session = Session::new();
+    let state = session.path("state");
+    session.edit(Plane::Frame(0), &[0], 1);
+    let first = session.journal.replace(Journal::start(&state, &session.scan, None)).unwrap();
+    session.edit(Plane::Frame(0), &[1], 2);
+    assert!(first.flush());
+    assert_eq!((session.files().len(), find(&state, &session.scan).len()), (2, 0));
+    drop(first);
+    assert!(find(&state, &ramp()).is_empty(), "it is not the demo's");
+    let mut offered = find(&state, &session.scan);
+    assert_eq!((offered.len(), find(&state, &session.scan).len()), (1, 0));
+    offered.remove(0).discard();
+    assert_eq!(session.files().len(), 1);
+}
+
+#[test]
+fn an_unwritable_folder_is_reported_once_and_loses_nothing() {
+    let mut session = Session::new();
+    fs::write(session.path("state"), "in the way").unwrap();
+    for (brick, is_reported) in [(0, true), (1, false)] {
+        session.edit(Plane::Frame(0), &[brick], 1);
+        assert!(!session.journal().flush());
+        assert_eq!(session.journal().take_error().is_some(), is_reported);
+    }
+    let read_back = session.journal().read_back(&Progress::default()).unwrap();
+    assert!(*read_back.frames[0].1.texels() == session.voxels);
+    fs::remove_file(session.path("state")).unwrap();
+    session.edit(Plane::Frame(0), &[2], 1);
+    assert!(session.crash_and_recover("scan.nii").unwrap().0 == session.voxels);
+}
+
+#[test]
+fn bricks_that_do_not_fit_are_an_error() {
+    let session = Session::new();
+    for (plane, brick) in [(Plane::Frame(1), 11), (Plane::Labels, 12), (Plane::Labels, 0)] {
+        let texels = vec![0_u16; 40].into();
+        session.journal().record(vec![Bricks { plane, bricks: vec![brick], texels }]);
+        session.journal().flush();
+        assert!(matches!(session.journal().take_error(), Some(Error::DoesNotFit)));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_user_can_read_it() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut session = Session::new();
+    session.edit(Plane::Frame(0), &[0], 1);
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!([session.files().remove(0), session.path("state")].map(mode), [0o600, 0o700]);
+}
+
+/// The fixture set the last brick to 5 and then to 500, and painted it with label 3.
+#[test]
+fn version_1_opens() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.journal"), include_bytes!("../fixtures/v1.journal")).unwrap();
+    let recovered = find(folder.path(), &ramp())[0].recover(&ramp(), &Progress::default()).unwrap();
+    let at =
+        |volume: &Volume| [[31, 19, 17], [36, 19, 17]].map(|voxel| volume.value(voxel).unwrap());
+    assert_eq!(at(&recovered.frames[0].1), [67.0, 500.0]);
+    assert_eq!(at(&recovered.labels.unwrap().1), [0.0, 3.0]);
+}
