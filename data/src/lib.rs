@@ -1,5 +1,9 @@
 //! Voxcarve's presets, label colours and example recipes.
 
+mod label_colours;
 mod presets;
+mod recipes;
 
+pub use label_colours::label_colour;
 pub use presets::PRESETS;
+pub use recipes::{BuiltinRecipe, RECIPES};

@@ -9,7 +9,9 @@ mod file;
 mod frames;
 mod header;
 mod labels;
+pub mod mesh;
 mod statistics;
+mod stats_csv;
 mod text;
 
 pub use disk::atomic::write_atomically;
@@ -22,4 +24,5 @@ pub use frames::NiftiFrames;
 pub use header::{Extension, Header, HeaderText};
 pub use labels::{LabelFile, LabelStyle, LabelTable, LabelTableError};
 pub use statistics::Statistics;
+pub use stats_csv::label_stats_csv;
 pub use text::read_text;

@@ -2,6 +2,8 @@
 
 mod demo;
 mod info;
+mod mesh;
+mod stats;
 mod render;
 pub(crate) mod view;
 
@@ -25,6 +27,10 @@ macro_rules! commands {
 commands! {
     /// Describe a scan's header and values
     Info => info,
+    /// Measure the volume and the values of each label
+    Stats => stats,
+    /// Write the surface of a level or a label as STL, PLY or OBJ
+    Mesh => mesh,
     /// Write the demo phantom, a generated head CT
     Demo => demo,
     /// Draw a scan into a PNG file, with no display

@@ -1,0 +1,79 @@
+//! `voxcarve stats`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use voxcarve_io::{LabelFile, LabelTable, NiftiFile, label_stats_csv};
+use voxcarve_volume::{LabelStats, label_stats};
+
+use crate::cli::{FrameArg, note, print, print_json, with_progress_bar};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The scan
+    file: PathBuf,
+    /// The label file, on the scan's grid
+    #[arg(long, value_name = "FILE")]
+    labels: PathBuf,
+    /// An ITK-SNAP label description file that names the labels
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    label_table: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Print CSV
+    #[arg(long)]
+    csv: bool,
+    #[command(flatten)]
+    frame: FrameArg,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let table = args.label_table.as_ref().map(LabelTable::open).transpose()?.unwrap_or_default();
+    let (rows, frames) = with_progress_bar("Measuring", |progress| -> Result<_> {
+        let file = NiftiFile::open(&args.file, &progress.stage(0, 2))?;
+        let scan = file.frame(args.frame.index(&file)?);
+        let (_, labels) = LabelFile::open(&args.labels, file.grid(), &progress.stage(1, 2))?;
+        Ok((label_stats(&scan, &labels)?, file.frame_count()))
+    })?;
+    if frames > 1 && args.frame.frame.is_none() {
+        note(format_args!("measured frame 0 of {frames}; --frame chooses another"));
+    }
+    let name = |label| table.labels.get(&label).map(|style| style.name.clone());
+    if args.json {
+        print_json(&rows)
+    } else if args.csv {
+        print(label_stats_csv(&rows, name).trim_end())
+    } else {
+        print(aligned(&rows, name))
+    }
+}
+
+fn aligned(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String {
+    let headings = ["label", "voxels", "mL", "mean", "std", "min", "max"].map(String::from);
+    let mut lines = vec![(headings, String::new())];
+    for row in rows {
+        let [ml, mean, std, min, max] = [Some(row.ml), row.mean, row.std, row.min, row.max]
+            .map(|value| value.map_or("-".into(), readable));
+        let cells = [row.label.to_string(), row.voxels.to_string(), ml, mean, std, min, max];
+        lines.push((cells, name(row.label).unwrap_or_default().replace(char::is_control, " ")));
+    }
+    let widths: [usize; 7] = std::array::from_fn(|column| {
+        lines.iter().map(|(cells, _)| cells[column].len()).max().unwrap_or(0)
+    });
+    let line = |(cells, name): &([String; 7], String)| {
+        let cells: String =
+            cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}  ")).collect();
+        (cells + name).trim_end().to_owned()
+    };
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Three decimals, unless they would hide a small value or spell out a huge one.
+fn readable(value: f64) -> String {
+    if value == 0.0 || (0.01..1e9).contains(&value.abs()) {
+        format!("{value:.3}")
+    } else {
+        format!("{value:.3e}")
+    }
+}
