@@ -10,8 +10,8 @@ const FIRST: [[u8; 3]; 12] = [
     [150, 118, 236],
     [178, 216, 72],
     [248, 160, 184],
-    [40, 150, 136],
     [186, 132, 92],
+    [40, 150, 136],
 ];
 
 /// A label's default sRGB colour. Label 0 is black, and labels with near numbers differ clearly.

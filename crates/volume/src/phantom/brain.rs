@@ -1,7 +1,9 @@
 //! The folds of the cortex, and what lies inside it.
 
 use super::sculpt::Sculpt;
-use super::shape::{Points, Vec3, ball, dot, each_from, ellipsoid, greatest, least, plate, tube};
+use super::shape::{
+    Points, Vec3, ball, dot, each_from, ellipsoid, greatest, least, plate, tilted, tube,
+};
 
 const CENTRE: Vec3 = Vec3::new(0.0, -2.0, 42.0);
 const WAVELENGTH_MM: f32 = 25.0;
@@ -58,8 +60,9 @@ fn sine(turns: f32) -> f32 {
 #[inline(always)]
 pub(super) fn surface(to_wall: f32, to_sulcus: f32, to_fissure: f32) -> f32 {
     let smooth = to_wall + 2.5;
-    let half_gap = least(1.0, 1.7 + 0.11 * smooth);
-    let gap = greatest(least(half_gap, 6.0 + 0.4 * smooth) - to_sulcus, -to_fissure);
+    // Sulci narrow with depth and then close.
+    let half_gap = least(least(1.0, 1.4 + 0.07 * smooth), 8.0 + 0.45 * smooth);
+    let gap = greatest(half_gap - to_sulcus, -to_fissure);
     let rounding = greatest(5.0 - (smooth - gap).abs(), 0.0);
     greatest(smooth, gap) + rounding * rounding / 20.0
 }
@@ -94,6 +97,15 @@ pub(super) fn fissures() -> Sculpt {
         ]),
     );
     fluid
+}
+
+/// The thalami and the lentiform and caudate nuclei.
+pub(super) fn nuclei() -> Sculpt {
+    let mut grey = Sculpt::default();
+    grey.add_pair(0.0, ellipsoid([11., -8., 41.], [8., 14., 8.]));
+    grey.add_pair(0.0, tilted([27., 10., 41.], [5.5, 16., 9.], [0., 0., 14.]));
+    grey.add_pair(0.0, ellipsoid([17., 24., 45.], [3.5, 7., 5.]));
+    grey
 }
 
 /// An enhancing tumour in the left frontal lobe, for something to find and measure.

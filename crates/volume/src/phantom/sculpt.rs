@@ -24,16 +24,29 @@ impl Step {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Sculpt(Vec<Step>);
+pub(super) struct Sculpt {
+    steps: Vec<Step>,
+    band_mm: [f32; 2],
+}
+
+impl Default for Sculpt {
+    fn default() -> Self {
+        Self { steps: Vec::new(), band_mm: [2.0, 0.0] }
+    }
+}
 
 impl Sculpt {
+    /// Says how far inside and outside the surface distances are needed.
+    pub(super) fn with_band(self, depth_mm: f32, reach_mm: f32) -> Self {
+        Self { band_mm: [depth_mm, reach_mm], ..self }
+    }
+
     pub(super) fn add(&mut self, blend_mm: f32, shape: Shape) {
-        self.0.push(Step { shape, sign: 1.0, blend_mm: blend_mm.max(0.01) });
+        self.steps.push(Step { shape, sign: 1.0, blend_mm: blend_mm.max(0.01) });
     }
 
     pub(super) fn cut(&mut self, blend_mm: f32, shape: Shape) {
-        self.0.push(Step { shape, sign: -1.0, blend_mm: blend_mm.max(0.01) });
+        self.steps.push(Step { shape, sign: -1.0, blend_mm: blend_mm.max(0.01) });
     }
 
     /// Adds a shape on both sides of the head.
@@ -48,7 +61,7 @@ impl Sculpt {
     }
 
     pub(super) fn whole(&self) -> Part<'_> {
-        Part { steps: self.0.iter().collect(), start_mm: FAR_MM }
+        Part { steps: self.steps.iter().collect(), start_mm: FAR_MM, band_mm: self.band_mm }
     }
 }
 
@@ -56,12 +69,13 @@ impl Sculpt {
 pub(super) struct Part<'a> {
     steps: Vec<&'a Step>,
     start_mm: f32,
+    band_mm: [f32; 2],
 }
 
 impl Part<'_> {
-    /// What matters within `radius_mm` of `centre`, to a caller that tells distances apart only
-    /// from `-depth_mm` to `reach_mm`.
-    pub(super) fn near(&self, centre: Vec3, radius_mm: f32, depth_mm: f32, reach_mm: f32) -> Self {
+    /// What matters within `radius_mm` of `centre`, with the band widened by `blur_mm`.
+    pub(super) fn near(&self, centre: Vec3, radius_mm: f32, blur_mm: f32) -> Self {
+        let [depth_mm, reach_mm] = self.band_mm.map(|band| band + blur_mm);
         let (slack, centre) = (SLOPE_BOUND * radius_mm, [[centre.x], [centre.y], [centre.z]]);
         let (mut steps, mut so_far) = (Vec::new(), self.start_mm);
         for &step in &self.steps {
@@ -77,9 +91,9 @@ impl Part<'_> {
             }
         }
         if so_far > reach_mm + slack || so_far < -depth_mm - slack {
-            return Self { steps: Vec::new(), start_mm: FAR_MM.copysign(so_far) };
+            return Self { steps: Vec::new(), start_mm: FAR_MM.copysign(so_far), ..*self };
         }
-        Self { steps, start_mm: FAR_MM }
+        Self { steps, start_mm: FAR_MM, ..*self }
     }
 
     /// The distance to each point, or `None` if all are out of reach.

@@ -1,12 +1,13 @@
 //! The skull, teeth and neck.
 
 use super::sculpt::Sculpt;
-use super::shape::{arch, ellipsoid, plate, tilted, tube};
+use super::shape::{Shape, Vec3, arch, ellipsoid, plate, tilted, tube};
 
 /// Bone, before the cranial cavity is taken out of it.
 pub(super) fn bones() -> Sculpt {
     let mut bone = Sculpt::default();
     vault(&mut bone);
+    sutures(&mut bone);
     midface(&mut bone);
     jaw(&mut bone);
     neck(&mut bone);
@@ -15,12 +16,45 @@ pub(super) fn bones() -> Sculpt {
 
 fn vault(bone: &mut Sculpt) {
     bone.add(0.0, ellipsoid([0., -5., 50.], [70., 85., 74.]));
-    bone.add(8.0, ellipsoid([0., 37., 55.], [54., 53., 53.]));
+    bone.add(8.0, ellipsoid([0., 36., 58.], [57., 54., 54.]));
     bone.add(8.0, ellipsoid([0., -34., 17.], [51., 49., 40.]));
     bone.add_pair(10.0, ellipsoid([34., 8., 14.], [24., 36., 24.]));
     // Mastoid and styloid processes.
     bone.add_pair(9.0, tube(&[[52., -16., 4., 9.], [51., -11., -20., 4.]]));
     bone.add_pair(3.0, tube(&[[40., -2., -8., 2.5], [34., 8., -36., 1.]]));
+}
+
+/// Zigzag grooves between the plates of the vault.
+fn sutures(bone: &mut Sculpt) {
+    let courses: [&[[f32; 3]]; 4] = [
+        &[[0., 26., 120.], [36., 32., 104.], [58., 38., 70.], [58., 40., 40.]],
+        &[[0., 26., 120.], [0., -20., 124.], [0., -60., 106.], [0., -86., 72.]],
+        &[[0., -86., 72.], [30., -80., 52.], [52., -54., 28.], [58., -32., 16.]],
+        &[[58., 40., 40.], [68., 18., 54.], [70., -14., 52.], [58., -32., 16.]],
+    ];
+    let vault = bone.whole();
+    let mut grooves = Vec::new();
+    for (course, points) in courses.into_iter().enumerate() {
+        let mut knots = Vec::new();
+        for ends in points.windows(2) {
+            let (from, to) = (Vec3::from(ends[0]), Vec3::from(ends[1]));
+            let sideways = (to - from).cross(&(from - 50.0 * Vec3::z())).normalize();
+            for step in 0..12u8 {
+                let turn = knots.len() as f32;
+                let swing = 1.3 * (2.3 * turn).sin() + 0.9 * (0.9 * turn).sin();
+                let at =
+                    vault.settle(from.lerp(&to, f32::from(step) / 12.0) + swing * sideways, -0.3);
+                knots.push([at.x, at.y, at.z, 0.8]);
+            }
+        }
+        for stretch in (0..knots.len() - 1).step_by(4) {
+            let groove = Shape::Tube(knots[stretch..knots.len().min(stretch + 5)].to_vec());
+            let is_on_midline = course == 1;
+            grooves.extend((!is_on_midline).then(|| groove.mirrored()));
+            grooves.push(groove);
+        }
+    }
+    grooves.into_iter().for_each(|groove| bone.cut(0.8, groove));
 }
 
 fn midface(bone: &mut Sculpt) {
@@ -61,12 +95,13 @@ fn midface(bone: &mut Sculpt) {
         tube(&[[50., 60., -4., 5.5], [60., 44., -1., 3.5], [63., 24., 2., 2.8], [56., 6., 4., 4.]]),
     );
     bone.add_pair(4.0, plate([[0., 86., 28.], [0., 97., 6.], [11., 85., -4.]], 2.2));
+    bone.add_pair(6.0, plate([[49., 62., 28.], [49., 62., 2.], [40., 34., 18.]], 3.5));
     bone.cut_pair(3.5, tilted([31.5, 76., 17.5], [18., 24., 16.], [0., 10., -12.]));
     bone.cut_pair(3.0, tube(&[[30., 66., 17., 14.], [19., 40., 17., 4.]]));
     // The pear-shaped opening of the nose, and its septum.
     bone.cut(2.0, ellipsoid([0., 84., -4.], [7., 40., 13.]));
     bone.cut_pair(3.0, ellipsoid([5.5, 76., -13.], [7., 50., 8.]));
-    bone.add(2.0, plate([[0., 86., 8.], [0., 88., -22.], [0., 40., -14.]], 0.9));
+    bone.add(2.0, plate([[0., 82., 8.], [0., 85., -22.], [0., 40., -14.]], 0.9));
     bone.add(3.0, tube(&[[0., 88., -24., 2.], [0., 96., -22., 1.]]));
     bone.cut_pair(1.0, tube(&[[25., 84., -10., 1.6], [26., 74., -7., 1.4]]));
 }
@@ -99,9 +134,9 @@ fn jaw(bone: &mut Sculpt) {
             [39., 30., -59., 4.],
         ]),
     );
-    bone.add_pair(4.0, plate([[46., 14., -60.], [36., 42., -60.], [49., 13., -22.]], 2.6));
-    bone.add_pair(3.0, plate([[47., 18., -34.], [37., 40., -56.], [46., 40., -13.]], 2.0));
-    bone.add_pair(3.0, tube(&[[48., 14., -30., 3.2], [50., 12., -12., 3.2]]));
+    bone.add_pair(5.0, tilted([43.5, 24., -44.], [3.4, 16., 23.], [4., 7., 16.]));
+    bone.add_pair(6.0, tube(&[[35., 44., -58., 3.], [41., 35., -40., 3.], [45., 38., -16., 1.6]]));
+    bone.add_pair(5.0, tube(&[[46., 15., -58., 3.], [47., 15., -34., 3.2], [50., 12., -12., 3.2]]));
     bone.add_pair(2.0, ellipsoid([50., 12., -10.], [8., 4.5, 4.]));
     bone.cut_pair(1.0, tube(&[[28., 75., -68., 1.5], [24., 69., -68., 1.3]]));
     // The hyoid.
@@ -121,22 +156,26 @@ fn neck(bone: &mut Sculpt) {
         bone.add(
             1.0,
             arch(&[
-                [0., y - 13., z - 2., 3.4],
-                [11., y - 8., z - 1., 3.4],
-                [15., y + 2., z, 3.4],
+                [0., y - 14., z - 2., 4.6],
+                [12., y - 10., z - 1., 4.6],
+                [16., y + 2., z, 4.],
                 [8., y + 13., z, 3.4],
             ]),
         );
-        for rim in [-3.4, 3.4] {
-            bone.add(3.0, ellipsoid([0., y + 16., z + rim], [11.5 + 0.4 * down, 8.5, 3.2]));
+        for rim in [-3.8, 0.0, 3.8] {
+            let waist = if rim == 0.0 { 1.5 } else { 0.0 };
+            bone.add(
+                2.0,
+                ellipsoid([0., y + 17., z + rim], [12.5 + 0.4 * down - waist, 9.5 - waist, 3.]),
+            );
         }
-        bone.add_pair(2.5, tube(&[[18., y + 2., z + 4., 4.], [18., y - 2., z - 4., 4.]]));
+        bone.add_pair(2.5, tube(&[[19., y + 1., z + 3., 5.], [19., y - 3., z - 3., 5.]]));
         let wing = if level == 0 { 36.0 } else { 27.0 + 0.6 * down };
         bone.add_pair(2.5, tube(&[[12., y + 12., z + 1., 3.2], [wing, y + 10., z - 2., 2.6]]));
         let spine = [3., 17., 12., 13., 16., 21., 25.][usize::from(level)];
         bone.add(
             3.0,
-            tube(&[[0., y - 13., z - 2., 3.6], [0., y - 13. - spine, z - 2. - 0.4 * spine, 2.8]]),
+            tube(&[[0., y - 14., z - 2., 4.6], [0., y - 13. - spine, z - 2. - 0.4 * spine, 3.6]]),
         );
     }
 }
@@ -176,7 +215,7 @@ pub(super) fn teeth() -> Sculpt {
 pub(super) fn cranial_cavity() -> Sculpt {
     let mut cavity = Sculpt::default();
     cavity.add(0.0, ellipsoid([0., -5., 52.], [64.5, 78., 65.]));
-    cavity.add(8.0, ellipsoid([0., 37., 56.], [48., 46., 45.]));
+    cavity.add(8.0, ellipsoid([0., 36., 58.], [51., 47., 47.]));
     cavity.add(8.0, ellipsoid([0., -34., 18.], [45., 42., 35.]));
     cavity.cut(8.0, ellipsoid([0., 76., 4.], [70., 46., 35.]));
     cavity.add_pair(6.0, ellipsoid([34., 9., 16.], [20., 30., 20.]));

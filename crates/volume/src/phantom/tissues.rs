@@ -21,15 +21,7 @@ const BONE: f32 = 1300.0;
 const ENAMEL: f32 = 2200.0;
 const METAL: f32 = 3000.0;
 
-const ORGANS: usize = 13;
-
-/// How far inside and outside each organ's surface the painting tells distances apart.
-const BANDS_MM: [[f32; 2]; ORGANS] = {
-    let mut bands = [[2.0, 0.0]; ORGANS];
-    (bands[0], bands[4], bands[6], bands[7], bands[8]) =
-        ([7., 0.], [3., 2.], [30., 3.], [4., 0.], [2., 8.]);
-    bands
-};
+const ORGANS: usize = 14;
 
 /// Every organ of the head.
 pub(super) struct Anatomy([Sculpt; ORGANS], Folds);
@@ -39,15 +31,16 @@ impl Anatomy {
         let cavity = skeleton::cranial_cavity();
         let vessels = vessels::vessels(&cavity);
         let organs = [
-            face::skin(),
+            face::skin().with_band(7.0, 0.0),
             face::orbital_fat(),
             face::eyeballs(),
             face::lenses_and_optic_nerves(),
-            skeleton::bones(),
+            skeleton::bones().with_band(3.0, 2.0),
             skeleton::teeth(),
-            cavity,
-            skeleton::spinal_canal(),
-            brain::fissures(),
+            cavity.with_band(30.0, 3.0),
+            skeleton::spinal_canal().with_band(4.0, 0.0),
+            brain::fissures().with_band(2.0, 8.0),
+            brain::nuclei(),
             brain::tumour(),
             vessels,
             face::airways(),
@@ -71,10 +64,8 @@ pub(super) struct Tissues<'a> {
 
 impl Tissues<'_> {
     pub(super) fn near(&self, centre: Vec3, radius_mm: f32) -> Self {
-        let organs = std::array::from_fn(|organ| {
-            let [depth_mm, reach_mm] = BANDS_MM[organ].map(|band| band + self.blur_mm);
-            self.organs[organ].near(centre, radius_mm, depth_mm, reach_mm)
-        });
+        let organs =
+            self.organs.each_ref().map(|organ| organ.near(centre, radius_mm, self.blur_mm));
         Self { organs, ..*self }
     }
 
@@ -89,6 +80,7 @@ impl Tissues<'_> {
             cavity,
             canal,
             fissures,
+            nuclei,
             tumour,
             vessels,
             airways,
@@ -118,8 +110,9 @@ impl Tissues<'_> {
                 to_brain[at] = brain::surface(to_wall[at], to_brain[at], to_fissure[at]);
             }
             canvas.paint(&to_brain, 0.0, GREY_MATTER);
-            canvas.paint(&to_brain, 2.6, WHITE_MATTER);
+            canvas.paint(&to_brain, 3.2, WHITE_MATTER);
             canvas.layers(canal, &[(3.0, WHITE_MATTER)]);
+            canvas.layers(nuclei, &[(0.0, GREY_MATTER)]);
         }
         canvas.layers(tumour, &[(0.0, TUMOUR)]);
         canvas.layers(vessels, &[(0.0, CONTRAST)]);

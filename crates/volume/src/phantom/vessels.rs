@@ -7,9 +7,9 @@ use super::brain::spread_direction;
 use super::sculpt::{Part, Sculpt};
 use super::shape::{Knot, Shape, Vec3, arch, ball, tube};
 
-const TARGETS: usize = 620;
-const STEP_MM: f32 = 4.0;
-const SERVED_MM: f32 = 6.5;
+const TARGETS: usize = 1500;
+const STEP_MM: f32 = 3.2;
+const SERVED_MM: f32 = 4.6;
 const DEPTH_MM: f32 = 4.2;
 
 pub(super) fn vessels(cavity: &Sculpt) -> Sculpt {
@@ -38,15 +38,15 @@ pub(super) fn vessels(cavity: &Sculpt) -> Sculpt {
             [27., 13., -84., 2.6],
             [36., 16., -68., 2.3],
             [42., 2., -44., 2.],
-            [58., 2., -20., 1.6],
-            [66., 8., 4., 1.3],
+            [54., 2., -20., 1.6],
+            [62., 6., -2., 1.3],
         ],
         &[
             [34., 15., -72., 1.6],
-            [38., 34., -76., 1.5],
-            [43., 46., -66., 1.4],
-            [38., 68., -48., 1.2],
-            [22., 82., -24., 1.],
+            [36., 34., -78., 1.5],
+            [43., 44., -66., 1.4],
+            [36., 66., -48., 1.2],
+            [22., 82., -22., 1.],
         ],
         &[
             [22., -12., -150., 2.],
@@ -122,14 +122,14 @@ fn grow(roots: &[Vec3], cavity: &Part) -> Vec<Node> {
         seen = nodes.len();
         targets.retain(|&(_, _, distance)| distance > SERVED_MM);
         let mut pulls = vec![Vec3::zeros(); seen];
-        for &(at, nearest, distance) in targets.iter().filter(|target| target.2 < 24.0) {
+        for &(at, nearest, distance) in targets.iter().filter(|target| target.2 < 13.0) {
             pulls[nearest] += (at - nodes[nearest].at) / (distance * distance);
         }
         for (parent, pull) in pulls.iter().enumerate() {
             let Some(pull) = pull.try_normalize(1e-4) else { continue };
             let from = nodes[parent].at;
             let heading = (from - nodes[nodes[parent].parent].at) / STEP_MM;
-            let at = cavity.settle(from + STEP_MM * (pull + 0.6 * heading).normalize(), DEPTH_MM);
+            let at = cavity.settle(from + STEP_MM * (pull + 0.3 * heading).normalize(), DEPTH_MM);
             if nodes.iter().all(|node| (node.at - at).norm_squared() > 0.2 * STEP_MM * STEP_MM) {
                 nodes.push(Node { at, parent });
             }
@@ -148,7 +148,7 @@ fn branches(nodes: &[Node]) -> Vec<Shape> {
     let knot = |index: usize| -> Knot {
         // Halfway to the parent, which takes the zigzag out of the growth.
         let at = nodes[index].at.lerp(&nodes[nodes[index].parent].at, 0.5);
-        [at.x, at.y, at.z, 0.62 * fed[index].sqrt().sqrt().clamp(1.1, 3.0)]
+        [at.x, at.y, at.z, 0.62 * fed[index].sqrt().sqrt().clamp(1.3, 2.8)]
     };
     let segment = |(index, node): (usize, &Node)| {
         let (mut start, end) = (knot(node.parent), knot(index));
