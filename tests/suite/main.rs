@@ -6,5 +6,6 @@
 #[macro_use]
 pub mod support;
 
+mod files;
 mod interop;
 mod machine;

@@ -8,9 +8,10 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use voxcarve_edit::Backend;
 use voxcarve_io::{NiftiFile, overwrites};
 use voxcarve_volume::Progress;
 
@@ -89,6 +90,13 @@ pub fn with_progress_bar<T>(title: &str, work: impl FnOnce(&Progress) -> T) -> T
 }
 
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct BackendArg {
+    /// Where edits run; cuda fails rather than fall back
+    #[arg(long, value_name = "auto|cuda|cpu", default_value_t)]
+    pub backend: Backend,
+}
+
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct FrameArg {
     /// The frame of a 4D scan, counted from 0 over dimensions 4 and up
     #[arg(long, value_name = "N")]
@@ -120,12 +128,11 @@ pub struct ForceArg {
 impl ForceArg {
     /// Refuses an output that is one of the inputs, under any name, unless that was allowed.
     pub fn check<'a>(self, out: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let input = inputs.into_iter().find(|input| !self.force && overwrites(out, input));
-        input.map_or(Ok(()), |input| Err(overwrite_error(out, input)))
+        if let Some(input) = inputs.into_iter().find(|input| !self.force && overwrites(out, input))
+        {
+            let (out, input) = (out.display(), input.display());
+            bail!("{out}: this would write over the input {input}; add --force to allow that");
+        }
+        Ok(())
     }
-}
-
-pub(crate) fn overwrite_error(out: &Path, input: &Path) -> anyhow::Error {
-    let (out, input) = (out.display(), input.display());
-    anyhow::anyhow!("{out}: this would write over the input {input}; add --force to allow that")
 }

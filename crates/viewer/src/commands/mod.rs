@@ -1,11 +1,22 @@
 //! One module per command, each with its `Args` and its `run`.
 
+mod apply;
 mod demo;
 mod info;
 mod mesh;
 mod stats;
 mod render;
 pub(crate) mod view;
+
+use std::path::Path;
+
+use anyhow::Context;
+use voxcarve_edit::Recipe;
+
+/// Reads and checks a recipe file.
+pub(crate) fn read_recipe(path: &Path) -> anyhow::Result<Recipe> {
+    Recipe::from_json(&voxcarve_io::read_text(path)?).with_context(|| path.display().to_string())
+}
 
 macro_rules! commands {
     ($($(#[$help:meta])* $variant:ident => $module:ident,)*) => {
@@ -31,6 +42,8 @@ commands! {
     Stats => stats,
     /// Write the surface of a level or a label as STL, PLY or OBJ
     Mesh => mesh,
+    /// Run a recipe of edits on one scan or on many
+    Apply => apply,
     /// Write the demo phantom, a generated head CT
     Demo => demo,
     /// Draw a scan into a PNG file, with no display

@@ -1,0 +1,102 @@
+//! `voxcarve apply`: runs a recipe on one scan or on many.
+
+mod batch;
+mod edits;
+mod job;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use voxcarve_edit::{Action, Frames, Layer, Recipe};
+
+use super::read_recipe;
+use crate::cli::{BackendArg, ForceArg, Usage, note, print, print_json, with_progress_bar};
+use job::Job;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The edits, as JSON
+    recipe: PathBuf,
+    /// The scan, or with --out-dir any number of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Write the edited scan here; with no output, the changes are only counted
+    #[arg(short, long)]
+    out: Option<PathBuf>,
+    /// Write each scan here under its own name, and painted labels as NAME_labels.nii.gz
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "labels_out"])]
+    out_dir: Option<PathBuf>,
+    /// Start from these labels instead of none
+    #[arg(long, value_name = "IN")]
+    labels: Option<PathBuf>,
+    /// Write the labels here
+    #[arg(long, value_name = "OUT")]
+    labels_out: Option<PathBuf>,
+    /// The frames of a 4D scan for edits that do not name their own, counted from 0
+    #[arg(long, value_name = "N|all", value_parser = parse_frames)]
+    frame: Option<Frames>,
+    /// Leave the header's text and extensions out of what is written
+    #[arg(long)]
+    clear_header: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    backend: BackendArg,
+    #[command(flatten)]
+    force: ForceArg,
+}
+
+fn parse_frames(text: &str) -> Result<Frames, &'static str> {
+    match text {
+        "all" => Ok(Frames::All),
+        _ => text.parse().map(Frames::One).map_err(|_| "give a frame number from 0, or all"),
+    }
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    if args.files.len() > 1 && args.out_dir.is_none() {
+        return Err(Usage("more than one FILE needs --out-dir DIR".into()).into());
+    }
+    let recipe = read_recipe(&args.recipe)?;
+    ensure!(
+        args.labels.is_some() || writes(&recipe, Layer::Labels) || !uses_labels(&recipe),
+        "{}: the recipe selects by label, but there are no labels; give them with --labels",
+        args.recipe.display()
+    );
+    match &args.out_dir {
+        Some(folder) => batch::run(&args, &recipe, folder),
+        None => run_one(&args, &recipe),
+    }
+}
+
+fn run_one(args: &Args, recipe: &Recipe) -> Result<()> {
+    let job =
+        Job { file: &args.files[0], out: args.out.clone(), labels_out: args.labels_out.clone() };
+    job::check_outputs(args, std::slice::from_ref(&job))?;
+    let report = with_progress_bar("Applying", |progress| job.run(args, recipe, progress))?;
+    if args.json {
+        print_json(&report)?;
+    } else if !recipe.edits.is_empty() {
+        print(&report)?;
+    }
+    if job.out.is_none() && writes(recipe, Layer::Scan) {
+        note("the edited scan was not saved; add -o OUT for that");
+    }
+    if job.labels_out.is_none() && writes(recipe, Layer::Labels) {
+        note("the labels were not saved; add --labels-out OUT for that");
+    }
+    Ok(())
+}
+
+fn writes(recipe: &Recipe, layer: Layer) -> bool {
+    recipe.edits.iter().any(|edit| edit.action.layer() == layer)
+}
+
+fn uses_labels(recipe: &Recipe) -> bool {
+    recipe.edits.iter().any(|edit| edit.uses_labels())
+}
+
+fn restores(recipe: &Recipe) -> bool {
+    recipe.edits.iter().any(|edit| edit.action == Action::Restore)
+}
