@@ -126,6 +126,7 @@ fn read_number(input: &mut impl Read) -> io::Result<u32> {
     input.read_exact(&mut bytes).map(|()| u32::from_le_bytes(bytes))
 }
 
+#[allow(unexpected_cfgs, reason = "cargo-fuzz sets it, and could not get past a CRC")]
 fn has_crc(bytes: &[u8], crc: u32) -> bool {
-    crc32fast::hash(bytes) == crc
+    cfg!(fuzzing) || crc32fast::hash(bytes) == crc
 }

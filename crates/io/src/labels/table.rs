@@ -66,6 +66,9 @@ impl LabelTable {
 
     /// Reads the text of an ITK-SNAP label description.
     pub fn parse(text: &str) -> Result<Self, LabelTableError> {
+        if text.trim().is_empty() {
+            return Err(LabelTableError { line: 1, problem: "the file is empty".into() });
+        }
         let mut labels = BTreeMap::new();
         let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
         for (line, text) in (1..).zip(lines) {
@@ -171,6 +174,7 @@ mod tests {
 
     #[test]
     fn a_near_miss_names_its_line() {
+        assert!(LabelTable::parse("\n").unwrap_err().to_string().contains("empty"));
         for (line, problem) in [
             ("1 256 0 0 1 1 1 \"a\"", "red must be"),
             ("1 0 0 0 0,5 1 1 \"a\"", "opacity must be"),
