@@ -9,3 +9,4 @@ pub mod support;
 mod files;
 mod interop;
 mod machine;
+mod viewer;

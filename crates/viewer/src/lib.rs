@@ -4,5 +4,17 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+pub mod app;
+pub mod bindings;
+pub mod canvas;
 pub mod cli;
 mod commands;
+pub mod document;
+mod job;
+mod panels;
+pub mod settings;
+pub mod tools;
+pub mod ui;
+pub mod views;
+mod window;
+pub mod workspace;

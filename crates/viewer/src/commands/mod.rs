@@ -4,8 +4,8 @@ mod apply;
 mod demo;
 mod info;
 mod mesh;
+pub(crate) mod render;
 mod stats;
-mod render;
 pub(crate) mod view;
 
 use std::path::Path;

@@ -2,12 +2,47 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
+
+use crate::app::{Launch, LaunchOptions};
+use crate::cli::{BackendArg, ForceArg, FrameArg};
+use crate::document::{Destinations, Source};
+use crate::settings::{Layout, Places};
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scan to open; without one, the demo phantom
     file: Option<PathBuf>,
+    /// A label file on the scan's grid
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Where Ctrl+S saves the scan; without it, the viewer asks
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// Where Ctrl+S saves the labels; by default beside OUT, with _labels in the name
+    #[arg(long, value_name = "OUT")]
+    labels_out: Option<PathBuf>,
+    /// The views to start with
+    #[arg(long, value_enum, default_value = "quad")]
+    layout: Layout,
+    #[command(flatten)]
+    frame: FrameArg,
+    #[command(flatten)]
+    backend: BackendArg,
+    #[command(flatten)]
+    force: ForceArg,
 }
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("the viewer is not written yet")
+pub(crate) fn run(args: Args) -> Result<()> {
+    for out in args.out.iter().chain(&args.labels_out) {
+        args.force.check(out, args.file.iter().chain(&args.labels).map(PathBuf::as_path))?;
+    }
+    let frame = args.frame.frame.unwrap_or(0);
+    crate::window::run(Launch::new(LaunchOptions {
+        source: Source { scan: args.file, labels: args.labels, frame },
+        destinations: Destinations { scan: args.out, labels: args.labels_out },
+        layout: args.layout,
+        backend: args.backend.backend,
+        places: Places::of_user(),
+    }))
 }

@@ -1,0 +1,25 @@
+//! The bar under the views of a 4D scan.
+
+use egui::{Align, Layout, Slider, Ui};
+
+use crate::workspace::Workspace;
+
+pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    let document = &workspace.canvas.document;
+    let (mut frame, last) = (document.frame(), document.file().frame_count() - 1);
+    ui.horizontal(|ui| {
+        let label = ui.weak("Frame").on_hover_text("Counted from 0. The , and . keys step.");
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.checkbox(&mut workspace.edits_all_frames, "Edit all frames")
+                .on_hover_text("Otherwise an edit changes only the frame that is shown");
+            ui.weak(format!("of 0 to {last}")).on_hover_text(format!("{} frames", last + 1));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(20.0);
+                let slider = Slider::new(&mut frame, 0..=last).smart_aim(false);
+                if ui.label_inputs_by(label.id, |ui| ui.add(slider)).changed() {
+                    workspace.attempt(|workspace| workspace.show_frame(frame));
+                }
+            });
+        });
+    });
+}

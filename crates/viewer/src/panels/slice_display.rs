@@ -1,0 +1,73 @@
+//! How the slices look.
+
+use egui::Ui;
+use voxcarve_raycast::{ColourMap, Convention, Sampling, ScanProfile, SliceAxes, Window};
+
+use crate::ui::widgets;
+use crate::workspace::Workspace;
+
+pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
+    let Workspace { canvas, settings, .. } = workspace;
+    let (style, profile) = (&mut canvas.slice_style, canvas.document.profile());
+    if !canvas.document.is_colour() {
+        window_controls(ui, &mut style.window, profile);
+        colour_map_control(ui, &mut style.colour_map);
+        ui.separator();
+    }
+    widgets::row(ui, "Sampling", "Blend between voxels, or show each as a square", |ui| {
+        let choices = [(Sampling::Linear, "Linear"), (Sampling::Nearest, "Nearest")];
+        widgets::segments(ui, &mut settings.sampling, &choices)
+    });
+    let tip = "Radiological shows the patient's left on the right, and neurological on the left";
+    widgets::row(ui, "Sides", tip, |ui| {
+        let choices = [
+            (Convention::Radiological, "Radiological"),
+            (Convention::Neurological, "Neurological"),
+        ];
+        widgets::segments(ui, &mut settings.convention, &choices)
+    });
+    if canvas.slices.is_oblique() {
+        widgets::row(
+            ui,
+            "Axes",
+            "This scan is oblique. Slice along its own axes or the world's.",
+            |ui| {
+                let choices = [(SliceAxes::Grid, "Scan"), (SliceAxes::World, "World")];
+                widgets::segments(ui, &mut settings.slice_axes, &choices)
+            },
+        );
+    }
+    ui.separator();
+    ui.checkbox(&mut settings.crosshair, "Crosshair").on_hover_text("X");
+    ui.checkbox(&mut settings.annotations, "Letters and bars");
+}
+
+pub(super) fn window_controls(ui: &mut Ui, window: &mut Window, profile: &ScanProfile) {
+    let [least, greatest] = profile.range();
+    let whole =
+        [("Automatic", profile.window()), ("Whole range", Window::between(least, greatest))];
+    let of_ct = Window::CT_PRESETS.iter().copied().filter(|_| profile.is_ct());
+    let presets: Vec<_> = whole.into_iter().chain(of_ct).collect();
+    let shown =
+        presets.iter().rfind(|(_, preset)| preset == window).map_or("Custom", |(name, _)| name);
+    widgets::drop_down(ui, "Window", "Ctrl + drag in a view also sets it", shown, |ui| {
+        for &(name, preset) in &presets {
+            ui.selectable_value(window, preset, name);
+        }
+    });
+    let level = widgets::scan_value(&mut window.level, [least, greatest]);
+    widgets::slider(ui, "Level", "The value in the middle of the window", level);
+    let span = if greatest > least { greatest - least } else { 1.0 };
+    let width = widgets::scan_value(&mut window.width, [span / 1000.0, span]).logarithmic(true);
+    if widgets::slider(ui, "Width", "The range of values from darkest to brightest", width) {
+        window.width = window.width.max(span * 1e-6);
+    }
+}
+
+pub(super) fn colour_map_control(ui: &mut Ui, chosen: &mut ColourMap) {
+    widgets::drop_down(ui, "Colours", "The colour map", &widgets::title(chosen.name()), |ui| {
+        for &map in ColourMap::ALL {
+            ui.selectable_value(chosen, map, widgets::title(map.name()));
+        }
+    });
+}

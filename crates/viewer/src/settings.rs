@@ -1,0 +1,152 @@
+//! What the viewer remembers between runs.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use voxcarve_edit::HistoryBudget;
+use voxcarve_raycast::{Convention, Sampling, SliceAxes};
+
+const VERSION: u32 = 1;
+const MOST_RECENT_FILES: usize = 10;
+
+/// Which views the window opens with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Layout {
+    /// Three slices and the 3D view
+    Quad,
+    /// The 3D view alone
+    #[serde(rename = "3d")]
+    #[value(name = "3d")]
+    Volume,
+}
+
+/// A key that is missing takes its default, so a new one needs no new version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    version: u32,
+    pub recent_files: Vec<PathBuf>,
+    pub window_size: [f32; 2],
+    pub interface_scale: f32,
+    pub convention: Convention,
+    pub slice_axes: SliceAxes,
+    pub sampling: Sampling,
+    pub crosshair: bool,
+    pub annotations: bool,
+    pub orthographic: bool,
+    pub occlusion: bool,
+    pub shadows: bool,
+    pub brush_hardness: f64,
+    pub history_gpu_mib: u32,
+    pub history_host_mib: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let history = HistoryBudget::default();
+        Self {
+            version: VERSION,
+            recent_files: Vec::new(),
+            window_size: [1440.0, 900.0],
+            interface_scale: 1.0,
+            convention: Convention::Radiological,
+            slice_axes: SliceAxes::Grid,
+            sampling: Sampling::Linear,
+            crosshair: true,
+            annotations: true,
+            orthographic: false,
+            occlusion: true,
+            shadows: true,
+            brush_hardness: 0.7,
+            history_gpu_mib: (history.device_bytes >> 20) as u32,
+            history_host_mib: (history.host_bytes >> 20) as u32,
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults if there is no such file yet.
+    pub fn load(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        Self::from_json(&voxcarve_io::read_text(path)?).with_context(|| path.display().to_string())
+    }
+
+    fn from_json(text: &str) -> Result<Self> {
+        let mut settings: Self = serde_json::from_str(text)?;
+        let version = settings.version;
+        ensure!(version == VERSION, "these settings are version {version}, not {VERSION}");
+        settings.window_size = settings.window_size.map(|edge| edge.clamp(480.0, 8192.0));
+        settings.interface_scale = settings.interface_scale.clamp(0.5, 3.0);
+        settings.brush_hardness = settings.brush_hardness.clamp(0.0, 1.0);
+        Ok(settings)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        }
+        let text = serde_json::to_string_pretty(self)?;
+        Ok(voxcarve_io::write_atomically(path, |out| writeln!(out, "{text}"))?)
+    }
+
+    pub fn remember_file(&mut self, path: &Path) {
+        // JSON cannot hold a path that is not Unicode.
+        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+            self.recent_files.retain(|recent| *recent != path);
+            self.recent_files.insert(0, path);
+            self.recent_files.truncate(MOST_RECENT_FILES);
+        }
+    }
+
+    pub fn history_budget(&self) -> HistoryBudget {
+        let bytes = |mib: u32| u64::from(mib) << 20;
+        HistoryBudget {
+            device_bytes: bytes(self.history_gpu_mib),
+            host_bytes: bytes(self.history_host_mib),
+        }
+    }
+}
+
+/// Where the viewer keeps its own files. With `None` it keeps nothing of that kind.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    pub settings_file: Option<PathBuf>,
+    pub journal_folder: Option<PathBuf>,
+}
+
+impl Places {
+    pub fn of_user() -> Self {
+        directories::ProjectDirs::from("", "", "voxcarve").map_or_else(Self::default, |user| Self {
+            settings_file: Some(user.config_dir().join("settings.json")),
+            journal_folder: Some(
+                user.state_dir().unwrap_or(user.data_local_dir()).join("journals"),
+            ),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_opens() {
+        let settings = Settings::from_json(include_str!("../fixtures/settings-v1.json")).unwrap();
+        assert_eq!(settings.recent_files, [Path::new("/scans/tête.nii.gz")]);
+        assert_eq!(settings.convention, Convention::Neurological);
+        assert_eq!((settings.slice_axes, settings.sampling), (SliceAxes::World, Sampling::Nearest));
+        assert_eq!(settings.history_budget().host_bytes, 300 << 20);
+    }
+
+    #[test]
+    fn a_later_version_is_refused_and_wild_numbers_are_tamed() {
+        let error = Settings::from_json(r#"{"version": 2}"#).unwrap_err();
+        assert!(error.to_string().contains("version 2"));
+        let settings = Settings::from_json(r#"{"interface_scale": 0}"#).unwrap();
+        assert_eq!(settings.interface_scale, 0.5);
+    }
+}

@@ -1,0 +1,169 @@
+//! The four brushes that change the scan's values.
+
+use anyhow::Result;
+use egui::{Color32, CursorIcon, Key, Painter, Ui};
+use voxcarve_edit::{Action, Edit};
+
+use super::{Pointer, Stroking, Tool, ToolInfo};
+use crate::document::Document;
+use crate::ui::icons::{Icon, Mark::*};
+use crate::ui::widgets;
+use crate::views::ViewFrame;
+use crate::workspace::Workspace;
+
+const CARVE: Icon = &[
+    Line(&[[6., 8.], [2., 8.], [2., 20.], [22., 20.], [22., 8.], [18., 8.]]),
+    Arc([12., 8.], 6., [0., 180.]),
+];
+const ADD: Icon = &[
+    Line(&[[6., 12.], [2., 12.], [2., 20.], [22., 20.], [22., 12.], [18., 12.]]),
+    Arc([12., 12.], 6., [180., 360.]),
+];
+const SMOOTH: Icon = &[
+    Line(&[[2., 10.], [6., 4.], [10., 10.], [14., 4.], [18., 10.], [22., 4.]]),
+    Arc([7., 23.], 7.07, [225., 315.]),
+    Arc([17., 13.], 7.07, [45., 135.]),
+];
+const RESTORE: Icon = &[
+    Arc([12., 12.], 8.5, [-150., 165.]),
+    Line(&[[4., 3.], [4., 8.5], [9.5, 8.5]]),
+    Line(&[[12., 8.], [12., 12.5], [15., 14.5]]),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum BrushKind {
+    Carve,
+    Add,
+    Smooth,
+    Restore,
+}
+
+pub(super) struct Brush {
+    kind: BrushKind,
+    stroking: Stroking,
+    strength: f64,
+    /// What Carve and Add write.
+    value: f64,
+    /// Whether Add takes its value from under the pointer at each press.
+    samples: bool,
+    sigma_mm: f64,
+}
+
+impl Brush {
+    pub fn new(kind: BrushKind, document: &Document) -> Self {
+        let profile = document.profile();
+        Self {
+            kind,
+            stroking: Stroking::default(),
+            strength: 1.0,
+            value: match kind {
+                BrushKind::Add => profile.window().ends()[1].min(profile.range()[1]),
+                _ => profile.background(),
+            },
+            samples: kind == BrushKind::Add,
+            sigma_mm: 1.5 * mean_spacing_mm(document),
+        }
+    }
+}
+
+fn mean_spacing_mm(document: &Document) -> f64 {
+    (document.grid().voxel_ml() * 1000.0).cbrt()
+}
+
+impl Tool for Brush {
+    fn info(&self) -> ToolInfo {
+        let (name, key, icon, hint) = match self.kind {
+            BrushKind::Carve => ("Carve", Key::Num2, CARVE, "Drag to take material away."),
+            BrushKind::Add => ("Add", Key::Num3, ADD, "Drag to build material up."),
+            BrushKind::Smooth => ("Smooth", Key::Num4, SMOOTH, "Drag to even out noise and edges."),
+            BrushKind::Restore => {
+                ("Restore", Key::Num5, RESTORE, "Drag to bring back the scan as it was opened.")
+            }
+        };
+        ToolInfo {
+            name,
+            key: Some(key),
+            icon,
+            hint,
+            cursor: CursorIcon::Crosshair,
+            edits_scan: true,
+        }
+    }
+
+    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
+        workspace.brush.radius_control(ui);
+        let hardness = widgets::percent(&mut workspace.settings.brush_hardness);
+        widgets::slider(ui, "Hardness", "The share of the radius that has full effect", hardness);
+        let strength = widgets::percent(&mut self.strength);
+        widgets::slider(ui, "Strength", "How far one stroke takes a voxel", strength);
+        let document = &workspace.canvas.document;
+        let value = widgets::scan_value(&mut self.value, document.profile().range());
+        match self.kind {
+            BrushKind::Carve => {
+                let tip =
+                    "Voxels above this are lowered to it. It starts as the scan's background.";
+                widgets::slider(ui, "Value", tip, value);
+            }
+            BrushKind::Add => {
+                self.samples &=
+                    !widgets::slider(ui, "Value", "Voxels below this are raised to it", value);
+                widgets::row(ui, "", "", |ui| {
+                    ui.checkbox(&mut self.samples, "Take it from the scan")
+                })
+                .on_hover_text("Each stroke adds the value that it starts on");
+            }
+            BrushKind::Smooth => {
+                let spacing = mean_spacing_mm(document);
+                let sigma = widgets::millimetres(&mut self.sigma_mm, spacing / 2.0..=spacing * 8.0);
+                widgets::slider(ui, "Sigma", "The width of the Gaussian", sigma);
+            }
+            BrushKind::Restore => {}
+        }
+        workspace.brush.shape_control(ui);
+        Ok(())
+    }
+
+    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
+        if self.samples
+            && let Some((_, value)) = pointer.material(&mut workspace.canvas)?
+        {
+            self.value = value;
+        }
+        let action = match self.kind {
+            BrushKind::Carve => Action::Lower(self.value),
+            BrushKind::Add => Action::Raise(self.value),
+            BrushKind::Smooth => Action::Smooth { sigma_mm: self.sigma_mm },
+            BrushKind::Restore => Action::Restore,
+        };
+        let (name, hardness) = (self.info().name, workspace.settings.brush_hardness);
+        self.stroking.press(pointer, workspace, hardness, |region| {
+            Edit::new(name, region, action).with_strength(self.strength)
+        })
+    }
+
+    fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
+        self.stroking.drag(pointer, workspace)
+    }
+
+    fn release(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
+        self.stroking.release(pointer, workspace)
+    }
+
+    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
+        self.stroking.update(workspace)
+    }
+
+    fn cancel(&mut self, workspace: &mut Workspace) -> Result<()> {
+        self.stroking.cancel(workspace)
+    }
+
+    fn overlay(
+        &mut self,
+        painter: &Painter,
+        view: &ViewFrame,
+        pointer: Option<&Pointer>,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
+        self.stroking.overlay(painter, view, pointer, workspace, Color32::from_rgb(120, 214, 255))
+    }
+}

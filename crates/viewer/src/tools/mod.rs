@@ -1,0 +1,94 @@
+//! The tools. Each is a small state machine that turns a gesture or its controls into an `Edit`.
+
+mod brush;
+mod brush_settings;
+mod navigate;
+mod outline;
+mod pen;
+mod pointer;
+pub mod preview_controls;
+mod stroking;
+mod threshold;
+
+use anyhow::Result;
+use egui::{CursorIcon, Key, Painter, Ui};
+
+use self::brush::{Brush, BrushKind};
+pub use self::brush_settings::BrushSettings;
+pub use self::pointer::Pointer;
+pub use self::stroking::Stroking;
+use crate::document::Document;
+use crate::ui::icons::Icon;
+use crate::views::ViewFrame;
+use crate::workspace::Workspace;
+
+/// Every tool, in the order of the toolbox. They are made anew for each scan.
+pub(crate) fn all(document: &Document) -> Vec<Box<dyn Tool>> {
+    vec![
+        Box::new(navigate::Navigate),
+        Box::new(Brush::new(BrushKind::Carve, document)),
+        Box::new(Brush::new(BrushKind::Add, document)),
+        Box::new(Brush::new(BrushKind::Smooth, document)),
+        Box::new(Brush::new(BrushKind::Restore, document)),
+        Box::new(threshold::Threshold::new(document)),
+    ]
+}
+
+/// How a tool appears in the toolbox and the help.
+#[derive(Clone, Copy)]
+pub struct ToolInfo {
+    pub name: &'static str,
+    pub key: Option<Key>,
+    pub icon: Icon,
+    /// One sentence on how to use it.
+    pub hint: &'static str,
+    pub cursor: CursorIcon,
+    /// Whether it is of no use on a view-only scan.
+    pub edits_scan: bool,
+}
+
+/// An error from any method shows in the window, and one from a gesture also cancels it.
+pub trait Tool {
+    fn info(&self) -> ToolInfo;
+
+    /// Its controls, shown in every frame while it is chosen.
+    fn options(&mut self, _ui: &mut Ui, _workspace: &mut Workspace) -> Result<()> {
+        Ok(())
+    }
+
+    /// The left button went down. Returns whether the tool takes the gesture; if not, the drag
+    /// rotates the 3D view or moves the crosshair.
+    fn press(&mut self, _pointer: &Pointer, _workspace: &mut Workspace) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The pointer moved, which it may do many times in a frame.
+    fn drag(&mut self, _pointer: &Pointer, _workspace: &mut Workspace) -> Result<()> {
+        Ok(())
+    }
+
+    fn release(&mut self, _pointer: &Pointer, _workspace: &mut Workspace) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called once a frame after the input, so that many moves cost one edit.
+    fn update(&mut self, _workspace: &mut Workspace) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives up the gesture, on Esc, undo or a change of tool. The workspace cancels a preview.
+    fn cancel(&mut self, _workspace: &mut Workspace) -> Result<()> {
+        Ok(())
+    }
+
+    /// Draws over one view. The pointer may be in another.
+    fn overlay(
+        &mut self,
+        _painter: &Painter,
+        _view: &ViewFrame,
+        _pointer: Option<&Pointer>,
+        _workspace: &mut Workspace,
+    ) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,238 @@
+//! A file dialog inside the window, which needs no desktop portal.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
+
+use super::{theme, widgets};
+
+/// Which file to ask for.
+#[derive(Clone, Debug)]
+pub struct FileRequest {
+    title: String,
+    endings: &'static [&'static str],
+    /// What to offer as the name; only a file to write has one.
+    suggestion: Option<PathBuf>,
+}
+
+impl FileRequest {
+    /// A file that exists. `endings`, such as `".nii.gz"`, choose which files are listed.
+    pub fn open(title: &str, endings: &'static [&'static str]) -> Self {
+        Self { title: title.to_owned(), endings, suggestion: None }
+    }
+
+    /// A file to write. A typed name that has none of the endings gets the first.
+    pub fn save(title: &str, endings: &'static [&'static str], name: impl Into<PathBuf>) -> Self {
+        Self { suggestion: Some(name.into()), ..Self::open(title, endings) }
+    }
+
+    fn accepts(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.endings.iter().any(|ending| name.ends_with(ending))
+    }
+}
+
+pub enum Answer {
+    Chosen(PathBuf),
+    Cancelled,
+}
+
+struct Entry {
+    path: PathBuf,
+    name: String,
+    /// `None` for a folder.
+    bytes: Option<u64>,
+}
+
+pub struct FileDialog {
+    request: FileRequest,
+    folder: PathBuf,
+    entries: Vec<Entry>,
+    typed: String,
+    problem: Option<String>,
+    /// The existing file that the user has been warned of.
+    replacing: Option<PathBuf>,
+    select_name: bool,
+}
+
+impl FileDialog {
+    pub fn new(request: FileRequest, folder: &Path) -> Self {
+        let suggested = request.suggestion.as_ref().map(|name| folder.join(name));
+        let folder = suggested.as_deref().and_then(Path::parent).unwrap_or(folder);
+        let mut dialog = Self {
+            typed: suggested.as_deref().map(file_name).unwrap_or_default(),
+            request,
+            folder: PathBuf::new(),
+            entries: Vec::new(),
+            problem: None,
+            replacing: None,
+            select_name: true,
+        };
+        dialog.enter(folder);
+        dialog
+    }
+
+    fn enter(&mut self, folder: &Path) {
+        let listing = std::fs::canonicalize(folder).and_then(|at| Ok((at.read_dir()?, at)));
+        let (listing, folder) = match listing {
+            Ok(found) => found,
+            Err(error) => return self.problem = Some(format!("{}: {error}", folder.display())),
+        };
+        self.entries = (listing.flatten())
+            .filter_map(|entry| {
+                let (path, name) = (entry.path(), file_name(&entry.path()));
+                let metadata = path.metadata().ok().filter(|_| !name.starts_with('.'))?;
+                let bytes = (!metadata.is_dir()).then_some(metadata.len());
+                let listed = bytes.is_none() || self.request.accepts(&name);
+                listed.then_some(Entry { path, name, bytes })
+            })
+            .collect();
+        self.entries.sort_by_cached_key(|entry| (entry.bytes.is_some(), entry.name.to_lowercase()));
+        (self.folder, self.problem, self.replacing) = (folder, None, None);
+    }
+
+    pub fn show(&mut self, ctx: &egui::Context) -> Option<Answer> {
+        let entered = widgets::take_key(ctx, Key::Enter);
+        let escaped = widgets::take_key(ctx, Key::Escape);
+        widgets::modal(ctx, &self.request.title.clone(), 620.0, |ui| {
+            self.folder_bar(ui);
+            let double_clicked = self.listing(ui);
+            self.name_field(ui);
+            let (accepted, cancelled) = widgets::dialog_buttons(ui, |ui| {
+                let verb = match (&self.request.suggestion, &self.replacing) {
+                    (None, _) => "Open",
+                    (_, None) => "Save",
+                    _ => "Replace",
+                };
+                (widgets::primary_button(ui, verb).clicked(), ui.button("Cancel").clicked())
+            });
+            if cancelled || escaped {
+                return Some(Answer::Cancelled);
+            }
+            (accepted || entered || double_clicked).then(|| self.accept())?.map(Answer::Chosen)
+        })
+    }
+
+    fn folder_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let places = [("Up", self.folder.parent().map(Path::to_owned)), ("Home", home())];
+            for (name, place) in places {
+                let clicked = ui.add_enabled(place.is_some(), Button::new(name)).clicked();
+                if let Some(place) = place.filter(|_| clicked) {
+                    self.enter(&place);
+                }
+            }
+            let folder = RichText::new(self.folder.to_string_lossy()).weak();
+            ui.add(egui::Label::new(folder).truncate());
+        });
+    }
+
+    /// Returns whether a file was double-clicked.
+    fn listing(&mut self, ui: &mut Ui) -> bool {
+        let (mut folder, mut double_clicked) = (None, false);
+        let height = (ui.ctx().content_rect().height() - 260.0).clamp(80.0, 340.0);
+        let row_height = ui.spacing().interact_size.y;
+        let frame = egui::Frame::NONE.fill(ui.visuals().extreme_bg_color).inner_margin(4);
+        frame.corner_radius(4).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
+            let area = area.min_scrolled_height(height).max_height(height);
+            area.show_rows(ui, row_height, self.entries.len(), |ui, rows| {
+                for entry in &self.entries[rows] {
+                    let response = ui.add(entry.button(&self.typed, ui.available_width()));
+                    if response.clicked() && entry.bytes.is_none() {
+                        folder = Some(entry.path.clone());
+                    } else if response.clicked() {
+                        double_clicked = response.double_clicked() && self.typed == entry.name;
+                        self.typed.clone_from(&entry.name);
+                        (self.problem, self.replacing) = (None, None);
+                    }
+                }
+            });
+        });
+        if let Some(folder) = folder {
+            self.enter(&folder);
+        }
+        double_clicked
+    }
+
+    fn name_field(&mut self, ui: &mut Ui) {
+        let field = TextEdit::singleline(&mut self.typed).hint_text("A name or a path");
+        let mut output = field.desired_width(f32::INFINITY).margin(5).show(ui);
+        if output.response.changed() {
+            (self.problem, self.replacing) = (None, None);
+        }
+        if !output.response.has_focus() {
+            output.response.request_focus();
+        }
+        if self.select_name && !ui.is_sizing_pass() {
+            self.select_name = false;
+            let all = CCursorRange::two(CCursor::new(0), CCursor::new(self.typed.chars().count()));
+            output.state.cursor.set_char_range(Some(all));
+            output.state.store(ui.ctx(), output.response.id);
+        }
+        match (&self.problem, &self.replacing) {
+            (Some(problem), _) => ui.colored_label(theme::ERROR, problem),
+            (_, Some(path)) => {
+                ui.colored_label(theme::WARNING, format!("{} exists. Replace it?", file_name(path)))
+            }
+            _ => ui.weak(self.request.endings.join("  ")),
+        };
+    }
+
+    /// The path that was typed, unless it is a folder, is missing or needs a warning first.
+    fn accept(&mut self) -> Option<PathBuf> {
+        let typed = self.typed.trim();
+        // A listed name may hold bytes that its text cannot.
+        let listed = self.entries.iter().find(|entry| entry.name == self.typed);
+        let mut path = match (listed, Path::new(typed).strip_prefix("~"), home()) {
+            (Some(entry), ..) => entry.path.clone(),
+            (_, Ok(rest), Some(home)) => home.join(rest),
+            _ => self.folder.join(typed),
+        };
+        if path.is_dir() {
+            self.typed = self.request.suggestion.as_deref().map(file_name).unwrap_or_default();
+            self.select_name = true;
+            self.enter(&path);
+            return None;
+        }
+        let saving = self.request.suggestion.is_some();
+        if saving && !self.request.accepts(typed) {
+            path.as_mut_os_string().push(self.request.endings.first().unwrap_or(&""));
+        }
+        let needed = if saving { path.parent().unwrap_or(&path) } else { &path };
+        if let Err(error) = needed.metadata() {
+            self.problem = Some(format!("{}: {error}", needed.display()));
+            return None;
+        }
+        if saving && path.exists() && self.replacing.as_ref() != Some(&path) {
+            self.replacing = Some(path);
+            return None;
+        }
+        Some(path)
+    }
+}
+
+impl Entry {
+    fn button(&self, typed: &str, width: f32) -> Button<'static> {
+        let button = match self.bytes {
+            None => {
+                let name = RichText::new(format!("{}{MAIN_SEPARATOR}", self.name));
+                Button::selectable(false, name.color(theme::ACCENT)).right_text("")
+            }
+            Some(bytes) => Button::selectable(typed == self.name, self.name.clone())
+                .right_text(RichText::new(indicatif::DecimalBytes(bytes).to_string()).weak()),
+        };
+        button.truncate().min_size(egui::vec2(width, 0.0))
+    }
+}
+
+/// The last part of a path, to show.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+fn home() -> Option<PathBuf> {
+    std::env::home_dir()
+}

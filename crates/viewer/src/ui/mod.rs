@@ -1,0 +1,8 @@
+//! Pieces of interface that know nothing of scans.
+
+pub mod file_dialog;
+pub mod icons;
+pub mod notices;
+pub mod plot;
+pub mod theme;
+pub mod widgets;

@@ -1,0 +1,88 @@
+//! The four views in the window: their layout, their pictures and what is drawn over them.
+
+pub mod annotations;
+mod frame;
+mod gestures;
+pub mod handles;
+mod header;
+
+use anyhow::Result;
+use egui::emath::GuiRounding;
+use egui::{Color32, CursorIcon, Rect, TextureId, Ui, pos2, vec2};
+use voxcarve_raycast::Effort;
+
+pub use self::frame::ViewFrame;
+pub(crate) use self::gestures::Gestures;
+use self::handles::Handle;
+use crate::canvas::{Redraw, ViewId};
+use crate::tools::Tool;
+use crate::workspace::Workspace;
+
+const GAP: f32 = 2.0;
+
+/// Places the views, shows their headers, and brings their pictures up to date.
+pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace) -> Result<Redraw> {
+    let (area, scale, maximised) = (ui.max_rect(), ui.pixels_per_point(), workspace.maximised);
+    let quarter = (area.size() - vec2(GAP, GAP)) / 2.0;
+    for (place, id) in ViewId::ALL.into_iter().enumerate() {
+        let corner = vec2((place % 2) as f32, (place / 2) as f32) * (quarter + vec2(GAP, GAP));
+        let cell = match maximised {
+            None => Some(Rect::from_min_size(area.min + corner, quarter)),
+            Some(alone) => (alone == id).then_some(area),
+        };
+        let picture = cell.and_then(|cell| {
+            let (strip, picture) = cell.split_top_bottom_at_y(cell.top() + header::HEIGHT);
+            header::show(ui, strip.round_to_pixels(scale), id, workspace);
+            // One texel to one pixel, or the picture would blur.
+            Some(picture.round_to_pixels(scale)).filter(|rect| rect.size().min_elem() >= 2.0)
+        });
+        let pixels =
+            |rect: Rect| [rect.width(), rect.height()].map(|edge| (edge * scale).round() as u32);
+        workspace.canvas.set_size(id, picture.map(pixels));
+        workspace.view_rects[id.index()] = picture;
+    }
+    let (settings, canvas) = (&workspace.settings, &mut workspace.canvas);
+    canvas.slices.orient(settings.slice_axes, settings.convention);
+    canvas.slice_style.sampling = settings.sampling;
+    canvas.draw(Effort::Responsive)
+}
+
+/// Paints the pictures and everything over them.
+pub(crate) fn paint(
+    ui: &Ui,
+    workspace: &mut Workspace,
+    tool: &mut dyn Tool,
+    gestures: &Gestures,
+) -> Result<()> {
+    let pointer = gestures.pointer(ui.ctx(), workspace);
+    let handle = (pointer.as_ref().filter(|_| !gestures.is_active()))
+        .and_then(|pointer| Handle::under(pointer, workspace));
+    let mut outcome = Ok(());
+    for id in ViewId::ALL {
+        let Some(view) = workspace.view(id) else { continue };
+        // Taking the press makes a text field let go of the keyboard.
+        let response = ui.interact(view.rect, ui.make_persistent_id(id), egui::Sense::DRAG);
+        if response.is_pointer_button_down_on() {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
+        let painter = ui.painter_at(view.rect);
+        let texture = TextureId::User(workspace.canvas.texture_name(id).into());
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        painter.image(texture, view.rect, whole, Color32::WHITE);
+        if workspace.settings.crosshair && (view.plane().is_some() || workspace.maximised.is_none())
+        {
+            annotations::crosshair(&painter, &view, &workspace.canvas);
+        }
+        if workspace.settings.annotations {
+            annotations::paint(&painter, &view, &workspace.canvas);
+        }
+        let tool_pointer = pointer.as_ref().filter(|_| handle.is_none());
+        outcome = outcome.and(tool.overlay(&painter, &view, tool_pointer, workspace));
+        handles::paint(&painter, &view, workspace, handle);
+    }
+    if gestures.view(ui.ctx(), workspace).is_some() {
+        let grab = handle.map(|_| CursorIcon::Grab);
+        ui.ctx().set_cursor_icon(gestures.cursor().or(grab).unwrap_or(tool.info().cursor));
+    }
+    outcome
+}

@@ -1,0 +1,94 @@
+//! A window with a GL 4.3 context, through GLX or EGL.
+
+#![expect(unsafe_code, reason = "making a GL context takes raw window handles")]
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use glutin::config::ConfigTemplateBuilder;
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version,
+};
+use glutin::display::{Display, DisplayApiPreference};
+use glutin::prelude::*;
+use glutin::surface::{Surface, SwapInterval, WindowSurface};
+use glutin_winit::GlWindow as _;
+use voxcarve_gl::{Gl, GlError, GlInfo};
+use winit::event_loop::ActiveEventLoop;
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use winit::window::{Window, WindowAttributes};
+
+/// Fields drop in order, and the window must outlive its surface.
+pub struct GlWindow {
+    pub gl: Gl,
+    context: PossiblyCurrentContext,
+    surface: Surface<WindowSurface>,
+    pub window: Window,
+}
+
+impl GlWindow {
+    pub fn new(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        let template = ConfigTemplateBuilder::new().with_depth_size(0).with_stencil_size(0);
+        // glutin-winit's builder has no way to report that no configuration fits but a panic.
+        // SAFETY: the event loop, and so its display, outlives the window.
+        let (display, config) = unsafe {
+            let display = Display::new(event_loop.display_handle()?.as_raw(), api_preference());
+            let display = display.map_err(no_context)?;
+            let configs = display.find_configs(template.build()).map_err(no_context)?;
+            let plainest = configs.min_by_key(|config| {
+                (config.num_samples(), config.supports_transparency() == Some(true))
+            });
+            (display, plainest.ok_or_else(|| no_context("the display has no OpenGL visual"))?)
+        };
+        let window = glutin_winit::finalize_window(event_loop, attributes, &config)
+            .context("the window could not be opened")?;
+        let context_attributes = ContextAttributesBuilder::new()
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
+            .with_profile(GlProfile::Core)
+            .build(Some(window.window_handle()?.as_raw()));
+        let surface_attributes = window.build_surface_attributes(Default::default())?;
+        // SAFETY: the handles are those of `window`, which outlives the context and the surface,
+        // and functions are loaded while the context is current.
+        let (gl, context, surface) = unsafe {
+            let context = display.create_context(&config, &context_attributes);
+            let context = context.map_err(no_context)?;
+            let surface = display.create_window_surface(&config, &surface_attributes);
+            let surface = surface.map_err(no_context)?;
+            let context = context.make_current(&surface).map_err(no_context)?;
+            let gl =
+                glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
+            (Arc::new(gl), context, surface)
+        };
+        GlInfo::query(&gl)?;
+        // A display with no vertical sync, such as Xvfb, refuses this and is none the worse.
+        let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+        Ok(Self { gl, context, surface, window })
+    }
+
+    pub fn fit_surface(&self) {
+        self.window.resize_surface(&self.surface, &self.context);
+    }
+
+    pub fn present(&self) -> Result<(), glutin::error::Error> {
+        self.window.pre_present_notify();
+        self.surface.swap_buffers(&self.context)
+    }
+}
+
+fn api_preference() -> DisplayApiPreference {
+    cfg_select! {
+        windows => DisplayApiPreference::Wgl(None),
+        target_os = "macos" => DisplayApiPreference::Cgl,
+        _ => DisplayApiPreference::GlxThenEgl(Box::new(
+            winit::platform::x11::register_xlib_error_hook,
+        )),
+    }
+}
+
+fn no_context(cause: impl ToString) -> GlError {
+    GlError::ContextCreation(format!(
+        "{}. Update the graphics driver, or install Mesa; `voxcarve doctor` shows what there is",
+        cause.to_string()
+    ))
+}

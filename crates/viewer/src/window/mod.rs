@@ -1,0 +1,194 @@
+//! The event loop. It draws only when input or the application asks, so an idle window sleeps.
+
+mod context;
+
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, anyhow};
+use egui::{TextureId, ViewportCommand, ViewportId};
+use egui_glow::egui_winit;
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+use self::context::GlWindow;
+use crate::app::{Launch, Program};
+
+/// Opens the window and returns when the user has closed it.
+pub fn run(launch: Launch) -> Result<()> {
+    let event_loop = match EventLoop::new() {
+        Ok(event_loop) => event_loop,
+        Err(error) => {
+            // A bad file is the more useful thing to hear of.
+            launch.check()?;
+            return Err(anyhow!(
+                "no window can be opened, as there is no X11 or Wayland display to connect to \
+                 (`voxcarve render` and `voxcarve apply` need none): {error}"
+            ));
+        }
+    };
+    let mut handler = Handler { launch: Some(launch), shell: None, outcome: Ok(()) };
+    event_loop.run_app(&mut handler).context("the connection to the display was lost")?;
+    handler.outcome
+}
+
+struct Handler {
+    launch: Option<Launch>,
+    shell: Option<Shell>,
+    outcome: Result<()>,
+}
+
+impl Handler {
+    fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        (self.shell, self.outcome) = (None, outcome);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.launch.take().map(|launch| Shell::new(event_loop, launch)) {
+            Some(Ok(shell)) => self.shell = Some(shell),
+            Some(Err(error)) => self.stop(event_loop, Err(error)),
+            None => {}
+        }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(shell)) = (cause, &self.shell) {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            shell.surface.window.request_redraw();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(shell) = &mut self.shell else { return };
+        if event != WindowEvent::RedrawRequested {
+            return shell.take_input(&event);
+        }
+        match shell.draw() {
+            Ok(Next::Close) => self.stop(event_loop, Ok(())),
+            Ok(Next::DrawAfter(Duration::ZERO)) => shell.surface.window.request_redraw(),
+            Ok(Next::DrawAfter(delay)) => event_loop.set_control_flow(
+                Instant::now().checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+            ),
+            Err(error) => self.stop(event_loop, Err(error)),
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // GL objects must go while the display is still connected.
+        self.shell = None;
+    }
+}
+
+enum Next {
+    DrawAfter(Duration),
+    Close,
+}
+
+/// Fields drop in order: whatever holds GL objects comes before the context.
+struct Shell {
+    program: Program,
+    painter: Painter,
+    input: egui_winit::State,
+    ctx: egui::Context,
+    surface: GlWindow,
+}
+
+impl Shell {
+    fn new(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
+        let mut size = LogicalSize::<f32>::from(launch.window_size());
+        if let Some(monitor) = event_loop.available_monitors().next() {
+            let screen = monitor.size().to_logical::<f32>(monitor.scale_factor());
+            size = LogicalSize::new(size.width.min(screen.width), size.height.min(screen.height));
+        }
+        let attributes = Window::default_attributes()
+            .with_title("Voxcarve")
+            .with_inner_size(size)
+            .with_min_inner_size(LogicalSize::new(720.0, 480.0));
+        let surface = GlWindow::new(event_loop, attributes)?;
+        let painter = Painter(egui_glow::Painter::new(surface.gl.clone(), "", None, false)?);
+        let ctx = egui::Context::default();
+        let input = egui_winit::State::new(
+            ctx.clone(),
+            ViewportId::ROOT,
+            event_loop,
+            Some(surface.window.scale_factor() as f32),
+            None,
+            Some(painter.0.max_texture_side()),
+        );
+        let program = Program::new(&surface.gl, &ctx, launch);
+        surface.window.request_redraw();
+        Ok(Self { program, painter, input, ctx, surface })
+    }
+
+    fn take_input(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::Resized(_) => self.surface.fit_surface(),
+            WindowEvent::CloseRequested => self.program.request_close(),
+            _ => {}
+        }
+        if self.input.on_window_event(&self.surface.window, event).repaint {
+            self.surface.window.request_redraw();
+        }
+    }
+
+    fn draw(&mut self) -> Result<Next> {
+        let window = &self.surface.window;
+        let mut outcome = Ok(());
+        let mut output = self.ctx.run_ui(self.input.take_egui_input(window), |ui| {
+            if outcome.is_ok() {
+                outcome = self.program.ui(ui);
+            }
+        });
+        self.input.handle_platform_output(window, output.platform_output);
+        let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
+        self.painter.adopt_view_textures(&primitives);
+        let size: [u32; 2] = window.inner_size().into();
+        self.painter.0.clear(size, crate::ui::theme::GUTTER.to_normalized_gamma_f32());
+        let (scale, textures) = (output.pixels_per_point, &mut output.textures_delta);
+        self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
+        outcome?;
+        if let Err(error) = self.surface.present() {
+            self.program.display_failed(error.into());
+        }
+        let Some(viewport) = output.viewport_output.remove(&ViewportId::ROOT) else {
+            return Ok(Next::DrawAfter(Duration::MAX));
+        };
+        for command in viewport.commands {
+            match command {
+                ViewportCommand::Title(title) => window.set_title(&title),
+                ViewportCommand::Close => return Ok(Next::Close),
+                _ => {}
+            }
+        }
+        Ok(Next::DrawAfter(viewport.repaint_delay))
+    }
+}
+
+struct Painter(egui_glow::Painter);
+
+impl Painter {
+    /// A view shows its picture as `TextureId::User(name)`, with the texture's GL name.
+    fn adopt_view_textures(&mut self, primitives: &[egui::ClippedPrimitive]) {
+        for clipped in primitives {
+            if let egui::epaint::Primitive::Mesh(mesh) = &clipped.primitive
+                && let TextureId::User(name) = mesh.texture_id
+                && let Some(name) = NonZeroU32::new(name as u32)
+                && self.0.texture(mesh.texture_id).is_none()
+            {
+                self.0.replace_native_texture(mesh.texture_id, glow::NativeTexture(name));
+            }
+        }
+    }
+}
+
+impl Drop for Painter {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}

@@ -1,0 +1,267 @@
+//! The application at 1280x720 in a headless context, with a user's hands.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Role, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use voxcarve::app::{App, Launch, LaunchOptions, Program};
+use voxcarve::canvas::{Canvas, ViewId};
+use voxcarve::document::{Destinations, Source};
+use voxcarve::settings::{Layout, Places};
+use voxcarve::views::ViewFrame;
+use voxcarve::workspace::Workspace;
+use voxcarve_edit::{Backend, Layer};
+use voxcarve_gl::HeadlessContext;
+use voxcarve_raycast::{TransferFunction, TransferPoint};
+use voxcarve_volume::{Volume, WorldAxis};
+
+use super::scenes;
+use crate::support::{Scratch, headless};
+
+pub const AXIAL: ViewId = ViewId::Slice(WorldAxis::Axial);
+pub const CORONAL: ViewId = ViewId::Slice(WorldAxis::Coronal);
+pub const CTRL: Modifiers = Modifiers::CTRL.plus(Modifiers::COMMAND);
+
+/// Fields drop in order, and the context must go after the application.
+pub struct Driver {
+    pub harness: Harness<'static, Option<Program>>,
+    modifiers: Modifiers,
+    pub context: HeadlessContext,
+}
+
+/// Opens a scan, with settings and journals in the scratch folder, saving to its `out.nii`.
+pub fn options(scratch: &Scratch, scan: impl Into<PathBuf>) -> LaunchOptions {
+    LaunchOptions {
+        source: Source::scan(scan),
+        destinations: Destinations { scan: Some(scratch.path("out.nii")), labels: None },
+        layout: Layout::Quad,
+        backend: Backend::Auto,
+        places: Places {
+            settings_file: Some(scratch.path("settings.json")),
+            journal_folder: Some(scratch.path("journals")),
+        },
+    }
+}
+
+impl Driver {
+    pub fn launch(options: LaunchOptions) -> Self {
+        let context = headless();
+        let (gl, mut launch) = (context.gl().clone(), Some(Launch::new(options)));
+        let harness = Harness::builder()
+            .with_size(vec2(1280.0, 720.0))
+            .with_step_dt(1.0 / 60.0)
+            .with_max_steps(1)
+            .with_context_setup(voxcarve::ui::theme::install)
+            .build_ui_state(
+                move |ui, program: &mut Option<Program>| {
+                    let start = || Program::new(&gl, ui.ctx(), launch.take().unwrap());
+                    program.get_or_insert_with(start).ui(ui).unwrap();
+                },
+                None,
+            );
+        let mut driver = Self { harness, modifiers: Modifiers::NONE, context };
+        driver.until("the scan", |driver| driver.program().app().is_some());
+        driver.settle();
+        driver
+    }
+
+    /// Opens a volume as `scan.nii`, in a 3D view that shows values over 100 as solid.
+    pub fn on(scratch: &Scratch, volume: &Volume) -> Self {
+        let mut driver = Self::launch(options(scratch, scenes::write(scratch, "scan.nii", volume)));
+        driver.show_solids();
+        driver
+    }
+
+    pub fn show_solids(&mut self) {
+        let points = [(90.0, 0.0), (110.0, 1.0)];
+        let points = points.map(|(value, opacity)| TransferPoint::new(value, [0.9; 3], opacity));
+        let view = &mut self.canvas().view;
+        view.transfer = TransferFunction::new(points.to_vec());
+        view.transfer.thickness_mm = 0.1;
+        view.camera.orthographic = true;
+        (view.lighting.occlusion, view.lighting.shadows) = (false, false);
+        self.workspace().brush.radius_mm = 4.0;
+        self.settle();
+    }
+
+    pub fn program(&mut self) -> &mut Program {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    pub fn app(&mut self) -> &mut App {
+        self.program().app().unwrap()
+    }
+
+    pub fn workspace(&mut self) -> &mut Workspace {
+        &mut self.app().workspace
+    }
+
+    pub fn canvas(&mut self) -> &mut Canvas {
+        &mut self.workspace().canvas
+    }
+
+    pub fn view(&mut self, id: ViewId) -> ViewFrame {
+        self.workspace().view(id).expect("the view shows")
+    }
+
+    /// Where a world point shows in a view.
+    pub fn at(&mut self, id: ViewId, world_mm: [f64; 3]) -> Pos2 {
+        self.view(id).project(world_mm.into()).unwrap()
+    }
+
+    /// The committed voxels.
+    pub fn voxels(&mut self, layer: Layer) -> Volume {
+        self.canvas().document.editor().unwrap().snapshot(layer).unwrap()
+    }
+
+    /// A voxel as it shows, previews included.
+    pub fn value(&mut self, voxel: [usize; 3]) -> f64 {
+        self.canvas().document.editor().unwrap().value_at(Layer::Scan, voxel).unwrap()
+    }
+
+    pub fn history(&mut self) -> Vec<String> {
+        let document = &self.canvas().document;
+        document.history()[..document.steps_done()].iter().map(|step| step.name.clone()).collect()
+    }
+
+    pub fn notices(&mut self) -> String {
+        self.workspace().notices.texts().collect::<Vec<_>>().join("\n")
+    }
+
+    /// One frame that gets all of these events.
+    pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.harness.input_mut().events.extend(events);
+        self.harness.step();
+    }
+
+    /// Draws frames until something holds.
+    #[track_caller]
+    pub fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
+        let start = Instant::now();
+        while !holds(self) {
+            assert!(start.elapsed() < Duration::from_secs(120), "waited in vain for {what}");
+            self.frame([]);
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    /// Draws frames until no job or edit is running and dialogs have their places.
+    #[track_caller]
+    pub fn settle(&mut self) {
+        self.frame([]);
+        self.until("work to end", |driver| !driver.workspace().is_computing());
+        self.frame([]);
+    }
+
+    /// Holds these modifiers, and no others, from now on.
+    pub fn hold(&mut self, modifiers: Modifiers) {
+        self.modifiers = modifiers;
+        self.frame([Event::ModifiersChanged(modifiers)]);
+    }
+
+    pub fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.frame([true, false].map(|pressed| key_event(modifiers, key, pressed)));
+        self.settle();
+    }
+
+    /// A key with no modifier.
+    pub fn tap(&mut self, key: Key) {
+        self.key(Modifiers::NONE, key);
+    }
+
+    pub fn button(&self, button: PointerButton, pos: Pos2, pressed: bool) -> Event {
+        Event::PointerButton { pos, button, pressed, modifiers: self.modifiers }
+    }
+
+    pub fn press(&mut self, pos: Pos2) {
+        self.frame([Event::PointerMoved(pos), self.button(PointerButton::Primary, pos, true)]);
+    }
+
+    pub fn release(&mut self, pos: Pos2) {
+        self.frame([self.button(PointerButton::Primary, pos, false)]);
+        self.settle();
+    }
+
+    /// Presses at the first point, moves through the others a frame each, and releases.
+    pub fn drag_with(&mut self, button: PointerButton, path: &[Pos2]) {
+        self.frame([Event::PointerMoved(path[0])]);
+        self.frame([self.button(button, path[0], true)]);
+        path[1..].iter().for_each(|&pos| self.frame([Event::PointerMoved(pos)]));
+        self.frame([self.button(button, path[path.len() - 1], false)]);
+        self.settle();
+    }
+
+    /// A left drag over world points; one point is a click.
+    pub fn drag(&mut self, id: ViewId, path_mm: &[[f64; 3]]) {
+        let path: Vec<_> = path_mm.iter().map(|&point| self.at(id, point)).collect();
+        self.drag_with(PointerButton::Primary, &path);
+    }
+
+    pub fn wheel(&mut self, pos: Pos2, notches: f32) {
+        let wheel = Event::MouseWheel {
+            unit: MouseWheelUnit::Line,
+            delta: vec2(0.0, notches),
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Wheel,
+            modifiers: self.modifiers,
+        };
+        self.frame([Event::PointerMoved(pos), wheel]);
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// Where the control with this name is. Of several, it is the last, which is on top.
+    #[track_caller]
+    pub fn find(&self, name: &str) -> Rect {
+        let starts_with_name =
+            |label: String| label == name || label.starts_with(&format!("{name} "));
+        let named = self.harness.query_all_by_label_contains(name).filter(|node| {
+            let node = node.accesskit_node();
+            node.role() != Role::Label && node.label().is_some_and(starts_with_name)
+        });
+        let exact =
+            |node: &egui_kittest::Node| node.accesskit_node().label().as_deref() == Some(name);
+        named.max_by_key(exact).unwrap_or_else(|| panic!("no control is named {name}")).rect()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, name: &str) {
+        self.drag_with(PointerButton::Primary, &[self.find(name).center()]);
+    }
+
+    /// Clicks one after another, as through a menu or a drop-down list.
+    #[track_caller]
+    pub fn choose(&mut self, names: &[&str]) {
+        for name in names {
+            self.click(name);
+        }
+    }
+
+    /// Types into the number of the row with this label.
+    #[track_caller]
+    pub fn type_number(&mut self, label: &str, text: &str) {
+        let field = self.harness.get_by_role_and_label(Role::SpinButton, label).rect();
+        self.drag_with(PointerButton::Primary, &[field.center()]);
+        self.enter(text);
+    }
+
+    /// Replaces the focused field's text, and presses Enter.
+    pub fn enter(&mut self, text: &str) {
+        self.key(CTRL, Key::A);
+        self.frame([Event::Text(text.to_owned())]);
+        self.tap(Key::Enter);
+    }
+
+    /// Answers the file dialog.
+    pub fn enter_path(&mut self, path: &Path) {
+        self.enter(path.to_str().unwrap());
+    }
+}
+
+pub fn key_event(modifiers: Modifiers, key: Key, pressed: bool) -> Event {
+    Event::Key { key, physical_key: None, pressed, repeat: false, modifiers }
+}

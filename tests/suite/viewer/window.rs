@@ -1,0 +1,147 @@
+//! The real program in a real window, driven by xdotool.
+
+use std::fs;
+use std::process::Command;
+
+use voxcarve_volume::Volume;
+
+use super::scenes::{self, differences};
+use crate::support::{CommandExt, Display, Running, Scratch, gpu_required};
+
+/// A ball around the middle of the grid, which the middle of the 3D view therefore shows.
+fn ball() -> Volume {
+    scenes::volume(|voxel| {
+        let offsets =
+            [0, 1, 2].map(|axis| voxel[axis] as f64 - (scenes::DIMS[axis] - 1) as f64 / 2.0);
+        let distance = offsets.iter().map(|offset| offset * offset).sum::<f64>().sqrt();
+        (200.0 * (18.0 - distance)).clamp(0.0, 200.0)
+    })
+}
+
+struct Viewer<'a> {
+    display: &'a Display,
+    process: Running,
+    id: String,
+}
+
+impl<'a> Viewer<'a> {
+    /// Opens `scan.nii` in the 3D view alone, and waits until the editor is attached.
+    fn open(display: &'a Display, scratch: &Scratch) -> Self {
+        let mut command = scratch.voxcarve();
+        command.args(["scan.nii", "-o", "out.nii", "--layout", "3d"]);
+        let process = display.spawn(command.stderr(fs::File::create(scratch.path("log")).unwrap()));
+        let log = Display::wait_for("the edit path", || {
+            fs::read_to_string(scratch.path("log"))
+                .ok()
+                .filter(|log| log.contains("edit path") || log.contains("error"))
+        });
+        let shared = format!("edit path: {} (", voxcarve_edit::EditPath::CudaShared);
+        assert!(!log.contains("error") && (!gpu_required() || log.contains(&shared)), "{log}");
+        Self { display, process, id: display.focus_window("scan.nii - Voxcarve") }
+    }
+
+    /// A short drag to the right, from a point this far below the middle of the 1440x900 window.
+    fn drag(&self, below: i32) {
+        let to = |x: i32| format!("mousemove --window {} {x} {}", self.id, 465 + below);
+        let moves = [700, 720, 740].map(to).join(" ");
+        self.display.xdotool(&format!("{} mousedown 1 {moves} mouseup 1", to(680)));
+    }
+
+    fn wait_for_title(&self, title: &str) {
+        let name = format!("getwindowname {}", self.id);
+        Display::wait_for(title, || self.display.xdotool(&name).starts_with(title).then_some(()));
+    }
+
+    fn quit(mut self) {
+        self.display.xdotool("key ctrl+q");
+        let status = Display::wait_for("the exit", || self.process.0.try_wait().unwrap());
+        assert!(status.success());
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
+    let (display, scratch) = (Display::start(), Scratch::new());
+    let scan = scenes::write(&scratch, "scan.nii", &ball());
+    let viewer = Viewer::open(&display, &scratch);
+    display.xdotool("key 2");
+    viewer.drag(90);
+    viewer.wait_for_title("*scan.nii");
+    display.xdotool("key ctrl+z");
+    viewer.wait_for_title("scan.nii");
+    viewer.drag(-90);
+    display.xdotool("key ctrl+s");
+    viewer.wait_for_title("out.nii");
+    let middle = display.screenshot().pixel(720, 465);
+    assert!(middle[0] > 40, "the window shows no volume: {middle:?}");
+    viewer.quit();
+
+    let (before, after) = (ball(), scenes::read(&scratch.path("out.nii")));
+    let changed = differences(&before, &after);
+    assert!(changed.len() > 10, "{} voxels changed", changed.len());
+    for voxel @ [x, y, z] in changed.iter().copied() {
+        let is_under_the_second_drag = (17..31).contains(&x) && y > 29 && z > 21;
+        assert!(is_under_the_second_drag && after.value(voxel) < before.value(voxel), "{voxel:?}");
+    }
+    let [before, after] = [scan, scratch.path("out.nii")].map(|path| fs::read(path).unwrap());
+    let bytes_changed = before.iter().zip(&after).filter(|(a, b)| a != b).count();
+    assert_eq!((after.len(), bytes_changed), (before.len(), changed.len()));
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn a_missing_file_no_display_and_old_opengl_are_errors() {
+    let (display, scratch) = (Display::start(), Scratch::new());
+    scenes::write(&scratch, "scan.nii", &ball());
+    let on_display = |name: &str| -> Command {
+        let mut command = scratch.voxcarve();
+        command.arg(name).env("DISPLAY", display.name());
+        command
+    };
+    assert!(on_display("absent.nii").fails().contains("error: absent.nii"));
+    assert!(scratch.voxcarve().arg("scan.nii").fails().contains("no X11 or Wayland display"));
+    assert!(on_display("scan.nii").args(["-o", "scan.nii"]).fails().contains("--force"));
+    // Only Mesa can be told to pretend.
+    if !gpu_required() {
+        let error = on_display("scan.nii").env("MESA_GL_VERSION_OVERRIDE", "3.3").fails();
+        assert!(error.contains("error: no OpenGL 4.3"), "{error}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn work_survives_kill_9() {
+    let (display, scratch) = (Display::start(), Scratch::new());
+    scenes::write(&scratch, "scan.nii", &ball());
+    let journals = scratch.path(".home/voxcarve/journals");
+    let viewer = Viewer::open(&display, &scratch);
+    display.xdotool("key 2");
+    viewer.drag(0);
+    display.xdotool("key ctrl+s");
+    viewer.wait_for_title("out.nii");
+    let carved = fs::read(scratch.path("out.nii")).unwrap();
+    viewer.quit();
+    fs::remove_file(scratch.path("out.nii")).unwrap();
+
+    let viewer = Viewer::open(&display, &scratch);
+    display.xdotool("key 2");
+    viewer.drag(0);
+    viewer.wait_for_title("*scan.nii");
+    Display::wait_for("the journal", || {
+        let mut files = fs::read_dir(&journals).ok()?.flatten();
+        files.find(|file| !file.file_name().to_string_lossy().starts_with('.'))
+    });
+    // Dropping a process sends it SIGKILL.
+    drop(viewer);
+
+    let viewer = Viewer::open(&display, &scratch);
+    display.xdotool("key Return");
+    viewer.wait_for_title("*scan.nii");
+    display.xdotool("key ctrl+s");
+    viewer.wait_for_title("out.nii");
+    viewer.quit();
+    assert!(fs::read(scratch.path("out.nii")).unwrap() == carved);
+    assert!(carved != fs::read(scratch.path("scan.nii")).unwrap());
+    assert_eq!(super::safety::journals_in(&journals), 0);
+}
