@@ -20,7 +20,7 @@ fn random_volumes_survive_saving_and_reopening() {
     for (round, (_, affine)) in axis_orders().enumerate() {
         let (encoding, salt) = (encodings[round % 10], random.usize(..1000));
         // The first spans several batches of compressed pieces.
-        let dims = if round == 0 { [301, 256, 257] } else { [(); 3].map(|()| random.usize(1..40)) };
+        let dims = if round == 0 { [301, 256, 229] } else { [(); 3].map(|()| random.usize(1..40)) };
         let grid = Grid::new(dims, affine).unwrap();
         let noise = |[x, y, z]: [usize; 3]| ((x * y + z * salt) % 601) as f64 - 300.0;
         let scaling = if encoding == Rgba8 {

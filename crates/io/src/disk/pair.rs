@@ -13,10 +13,11 @@ use std::time::UNIX_EPOCH;
 use atomic_write_file::AtomicWriteFile;
 
 use super::atomic::follow_links;
+use super::names::Parts;
 
 /// Commits a written image together with its header.
-pub(super) fn commit(image: AtomicWriteFile, header: &Path, bytes: &[u8]) -> io::Result<()> {
-    let header = follow_links(header)?;
+pub(super) fn commit(image: AtomicWriteFile, parts: &Parts, bytes: &[u8]) -> io::Result<()> {
+    let header = follow_links(&parts.header)?;
     let old = fs::metadata(&header).ok();
     if old.as_ref().is_some_and(|old| old.len() == bytes.len() as u64)
         && fs::read(&header)? == bytes
@@ -31,7 +32,12 @@ pub(super) fn commit(image: AtomicWriteFile, header: &Path, bytes: &[u8]) -> io:
     }
     staged.write_all(bytes)?;
     staged.commit()?;
-    image.commit().inspect_err(|_| drop(fs::remove_file(&waiting)))?;
+    if let Err(error) = image.commit() {
+        // The failure may have come after the rename, in syncing the folder.
+        finish_interrupted(&header, parts.voxels())?;
+        let _ = fs::remove_file(&waiting);
+        return Err(error);
+    }
     fs::rename(waiting, header)
 }
 

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
-use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -20,7 +19,8 @@ use crate::error::{At, Cause, Result};
 use crate::header::Header;
 
 const PIECE_BYTES: usize = 1 << 20;
-const PIECES_PER_BATCH: Range<usize> = 8..24;
+const MIN_PIECES_PER_BATCH: usize = 16;
+const MAX_PIECES_PER_BATCH: usize = 32;
 
 /// The texels of the frames that may differ from the original bytes, by frame number.
 pub(crate) struct Edited<'a>(BTreeMap<usize, &'a Texels>);
@@ -93,7 +93,7 @@ pub(crate) fn save(
         let mut out = Joiner::new(Vec::new(), is_gz(&parts.header))?;
         out.push_plain(header.bytes())?;
         let (header_bytes, mut both_crc) = out.finish()?;
-        pair::commit(staged, &parts.header, &header_bytes)?;
+        pair::commit(staged, &parts, &header_bytes)?;
         both_crc.combine(&crc);
         Ok(both_crc.finalize())
     };
@@ -109,28 +109,27 @@ fn write_voxels(
 ) -> Result<(), Cause> {
     let size = header.format().voxel_type.bytes();
     let (total, piece_voxels) = (header.voxel_bytes() / size, PIECE_BYTES / size);
-    let pieces = rayon::current_num_threads().clamp(PIECES_PER_BATCH.start, PIECES_PER_BATCH.end);
+    let pieces =
+        (2 * rayon::current_num_threads()).clamp(MIN_PIECES_PER_BATCH, MAX_PIECES_PER_BATCH);
     let (batch_voxels, compress) = (pieces * piece_voxels, out.compresses());
-    let mut ready: Vec<Piece> = Vec::new();
+    let mut ready: BTreeMap<usize, Piece> = BTreeMap::new();
     for done in (0..total).step_by(batch_voxels) {
         progress.report(done, total)?;
-        let prepare = || -> io::Result<Vec<Piece>> {
-            let mut batch = Vec::new();
-            for first in (done..total.min(done + batch_voxels)).step_by(piece_voxels) {
-                let mut bytes = vec![0; piece_voxels.min(total - first) * size];
-                originals.read_exact(&mut bytes)?;
-                batch.push((first, bytes));
-            }
-            let piece = |(first, mut bytes): (usize, Vec<u8>)| {
-                edited.patch(header, &mut bytes, first);
-                Piece::new(bytes, compress)
-            };
-            batch.into_par_iter().map(piece).collect()
+        let read = |first: usize| {
+            let mut bytes = vec![0; piece_voxels.min(total - first) * size];
+            originals.read_exact(&mut bytes).map(|()| (first, bytes))
         };
-        let write = || ready.drain(..).try_for_each(|piece| out.push(&piece));
+        let encode = |original: io::Result<(usize, Vec<u8>)>| {
+            let (first, mut bytes) = original?;
+            edited.patch(header, &mut bytes, first);
+            Ok((first, Piece::new(bytes, compress)?))
+        };
+        let firsts = (done..total.min(done + batch_voxels)).step_by(piece_voxels);
+        let prepare = || firsts.map(read).par_bridge().map(encode).collect::<io::Result<_>>();
+        let write = || std::mem::take(&mut ready).into_values().try_for_each(|it| out.push(&it));
         let (written, next) = rayon::join(write, prepare);
         ready = written.and(next)?;
     }
-    ready.iter().try_for_each(|piece| out.push(piece))?;
+    ready.values().try_for_each(|piece| out.push(piece))?;
     Ok(progress.report(total, total)?)
 }

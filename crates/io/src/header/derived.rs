@@ -34,10 +34,8 @@ impl Header {
 
     /// The header of one unscaled frame of labels in the same place, with none of this one's text.
     pub(crate) fn for_labels(&self, voxel_type: VoxelType) -> Self {
-        let mut header = self.without_text();
-        header.make_nifti();
+        let mut header = self.without_text().retyped(voxel_type);
         header.set_shape(self.shape.iter().copied().take(3).collect());
-        header.set_type(voxel_type, Scaling::IDENTITY);
         header.raw.set(fields::CAL_MAX_AND_MIN, &[0.0; 2]);
         header.raw.set(fields::INTENT_PARAMETERS, &[0.0; 3]);
         header.raw.set(fields::INTENT_CODE, &[0.0]);
@@ -87,7 +85,15 @@ impl Header {
         header
     }
 
-    pub(crate) fn set_type(&mut self, voxel_type: VoxelType, scaling: Scaling) {
+    /// This header for unscaled voxels of another type, which Analyze may not have.
+    pub(crate) fn retyped(&self, voxel_type: VoxelType) -> Self {
+        let mut header = self.clone();
+        header.make_nifti();
+        header.set_type(voxel_type, Scaling::IDENTITY);
+        header
+    }
+
+    fn set_type(&mut self, voxel_type: VoxelType, scaling: Scaling) {
         let known = TYPE_CODES.iter().find(|(_, known)| *known == voxel_type);
         let code = known.expect("NIfTI has a code for every voxel type").0 as i16;
         let bits = 8 * voxel_type.bytes();

@@ -2,8 +2,9 @@ use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
-use voxcarve_volume::with_texels;
-use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texel, Texels, Volume, VoxelType};
+use voxcarve_volume::{
+    Encoding, Grid, Progress, Scaling, Texel, Texels, Volume, VoxelType, with_texels,
+};
 
 use super::axis_order::AxisOrder;
 use crate::disk::writer::{self, Edited};
@@ -98,10 +99,8 @@ impl LabelFile {
                 if let Some(frame) = patched(file, &labels) {
                     return file.save(path, &[(0, frame)], progress);
                 }
-                let ((voxel_type, texels), mut header) =
-                    (narrowest(&labels), file.header().clone());
-                header.set_type(voxel_type, Scaling::IDENTITY);
-                (header, texels)
+                let (voxel_type, texels) = narrowest(&labels);
+                (file.header().retyped(voxel_type), texels)
             }
         };
         let frame = header.volume(texels);
