@@ -9,4 +9,5 @@ pub mod support;
 mod files;
 mod interop;
 mod machine;
+mod shapes;
 mod viewer;

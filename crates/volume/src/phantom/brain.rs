@@ -30,7 +30,7 @@ impl Folds {
     pub(super) fn distances<const N: usize>(&self, points: &Points<N>) -> [f32; N] {
         // Sampling nearer a sphere makes the sulci run inward.
         let mut pull = [0.0; N];
-        each_from(points, CENTRE, &mut pull, |at, _| 0.3 + 48.0 / (dot(at, at).sqrt() + 1.0));
+        each_from(points, CENTRE, &mut pull, |at, _| 0.55 + 31.0 / (dot(at, at).sqrt() + 1.0));
         let mut pulled = *points;
         for (coordinates, centre) in pulled.iter_mut().zip(&CENTRE) {
             coordinates.iter_mut().zip(&pull).for_each(|(at, pull)| *at = (*at - centre) * pull);
@@ -61,21 +61,29 @@ fn sine(turns: f32) -> f32 {
 pub(super) fn surface(to_wall: f32, to_sulcus: f32, to_fissure: f32) -> f32 {
     let smooth = to_wall + 2.5;
     // Sulci narrow with depth and then close.
-    let half_gap = least(least(1.0, 1.4 + 0.07 * smooth), 8.0 + 0.45 * smooth);
+    let depth = least(-smooth, 8.0 + to_fissure);
+    let half_gap = least(least(1.1, 1.5 - 0.06 * depth), 8.0 - 0.45 * depth);
     let gap = greatest(half_gap - to_sulcus, -to_fissure);
     let rounding = greatest(5.0 - (smooth - gap).abs(), 0.0);
     greatest(smooth, gap) + rounding * rounding / 20.0
 }
 
-/// The ventricles, and the gaps between hemispheres, lobes and cerebellum.
+/// The gaps between hemispheres, lobes and cerebellum.
 pub(super) fn fissures() -> Sculpt {
     let mut fluid = Sculpt::default();
-    fluid.add(0.0, plate([[0., 130., 62.], [0., -130., 62.], [0., 0., 230.]], 1.2));
-    fluid.add(0.0, plate([[0., 42., 70.], [0., 36., 10.], [0., 150., 40.]], 1.2));
-    fluid.add(0.0, plate([[0., -36., 70.], [0., -34., 32.], [0., -150., 6.]], 1.2));
-    fluid.add(0.0, plate([[0., -36., 70.], [0., -130., 70.], [0., -150., 6.]], 1.2));
-    fluid.add_pair(0.0, plate([[0., -26., 32.], [0., -110., 14.], [80., -24., 6.]], 1.1));
-    fluid.add_pair(0.0, plate([[36., 42., 26.], [84., 36., 26.], [64., -28., 56.]], 1.2));
+    fluid.add(0.0, plate([[0., 260., 0.], [0., -130., 8.], [0., -60., 260.]], 0.5));
+    // The corpus callosum and the brain stem cross the midline.
+    fluid.cut(0.0, ellipsoid([0., 0., 46.], [40., 42., 26.]));
+    fluid.cut(6.0, ellipsoid([0., -30., 0.], [40., 70., 30.]));
+    fluid.add_pair(0.0, plate([[0., -32., 34.], [0., -110., 16.], [80., -24., 6.]], 1.0));
+    fluid.add_pair(0.0, plate([[40., 42., 26.], [84., 36., 26.], [64., -28., 56.]], 1.0));
+    fluid
+}
+
+/// The ventricles and the cistern in front of the brain stem.
+pub(super) fn ventricles() -> Sculpt {
+    let mut fluid = Sculpt::default();
+    fluid.add(0.0, tube(&[[0., 6., -10., 4.], [0., 12., 10., 5.], [0., 16., 24., 7.]]));
     let lateral = [
         [13., 34., 46., 3.5],
         [7., 18., 55., 6.],

@@ -8,7 +8,7 @@ const EYE: [f32; 3] = [31.5, 73.5, 17.0];
 pub(super) fn skin() -> Sculpt {
     let mut skin = Sculpt::default();
     skin.add(0.0, ellipsoid([0., -5., 48.], [76., 91., 82.]));
-    skin.add(8.0, ellipsoid([0., 36., 57.], [63., 60., 61.]));
+    skin.add(8.0, ellipsoid([0., 28., 57.], [64., 68., 64.]));
     skin.add(8.0, ellipsoid([0., -34., 16.], [57., 55., 46.]));
     // Neck and the slope of the shoulders.
     skin.add(16.0, tube(&[[0., -12., -20., 54.], [0., -8., -90., 50.], [0., -22., -170., 54.]]));
@@ -141,9 +141,21 @@ pub(super) fn lenses_and_optic_nerves() -> Sculpt {
     parts
 }
 
-pub(super) fn orbital_fat() -> Sculpt {
+/// The fat in the orbits and cheeks, and between the muscles of the neck.
+pub(super) fn deep_fat() -> Sculpt {
     let mut fat = Sculpt::default();
     fat.add_pair(0.0, tube(&[[31., 67., 17., 15.], [20., 42., 17., 5.]]));
+    fat.add_pair(0.0, tube(&[[44., 44., 6., 4.], [38., 46., -14., 5.], [39., 56., -38., 5.]]));
+    fat.add_pair(
+        0.0,
+        tube(&[
+            [24., 18., -20., 4.],
+            [26., 14., -56., 6.],
+            [32., 2., -100., 5.],
+            [36., -6., -150., 8.],
+        ]),
+    );
+    fat.add_pair(0.0, plate([[0., -54., -36.], [0., -52., -150.], [36., -26., -80.]], 1.2));
     fat
 }
 
@@ -170,10 +182,33 @@ pub(super) fn airways() -> Sculpt {
             [0., 12., -150., 9.],
         ]),
     );
-    air.add_pair(0.0, ellipsoid([21., 63., -13.], [7.5, 12., 9.]));
-    air.add_pair(0.0, ellipsoid([6., 36., 5.], [5., 8., 6.]));
-    for y in [50., 59., 68., 77.] {
-        air.add_pair(0.0, ellipsoid([5., y, 21.], [3.6, 3.8, 6.]));
+    air.add_pair(0.0, tube(&[[20., 60., -16., 6.], [23., 62., -4., 8.]]));
+    air.add_pair(5.0, ellipsoid([25., 54., -1.], [8., 9., 5.]));
+    air.add(
+        4.0,
+        tube(&[
+            [0., 76., -36., 1.5],
+            [0., 56., -30., 2.5],
+            [0., 34., -38., 2.],
+            [0., 24., -54., 2.],
+        ]),
+    );
+    air.add_pair(2.0, ellipsoid([6., 84., 38.], [8., 3., 6.]));
+    for [x, y, z] in [[52., -12., -6.], [55., -17., 0.], [50., -10., 2.], [51., -13., -12.]] {
+        air.add_pair(0.0, ball([x, y, z], 2.2));
+    }
+    air.add(0.0, ellipsoid([1., 39., 7.], [11., 8., 7.]));
+    for [x, y, size] in [
+        [6., 52., 4.6],
+        [-5., 51., 4.],
+        [5., 62., 3.8],
+        [-6., 61., 4.4],
+        [5., 72., 4.],
+        [-4., 70., 3.],
+        [-4., 78., 3.],
+        [3., 80., 2.4],
+    ] {
+        air.add(0.0, tilted([x, y, 19.], [size, 1.1 * size, 9.], [9. * x, 0., 0.]));
     }
     air.add_pair(0.0, tube(&[[76., -4., 0., 3.5], [62., -1., -1., 3.], [48., 1., -1., 2.5]]));
     air

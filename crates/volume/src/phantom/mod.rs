@@ -28,6 +28,9 @@ pub const PHANTOM_EDGE: usize = 256;
 const FIELD_MM: f64 = 280.0;
 const BLOCK: usize = 8;
 
+/// How far an edge spreads to either side. Any sharper, and the skull renders with rings.
+const BLUR_VOXELS: f32 = 1.85;
+
 /// A head CT with contrast, `edge` voxels along each side of a 280 mm cube, in Hounsfield units.
 ///
 /// It has skin, a skull, a brain, vessels and a table that does not touch the head. The earring,
@@ -43,7 +46,7 @@ pub fn phantom(edge: usize) -> Result<Volume, GridError> {
     texels.resize(grid.voxel_count(), 0u16);
 
     let anatomy = Anatomy::new();
-    let tissues = anatomy.whole(1.25 * spacing_mm as f32);
+    let tissues = anatomy.whole(BLUR_VOXELS * spacing_mm as f32);
     texels.par_chunks_mut(BLOCK * edge * edge).enumerate().for_each(|(index, texels)| {
         let bottom = index * BLOCK;
         let bounds = VoxelBox { min: [0, 0, bottom], end: [edge, edge, edge.min(bottom + BLOCK)] };
@@ -116,7 +119,7 @@ mod tests {
     fn dropping_far_shapes_leaves_no_seams() {
         let head = phantom(96).unwrap();
         let anatomy = Anatomy::new();
-        let tissues = anatomy.whole(1.25 * head.grid().spacing_mm()[0] as f32);
+        let tissues = anatomy.whole(BLUR_VOXELS * head.grid().spacing_mm()[0] as f32);
         for (y, z) in head.grid().bounds().rows().step_by(7) {
             let row: [_; 96] = from_fn(|x| head.grid().world_mm([x, y, z].map(|at| at as f64)));
             let exact = tissues.hounsfield(&from_fn(|axis| row.map(|point| point[axis] as f32)));

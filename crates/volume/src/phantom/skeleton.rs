@@ -16,7 +16,7 @@ pub(super) fn bones() -> Sculpt {
 
 fn vault(bone: &mut Sculpt) {
     bone.add(0.0, ellipsoid([0., -5., 50.], [70., 85., 74.]));
-    bone.add(8.0, ellipsoid([0., 36., 58.], [57., 54., 54.]));
+    bone.add(8.0, ellipsoid([0., 28., 58.], [58., 62., 57.]));
     bone.add(8.0, ellipsoid([0., -34., 17.], [51., 49., 40.]));
     bone.add_pair(10.0, ellipsoid([34., 8., 14.], [24., 36., 24.]));
     // Mastoid and styloid processes.
@@ -103,6 +103,9 @@ fn midface(bone: &mut Sculpt) {
     bone.cut_pair(3.0, ellipsoid([5.5, 76., -13.], [7., 50., 8.]));
     bone.add(2.0, plate([[0., 82., 8.], [0., 85., -22.], [0., 40., -14.]], 0.9));
     bone.add(3.0, tube(&[[0., 88., -24., 2.], [0., 96., -22., 1.]]));
+    // The roof of the mouth, and the hollows behind the cheekbones.
+    bone.cut(3.0, ellipsoid([0., 54., -38.], [18., 25., 13.]));
+    bone.cut_pair(3.0, ellipsoid([44., 40., -4.], [11., 12., 16.]));
     bone.cut_pair(1.0, tube(&[[25., 84., -10., 1.6], [26., 74., -7., 1.4]]));
 }
 
@@ -215,7 +218,7 @@ pub(super) fn teeth() -> Sculpt {
 pub(super) fn cranial_cavity() -> Sculpt {
     let mut cavity = Sculpt::default();
     cavity.add(0.0, ellipsoid([0., -5., 52.], [64.5, 78., 65.]));
-    cavity.add(8.0, ellipsoid([0., 36., 58.], [51., 47., 47.]));
+    cavity.add(8.0, ellipsoid([0., 28., 58.], [52., 55., 50.]));
     cavity.add(8.0, ellipsoid([0., -34., 18.], [45., 42., 35.]));
     cavity.cut(8.0, ellipsoid([0., 76., 4.], [70., 46., 35.]));
     cavity.add_pair(6.0, ellipsoid([34., 9., 16.], [20., 30., 20.]));

@@ -7,13 +7,13 @@ use super::{face, skeleton, vessels};
 
 const AIR: f32 = -1000.0;
 const FAT: f32 = -90.0;
-const FLUID: f32 = 8.0;
+const FLUID: f32 = 4.0;
 const WHITE_MATTER: f32 = 28.0;
-const GREY_MATTER: f32 = 42.0;
+const GREY_MATTER: f32 = 46.0;
 const MUSCLE: f32 = 55.0;
 const SKIN: f32 = 70.0;
 const LENS: f32 = 85.0;
-const ACRYLIC: f32 = 120.0;
+const TABLE: f32 = 70.0;
 const TUMOUR: f32 = 150.0;
 const CONTRAST: f32 = 340.0;
 const MARROW: f32 = 600.0;
@@ -21,7 +21,7 @@ const BONE: f32 = 1300.0;
 const ENAMEL: f32 = 2200.0;
 const METAL: f32 = 3000.0;
 
-const ORGANS: usize = 14;
+const ORGANS: usize = 15;
 
 /// Every organ of the head.
 pub(super) struct Anatomy([Sculpt; ORGANS], Folds);
@@ -32,15 +32,16 @@ impl Anatomy {
         let vessels = vessels::vessels(&cavity);
         let organs = [
             face::skin().with_band(7.0, 0.0),
-            face::orbital_fat(),
+            face::deep_fat(),
             face::eyeballs(),
             face::lenses_and_optic_nerves(),
             skeleton::bones().with_band(3.0, 2.0),
             skeleton::teeth(),
             cavity.with_band(30.0, 3.0),
             skeleton::spinal_canal().with_band(4.0, 0.0),
-            brain::fissures().with_band(2.0, 8.0),
+            brain::fissures().with_band(2.0, 20.0),
             brain::nuclei(),
+            brain::ventricles(),
             brain::tumour(),
             vessels,
             face::airways(),
@@ -72,7 +73,7 @@ impl Tissues<'_> {
     pub(super) fn hounsfield<const N: usize>(&self, points: &Points<N>) -> [f32; N] {
         let [
             skin,
-            orbits,
+            fat,
             eyes,
             lenses,
             bones,
@@ -81,15 +82,16 @@ impl Tissues<'_> {
             canal,
             fissures,
             nuclei,
+            ventricles,
             tumour,
             vessels,
             airways,
             earring,
         ] = &self.organs;
         let mut canvas = Canvas { points, values: [AIR; N], per_mm: 0.5 / self.blur_mm };
-        canvas.paint(&table(points), 0.0, ACRYLIC);
+        canvas.paint(&table(points), 0.0, TABLE);
         canvas.layers(skin, &[(0.0, SKIN), (2.2, FAT), (6.0, MUSCLE)]);
-        canvas.layers(orbits, &[(0.0, FAT)]);
+        canvas.layers(fat, &[(0.0, FAT)]);
         canvas.layers(eyes, &[(0.0, LENS), (1.2, FLUID)]);
         canvas.layers(lenses, &[(0.0, LENS)]);
         let to_wall = cavity.distances(points);
@@ -113,6 +115,7 @@ impl Tissues<'_> {
             canvas.paint(&to_brain, 3.2, WHITE_MATTER);
             canvas.layers(canal, &[(3.0, WHITE_MATTER)]);
             canvas.layers(nuclei, &[(0.0, GREY_MATTER)]);
+            canvas.layers(ventricles, &[(0.0, FLUID)]);
         }
         canvas.layers(tumour, &[(0.0, TUMOUR)]);
         canvas.layers(vessels, &[(0.0, CONTRAST)]);
@@ -153,7 +156,8 @@ impl<const N: usize> Canvas<'_, N> {
     fn paint(&mut self, distances: &[f32; N], depth_mm: f32, value: f32) {
         for (old, distance) in self.values.iter_mut().zip(distances) {
             let inside = least(greatest(0.5 - (distance + depth_mm) * self.per_mm, 0.0), 1.0);
-            *old += inside * inside * (3.0 - 2.0 * inside) * (value - *old);
+            *old +=
+                inside * inside * inside * (10.0 + inside * (6.0 * inside - 15.0)) * (value - *old);
         }
     }
 }

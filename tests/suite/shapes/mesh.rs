@@ -1,0 +1,121 @@
+use std::collections::HashSet;
+use std::fs;
+
+use nalgebra::{Matrix4, Vector3};
+use voxcarve_volume::{Encoding, Grid, Volume};
+
+use super::{abdomen, save};
+use crate::support::{CommandExt, Scratch, shared};
+
+type Triangle = [[f32; 3]; 3];
+
+fn point(bytes: &[u8]) -> [f32; 3] {
+    [0, 1, 2].map(|axis| f32::from_le_bytes(bytes.as_chunks().0[axis]))
+}
+
+fn read_stl(bytes: &[u8]) -> Vec<Triangle> {
+    assert!(!bytes.starts_with(b"solid"), "readers would take it for text");
+    assert_eq!(bytes.len(), 84 + 50 * u32::from_le_bytes(bytes.as_chunks().0[20]) as usize);
+    bytes[84..].chunks(50).map(|record| [12, 24, 36].map(|at| point(&record[at..]))).collect()
+}
+
+fn read_ply(bytes: &[u8]) -> Vec<Triangle> {
+    let text = String::from_utf8_lossy(bytes);
+    let header = text.split_inclusive("end_header\n").next().unwrap();
+    let count = header.lines().find_map(|line| line.strip_prefix("element vertex ")).unwrap();
+    let (vertices, faces) = bytes[header.len()..].split_at(12 * count.parse::<usize>().unwrap());
+    let vertex = |index| point(&vertices[12 * u32::from_le_bytes(index) as usize..]);
+    faces.chunks(13).map(|face| [0, 1, 2].map(|at| vertex(face[1..].as_chunks().0[at]))).collect()
+}
+
+fn read_obj(text: &str) -> Vec<Triangle> {
+    let records = |kind: &'static str| {
+        text.lines().filter_map(move |line| line.strip_prefix(kind)).map(|numbers| -> [f32; 3] {
+            std::array::from_fn(|at| numbers.split(' ').nth(at).unwrap().parse().unwrap())
+        })
+    };
+    let vertices: Vec<_> = records("v ").collect();
+    records("f ").map(|face| face.map(|number| vertices[number as usize - 1])).collect()
+}
+
+/// The signed volume of triangles which, welded by position, must walk each edge once each way.
+fn closed_volume_ml(triangles: &[Triangle]) -> f64 {
+    let corners = triangles.iter().map(|triangle| triangle.map(|corner| corner.map(f32::to_bits)));
+    let edges: HashSet<_> = corners.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+    assert_eq!(edges.len(), 3 * triangles.len());
+    assert!(edges.iter().all(|&(from, to)| edges.contains(&(to, from))));
+    let cones = triangles
+        .iter()
+        .map(|triangle| triangle.map(|corner| Vector3::from(corner.map(f64::from))));
+    cones.map(|[a, b, c]| a.dot(&b.cross(&c))).sum::<f64>() / 6000.0
+}
+
+/// A ball of radius 8 mm at (-10, 70, 30), on a mirrored grid, whose values are minus the distance.
+fn scratch_with_ball() -> Scratch {
+    let affine = Matrix4::new_nonuniform_scaling(&[-1.0, 0.5, 1.0].into())
+        .append_translation(&[0.0, 60.0, 20.0].into());
+    let grid = Grid::new([21, 41, 21], affine).unwrap();
+    let value =
+        |voxel: [usize; 3]| -(grid.world_mm(voxel.map(|at| at as f64)) - grid.centre_mm()).norm();
+    let scratch = Scratch::new();
+    save(&scratch, "ball.nii", &Volume::from_fn(grid, Encoding::F32, value));
+    scratch
+}
+
+#[test]
+fn every_format_holds_the_same_outward_surface_in_world_millimetres() {
+    let scratch = scratch_with_ball();
+    let [stl, ply, obj] = ["ball.stl", "ball.PLY", "ball.obj"].map(|name| {
+        scratch.voxcarve().args(["mesh", "ball.nii", "--level", "-8", "-o", name]).succeeds();
+        fs::read(scratch.path(name)).unwrap()
+    });
+    let triangles = read_stl(&stl);
+    assert!(triangles == read_ply(&ply) && triangles == read_obj(str::from_utf8(&obj).unwrap()));
+    assert!((closed_volume_ml(&triangles) - 2.145).abs() < 0.02);
+    for &corner in triangles.as_flattened() {
+        assert!(
+            ((Vector3::from(corner) - Vector3::new(-10.0, 70.0, 30.0)).norm() - 8.0).abs() < 0.03
+        );
+    }
+}
+
+#[test]
+fn mistakes_are_named_and_write_nothing() {
+    let scratch = scratch_with_ball();
+    for (words, status, message) in [
+        ("--level 5 -o out.stl", 1, "ball.nii: no voxel has a value of 5 or more"),
+        ("--label 1 -o out.stl", 1, "not a label file"),
+        ("--level -8 --frame 1 -o out.stl", 1, "no frame 1"),
+        ("--level -8 -o missing/out.stl", 1, "missing/out.stl"),
+        ("--level nan -o out.stl", 2, "finite"),
+        ("--level -8 -o out.vtk", 2, ".stl, .ply or .obj"),
+        ("--level -8 --label 1 -o out.stl", 2, "cannot be used with"),
+        ("-o out.stl", 2, "--level"),
+    ] {
+        let output =
+            scratch.voxcarve().args(["mesh", "ball.nii"]).args(words.split(' ')).output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(status) && error.contains(message),
+            "{words}: {error}"
+        );
+    }
+    assert_eq!(scratch.folder().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
+fn labelled_bone_encloses_the_reference_volume_smoothed_or_not() {
+    let recipe = fs::read_to_string(shared("jobs/label-bone.json")).unwrap();
+    let scratch = Scratch::new();
+    save(&scratch, "bone.nii", &super::recipes::run(&recipe, abdomen().0).1.unwrap());
+    let [rough_ml, smooth_ml] = ["0", "20"].map(|passes| {
+        scratch
+            .voxcarve()
+            .args(["mesh", "bone.nii", "--label", "1", "--smooth", passes, "-o", "bone.stl"])
+            .succeeds();
+        closed_volume_ml(&read_stl(&fs::read(scratch.path("bone.stl")).unwrap()))
+    });
+    assert!((rough_ml / 665.0 - 1.0).abs() < 0.01, "{rough_ml}");
+    assert!((smooth_ml - rough_ml).abs() < 0.01, "{smooth_ml}");
+}

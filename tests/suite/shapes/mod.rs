@@ -1,0 +1,32 @@
+//! Segmentation, the shipped recipes, meshes and label statistics.
+
+mod mesh;
+mod recipes;
+mod segmentation;
+mod stats;
+
+use std::path::{Path, PathBuf};
+
+use voxcarve_io::{LabelFile, NiftiFile};
+use voxcarve_volume::{Progress, Volume};
+
+use crate::support::{Scratch, shared};
+
+fn abdomen_path() -> PathBuf {
+    shared("volumes/scans/ct_abdomen.nii.gz")
+}
+
+fn organs_path() -> PathBuf {
+    shared("volumes/scans/ct_abdomen_seg.nii.gz")
+}
+
+/// The abdominal CT and its organs' labels.
+fn abdomen() -> (Volume, Vec<u16>) {
+    let scan = NiftiFile::open(abdomen_path(), &Progress::default()).unwrap().frame(0);
+    let (_, organs) = LabelFile::open(organs_path(), scan.grid(), &Progress::default()).unwrap();
+    (scan, organs)
+}
+
+fn save(scratch: &Scratch, name: impl AsRef<Path>, volume: &Volume) {
+    NiftiFile::from_volume(volume).save(scratch.path(name), &[], &Progress::default()).unwrap();
+}
