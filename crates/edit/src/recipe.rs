@@ -89,8 +89,9 @@ impl Recipe {
         if text.len() > MAX_BYTES {
             return Err(RecipeError::TooLong(text.len()));
         }
-        let file: RecipeFile = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| RecipeError::Malformed(error.to_string()))?;
+        let text = text.trim_start_matches('\u{feff}');
+        let file: RecipeFile =
+            serde_json::from_str(text).map_err(|error| malformed(&error, text))?;
         if file.edits.len() > MAX_EDITS {
             return Err(RecipeError::TooManyEdits(file.edits.len()));
         }
@@ -103,6 +104,16 @@ impl Recipe {
         let lines: Vec<String> = self.edits.iter().map(line).collect();
         format!("{{\"version\": {VERSION}, \"edits\": [{}\n]}}\n", lines.join(","))
     }
+}
+
+/// For broken JSON the parser gives only a place, so the text at that place is added.
+fn malformed(error: &serde_json::Error, text: &str) -> RecipeError {
+    let line = text.lines().nth(error.line().saturating_sub(1)).filter(|_| error.is_syntax());
+    RecipeError::Malformed(line.map_or(error.to_string(), |line| {
+        let start = line.floor_char_boundary(error.column().saturating_sub(20));
+        let near: String = line[start..].trim().chars().take(50).collect();
+        format!("not valid JSON: {error}, near `{near}`")
+    }))
 }
 
 #[cfg(test)]
@@ -137,6 +148,7 @@ mod tests {
             |radius| format!(r#"{{"stroke": {{"points_mm": [[0,0,0]], "radius_mm": {radius}}}}}"#);
         for (edit, cause) in [
             (r#"{"where": "all", "do": "median", "strenght": 1}"#.to_owned(), "`strenght`"),
+            (r#"{“where”: "all", "do": "median"}"#.to_owned(), "near `{“where”"),
             (r#"{"where": {"range": {"mn": 1}}, "do": "median"}"#.to_owned(), "`mn`"),
             (r#"{"where": {"range": {"min": 2, "max": 1}}, "do": "median"}"#.to_owned(), "above"),
             (r#"{"where": "all", "do": "median", "frames": "every"}"#.to_owned(), "frame number"),

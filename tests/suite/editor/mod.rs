@@ -1,0 +1,33 @@
+//! The editor, through its public calls, on every path.
+
+/// Makes a test of each `fn NAME(route: Route)` for every route.
+macro_rules! on_each_route {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            on_each_route!(@tests $name, [], cpu_array CpuArray, cpu_texture CpuTexture);
+            on_each_route!(@tests $name, [cfg_attr(not(has_gpu), ignore = "needs an NVIDIA GPU")],
+                cuda_array CudaArray, cuda_uploaded CudaUploaded, cuda_shared CudaShared);
+        }
+    )+};
+    (@tests $name:ident, $attributes:tt, $($test:ident $route:ident),+) => {$(
+        on_each_route!(@test $name, $attributes, $test $route);
+    )+};
+    (@test $name:ident, [$($attribute:meta)?], $test:ident $route:ident) => {
+        #[test]
+        $(#[$attribute])?
+        fn $test() {
+            super::$name($crate::editor::rig::Route::$route);
+        }
+    };
+}
+
+mod frames;
+mod history;
+mod host;
+mod model;
+mod random;
+mod regions;
+mod rig;
+mod seeded;
+mod strokes;
+mod transactions;

@@ -1,0 +1,278 @@
+//! The recipe format's meaning, voxel by voxel in `f64`, sharing no code with the editor.
+
+use nalgebra::{Matrix4, Point3, Vector3};
+use voxcarve_edit::{Action, Connectivity, Edit, Region, Stroke};
+use voxcarve_volume::{Texels, Volume};
+
+pub struct Model<'a> {
+    pub scan: &'a Volume,
+    pub opened: &'a Volume,
+    pub labels: &'a Texels,
+}
+
+type Voxel = [usize; 3];
+
+impl Model<'_> {
+    fn each<T>(&self, of: impl Fn(usize, Voxel) -> T) -> Vec<T> {
+        self.scan
+            .grid()
+            .bounds()
+            .voxels()
+            .enumerate()
+            .map(|(offset, voxel)| of(offset, voxel))
+            .collect()
+    }
+
+    fn at_each_point<T>(&self, of: impl Fn(Point3<f64>) -> T) -> Vec<T> {
+        self.each(|_, voxel| of(self.scan.grid().world_mm(voxel.map(|at| at as f64))))
+    }
+
+    fn offset(&self, voxel: Voxel, step: [isize; 3]) -> Option<usize> {
+        let moved = [0, 1, 2].map(|axis| voxel[axis].wrapping_add_signed(step[axis]));
+        let bounds = self.scan.grid().bounds();
+        bounds.contains(moved).then(|| bounds.offset_of(moved))
+    }
+
+    fn stroke_weights(&self, stroke: &Stroke) -> Vec<f64> {
+        self.at_each_point(|point| {
+            let lines = stroke.points_mm.split(Option::is_none);
+            let pairs = lines.flat_map(|line| {
+                line.windows(2)
+                    .map(|pair| (pair[0], pair[1]))
+                    .chain(line.first().map(|&it| (it, it)))
+            });
+            let distance = pairs.fold(f64::INFINITY, |least, (a, b)| {
+                let (a, b) = (Point3::from(a.unwrap()), Point3::from(b.unwrap()));
+                let t = if a == b {
+                    0.0
+                } else {
+                    ((point - a).dot(&(b - a)) / (b - a).norm_squared()).clamp(0.0, 1.0)
+                };
+                least.min((a + (b - a) * t - point).norm())
+            });
+            if stroke.hardness == 1.0 {
+                return f64::from(distance <= stroke.radius_mm);
+            }
+            let s = ((distance / stroke.radius_mm - stroke.hardness) / (1.0 - stroke.hardness))
+                .clamp(0.0, 1.0);
+            1.0 - s * s * (3.0 - 2.0 * s)
+        })
+    }
+
+    pub fn holds(&self, region: &Region) -> Vec<bool> {
+        let not = |mask: Vec<bool>| mask.iter().map(|held| !held).collect::<Vec<_>>();
+        let steps = |connectivity| {
+            offsets_within([1; 3]).filter(move |step| {
+                connectivity == Connectivity::Corners
+                    || step.iter().map(|it| it.abs()).sum::<isize>() == 1
+            })
+        };
+        let grid = self.scan.grid();
+        match region {
+            Region::All => self.each(|_, _| true),
+            Region::Range { min, max } => self.each(|offset, _| {
+                (min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY))
+                    .contains(&self.scan.value_at(offset))
+            }),
+            Region::Stroke(stroke) => {
+                self.stroke_weights(stroke).iter().map(|&weight| weight >= 0.5).collect()
+            }
+            Region::Box { min_mm, max_mm } => self.at_each_point(|at| {
+                (0..3).all(|axis| (min_mm[axis]..=max_mm[axis]).contains(&at[axis]))
+            }),
+            Region::HalfSpace { point_mm, normal } => self.at_each_point(|at| {
+                (at - Point3::from(*point_mm)).dot(&Vector3::from(*normal)) >= 0.0
+            }),
+            Region::Lasso { clip_from_world, outline } => self.at_each_point(|at| {
+                let clip =
+                    Matrix4::from_row_slice(clip_from_world.as_flattened()) * at.to_homogeneous();
+                let (x, y) = (clip.x / clip.w, clip.y / clip.w);
+                let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+                let crossed = edges.filter(|(a, b)| {
+                    (a[1] > y) != (b[1] > y)
+                        && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
+                });
+                clip.w > 0.0 && crossed.count() % 2 == 1
+            }),
+            Region::Label(label) => {
+                self.each(|offset, _| self.labels.bits(offset) == u32::from(*label))
+            }
+            Region::Not(of) => not(self.holds(of)),
+            Region::And(parts) | Region::Or(parts) => {
+                let masks: Vec<_> = parts.iter().map(|part| self.holds(part)).collect();
+                let needed = if matches!(region, Region::And(_)) { parts.len() } else { 1 };
+                self.each(|offset, _| masks.iter().filter(|mask| mask[offset]).count() >= needed)
+            }
+            Region::Grow { of, mm } if *mm < 0.0 => {
+                not(self.holds(&Region::Grow { of: Box::new(!(**of).clone()), mm: -mm }))
+            }
+            Region::Grow { of, mm } => {
+                let (mask, spacing, radius) =
+                    (self.holds(of), grid.spacing_mm(), mm * (1.0 + 1e-4));
+                let length = |step: &[isize; 3]| {
+                    Vector3::from_fn(|axis, _| step[axis] as f64 * spacing[axis]).norm()
+                };
+                let ball: Vec<_> = offsets_within(spacing.map(|it| (radius / it) as isize))
+                    .filter(|step| length(step) <= radius)
+                    .collect();
+                self.each(|_, voxel| {
+                    ball.iter()
+                        .any(|&step| self.offset(voxel, step).is_some_and(|offset| mask[offset]))
+                })
+            }
+            Region::Largest { of, connectivity } => {
+                let islands = self.islands(self.holds(of), steps(*connectivity).collect());
+                self.union(islands.iter().rev().max_by_key(|island| island.len()))
+            }
+            Region::Connected { of, at_mm, connectivity } => {
+                let (islands, seed) = (
+                    self.islands(self.holds(of), steps(*connectivity).collect()),
+                    grid.nearest_voxel((*at_mm).into()),
+                );
+                self.union(
+                    islands.iter().filter(|island| seed.is_some_and(|seed| island.contains(&seed))),
+                )
+            }
+            Region::Islands { of, min_ml, connectivity } => {
+                let islands = self.islands(self.holds(of), steps(*connectivity).collect());
+                self.union(
+                    islands
+                        .iter()
+                        .filter(|island| island.len() as f64 * grid.voxel_ml() >= *min_ml),
+                )
+            }
+            Region::FillHoles { of, per_slice } => {
+                let across = per_slice.map(|slices| grid.nearest_axis(slices));
+                let steps: Vec<_> = steps(Connectivity::Faces)
+                    .filter(|step| across.is_none_or(|axis| step[axis] == 0))
+                    .collect();
+                let is_at_edge =
+                    |&voxel: &Voxel| steps.iter().any(|&step| self.offset(voxel, step).is_none());
+                let outside = self.islands(not(self.holds(of)), steps.clone());
+                not(self.union(outside.iter().filter(|island| island.iter().any(is_at_edge))))
+            }
+            other => panic!("the model lacks {other:?}"),
+        }
+    }
+
+    /// In file order of their first voxel.
+    fn islands(&self, mut unvisited: Vec<bool>, steps: Vec<[isize; 3]>) -> Vec<Vec<Voxel>> {
+        let voxels = self.each(|_, voxel| voxel);
+        let mut islands = Vec::new();
+        for start in 0..voxels.len() {
+            let (mut island, mut waiting) = (Vec::new(), vec![start]);
+            while let Some(offset) = waiting.pop() {
+                if std::mem::take(&mut unvisited[offset]) {
+                    island.push(voxels[offset]);
+                    waiting
+                        .extend(steps.iter().filter_map(|&step| self.offset(voxels[offset], step)));
+                }
+            }
+            islands.extend((!island.is_empty()).then_some(island));
+        }
+        islands
+    }
+
+    fn union<'a>(&self, islands: impl IntoIterator<Item = &'a Vec<Voxel>>) -> Vec<bool> {
+        let mut mask = self.each(|_, _| false);
+        islands
+            .into_iter()
+            .flatten()
+            .for_each(|&voxel| mask[self.scan.grid().bounds().offset_of(voxel)] = true);
+        mask
+    }
+
+    fn weights(&self, region: &Region) -> Vec<f64> {
+        let of_part = |part: &Region| match part {
+            Region::Stroke(stroke) => self.stroke_weights(stroke),
+            _ => self.holds(part).into_iter().map(f64::from).collect(),
+        };
+        match region {
+            Region::And(parts) => parts
+                .iter()
+                .map(of_part)
+                .reduce(|a, b| a.iter().zip(b).map(|(a, b)| a.min(b)).collect())
+                .unwrap(),
+            _ => of_part(region),
+        }
+    }
+
+    fn stored(volume: &Volume, offset: usize) -> f64 {
+        volume.encoding().decode(volume.texels().bits(offset)).into()
+    }
+
+    /// The finite stored values around a voxel, with their offsets, the edge repeated.
+    fn neighbours(
+        &self,
+        voxel: Voxel,
+        reach: [isize; 3],
+    ) -> impl Iterator<Item = ([isize; 3], f64)> {
+        let (dims, bounds) = (self.scan.grid().dims(), self.scan.grid().bounds());
+        let near = move |step: [isize; 3]| {
+            [0, 1, 2].map(|axis| voxel[axis].saturating_add_signed(step[axis]).min(dims[axis] - 1))
+        };
+        offsets_within(reach)
+            .map(move |step| (step, Self::stored(self.scan, bounds.offset_of(near(step)))))
+            .filter(|(_, value)| value.is_finite())
+    }
+
+    fn target(&self, action: &Action, offset: usize, voxel: Voxel) -> f64 {
+        let (scaling, value) = (self.scan.scaling(), self.scan.value_at(offset));
+        match *action {
+            Action::Lower(limit) if value <= limit => Self::stored(self.scan, offset),
+            Action::Raise(limit) if value >= limit => Self::stored(self.scan, offset),
+            Action::Set(to) | Action::Lower(to) | Action::Raise(to) => scaling.stored(to),
+            Action::Restore => Self::stored(self.opened, offset),
+            Action::Median => {
+                let mut values: Vec<f64> =
+                    self.neighbours(voxel, [1; 3]).map(|(_, value)| value).collect();
+                values.sort_by(f64::total_cmp);
+                values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(f64::NAN)
+            }
+            Action::Smooth { sigma_mm } => {
+                let sigmas = self.scan.grid().spacing_mm().map(|spacing| sigma_mm / spacing);
+                let weight = |step: [isize; 3]| {
+                    (-0.5
+                        * (0..3)
+                            .map(|axis| (step[axis] as f64 / sigmas[axis]).powi(2))
+                            .sum::<f64>())
+                    .exp()
+                };
+                let neighbours =
+                    self.neighbours(voxel, sigmas.map(|sigma| (4.0 * sigma + 0.5) as isize));
+                let (sum, total) = neighbours
+                    .map(|(step, value)| (weight(step), value))
+                    .fold((0.0, 0.0), |(sum, total), (weight, value)| {
+                        (sum + weight * value, total + weight)
+                    });
+                sum / total
+            }
+            ref other => panic!("the model lacks {other:?}"),
+        }
+    }
+
+    /// Each voxel's stored value after an edit of the scan, and whether rounding may move it.
+    pub fn edited(&self, edit: &Edit) -> Vec<(f32, bool)> {
+        let (weights, encoding) = (self.weights(&edit.region), self.scan.encoding());
+        self.each(|offset, voxel| {
+            let (old, weight) = (Self::stored(self.scan, offset), weights[offset] * edit.strength);
+            if weight == 0.0 {
+                return (old as f32, false);
+            }
+            let target = self.target(&edit.action, offset, voxel);
+            let replaces = weight == 1.0 && matches!(edit.action, Action::Set(_) | Action::Restore);
+            match (old.is_finite(), target.is_finite()) {
+                (_, false) if replaces => (target as f32, false),
+                (false, _) | (_, false) if !replaces => (old as f32, false),
+                _ if weight == 1.0 => {
+                    (encoding.nearest(target), matches!(edit.action, Action::Smooth { .. }))
+                }
+                _ => (encoding.nearest(old + weight * (target - old)), true),
+            }
+        })
+    }
+}
+
+fn offsets_within([x, y, z]: [isize; 3]) -> impl Iterator<Item = [isize; 3]> {
+    (-z..=z).flat_map(move |dz| (-y..=y).flat_map(move |dy| (-x..=x).map(move |dx| [dx, dy, dz])))
+}
