@@ -128,7 +128,10 @@ impl<'a> Field<'a> {
                 from_fn(|row| &self.slices[z + row / 2][(y + row % 2) * width..][..width]);
             let mut case = 0;
             for x in 1..width {
-                let far_corners = (0..4).map(|row| usize::from(rows[row][x]) << (2 * row + 1));
+                let far_corners = rows
+                    .iter()
+                    .zip([1, 3, 5, 7])
+                    .map(|(row, corner)| usize::from(row[x]) << corner);
                 case = case >> 1 & 0x55 | far_corners.sum::<usize>();
                 if case != 0 && case != 255 {
                     visit([x - 1, y], case);
