@@ -35,25 +35,22 @@ uint visible_label(vec3 at) {
     return label != 0u && style_of(label).a > 0.0 ? label : 0u;
 }
 
-// The gradient of one label's coverage under a cubic B-spline.
+// The gradient of one label's coverage, blurred enough to smooth over the steps between voxels.
 vec3 label_gradient(vec3 at, uint label) {
-    mat4x3 weights = spline_weights(fract(at));
-    mat4x3 slopes = spline_slopes(fract(at));
-    vec4 x_weights = transpose(weights)[0];
-    vec4 x_slopes = transpose(slopes)[0];
+#ifdef SMOOTH
+    const int REACH = 3;
+#else
+    const int REACH = 2;
+#endif
+    ivec3 first = ivec3(floor(at)) + 1 - REACH;
     vec3 gradient = vec3(0.0);
-    for (int z = 0; z < 4; z++) {
-        for (int y = 0; y < 4; y++) {
-            ivec3 first = ivec3(floor(at)) + ivec3(-1, y - 1, z - 1);
-            uvec4 row = uvec4(
-                label_of(first),
-                label_of(first + ivec3(1, 0, 0)),
-                label_of(first + ivec3(2, 0, 0)),
-                label_of(first + ivec3(3, 0, 0)));
-            vec4 inside = vec4(equal(row, uvec4(label)));
-            gradient += vec3(dot(inside, x_slopes), vec2(dot(inside, x_weights)))
-                * vec3(weights[y].y, slopes[y].y, weights[y].y)
-                * vec3(weights[z].z, weights[z].z, slopes[z].z);
+    // With no label there are no rows, which also keeps the compiler from unrolling them.
+    for (int row = 0; row < (label == 0u ? 0 : 4 * REACH * REACH); row++) {
+        for (int x = 0; x < 2 * REACH; x++) {
+            ivec3 voxel = first + ivec3(x, row % (2 * REACH), row / (2 * REACH));
+            vec3 offset = (vec3(voxel) - at) / REACH;
+            float falloff = max(1.0 - dot(offset, offset), 0.0);
+            gradient += offset * falloff * falloff * (label_of(voxel) == label ? 1.0 : -1.0);
         }
     }
     return gradient;

@@ -13,28 +13,47 @@ float prominence(float level) {
 #endif
 }
 
+// Whether a stretch of the ray within one layer of cells could beat the peak.
+bool is_worth_sampling(vec3 from, vec3 to, int axis, float peak) {
+#if defined(SKIPPING) && !defined(AVERAGE)
+    // It crosses at most one border on each of the other two axes.
+    ivec3 first = cell_at(max(from, -0.5));
+    ivec3 last = cell_at(max(to, -0.5));
+    bvec3 along = equal(ivec3(axis), ivec3(0, 1, 2));
+    vec3 layer = vec3(cell_at(0.5 * (from + to)));
+    vec2 samples = vec2(HUGE, -HUGE);
+    for (int corner = 0; corner < 4; corner++) {
+        bvec3 far = bvec3(corner & 1, corner & 2, corner == 1 || corner == 2);
+        vec3 cell = mix(mix(vec3(first), vec3(last), far), layer, along);
+        vec2 range = texelFetch(scan_ranges, ivec3(cell), 0).rg;
+        samples = vec2(min(samples.x, range.x), max(samples.y, range.y));
+    }
+    vec2 range = level_range(samples);
+    return range.x <= range.y && max(prominence(range.x), prominence(range.y)) > peak;
+#else
+    return true;
+#endif
+}
+
 Sight trace(Ray ray, float jitter) {
     vec3 speed = abs(ray.direction);
     int axis = speed.x >= max(speed.y, speed.z) ? 0 : speed.y >= speed.z ? 1 : 2;
-    float per_plane = max(round(1.0 / step_voxels), 1.0);
-    float step_mm = 1.0 / (per_plane * speed[axis]);
-    float phase = fract(sign(ray.direction[axis]) * ray.origin[axis] * per_plane);
+    int per_layer = CELL_EDGE * int(max(round(1.0 / step_voxels), 1.0));
+    float layer_mm = CELL_EDGE / speed[axis];
+    float step_mm = layer_mm / per_layer;
+    float phase = fract(sign(ray.direction[axis]) * (ray.origin[axis] + 1.0) / CELL_EDGE);
 
     float peak = 0.0;
     float peak_mm = -1.0;
     vec2 sum = vec2(0.0); // of levels times lengths, and of lengths
-    float last = ray.length_mm / step_mm + phase + 0.5;
-    for (float index = 0.0; index < last;) {
-        float end = index + 4.0;
-#if defined(SKIPPING) && !defined(AVERAGE)
-        ivec3 cell = cell_at(point_on(ray, clamp((index - phase) * step_mm, 0.0, ray.length_mm)));
-        vec2 range = level_range(texelFetch(scan_ranges, cell, 0).rg);
-        end = max(ceil(leaves_cells(ray, cell, 0) / step_mm + phase - 0.02), index + 1.0);
-        if (range.x > range.y || max(prominence(range.x), prominence(range.y)) <= peak) index = end;
-#endif
-        for (; index < min(end, last); index += 4.0) {
+    // Neighbouring rays keep in step, a layer of cells at a time. Letting each jump from cell to
+    // cell was six times slower than not skipping at all.
+    for (float layer = -phase; layer * layer_mm - step_mm < ray.length_mm; layer++) {
+        vec2 ends = clamp(vec2(layer, layer + 1.0) * layer_mm, 0.0, ray.length_mm);
+        if (!is_worth_sampling(point_on(ray, ends.x), point_on(ray, ends.y), axis, peak)) continue;
+        for (int first = 0; first < per_layer; first += 4) {
             for (int i = 0; i < 4; i++) {
-                vec3 span = (index + i - phase + vec3(-0.5, 0.0, 0.5)) * step_mm;
+                vec3 span = layer * layer_mm + (first + i + vec3(-0.5, 0.0, 0.5)) * step_mm;
                 span = clamp(span, 0.0, ray.length_mm);
                 float level = linear_level(point_on(ray, span.y));
                 if (level != MISSING) sum += (span.z - span.x) * vec2(level, 1.0);

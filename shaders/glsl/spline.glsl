@@ -2,6 +2,8 @@
 // The spline takes 8 filtered fetches in place of 64 plain ones (Sigg and Hadwiger, "Fast
 // Third-Order Texture Filtering", 2005).
 
+#ifdef SMOOTH
+
 // The weights of four neighbouring voxels, for a position `f` beyond the second.
 mat4x3 spline_weights(vec3 f) {
     vec3 g = 1.0 - f;
@@ -13,8 +15,6 @@ mat4x3 spline_slopes(vec3 f) {
     vec3 g = 1.0 - f;
     return mat4x3(-g * g, -f * (1.0 + 3.0 * g), g * (1.0 + 3.0 * f), f * f) / 2.0;
 }
-
-#ifdef SMOOTH
 
 // Two filtered fetches along each axis that stand for four weighted voxels.
 struct Taps {

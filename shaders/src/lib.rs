@@ -41,6 +41,7 @@ pub const COMPOSITE: &str = joined!(
     "space.glsl",
     "ray.glsl",
     "lighting.glsl",
+    "march.glsl",
     "composite.glsl",
     "pixels.glsl",
     "cast.comp"
@@ -49,7 +50,6 @@ pub const COMPOSITE: &str = joined!(
 /// Rays for the maximum, minimum and average modes.
 pub const PROJECTION: &str = joined!(
     "scan.glsl",
-    "spline.glsl",
     "labels.glsl",
     "label_surface.glsl",
     "colour_map.glsl",

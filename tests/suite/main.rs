@@ -11,4 +11,5 @@ mod files;
 mod interop;
 mod machine;
 mod shapes;
+mod render;
 mod viewer;

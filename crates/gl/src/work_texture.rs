@@ -142,14 +142,16 @@ impl WorkTexture<2> {
         Ok(())
     }
 
-    /// A copy, made on the GPU.
+    /// A copy, made on the GPU, which cannot be respecified.
     pub fn duplicate(&self) -> Result<Self, GlError> {
-        let copy = Self::new(&self.gl, self.format, self.size, None)?;
+        let mut copy = Self::without_storage(&self.gl, self.format, false)?;
+        copy.size = self.size;
         let (from, to, target) = (self.texture, copy.texture, Self::TARGET);
         let [width, height] = self.size.map(|edge| edge as i32);
         // SAFETY: GL checks the names and the size; no memory is passed.
         unsafe {
             let gl = &self.gl;
+            copy.while_bound(|| gl.tex_storage_2d(target, 1, self.format as u32, width, height));
             gl.copy_image_sub_data(
                 from, target, 0, 0, 0, 0, to, target, 0, 0, 0, 0, width, height, 1,
             );

@@ -47,12 +47,13 @@ impl Blockers {
     pub fn refresh(
         &self,
         scene: &Scene,
+        variant: Variant,
         material: &Material,
         skip_field: &SkipField,
         planes: &[[f32; 4]],
         changed: &VoxelBox,
     ) -> Result<()> {
-        let gather = scene.program(Shader::Blockers, material.variant(scene))?;
+        let gather = scene.program(Shader::Blockers, variant)?;
         let halve = scene.program(Shader::Halve, Variant::default())?;
         let dims = scene.grid().dims();
         let voxels_per_cell: [f32; 3] =

@@ -5,7 +5,7 @@ use voxcarve_volume::{Grid, VoxelBox};
 
 use crate::blockers::Blockers;
 use crate::change_log::Revision;
-use crate::material::Material;
+use crate::material::{self, Material};
 use crate::picture::{Tile, premultiplied};
 use crate::programs::{Shader, Variant};
 use crate::rect::Rect;
@@ -71,6 +71,8 @@ pub(crate) struct Caster {
 impl Caster {
     /// Catches up with the scene and the settings. Call it before casting with them.
     pub fn prepare(&mut self, scene: &mut Scene, settings: &ViewSettings) -> Result<()> {
+        // The largest shader compiles while the small ones run.
+        is_compiled(scene, settings, false)?;
         scene.refresh_label_table()?;
         scene.refresh_ranges()?;
         if settings.window().is_some() {
@@ -111,6 +113,7 @@ impl Caster {
         if let Some(blockers) = matter.blockers.as_ref().filter(|_| !changed.is_empty()) {
             blockers.refresh(
                 scene,
+                material::variant(scene, settings),
                 &matter.material,
                 &matter.skip_field,
                 &matter.planes,
@@ -132,29 +135,40 @@ impl Caster {
 
     pub fn cast(&self, frame: &Frame, cast: Cast, pixels: Rect) -> Result<()> {
         let Frame { scene, settings, .. } = frame;
+        let (shader, variant) = shader_for(scene, settings, matches!(cast, Cast::Sample { .. }));
+        let program = scene.program(shader, variant)?;
         if let Some(window) = settings.window() {
-            let variant = scene
-                .variant()
-                .with("MINIMUM", settings.mode == Mode::Minip)
-                .with("AVERAGE", settings.mode == Mode::Average)
-                .with("SKIPPING", scene.optimisations.skipping);
-            let program = scene.program(Shader::Projection, variant)?;
             let pass = scene.begin(&program, window.share_from_value());
             pass.sample(5, &scene.colour_maps)
                 .sample(6, scene.scan_ranges())
                 .set("colour_map", settings.projection.colour_map as i32);
             frame.dispatch(&pass, cast, pixels);
         } else if let Some(matter) = &self.matter {
-            let variant = (matter.material.variant(scene))
-                .with("SMOOTH", matches!(cast, Cast::Sample { .. }))
-                .with("CONES", matter.blockers.is_some());
-            let program = scene.program(Shader::Composite, variant)?;
             frame.dispatch(&matter.begin(frame, &program), cast, pixels);
         }
         match cast {
             Cast::Draft { reduction } if reduction > 1 => frame.enlarge(reduction, pixels),
             _ => Ok(()),
         }
+    }
+}
+
+/// Whether a draft, or a smooth sample, can be cast with no wait for the shader compiler.
+pub(crate) fn is_compiled(scene: &Scene, settings: &ViewSettings, smooth: bool) -> Result<bool> {
+    let (shader, variant) = shader_for(scene, settings, smooth);
+    scene.request_program(shader, variant)
+}
+
+fn shader_for(scene: &Scene, settings: &ViewSettings, smooth: bool) -> (Shader, Variant) {
+    let variant = material::variant(scene, settings);
+    match settings.mode {
+        Mode::Mip => (Shader::Projection, variant),
+        Mode::Minip => (Shader::Projection, variant.with("MINIMUM", true)),
+        Mode::Average => (Shader::Projection, variant.with("AVERAGE", true)),
+        Mode::Composite | Mode::Iso => (
+            Shader::Composite,
+            variant.with("SMOOTH", smooth).with("CONES", settings.traces_cones()),
+        ),
     }
 }
 

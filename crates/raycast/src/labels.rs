@@ -19,11 +19,7 @@ impl LabelStyle {
     }
 
     fn built_in(label: u16) -> Self {
-        Self::new(
-            crate::ColourMap::Spectrum.colour(0.2 + (f32::from(label) * 0.618).fract() * 0.8),
-            1.0,
-            true,
-        )
+        Self::new(voxcarve_data::label_colour(label), 1.0, true)
     }
 
     fn texel(self) -> [u8; 4] {

@@ -69,17 +69,6 @@ impl Material {
         }
     }
 
-    pub fn variant(&self, scene: &Scene) -> Variant {
-        scene
-            .variant()
-            .with("ISO", matches!(self.source, Source::Iso(_)))
-            .with(
-                "DISCRETE",
-                matches!(&self.source, Source::Transfer(transfer) if transfer.discrete),
-            )
-            .with("SKIPPING", scene.optimisations.skipping)
-    }
-
     /// Starts a pass with the inputs of the scene and of `material.glsl`.
     pub fn begin<'p>(&self, scene: &Scene, program: &'p ComputeProgram) -> Pass<'p> {
         let pass = scene.begin(program, self.level_from_value);
@@ -90,6 +79,15 @@ impl Material {
         }
         pass
     }
+}
+
+/// The definitions that suit a scene and the matter that the settings make of it.
+pub(crate) fn variant(scene: &Scene, settings: &ViewSettings) -> Variant {
+    scene
+        .variant()
+        .with("ISO", settings.mode == Mode::Iso)
+        .with("DISCRETE", settings.mode == Mode::Composite && settings.transfer.discrete)
+        .with("SKIPPING", scene.optimisations.skipping)
 }
 
 /// Holds no level.

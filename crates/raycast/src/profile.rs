@@ -13,6 +13,8 @@ const HEAD_EDGE_MM: f64 = 190.0;
 enum Kind {
     /// Hounsfield units.
     Ct,
+    /// The same, with bone so dense that contrast can be told from it, as in a head.
+    DenseCt,
     /// Tissue of many brightnesses, as in an MR image of a head.
     Head,
     /// The same, with all but the brain masked out.
@@ -35,7 +37,7 @@ pub struct ScanProfile {
     background: f64,
     /// The value that nearly all of the foreground lies below.
     bright: f64,
-    foreground_mean: f64,
+    foreground_median: f64,
 }
 
 /// Finite values in rising order.
@@ -100,7 +102,7 @@ impl ScanProfile {
             range,
             background,
             bright: foreground.quantile(0.99).unwrap_or(range[1]),
-            foreground_mean: foreground.quantile(0.5).unwrap_or(range[1]),
+            foreground_median: foreground.quantile(0.5).unwrap_or(range[1]),
         };
         if profile.bright <= background {
             // A constant volume shows as a solid block, unless it is all zero.
@@ -110,6 +112,8 @@ impl ScanProfile {
         }
         if !is_ct {
             profile.kind = profile.classify(volume.encoding(), all, foreground, flatness);
+        } else if all.within(150.0, f64::INFINITY).quantile(0.5) > Some(500.0) {
+            profile.kind = Kind::DenseCt;
         }
         if profile.kind == Kind::Atlas {
             profile.bright = range[1];
@@ -140,7 +144,7 @@ impl ScanProfile {
 
     /// Whether the values are Hounsfield units.
     pub fn is_ct(&self) -> bool {
-        self.kind == Kind::Ct
+        matches!(self.kind, Kind::Ct | Kind::DenseCt)
     }
 
     /// The value of empty space.
@@ -156,7 +160,7 @@ impl ScanProfile {
     /// A window that suits the scan's slices.
     pub fn window(&self) -> Window {
         match self.kind {
-            Kind::Ct => Window::new(50.0, 500.0),
+            Kind::Ct | Kind::DenseCt => Window::new(50.0, 500.0),
             Kind::Signed => Window::between(self.value_at(-1.0), self.bright),
             Kind::Colour => Window::between(0.0, self.range[1].max(1.0)),
             _ => Window::between(self.background, self.bright),
@@ -167,6 +171,7 @@ impl ScanProfile {
     pub fn preset(&self) -> Preset {
         let name = match self.kind {
             Kind::Ct => "ct-anatomy",
+            Kind::DenseCt => "ct-vessels",
             Kind::Head => "mr-head",
             Kind::Brain => "mr-brain",
             Kind::Sparse => "mr-angiography",
@@ -193,7 +198,8 @@ impl ScanProfile {
 
     pub(crate) fn iso_level(&self) -> f64 {
         match self.kind {
-            Kind::Ct => 250.0,
+            Kind::Ct => 180.0,
+            Kind::DenseCt => 300.0,
             Kind::Atlas => 0.5,
             Kind::Brain => self.value_at(0.5),
             _ => self.value_at(0.25),
@@ -202,9 +208,9 @@ impl ScanProfile {
 
     pub(crate) fn projection(&self) -> Projection {
         let from_background = |high| Window::between(self.background, high);
-        let typical = self.foreground_mean.max(self.value_at(0.1));
+        let typical = self.foreground_median.max(self.value_at(0.1));
         let (mip, average) = match self.kind {
-            Kind::Ct => {
+            Kind::Ct | Kind::DenseCt => {
                 (Window::between(-1000.0, self.range[1].clamp(400.0, 1600.0)), typical + 100.0)
             }
             Kind::Sparse => (from_background(self.bright), self.value_at(0.1)),

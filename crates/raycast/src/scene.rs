@@ -163,7 +163,6 @@ impl Scene {
         }
     }
 
-    /// Brings up to date what every view needs.
     pub(crate) fn refresh_label_table(&mut self) -> Result<()> {
         if self.labels.is_some() && self.label_table.is_none() {
             let texels = self.label_styles.texels();
@@ -212,8 +211,13 @@ impl Scene {
         self.programs.borrow_mut().get(&self.gl, shader, variant)
     }
 
-    pub(crate) fn program_count(&self) -> usize {
-        self.programs.borrow().count()
+    /// Has a program compile in the background, and says whether it is done.
+    pub(crate) fn request_program(&self, shader: Shader, variant: Variant) -> Result<bool> {
+        self.programs.borrow_mut().request(&self.gl, shader, variant)
+    }
+
+    pub(crate) fn programs_used(&self) -> usize {
+        self.programs.borrow().used()
     }
 
     /// Starts a pass with the inputs of `scan.glsl` and `labels.glsl`.

@@ -1,8 +1,9 @@
 use std::time::{Duration, Instant};
 
 use voxcarve_gl::{Gl, Texture2d, check_errors, finish};
+use voxcarve_volume::VoxelBox;
 
-use crate::caster::{Cast, Caster, Frame, Targets};
+use crate::caster::{Cast, Caster, Frame, Targets, is_compiled};
 use crate::change_log::Revision;
 use crate::depth::Viewpoint;
 use crate::picture::Tile;
@@ -112,43 +113,25 @@ impl VolumeView {
             self.shown.take().filter(|shown| shown.settings == *settings && shown.tile == tile);
         let changed = before.and_then(|shown| scene.changes.since(shown.revision));
         let mut drawn = Drawn { finished: false, cast_pixels: 0, reduction: 1 };
-        let pace = Pace::new(scene.software);
-        let whole = Rect::whole(tile.size);
-
         if changed.is_none_or(|changed| !changed.is_empty()) {
             self.targets.resize(tile.size)?;
             self.caster.prepare(scene, settings)?;
             let touched = match changed.filter(|_| scene.optimisations.partial_recast) {
-                Some(changed) => {
-                    let corners =
-                        scene.grid().corners_mm(&self.caster.affected(scene.grid(), &changed));
-                    let pixels: Option<Vec<_>> = corners
-                        .iter()
-                        .map(|&corner| settings.camera.project(corner, tile.size))
-                        .collect();
-                    pixels.map_or(whole, |pixels| Rect::around(&pixels, 1.0, tile.size))
-                }
+                Some(changed) => footprint(
+                    scene,
+                    settings,
+                    &self.caster.affected(scene.grid(), &changed),
+                    tile.size,
+                ),
                 None => {
                     self.schedule.restart();
-                    whole
+                    Rect::whole(tile.size)
                 }
             };
             drawn = self.draft(scene, settings, tile, touched, effort)?;
         }
-
-        let frame = Frame { scene, settings, tile, targets: &self.targets };
-        let started = Instant::now();
-        let piece = if effort == Effort::Responsive { pace.refinement / 2 } else { BLOCKING_PIECE };
-        let rests = drawn.cast_pixels == 0;
-        while match effort {
-            Effort::Responsive => rests && started.elapsed() < pace.refinement,
-            Effort::Draft => !self.schedule.is_drafted(),
-            Effort::Finished => true,
-        } && let Some((cast, pixels)) = self.schedule.next(piece, pace)
-        {
-            self.caster.cast(&frame, cast, pixels)?;
-            drawn.cast_pixels += pixels.area();
-            finish(&scene.gl);
+        if effort != Effort::Responsive || drawn.cast_pixels == 0 {
+            drawn.cast_pixels += self.refine(scene, settings, tile, effort)?;
         }
         if drawn.cast_pixels > 0 {
             check_errors(&scene.gl, "casting rays")?;
@@ -156,6 +139,34 @@ impl VolumeView {
         self.shown =
             Some(Shown { settings: settings.clone(), tile, revision: scene.changes.now() });
         Ok(Drawn { finished: self.schedule.is_finished(), ..drawn })
+    }
+
+    /// Works through the schedule as far as the effort goes, and returns the number of rays cast.
+    fn refine(
+        &mut self,
+        scene: &Scene,
+        settings: &ViewSettings,
+        tile: Tile,
+        effort: Effort,
+    ) -> Result<u64> {
+        let frame = Frame { scene, settings, tile, targets: &self.targets };
+        let (pace, started, mut rays) = (Pace::new(scene.software), Instant::now(), 0);
+        let piece = if effort == Effort::Responsive { pace.refinement / 2 } else { BLOCKING_PIECE };
+        loop {
+            let goes_on = match effort {
+                Effort::Responsive => {
+                    started.elapsed() < pace.refinement
+                        && is_compiled(scene, settings, self.schedule.is_drafted())?
+                }
+                Effort::Draft => !self.schedule.is_drafted(),
+                Effort::Finished => true,
+            };
+            let work = goes_on.then(|| self.schedule.next(piece, pace)).flatten();
+            let Some((cast, pixels)) = work else { return Ok(rays) };
+            self.caster.cast(&frame, cast, pixels)?;
+            rays += pixels.area();
+            finish(&scene.gl);
+        }
     }
 
     /// Casts the pixels that a change has touched.
@@ -176,11 +187,11 @@ impl VolumeView {
         if timed {
             finish(&scene.gl);
         }
-        let (started, programs) = (Instant::now(), scene.program_count());
+        let (started, programs) = (Instant::now(), scene.programs_used());
         let frame = Frame { scene, settings, tile, targets: &self.targets };
         self.caster.cast(&frame, Cast::Draft { reduction }, touched)?;
         // A cast that had to compile a shader says nothing about the next.
-        if timed && programs == scene.program_count() {
+        if timed && programs == scene.programs_used() {
             finish(&scene.gl);
             self.schedule.measured(rays, started.elapsed());
         }
@@ -192,4 +203,12 @@ impl VolumeView {
         );
         Ok(Drawn { finished: false, cast_pixels: rays, reduction })
     }
+}
+
+/// The pixels whose rays may pass through a box.
+fn footprint(scene: &Scene, settings: &ViewSettings, voxels: &VoxelBox, size: [u32; 2]) -> Rect {
+    let corners = scene.grid().corners_mm(voxels);
+    let pixels: Option<Vec<_>> =
+        corners.iter().map(|&corner| settings.camera.project(corner, size)).collect();
+    pixels.map_or(Rect::whole(size), |pixels| Rect::around(&pixels, 1.0, size))
 }

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
+use voxcarve_edit::{Action, Backend, Edit, Editor, Frames, Layer, Options, Recipe};
 use voxcarve_gl::{HeadlessContext, VolumeTexture};
 use voxcarve_io::{LabelFile, NiftiFile};
 use voxcarve_raycast::{ScanProfile, Scene};
 use voxcarve_volume::{Encoding, Scaling, Volume};
 
-use crate::cli::{FrameArg, with_progress_bar};
+use crate::cli::{BackendArg, FrameArg, check_frame, with_progress_bar};
+use crate::commands::read_recipe;
 
 #[derive(clap::Args)]
 pub(super) struct InputArgs {
@@ -17,13 +19,18 @@ pub(super) struct InputArgs {
     /// A label file to draw with it
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Edits to make before drawing; no file is changed
+    #[arg(long)]
+    recipe: Option<PathBuf>,
     #[command(flatten)]
     frame: FrameArg,
+    #[command(flatten)]
+    backend: BackendArg,
 }
 
 impl InputArgs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.file].into_iter().chain(&self.labels).map(PathBuf::as_path)
+        [&self.file].into_iter().chain(&self.labels).chain(&self.recipe).map(PathBuf::as_path)
     }
 }
 
@@ -38,8 +45,12 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn open(args: &InputArgs) -> Result<Self> {
+        let name = || args.file.display().to_string();
+        let recipe = args.recipe.as_deref().map(read_recipe).transpose()?;
         let file = with_progress_bar("Opening", |progress| NiftiFile::open(&args.file, progress))?;
-        let scan = file.frame(args.frame.index(&file)?);
+        let frame = args.frame.index(&file)?;
+        let edits = edits_of_frame(recipe, &file, frame).with_context(name)?;
+        let scan = file.frame(frame);
         drop(file);
         let open = |path| {
             with_progress_bar("Opening labels", |progress| {
@@ -47,14 +58,9 @@ impl Stage {
             })
         };
         let labels = args.labels.as_ref().map(open).transpose()?.map(|(_, labels)| labels);
-        let labels = labels
-            .map(|labels| {
-                Volume::new(*scan.grid(), Encoding::U16, Scaling::IDENTITY, labels.into())
-            })
-            .transpose()?;
         let profile = ScanProfile::of(&scan);
-        Self::upload(&scan, labels.as_ref(), profile)
-            .with_context(|| args.file.display().to_string())
+        let (scan, labels) = edit(scan, labels, &edits, args.backend.backend).with_context(name)?;
+        Self::upload(&scan, labels.as_ref(), profile).with_context(name)
     }
 
     fn upload(scan: &Volume, labels: Option<&Volume>, profile: ScanProfile) -> Result<Self> {
@@ -67,4 +73,53 @@ impl Stage {
         scene.set_labels(labels.as_ref().map(|labels| labels.name()))?;
         Ok(Self { scene, profile, _textures: (texture, labels), _context: context })
     }
+}
+
+/// The edits that bear on one frame. Those that name no frame go to the one drawn.
+fn edits_of_frame(recipe: Option<Recipe>, file: &NiftiFile, shown: usize) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for mut edit in recipe.into_iter().flat_map(|recipe| recipe.edits) {
+        if let Some(reason) = file.view_only_reason() {
+            bail!("{reason}");
+        }
+        match edit.frames.take() {
+            Some(Frames::One(frame)) if frame != shown => {
+                check_frame(frame, file.frame_count())?;
+                ensure!(
+                    edit.action.layer() == Layer::Scan,
+                    "the recipe paints from frame {frame}, but frame {shown} is drawn; make the \
+                     labels with `voxcarve apply` and pass them with --labels"
+                );
+            }
+            _ => edits.push(edit),
+        }
+    }
+    Ok(edits)
+}
+
+/// The scan and its labels after the edits.
+fn edit(
+    scan: Volume,
+    labels: Option<Vec<u16>>,
+    edits: &[Edit],
+    backend: Backend,
+) -> Result<(Volume, Option<Volume>)> {
+    let grid = *scan.grid();
+    if edits.is_empty() {
+        let layer =
+            |labels: Vec<u16>| Volume::new(grid, Encoding::U16, Scaling::IDENTITY, labels.into());
+        return Ok((scan, labels.map(layer).transpose()?));
+    }
+    let options = Options::default().with_backend(backend);
+    let restores = edits.iter().any(|edit| edit.action == Action::Restore);
+    let mut editor =
+        Editor::from_volume(scan, if restores { options } else { options.without_history() })?;
+    let blank = || edits.iter().any(Edit::uses_labels).then(|| vec![0; grid.voxel_count()]);
+    if let Some(labels) = labels.or_else(blank) {
+        editor.set_labels(labels)?;
+    }
+    for edit in edits {
+        editor.apply(edit).with_context(|| format!("the edit {:?}", edit.name))?;
+    }
+    Ok(editor.into_volumes()?)
 }

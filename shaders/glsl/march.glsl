@@ -1,0 +1,95 @@
+// Walks a ray in strides of four samples, which are fetched together.
+// Skipping jumps whole strides, so it moves no sample.
+
+layout(binding = 6) uniform usampler3D skip_field;
+
+struct March {
+    float step_mm;
+    float jitter; // how much of the first stride lies before the ray's origin
+    float next; // the number of the next stride
+    float occupied_until_mm;
+    uint label; // at the last sample
+    // The latest stride: the places and levels of its samples, and of the sample before them.
+    float start_mm;
+    float start_level;
+    vec4 ends_mm;
+    vec4 levels;
+    uint entered_label;
+    float entered_mm;
+};
+
+March begin_march(Ray ray, float jitter) {
+    float step_mm = step_voxels / length(ray.direction);
+    vec4 levels = vec4(linear_level(ray.origin));
+    return March(step_mm, jitter, 0.0, 0.0, 0u, 0.0, 0.0, vec4(0.0), levels, 0u, 0.0);
+}
+
+float next_start_mm(March march) {
+    return max((march.next - march.jitter) * (4.0 * march.step_mm), 0.0);
+}
+
+// Jumps the strides that lie wholly in empty cells.
+void skip(inout March march, Ray ray) {
+#ifdef SKIPPING
+    float along_mm = next_start_mm(march);
+    if (along_mm < march.occupied_until_mm) return;
+    do {
+        ivec3 cell = cell_at(point_on(ray, along_mm));
+        int reach = int(texelFetch(skip_field, cell, 0).r) - 1;
+#ifdef SMOOTH
+        reach -= 1; // the spline reads into the cells around
+#endif
+        march.occupied_until_mm = max(leaves_cells(ray, cell, max(reach, 0)), along_mm * 1.000001 + 1e-9);
+        if (reach < 0) break;
+        along_mm = march.occupied_until_mm;
+    } while (along_mm < ray.length_mm);
+
+    float resume = along_mm / (4.0 * march.step_mm) + march.jitter - 0.01;
+    resume = along_mm < ray.length_mm ? floor(resume) : resume + 1.0;
+    if (resume > march.next) {
+        march.next = resume;
+        march.levels.w = level_at(point_on(ray, min(next_start_mm(march), ray.length_mm)));
+        march.label = 0u;
+    }
+#endif
+}
+
+bool is_clear(March march) {
+#ifdef DISCRETE
+    return true;
+#else
+    vec2 low = min(march.levels.xy, march.levels.zw);
+    vec2 high = max(march.levels.xy, march.levels.zw);
+    vec2 range = vec2(min(march.start_level, min(low.x, low.y)), max(march.start_level, max(high.x, high.y)));
+#ifdef FLOAT_SCAN
+    if (range.y == MISSING) return true;
+#endif
+    return is_within(range, clear_ranges[0]) || is_within(range, clear_ranges[1]);
+#endif
+}
+
+// Samples the next stride that may hold something, unless the ray ends first. Searching on to the
+// next that does hold something was half as slow again, as threads waited for each other's search.
+bool take_stride(inout March march, Ray ray) {
+    skip(march, ray);
+    march.start_mm = next_start_mm(march);
+    if (march.start_mm >= ray.length_mm) return false;
+    march.start_level = march.levels.w;
+    vec4 ends_mm = (4.0 * (march.next - march.jitter) + vec4(1.0, 2.0, 3.0, 4.0)) * march.step_mm;
+    march.ends_mm = clamp(ends_mm, 0.0, ray.length_mm);
+    march.next++;
+    march.entered_label = 0u;
+    for (int i = 0; i < 4; i++) {
+        vec3 at = point_on(ray, march.ends_mm[i]);
+        march.levels[i] = level_at(at);
+#if defined(LABELS) || defined(DISCRETE)
+        uint label = visible_label(at);
+        if (march.entered_label == 0u && label != march.label) {
+            march.entered_label = label;
+            march.entered_mm = march.ends_mm[i];
+        }
+        march.label = label;
+#endif
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+//! Preset files and saved views.
+
+use voxcarve_raycast::{Mode, Preset, ScanProfile, ViewSettings};
+use voxcarve_volume::Encoding;
+
+use super::rig::ball;
+
+pub const PRESET: &str = include_str!("../../fixtures/preset-v1.json");
+pub const VIEW: &str = include_str!("../../fixtures/view-v1.json");
+
+#[test]
+fn version_1_files_open_also_as_windows_saves_them() {
+    let on_windows = |text: &str| format!("\u{feff}\r\n{}", text.replace('\n', "\r\n"));
+    let preset = Preset::from_json(PRESET).unwrap();
+    let transfer = preset.transfer(&ScanProfile::of(&ball(Encoding::U8)));
+    assert_eq!((preset.name(), transfer.at(300.0).opacity), ("green bone", 0.5));
+    assert_eq!(Preset::from_json(&on_windows(PRESET)).unwrap(), preset);
+
+    let view = ViewSettings::from_json(VIEW).unwrap();
+    assert_eq!(
+        (view.mode, view.iso.level, view.clip.unwrap().normal),
+        (Mode::Iso, 300.0, [0.0, 0.0, 1.0])
+    );
+    assert_eq!(ViewSettings::from_json(&on_windows(VIEW)).unwrap(), view);
+    assert_eq!(ViewSettings::from_json(&view.to_json()).unwrap(), view);
+}
+
+#[test]
+fn a_near_miss_is_named() {
+    for (from, to, cause) in [
+        ("\"version\": 1", "\"version\": 2", "not version 2 at line 2"),
+        ("\"colour\"", "\"color\"", "unknown field `color`"),
+        ("\"opacity\": 1", "\"opacity\": 100", "point 2 "),
+    ] {
+        let message = Preset::from_json(&PRESET.replace(from, to)).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    let message = ViewSettings::from_json(&VIEW.replace("0.5\n", "0\n")).unwrap_err().to_string();
+    assert!(message.contains("step_voxels"), "{message}");
+}

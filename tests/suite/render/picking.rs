@@ -1,0 +1,64 @@
+use nalgebra::{Point3, Vector3};
+use voxcarve_raycast::{ClipPlane, CropBox, Effort, Mode, StandardView};
+use voxcarve_volume::Encoding;
+
+use super::rig::{Rig, SIZE, ball, cube};
+
+const MIDDLE: [f64; 2] = [48.5, 40.5];
+
+#[test]
+fn a_pick_lies_on_the_surface_under_its_pixel_and_has_its_normal() {
+    let mut rig = Rig::new(&ball(Encoding::U16));
+    rig.settings.camera.orbit(40.0, -25.0);
+    for (mode, orthographic, tolerance_mm) in
+        [(Mode::Iso, false, 0.06), (Mode::Composite, true, 0.35)]
+    {
+        (rig.settings.mode, rig.settings.camera.orthographic) = (mode, orthographic);
+        let view = rig.view();
+        for pixel in [MIDDLE, [38.5, 33.5], [55.5, 50.5]] {
+            let hit = view.pick(pixel).unwrap().unwrap();
+            let radius = hit.position_mm - Point3::from([24.0; 3]);
+            assert!((radius.norm() - 15.0).abs() < tolerance_mm, "{mode}: {}", radius.norm());
+            assert!(hit.normal.dot(&radius.normalize()) > 0.995);
+            let [x, y] = rig.settings.camera.project(hit.position_mm, SIZE).unwrap();
+            assert!((x - pixel[0]).hypot(y - pixel[1]) < 1e-6);
+        }
+        for miss in [[2.0, 2.0], [-1.0, 40.0], [96.0, 40.0], [f64::NAN; 2]] {
+            assert_eq!(view.pick(miss).unwrap(), None);
+        }
+    }
+}
+
+#[test]
+fn picks_land_on_the_face_that_a_plane_or_a_crop_box_cuts() {
+    let mut rig = Rig::new(&ball(Encoding::U8));
+    rig.settings.clip = Some(ClipPlane::new([0.0, 30.0, 0.0], [0.0, 5.0, 0.0]));
+    let hit = rig.view().pick(MIDDLE).unwrap().unwrap();
+    assert!((hit.position_mm.y - 30.0).abs() < 0.3 && hit.normal.dot(&Vector3::y()) > 0.99);
+
+    rig.settings.crop = Some(CropBox::new([0.0; 3], [48.0, 20.0, 28.0]));
+    let view = rig.view();
+    assert!((view.pick(MIDDLE).unwrap().unwrap().position_mm.y - 20.0).abs() < 0.3);
+    assert_eq!(view.pick([48.5, 30.5]).unwrap(), None);
+}
+
+#[test]
+fn in_a_maximum_projection_a_pick_is_the_maximum() {
+    let mut rig = Rig::new(&ball(Encoding::U8));
+    rig.look_straight(StandardView::Anterior, 40.0);
+    rig.settings.mode = Mode::Mip;
+    rig.set(&voxcarve_volume::VoxelBox { min: [22, 13, 22], end: [27, 14, 27] }, 250.0);
+    assert!((rig.view().pick(MIDDLE).unwrap().unwrap().position_mm.y - 13.0).abs() < 0.01);
+}
+
+#[test]
+fn frozen_depth_ignores_later_edits_and_camera_moves() {
+    let mut rig = Rig::new(&ball(Encoding::U8));
+    let mut view = rig.view();
+    let (frozen, before) = (view.freeze().unwrap(), view.pick(MIDDLE).unwrap().unwrap());
+    rig.set(&cube([18, 30, 18], 12), 0.0);
+    rig.settings.camera.zoom(1.1);
+    rig.draw(&mut view, Effort::Draft);
+    assert!(view.pick(MIDDLE).unwrap().unwrap().position_mm.y < 30.0);
+    assert_eq!(frozen.pick(MIDDLE).unwrap(), Some(before));
+}

@@ -1,0 +1,145 @@
+use voxcarve_gl::{Gl, HeadlessContext, VolumeTexture};
+use voxcarve_raycast::{
+    Camera, Effort, ScanProfile, Scene, StandardView, TransferFunction, TransferPoint,
+    ViewSettings, VolumeView,
+};
+use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
+
+use crate::support::{Picture, headless};
+
+pub const SIZE: [u32; 2] = [96, 80];
+
+/// A scene whose textures a test can write, as an editor would.
+pub struct Rig {
+    pub scene: Scene,
+    pub settings: ViewSettings,
+    scan: (VolumeTexture, Encoding),
+    labels: Option<VolumeTexture>,
+    opened: Option<VolumeTexture>,
+    context: HeadlessContext,
+}
+
+impl Rig {
+    /// Shows values from 100 up as opaque white.
+    pub fn new(volume: &Volume) -> Self {
+        let context = headless();
+        let texture = VolumeTexture::from_volume(context.gl(), volume).unwrap();
+        let (grid, encoding) = (*volume.grid(), volume.encoding());
+        let scene = Scene::new(context.gl(), texture.name(), grid, encoding, volume.scaling());
+        let mut settings = ViewSettings::automatic(&ScanProfile::of(volume));
+        settings.transfer = white(&[(90.0, 0.0), (110.0, 1.0)]);
+        settings.iso.level = 100.0;
+        (settings.lighting.occlusion, settings.lighting.shadows) = (false, false);
+        Self {
+            scene: scene.unwrap(),
+            settings,
+            scan: (texture, encoding),
+            labels: None,
+            opened: None,
+            context,
+        }
+    }
+
+    pub fn gl(&self) -> &Gl {
+        self.context.gl()
+    }
+
+    pub fn add_labels(&mut self, label: impl Fn([usize; 3]) -> u16 + Sync) {
+        let labels = Volume::from_fn(*self.scene.grid(), Encoding::U16, |at| label(at).into());
+        let texture =
+            self.labels.insert(VolumeTexture::from_labels(self.context.gl(), &labels).unwrap());
+        self.scene.set_labels(Some(texture.name())).unwrap();
+    }
+
+    pub fn compare_with(&mut self, opened: &Volume) {
+        let texture =
+            self.opened.insert(VolumeTexture::from_volume(self.context.gl(), opened).unwrap());
+        self.scene.set_opened(Some(texture.name())).unwrap();
+    }
+
+    /// Writes the scan's texture without telling the scene.
+    pub fn write(&self, bounds: &VoxelBox, value: f64) {
+        fill(&self.scan.0, self.scan.1, bounds, value);
+    }
+
+    pub fn set(&mut self, bounds: &VoxelBox, value: f64) {
+        self.write(bounds, value);
+        self.scene.invalidate(bounds, &[]);
+    }
+
+    /// For floats that [`Self::set`] would clamp.
+    pub fn write_bits(&mut self, bounds: &VoxelBox, bits: u32) {
+        self.scan.0.write_box(bounds, &vec![bits; bounds.voxel_count()].into()).unwrap();
+        self.scene.invalidate(bounds, &[]);
+    }
+
+    pub fn paint(&mut self, bounds: &VoxelBox, label: u16) {
+        fill(self.labels.as_ref().unwrap(), Encoding::U16, bounds, label.into());
+        self.scene.invalidate_labels(bounds, &[]);
+    }
+
+    /// Looks along an axis, with the picture's shorter side spanning this many millimetres.
+    pub fn look_straight(&mut self, view: StandardView, span_mm: f64) {
+        let camera = &mut self.settings.camera;
+        *camera = Camera::framing(self.scene.grid(), view);
+        (camera.orthographic, camera.field_of_view_degrees) = (true, 90.0);
+        camera.distance_mm = span_mm / 2.0;
+    }
+
+    pub fn picture(&mut self, size: [u32; 2], effort: Effort) -> Picture {
+        pixels(self.scene.picture(&self.settings, size, effort).unwrap())
+    }
+
+    /// A new view with a draft in it.
+    pub fn view(&mut self) -> VolumeView {
+        let mut view = VolumeView::new(self.gl()).unwrap();
+        self.draw(&mut view, Effort::Draft);
+        view
+    }
+
+    /// Returns the number of rays cast.
+    pub fn draw(&mut self, view: &mut VolumeView, effort: Effort) -> u64 {
+        view.draw(&mut self.scene, &self.settings, SIZE, effort).unwrap().cast_pixels
+    }
+}
+
+fn fill(texture: &VolumeTexture, encoding: Encoding, bounds: &VoxelBox, value: f64) {
+    let part = Volume::from_fn(millimetres(bounds.size()), encoding, |_| value);
+    texture.write_box(bounds, part.texels()).unwrap();
+}
+
+pub fn millimetres(dims: [usize; 3]) -> Grid {
+    Grid::with_spacing(dims, [1.0; 3]).unwrap()
+}
+
+pub fn cube(min: [usize; 3], edge: usize) -> VoxelBox {
+    VoxelBox { min, end: min.map(|at| at + edge) }
+}
+
+/// 200 inside and 0 outside, passing 100 at a radius of 15 around (24, 24, 24).
+pub fn ball(encoding: Encoding) -> Volume {
+    Volume::from_fn(millimetres([49; 3]), encoding, |[x, y, z]| {
+        let radius = (x as f64 - 24.0).hypot(y as f64 - 24.0).hypot(z as f64 - 24.0);
+        (100.0 + 40.0 * (15.0 - radius)).clamp(0.0, 200.0)
+    })
+}
+
+/// A white transfer function from values and their opacities.
+pub fn white(points: &[(f64, f32)]) -> TransferFunction {
+    let point = |&(value, opacity)| TransferPoint::new(value, [1.0; 3], opacity);
+    TransferFunction::new(points.iter().map(point).collect())
+}
+
+pub fn pixels(picture: voxcarve_raycast::Picture) -> Picture {
+    let [width, height] = picture.size.map(|edge| edge as usize);
+    Picture { width, height, pixels: picture.rgba.as_chunks().0.to_vec() }
+}
+
+pub fn middle(picture: &Picture) -> [u8; 4] {
+    picture.pixel(picture.width / 2, picture.height / 2)
+}
+
+/// The number of pixels that are clearly not black.
+pub fn lit(picture: &Picture) -> usize {
+    picture.pixels.iter().filter(|pixel| pixel[..3].iter().any(|&channel| channel > 30)).count()
+}
