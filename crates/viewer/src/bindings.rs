@@ -110,10 +110,7 @@ impl Binding {
     /// Its shortcuts as text, the usual one first.
     pub fn shortcuts(&self) -> impl Iterator<Item = String> {
         self.keys.iter().map(|&(modifiers, key)| match key {
-            Key::OpenBracket | Key::CloseBracket | Key::Comma | Key::Period => {
-                let ctrl = if modifiers.command { "Ctrl+" } else { "" };
-                format!("{ctrl}{}", key.symbol_or_name())
-            }
+            Key::OpenBracket | Key::CloseBracket => key.symbol_or_name().to_owned(),
             _ => KeyboardShortcut::new(modifiers, key).format(&egui::ModifierNames::NAMES, false),
         })
     }

@@ -1,5 +1,4 @@
 use egui::{Event, Key, Modifiers, PointerButton, Role};
-use egui_kittest::kittest::Queryable;
 use voxcarve::canvas::ViewId;
 use voxcarve_edit::Layer;
 use voxcarve_raycast::{ClipPlane, Mode};
@@ -169,7 +168,7 @@ fn brackets_and_shift_wheel_size_the_brush() {
 fn the_threshold_slider_goes_up_and_back_without_loss() {
     let mut driver = carver(&Scratch::new());
     driver.tap(Key::Num7);
-    let rail = driver.harness.get_by_role_and_label(Role::Slider, "From").rect();
+    let rail = driver.beside("From", Role::Slider);
     driver.press(rail.left_center());
     driver.frame([Event::PointerMoved(rail.center())]);
     driver.settle();

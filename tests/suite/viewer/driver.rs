@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Role, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::kittest::{AccessKitNode, NodeT, Queryable};
 use voxcarve::app::{App, Launch, LaunchOptions, Program};
 use voxcarve::canvas::{Canvas, ViewId};
 use voxcarve::document::{Destinations, Source};
@@ -221,7 +221,9 @@ impl Driver {
             |label: String| label == name || label.starts_with(&format!("{name} "));
         let named = self.harness.query_all_by_label_contains(name).filter(|node| {
             let node = node.accesskit_node();
-            node.role() != Role::Label && node.label().is_some_and(starts_with_name)
+            node.role() != Role::Label
+                && node.has_bounds()
+                && node.label().is_some_and(starts_with_name)
         });
         let exact =
             |node: &egui_kittest::Node| node.accesskit_node().label().as_deref() == Some(name);
@@ -241,11 +243,24 @@ impl Driver {
         }
     }
 
+    /// The first control of a kind in the row with this label.
+    #[track_caller]
+    pub fn beside(&self, label: &str, role: Role) -> Rect {
+        let has_text = |node: &AccessKitNode| {
+            node.role() == Role::Label && node.value().as_deref() == Some(label)
+        };
+        let name = self.harness.query_all_by(has_text).next_back();
+        let name = name.unwrap_or_else(|| panic!("no row is labelled {label}")).rect();
+        let controls = self.harness.query_all_by_role(role).map(|node| node.rect());
+        let in_row = controls
+            .filter(|at| at.y_range().contains(name.center().y) && at.left() >= name.right());
+        in_row.min_by(|a, b| a.left().total_cmp(&b.left())).expect("the row has such a control")
+    }
+
     /// Types into the number of the row with this label.
     #[track_caller]
     pub fn type_number(&mut self, label: &str, text: &str) {
-        let field = self.harness.get_by_role_and_label(Role::SpinButton, label).rect();
-        self.drag_with(PointerButton::Primary, &[field.center()]);
+        self.drag_with(PointerButton::Primary, &[self.beside(label, Role::SpinButton).center()]);
         self.enter(text);
     }
 

@@ -24,7 +24,7 @@ pub fn plates() -> Volume {
     volume(|[x, y, z]| match y {
         _ if !(2..46).contains(&x) || !(2..38).contains(&z) => 0.0,
         _ if FAR.contains(&y) || NEAR.contains(&y) && x < 24 => PLATE,
-        _ if (FAR.end..NEAR.start).contains(&y) => HAZE,
+        _ if (FAR.end..NEAR.start).contains(&y) && (12..28).contains(&z) => HAZE,
         _ => 0.0,
     })
 }

@@ -156,7 +156,10 @@ impl App {
         self.frames += 1;
         match self.frames {
             1 => ctx.request_repaint(),
-            2 => self.workspace.attach_editor(),
+            2 => {
+                self.workspace.finish_opening();
+                ctx.request_repaint();
+            }
             _ => {}
         }
         let Workspace { canvas, settings, notices, .. } = &mut self.workspace;

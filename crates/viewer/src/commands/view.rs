@@ -36,6 +36,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     for out in args.out.iter().chain(&args.labels_out) {
         args.force.check(out, args.file.iter().chain(&args.labels).map(PathBuf::as_path))?;
+        // Better to hear of it now than after an hour's work.
+        voxcarve_io::check_savable(out)?;
     }
     let frame = args.frame.frame.unwrap_or(0);
     crate::window::run(Launch::new(LaunchOptions {

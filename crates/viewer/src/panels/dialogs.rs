@@ -75,7 +75,7 @@ fn preferences(ui: &mut Ui, workspace: &mut Workspace) {
         ("Host", "Older steps are kept here, compressed", &mut settings.history_host_mib),
     ] {
         let budget = DragValue::new(mib).range(0..=1 << 20).speed(16).suffix(" MiB");
-        widgets::row(ui, name, tip, |ui| ui.add(budget).on_hover_text(tip));
+        widgets::row(ui, name, tip, |ui| ui.add(budget).accessible_name(name).on_hover_text(tip));
     }
     widgets::hint(ui, "When both are full, the oldest steps can no longer be undone.");
 }

@@ -106,8 +106,11 @@ impl TransferEditor {
             let x = plot.rect.left() + column as f32;
             let point = transfer.at(plot.value(x));
             let top = pos2(x, plot.y(point.opacity.sqrt()));
-            fill.colored_vertex(top, colour_of(&point).gamma_multiply(0.75));
-            fill.colored_vertex(pos2(x, plot.rect.bottom()), colour_of(&point).gamma_multiply(0.3));
+            fill.colored_vertex(top, colour_of(&point).gamma_multiply(0.55));
+            fill.colored_vertex(
+                pos2(x, plot.rect.bottom()),
+                colour_of(&point).gamma_multiply(0.08),
+            );
             if column > 0 {
                 fill.add_triangle(2 * column - 2, 2 * column - 1, 2 * column);
                 fill.add_triangle(2 * column - 1, 2 * column, 2 * column + 1);

@@ -61,7 +61,14 @@ impl VolumeDisplay {
             "A starting point for colours and opacity",
             &shown,
             |ui| {
-                for (preset, transfer) in &self.presets {
+                                if ui.button("Load from a file…").clicked() {
+                    load_preset(workspace);
+                }
+                if ui.button("Save to a file…").clicked() {
+                    save_preset(workspace);
+                }
+ui.separator();
+for (preset, transfer) in &self.presets {
                     let note = if preset.name() == automatic.name() { " (automatic)" } else { "" };
                     let name = widgets::title(preset.name()) + note;
                     ui.selectable_value(
@@ -70,13 +77,6 @@ impl VolumeDisplay {
                         name,
                     )
                     .on_hover_text(preset.description());
-                }
-                ui.separator();
-                if ui.button("Load from a file…").clicked() {
-                    load_preset(workspace);
-                }
-                if ui.button("Save to a file…").clicked() {
-                    save_preset(workspace);
                 }
             },
         );

@@ -1,6 +1,6 @@
 //! A histogram to draw controls over.
 
-use egui::{Color32, Mesh, Painter, Rect, Response, Sense, Ui, pos2, vec2};
+use egui::{Color32, Mesh, Painter, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 use voxcarve_volume::Histogram;
 
 use super::{theme, widgets};
@@ -18,6 +18,7 @@ impl Plot {
     pub fn show(ui: &mut Ui, histogram: &Histogram, range: [f64; 2], height: f32) -> Self {
         let size = vec2(ui.available_width(), height);
         let (response, painter) = ui.allocate_painter(size, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Histogram"));
         painter.rect_filled(response.rect, 4, ui.visuals().extreme_bg_color);
         let range = if range[1] > range[0] { range } else { [range[0] - 1.0, range[0] + 1.0] };
         let rect = Rect::from_min_max(
@@ -34,7 +35,7 @@ impl Plot {
             let bar =
                 Rect::from_min_max(pos2(left, top), pos2(right, rect.bottom())).intersect(rect);
             if bar.is_positive() {
-                bars.add_colored_rect(bar, Color32::from_rgb(54, 58, 68));
+                bars.add_colored_rect(bar, Color32::from_rgb(68, 73, 86));
             }
         }
         plot.painter.add(bars);

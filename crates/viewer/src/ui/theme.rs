@@ -33,10 +33,10 @@ pub fn install(ctx: &egui::Context) {
         ]
         .into();
         style.spacing.item_spacing = vec2(6.0, 5.0);
-        style.spacing.button_padding = vec2(7.0, 2.5);
+        style.spacing.button_padding = vec2(7.0, 2.0);
         style.spacing.interact_size = vec2(58.0, 21.0);
         style.spacing.slider_rail_height = 4.0;
-        style.spacing.combo_height = 420.0;
+        style.spacing.combo_height = 520.0;
         style.spacing.tooltip_width = 320.0;
         style.interaction.selectable_labels = false;
         style.animation_time = 0.0;
@@ -56,7 +56,7 @@ fn paint(visuals: &mut egui::Visuals) {
     visuals.warn_fg_color = WARNING;
     visuals.error_fg_color = ERROR;
     visuals.slider_trailing_fill = true;
-    visuals.handle_shape = egui::style::HandleShape::Circle;
+    visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.55 };
     visuals.indent_has_left_vline = false;
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;

@@ -29,7 +29,7 @@ pub fn slider(ui: &mut Ui, label: &str, tip: &str, slider: Slider<'_>) -> bool {
         let spacing = ui.spacing().item_spacing.x;
         ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - spacing;
         ui.spacing_mut().interact_size.x = NUMBER_WIDTH;
-        ui.add(slider).on_hover_text(tip).changed()
+        ui.add(slider).accessible_name(label).on_hover_text(tip).changed()
     })
 }
 
@@ -101,7 +101,12 @@ pub fn segments<T: PartialEq + Copy>(ui: &mut Ui, chosen: &mut T, choices: &[(T,
 pub fn drop_down(ui: &mut Ui, label: &str, tip: &str, shown: &str, list: impl FnOnce(&mut Ui)) {
     row(ui, label, tip, |ui| {
         let combo = ComboBox::from_id_salt(label).width(ui.available_width()).truncate();
-        combo.selected_text(shown).show_ui(ui, list).response.on_hover_text(tip);
+        combo
+            .selected_text(shown)
+            .show_ui(ui, list)
+            .response
+            .accessible_name(label)
+            .on_hover_text(tip);
     });
 }
 
@@ -151,9 +156,13 @@ pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
     .inner
 }
 
-/// Takes a press of a key with no modifier, so that nothing else acts on it.
+/// Takes a press of a key with no modifier, so that nothing else acts on it. A key that is merely
+/// still held does not count, or one Enter could answer two questions.
 pub fn take_key(ctx: &egui::Context, key: egui::Key) -> bool {
-    ctx.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key))
+    let is_press = |event: &egui::Event| matches!(event, egui::Event::Key { key: pressed, repeat: false, pressed: true, .. } if *pressed == key);
+    ctx.input_mut(|input| {
+        input.events.iter().any(is_press) & input.consume_key(egui::Modifiers::NONE, key)
+    })
 }
 
 /// A name such as `ct-soft-tissue` as a menu shows it: "CT soft tissue".

@@ -13,14 +13,15 @@ const MARGIN: f32 = 8.0;
 
 /// Text that stays legible on any picture.
 pub fn label(painter: &Painter, pos: Pos2, anchor: Align2, text: &str, size: f32) {
-    for (offset, colour) in [(1.0, Color32::BLACK), (0.0, INK)] {
-        painter.text(pos + vec2(offset, offset), anchor, text, FontId::proportional(size), colour);
-    }
+    let text = painter.layout_no_wrap(text.to_owned(), FontId::proportional(size), INK);
+    let rect = anchor.anchor_size(pos, text.size());
+    painter.rect_filled(rect.expand2(vec2(3.0, 0.0)), 3, Color32::from_black_alpha(170));
+    painter.galley(rect.min, text, INK);
 }
 
 pub fn paint(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
     if let Some(plane) = view.plane() {
-        let inner = view.rect.shrink(MARGIN - 2.0);
+        let inner = view.rect.shrink2(vec2(MARGIN, 3.0));
         let edges =
             [Align2::LEFT_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_TOP, Align2::CENTER_BOTTOM];
         for (letter, edge) in plane.letters().into_iter().zip(edges) {
@@ -121,7 +122,7 @@ fn colour_bar(painter: &Painter, rect: Rect, window: Window, map: ColourMap) {
     );
     for (value, y) in window.ends().into_iter().zip([bar.bottom() - 3.0, bar.top() + 3.0]) {
         let text = widgets::rounded(value, window.width * 2.0);
-        label(painter, pos2(bar.left() - 4.0, y), Align2::RIGHT_CENTER, &text, 11.0);
+        label(painter, pos2(bar.left() - 6.0, y), Align2::RIGHT_CENTER, &text, 11.0);
     }
 }
 
@@ -140,8 +141,13 @@ fn marker(painter: &Painter, view: &ViewFrame) {
     for (toward, pos, letter, colour) in ends {
         let colour = theme::GUTTER.lerp_to_gamma(colour, 0.7 + 0.3 * toward);
         painter.line_segment([centre, pos], Stroke::new(1.2, colour));
+        // Letters at the far ends would only crowd the near ones.
+        if toward < -0.25 {
+            painter.circle_filled(pos, 2.5, colour);
+            continue;
+        }
         painter.circle(pos, 8.0, theme::GUTTER, Stroke::new(1.2, colour));
-        let ink = theme::GUTTER.lerp_to_gamma(Color32::WHITE, 0.75 + 0.25 * toward);
+        let ink = theme::GUTTER.lerp_to_gamma(Color32::WHITE, 0.85 + 0.15 * toward);
         painter.text(pos, Align2::CENTER_CENTER, letter, FontId::proportional(11.0), ink);
     }
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result, anyhow};
 use egui::{TextureId, ViewportCommand, ViewportId};
 use egui_glow::egui_winit;
+use voxcarve_edit::EditPath;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{StartCause, WindowEvent};
@@ -93,6 +94,8 @@ enum Next {
 /// Fields drop in order: whatever holds GL objects comes before the context.
 struct Shell {
     program: Program,
+    /// The edit path that was last printed.
+    edit_path: Option<EditPath>,
     painter: Painter,
     input: egui_winit::State,
     ctx: egui::Context,
@@ -123,7 +126,7 @@ impl Shell {
         );
         let program = Program::new(&surface.gl, &ctx, launch);
         surface.window.request_redraw();
-        Ok(Self { program, painter, input, ctx, surface })
+        Ok(Self { program, edit_path: None, painter, input, ctx, surface })
     }
 
     fn take_input(&mut self, event: &WindowEvent) {
@@ -137,7 +140,16 @@ impl Shell {
         }
     }
 
+    fn announce_edit_path(&mut self) {
+        let editor = self.program.app().and_then(|app| app.workspace.canvas.document.attached());
+        if let Some(editor) = editor.filter(|editor| self.edit_path != Some(editor.path())) {
+            self.edit_path = Some(editor.path());
+            crate::cli::note(format!("edit path: {} ({})", editor.path(), editor.path_reason()));
+        }
+    }
+
     fn draw(&mut self) -> Result<Next> {
+        self.announce_edit_path();
         let window = &self.surface.window;
         let mut outcome = Ok(());
         let mut output = self.ctx.run_ui(self.input.take_egui_input(window), |ui| {

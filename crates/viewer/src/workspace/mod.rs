@@ -8,7 +8,6 @@ mod recovery;
 mod saving;
 
 use std::collections::VecDeque;
-use std::io::{Write, stderr};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -26,6 +25,9 @@ use crate::tools::BrushSettings;
 use crate::ui::file_dialog::FileDialog;
 use crate::ui::notices::Notices;
 use crate::views::ViewFrame;
+
+/// The phantom's ventricles. Its middle is the base of the skull, which shows little.
+const DEMO_CROSSHAIR_MM: [f64; 3] = [-8.0, 4.0, 50.0];
 
 /// What to do once a question is answered or other work has ended. An error shows in the window.
 type Then = Box<dyn FnOnce(&mut Workspace) -> Result<()>>;
@@ -142,13 +144,10 @@ impl Workspace {
         self.canvas.show_frame(frame)
     }
 
-    /// Attaches the editor, and says on standard error where edits will run.
-    pub(crate) fn attach_editor(&mut self) {
-        let document = &mut self.canvas.document;
-        if !document.is_colour()
-            && let Some(editor) = self.notices.report(document.editor())
-        {
-            let _ = writeln!(stderr(), "edit path: {} ({})", editor.path(), editor.path_reason());
+    /// Does what opening a scan puts off until its first frame has been shown.
+    pub(crate) fn finish_opening(&mut self) {
+        if !self.canvas.document.is_colour() {
+            self.notices.report(self.canvas.document.editor());
         }
         self.save_settings();
     }
@@ -176,6 +175,9 @@ fn canvas_for(
     canvas.view.camera.orthographic = settings.orthographic;
     canvas.view.lighting.occlusion = settings.occlusion;
     canvas.view.lighting.shadows = settings.shadows;
+    if canvas.document.file().path().is_none() {
+        canvas.slices.set_crosshair(DEMO_CROSSHAIR_MM.into());
+    }
     Ok(canvas)
 }
 

@@ -56,11 +56,7 @@ impl Question {
 
     /// Returns the index of the answer, once there is one. The refusal is past the last.
     fn show(&self, ctx: &egui::Context) -> Option<usize> {
-        let mut chosen = (widgets::take_key(ctx, Key::Enter).then_some(0)).or(widgets::take_key(
-            ctx,
-            Key::Escape,
-        )
-        .then_some(self.answers.len()));
+        let mut chosen = None;
         widgets::modal(ctx, &self.title, 420.0, |ui| {
             ui.label(&self.text);
             widgets::dialog_buttons(ui, |ui| {
@@ -75,7 +71,9 @@ impl Question {
                 }
             });
         });
-        chosen
+        // A button that was reached with Tab has had the first claim on Enter.
+        let [enter, escape] = [Key::Enter, Key::Escape].map(|key| widgets::take_key(ctx, key));
+        chosen.or(enter.then_some(0)).or(escape.then_some(self.answers.len()))
     }
 }
 
