@@ -6,6 +6,7 @@
 #[macro_use]
 pub mod support;
 
+mod diagnostics;
 mod editor;
 mod files;
 mod interop;

@@ -24,6 +24,7 @@ macro_rules! on_each_route {
 mod frames;
 mod history;
 mod host;
+mod huge;
 mod model;
 mod random;
 mod regions;

@@ -1,7 +1,9 @@
 //! One module per command, each with its `Args` and its `run`.
 
 mod apply;
+mod bench;
 mod demo;
+mod doctor;
 mod info;
 mod mesh;
 pub(crate) mod render;
@@ -48,4 +50,8 @@ commands! {
     Demo => demo,
     /// Draw a scan into a PNG file, with no display
     Render => render,
+    /// Report on OpenGL, CUDA and the edit path
+    Doctor => doctor,
+    /// Time edits and frames on this machine
+    Bench => bench,
 }

@@ -61,7 +61,7 @@ pub(crate) fn save_png(path: &Path, picture: &Picture) -> Result<()> {
     })?)
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
+pub(super) fn parse_size(text: &str) -> Result<[u32; 2], String> {
     let edge =
         |text: &str| text.trim().parse().ok().filter(|edge| (1..=MAX_PICTURE_EDGE).contains(edge));
     let size = text

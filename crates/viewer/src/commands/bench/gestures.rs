@@ -1,0 +1,180 @@
+//! What a user does, through the same canvas as the window, to the finished frame.
+
+use std::f64::consts::TAU;
+
+use anyhow::{Result, ensure};
+use voxcarve_edit::{Action, Edit, Editor, Options, Region, Stroke};
+use voxcarve_gl::{Gl, finish};
+use voxcarve_io::NiftiFile;
+use voxcarve_raycast::Effort;
+use voxcarve_volume::Volume;
+
+use super::operations::ensure_same;
+use super::report::{Report, Samples, repeats};
+use super::scene::{self, AIR, BONE, BRUSH_RADIUS_VOXELS, threshold};
+use crate::canvas::{Canvas, ViewId};
+use crate::document::{Document, Opened};
+
+pub struct Gestures<'a> {
+    canvas: Canvas,
+    size: [u32; 2],
+    reference: &'a mut Editor,
+}
+
+impl<'a> Gestures<'a> {
+    pub fn new(
+        gl: &Gl,
+        scan: &Volume,
+        options: Options,
+        size: [u32; 2],
+        reference: &'a mut Editor,
+    ) -> Result<Self> {
+        let mut canvas =
+            Canvas::new(Document::new(gl, Opened::new(NiftiFile::from_volume(scan)), options)?)?;
+        scene::set_up(&mut canvas.view, scan.grid());
+        canvas.set_size(ViewId::Volume, Some(size));
+        let mut gestures = Self { canvas, size, reference };
+        gestures.frame()?;
+        Ok(gestures)
+    }
+
+    pub fn editor(&mut self) -> Result<&mut Editor> {
+        self.canvas.document.editor()
+    }
+
+    /// Full resolution and one sample per pixel, as the window draws while anything moves.
+    fn frame(&mut self) -> Result<u64> {
+        let pixels = self.canvas.draw(Effort::Draft)?.pixels;
+        finish(self.canvas.gl());
+        Ok(pixels)
+    }
+
+    pub fn orbit(&mut self, report: &mut Report) -> Result<()> {
+        for (name, is_lit) in [("frame_orbit_lit", true), ("frame_orbit", false)] {
+            scene::set_lighting(&mut self.canvas.view, is_lit);
+            self.frame()?;
+            let (camera, mut frames) = (self.canvas.view.camera.clone(), Samples::default());
+            for _ in repeats(120) {
+                self.canvas.view.camera.orbit(3.0, 0.0);
+                let pixels = frames.time(|| self.frame())?;
+                ensure!(
+                    pixels >= u64::from(self.size[0] * self.size[1]),
+                    "an orbit did not redraw every pixel"
+                );
+            }
+            report.add(name, frames);
+            self.canvas.view.camera = camera;
+        }
+        self.frame().map(drop)
+    }
+
+    pub fn brush(&mut self, report: &mut Report) -> Result<()> {
+        let (mut moves, mut undos) = (Samples::default(), Samples::default());
+        for stroke in repeats(10) {
+            let before = self.canvas.read(ViewId::Volume)?;
+            let edit = self.stroke(
+                40,
+                |step| (0.08 + 0.006 * stroke as f64, step * TAU / 41.0),
+                &mut moves,
+            )?;
+            ensure!(self.canvas.read(ViewId::Volume)? != before, "a stroke did not show");
+            self.check(&edit)?;
+            undos.time(|| self.undo())?;
+            ensure!(
+                self.canvas.read(ViewId::Volume)? == before,
+                "undo did not restore the picture"
+            );
+        }
+        report.add("brush_to_frame", moves);
+        report.add("undo_stroke_to_frame", undos);
+        Ok(())
+    }
+
+    /// Carves along a path of radii and angles about the 3D view's middle, timing each move that
+    /// changes voxels.
+    fn stroke(
+        &mut self,
+        points: usize,
+        polar: impl Fn(f64) -> (f64, f64),
+        moves: &mut Samples,
+    ) -> Result<Edit> {
+        let [width, height] = self.canvas.size(ViewId::Volume).unwrap_or(self.size).map(f64::from);
+        let radius_mm = BRUSH_RADIUS_VOXELS * scene::voxel_mm(self.canvas.document.grid());
+        let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
+        let carve = |stroke: &Stroke| {
+            Edit::new("Carve", Region::Stroke(stroke.clone()), Action::Lower(AIR))
+        };
+        // On a larger scan the same motion in voxels takes fewer pixels.
+        let scale = height * (512.0 / self.canvas.document.grid().dims()[2] as f64).min(1.0);
+        let (surface, mut changed) = (self.canvas.surface()?, 0);
+        for step in 0..points {
+            let (radius, angle) = polar(step as f64);
+            let pixel = [
+                width / 2.0 + scale * radius * angle.cos(),
+                height / 2.0 + scale * radius * angle.sin(),
+            ];
+            let start = std::time::Instant::now();
+            stroke.points_mm.push(surface.pick(pixel)?.map(|hit| hit.position_mm.into()));
+            changed = changed.max(self.canvas.update(&carve(&stroke))?);
+            if self.frame()? > 0 {
+                moves.push(start.elapsed().as_secs_f64() * 1e3);
+            }
+        }
+        ensure!(changed > 0, "the brush found no skin to carve; the benchmark needs a CT scan");
+        self.canvas.commit()?;
+        Ok(carve(&stroke))
+    }
+
+    pub fn threshold(&mut self, report: &mut Report) -> Result<()> {
+        let (edit, mut thresholds) = (threshold(BONE, AIR), Samples::default());
+        for repeat in repeats(40) {
+            thresholds.time(|| self.canvas.apply(&edit).and_then(|_| self.frame()))?;
+            if repeat == 0 {
+                self.check(&edit)?;
+            }
+            self.undo()?;
+        }
+        report.add("threshold_to_frame", thresholds);
+        Ok(())
+    }
+
+    /// This leaves labels and the quad layout behind, so it runs last.
+    pub fn drags(&mut self, report: &mut Report) -> Result<()> {
+        ViewId::ALL.into_iter().for_each(|view| {
+            self.canvas.set_size(view, Some(self.size.map(|edge| edge.div_ceil(2))))
+        });
+        scene::set_lighting(&mut self.canvas.view, true);
+        self.canvas.apply(&Edit::new("Bone", Region::at_least(2.0 * BONE), Action::Paint(1)))?;
+        self.frame()?;
+
+        let (mut moves, is_cuda) = (Samples::default(), self.editor()?.path().is_cuda());
+        let points = if is_cuda { 2000 } else { 100 };
+        let edit =
+            self.stroke(points, |step| (0.02 + step * 1e-4, step.sqrt() * 1.2), &mut moves)?;
+        report.add("quad_brush_drag", moves);
+        self.check(&edit)?;
+        self.undo()?;
+
+        let (mut moves, mut edit) = (Samples::default(), threshold(BONE, AIR));
+        for step in repeats(200) {
+            edit = threshold(-600.0 + 10.0 * step.abs_diff(100) as f64, AIR);
+            moves.time(|| self.canvas.update(&edit).and_then(|_| self.frame()))?;
+        }
+        report.add("quad_threshold_drag", moves);
+        self.canvas.commit()?;
+        self.check(&edit)?;
+        self.undo()
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        self.canvas.undo()?;
+        self.frame().map(drop)
+    }
+
+    /// Compares the last step's voxels with those of the edit made at once on the CPU.
+    fn check(&mut self, edit: &Edit) -> Result<()> {
+        let editor = self.canvas.document.editor()?;
+        let changed = editor.history().last().map_or(0, |step| step.changed);
+        ensure_same(editor, changed, edit, self.reference)
+    }
+}

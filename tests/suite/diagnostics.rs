@@ -1,0 +1,39 @@
+//! `doctor` and `bench`.
+
+use crate::support::{CommandExt, Scratch};
+
+fn doctor_names_the_path_and_why(backend: String) {
+    let report = Scratch::new().voxcarve().args(["doctor", "--backend", &backend]).succeeds();
+    let path = if backend == "cpu" {
+        "CPU: the CPU was asked for"
+    } else {
+        "CUDA, shared texture: OpenGL and CUDA"
+    };
+    assert!(report.contains(path) && report.contains("OpenGL     4."), "{report}");
+}
+
+fn bench_reports_each_row_that_was_asked_for(backend: String) {
+    let arguments = "bench --json --resample 40 --size 64x48 --only brush,operations --backend";
+    let report = Scratch::new().voxcarve().args(arguments.split(' ')).arg(&backend).succeeds();
+    let timings = &serde_json::from_str::<serde_json::Value>(&report).unwrap()["timings"];
+    for row in ["brush_to_frame", "undo_stroke_to_frame", "median_3_call"] {
+        assert!(
+            timings[row]["p99_ms"].as_f64().unwrap() >= timings[row]["median_ms"].as_f64().unwrap()
+        );
+    }
+    assert!(timings["frame_orbit"].is_null());
+    assert_eq!(timings["floor_map"].is_object(), backend == "cuda");
+}
+
+on_each_backend!(doctor_names_the_path_and_why, bench_reports_each_row_that_was_asked_for);
+
+#[test]
+fn doctor_fails_with_the_cause_where_there_is_no_gl() {
+    let scratch = Scratch::new();
+    let message = scratch
+        .voxcarve()
+        .env("__EGL_VENDOR_LIBRARY_FILENAMES", scratch.path("none.json"))
+        .arg("doctor")
+        .fails();
+    assert!(message.starts_with("error: no OpenGL 4.3 context"), "{message}");
+}
