@@ -11,6 +11,6 @@ mod editor;
 mod files;
 mod interop;
 mod machine;
-mod shapes;
 mod render;
+mod shapes;
 mod viewer;

@@ -75,6 +75,16 @@ fn escape_and_a_stroke_that_changes_nothing_leave_no_history() {
 }
 
 #[test]
+fn a_stroke_ends_when_the_window_loses_focus() {
+    let mut driver = carver(&Scratch::new());
+    let pos = driver.at(ViewId::Volume, ON_NEAR);
+    driver.press(pos);
+    driver.frame([Event::WindowFocused(false), Event::PointerMoved(pos + egui::vec2(0.0, 60.0))]);
+    assert_eq!(driver.history(), ["Carve"]);
+    assert!(changed(&mut driver).iter().all(|&[.., z]| z >= 16));
+}
+
+#[test]
 fn a_drag_that_starts_off_the_volume_rotates() {
     let mut driver = carver(&Scratch::new());
     let before = driver.canvas().view.camera.towards_eye;

@@ -99,6 +99,7 @@ fn a_view_is_saved_and_loaded_and_a_screenshot_has_any_size() {
     driver.type_number("Height", "70");
     driver.click("Save…");
     driver.tap(Key::Enter);
+    driver.until("the picture", |_| scratch.path("scan_3d.png").exists());
     let picture = Picture::open_png(scratch.path("scan_3d.png"));
     let width = 2 * driver.canvas().size(ViewId::Volume).unwrap()[0] as usize;
     assert_eq!((picture.width, picture.height), (width, 70));

@@ -2,6 +2,7 @@
 //! and the benchmark both drive this.
 
 mod editing;
+mod exposure;
 mod slices;
 
 use std::rc::Rc;
@@ -13,6 +14,7 @@ use voxcarve_raycast::{
 };
 use voxcarve_volume::{Histogram, WorldAxis};
 
+pub use self::exposure::Exposure;
 pub use self::slices::Slices;
 use crate::document::Document;
 
@@ -159,17 +161,6 @@ impl Canvas {
         Ok(match view {
             ViewId::Slice(axis) => self.slices.view(axis).read()?,
             ViewId::Volume => self.volume_view.read()?,
-        })
-    }
-
-    /// A finished picture of a view at another size.
-    pub fn picture(&mut self, view: ViewId, size: [u32; 2]) -> Result<Picture> {
-        Ok(match view {
-            ViewId::Slice(axis) => {
-                let plane = self.slices.plane_at_size(axis, size);
-                self.scene.slice_picture(&plane, &self.slice_style, size)?
-            }
-            ViewId::Volume => self.scene.picture(&self.view, size, Effort::Finished)?,
         })
     }
 

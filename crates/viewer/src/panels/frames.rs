@@ -12,7 +12,8 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.checkbox(&mut workspace.edits_all_frames, "Edit all frames")
                 .on_hover_text("Otherwise an edit changes only the frame that is shown");
-            ui.weak(format!("of 0 to {last}")).on_hover_text(format!("{} frames", last + 1));
+            ui.add_space(8.0);
+            ui.weak(format!("{} frames", last + 1));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(20.0);
                 let slider = Slider::new(&mut frame, 0..=last).smart_aim(false);

@@ -61,14 +61,14 @@ impl VolumeDisplay {
             "A starting point for colours and opacity",
             &shown,
             |ui| {
-                                if ui.button("Load from a file…").clicked() {
+                if ui.button("Load from a file…").clicked() {
                     load_preset(workspace);
                 }
                 if ui.button("Save to a file…").clicked() {
                     save_preset(workspace);
                 }
-ui.separator();
-for (preset, transfer) in &self.presets {
+                ui.separator();
+                for (preset, transfer) in &self.presets {
                     let note = if preset.name() == automatic.name() { " (automatic)" } else { "" };
                     let name = widgets::title(preset.name()) + note;
                     ui.selectable_value(

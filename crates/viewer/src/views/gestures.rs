@@ -124,6 +124,12 @@ impl Gestures {
                     _ => {}
                 }
             }
+            // The release may go to another window.
+            Event::WindowFocused(false) => {
+                if self.active.take().is_some_and(|gesture| gesture.kind == Kind::Tool) {
+                    tool.release(&pointer, workspace)?;
+                }
+            }
             Event::PointerMoved(_) => match &mut self.active {
                 Some(gesture) => {
                     gesture.moved |= pos.distance(gesture.start) > CLICK_SLOP;
