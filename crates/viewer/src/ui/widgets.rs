@@ -29,7 +29,7 @@ pub fn slider(ui: &mut Ui, label: &str, tip: &str, slider: Slider<'_>) -> bool {
         let spacing = ui.spacing().item_spacing.x;
         ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - spacing;
         ui.spacing_mut().interact_size.x = NUMBER_WIDTH;
-        ui.add(slider).accessible_name(label).on_hover_text(tip).changed()
+        ui.add(slider).accessible_name(label).changed()
     })
 }
 
