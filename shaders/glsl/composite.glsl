@@ -40,9 +40,6 @@ Surface scan_matter(March march, vec3 normal) {
     Surface sum = Surface(0.0, vec3(0.0), 0.0, normal);
     float start_mm = march.start_mm;
     float before = march.start_level;
-#ifndef ISO
-    vec4 below_before = matter_below(before);
-#endif
     for (int i = 0; i < 4; i++) {
         float level = march.levels[i];
 #ifdef ISO
@@ -50,12 +47,10 @@ Surface scan_matter(March march, vec3 normal) {
         float share = before >= 0.0 ? 0.0 : min(before / min(before - level, -1e-20), 1.0);
         vec3 colour = iso_colour;
 #else
-        vec4 below = matter_below(level);
-        vec4 matter = matter_between(before, level, below_before, below);
+        vec4 matter = matter_between(before, level);
         float opacity = 1.0 - exp(-matter.a * (march.ends_mm[i] - start_mm));
         float share = 0.5;
         vec3 colour = min(matter.rgb / max(matter.a, 1e-20), 1.0);
-        below_before = below;
 #endif
         float weight = opacity * (1.0 - sum.opacity);
         sum.colour += weight * colour;
@@ -107,7 +102,8 @@ Surface label_surface(March march, Ray ray) {
     vec3 gradient = label_gradient(point_on(ray, along_mm), march.entered_label);
     vec3 normal = normal_from(gradient, 0.1, ray, ray.towards_eye);
     vec4 style = style_of(march.entered_label);
-    return Surface(style.a, style.rgb, along_mm, march.entered_mm > march.step_mm ? normal : ray.entry_normal);
+    bool is_cut = march.entered_mm <= march.step_mm;
+    return Surface(style.a, style.rgb, along_mm, is_cut ? ray.entry_normal : normal);
 }
 #endif
 
@@ -161,7 +157,9 @@ Sight trace(Ray ray, float jitter) {
                 add(layer, sight, strongest, ray, surface);
             }
 #if defined(LABELS) || defined(DISCRETE)
-            if (march.entered_label != 0u) add(layer, sight, strongest, ray, label_surface(march, ray));
+            if (march.entered_label != 0u) {
+                add(layer, sight, strongest, ray, label_surface(march, ray));
+            }
 #endif
         }
         vec2 shares = vec2(1.0);

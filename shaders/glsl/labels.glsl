@@ -27,7 +27,8 @@ uint label_of(ivec3 voxel) {
 #ifdef DISCRETE
     if (label == 0u || style_of(label).a == 0.0) {
         float level = level_of(brightest(texelFetch(scan, voxel, 0)), vec3(voxel));
-        label = level == MISSING ? 0u : FIRST_BIN_LABEL + uint(clamp(level + 0.5, 0.0, TABLE_BINS - 1.0));
+        uint bin = uint(clamp(level + 0.5, 0.0, TABLE_BINS - 1.0));
+        label = level == MISSING ? 0u : FIRST_BIN_LABEL + bin;
     }
 #endif
     return label;

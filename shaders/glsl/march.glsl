@@ -39,7 +39,8 @@ void skip(inout March march, Ray ray) {
 #ifdef SMOOTH
         reach -= 1; // the spline reads into the cells around
 #endif
-        march.occupied_until_mm = max(leaves_cells(ray, cell, max(reach, 0)), along_mm * 1.000001 + 1e-9);
+        float onwards_mm = along_mm * 1.000001 + 0.004 * march.step_mm;
+        march.occupied_until_mm = max(leaves_cells(ray, cell, max(reach, 0)), onwards_mm);
         if (reach < 0) break;
         along_mm = march.occupied_until_mm;
     } while (along_mm < ray.length_mm);
@@ -60,7 +61,8 @@ bool is_clear(March march) {
 #else
     vec2 low = min(march.levels.xy, march.levels.zw);
     vec2 high = max(march.levels.xy, march.levels.zw);
-    vec2 range = vec2(min(march.start_level, min(low.x, low.y)), max(march.start_level, max(high.x, high.y)));
+    vec2 range = vec2(min(low.x, low.y), max(high.x, high.y));
+    range = vec2(min(range.x, march.start_level), max(range.y, march.start_level));
 #ifdef FLOAT_SCAN
     if (range.y == MISSING) return true;
 #endif
@@ -69,7 +71,7 @@ bool is_clear(March march) {
 }
 
 // Samples the next stride that may hold something, unless the ray ends first. Searching on to the
-// next that does hold something was half as slow again, as threads waited for each other's search.
+// next that does hold something is slower, since threads then wait for each other's searches.
 bool take_stride(inout March march, Ray ray) {
     skip(march, ray);
     march.start_mm = next_start_mm(march);

@@ -24,12 +24,13 @@ vec4 matter_below(float level) {
 
 // The mean matter between two samples, so that no thin shell falls between them (Engel, Kraus and
 // Ertl, 2001, with an integral in place of their 2D table).
-vec4 matter_between(float from, float to, vec4 below_from, vec4 below_to) {
-#ifdef FLOAT_SCAN
-    if (min(from, to) == MISSING) return max(from, to) == MISSING ? vec4(0.0) : 0.5 * matter_at(max(from, to));
-#endif
+vec4 matter_between(float from, float to) {
     vec2 range = vec2(min(from, to), max(from, to));
+#ifdef FLOAT_SCAN
+    if (range.x == MISSING) return range.y == MISSING ? vec4(0.0) : 0.5 * matter_at(range.y);
+#endif
     if (is_within(range, clear_ranges[0]) || is_within(range, clear_ranges[1])) return vec4(0.0);
+    // Over a few bins the integral would lose precision, and the middle is as good.
     if (range.y - range.x < 4.0) return matter_at(0.5 * (from + to));
-    return max((below_to - below_from) / (to - from), 0.0);
+    return max((matter_below(to) - matter_below(from)) / (to - from), 0.0);
 }

@@ -46,8 +46,8 @@ Sight trace(Ray ray, float jitter) {
     float peak = 0.0;
     float peak_mm = -1.0;
     vec2 sum = vec2(0.0); // of levels times lengths, and of lengths
-    // Neighbouring rays keep in step, a layer of cells at a time. Letting each jump from cell to
-    // cell was six times slower than not skipping at all.
+    // Neighbouring rays keep in step, a layer of cells at a time. If each jumps from cell to
+    // cell they drift apart, and that is slower than not skipping at all.
     for (float layer = -phase; layer * layer_mm - step_mm < ray.length_mm; layer++) {
         vec2 ends = clamp(vec2(layer, layer + 1.0) * layer_mm, 0.0, ray.length_mm);
         if (!is_worth_sampling(point_on(ray, ends.x), point_on(ray, ends.y), axis, peak)) continue;

@@ -50,7 +50,9 @@ Ray ray_through(vec2 pixel) {
         }
     }
     vec3 normal = face == vec3(0.0) ? -forward : normalize(face * voxel_from_eye);
-    return Ray(origin + entry * direction, direction, leave - entry, entry, -forward, normal);
+    // However rounding has treated an absurd camera or grid, a ray must end.
+    float length_mm = min(leave - entry, length(vec3(dims)) / length(direction));
+    return Ray(origin + entry * direction, direction, length_mm, entry, -forward, normal);
 }
 
 // Where a ray leaves the cube of cells that reaches `reach` beyond one cell.

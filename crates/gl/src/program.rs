@@ -5,62 +5,31 @@ use glow::{HasContext, UniformLocation};
 
 use crate::{Gl, GlError, Sampler, Texture3d, WorkTexture};
 
-const COMPILER_THREADS: u32 = 4;
-
 /// A compute shader that is deleted when dropped.
 #[derive(Debug)]
 pub struct ComputeProgram {
     gl: Gl,
     program: glow::Program,
-    shader: Option<glow::Shader>,
     locations: RefCell<HashMap<&'static str, Option<UniformLocation>>>,
 }
 
 impl ComputeProgram {
     /// Compiles and links a whole GLSL source.
     pub fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
-        let program = Self::start(gl, source)?;
-        program.wait().map(|()| program)
-    }
-
-    /// Starts to compile, on another thread if the driver can. Call [`Self::wait`] before use.
-    pub fn start(gl: &Gl, source: &str) -> Result<Self, GlError> {
-        // SAFETY: GL copies the source; both objects are deleted on drop.
+        // SAFETY: GL copies the source; the shader is deleted once linked, the program on drop.
         unsafe {
-            if compiles_in_parallel(gl) {
-                gl.max_shader_compiler_threads(COMPILER_THREADS);
-            }
             let program = gl.create_program().map_err(GlError::Object)?;
-            let mut owned =
-                Self { gl: gl.clone(), program, shader: None, locations: RefCell::default() };
+            let owned = Self { gl: gl.clone(), program, locations: RefCell::default() };
             let shader = gl.create_shader(glow::COMPUTE_SHADER).map_err(GlError::Object)?;
-            owned.shader = Some(shader);
             gl.shader_source(shader, source);
             gl.compile_shader(shader);
             gl.attach_shader(program, shader);
             gl.link_program(program);
-            Ok(owned)
-        }
-    }
-
-    /// Whether [`Self::wait`] would return at once, as far as the driver can tell.
-    pub fn is_ready(&self) -> bool {
-        // SAFETY: reads one integer, which the extension defines.
-        !compiles_in_parallel(&self.gl)
-            || unsafe { self.gl.get_program_completion_status(self.program) }
-    }
-
-    /// Waits for the compiler, and fails with its messages if it refused the source.
-    pub fn wait(&self) -> Result<(), GlError> {
-        // SAFETY: both objects are alive, and glow sizes the logs.
-        unsafe {
-            if self.gl.get_program_link_status(self.program) {
-                return Ok(());
-            }
-            let compiled = self.shader.map(|shader| self.gl.get_shader_info_log(shader));
-            Err(GlError::Shader(
-                compiled.unwrap_or_default() + &self.gl.get_program_info_log(self.program),
-            ))
+            let log = (!gl.get_program_link_status(program))
+                .then(|| gl.get_shader_info_log(shader) + &gl.get_program_info_log(program));
+            gl.detach_shader(program, shader);
+            gl.delete_shader(shader);
+            log.map_or(Ok(owned), |log| Err(GlError::Shader(log)))
         }
     }
 
@@ -74,16 +43,9 @@ impl ComputeProgram {
 
 impl Drop for ComputeProgram {
     fn drop(&mut self) {
-        // SAFETY: this value made both objects and is their only owner.
-        unsafe {
-            self.gl.delete_program(self.program);
-            self.shader.into_iter().for_each(|shader| self.gl.delete_shader(shader));
-        }
+        // SAFETY: this value made the program and is its only owner.
+        unsafe { self.gl.delete_program(self.program) }
     }
-}
-
-fn compiles_in_parallel(gl: &glow::Context) -> bool {
-    gl.supported_extensions().contains("GL_KHR_parallel_shader_compile")
 }
 
 /// A [`ComputeProgram`] while it is current. Dropping it leaves no program current and texture
@@ -96,7 +58,7 @@ pub struct Pass<'program> {
 impl Pass<'_> {
     /// Sets a uniform. One that the shader does not use is passed over.
     pub fn set(&self, name: &'static str, value: impl Uniform) -> &Self {
-        let ComputeProgram { gl, program, locations, .. } = self.program;
+        let ComputeProgram { gl, program, locations } = self.program;
         // SAFETY: GL reads the name during the call.
         let find = || unsafe { gl.get_uniform_location(*program, name) };
         if let Some(location) = locations.borrow_mut().entry(name).or_insert_with(find) {

@@ -142,44 +142,33 @@ impl WorkTexture<2> {
         Ok(())
     }
 
-    /// A copy, made on the GPU, which cannot be respecified.
-    pub fn duplicate(&self) -> Result<Self, GlError> {
+    /// A copy of a rectangle, made on the GPU, which cannot be respecified.
+    pub fn copy(&self, origin: [u32; 2], size: [u32; 2]) -> Result<Self, GlError> {
         let mut copy = Self::without_storage(&self.gl, self.format, false)?;
-        copy.size = self.size;
-        let (from, to, target) = (self.texture, copy.texture, Self::TARGET);
-        let [width, height] = self.size.map(|edge| edge as i32);
-        // SAFETY: GL checks the names and the size; no memory is passed.
-        unsafe {
-            let gl = &self.gl;
-            copy.while_bound(|| gl.tex_storage_2d(target, 1, self.format as u32, width, height));
+        copy.size = size;
+        let (gl, from, to, target) = (&self.gl, self.texture, copy.texture, Self::TARGET);
+        let [[x, y], [width, height]] = [origin, size].map(|pair| pair.map(|at| at as i32));
+        // SAFETY: GL checks the names and the rectangle; no memory is passed.
+        copy.while_bound(|| unsafe {
+            gl.tex_storage_2d(target, 1, self.format as u32, width, height);
             gl.copy_image_sub_data(
-                from, target, 0, 0, 0, 0, to, target, 0, 0, 0, 0, width, height, 1,
+                from, target, 0, x, y, 0, to, target, 0, 0, 0, 0, width, height, 1,
             );
-        }
-        check_errors(&self.gl, "copying a texture").map(|()| copy)
+        });
+        check_errors(gl, "copying pixels").map(|()| copy)
     }
 
     /// The bytes of a rectangle of texels, row by row.
     pub fn read(&self, origin: [u32; 2], size: [u32; 2]) -> Result<Vec<u8>, GlError> {
-        if (0..2).any(|axis| origin[axis].saturating_add(size[axis]) > self.size[axis]) {
-            return Err(GlError::Mismatch);
-        }
-        let (gl, target) = (&*self.gl, glow::READ_FRAMEBUFFER);
+        // `glReadPixels` needs no copy, but takes NVIDIA's data-centre cards 100 times as long.
+        let (gl, part) = (&*self.gl, self.copy(origin, size)?);
         let (channels, element, _) = self.format.transfer();
-        let [[x, y], [width, height]] = [origin, size].map(|pair| pair.map(|at| at as i32));
         let mut bytes = vec![0; self.bytes_of(size)];
         let (_packing, texels) = (TightPacking::new(gl), PixelPackData::Slice(Some(&mut bytes)));
-        // SAFETY: the array has just the size that GL writes, and packing is tight.
-        unsafe {
-            let previous = gl.get_parameter_framebuffer(glow::READ_FRAMEBUFFER_BINDING);
-            let framebuffer = gl.create_framebuffer().map_err(GlError::Object)?;
-            gl.bind_framebuffer(target, Some(framebuffer));
-            let colour = glow::COLOR_ATTACHMENT0;
-            gl.framebuffer_texture_2d(target, colour, Self::TARGET, Some(self.texture), 0);
-            gl.read_pixels(x, y, width, height, channels, element, texels);
-            gl.bind_framebuffer(target, previous);
-            gl.delete_framebuffer(framebuffer);
-        }
+        // SAFETY: the array has just the size of the copy, and packing is tight.
+        part.while_bound(|| unsafe {
+            gl.get_tex_image(Self::TARGET, 0, channels, element, texels)
+        });
         check_errors(gl, "reading pixels").map(|()| bytes)
     }
 

@@ -71,8 +71,6 @@ pub(crate) struct Caster {
 impl Caster {
     /// Catches up with the scene and the settings. Call it before casting with them.
     pub fn prepare(&mut self, scene: &mut Scene, settings: &ViewSettings) -> Result<()> {
-        // The largest shader compiles while the small ones run.
-        is_compiled(scene, settings, false)?;
         scene.refresh_label_table()?;
         scene.refresh_ranges()?;
         if settings.window().is_some() {
@@ -151,12 +149,6 @@ impl Caster {
             _ => Ok(()),
         }
     }
-}
-
-/// Whether a draft, or a smooth sample, can be cast with no wait for the shader compiler.
-pub(crate) fn is_compiled(scene: &Scene, settings: &ViewSettings, smooth: bool) -> Result<bool> {
-    let (shader, variant) = shader_for(scene, settings, smooth);
-    scene.request_program(shader, variant)
 }
 
 fn shader_for(scene: &Scene, settings: &ViewSettings, smooth: bool) -> (Shader, Variant) {

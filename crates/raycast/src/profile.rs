@@ -2,7 +2,7 @@
 
 use voxcarve_volume::{Encoding, Grid, Histogram, Volume};
 
-use crate::{Preset, Projection, Window};
+use crate::{CropBox, Preset, Projection, StandardView, Window};
 
 /// The sample takes at most this many voxels along each axis.
 const SAMPLE_EDGE: usize = 56;
@@ -182,6 +182,17 @@ impl ScanProfile {
         Preset::named(name).expect("these presets are built in")
     }
 
+    /// The front, unless the scan is a slab that would be edge on from there.
+    pub(crate) fn first_view(&self) -> StandardView {
+        let CropBox { min_mm, max_mm } = CropBox::around(&self.grid);
+        let [x, y, z] = [0, 1, 2].map(|axis| max_mm[axis] - min_mm[axis]);
+        match (4.0 * x < y.min(z), 4.0 * z < x.min(y)) {
+            (true, _) => StandardView::Left,
+            (_, true) => StandardView::Inferior,
+            _ => StandardView::Anterior,
+        }
+    }
+
     pub(crate) fn grid(&self) -> &Grid {
         &self.grid
     }
@@ -211,7 +222,7 @@ impl ScanProfile {
         let typical = self.foreground_median.max(self.value_at(0.1));
         let (mip, average) = match self.kind {
             Kind::Ct | Kind::DenseCt => {
-                (Window::between(-1000.0, self.range[1].clamp(400.0, 1600.0)), typical + 100.0)
+                (Window::between(-500.0, self.range[1].clamp(400.0, 1800.0)), typical + 100.0)
             }
             Kind::Sparse => (from_background(self.bright), self.value_at(0.1)),
             _ => (from_background(self.value_at(1.4).min(self.range[1].max(self.bright))), typical),
@@ -259,6 +270,17 @@ mod tests {
         let ct = profile(|[x, ..]| [-3024.0, -1000.0, 40.0, 900.0][x / 5]);
         assert_eq!((ct.is_ct(), ct.background()), (true, -1000.0));
         assert!(!profile(|[x, y, _]| (x * 20 + y) as f64 * 10.0 - 2000.0).is_ct());
+    }
+
+    #[test]
+    fn a_single_slice_opens_face_on() {
+        let slice = Volume::from_fn(
+            Grid::with_spacing([20, 20, 1], [1.0; 3]).unwrap(),
+            Encoding::U8,
+            |_| 1.0,
+        );
+        assert_eq!(ScanProfile::of(&slice).first_view(), StandardView::Inferior);
+        assert_eq!(profile(|_| 1.0).first_view(), StandardView::Anterior);
     }
 
     #[test]

@@ -47,50 +47,23 @@ impl Variant {
     }
 }
 
-/// Programs, each compiled when it is first asked for.
+/// Programs, each compiled when it is first needed.
 #[derive(Debug, Default)]
-pub(crate) struct Programs {
-    /// Each program, and whether it has been used.
-    started: HashMap<(Shader, Variant), (Rc<ComputeProgram>, bool)>,
-    used: usize,
-}
+pub(crate) struct Programs(HashMap<(Shader, Variant), Rc<ComputeProgram>>);
 
 impl Programs {
-    /// Has a program compile in the background, and says whether it is done.
-    pub fn request(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<bool> {
-        let (program, used) = self.entry(gl, shader, variant)?;
-        Ok(*used || program.is_ready())
-    }
-
     pub fn get(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
-        let (program, used) = self.entry(gl, shader, variant)?;
-        let program = program.clone();
-        if !*used {
-            program.wait()?;
-            *used = true;
-            self.used += 1;
-        }
-        Ok(program)
-    }
-
-    /// How many have been used.
-    pub fn used(&self) -> usize {
-        self.used
-    }
-
-    fn entry(
-        &mut self,
-        gl: &Gl,
-        shader: Shader,
-        variant: Variant,
-    ) -> Result<&mut (Rc<ComputeProgram>, bool)> {
-        Ok(match self.started.entry((shader, variant)) {
-            Entry::Occupied(known) => known.into_mut(),
+        Ok(match self.0.entry((shader, variant)) {
+            Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
-                let program = ComputeProgram::start(gl, &assemble(shader, &new.key().1))?;
-                new.insert((Rc::new(program), false))
+                let program = ComputeProgram::new(gl, &assemble(shader, &new.key().1))?;
+                new.insert(Rc::new(program)).clone()
             }
         })
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 }
 

@@ -211,13 +211,8 @@ impl Scene {
         self.programs.borrow_mut().get(&self.gl, shader, variant)
     }
 
-    /// Has a program compile in the background, and says whether it is done.
-    pub(crate) fn request_program(&self, shader: Shader, variant: Variant) -> Result<bool> {
-        self.programs.borrow_mut().request(&self.gl, shader, variant)
-    }
-
-    pub(crate) fn programs_used(&self) -> usize {
-        self.programs.borrow().used()
+    pub(crate) fn program_count(&self) -> usize {
+        self.programs.borrow().count()
     }
 
     /// Starts a pass with the inputs of `scan.glsl` and `labels.glsl`.

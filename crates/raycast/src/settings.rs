@@ -3,10 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{are_shares, require};
 use crate::json::{self, Version};
 use crate::named::named;
-use crate::{
-    Camera, ClipPlane, ColourMap, CropBox, Result, ScanProfile, StandardView, TransferFunction,
-    Window,
-};
+use crate::{Camera, ClipPlane, ColourMap, CropBox, Result, ScanProfile, TransferFunction, Window};
 
 /// What a ray makes of the values that it passes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,8 +99,8 @@ impl Default for Lighting {
     fn default() -> Self {
         Self {
             shading: true,
-            ambient: 0.42,
-            diffuse: 0.62,
+            ambient: 0.48,
+            diffuse: 0.58,
             specular: 0.16,
             shininess: 36.0,
             direction: [-0.45, 0.55, 0.7],
@@ -160,7 +157,7 @@ impl ViewSettings {
     pub fn automatic(profile: &ScanProfile) -> Self {
         Self {
             version: Version,
-            camera: Camera::framing(profile.grid(), StandardView::Anterior),
+            camera: Camera::framing(profile.grid(), profile.first_view()),
             mode: Mode::Composite,
             transfer: profile.preset().transfer(profile),
             iso: IsoSurface { level: profile.iso_level(), colour: [0.93, 0.88, 0.78] },

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use voxcarve_gl::{Gl, Texture2d, check_errors, finish};
 use voxcarve_volume::VoxelBox;
 
-use crate::caster::{Cast, Caster, Frame, Targets, is_compiled};
+use crate::caster::{Cast, Caster, Frame, Targets};
 use crate::change_log::Revision;
 use crate::depth::Viewpoint;
 use crate::picture::Tile;
@@ -91,7 +91,8 @@ impl VolumeView {
 
     /// Keeps the surfaces as they are now, for a stroke to land on while it changes them.
     pub fn freeze(&self) -> Result<FrozenDepth> {
-        Ok(FrozenDepth::new(self.targets.depth.duplicate()?, self.viewpoint()))
+        let depth = &self.targets.depth;
+        Ok(FrozenDepth::new(depth.copy([0; 2], depth.size())?, self.viewpoint()))
     }
 
     fn viewpoint(&self) -> Option<Viewpoint> {
@@ -154,10 +155,7 @@ impl VolumeView {
         let piece = if effort == Effort::Responsive { pace.refinement / 2 } else { BLOCKING_PIECE };
         loop {
             let goes_on = match effort {
-                Effort::Responsive => {
-                    started.elapsed() < pace.refinement
-                        && is_compiled(scene, settings, self.schedule.is_drafted())?
-                }
+                Effort::Responsive => started.elapsed() < pace.refinement,
                 Effort::Draft => !self.schedule.is_drafted(),
                 Effort::Finished => true,
             };
@@ -187,11 +185,11 @@ impl VolumeView {
         if timed {
             finish(&scene.gl);
         }
-        let (started, programs) = (Instant::now(), scene.programs_used());
+        let (started, programs) = (Instant::now(), scene.program_count());
         let frame = Frame { scene, settings, tile, targets: &self.targets };
         self.caster.cast(&frame, Cast::Draft { reduction }, touched)?;
         // A cast that had to compile a shader says nothing about the next.
-        if timed && programs == scene.programs_used() {
+        if timed && programs == scene.program_count() {
             finish(&scene.gl);
             self.schedule.measured(rays, started.elapsed());
         }

@@ -179,6 +179,19 @@ fn a_picture_wider_than_a_tile_has_no_seam() {
 }
 
 #[test]
+fn absurd_grids_and_cameras_still_finish() {
+    for (spacing_mm, distance_mm) in [(1e-30, 1.0), (1e30, 1e12), (1.0, 1e12), (1e-3, 1e-9)] {
+        let grid = Grid::with_spacing([9; 3], [spacing_mm; 3]).unwrap();
+        let mut rig = Rig::new(&Volume::from_fn(grid, Encoding::U8, |[x, ..]| x as f64 * 20.0));
+        rig.settings.camera.distance_mm = distance_mm;
+        for mode in [Mode::Composite, Mode::Mip] {
+            rig.settings.mode = mode;
+            assert_eq!(rig.picture([9, 9], Effort::Draft).pixels.len(), 81);
+        }
+    }
+}
+
+#[test]
 fn misuse_is_an_error_that_names_its_cause() {
     let mut rig = Rig::new(&ball(Encoding::U8));
     let small = Volume::from_fn(millimetres([2; 3]), Encoding::U8, |_| 0.0);

@@ -29,6 +29,7 @@ impl Rig {
         let mut settings = ViewSettings::automatic(&ScanProfile::of(volume));
         settings.transfer = white(&[(90.0, 0.0), (110.0, 1.0)]);
         settings.iso.level = 100.0;
+        settings.camera = Camera::framing(&grid, StandardView::Anterior);
         (settings.lighting.occlusion, settings.lighting.shadows) = (false, false);
         Self {
             scene: scene.unwrap(),

@@ -1,5 +1,6 @@
 //! No shortcut changes a picture, before or after edits.
 
+use voxcarve_gl::GlInfo;
 use voxcarve_raycast::{ClipPlane, Effort, Mode, Optimisations, Preset, ScanProfile, VolumeView};
 use voxcarve_volume::{Encoding, Volume, VoxelBox, phantom};
 
@@ -134,4 +135,19 @@ fn matter_added_in_scattered_bricks_of_an_empty_scan_shows() {
     rig.scene.set_optimisations(Optimisations::NONE);
     assert!(lit(&skipped) > 30);
     assert_eq!(skipped.count_differing(&rig.picture(SIZE, Effort::Draft), 3), 0);
+}
+
+#[test]
+fn a_slow_draft_is_reduced_at_first_and_can_be_picked_and_completed() {
+    let (mut rig, size) = (Rig::new(&ball(Encoding::U8)), [641, 481]);
+    let mut view = VolumeView::new(rig.gl()).unwrap();
+    let drawn = view.draw(&mut rig.scene, &rig.settings, size, Effort::Responsive).unwrap();
+    let software = GlInfo::query(rig.gl()).unwrap().renderer.contains("llvmpipe");
+    assert_eq!(drawn.reduction > 1, software);
+    let whole = rig.picture(size, Effort::Draft);
+    assert!(pixels(view.read().unwrap()).count_differing(&whole, 20) < lit(&whole) / 20);
+    assert!((view.pick([320.5, 240.5]).unwrap().unwrap().position_mm.y - 39.0).abs() < 0.4);
+
+    view.draw(&mut rig.scene, &rig.settings, size, Effort::Draft).unwrap();
+    assert!(pixels(view.read().unwrap()) == whole);
 }
