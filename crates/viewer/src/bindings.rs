@@ -80,6 +80,8 @@ pub const POINTER: &[[&str; 3]] = &[
     ["Ctrl + wheel", "Zoom", "Zoom"],
     ["Shift + wheel", "Brush size", "Brush size"],
     ["Shift + move", "Set the crosshair", "Set the crosshair"],
+    ["Alt + left drag with Paint", "Erase the label", "Erase the label"],
+    ["Shift + click with Paint", "Pick a label", "Pick a label"],
     ["Ctrl + left drag", "Shift the transfer function", "Window and level"],
 ];
 

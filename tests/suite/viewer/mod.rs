@@ -6,5 +6,6 @@ mod files;
 mod panels;
 mod safety;
 pub mod scenes;
+mod tools;
 mod views;
 mod window;

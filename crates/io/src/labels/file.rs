@@ -28,6 +28,14 @@ impl LabelFile {
         Self(Source::New { scan: scan.without_text().into() })
     }
 
+    /// The header that it was opened with or, if it is new, the scan's without its text.
+    pub fn header(&self) -> &Header {
+        match &self.0 {
+            Source::New { scan } => scan,
+            Source::Opened { file, .. } => file.header(),
+        }
+    }
+
     /// Reads the labels of a scan, in the scan's voxel order.
     pub fn open(
         path: impl AsRef<Path>,

@@ -58,6 +58,8 @@ impl App {
         self.workspace.advance_jobs(ctx);
         self.follow_document(ctx);
 
+        self.workspace.attempt(Workspace::follow_labels);
+
         let pointer = self.gestures.pointer(ctx, &self.workspace);
         self.panels.show(ui, &mut self.toolbox, pointer.as_ref(), &mut self.workspace);
         if let Some(tool) = self.toolbox.take_clicked() {

@@ -49,6 +49,8 @@ pub struct Document {
     ledger: Ledger,
     saves: [SaveState; 2],
     journalling: Option<Journalling>,
+    /// Whether labels have names or colours that no file holds.
+    pub(crate) has_unsaved_names: bool,
 }
 
 impl Document {
@@ -68,6 +70,7 @@ impl Document {
             options,
             ledger: Ledger::default(),
             journalling: None,
+            has_unsaved_names: false,
         })
     }
 

@@ -71,6 +71,7 @@ impl Snapshot {
 impl Document {
     pub fn is_unsaved(&self, layer: Layer) -> bool {
         self.saves[layer as usize].revision != Some(self.ledger.revision(layer))
+            || layer == Layer::Labels && self.has_unsaved_names
     }
 
     pub fn has_unsaved_work(&self) -> bool {

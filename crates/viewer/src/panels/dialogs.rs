@@ -2,8 +2,9 @@
 
 use egui::{DragValue, Key, Ui};
 
+use super::exports::{CropExport, MeshExport};
 use super::screenshot::Screenshot;
-use super::{Toolbox, help};
+use super::{Toolbox, header_text, help, measurements};
 use crate::ui::widgets;
 use crate::workspace::Workspace;
 
@@ -11,6 +12,10 @@ pub(crate) enum Dialog {
     Help,
     Preferences,
     Screenshot(Screenshot),
+    Mesh(MeshExport),
+    Crop(CropExport),
+    HeaderText,
+    Measurements(Vec<voxcarve_volume::LabelStats>),
 }
 
 impl Dialog {
@@ -47,6 +52,20 @@ impl Dialog {
                     workspace.save_settings();
                 }
                 done
+            }
+            Self::Mesh(mesh) => {
+                widgets::modal(ctx, "Export a mesh", 380.0, |ui| mesh.show(ui, workspace))
+            }
+            Self::Crop(crop) => {
+                widgets::modal(ctx, "Export a cropped copy", 380.0, |ui| crop.show(ui, workspace))
+            }
+            Self::HeaderText => {
+                widgets::modal(ctx, "Header text", 560.0, |ui| header_text::show(ui, workspace))
+            }
+            Self::Measurements(rows) => {
+                widgets::modal(ctx, "Measurements", measurements::WIDTH, |ui| {
+                    measurements::show(ui, rows, workspace)
+                })
             }
             Self::Screenshot(screenshot) => {
                 widgets::modal(ctx, "Screenshot", 360.0, |ui| screenshot.show(ui, workspace))

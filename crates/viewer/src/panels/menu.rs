@@ -3,6 +3,7 @@
 use egui::{Button, MenuBar, Ui};
 use voxcarve_raycast::ViewSettings;
 
+use super::exports;
 use crate::bindings::Command;
 use crate::canvas::ViewId;
 use crate::document::Source;
@@ -21,6 +22,7 @@ pub fn show(ui: &mut Ui, shows_display: &mut bool, workspace: &mut Workspace) {
             items(ui, &[Command::Preferences], workspace);
         });
         ui.menu_button("View", |ui| view(ui, shows_display, workspace));
+        ui.menu_button("Recipes", |ui| exports::recipe_items(ui, workspace));
         ui.menu_button("Help", |ui| items(ui, &[Command::Help], workspace));
         ui.separator();
         for (command, icon) in [
@@ -79,9 +81,13 @@ fn file(ui: &mut Ui, workspace: &mut Workspace) {
     if ui.button("Open the demo phantom").clicked() {
         workspace.open(Source::default());
     }
+    if ui.button("Load labels…").clicked() {
+        workspace.choose_labels();
+    }
     ui.separator();
     items(ui, &[Command::Save, Command::SaveAs], workspace);
     ui.separator();
+    exports::file_items(ui, workspace);
     items(ui, &[Command::Screenshot], workspace);
     ui.separator();
     items(ui, &[Command::Quit], workspace);

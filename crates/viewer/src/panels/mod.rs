@@ -2,9 +2,14 @@
 
 mod clipping;
 mod dialogs;
+mod exports;
 mod frames;
+mod header_text;
 mod help;
 mod history;
+mod labels;
+mod masking;
+mod measurements;
 mod menu;
 mod screenshot;
 mod slice_display;
@@ -19,6 +24,7 @@ use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
 pub(crate) use self::dialogs::Dialog;
 use self::history::HistoryList;
+use self::labels::LabelPanel;
 use self::status::StatusBar;
 pub(crate) use self::toolbox::Toolbox;
 use self::volume_display::VolumeDisplay;
@@ -36,6 +42,7 @@ enum Tab {
     #[default]
     Volume,
     Slices,
+    Labels,
 }
 
 /// What the panels remember between frames. It starts afresh with each scan.
@@ -44,6 +51,7 @@ pub(crate) struct Panels {
     tab: Tab,
     shows_display: Option<bool>,
     volume_display: VolumeDisplay,
+    labels: LabelPanel,
     history: HistoryList,
     status: StatusBar,
     dialog: Option<Dialog>,
@@ -72,6 +80,7 @@ impl Panels {
         side(Panel::left("tools")).show(ui, |ui| {
             scrolled(ui, |ui| {
                 toolbox.show(ui, workspace);
+                masking::show(ui, workspace);
                 widgets::section(ui, "History", true, |ui| self.history.show(ui, workspace));
             });
         });
@@ -84,17 +93,21 @@ impl Panels {
     }
 
     fn show_display(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        if std::mem::take(&mut workspace.labels.wants_panel) {
+            self.tab = Tab::Labels;
+        }
         Frame::NONE.inner_margin(Margin::symmetric(10, 0)).show(ui, |ui| {
             widgets::segments(
                 ui,
                 &mut self.tab,
-                &[(Tab::Volume, "3D view"), (Tab::Slices, "Slices")],
+                &[(Tab::Volume, "3D view"), (Tab::Slices, "Slices"), (Tab::Labels, "Labels")],
             );
         });
         ui.add_space(4.0);
         scrolled(ui, |ui| match self.tab {
             Tab::Volume => self.volume_display.show(ui, workspace),
             Tab::Slices => slice_display::show(ui, workspace),
+            Tab::Labels => self.labels.show(ui, workspace),
         });
     }
 
@@ -116,6 +129,7 @@ impl Panels {
         toolbox: &Toolbox,
         workspace: &mut Workspace,
     ) {
+        self.dialog = workspace.wanted_dialog.take().or(self.dialog.take());
         if !workspace.is_asking()
             && self.dialog.take_if(|dialog| !dialog.show(ctx, toolbox, workspace)).is_some()
         {

@@ -10,7 +10,7 @@ use crate::bindings::Command;
 use crate::canvas::Canvas;
 use crate::tools::Pointer;
 use crate::ui::{theme, widgets};
-use crate::workspace::Workspace;
+use crate::workspace::{Labels, Workspace};
 
 #[derive(Default)]
 pub struct StatusBar {
@@ -37,7 +37,7 @@ impl StatusBar {
                     workspace.command(Command::Cancel);
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    self.readout(ui, pointer, &mut workspace.canvas);
+                    self.readout(ui, pointer, workspace);
                 });
             });
         });
@@ -57,7 +57,8 @@ impl StatusBar {
         }
     }
 
-    fn readout(&mut self, ui: &mut Ui, pointer: Option<&Pointer>, canvas: &mut Canvas) {
+    fn readout(&mut self, ui: &mut Ui, pointer: Option<&Pointer>, workspace: &mut Workspace) {
+        let Workspace { canvas, labels, .. } = workspace;
         let pointed = pointer.and_then(|pointer| pointer.hit(canvas).ok()?);
         let world_mm = pointed.unwrap_or(canvas.slices.crosshair_mm());
         let grid = *canvas.document.grid();
@@ -65,14 +66,14 @@ impl StatusBar {
         let span = grid.spacing_mm().into_iter().fold(f64::MAX, f64::min) * 30.0;
         let mm = [0, 1, 2].map(|axis| widgets::rounded(world_mm[axis], span));
         ui.weak(if pointed.is_some() { "Pointer" } else { "Crosshair" });
-        let value = self.value(voxel, canvas);
+        let value = self.value(voxel, canvas, labels);
         let voxel = voxel.map(|index| index.to_string()).join(", ");
         let text = format!("voxel {voxel}      RAS {} mm      {value}", mm.join(", "));
         ui.add_space((66.0 - ui.min_rect().width()).max(0.0));
         ui.add(egui::Label::new(text).truncate());
     }
 
-    fn value(&mut self, voxel: [usize; 3], canvas: &mut Canvas) -> String {
+    fn value(&mut self, voxel: [usize; 3], canvas: &mut Canvas, labels: &Labels) -> String {
         let revision = canvas.revision();
         if let Some((.., text)) =
             self.reading.as_ref().filter(|at| (at.0, at.1) == (voxel, revision))
@@ -90,7 +91,8 @@ impl StatusBar {
         let mut text = format!("value {}{unit}", widgets::rounded(value, span));
         if document.label_texture().is_some() {
             let Some(label) = document.value_at(Layer::Labels, voxel) else { return text };
-            text += &format!("      label {label}");
+            let name = labels.given_name(label as u16).unwrap_or_default();
+            text += format!("      label {label}  {name}").trim_end();
         }
         self.reading = Some((voxel, revision, text.clone()));
         text

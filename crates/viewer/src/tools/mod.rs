@@ -2,12 +2,24 @@
 
 mod brush;
 mod brush_settings;
+mod clicks;
+mod fill;
+mod filter;
+mod islands;
+mod lasso;
+mod lengths;
 mod navigate;
 mod outline;
+mod paint;
 mod pen;
+mod plane_cut;
 mod pointer;
 pub mod preview_controls;
+mod ruler;
+mod scissors;
+mod shaping;
 mod stroking;
+mod subject;
 mod threshold;
 
 use anyhow::Result;
@@ -17,6 +29,7 @@ use self::brush::{Brush, BrushKind};
 pub use self::brush_settings::BrushSettings;
 pub use self::pointer::Pointer;
 pub use self::stroking::Stroking;
+pub use self::subject::Subject;
 use crate::document::Document;
 use crate::ui::icons::Icon;
 use crate::views::ViewFrame;
@@ -24,13 +37,27 @@ use crate::workspace::Workspace;
 
 /// Every tool, in the order of the toolbox. They are made anew for each scan.
 pub(crate) fn all(document: &Document) -> Vec<Box<dyn Tool>> {
+    let [paint, seeds, between] = paint::Paint::all(document);
+    let [margin, hollow, holes] = shaping::Shaping::all(document);
     vec![
         Box::new(navigate::Navigate),
         Box::new(Brush::new(BrushKind::Carve, document)),
         Box::new(Brush::new(BrushKind::Add, document)),
         Box::new(Brush::new(BrushKind::Smooth, document)),
         Box::new(Brush::new(BrushKind::Restore, document)),
-        Box::new(threshold::Threshold::new(document)),
+        Box::new(scissors::Scissors::new(document)),
+        Box::new(threshold::Threshold::new()),
+        Box::new(fill::Fill::new(document)),
+        Box::new(paint),
+        Box::new(seeds),
+        Box::new(between),
+        Box::new(plane_cut::PlaneCut::default()),
+        Box::new(islands::Islands::new(document)),
+        Box::new(margin),
+        Box::new(hollow),
+        Box::new(holes),
+        Box::new(filter::Filter::new(document)),
+        Box::new(ruler::Ruler::default()),
     ]
 }
 

@@ -13,7 +13,7 @@ use crate::views::ViewFrame;
 const SPOKES: usize = 48;
 
 /// A dark line under a bright one shows on any picture.
-fn strokes(colour: Color32) -> [Stroke; 2] {
+pub fn strokes(colour: Color32) -> [Stroke; 2] {
     [Stroke::new(3.0, Color32::from_black_alpha(110)), Stroke::new(1.3, colour)]
 }
 

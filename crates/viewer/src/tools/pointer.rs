@@ -27,21 +27,27 @@ impl Pointer {
         })
     }
 
-    /// The centre and the value of the voxel that the user means. A surface in 3D lies where its
-    /// material only begins, so this is the brightest voxel just under it.
-    pub fn material(&self, canvas: &mut Canvas) -> Result<Option<(Point3<f64>, f64)>> {
+    /// The voxel of a slice or, in 3D, those at and just under the surface, outermost first.
+    pub fn voxels(&self, canvas: &mut Canvas) -> Result<Vec<[usize; 3]>> {
         let grid = *canvas.document.grid();
         let points: Vec<_> = match self.view.on_plane(self.pos) {
             Some(at) => vec![at],
             None => {
                 let hit = canvas.surface()?.pick(self.view.pixel(self.pos))?;
-                let Some(hit) = hit else { return Ok(None) };
+                let Some(hit) = hit else { return Ok(Vec::new()) };
                 let voxels_per_mm = grid.voxel_from_world().transform_vector(&hit.normal).norm();
                 DEPTHS.map(|depth| hit.position_mm - hit.normal * depth / voxels_per_mm).into()
             }
         };
+        Ok(points.into_iter().filter_map(|at| grid.nearest_voxel(at)).collect())
+    }
+
+    /// The centre and the value of the voxel that the user means. A surface in 3D lies where its
+    /// material only begins, so this is the brightest voxel just under it.
+    pub fn material(&self, canvas: &mut Canvas) -> Result<Option<(Point3<f64>, f64)>> {
+        let grid = *canvas.document.grid();
         // Reversed, because of equal values the last wins, and the outermost should.
-        let voxels = points.into_iter().rev().filter_map(|at| grid.nearest_voxel(at));
+        let voxels = self.voxels(canvas)?.into_iter().rev();
         let values = voxels.filter_map(|voxel| {
             let value = canvas.document.value_at(Layer::Scan, voxel).filter(|v| v.is_finite())?;
             Some((grid.world_mm(voxel.map(|index| index as f64)), value))

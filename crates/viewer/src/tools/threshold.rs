@@ -1,14 +1,15 @@
-//! Keeps the voxels within a range of values.
+//! Keeps, clears or labels the voxels within a range of values.
 
 use anyhow::Result;
-use egui::{CursorIcon, Key, Ui};
-use voxcarve_edit::{Action, Edit, Region};
+use egui::{CursorIcon, Key, Rect, Stroke, Ui};
+use voxcarve_volume::Histogram;
 
+use super::subject::{self, Setting};
 use super::{Tool, ToolInfo, preview_controls};
-use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::Line};
-use crate::ui::widgets;
-use crate::workspace::Workspace;
+use crate::ui::plot::Plot;
+use crate::ui::{theme, widgets};
+use crate::workspace::{Workspace, value_range};
 
 const ICON: Icon = &[
     Line(&[[2., 20.], [5., 7.], [9., 16.], [13., 16.], [17., 11.], [22., 20.]]),
@@ -16,20 +17,42 @@ const ICON: Icon = &[
 ];
 
 pub(super) struct Threshold {
-    kept: [f64; 2],
-    fill: f64,
+    ends: [f64; 2],
+    /// Whether what is within the range goes, and not what is outside it.
+    removes_range: bool,
+    /// The end that is being dragged on the histogram.
+    dragged: Option<usize>,
+    was_label: bool,
 }
 
 impl Threshold {
-    pub fn new(document: &Document) -> Self {
-        Self { kept: document.profile().range(), fill: document.profile().background() }
+    pub fn new() -> Self {
+        Self { ends: widgets::OPEN_RANGE, removes_range: false, dragged: None, was_label: false }
     }
 
-    fn edit(&self, scan_range: [f64; 2]) -> Edit {
-        // An end at the scan's own is no limit, so rounding there cannot cut anything.
-        let min = Some(self.kept[0]).filter(|&min| min > scan_range[0]);
-        let max = Some(self.kept[1]).filter(|&max| max < scan_range[1]);
-        Edit::new("Threshold", !Region::Range { min, max }, Action::Set(self.fill))
+    /// Returns whether an end was moved.
+    fn histogram(&mut self, ui: &mut Ui, histogram: &Histogram) -> bool {
+        let plot = Plot::show(ui, histogram, histogram.range, 72.0);
+        let response = plot.response.clone().accessible_name("Histogram");
+        let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
+        let [least, greatest] = plot.range;
+        let places = |ends: [f64; 2]| ends.map(|end| plot.x(end.clamp(least, greatest)));
+        let (before, [left, right]) = (self.ends, places(self.ends));
+        match response.interact_pointer_pos() {
+            Some(pos) => {
+                let end = *self.dragged.get_or_insert(usize::from(pos.x > left.midpoint(right)));
+                widgets::move_end(&mut self.ends, end, plot.value(pos.x), plot.range);
+            }
+            None => self.dragged = None,
+        }
+        let [left, right] = places(self.ends);
+        let band = Rect::from_x_y_ranges(left..=right, plot.rect.y_range());
+        plot.painter.rect_filled(band, 0, theme::ACCENT.gamma_multiply(0.22));
+        for x in [left, right] {
+            plot.painter.vline(x, band.y_range(), Stroke::new(1.5, theme::ACCENT));
+            plot.painter.circle_filled(egui::pos2(x, band.center().y), 4.0, theme::ACCENT);
+        }
+        self.ends != before
     }
 }
 
@@ -39,25 +62,42 @@ impl Tool for Threshold {
             name: "Threshold",
             key: Some(Key::Num7),
             icon: ICON,
-            hint: "Keeps the values within a range and clears the rest.",
+            hint: "Keeps or labels a range of values.",
             cursor: CursorIcon::Default,
-            edits_scan: true,
+            edits_scan: false,
         }
     }
 
     fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        let range = workspace.canvas.document.profile().range();
-        let [low, high] = &mut self.kept;
-        let mut touched = false;
-        if widgets::slider(ui, "From", "The least value kept", widgets::scan_value(low, range)) {
-            (*high, touched) = (high.max(*low), true);
+        subject::choice(ui, workspace);
+        let (histogram, is_label) = (workspace.canvas.histogram()?, subject::is_label(workspace));
+        let above_otsu = [histogram.otsu(), f64::INFINITY];
+        // Keeping every value is a harmless start, but labelling every voxel is not.
+        if !std::mem::replace(&mut self.was_label, is_label)
+            && is_label
+            && self.ends == widgets::OPEN_RANGE
+        {
+            self.ends = above_otsu;
         }
-        if widgets::slider(ui, "To", "The greatest value kept", widgets::scan_value(high, range)) {
-            (*low, touched) = (low.min(*high), true);
-        }
-        let fill = widgets::scan_value(&mut self.fill, range);
-        touched |= widgets::slider(ui, "Clear to", "What the other voxels become", fill);
-        preview_controls::show(ui, workspace, touched, self.edit(range));
+        let mut touched = self.histogram(ui, &histogram);
+        touched |= widgets::range_sliders(ui, ["From", "To"], &mut self.ends, histogram.range);
+        ui.horizontal(|ui| {
+            let tip = "Start the range where the histogram splits best in two";
+            if ui.add_sized([70.0, 21.0], egui::Button::new("Otsu")).on_hover_text(tip).clicked() {
+                (self.ends, touched) = (above_otsu, true);
+            }
+            let names = if is_label { ["Label it", "Erase it"] } else { ["Keep it", "Clear it"] };
+            let choices = [(false, names[0]), (true, names[1])];
+            touched |= widgets::segments(ui, &mut self.removes_range, &choices);
+        });
+        touched |= subject::settings(ui, workspace, &[Setting::ClearTo]);
+        let range = value_range(self.ends);
+        let edit = match (self.removes_range, is_label) {
+            (true, _) => subject::remove(workspace, "Threshold", range),
+            (false, true) => subject::add(workspace, "Threshold", range),
+            (false, false) => subject::remove(workspace, "Threshold", !range),
+        };
+        preview_controls::show(ui, workspace, touched, edit);
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod file_dialog;
 pub mod icons;
+pub mod label_picker;
 pub mod notices;
 pub mod plot;
 pub mod theme;

@@ -64,7 +64,33 @@ pub fn number(value: &mut f64, span: f64) -> DragValue<'_> {
         .custom_parser(finite)
 }
 
-fn finite(text: &str) -> Option<f64> {
+/// A range of values with no limit at either end.
+pub const OPEN_RANGE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+/// A slider for each end of a range of the scan's values. Returns whether either moved.
+pub fn range_sliders(ui: &mut Ui, labels: [&str; 2], ends: &mut [f64; 2], scan: [f64; 2]) -> bool {
+    let mut moved = false;
+    for (end, tip) in ["The least value", "The greatest value"].into_iter().enumerate() {
+        let mut value = if ends[end].is_finite() { ends[end] } else { scan[end] };
+        if slider(ui, labels[end], tip, scan_value(&mut value, scan)) {
+            move_end(ends, end, value, scan);
+            moved = true;
+        }
+    }
+    moved
+}
+
+/// Moves one end of a range, which pushes the other. At the scan's own end it becomes no limit, so
+/// that rounding there cuts nothing and a recipe suits other scans.
+pub fn move_end(ends: &mut [f64; 2], end: usize, value: f64, scan: [f64; 2]) {
+    *ends = match end {
+        0 => [if value > scan[0] { value } else { OPEN_RANGE[0] }, ends[1].max(value)],
+        _ => [ends[0].min(value), if value < scan[1] { value } else { OPEN_RANGE[1] }],
+    };
+}
+
+/// A typed number, unless it is NaN or infinite.
+pub fn finite(text: &str) -> Option<f64> {
     text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }
 

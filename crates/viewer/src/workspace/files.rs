@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Question, Workspace, canvas_for};
 use crate::document::{Destinations, Opened, Source};
-use crate::tools::BrushSettings;
+use crate::tools::{BrushSettings, Subject};
 use crate::ui::file_dialog::FileRequest;
 
 impl Workspace {
@@ -86,6 +86,8 @@ impl Workspace {
         self.canvas.document.close_journal();
         self.canvas = canvas;
         self.brush = BrushSettings::new(self.canvas.document.grid());
+        self.subject = Subject::new(&self.canvas.document);
+        (self.labels, self.masking, self.cleared_header) = Default::default();
         // `-o` named the output of the scan that it came with, and of no other.
         self.destinations = Destinations::default();
         self.edits_all_frames = false;
@@ -97,6 +99,7 @@ impl Workspace {
 
     pub(super) fn welcome_document(&mut self) {
         self.start_journal();
+        self.welcome_labels();
         if let Some(path) = self.canvas.document.file().path() {
             self.settings.remember_file(path);
             self.last_folder =

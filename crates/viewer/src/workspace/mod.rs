@@ -1,9 +1,14 @@
 //! What every tool and panel works with: the canvas, and the services around it.
 
+mod exports;
 mod files;
 mod jobs;
+mod label_files;
+mod labels;
+mod masking;
 mod preview;
 mod question;
+mod recipes;
 mod recovery;
 mod saving;
 
@@ -14,14 +19,18 @@ use anyhow::Result;
 use egui::Rect;
 use voxcarve_edit::{Backend, Edit, Frames, Layer, Options, Region};
 
+pub use self::exports::Extent;
 use self::jobs::Running;
+pub use self::labels::{Labels, OUTSIDE_SEEDS};
+pub use self::masking::{Area, Masking, Overwrite, value_range};
 use self::preview::Preview;
 pub use self::question::Question;
 use crate::bindings::Command;
 use crate::canvas::{Canvas, ViewId};
 use crate::document::{Destinations, Document, Opened};
+use crate::panels::Dialog;
 use crate::settings::{Places, Settings};
-use crate::tools::BrushSettings;
+use crate::tools::{BrushSettings, Subject};
 use crate::ui::file_dialog::FileDialog;
 use crate::ui::notices::Notices;
 use crate::views::ViewFrame;
@@ -47,6 +56,13 @@ pub struct Workspace {
     pub settings: Settings,
     pub notices: Notices,
     pub brush: BrushSettings,
+    pub subject: Subject,
+    pub labels: Labels,
+    pub masking: Masking,
+    /// Whether the user has cleared the header's text.
+    pub(crate) cleared_header: bool,
+    /// A dialog that the panels are yet to show.
+    pub(crate) wanted_dialog: Option<Dialog>,
     /// Whether edits of a 4D scan go to every frame.
     pub edits_all_frames: bool,
     /// The view that fills the window, if one does.
@@ -85,6 +101,11 @@ impl Workspace {
         let mut workspace = Self {
             jobs: Vec::new(),
             brush: BrushSettings::new(canvas.document.grid()),
+            subject: Subject::new(&canvas.document),
+            labels: Labels::default(),
+            masking: Masking::default(),
+            cleared_header: false,
+            wanted_dialog: None,
             canvas,
             settings,
             notices,
@@ -116,7 +137,11 @@ impl Workspace {
             let all = self.edits_all_frames && edit.action.layer() == Layer::Scan;
             edit.frames = Some(if all { Frames::All } else { Frames::One(document.frame()) });
         }
-        edit
+        self.masking.mask(edit, &self.labels)
+    }
+
+    pub(crate) fn open_dialog(&mut self, dialog: Dialog) {
+        self.wanted_dialog = Some(dialog);
     }
 
     /// Asks for a command, as its key would.

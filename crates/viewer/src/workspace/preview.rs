@@ -9,7 +9,7 @@ use anyhow::Result;
 use voxcarve_edit::Edit;
 use voxcarve_volume::Progress;
 
-use super::Workspace;
+use super::{Question, Then, Workspace};
 
 /// An outdated update may run this long before it is stopped. Stopping each at once would show
 /// nothing until a slider came to rest.
@@ -24,6 +24,8 @@ pub(super) struct Preview {
     /// Whether the voxels were those of the wanted edit when last looked at.
     shown: bool,
     applying: bool,
+    /// For an edit that runs as it is written: what follows if it succeeds.
+    sequel: Option<Then>,
 }
 
 impl Workspace {
@@ -40,6 +42,7 @@ impl Workspace {
                     changed: None,
                     shown: false,
                     applying: false,
+                    sequel: None,
                 };
                 self.preview = Some(preview);
             }
@@ -57,6 +60,49 @@ impl Workspace {
     pub fn run(&mut self, edit: Edit) {
         self.preview(edit);
         self.apply_preview();
+    }
+
+    /// Applies an edit that no tool made, so that masking is not for it, and then runs `then`.
+    pub(super) fn run_unmasked(
+        &mut self,
+        edit: Edit,
+        then: impl FnOnce(&mut Self) -> Result<()> + 'static,
+    ) {
+        let sequel = Some(Box::new(then) as Then);
+        self.preview = Some(Preview {
+            wanted: edit,
+            started: None,
+            changed: None,
+            shown: false,
+            applying: true,
+            sequel,
+        });
+    }
+
+    /// Runs `then` once the views show just the committed voxels, asking about a preview.
+    pub(super) fn after_preview(&mut self, then: impl FnOnce(&mut Self) -> Result<()> + 'static) {
+        self.when_idle(|workspace| {
+            let unapplied =
+                workspace.preview_name().filter(|_| workspace.preview_changed() != Some(0));
+            let Some(name) = unapplied else {
+                workspace.cancel_preview()?;
+                return then(workspace);
+            };
+            let text = format!("{name} is only a preview so far.");
+            let [applied, discarded] = Question::shared(then);
+            let question = Question::new("Apply the preview first?", text)
+                .answer("Apply it", |workspace| {
+                    workspace.apply_preview();
+                    workspace.when_idle(applied.take());
+                    Ok(())
+                })
+                .answer("Discard it", |workspace| {
+                    workspace.cancel_preview()?;
+                    discarded.take()(workspace)
+                });
+            workspace.ask(question);
+            Ok(())
+        });
     }
 
     pub fn cancel_preview(&mut self) -> Result<()> {
@@ -111,8 +157,14 @@ impl Workspace {
         preview.shown = matches!(outcome, Ok(true));
         match self.notices.report(outcome) {
             Some(true) if preview.applying => self.attempt(|workspace| {
-                if workspace.canvas.commit()?.is_none() {
-                    workspace.notices.info(format!("{} changed no voxels.", preview.wanted.name));
+                let step = workspace.canvas.commit()?;
+                if let Some(sequel) = preview.sequel {
+                    return sequel(workspace);
+                }
+                if step.is_none() {
+                    let cause = if workspace.masking.is_on() { " Masking is on." } else { "" };
+                    let name = preview.wanted.name;
+                    workspace.notices.info(format!("{name} changed no voxels.{cause}"));
                 }
                 Ok(())
             }),
@@ -125,7 +177,8 @@ impl Workspace {
 
     /// Returns whether the voxels are those of the wanted edit.
     fn compute(&mut self, preview: &mut Preview) -> Result<bool> {
-        let wanted = self.complete(preview.wanted.clone());
+        let wanted = preview.wanted.clone();
+        let wanted = if preview.sequel.is_some() { wanted } else { self.complete(wanted) };
         preview.changed = self.canvas.poll()?.or(preview.changed);
         let outdated = preview.started.as_ref().is_none_or(|(started, _)| *started != wanted);
         if let Some(progress) = self.editor_progress() {

@@ -148,10 +148,14 @@ impl Workspace {
                 if let Some(path) = &to.scan {
                     workspace.settings.remember_file(path);
                 }
+                let saved_labels = to.labels.clone();
                 let Destinations { scan, labels } = &mut workspace.destinations;
                 (*scan, *labels) = (to.scan.or(scan.take()), to.labels.or(labels.take()));
                 workspace.notices.info(format!("Saved {names}"));
-                then(workspace)
+                match saved_labels {
+                    Some(path) => workspace.save_label_names(&path, then),
+                    None => then(workspace),
+                }
             },
         );
         Ok(())

@@ -1,0 +1,50 @@
+//! The text in a header, which can name a person, and the offer to clear it.
+
+use egui::{Label, RichText, ScrollArea, Ui};
+use voxcarve_io::Header;
+
+use crate::ui::widgets;
+use crate::workspace::Workspace;
+
+/// Each field or extension that holds something, with what it holds.
+fn contents(header: &Header) -> Vec<(String, String)> {
+    let texts = header.texts().into_iter().map(|found| (found.field.to_owned(), found.text));
+    let extensions = header.extensions().into_iter().map(|extension| {
+        let bytes = widgets::count(extension.bytes.len() as u64);
+        (format!("{} extension, {bytes} bytes", extension.kind()), extension.preview())
+    });
+    texts.chain(extensions).collect()
+}
+
+/// Returns whether the dialog is done with.
+pub fn show(ui: &mut Ui, workspace: &mut Workspace) -> bool {
+    let document = &mut workspace.canvas.document;
+    let mut found = contents(document.file().header());
+    let of_labels = document.label_file().map(|file| contents(file.header())).unwrap_or_default();
+    found.extend(of_labels.into_iter().map(|(place, text)| (format!("labels: {place}"), text)));
+    if found.is_empty() {
+        ui.label("The header holds no text and no extensions.");
+        return widgets::dialog_buttons(ui, |ui| widgets::primary_button(ui, "Close").clicked());
+    }
+    ui.label("These can name a person, a place or a date. They are saved unless you clear them.");
+    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 260.0).show(ui, |ui| {
+        for (place, text) in found {
+            ui.add_space(4.0);
+            widgets::hint(ui, &place);
+            ui.add(Label::new(RichText::new(text).monospace()).wrap().selectable(true));
+        }
+    });
+    ui.add_space(4.0);
+    widgets::hint(ui, "Clearing cannot be undone. It changes only files saved from now on.");
+    widgets::dialog_buttons(ui, |ui| {
+        let clears = widgets::primary_button(ui, "Clear them").clicked();
+        if clears {
+            document.clear_header_text();
+            workspace.cleared_header = true;
+            workspace
+                .notices
+                .info("The header's text is cleared. Save to write the scan without it.");
+        }
+        clears | ui.button("Keep them").clicked()
+    })
+}

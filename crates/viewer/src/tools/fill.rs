@@ -1,0 +1,132 @@
+//! Fills what is joined to a click and has about its value.
+
+use anyhow::Result;
+use egui::{CursorIcon, Key, Ui};
+use voxcarve_edit::{Action, Connectivity, Edit, Layer, Region};
+
+use super::clicks::Clicks;
+use super::{Pointer, Tool, ToolInfo, lengths, preview_controls, subject};
+use crate::document::Document;
+use crate::ui::icons::{Icon, Mark::*};
+use crate::ui::widgets;
+use crate::workspace::{Workspace, limited};
+
+const ICON: Icon = &[
+    Loop(&[[10., 4.], [18., 12.], [10., 20.], [2., 12.]]),
+    Line(&[[2., 12.], [18., 12.]]),
+    Dot([20.5, 18.5], 2.2),
+];
+
+struct Seed {
+    at_mm: [f64; 3],
+    value: f64,
+    /// What the clip plane and the crop box left of the view that was clicked.
+    visible: Vec<Region>,
+    slab: Option<[Region; 2]>,
+}
+
+pub(super) struct Fill {
+    clicks: Clicks,
+    seed: Option<Seed>,
+    tolerance: f64,
+    reach_mm: f64,
+    one_slice: bool,
+    /// What the scan is filled with.
+    value: f64,
+}
+
+impl Fill {
+    pub fn new(document: &Document) -> Self {
+        Self {
+            clicks: Clicks::default(),
+            seed: None,
+            tolerance: lengths::round_up(document.profile().window().width / 12.0),
+            reach_mm: lengths::diagonal_mm(document.grid()),
+            one_slice: false,
+            value: document.profile().background(),
+        }
+    }
+
+    fn edit(&self, workspace: &Workspace) -> Option<Edit> {
+        let Seed { at_mm, value, visible, slab } = self.seed.as_ref()?;
+        let action = match workspace.subject.layer {
+            Layer::Scan => Action::Set(self.value),
+            Layer::Labels => Action::Paint(workspace.labels.active()),
+        };
+        let is_short =
+            self.reach_mm < lengths::diagonal_mm(workspace.canvas.document.grid()) * 0.999;
+        // Masking also walls the flood in, or it would come out again beyond what it may not change.
+        let walls = (workspace.masking.limits(&action, &workspace.labels).into_iter())
+            .chain(visible.iter().cloned())
+            .chain(slab.iter().flatten().filter(|_| self.one_slice).cloned())
+            .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));
+        let alike = Region::between(value - self.tolerance, value + self.tolerance);
+        let of = Box::new(limited(alike, walls));
+        let joined = Region::Connected { of, at_mm: *at_mm, connectivity: Connectivity::Faces };
+        Some(Edit::new("Fill", joined, action))
+    }
+}
+
+impl Tool for Fill {
+    fn info(&self) -> ToolInfo {
+        ToolInfo {
+            name: "Fill",
+            key: Some(Key::Num8),
+            icon: ICON,
+            hint: "Click to fill what is joined and alike. Enter or the next click keeps it.",
+            cursor: CursorIcon::Crosshair,
+            edits_scan: false,
+        }
+    }
+
+    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
+        subject::choice(ui, workspace);
+        let document = &workspace.canvas.document;
+        let (range, grid) = (document.profile().range(), document.grid());
+        let span = (range[1] - range[0]).max(1e-30);
+        let tolerance = widgets::scan_value(&mut self.tolerance, [0.0, span]);
+        let tolerance = tolerance.logarithmic(true).smallest_positive(span / 2000.0);
+        widgets::slider(ui, "Tolerance", "How far values may be from the one clicked", tolerance);
+        self.tolerance = self.tolerance.max(0.0);
+        let limits_mm = lengths::finest_mm(grid)..=lengths::diagonal_mm(grid);
+        let reach = widgets::millimetres(&mut self.reach_mm, limits_mm);
+        widgets::slider(ui, "Reach", "How far from the click it may spread", reach);
+        widgets::row(ui, "On slices", "Whether a click on a slice fills beyond it", |ui| {
+            widgets::segments(ui, &mut self.one_slice, &[(false, "In 3D"), (true, "One slice")])
+        });
+        if !subject::is_label(workspace) {
+            let value = widgets::scan_value(&mut self.value, range);
+            widgets::slider(ui, "Fill with", "What filled voxels become", value);
+        }
+        self.seed.take_if(|_| !workspace.is_previewing());
+        if let Some(edit) = self.edit(workspace) {
+            preview_controls::show(ui, workspace, false, edit);
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
+        self.clicks.press(pointer, workspace)
+    }
+
+    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
+        let Some(pointer) = self.clicks.take(workspace) else { return Ok(()) };
+        let canvas = &mut workspace.canvas;
+        self.seed = pointer.material(canvas)?.map(|(at_mm, value)| Seed {
+            at_mm: at_mm.into(),
+            value,
+            visible: pointer.visible_part(canvas),
+            slab: pointer.view.slab(canvas.document.grid()),
+        });
+        match self.edit(workspace) {
+            Some(edit) => workspace.preview(edit),
+            None => workspace.notices.info("There is no value there to fill from."),
+        }
+        Ok(())
+    }
+
+    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
+        (self.clicks, self.seed) = Default::default();
+        Ok(())
+    }
+}

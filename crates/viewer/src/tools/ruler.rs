@@ -1,0 +1,130 @@
+//! Distances between points on a slice or on the surface in 3D.
+
+use anyhow::Result;
+use egui::{Align2, CursorIcon, Painter, Ui, vec2};
+use voxcarve_volume::nalgebra::Point3;
+
+use super::{Pointer, Tool, ToolInfo, outline};
+use crate::ui::icons::{Icon, Mark::*};
+use crate::ui::{theme, widgets};
+use crate::views::{ViewFrame, annotations};
+use crate::workspace::Workspace;
+
+const ICON: Icon = &[
+    Loop(&[[2., 8.], [22., 8.], [22., 16.], [2., 16.]]),
+    Line(&[[7., 8.], [7., 12.]]),
+    Line(&[[12., 8.], [12., 13.]]),
+    Line(&[[17., 8.], [17., 12.]]),
+];
+const GRAB_RADIUS: f32 = 8.0;
+
+type Ends = [Point3<f64>; 2];
+
+#[derive(Default)]
+pub(super) struct Ruler {
+    lines: Vec<Ends>,
+    /// The line and the end being dragged, and the lines as they were before.
+    dragged: Option<(usize, usize, Vec<Ends>)>,
+}
+
+fn length([from, to]: &Ends) -> String {
+    let mm = (to - from).norm();
+    format!("{} mm", widgets::rounded(mm, mm.min(99.0)))
+}
+
+/// Whether a view shows a point: 3D shows all, and a slice its own.
+fn shows(view: &ViewFrame, point: Point3<f64>, workspace: &Workspace) -> bool {
+    view.plane().is_none_or(|plane| {
+        let off_plane_mm = (point - plane.centre_mm).dot(&plane.normal()).abs();
+        off_plane_mm <= plane.spacing_mm(workspace.canvas.document.grid()) / 2.0
+    })
+}
+
+impl Tool for Ruler {
+    fn info(&self) -> ToolInfo {
+        ToolInfo {
+            name: "Ruler",
+            key: None,
+            icon: ICON,
+            hint: "Drag on a slice or on the surface to measure. Drag an end to move it.",
+            cursor: CursorIcon::Crosshair,
+            edits_scan: false,
+        }
+    }
+
+    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
+        let mut number = 0;
+        self.lines.retain(|ends| {
+            number += 1;
+            widgets::row(ui, &format!("Line {number}"), "", |ui| {
+                if ui.button(length(ends)).on_hover_text("Go to it").clicked() {
+                    workspace.canvas.slices.set_crosshair(ends[0].lerp(&ends[1], 0.5));
+                }
+                !ui.button("Remove").clicked()
+            })
+        });
+        Ok(())
+    }
+
+    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
+        let (before, view) = (self.lines.clone(), &pointer.view);
+        let is_grabbed = |&end: &Point3<f64>| {
+            let near = view.project(end).is_some_and(|pos| pos.distance(pointer.pos) < GRAB_RADIUS);
+            near && shows(view, end, workspace)
+        };
+        if let Some(index) = before.as_flattened().iter().rposition(is_grabbed) {
+            self.dragged = Some((index / 2, index % 2, before));
+        } else if let Some(start) = pointer.hit(&mut workspace.canvas)? {
+            self.dragged = Some((before.len(), 1, before));
+            self.lines.push([start; 2]);
+        }
+        Ok(self.dragged.is_some())
+    }
+
+    fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
+        let point = pointer.hit(&mut workspace.canvas)?.or(pointer.view.on_plane(pointer.pos));
+        if let Some(((line, end, _), point)) = self.dragged.as_ref().zip(point) {
+            self.lines[*line][*end] = point;
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, _: &Pointer, _: &mut Workspace) -> Result<()> {
+        self.dragged = None;
+        self.lines.retain(|[from, to]| from != to);
+        Ok(())
+    }
+
+    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
+        if let Some((.., before)) = self.dragged.take() {
+            self.lines = before;
+        }
+        Ok(())
+    }
+
+    fn overlay(
+        &mut self,
+        painter: &Painter,
+        view: &ViewFrame,
+        _: Option<&Pointer>,
+        workspace: &mut Workspace,
+    ) -> Result<()> {
+        for ends in &self.lines {
+            let shown = ends.map(|end| shows(view, end, workspace));
+            let ([Some(from), Some(to)], true) =
+                (ends.map(|end| view.project(end)), shown.contains(&true))
+            else {
+                continue;
+            };
+            for stroke in outline::strokes(theme::WARNING) {
+                painter.line_segment([from, to], stroke);
+            }
+            for (pos, _) in [from, to].into_iter().zip(shown).filter(|(_, shown)| *shown) {
+                painter.circle_filled(pos, 3.0, theme::WARNING);
+            }
+            let beside = from.lerp(to, 0.5) + vec2(6.0, -4.0);
+            annotations::label(painter, beside, Align2::LEFT_BOTTOM, &length(ends), 13.0);
+        }
+        Ok(())
+    }
+}

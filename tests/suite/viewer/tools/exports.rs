@@ -1,0 +1,100 @@
+use std::fs;
+
+use egui::Key;
+use voxcarve_raycast::CropBox;
+
+use super::labels::rename;
+use super::*;
+use crate::support::CommandExt;
+use crate::viewer::driver::CTRL;
+
+#[test]
+fn the_table_shows_each_label_and_its_csv_keeps_names_as_text() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    rename(&mut driver, "=1+1");
+    driver.click("Measure all labels…");
+    assert!(driver.shows("7,937") && driver.shows("0.384"));
+    driver.click("Export CSV…");
+    driver.tap(Key::Enter);
+    let table = fs::read_to_string(scratch.path("scan_labels.csv")).unwrap();
+    let rows: Vec<_> = table.lines().collect();
+    assert!(rows[1].starts_with("3,'=1+1,7937,") && rows[2].starts_with("7,,384,"), "{table}");
+}
+
+#[test]
+fn meshes_are_those_of_the_command_line_and_wait_for_a_preview() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    let read = |name| fs::read(scratch.path(name)).unwrap();
+    driver.choose(&["Label 7", "File", "Export a mesh…", "PLY", "Export…"]);
+    driver.tap(Key::Enter);
+    scratch.voxcarve().args(["mesh", "seg.nii", "--label=7", "--smooth", "-o", "7.ply"]).succeeds();
+    assert!(read("scan_label7.ply") == read("7.ply"));
+
+    driver.choose(&["Islands", "Scan", "Keep the largest island"]);
+    driver.choose(&["File", "Export a mesh…", "Smooth the surface"]);
+    driver.type_number("Level", "100");
+    driver.choose(&["Export…", "Apply it"]);
+    driver.tap(Key::Enter);
+    driver.key(CTRL, Key::S);
+    scratch.voxcarve().args(["mesh", "out.nii", "--level=100", "-o", "big.stl"]).succeeds();
+    assert!(read("scan.stl") == read("big.stl"));
+    assert_eq!(driver.history(), ["Keep largest island"]);
+}
+
+#[test]
+fn a_mask_holds_one_label_and_cannot_replace_what_is_open() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    driver.choose(&["Label 7", "File", "Export the label as a mask…"]);
+    driver.tap(Key::Enter);
+    let expected = scenes::volume(|at| f64::from(SMALL.contains(at)));
+    assert!(scenes::read(&scratch.path("scan_mask7.nii.gz")) == expected);
+
+    driver.choose(&["File", "Export the label as a mask…"]);
+    driver.enter("scan.nii");
+    driver.tap(Key::Enter);
+    assert!(driver.notices().contains("cannot replace"));
+    assert!(scenes::read(&scratch.path("scan.nii")) == blocks());
+}
+
+#[test]
+fn a_cropped_copy_keeps_its_voxels_where_they_are_in_the_world() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    let export = |driver: &mut Driver, name, bounds: VoxelBox, value: fn([usize; 3]) -> f64| {
+        driver.click("Export…");
+        driver.enter(name);
+        let copy = scenes::read(&scratch.path(name));
+        assert_eq!(copy.grid().dims(), bounds.size());
+        assert_eq!(copy.grid().world_mm([0.0; 3]), bounds.min.map(|index| index as f64).into());
+        assert!(bounds.voxels().all(|at| copy.value_at(bounds.offset_of(at)) == value(at)));
+    };
+    driver.choose(&["File", "Export a cropped copy…"]);
+    export(&mut driver, "all.nii", VoxelBox { min: [8, 5, 10], end: [42, 30, 30] }, block_value);
+    driver.choose(&["Label 7", "File", "Export a cropped copy…", "The labels", "A label"]);
+    driver.type_number("Border", "2");
+    export(&mut driver, "small.nii", SMALL.grown([2; 3], scenes::DIMS), block_label);
+    driver.canvas().view.crop = Some(CropBox::new([15.5, 17.5, 17.5], [19.0, 21.0, 21.0]));
+    driver.choose(&["File", "Export a cropped copy…"]);
+    export(&mut driver, "box.nii", CAVITY, block_value);
+}
+
+#[test]
+fn header_text_is_shown_kept_until_cleared_and_then_gone() {
+    let scratch = Scratch::new();
+    let mut bytes = fs::read(scenes::write(&scratch, "scan.nii", &blocks())).unwrap();
+    bytes[148..158].copy_from_slice(b"Patient 42");
+    let mut driver = Driver::launch(options(&scratch, scratch.write("scan.nii", bytes)));
+    let saves_text = |driver: &mut Driver| {
+        driver.key(CTRL, Key::S);
+        fs::read(scratch.path("out.nii")).unwrap()[148..].starts_with(b"Patient 42")
+    };
+    driver.choose(&["Plane cut", "Defacing? The header holds text…"]);
+    assert!(driver.shows("Patient 42"));
+    driver.click("Keep them");
+    assert!(saves_text(&mut driver));
+    driver.choose(&["File", "Header text…", "Clear them"]);
+    assert!(driver.canvas().document.has_unsaved_work() && !saves_text(&mut driver));
+}

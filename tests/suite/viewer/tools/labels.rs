@@ -1,0 +1,155 @@
+use std::fs;
+
+use egui::{Key, Modifiers, PointerButton, Role};
+use voxcarve::canvas::ViewId;
+use voxcarve_io::LabelTable;
+use voxcarve_volume::{Encoding, Grid};
+
+use super::*;
+use crate::viewer::driver::{AXIAL, CTRL};
+
+const DESCRIPTION: &str = "3 250 0 0 1 1 1 \"Großer Block\"\n7 0 0 250 1 0 0 \"Small\"\n";
+
+pub(super) fn rename(driver: &mut Driver, name: &str) {
+    driver.drag_with(PointerButton::Primary, &[driver.beside("Name", Role::TextInput).center()]);
+    driver.enter(name);
+}
+
+fn count_pixels(driver: &mut Driver, view: ViewId, channel: usize) -> usize {
+    let is_tinted = |pixel: &&[u8]| pixel[channel].saturating_sub(pixel[1]) > 30;
+    driver.canvas().read(view).unwrap().rgba.chunks(4).filter(is_tinted).count()
+}
+
+#[test]
+fn paint_makes_a_layer_alt_erases_its_own_label_and_shift_picks() {
+    let mut driver = Driver::on(&Scratch::new(), &blocks());
+    driver.tap(Key::Num9);
+    driver.type_number("Radius", "3.5");
+    driver.drag(AXIAL, &[IN_BIG]);
+    driver.click("New label");
+    driver.drag(AXIAL, &[IN_SMALL]);
+    let ball = |at, centre| f64::from(distance(at, centre) < 3.5);
+    expect(&mut driver, Layer::Labels, |at| ball(at, IN_BIG) + 2.0 * ball(at, IN_SMALL));
+
+    driver.hold(Modifiers::SHIFT);
+    driver.drag(AXIAL, &[IN_BIG]);
+    driver.hold(Modifiers::ALT);
+    driver.drag(AXIAL, &[IN_BIG, IN_SMALL]);
+    expect(&mut driver, Layer::Labels, |at| 2.0 * ball(at, IN_SMALL));
+    expect_cleared(&mut driver, |_| false);
+    assert_eq!(driver.history(), ["Paint", "Paint", "Erase"]);
+}
+
+#[test]
+fn a_name_is_unsaved_work_and_comes_back_with_the_labels() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    rename(&mut driver, "Liver 7");
+    assert_eq!(driver.app().tool_name(), "Navigate", "typing chose a tool");
+    driver.key(CTRL, Key::Q);
+    assert!(driver.shows("Save before quitting?"));
+    driver.tap(Key::Enter);
+    assert!(!driver.canvas().document.has_unsaved_work(), "{}", driver.notices());
+    drop(driver);
+
+    let mut driver = open_with_labels(&scratch, scratch.path("out_labels.nii"));
+    assert_eq!(driver.workspace().labels.style(3).name, "Liver 7");
+    assert!(!driver.canvas().document.has_unsaved_work());
+}
+
+#[test]
+fn a_names_file_that_holds_something_else_is_not_replaced_unasked() {
+    let scratch = Scratch::new();
+    let path = scratch.write("out_labels.names.txt", "my notes");
+    let mut driver = labelled(&scratch);
+    rename(&mut driver, "Liver");
+    driver.key(CTRL, Key::S);
+    assert!(driver.shows("Replace out_labels.names.txt?"));
+    driver.tap(Key::Escape);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "my notes");
+    assert!(driver.canvas().document.has_unsaved_work());
+    driver.key(CTRL, Key::S);
+    driver.tap(Key::Enter);
+    assert_eq!(LabelTable::open(path).unwrap().labels[&3].name, "Liver");
+}
+
+#[test]
+fn descriptions_set_what_is_drawn_and_are_written_back() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    driver.choose(&["Names", "Import ITK-SNAP descriptions…"]);
+    driver.enter_path(&scratch.write("snap.txt", DESCRIPTION));
+    driver.choose(&["Names", "Export ITK-SNAP descriptions…"]);
+    driver.enter("copy");
+    let copy = LabelTable::open(scratch.path("copy.txt")).unwrap();
+    assert_eq!(copy, LabelTable::parse(DESCRIPTION).unwrap());
+
+    driver.click("Filled");
+    let (red, blue) = (0, 2);
+    let filled = count_pixels(&mut driver, AXIAL, red);
+    assert!(filled > 1000 && count_pixels(&mut driver, AXIAL, blue) == 0);
+    driver.choose(&["Outline", "Show 7  Small", "Only labels in 3D"]);
+    assert!((50..filled / 3).contains(&count_pixels(&mut driver, AXIAL, red)));
+    assert!(count_pixels(&mut driver, AXIAL, blue) > 0);
+    assert!(count_pixels(&mut driver, ViewId::Volume, red) > 1000);
+    driver.type_number("Opacity", "0");
+    assert_eq!(count_pixels(&mut driver, ViewId::Volume, red), 0);
+    driver.click("Only labels in 3D");
+    assert_eq!(driver.canvas().view.transfer.at(200.0).opacity, 1.0);
+}
+
+#[test]
+fn loading_labels_is_a_step_and_another_grid_is_refused() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &blocks());
+    let other =
+        Volume::from_fn(Grid::with_spacing([5; 3], [1.0; 3]).unwrap(), Encoding::U8, |_| 1.0);
+    driver.choose(&["File", "Load labels…"]);
+    driver.enter_path(&scenes::write(&scratch, "other.nii", &other));
+    assert!(driver.notices().contains("5 x 5 x 5") && driver.notices().contains("48 x 40 x 40"));
+
+    scratch.write("seg.names.txt", DESCRIPTION);
+    driver.choose(&["File", "Load labels…"]);
+    driver.enter_path(&write_labels(&scratch));
+    expect_painted(&mut driver, 0.0, |_| false);
+    driver.choose(&["7  Small", "Go to it"]);
+    let crosshair = driver.canvas().slices.crosshair_mm();
+    assert!(SMALL.contains([0, 1, 2].map(|axis| crosshair[axis] as usize)));
+    driver.click("Erase all");
+    expect_painted(&mut driver, 0.0, |at| SMALL.contains(at));
+    assert_eq!(driver.history(), ["Load labels", "Erase label"]);
+}
+
+#[test]
+fn seeds_grow_into_a_block_and_a_further_stroke_renews_the_preview() {
+    let mut driver = Driver::on(&Scratch::new(), &blocks());
+    driver.click("Seeds");
+    driver.type_number("Radius", "1.5");
+    driver.type_number("Reach", "8");
+    driver.drag(AXIAL, &[IN_SMALL]);
+    driver.click("Preview");
+    assert!(driver.notices().contains("only label 1 has seeds"));
+    driver.tap(Key::Escape);
+    driver.click("Outside");
+    driver.drag(AXIAL, &[[32.0, 12.0, 20.0], [32.0, 28.0, 20.0], [45.0, 28.0, 20.0]]);
+    driver.click("Preview");
+    driver.drag(AXIAL, &[[25.0, 14.0, 20.0], [25.0, 26.0, 20.0]]);
+    assert!(driver.workspace().is_previewing());
+    driver.tap(Key::Enter);
+    expect(&mut driver, Layer::Labels, |at| f64::from(SMALL.contains(at)));
+    assert_eq!(driver.history(), ["Paint", "Paint", "Paint", "Grow from seeds"]);
+}
+
+#[test]
+fn discs_on_two_slices_are_filled_to_a_cylinder() {
+    let mut driver = Driver::on(&Scratch::new(), &blocks());
+    driver.click("Between");
+    driver.type_number("Radius", "3.5");
+    driver.drag(AXIAL, &[IN_BIG]);
+    (0..4).for_each(|_| driver.tap(Key::ArrowUp));
+    driver.drag(AXIAL, &[IN_BIG]);
+    let in_disc = |[x, y, _]: [usize; 3]| distance([x, y, 20], IN_BIG) < 3.5;
+    expect(&mut driver, Layer::Labels, |at| f64::from(in_disc(at) && [20, 24].contains(&at[2])));
+    driver.click("Apply");
+    expect(&mut driver, Layer::Labels, |at| f64::from(in_disc(at) && (20..=24).contains(&at[2])));
+}
