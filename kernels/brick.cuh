@@ -58,13 +58,19 @@ template <int BYTES> struct Row {
         words[4 * q + 3] = quad.w;
     }
 
+    // A bit for each texel that differs. A whole word is compared at once.
     INLINE u32 differing(const Row &other) const {
+        constexpr u32 TOP_BITS = BYTES == 1 ? 0x80808080 : 0x80008000;
         u32 bits = 0;
-        UNROLL for (int i = 0; i < EDGE; ++i) {
-            const u32 difference = words[i / PER_WORD] ^ other.words[i / PER_WORD];
-            if (difference & TEXEL_MASK << (i % PER_WORD * 8 * BYTES)) bits |= 1 << i;
+        UNROLL for (int w = 0; w < 4 * BYTES; ++w) {
+            const u32 difference = words[w] ^ other.words[w];
+            // Adding all ones below a texel's top bit carries into it if any of those bits is set.
+            const u32 tops = ((difference & ~TOP_BITS) + ~TOP_BITS | difference) & TOP_BITS;
+            if (BYTES == 1) bits += (tops >> 7) * 0x01020408 >> 24 << 4 * w;
+            else if (BYTES == 2) bits += tops >> (15 - 2 * w);
+            else if (difference) bits |= 1 << w;
         }
-        return bits;
+        return BYTES == 2 ? (bits | bits >> 15) & 0xffff : bits;
     }
 };
 

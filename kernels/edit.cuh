@@ -136,6 +136,9 @@ template <int BYTES, bool LABELS, bool FILL> INLINE void write_brick(const Pass 
     if (job.fresh && (any || write.keeps_unchanged)) layer.write_slot(job.before, old);
 }
 
+// Six blocks on a multiprocessor is the most whose registers hold a row of 16-bit texels unspilled.
 #define WRITE_KERNELS(BYTES, LABELS)                                                                \
-    BRICK_KERNEL fill_bricks(const Pass pass, const Write write) { write_brick<BYTES, LABELS, true>(pass, write); } \
+    KERNEL void __launch_bounds__(BRICK_THREADS, BYTES == 4 || LABELS ? 4 : 6) fill_bricks(const Pass pass, const Write write) { \
+        write_brick<BYTES, LABELS, true>(pass, write);                                              \
+    }                                                                                               \
     BRICK_KERNEL blend_bricks(const Pass pass, const Write write) { write_brick<BYTES, LABELS, false>(pass, write); }

@@ -47,8 +47,9 @@ struct Selection {
 
     INLINE u32 by_place(RowAt at, int ny) const {
         if (at.y < min[1] || at.y >= end[1] || at.z < min[2] || at.z >= end[2]) return 0;
-        u32 voxels = bit_span(min[0] - at.x, ::min(end[0] - at.x, EDGE));
-        for (u32 p = 0; p < plane_count; ++p) {
+        u32 voxels = 0xffff;
+        if (at.x < min[0] || at.x + EDGE > end[0]) voxels &= bit_span(min[0] - at.x, end[0] - at.x);
+        _Pragma("unroll 1") for (u32 p = 0; p < plane_count; ++p) {
             const Plane plane = planes[p];
             const double lead = plane.x_sign * at.x + (plane.per_y * at.y + plane.per_z * at.z + plane.constant);
             const int whole = (int)floor(fmin(fmax(lead, -32.0), 32.0));

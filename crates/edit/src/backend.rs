@@ -161,14 +161,22 @@ pub struct Report {
 
 impl Report {
     #[inline]
-    pub fn written_box(&self, job: &Job) -> Option<VoxelBox> {
-        let origin = job.origin();
-        (self.written[0] != 0).then(|| VoxelBox {
-            min: from_fn(|axis| origin[axis] + self.written[axis].trailing_zeros() as usize),
-            end: from_fn(|axis| {
-                origin[axis] + BRICK_EDGE - self.written[axis].leading_zeros() as usize
-            }),
-        })
+    pub fn wrote_any(&self) -> bool {
+        self.written[0] != 0
+    }
+
+    /// Stretches a box over the voxels that were written, of which there are some.
+    #[inline]
+    pub fn widen(&self, bounds: &mut VoxelBox, job: &Job) {
+        for axis in 0..3 {
+            let (origin, bits) = (usize::from(job.brick[axis]) * BRICK_EDGE, self.written[axis]);
+            // Few bricks of a large edit reach past those before them.
+            if origin < bounds.min[axis] || origin + BRICK_EDGE > bounds.end[axis] {
+                bounds.min[axis] = bounds.min[axis].min(origin + bits.trailing_zeros() as usize);
+                bounds.end[axis] =
+                    bounds.end[axis].max(origin + BRICK_EDGE - bits.leading_zeros() as usize);
+            }
+        }
     }
 }
 

@@ -46,6 +46,10 @@ impl History {
         }
     }
 
+    pub fn spare_device_bytes(&self) -> u64 {
+        self.budget.map_or(0, |budget| budget.device_bytes.saturating_sub(self.used().device_bytes))
+    }
+
     /// Adds a step in place of any that are undone, unless it changed nothing.
     pub fn push(
         &mut self,

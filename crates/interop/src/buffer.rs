@@ -47,6 +47,9 @@ impl DeviceBuffer {
     /// A buffer that holds a copy of `values`.
     pub fn from_slice<T: Pod>(stream: &Stream, values: &[T]) -> Result<Self> {
         let buffer = Self::new(stream, size_of_val(values))?;
+        if buffer.bytes == 0 {
+            return Ok(buffer);
+        }
         // SAFETY: the sizes are equal. The driver copies pageable memory before it returns; pinned
         // memory can only be had through unsafe code, whose author then answers for it.
         stream.device().call("copying to the GPU", || unsafe {

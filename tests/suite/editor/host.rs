@@ -109,6 +109,93 @@ fn the_hosts_gl_state_is_left_alone(backend: Backend) {
         glow::PIXEL_PACK_BUFFER_BINDING,
     ];
     // SAFETY: the context is current, and only plain state is read.
+    let read = |name| unsafe { gl.get_parameter_i32(name) };
+    let state = || Vec::from_iter(settings.iter().map(|it| it.0).chain(bindings).map(read));
+    // SAFETY: the context is current, and no pixels are passed.
+    unsafe {
+        gl.bind_texture(glow::TEXTURE_3D, Some(texture));
+        gl.tex_parameter_i32(glow::TEXTURE_3D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
+        let pixels = glow::PixelUnpackData::Slice(None);
+        gl.tex_image_3d(
+            glow::TEXTURE_3D,
+            0,
+            format as i32,
+            edge,
+            edge,
+            edge,
+            0,
+            glow::RED,
+            glow::UNSIGNED_BYTE,
+            pixels,
+        );
+    }
+}
+
+fn misuse_names_its_cause(backend: Backend) {
+    let context = headless();
+    let gl = context.gl();
+    let carve = set(Region::All, 1.0);
+    // SAFETY: the context is current.
+    let [flat, texture] = [(); 2].map(|()| unsafe { gl.create_texture() }.unwrap());
+    // SAFETY: as above.
+    unsafe { gl.bind_texture(glow::TEXTURE_2D, Some(flat)) };
+    let name = texture.0.get();
+    assert!(matches!(attach(gl, 999, backend), Err(Error::Gl(GlError::NoSuchTexture(999)))));
+    assert!(matches!(attach(gl, flat.0.get(), backend), Err(Error::Gl(GlError::Not3d(_)))));
+    specify(gl, texture, 8, glow::RGB8);
+    assert!(matches!(attach(gl, name, backend), Err(Error::Gl(GlError::UnsupportedFormat { .. }))));
+
+    specify(gl, texture, 8, glow::R8);
+    let as_floats = Attachment::new(name, Matrix4::identity()).with_encoding(Encoding::F32);
+    assert!(matches!(
+        Editor::attach(gl, as_floats, Options::default()),
+        Err(Error::WrongEncoding { .. })
+    ));
+    let flattened = Attachment::new(name, Matrix4::new_scaling(0.0));
+    assert!(matches!(Editor::attach(gl, flattened, Options::default()), Err(Error::Grid(_))));
+
+    let mut editor = attach(gl, name, backend).unwrap();
+    assert!(matches!(editor.apply(&set(Region::Label(1), 0.0)), Err(Error::NoLabels)));
+    let too_small = VolumeTexture::new(gl, [7; 3], TextureFormat::R16Ui).unwrap();
+    assert!(matches!(editor.attach_labels(too_small.name()), Err(Error::LabelsDoNotFit(_))));
+    std::thread::scope(|scope| {
+        let elsewhere = scope.spawn(|| editor.apply(&carve)).join().unwrap();
+        assert!(matches!(elsewhere, Err(Error::Gl(GlError::NoCurrentContext))));
+    });
+    specify(gl, texture, 9, glow::R8);
+    if let Err(refusal) = check_errors(gl, "re-specifying") {
+        // NVIDIA's GL does not let a texture be re-specified while CUDA has it registered.
+        assert_eq!(editor.path(), EditPath::CudaShared, "{refusal}");
+    } else {
+        assert!(matches!(editor.apply(&carve), Err(Error::TextureChanged(_))));
+    }
+    editor.reload().unwrap();
+    editor.apply(&carve).unwrap();
+    assert_eq!(editor.grid().dims(), Texture3d::inspect(gl, name).unwrap().dims());
+    assert_eq!(editor.value_range().unwrap(), Some([1.0; 2]));
+    // SAFETY: as above.
+    unsafe { gl.delete_texture(texture) };
+    assert!(matches!(editor.apply(&carve), Err(Error::Gl(GlError::NoSuchTexture(_)))));
+}
+
+fn the_hosts_gl_state_is_left_alone(backend: Backend) {
+    let context = headless();
+    let gl = context.gl();
+    let scan = speckled(cubes([21; 3]));
+    let [texture, other] = [(); 2].map(|()| VolumeTexture::from_volume(gl, &scan).unwrap());
+    let settings = [
+        (glow::UNPACK_ALIGNMENT, 8),
+        (glow::UNPACK_ROW_LENGTH, 99),
+        (glow::PACK_SKIP_ROWS, 3),
+        (glow::UNPACK_SWAP_BYTES, 1),
+    ];
+    let bindings = [
+        glow::ACTIVE_TEXTURE,
+        glow::TEXTURE_BINDING_3D,
+        glow::PIXEL_UNPACK_BUFFER_BINDING,
+        glow::PIXEL_PACK_BUFFER_BINDING,
+    ];
+    // SAFETY: the context is current, and only plain state is read.
     let state = || {
         Vec::from_iter(
             settings

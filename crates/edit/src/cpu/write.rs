@@ -177,7 +177,7 @@ impl<'a> Writer<'a> {
                     [along_x | written, along_y | 1 << (y % BRICK_EDGE), along_z | 1 << z];
             }
         }
-        if job.fresh != 0 && (report.written[0] != 0 || self.write.keeps_unchanged) {
+        if job.fresh != 0 && (report.wrote_any() || self.write.keeps_unchanged) {
             self.pool.write(job.before, bytemuck::bytes_of(old));
         }
         report

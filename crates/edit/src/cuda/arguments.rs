@@ -70,17 +70,16 @@ pub struct PassArgument {
 const _: () = assert!(size_of::<PassArgument>() == 272);
 
 impl PassArgument {
-    /// Uploads what a pass refers to. The buffer must be kept until the kernel is launched.
+    /// Uploads what a pass refers to. The buffers must be kept until the kernel is launched.
     pub fn new(
         launcher: &Launcher,
         scan: &ScanInfo,
         layers: [LayerArgument; 2],
         pass: &Pass,
-    ) -> Result<(Self, DeviceBuffer)> {
+    ) -> Result<(Self, [DeviceBuffer; 2])> {
         let selection = pass.selection;
-        let (buffer, [jobs, planes, label_set, segments, segment_starts, segment_list]) = launcher
+        let (buffer, [planes, label_set, segments, segment_starts, segment_list]) = launcher
             .upload_together([
-                cast_slice(pass.jobs),
                 cast_slice(&selection.planes),
                 selection.labels.as_ref().map_or(&[], |labels| cast_slice(labels.words())),
                 selection.strokes.as_ref().map_or(&[], |strokes| cast_slice(&strokes.segments)),
@@ -106,7 +105,11 @@ impl PassArgument {
             padding: 0,
         };
         let slots_hold_labels = (pass.layer == Layer::Labels).into();
-        Ok((Self { jobs, layers, selection, slots_hold_labels, padding: 0 }, buffer))
+        let jobs = launcher.upload(pass.jobs)?;
+        Ok((
+            Self { jobs: jobs.address(), layers, selection, slots_hold_labels, padding: 0 },
+            [jobs, buffer],
+        ))
     }
 }
 

@@ -116,7 +116,7 @@ impl Launcher {
         &self,
         arrays: [&[u8]; N],
     ) -> Result<(DeviceBuffer, [u64; N])> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(arrays.iter().map(|array| array.len() + 16).sum());
         let offsets = arrays.map(|array| {
             let offset = bytes.len().next_multiple_of(16);
             bytes.resize(offset, 0);

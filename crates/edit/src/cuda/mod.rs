@@ -371,7 +371,7 @@ impl Device for Cuda {
     }
 
     fn take_profile(&mut self) -> Result<Option<Profile>> {
-        let (held_bytes, peak_bytes) = self.gpu.stream.reserved_bytes()?;
-        Ok(Some(Profile { kernel_ms: self.gpu.take_kernel_ms()?, held_bytes, peak_bytes }))
+        let (_, peak_bytes) = self.gpu.stream.reserved_bytes()?;
+        Ok(Some(Profile { kernel_ms: self.gpu.take_kernel_ms()?, peak_bytes }))
     }
 }

@@ -76,9 +76,7 @@ pub enum Fault {
 pub struct Profile {
     /// The time that kernels ran since the last profile, on the GPU's clock.
     pub kernel_ms: f64,
-    /// Scratch and history memory now.
-    pub held_bytes: usize,
-    /// The most that it has been.
+    /// The most that scratch and history memory has been.
     pub peak_bytes: usize,
 }
 
@@ -141,14 +139,14 @@ impl Editor {
                 link.publish(&written.layer(link.layer()).bounds, &mut *engine.device)
             })
         });
-        self.unreported.merge(engine.written.clone());
         // What could not be shown stays listed, for the next call to try again.
         if shown.is_ok() {
-            (engine.written.scan, engine.written.labels) = Default::default();
+            let still = Changes { changed: engine.written.changed, ..Changes::default() };
+            self.unreported.merge(std::mem::replace(&mut engine.written, still));
         }
         (self.frame, self.edited_frames) = (engine.frames.shown(), engine.frames.edited());
         if !self.in_transaction {
-            engine.release_memory();
+            engine.release_memory(self.history.spare_device_bytes());
         }
         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
         if result.as_ref().is_err_and(crate::Error::is_out_of_memory) {

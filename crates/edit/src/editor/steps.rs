@@ -148,7 +148,7 @@ pub(super) fn update(engine: &mut Engine, history: &mut History, edit: &Edit) ->
     match engine.update(edit, &progress) {
         Err(error) if error.is_out_of_memory() && history.used().device_bytes > 0 => {
             history.pack_down_to(engine, 0).map_err(|_| error)?;
-            engine.release_memory();
+            engine.release_memory(0);
             engine.update(edit, &progress)
         }
         result => result,

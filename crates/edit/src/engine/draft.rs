@@ -1,6 +1,6 @@
 //! The bricks changed since the last step, and the pass that changes them.
 
-use voxcarve_volume::{BRICK_EDGE, VoxelBox};
+use voxcarve_volume::VoxelBox;
 
 use super::Engine;
 use crate::backend::{Job, NO_SLOT, Pass, Report, Slot, Target, Write};
@@ -42,9 +42,13 @@ fn no_write(keeps_unchanged: bool) -> Write<'static> {
 impl Engine {
     /// Jobs that read `layer` as it was when the draft began.
     pub(super) fn jobs(&self, layer: Layer, bricks: &[u32]) -> Vec<Job> {
-        let grid = self.scan.grid.bricks();
+        let [across, down, _] = self.scan.grid.bricks().counts().map(|count| count as u32);
         let job = |&brick: &u32| Job {
-            brick: grid.bounds(brick).min.map(|at| (at / BRICK_EDGE) as u16),
+            brick: [
+                (brick % across) as u16,
+                (brick / across % down) as u16,
+                (brick / across / down) as u16,
+            ],
             fresh: 0,
             before: if layer == self.draft.layer {
                 self.draft.copies[brick as usize].0
@@ -108,25 +112,29 @@ impl Engine {
         let slots = &mut self.slots[layer as usize];
         let reports = reports.inspect_err(|_| slots.release_all(&reserved))?;
 
-        let (draft, mut written, mut copied) =
-            (&mut self.draft, LayerChange::default(), Vec::new());
+        // A whole-volume edit has tens of thousands of bricks, so this loop is kept plain.
+        let (draft, mut bounds) = (&mut self.draft, VoxelBox { min: [usize::MAX; 3], end: [0; 3] });
+        let mut written = Vec::with_capacity(bricks.len());
+        let mut copied = Vec::with_capacity(reserved.len());
         for ((&brick, job), report) in bricks.iter().zip(&jobs).zip(reports) {
-            let bounds = report.written_box(job);
-            if let Some(bounds) = bounds {
-                written.bounds = written.bounds.union(&bounds);
-                written.bricks.push(brick);
+            if report.wrote_any() {
+                report.widen(&mut bounds, job);
+                written.push(brick);
             }
             let copy = &mut draft.copies[brick as usize];
             draft.changed = draft.changed + u64::from(report.changed) - u64::from(copy.1);
-            if job.fresh != 0 && bounds.is_none() && !write.keeps_unchanged {
+            if job.fresh != 0 && !report.wrote_any() && !write.keeps_unchanged {
                 slots.release(job.before);
             } else if job.before != NO_SLOT {
                 *copy = (job.before, report.changed);
-                copied.extend((job.fresh != 0).then_some(brick));
+                if job.fresh != 0 {
+                    copied.push(brick);
+                }
             }
         }
         draft.bricks = sorted_union(std::mem::take(&mut draft.bricks), copied);
-        self.record(layer, written);
+        let bounds = if written.is_empty() { VoxelBox::EMPTY } else { bounds };
+        self.record(layer, LayerChange { bounds, bricks: written });
         Ok(())
     }
 

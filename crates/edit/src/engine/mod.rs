@@ -73,9 +73,15 @@ impl Engine {
         if layer == Layer::Labels && !self.has_labels { Err(Error::NoLabels) } else { Ok(()) }
     }
 
-    /// Gives back the memory that the last step needed only while it ran.
-    pub fn release_memory(&mut self) {
-        self.slots.iter_mut().for_each(|slots| slots.drop_empty_pages(&mut *self.device));
+    /// Gives back the memory that the last step needed only while it ran. Asking the system for
+    /// memory costs more than a threshold does, so room for one more copy of the scan is kept, as
+    /// far as `spare_bytes` allows.
+    pub fn release_memory(&mut self, spare_bytes: u64) {
+        let affordable = spare_bytes / self.slot_bytes(Layer::Scan) as u64;
+        let spare_slots = affordable.min(self.draft.copies.len() as u64) as usize;
+        for (slots, spare) in self.slots.iter_mut().zip([spare_slots, 0]) {
+            slots.drop_empty_pages(spare, &mut *self.device);
+        }
         self.device.release_memory();
     }
 

@@ -31,7 +31,7 @@ enum Contents {
 }
 
 impl Engine {
-    fn slot_bytes(&self, layer: Layer) -> usize {
+    pub(super) fn slot_bytes(&self, layer: Layer) -> usize {
         BRICK_VOXELS * self.scan.encoding_of(layer).texel_bytes()
     }
 

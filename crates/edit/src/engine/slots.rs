@@ -61,10 +61,10 @@ impl Slots {
         self.pages[slot as usize / SLOTS_PER_PAGE].get_or_insert(0)
     }
 
-    pub fn drop_empty_pages(&mut self, device: &mut dyn Device) {
+    pub fn drop_empty_pages(&mut self, spare_slots: usize, device: &mut dyn Device) {
         let empty = self.pages.iter_mut().enumerate().filter(|(_, used)| **used == Some(0));
         let mut dropped_any = false;
-        for (page, used) in empty.skip(SPARE_PAGES) {
+        for (page, used) in empty.skip(spare_slots.div_ceil(SLOTS_PER_PAGE).max(SPARE_PAGES)) {
             device.drop_page(self.layer, page);
             (*used, dropped_any) = (None, true);
         }

@@ -53,7 +53,7 @@ impl<'a> Gestures<'a> {
         for (name, is_lit) in [("frame_orbit_lit", true), ("frame_orbit", false)] {
             scene::set_lighting(&mut self.canvas.view, is_lit);
             self.frame()?;
-            let (camera, mut frames) = (self.canvas.view.camera.clone(), Samples::default());
+            let (camera, mut frames) = (self.canvas.view.camera, Samples::default());
             for _ in repeats(120) {
                 self.canvas.view.camera.orbit(3.0, 0.0);
                 let pixels = frames.time(|| self.frame())?;

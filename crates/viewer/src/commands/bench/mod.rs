@@ -1,5 +1,6 @@
 //! `voxcarve bench`: times what the viewer runs, from the input to `glFinish`, and checks each result.
 
+mod files;
 mod floors;
 mod gestures;
 mod operations;
@@ -53,6 +54,8 @@ enum Group {
     Drags,
     /// The editor alone, with no picture
     Operations,
+    /// Saving and opening a .nii.gz file
+    Files,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -94,12 +97,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
             measure(&mut gestures, &mut report)?;
         }
     }
-    let mut peak_bytes = gestures.editor()?.take_profile()?.map_or(0, |profile| profile.peak_bytes);
     drop(gestures);
     if wants(Group::Operations) {
-        peak_bytes =
-            peak_bytes.max(operations::measure(&scan, options, &mut reference, &mut report)?);
+        let bytes = operations::measure(&scan, options, &mut reference, &mut report)?;
+        memory.iter_mut().for_each(|memory| memory.set_operation_peak(bytes));
     }
-    report.gpu_memory = memory.map(|memory| memory.with_editor_peak(peak_bytes));
+    if wants(Group::Files) {
+        files::measure(&scan, &mut report)?;
+    }
+    report.gpu_memory = memory;
     if args.json { print_json(&report) } else { print(report) }
 }

@@ -9,7 +9,7 @@ use voxcarve_volume::Volume;
 use super::report::{Report, Samples, repeats};
 use super::scene::{self, AIR, BONE, threshold};
 
-/// Returns the most GPU memory that an editor held besides its scan.
+/// Returns the most GPU memory that one operation took besides the scan, its undo step included.
 pub fn measure(
     scan: &Volume,
     options: Options,
@@ -45,23 +45,29 @@ pub fn measure(
     )?;
     drop(in_place);
 
-    let mut editor = Editor::from_volume(scan.clone(), options)?;
+    let mut peak_bytes = 0;
     for (name, edit) in undoable_edits(scan) {
-        let mut is_checked = false;
+        let mut editor = Editor::from_volume(scan.clone(), options)?;
+        let changed = editor.apply(&edit)?.changed;
+        peak_bytes = editor.take_profile()?.map_or(0, |profile| profile.peak_bytes).max(peak_bytes);
+        ensure_same(&mut editor, changed, &edit, reference)?;
+        editor.undo()?;
         time(
             name,
             &mut editor,
             report,
             |editor, _| Ok(editor.apply(&edit)?),
             |editor, changes| {
-                if !std::mem::replace(&mut is_checked, true) {
-                    ensure_same(editor, changes.changed, &edit, reference)?;
-                }
+                ensure!(
+                    changes.changed == changed,
+                    "\"{}\" changed other voxels when repeated",
+                    edit.name
+                );
                 Ok(editor.undo().map(drop)?)
             },
         )?;
     }
-    Ok(editor.take_profile()?.map_or(0, |profile| profile.peak_bytes))
+    Ok(peak_bytes)
 }
 
 fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 7] {

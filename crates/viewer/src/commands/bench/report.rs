@@ -41,36 +41,40 @@ struct Timing {
     samples: usize,
 }
 
-/// The card's memory in use, as multiples of the scan's size.
+/// The card's memory in use.
 #[derive(Serialize)]
 pub struct Memory {
-    /// After the first frame: the scan, the ray caster's tables and the frame buffers.
-    at_rest_volumes: f64,
-    /// That, and the most that scratch memory and history took besides.
-    peak_volumes: f64,
-    peak_bytes: usize,
+    scan_bytes: usize,
+    /// After the first frame: the scan, the ray caster's tables, the frame buffers and the code.
+    at_rest_bytes: usize,
+    /// That, and the most that one operation took besides.
+    peak_bytes: Option<usize>,
     #[serde(skip)]
     gauge: (&'static Device, usize),
-    #[serde(skip)]
-    scan_bytes: usize,
 }
 
 impl Memory {
     pub fn new(gpu: &'static Device, scan: &Volume) -> Result<Self> {
         let (gauge, scan_bytes) = ((gpu, gpu.memory()?.0), scan.texels().as_bytes().len());
-        Ok(Self { at_rest_volumes: 0.0, peak_volumes: 0.0, peak_bytes: 0, gauge, scan_bytes })
+        Ok(Self { scan_bytes, at_rest_bytes: 0, peak_bytes: None, gauge })
     }
 
     pub fn measure_at_rest(&mut self) -> Result<()> {
         let (gpu, free_at_first) = self.gauge;
-        self.peak_bytes = free_at_first.saturating_sub(gpu.memory()?.0);
-        self.at_rest_volumes = self.peak_bytes as f64 / self.scan_bytes as f64;
+        self.at_rest_bytes = free_at_first.saturating_sub(gpu.memory()?.0);
         Ok(())
     }
 
-    pub fn with_editor_peak(self, bytes: usize) -> Self {
-        let peak_bytes = self.peak_bytes + bytes;
-        Self { peak_bytes, peak_volumes: peak_bytes as f64 / self.scan_bytes as f64, ..self }
+    pub fn set_operation_peak(&mut self, bytes: usize) {
+        self.peak_bytes = Some(self.at_rest_bytes + bytes);
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scans = |bytes: usize| bytes as f64 / self.scan_bytes as f64;
+        write!(out, "GPU memory: {:.2} times the scan at rest", scans(self.at_rest_bytes))?;
+        self.peak_bytes.iter().try_for_each(|&peak| write!(out, ", and {:.2} at most", scans(peak)))
     }
 }
 
@@ -83,6 +87,7 @@ pub struct Report {
     picture: [u32; 2],
     timings: BTreeMap<String, Timing>,
     pub gpu_memory: Option<Memory>,
+    pub gzip_bytes: Option<u64>,
 }
 
 impl Report {
@@ -96,6 +101,7 @@ impl Report {
             picture,
             timings: BTreeMap::new(),
             gpu_memory: None,
+            gzip_bytes: None,
         }
     }
 
@@ -122,8 +128,6 @@ impl fmt::Display for Report {
         for (name, Timing { median_ms, p99_ms, samples }) in &self.timings {
             write!(out, "\n{name:<32}{median_ms:>12.3}{p99_ms:>12.3}{samples:>9}")?;
         }
-        self.gpu_memory.iter().try_for_each(|Memory { at_rest_volumes, peak_volumes, .. }| {
-            write!(out, "\n\nGPU memory: {at_rest_volumes:.2} times the scan at rest, and {peak_volumes:.2} at most")
-        })
+        self.gpu_memory.iter().try_for_each(|memory| write!(out, "\n\n{memory}"))
     }
 }
