@@ -9,6 +9,8 @@ pub static FILTER: &str = include_str!("../ptx/filter.ptx");
 pub static ISLANDS: &str = include_str!("../ptx/islands.ptx");
 /// Set operations, the lasso and growth.
 pub static MASK: &str = include_str!("../ptx/mask.ptx");
+/// Converting a video frame to NV12.
+pub static NV12: &str = include_str!("../ptx/nv12.ptx");
 /// Reading bricks into masks, fields and packed arrays.
 pub static READ: &str = include_str!("../ptx/read.ptx");
 /// The value range and the histogram.

@@ -15,6 +15,7 @@ mod panels;
 pub mod settings;
 pub mod tools;
 pub mod ui;
+mod video;
 pub mod views;
 mod window;
 pub mod workspace;

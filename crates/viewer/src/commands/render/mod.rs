@@ -11,14 +11,15 @@ use voxcarve_raycast::{Effort, MAX_PICTURE_EDGE, Picture};
 use self::look::LookArgs;
 use self::stage::{InputArgs, Stage};
 use crate::cli::{ForceArg, Usage};
+use crate::video::{Shot, VideoArgs};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     input: InputArgs,
-    /// The PNG file to write
-    #[arg(short, long)]
-    out: PathBuf,
+    /// The PNG file to write, or the MP4 file of a video
+    #[arg(short, long, required_unless_present = "stream")]
+    out: Option<PathBuf>,
     /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1024x768", value_parser = parse_size)]
     size: [u32; 2],
@@ -29,21 +30,36 @@ pub(crate) struct Args {
     draft: bool,
     #[command(flatten)]
     force: ForceArg,
+    #[command(flatten)]
+    video: VideoArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(
-            Usage(format!("{}: a picture's name must end in .png", args.out.display())).into()
-        );
+    let out = args.out.as_deref();
+    let png = out.filter(|_| !args.video.is_wanted());
+    match png {
+        Some(png) if png.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) => {}
+        Some(other) => {
+            return Err(
+                Usage(format!("{}: a picture's name must end in .png", other.display())).into()
+            );
+        }
+        None => args.video.check(args.size, out)?,
     }
-    args.force.check(&args.out, args.input.paths())?;
+    for output in out.into_iter().chain(args.video.sdp()) {
+        args.force.check(output, args.input.paths())?;
+    }
     let look = args.look.read()?;
     let mut stage = Stage::open(&args.input)?;
     let settings = look.settings(&stage.profile, stage.scene.grid());
     let effort = if args.draft { Effort::Draft } else { Effort::Finished };
+    let Some(png) = png else {
+        let gl = stage.context.gl();
+        let shot = Shot { gl, scene: &mut stage.scene, settings, size: args.size, effort };
+        return args.video.record(shot, args.input.backend.backend, out);
+    };
     let picture = stage.scene.picture(&settings, args.size, effort);
-    save_png(&args.out, &picture.with_context(|| args.input.file.display().to_string())?)
+    save_png(png, &picture.with_context(|| args.input.file.display().to_string())?)
 }
 
 /// Writes a picture as RGB, or as RGBA if any of it is transparent.

@@ -25,7 +25,7 @@ pub(super) struct InputArgs {
     #[command(flatten)]
     frame: FrameArg,
     #[command(flatten)]
-    backend: BackendArg,
+    pub backend: BackendArg,
 }
 
 impl InputArgs {
@@ -40,7 +40,7 @@ pub(super) struct Stage {
     /// Of the scan as it was opened, so that a recipe changes nothing but voxels.
     pub profile: ScanProfile,
     _textures: (VolumeTexture, Option<VolumeTexture>),
-    _context: HeadlessContext,
+    pub context: HeadlessContext,
 }
 
 impl Stage {
@@ -71,7 +71,7 @@ impl Stage {
         let mut scene =
             Scene::new(gl, texture.name(), *scan.grid(), scan.encoding(), scan.scaling())?;
         scene.set_labels(labels.as_ref().map(|labels| labels.name()))?;
-        Ok(Self { scene, profile, _textures: (texture, labels), _context: context })
+        Ok(Self { scene, profile, _textures: (texture, labels), context })
     }
 }
 
