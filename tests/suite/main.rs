@@ -8,9 +8,11 @@ pub mod support;
 
 mod diagnostics;
 mod editor;
+mod embedding;
 mod files;
 mod interop;
 mod machine;
 mod render;
 mod shapes;
+mod video;
 mod viewer;

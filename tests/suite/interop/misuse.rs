@@ -116,7 +116,8 @@ fn a_mapping_refuses_the_wrong_format_access_or_object() {
     drop(mapping);
     Mapping::new(&stream, &[&read_only]).expect("dropping unmapped it").unmap().unwrap();
 
-    resize(gl, texture);
+    // SAFETY: GL checks the name.
+    unsafe { gl.delete_texture(texture) };
     assert_eq!(
         Mapping::new(&stream, &[&read_only]).err(),
         Some(CudaError::Changed(texture.0.get()))

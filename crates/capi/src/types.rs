@@ -1,0 +1,142 @@
+//! The values that cross the interface. C may pass any number for an enum, so they arrive as `u32`.
+
+use voxcarve_edit::Options;
+use voxcarve_volume::nalgebra::Matrix4;
+use voxcarve_volume::{Encoding, Scaling, VoxelBox};
+
+use crate::status::{Result, invalid};
+
+/// Where edits run. All give the same voxels.
+#[repr(C)]
+#[non_exhaustive]
+pub enum Backend {
+    /// CUDA if it works, and otherwise the CPU.
+    Auto = 0,
+    /// The CPU.
+    Cpu = 1,
+    /// CUDA, or an error.
+    Cuda = 2,
+    /// CUDA with no voxel upload, or an error.
+    CudaShared = 3,
+}
+
+/// The type of a voxel.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum VoxelType {
+    /// `uint8_t`, as in GL_R8 and GL_R8UI.
+    Uint8 = 0,
+    /// `int8_t`, as in GL_R8_SNORM and GL_R8I.
+    Int8 = 1,
+    /// `uint16_t`, as in GL_R16 and GL_R16UI.
+    Uint16 = 2,
+    /// `int16_t`, as in GL_R16_SNORM and GL_R16I.
+    Int16 = 3,
+    /// `float`, as in GL_R32F.
+    Float32 = 4,
+}
+
+pub(crate) const VOXEL_TYPES: [(VoxelType, Encoding); 5] = [
+    (VoxelType::Uint8, Encoding::U8),
+    (VoxelType::Int8, Encoding::I8),
+    (VoxelType::Uint16, Encoding::U16),
+    (VoxelType::Int16, Encoding::I16),
+    (VoxelType::Float32, Encoding::F32),
+];
+
+/// One of an editor's arrays.
+#[repr(C)]
+#[non_exhaustive]
+pub enum Layer {
+    /// The image.
+    Scan = 0,
+    /// One `uint16_t` label for each voxel.
+    Labels = 1,
+}
+
+/// What GL cannot know about a volume.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Placement {
+    /// The affine from voxel indices to millimetres, row after row.
+    pub world_from_voxel: [f64; 16],
+    /// Edits speak of `slope * stored + intercept`, where `stored` is the voxel's integer (not
+    /// what a shader samples) or float.
+    pub slope: f64,
+    /// The value of a stored 0.
+    pub intercept: f64,
+}
+
+/// The voxels from `min` up to but not including `end`. It is empty if they are equal on an axis.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// The first voxel.
+    pub min: [usize; 3],
+    /// One past the last.
+    pub end: [usize; 3],
+}
+
+/// What a call wrote. The texture is up to date when the call returns.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Changes {
+    /// The box around what was written in the scan.
+    pub scan: Bounds,
+    /// The box around what was written in the labels.
+    pub labels: Bounds,
+    /// The number of voxels that the step has changed.
+    pub changed: u64,
+}
+
+impl Placement {
+    pub(crate) fn matrix(&self) -> Matrix4<f64> {
+        Matrix4::from_row_slice(&self.world_from_voxel)
+    }
+
+    pub(crate) fn scaling(&self) -> Scaling {
+        Scaling { slope: self.slope, intercept: self.intercept }
+    }
+}
+
+impl From<voxcarve_edit::Changes> for Changes {
+    fn from(changes: voxcarve_edit::Changes) -> Self {
+        let bounds = |VoxelBox { min, end }| Bounds { min, end };
+        let (scan, labels) = (bounds(changes.scan.bounds), bounds(changes.labels.bounds));
+        Self { scan, labels, changed: changes.changed }
+    }
+}
+
+pub(crate) fn options(backend: u32) -> Result<Options> {
+    let options = Options::default();
+    match backend {
+        _ if backend == Backend::Auto as u32 => Ok(options),
+        _ if backend == Backend::Cpu as u32 => {
+            Ok(options.with_backend(voxcarve_edit::Backend::Cpu))
+        }
+        _ if backend == Backend::Cuda as u32 => {
+            Ok(options.with_backend(voxcarve_edit::Backend::Cuda))
+        }
+        _ if backend == Backend::CudaShared as u32 => Ok(options.requiring_sharing()),
+        _ => Err(invalid(format!("{backend} is no VoxcarveBackend"))),
+    }
+}
+
+pub(crate) fn encoding(voxel_type: u32) -> Result<Encoding> {
+    let known = VOXEL_TYPES.iter().find(|(known, _)| *known as u32 == voxel_type);
+    Ok(known.ok_or_else(|| invalid(format!("{voxel_type} is no VoxcarveVoxelType")))?.1)
+}
+
+pub(crate) fn layer(layer: u32) -> Result<voxcarve_edit::Layer> {
+    match layer {
+        _ if layer == Layer::Scan as u32 => Ok(voxcarve_edit::Layer::Scan),
+        _ if layer == Layer::Labels as u32 => Ok(voxcarve_edit::Layer::Labels),
+        _ => Err(invalid(format!("{layer} is no VoxcarveLayer"))),
+    }
+}
+
+/// A pointer argument that must not be NULL.
+pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
+    argument.ok_or_else(|| invalid(format!("{name} is NULL")))
+}

@@ -1,0 +1,92 @@
+"""Recipes on NumPy arrays."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._inputs import Backend, Json, affine_rows, recipe_text
+
+Voxel = TypeVar("Voxel", bound=np.generic)
+
+
+def apply(
+    array: NDArray[Voxel], affine: ArrayLike, recipe: Json, *, backend: Backend = "auto"
+) -> NDArray[Voxel]:
+    """Return an edited copy of `array`, with the same type, shape and memory order.
+
+    `array[i, j, k]` lies at `affine @ [i, j, k, 1]` millimetres, as in nibabel. Further axes are
+    frames, which each edit must then choose with its "frames" key.
+
+    >>> ramp = np.arange(4, dtype=np.int16).reshape(4, 1, 1)
+    >>> cut = {"where": {"range": {"min": 2}}, "do": {"set": -1}}
+    >>> apply(ramp, np.eye(4), {"version": 1, "edits": [cut]}).ravel().tolist()
+    [0, 1, -1, -1]
+    """
+    return _run(np.asarray(array), affine, recipe, backend, None)
+
+
+def apply_with_labels(
+    array: NDArray[Voxel],
+    affine: ArrayLike,
+    recipe: Json,
+    labels: ArrayLike | None = None,
+    *,
+    backend: Backend = "auto",
+) -> tuple[NDArray[Voxel], NDArray[np.uint16]]:
+    """Like `apply`, for recipes that read or paint labels. Return the array and the labels.
+
+    `labels` has the array's first three axes, and is all zeros by default.
+    """
+    array = np.asarray(array)
+    shape = array.shape[:3]
+    given = np.zeros(shape, np.uint16, order="F") if labels is None else np.asarray(labels)
+    if given.shape != shape:
+        raise ValueError(f"the labels must have shape {shape}, not {given.shape}")
+    with np.errstate(invalid="ignore"):
+        painted = given.astype(np.uint16, order="F")
+    if given.dtype != np.uint16 and not np.array_equal(painted, given):
+        raise ValueError("labels must be whole numbers from 0 to 65535")
+    edited = _run(array, affine, recipe, backend, painted)
+    return edited, _laid_out_like(given, painted)
+
+
+def _run(
+    array: NDArray[Voxel],
+    affine: ArrayLike,
+    recipe: Json,
+    backend: Backend,
+    labels: NDArray[np.uint16] | None,
+) -> NDArray[Voxel]:
+    if array.ndim < 2 or array.size == 0:
+        raise ValueError(f"the array must have voxels on two or more axes, not shape {array.shape}")
+    if array.dtype.kind not in "iufc":
+        raise TypeError(f"{array.dtype.name} voxels cannot be edited")
+    nx, ny, nz = (*array.shape, 1)[:3]
+    rows, text = affine_rows(affine), recipe_text(recipe)
+    # Permuting the affine instead would change the order of sums and ties, and so the result.
+    voxels = np.array(array, order="F")
+    _native.apply(
+        _bytes_of(voxels),
+        voxels.dtype.name,
+        voxels.dtype.str.startswith(">"),
+        (nx, ny, nz),
+        rows,
+        text,
+        backend,
+        None if labels is None else _bytes_of(labels),
+    )
+    return _laid_out_like(array, voxels)
+
+
+def _bytes_of(voxels: NDArray[Any]) -> NDArray[np.uint8]:
+    return voxels.reshape(-1, order="F").view(np.uint8)
+
+
+def _laid_out_like(model: NDArray[Any], voxels: NDArray[Voxel]) -> NDArray[Voxel]:
+    if model.flags.f_contiguous:
+        return voxels
+    result = np.empty_like(model, dtype=voxels.dtype)
+    result[...] = voxels
+    return result

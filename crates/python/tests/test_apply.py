@@ -1,0 +1,166 @@
+import doctest
+import itertools
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import voxcarve
+
+AFFINE = np.array([[0, -2.0, 0, 30], [1.5, 0, 0.25, -7], [0, 0, 3, 1], [0, 0, 0, 1]])
+CENTRE, RADIUS = np.array([19.1, 4.2, 13.3]), 8.4
+BALL = {"stroke": {"points_mm": [CENTRE], "radius_mm": np.float32(RADIUS)}}
+DTYPES = ["u1", "i1", "u2", "i2", ">i2", "u4", "i4", "u8", "i8", "f4", ">f4", "f8"]
+
+
+def recipe(*edits):
+    return {"version": 1, "edits": list(edits)}
+
+
+CARVE = recipe({"where": {"and": [BALL, {"range": {"min": 40}}]}, "do": {"set": 7}})
+
+
+def noise(dtype="i2", shape=(13, 11, 9)):
+    return np.random.default_rng(1).integers(0, 100, shape).astype(dtype)
+
+
+def in_ball(shape):
+    world = np.moveaxis(np.indices(shape[:3]), 0, -1) @ AFFINE[:3, :3].T + AFFINE[:3, 3]
+    return np.linalg.norm(world - CENTRE, axis=-1) <= RADIUS
+
+
+def carved(array):
+    expected = array.copy()
+    expected[in_ball(array.shape) & (array >= 40)] = 7
+    assert (expected != array).any()
+    return expected
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_type_is_edited_as_numpy_would_and_the_input_is_kept(dtype, backend):
+    array = noise(dtype)
+    array.flags.writeable = False
+    edited = voxcarve.apply(array, AFFINE, CARVE, backend=backend)
+    assert edited.dtype == array.dtype
+    np.testing.assert_array_equal(edited, carved(array))
+    np.testing.assert_array_equal(array, noise(dtype))
+
+
+@pytest.mark.parametrize("axes", list(itertools.permutations(range(3))))
+def test_memory_order_changes_nothing_and_is_kept(axes):
+    array = np.ascontiguousarray(noise("f4").transpose(axes)).transpose(np.argsort(axes))
+    smooth = recipe({"where": BALL, "do": {"smooth": {"sigma_mm": 2}}})
+    edited = voxcarve.apply(array, AFFINE, smooth)
+    assert edited.strides == array.strides
+    assert (edited != array).any()
+    np.testing.assert_array_equal(edited, voxcarve.apply(noise("f4"), AFFINE, smooth))
+
+
+def test_strided_and_reversed_views_are_edited():
+    view = noise(shape=(26, 11, 20))[::2, ::-1, 3:12]
+    np.testing.assert_array_equal(voxcarve.apply(view, AFFINE, CARVE), carved(view))
+
+
+def test_untouched_doubles_keep_every_bit():
+    array = noise("f8") + 0.123456789012
+    array[0, 0, 0] = np.nan
+    assert voxcarve.apply(array, AFFINE, CARVE).tobytes() == carved(array).tobytes()
+
+
+def test_frames_must_be_chosen(backend):
+    series = noise(shape=(13, 11, 9, 3))
+    with pytest.raises(voxcarve.RecipeError, match="frames"):
+        voxcarve.apply(series, AFFINE, CARVE)
+    for frames, edited_frames in [("all", [0, 1, 2]), (1, [1])]:
+        expected = series.copy()
+        for frame in edited_frames:
+            expected[..., frame] = carved(series[..., frame])
+        chosen = recipe(CARVE["edits"][0] | {"frames": frames})
+        np.testing.assert_array_equal(
+            voxcarve.apply(series, AFFINE, chosen, backend=backend), expected
+        )
+
+
+def test_restore_goes_back_to_the_input(backend):
+    edits = recipe({"where": "all", "do": {"set": 1}}, {"where": BALL, "do": "restore"})
+    array = noise()
+    expected = np.where(in_ball(array.shape), array, 1)
+    np.testing.assert_array_equal(voxcarve.apply(array, AFFINE, edits, backend=backend), expected)
+
+
+def test_labels_are_read_and_painted(backend):
+    array, ball = noise(), in_ball((13, 11, 9))
+    edits = recipe(
+        {"where": {"label": 1}, "do": {"set": -5}},
+        {"where": {"range": {"min": 90}}, "do": {"paint": 300}},
+    )
+    edited, labels = voxcarve.apply_with_labels(array, AFFINE, edits, ball, backend=backend)
+    np.testing.assert_array_equal(edited, np.where(ball, -5, array))
+    np.testing.assert_array_equal(labels, np.where(edited >= 90, 300, ball))
+    with pytest.raises(voxcarve.RecipeError, match="apply_with_labels"):
+        voxcarve.apply(array, AFFINE, edits)
+    for bad in (ball * 0.5, ball * -1, ball * 70_000, ball[1:]):
+        with pytest.raises(ValueError, match="labels must"):
+            voxcarve.apply_with_labels(array, AFFINE, edits, bad)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "error", "cause"),
+    [
+        ({"array": noise("f2")}, TypeError, "float16"),
+        ({"array": noise("?")}, TypeError, "bool"),
+        ({"array": noise("O")}, TypeError, "object"),
+        ({"array": noise("c8")}, ValueError, "complex"),
+        ({"array": noise("i4") + 2**24}, ValueError, "exact"),
+        ({"array": noise(shape=5)}, ValueError, "axes"),
+        ({"array": noise(shape=(4, 0, 4))}, ValueError, "axes"),
+        ({"affine": np.eye(3)}, ValueError, "4 x 4"),
+        ({"affine": np.zeros((4, 4))}, ValueError, "affine"),
+        ({"recipe": "carve.json"}, TypeError, "dict"),
+        ({"recipe": recipe({"wear": "all", "do": "median"})}, voxcarve.RecipeError, "wear"),
+        (
+            {"recipe": recipe({"where": "all", "do": {"set": np.nan}})},
+            voxcarve.RecipeError,
+            "finite",
+        ),
+        ({"backend": "metal"}, ValueError, "metal"),
+    ],
+)
+def test_bad_input_names_its_cause(wrong, error, cause):
+    with pytest.raises(error, match=cause):
+        voxcarve.apply(**{"array": noise(), "affine": AFFINE, "recipe": CARVE} | wrong)
+
+
+def test_other_threads_run_meanwhile(monkeypatch):
+    native, events, is_entering = voxcarve._native.apply, [], threading.Event()
+
+    def watched(*arguments):
+        is_entering.set()
+        native(*arguments)
+        events.append("returned")
+
+    monkeypatch.setattr(voxcarve._native, "apply", watched)
+    slow = recipe(*[{"where": "all", "do": "median"}] * 4)
+    worker = threading.Thread(target=voxcarve.apply, args=(noise(shape=(96,) * 3), AFFINE, slow))
+    # With no forced switches, this thread runs again only when the worker lets go of the GIL.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        is_entering.wait()
+        events.append("ran")
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert events == ["ran", "returned"]
+
+
+def test_an_editor_needs_a_context():
+    with ThreadPoolExecutor() as no_context, pytest.raises(voxcarve.ContextError, match="current"):
+        no_context.submit(voxcarve.Editor, 1, np.eye(4)).result()
+
+
+def test_the_docstring_example_holds():
+    assert doctest.testmod(voxcarve._array) == (0, 3)
