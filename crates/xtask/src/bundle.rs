@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::shell::{Run, build, cargo, command, empty_folder, work_path};
-use crate::{checks, install};
+use crate::shell::{Built, Run, cargo, command, empty_folder, work_path};
+use crate::{checks, hosts, install};
 
 const SHARED: &str = "../shared";
 
@@ -24,14 +24,15 @@ pub fn pack(flags: &[&str]) -> Result<()> {
         }
     }
     ensure!(Path::new(SHARED).exists(), "the bundle needs the scans and tools in {SHARED}");
-    install::system_packages(&format!("{} xz-utils binutils", checks::GL_PACKAGES))?;
+    install::system_packages(&format!("{} xz-utils", checks::GL_PACKAGES))?;
 
     let bundle = empty_folder("gpu-bundle".into())?;
-    let programs = stage_programs(profile)?;
+    let programs = stage_programs(profile, parts.contains(&"hosts"))?;
     let mut volumes = "volumes/scans/ct_abdomen.nii.gz";
     for part in parts {
         match part {
             "scans" => volumes = "volumes",
+            "hosts" => {}
             "window" => copy_cached("window.tar.xz", "tools/pack-xvfb", "bash", &bundle)?,
             "vtk" => copy_cached("vtk.tar.xz", "peers/trim_vtk.py", "python3", &bundle)?,
             _ => bail!("unknown part {part}"),
@@ -45,15 +46,20 @@ pub fn pack(flags: &[&str]) -> Result<()> {
     command!("du", "--all", "--human-readable", &bundle).run()
 }
 
-fn stage_programs(profile: &str) -> Result<PathBuf> {
+fn stage_programs(profile: &str, with_hosts: bool) -> Result<PathBuf> {
+    let selection =
+        if with_hosts { hosts::WHOLE_BUILD } else { "test --no-run --package voxcarve-tests" };
+    let built = Built::by(cargo(selection).args(["--profile", profile]))?;
     let stage = empty_folder(work_path("bundle"))?;
-    let (bin, lib) = (empty_folder(stage.join("bin"))?, empty_folder(stage.join("lib"))?);
-    for (target, name) in [("suite", "suite"), ("voxcarve-under-test", "voxcarve")] {
-        let mut tests = cargo("test --no-run --package voxcarve-tests --profile");
-        command!("strip", build(tests.arg(profile), target)?, "-o", bin.join(name)).run()?;
-    }
+    built.copy_stripped("suite", &stage.join("bin/suite"))?;
+    built.copy_stripped("voxcarve-under-test", &stage.join("bin/voxcarve"))?;
+    let lib = empty_folder(stage.join("lib"))?;
     for loader in GL_LOADERS {
         fs::copy(Path::new("/usr/lib/x86_64-linux-gnu").join(loader), lib.join(loader))?;
+    }
+    if with_hosts {
+        hosts::add_libraries(&built, &stage)?;
+        command!("cp", "-r", "crates/python/tests", stage.join("python-tests")).run()?;
     }
     Ok(stage)
 }

@@ -2,31 +2,54 @@
 
 mod bundle;
 mod checks;
+mod hosts;
 mod install;
 mod ptx;
+mod rehearse;
 mod shell;
+
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
 const USAGE: &str = "\
 usage: cargo xtask CHORE
 
-  test                  Install the system packages that are missing, and run the tests
+  test [rust|c|python]  Install the packages that are missing, and run all tests or one kind
   lint                  Run rustfmt, clippy, ruff and mypy
   ptx [--check]         Compile the CUDA kernels to PTX, or check that the PTX is current
-  gpu-bundle [--dev] [--parts=scans,window,vtk]
-                        Pack the tests into gpu-bundle/, for a GPU machine with no Rust";
+  gpu-bundle [--dev] [--parts=scans,window,hosts,vtk]
+                        Pack the tests into gpu-bundle/, for a GPU machine with no Rust
+  install-c PREFIX      Install the C library, its header and its CMake and pkg-config files
+  installs              Rehearse each way of installing, outside the checkout
+  windows               Check that the workspace compiles for Windows";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    let result = run().inspect_err(|error| eprintln!("error: {error:#}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run() -> Result<()> {
+    let started_in = std::env::current_dir()?;
     std::env::set_current_dir(shell::root())?;
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match &arguments[..] {
-        ["test"] => checks::rust_tests(),
+        ["test"] => {
+            checks::rust_tests()?;
+            hosts::c_tests()?;
+            hosts::python_tests(&[])
+        }
+        ["test", "rust"] => checks::rust_tests(),
+        ["test", "c"] => hosts::c_tests(),
+        ["test", "python", pytest_arguments @ ..] => hosts::python_tests(pytest_arguments),
         ["lint"] => checks::lint(),
         ["ptx"] => ptx::write(),
         ["ptx", "--check"] => ptx::check(),
         ["gpu-bundle", flags @ ..] => bundle::pack(flags),
+        ["install-c", prefix] => hosts::install_c(&started_in.join(prefix)),
+        ["installs"] => rehearse::installs(),
+        ["windows"] => checks::windows(),
         _ => bail!("{USAGE}"),
     }
 }

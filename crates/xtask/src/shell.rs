@@ -1,5 +1,6 @@
 //! Running programs and moving files. Chores run in the root of the checkout.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -24,17 +25,22 @@ pub trait Run {
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        let status = self.status().with_context(|| format!("cannot start {self:?}"))?;
-        ensure!(status.success(), "{self:?} ended with {status}");
+        let status = self.status().with_context(|| format!("cannot start {}", words(self)))?;
+        ensure!(status.success(), "`{}` ended with {status}", words(self));
         Ok(())
     }
 
     fn read(&mut self) -> Result<String> {
         let output = self.stderr(Stdio::inherit()).output();
-        let output = output.with_context(|| format!("cannot start {self:?}"))?;
-        ensure!(output.status.success(), "{self:?} ended with {}", output.status);
+        let output = output.with_context(|| format!("cannot start {}", words(self)))?;
+        ensure!(output.status.success(), "`{}` ended with {}", words(self), output.status);
         Ok(String::from_utf8(output.stdout)?)
     }
+}
+
+fn words(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
 }
 
 /// Cargo with these words. It is not told of the package that runs it, since build scripts that
@@ -50,17 +56,26 @@ pub fn cargo(words: &str) -> Command {
     cargo
 }
 
-/// Runs a cargo build, and returns the file that it made for a target.
-pub fn build(cargo: &mut Command, target: &str) -> Result<PathBuf> {
-    let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
-    let mut messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
-    let file = messages.find_map(|message| {
-        message["filenames"][0]
-            .as_str()
-            .filter(|_| message["target"]["name"] == target)
-            .map(PathBuf::from)
-    });
-    file.with_context(|| format!("{cargo:?} did not build {target}"))
+/// The files that a cargo build made, by the names of their targets.
+pub struct Built(HashMap<String, PathBuf>);
+
+impl Built {
+    pub fn by(cargo: &mut Command) -> Result<Self> {
+        let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
+        let messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+        let files = messages.filter_map(|message| {
+            Some((
+                message["target"]["name"].as_str()?.into(),
+                message["filenames"][0].as_str()?.into(),
+            ))
+        });
+        Ok(Self(files.collect()))
+    }
+
+    pub fn copy_stripped(&self, target: &str, to: &Path) -> Result<()> {
+        let file = self.0.get(target).with_context(|| format!("cargo did not build {target}"))?;
+        command!("install", "-D", "--strip", file, to).run()
+    }
 }
 
 /// Makes a folder, or empties it.
