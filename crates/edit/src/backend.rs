@@ -28,7 +28,7 @@ pub trait Device: Send {
 
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()>;
     fn drop_page(&mut self, layer: Layer, page: usize);
-    fn read_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Vec<u8>>;
+    fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>>;
     fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()>;
 
     /// Writes voxels, and reports on each job. It fails, if at all, before the first write.
@@ -187,7 +187,15 @@ pub enum Scratch<T> {
     Gpu(DeviceBuffer),
 }
 
-impl<T> Scratch<T> {
+impl<T: Pod> Scratch<T> {
+    /// Brings the values to the host, on any thread.
+    pub fn download(self) -> Result<Vec<T>> {
+        match self {
+            Self::Host(values) => Ok(values),
+            Self::Gpu(buffer) => Ok(buffer.to_vec()?),
+        }
+    }
+
     pub fn host(&self) -> &[T] {
         let Self::Host(values) = self else { unreachable!("GPU memory given to the CPU") };
         values

@@ -26,6 +26,7 @@ pub use changes::{ChangedBricks, Changes, LayerChange, Step};
 pub use cuda::warm_up;
 pub use edit::{Action, Edit, Frames, Layer};
 pub use editor::{Editor, Fault, KernelTarget, Profile};
+pub use engine::BrickCopy;
 pub use error::Error;
 pub use options::{Attachment, Backend, EditPath, HistoryBudget, Options};
 pub use recipe::{Recipe, RecipeError};

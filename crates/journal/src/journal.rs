@@ -64,10 +64,16 @@ impl Journal {
 
     /// Records one gesture, undo or redo, which is recovered whole or not at all. Returns at once.
     pub fn record(&self, changes: Vec<Bricks>) {
+        self.record_later(|| Some(changes));
+    }
+
+    /// As [`Self::record`], with the bricks fetched on the journal's thread. `None` records nothing.
+    pub fn record_later(&self, fetch: impl FnOnce() -> Option<Vec<Bricks>> + Send + 'static) {
         let number = self.records.fetch_add(1, Relaxed);
-        self.send(move |writer| match pack(&writer.scan, changes) {
-            Some(bricks) => writer.write(|store| store.record(number, bricks)),
-            None => writer.report(Error::DoesNotFit),
+        self.send(move |writer| match fetch().map(|changes| pack(&writer.scan, changes)) {
+            Some(Some(bricks)) => writer.write(|store| store.record(number, bricks)),
+            Some(None) => writer.report(Error::DoesNotFit),
+            None => {}
         });
     }
 

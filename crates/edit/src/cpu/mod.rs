@@ -86,8 +86,8 @@ impl Device for Cpu {
         self.pools[layer as usize].drop_page(page);
     }
 
-    fn read_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Vec<u8>> {
-        Ok(self.pools[layer as usize].read_all(slots))
+    fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>> {
+        Ok(Scratch::Host(self.pools[layer as usize].read_all(slots)))
     }
 
     fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()> {

@@ -167,10 +167,10 @@ impl Device for Cuda {
         self.layers.set_page(layer, page, None);
     }
 
-    fn read_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Vec<u8>> {
+    fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>> {
         let packed = self.gpu.buffer::<u8>(slots.len() * self.layers.slot_bytes(layer))?;
         self.move_slots(layer, slots, packed.address(), false)?;
-        Ok(packed.to_vec()?)
+        Ok(Scratch::Gpu(packed))
     }
 
     fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()> {

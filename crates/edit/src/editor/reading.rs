@@ -3,8 +3,8 @@
 use voxcarve_volume::{Binning, Histogram, Texels, Volume, VoxelBox};
 
 use super::Editor;
-use crate::Layer;
 use crate::error::{Error, Result};
+use crate::{BrickCopy, Layer};
 
 impl Editor {
     /// The least and the greatest finite value that the scan shows now, if any is finite.
@@ -56,6 +56,11 @@ impl Editor {
 
     /// Bricks as the last step left them: each one's box, x fastest, end to end.
     pub fn read_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<Texels> {
+        self.copy_bricks(layer, frame, bricks)?.into_texels()
+    }
+
+    /// As [`Self::read_bricks`], but the slow part is left for any thread to do later.
+    pub fn copy_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<BrickCopy> {
         let grid = self.scan.grid.bricks();
         if let Some(&beyond) = bricks.iter().find(|&&brick| brick as usize >= grid.total()) {
             return Err(Error::OutsideVolume {
@@ -63,7 +68,7 @@ impl Editor {
                 dims: self.scan.grid.dims(),
             });
         }
-        self.run(|engine, _| engine.read_bricks(layer, frame, bricks))
+        self.run(|engine, _| engine.copy_bricks(layer, frame, bricks))
     }
 
     pub(super) fn require_inside(&self, bounds: &VoxelBox) -> Result<()> {

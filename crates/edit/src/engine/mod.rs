@@ -21,6 +21,7 @@ use self::draft::Draft;
 pub use self::frames::Frames;
 use self::masks::MaskCache;
 pub use self::patch::Patch;
+pub use self::read::BrickCopy;
 pub use self::segment::Proposal;
 use self::slots::Slots;
 use crate::backend::{Device, Slot, Source};

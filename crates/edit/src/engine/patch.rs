@@ -104,7 +104,7 @@ impl Engine {
         let (mut blocks, block_bytes) =
             (Vec::new(), BRICKS_PER_BLOCK * self.slot_bytes(patch.layer));
         for batch in slots.chunks(BRICKS_PER_BATCH) {
-            let bytes = self.device.read_slots(patch.layer, batch)?;
+            let bytes = self.device.copy_slots(patch.layer, batch)?.download()?;
             // The compressor's vector has room for the worst case, which a copy leaves behind.
             blocks.par_extend(
                 bytes

@@ -1,12 +1,62 @@
 //! Reading voxels as the last step left them, whatever the draft shows.
 
-use voxcarve_volume::{BRICK_EDGE, Texels, VoxelBox};
+use voxcarve_volume::{BRICK_EDGE, BrickGrid, Encoding, Texels, VoxelBox};
 
 use super::Engine;
 use super::patch::BRICKS_PER_BATCH;
 use crate::Layer;
-use crate::backend::NO_SLOT;
+use crate::backend::{NO_SLOT, Scratch};
 use crate::error::Result;
+
+/// How much of a copy may wait on the GPU. The rest is brought to the host at once.
+const MAX_WAITING_BYTES: usize = 1 << 30;
+
+/// Bricks as they were at one moment. On CUDA they wait in GPU memory, so that another thread can
+/// bear the cost of bringing them to the host.
+#[derive(Debug)]
+pub struct BrickCopy {
+    grid: BrickGrid,
+    encoding: Encoding,
+    /// Whole bricks, with zeros outside the volume.
+    batches: Vec<(Vec<u32>, Scratch<u8>)>,
+}
+
+impl BrickCopy {
+    /// Each brick's box, x fastest, end to end.
+    pub fn into_texels(self) -> Result<Texels> {
+        let bricks = self.batches.iter().flat_map(|(bricks, _)| bricks);
+        let count = bricks.map(|&brick| self.grid.bounds(brick).voxel_count()).sum();
+        let (mut texels, mut filled) = (Texels::zeroed(self.encoding, count), 0);
+        let bytes = texels.as_bytes_mut();
+        self.for_each_row(&VoxelBox::whole([usize::MAX; 3]), |_, row| {
+            bytes[filled..][..row.len()].copy_from_slice(row);
+            filled += row.len();
+        })?;
+        Ok(texels)
+    }
+
+    /// Visits the part within `bounds` of each row, with its first voxel.
+    fn for_each_row(
+        self,
+        bounds: &VoxelBox,
+        mut visit: impl FnMut([usize; 3], &[u8]),
+    ) -> Result<()> {
+        let texel_bytes = self.encoding.texel_bytes();
+        for (bricks, bytes) in self.batches {
+            let bytes = bytes.download()?;
+            for (&brick, bytes) in bricks.iter().zip(bytes.chunks(bytes.len() / bricks.len())) {
+                let inside = self.grid.bounds(brick);
+                let whole = VoxelBox { min: inside.min, end: inside.min.map(|at| at + BRICK_EDGE) };
+                let part = inside.intersection(bounds);
+                let row_bytes = part.size()[0] * texel_bytes;
+                for at in part.rows().map(|(y, z)| [part.min[0], y, z]) {
+                    visit(at, &bytes[whole.offset_of(at) * texel_bytes..][..row_bytes]);
+                }
+            }
+        }
+        Ok(())
+    }
+}
 
 impl Engine {
     pub fn read_committed(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
@@ -15,73 +65,55 @@ impl Engine {
         let drafted =
             if layer == self.draft.layer { self.draft.bricks.clone() } else { Vec::new() };
         let texel_bytes = texels.texel_bytes();
-        self.for_each_committed_row(layer, &drafted, bounds, |at, row| {
-            texels.as_bytes_mut()[bounds.offset_of(at) * texel_bytes..][..row.len()]
-                .copy_from_slice(row);
-        })?;
+        self.copy_bricks(layer, self.frames.shown(), &drafted)?.for_each_row(
+            bounds,
+            |at, row| {
+                texels.as_bytes_mut()[bounds.offset_of(at) * texel_bytes..][..row.len()]
+                    .copy_from_slice(row);
+            },
+        )?;
         Ok(texels)
     }
 
-    /// Each brick's voxels in file order, end to end.
-    pub fn read_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<Texels> {
+    pub fn copy_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<BrickCopy> {
         self.require(layer)?;
-        let grid = self.scan.grid;
-        let boxes = bricks.iter().map(|&brick| grid.bricks().bounds(brick));
-        let count = boxes.clone().map(|bounds| bounds.voxel_count()).sum();
-        let mut texels = Texels::zeroed(self.scan.encoding_of(layer), count);
-        let mut rest = texels.as_bytes_mut();
-        let mut append = |bytes: &[u8]| {
-            let (start, end) = std::mem::take(&mut rest).split_at_mut(bytes.len());
-            start.copy_from_slice(bytes);
-            rest = end;
-        };
+        let (scan, mut batches, mut waiting_bytes) = (self.scan, Vec::new(), 0);
         if layer == Layer::Scan && frame != self.frames.shown() {
-            let hidden = self.frames.hidden(frame, &self.scan)?;
-            boxes.for_each(|bounds| append(hidden.read_box(grid.dims(), &bounds).as_bytes()));
+            let hidden = self.frames.hidden(frame, &scan)?;
+            batches.extend(bricks.iter().map(|&brick| {
+                let inside = scan.grid.bricks().bounds(brick);
+                let mut whole = Texels::zeroed(scan.encoding, BRICK_EDGE.pow(3));
+                let voxels = hidden.read_box(scan.grid.dims(), &inside);
+                whole.write_box(
+                    [BRICK_EDGE; 3],
+                    &VoxelBox::whole(inside.size()),
+                    voxels.as_bytes(),
+                );
+                (vec![brick], Scratch::Host(whole.as_bytes().to_vec()))
+            }));
         } else {
-            for rising in bricks.chunk_by(|a, b| a < b) {
-                self.for_each_committed_row(layer, rising, &grid.bounds(), |_, row| append(row))?;
+            // A pass takes its bricks in rising order.
+            for batch in bricks.chunk_by(|a, b| a < b).flat_map(|it| it.chunks(BRICKS_PER_BATCH)) {
+                let bytes = self.copy_batch(layer, batch)?;
+                waiting_bytes += batch.len() * self.slot_bytes(layer);
+                let may_wait = waiting_bytes <= MAX_WAITING_BYTES;
+                batches.push((
+                    batch.to_vec(),
+                    if may_wait { bytes } else { Scratch::Host(bytes.download()?) },
+                ));
             }
         }
-        Ok(texels)
-    }
-
-    /// Visits the part within `bounds` of each row of `bricks`, with its first voxel.
-    fn for_each_committed_row(
-        &mut self,
-        layer: Layer,
-        bricks: &[u32],
-        bounds: &VoxelBox,
-        mut visit: impl FnMut([usize; 3], &[u8]),
-    ) -> Result<()> {
-        let (grid, texel_bytes) =
-            (self.scan.grid.bricks(), self.scan.encoding_of(layer).texel_bytes());
-        for batch in bricks.chunks(BRICKS_PER_BATCH) {
-            let bytes = self.read_whole_bricks(layer, batch)?;
-            for (&brick, bytes) in batch.iter().zip(bytes.chunks(bytes.len() / batch.len())) {
-                let origin = grid.bounds(brick).min;
-                let whole = VoxelBox { min: origin, end: origin.map(|at| at + BRICK_EDGE) };
-                let part = whole.intersection(bounds);
-                for (y, z) in part.rows() {
-                    let at = [part.min[0], y, z];
-                    visit(
-                        at,
-                        &bytes[whole.offset_of(at) * texel_bytes..][..part.size()[0] * texel_bytes],
-                    );
-                }
-            }
-        }
-        Ok(())
+        Ok(BrickCopy { grid: scan.grid.bricks(), encoding: scan.encoding_of(layer), batches })
     }
 
     /// Bricks that the draft has no copy of are copied to borrowed slots, so one transfer reads all.
-    fn read_whole_bricks(&mut self, layer: Layer, bricks: &[u32]) -> Result<Vec<u8>> {
+    fn copy_batch(&mut self, layer: Layer, bricks: &[u32]) -> Result<Scratch<u8>> {
         let mut jobs = self.jobs(layer, bricks);
         let borrowed = self.reserve_for(layer, &mut jobs)?;
         let slots: Vec<_> = jobs.iter().map(|job| job.before).collect();
         jobs.retain(|job| job.fresh != 0);
         let bytes =
-            self.inspect(layer, &jobs, true).and_then(|_| self.device.read_slots(layer, &slots));
+            self.inspect(layer, &jobs, true).and_then(|_| self.device.copy_slots(layer, &slots));
         self.slots[layer as usize].release_all(&borrowed);
         bytes
     }
