@@ -37,7 +37,9 @@ void visit(ivec2 pixel) {
     Ray ray = ray_through(tile_origin + (vec2(pixel) + 0.5) * reduction + sample_offset);
     Sight sight = Sight(vec4(0.0), -1.0, vec3(0.0));
     if (ray.length_mm > 0.0) {
-        float turn = float(sample_index) / max(sample_count, 1);
+        // Samples spread evenly both over a stride and over one of its steps.
+        float count = max(sample_count, 1);
+        float turn = sample_index * (1.0 + 1.0 / count) / count;
         sight = trace(ray, fract(noise(tile_origin + vec2(pixel)) + turn));
     }
     vec4 colour = min(sight.colour, sight.colour.a) + (1.0 - sight.colour.a) * background;

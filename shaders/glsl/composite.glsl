@@ -107,8 +107,9 @@ Surface label_surface(March march, Ray ray) {
 }
 #endif
 
-// Picking takes the surface that makes the ray half opaque or, if none does, the strongest.
-void add(inout Layer layer, inout Sight sight, inout float strongest, Ray ray, Surface surface) {
+// Picking takes the surface that makes the ray half opaque. If none does it takes the first, unless
+// one behind is far stronger, so that a brush never lands on the far side of a translucent skin.
+void add(inout Layer layer, inout Sight sight, Ray ray, Surface surface) {
     float weight = surface.opacity * (1.0 - sight.colour.a);
     vec3 colour = with_difference(surface.colour, point_on(ray, surface.along_mm));
     vec3 light = weight * light_on(surface.normal, ray.towards_eye);
@@ -117,8 +118,7 @@ void add(inout Layer layer, inout Sight sight, inout float strongest, Ray ray, S
     layer.direct += light.y * colour + light.z;
     layer.along_mm += weight * surface.along_mm;
     layer.normal += weight * surface.normal;
-    if (sight.colour.a < 0.5 && (weight > strongest || sight.colour.a + weight >= 0.5)) {
-        strongest = weight;
+    if (sight.colour.a < 0.5 && (weight > 3.0 * sight.colour.a || sight.colour.a + weight >= 0.5)) {
         sight.hit_mm = surface.along_mm;
         sight.normal = surface.normal;
     }
@@ -140,25 +140,24 @@ Sight trace(Ray ray, float jitter) {
     float cut = cut_solidity(ray, march.levels.w);
     vec3 normal = ray.entry_normal;
     Sight sight = Sight(vec4(0.0), -1.0, normal);
-    float strongest = 0.0;
     bool waiting = false; // for a new layer to take the latest stride
     int layers = 0;
     do {
         Layer layer = Layer(0.0, vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
         layers++;
-        while (sight.colour.a < opaque_enough && (waiting || take_stride(march, ray))) {
-            bool clear = is_clear(march);
+        while (sight.colour.a < opaque_enough && (waiting || advance(march, ray))) {
+            bool clear = is_clear(march, 0.0);
             if (clear && march.entered_label == 0u) continue;
             waiting = layers < MAX_LAYERS && starts_new_layer(march, layer);
             if (waiting) break;
             if (!clear) {
                 Surface surface = scan_surface(march, ray, cut, normal);
                 normal = surface.normal;
-                add(layer, sight, strongest, ray, surface);
+                add(layer, sight, ray, surface);
             }
 #if defined(LABELS) || defined(DISCRETE)
             if (march.entered_label != 0u) {
-                add(layer, sight, strongest, ray, label_surface(march, ray));
+                add(layer, sight, ray, label_surface(march, ray));
             }
 #endif
         }

@@ -28,6 +28,15 @@ float next_start_mm(March march) {
     return max((march.next - march.jitter) * (4.0 * march.step_mm), 0.0);
 }
 
+// A CPU cannot afford the spline everywhere, so there it is kept for strides that come near matter.
+float first_level_at(vec3 at) {
+#ifdef SOFTWARE
+    return linear_level(at);
+#else
+    return level_at(at);
+#endif
+}
+
 // Jumps the strides that lie wholly in empty cells.
 void skip(inout March march, Ray ray) {
 #ifdef SKIPPING
@@ -49,13 +58,14 @@ void skip(inout March march, Ray ray) {
     resume = along_mm < ray.length_mm ? floor(resume) : resume + 1.0;
     if (resume > march.next) {
         march.next = resume;
-        march.levels.w = level_at(point_on(ray, min(next_start_mm(march), ray.length_mm)));
+        march.levels.w = first_level_at(point_on(ray, min(next_start_mm(march), ray.length_mm)));
         march.label = 0u;
     }
 #endif
 }
 
-bool is_clear(March march) {
+// Whether the latest stride's levels are clear, were their range wider by this share at each end.
+bool is_clear(March march, float margin) {
 #ifdef DISCRETE
     return true;
 #else
@@ -66,12 +76,12 @@ bool is_clear(March march) {
 #ifdef FLOAT_SCAN
     if (range.y == MISSING) return true;
 #endif
+    if (margin > 0.0) range += vec2(-margin, margin) * min(range.y - range.x, 1e30);
     return is_within(range, clear_ranges[0]) || is_within(range, clear_ranges[1]);
 #endif
 }
 
-// Samples the next stride that may hold something, unless the ray ends first. Searching on to the
-// next that does hold something is slower, since threads then wait for each other's searches.
+// Samples the next stride that is not skipped, unless the ray ends first.
 bool take_stride(inout March march, Ray ray) {
     skip(march, ray);
     march.start_mm = next_start_mm(march);
@@ -83,7 +93,7 @@ bool take_stride(inout March march, Ray ray) {
     march.entered_label = 0u;
     for (int i = 0; i < 4; i++) {
         vec3 at = point_on(ray, march.ends_mm[i]);
-        march.levels[i] = level_at(at);
+        march.levels[i] = first_level_at(at);
 #if defined(LABELS) || defined(DISCRETE)
         uint label = visible_label(at);
         if (march.entered_label == 0u && label != march.label) {
@@ -94,4 +104,27 @@ bool take_stride(inout March march, Ray ray) {
 #endif
     }
     return true;
+}
+
+// Goes on to a stride that may hold something. A GPU is quickest taking one at a time, as threads
+// that search wait for each other. Mesa's software renderer runs both sides of every `if`, so
+// there the search needs a loop with no shading in it.
+bool advance(inout March march, Ray ray) {
+#ifndef SOFTWARE
+    return take_stride(march, ray);
+#else
+#ifdef SMOOTH
+    const float MARGIN = 0.3;
+#else
+    const float MARGIN = 0.0;
+#endif
+    do {
+        if (!take_stride(march, ray)) return false;
+    } while (march.entered_label == 0u && is_clear(march, MARGIN));
+#if defined(SMOOTH) && !defined(DISCRETE)
+    march.start_level = level_at(point_on(ray, march.start_mm));
+    for (int i = 0; i < 4; i++) march.levels[i] = level_at(point_on(ray, march.ends_mm[i]));
+#endif
+    return true;
+#endif
 }

@@ -7,8 +7,9 @@
 // The weights of four neighbouring voxels, for a position `f` beyond the second.
 mat4x3 spline_weights(vec3 f) {
     vec3 g = 1.0 - f;
-    return mat4x3(g * g * g, 4.0 - 3.0 * f * f * (1.0 + g), 4.0 - 3.0 * g * g * (1.0 + f), f * f * f)
-        / 6.0;
+    vec3 second = 4.0 - 3.0 * f * f * (1.0 + g);
+    vec3 third = 4.0 - 3.0 * g * g * (1.0 + f);
+    return mat4x3(g * g * g, second, third, f * f * f) / 6.0;
 }
 
 mat4x3 spline_slopes(vec3 f) {

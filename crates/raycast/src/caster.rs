@@ -159,7 +159,10 @@ fn shader_for(scene: &Scene, settings: &ViewSettings, smooth: bool) -> (Shader, 
         Mode::Average => (Shader::Projection, variant.with("AVERAGE", true)),
         Mode::Composite | Mode::Iso => (
             Shader::Composite,
-            variant.with("SMOOTH", smooth).with("CONES", settings.traces_cones()),
+            variant
+                .with("SMOOTH", smooth)
+                .with("SOFTWARE", scene.software)
+                .with("CONES", settings.traces_cones()),
         ),
     }
 }
@@ -207,6 +210,9 @@ impl Frame<'_> {
             Cast::Draft { reduction } => (reduction, 0, 0),
             Cast::Sample { index, count } => (1, index, count),
         };
+        // On a CPU, refinement lets its several jittered samples make up for a longer step.
+        let sparing = self.scene.software && count > 0 && settings.window().is_none();
+        let step_voxels = settings.step_voxels * if sparing { 2.0 } else { 1.0 };
         pass.image(0, &targets.colour, 0)
             .image(1, &targets.depth, 0)
             .image(2, &targets.mean, 0)
@@ -218,7 +224,7 @@ impl Frame<'_> {
             .set("tile_origin", tile.origin.map(|at| at as f32))
             .set("pixel_span", camera.pixel_span(tile.picture_size) as f32)
             .set("orthographic", camera.orthographic)
-            .set("step_voxels", settings.step_voxels as f32)
+            .set("step_voxels", step_voxels as f32)
             .set("background", premultiplied(settings.background))
             .set("reduction", reduction as i32)
             .set("sample_index", index as i32)

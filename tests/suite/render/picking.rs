@@ -2,7 +2,7 @@ use nalgebra::{Point3, Vector3};
 use voxcarve_raycast::{ClipPlane, CropBox, Effort, Mode, StandardView};
 use voxcarve_volume::Encoding;
 
-use super::rig::{Rig, SIZE, ball, cube};
+use super::rig::{Rig, SIZE, ball, cube, white};
 
 const MIDDLE: [f64; 2] = [48.5, 40.5];
 
@@ -61,4 +61,17 @@ fn frozen_depth_ignores_later_edits_and_camera_moves() {
     rig.draw(&mut view, Effort::Draft);
     assert!(view.pick(MIDDLE).unwrap().unwrap().position_mm.y < 30.0);
     assert_eq!(frozen.pick(MIDDLE).unwrap(), Some(before));
+}
+
+#[test]
+fn a_pick_passes_a_faint_skin_only_for_something_solid() {
+    let mut rig = Rig::new(&ball(Encoding::U8));
+    rig.settings.transfer =
+        white(&[(60.0, 0.0), (100.0, 0.08), (140.0, 0.0), (210.0, 0.0), (220.0, 1.0)]);
+    let view = rig.view();
+    for x in 36..60 {
+        assert!(view.pick([f64::from(x), 40.0]).unwrap().unwrap().position_mm.y > 30.0, "at {x}");
+    }
+    rig.set(&cube([20; 3], 9), 255.0);
+    assert!((rig.view().pick(MIDDLE).unwrap().unwrap().position_mm.y - 28.5).abs() < 0.7);
 }
