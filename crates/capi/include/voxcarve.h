@@ -23,7 +23,7 @@ typedef enum VoxcarveStatus {
   VOXCARVE_STATUS_INVALID_EDIT = 2,
   // The call does not suit the editor's state, such as an update with no begin.
   VOXCARVE_STATUS_WRONG_STATE = 3,
-  // The texture's GL context is not current, or is older than 4.3.
+  // The texture's GL context is not current, or is too old.
   VOXCARVE_STATUS_NO_CONTEXT = 4,
   // The name is no texture; it may have been deleted.
   VOXCARVE_STATUS_NO_SUCH_TEXTURE = 5,

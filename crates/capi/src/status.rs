@@ -21,7 +21,7 @@ pub enum Status {
     InvalidEdit = 2,
     /// The call does not suit the editor's state, such as an update with no begin.
     WrongState = 3,
-    /// The texture's GL context is not current, or is older than 4.3.
+    /// The texture's GL context is not current, or is too old.
     NoContext = 4,
     /// The name is no texture; it may have been deleted.
     NoSuchTexture = 5,

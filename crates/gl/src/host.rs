@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Arc, LazyLock};
 
+use glow::HasContext;
 use libloading::Library;
 
 use crate::{Gl, GlError, GlInfo};
@@ -16,6 +17,10 @@ const WINDOW_SYSTEMS: &[[&str; 3]] = &[
 #[cfg(windows)]
 const WINDOW_SYSTEMS: &[[&str; 3]] =
     &[["opengl32.dll", "wglGetCurrentContext", "wglGetProcAddress"]];
+
+/// All that the editor uses of GL 4.3, which an older context may offer too.
+const NEEDED_EXTENSIONS: [&str; 3] =
+    ["GL_ARB_copy_image", "GL_ARB_texture_storage", "GL_KHR_debug"];
 
 #[derive(Debug)]
 struct WindowSystem {
@@ -78,7 +83,11 @@ impl HostContext {
         // SAFETY: a context is current, and its window system supplies the addresses.
         let gl =
             unsafe { glow::Context::from_loader_function_cstr(|name| system.address_of(name)) };
-        GlInfo::query(&gl)?;
+        // VTK asks for 3.2, and NVIDIA's driver then reports no more than that.
+        let has = |extension: &&str| gl.supported_extensions().contains(*extension);
+        if !NEEDED_EXTENSIONS.iter().all(has) {
+            GlInfo::query(&gl)?;
+        }
         Ok(Self { gl: Arc::new(gl), system, context: system.context() })
     }
 

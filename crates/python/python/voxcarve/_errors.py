@@ -7,7 +7,7 @@ class RecipeError(Error, ValueError):
 
 
 class ContextError(Error):
-    """The texture's OpenGL context is not current, or is older than 4.3."""
+    """The texture's OpenGL context is not current, or is too old."""
 
 
 class TextureError(Error):
