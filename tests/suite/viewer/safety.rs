@@ -52,6 +52,21 @@ fn work_is_recovered_after_a_save_over_the_input_and_an_undo() {
 }
 
 #[test]
+fn recovered_work_too_large_for_history_is_still_unsaved_and_journalled() {
+    let scratch = Scratch::new();
+    scratch.write("settings.json", r#"{"history_gpu_mib": 0, "history_host_mib": 0}"#);
+    let mut driver = Driver::on(&scratch, &plates());
+    carve(&mut driver, 10.0);
+    let work = driver.voxels(Layer::Scan);
+    for _ in 0..2 {
+        drop(driver);
+        driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
+        driver.tap(Key::Enter);
+        assert!(driver.voxels(Layer::Scan) == work && is_unsaved(&mut driver));
+    }
+}
+
+#[test]
 fn recovery_can_be_put_off_or_refused() {
     let scratch = Scratch::new();
     carve(&mut Driver::on(&scratch, &plates()), 10.0);

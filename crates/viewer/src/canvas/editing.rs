@@ -19,7 +19,7 @@ impl Canvas {
     pub fn update_in_background(&mut self, edit: Edit) -> Result<()> {
         let started = (self.begin(&edit))
             .and_then(|()| Ok(self.document.editor()?.update_in_background(edit)?));
-        started.or_else(|error| self.show_update(Err(error)).map(drop))
+        self.cancel_on_error(started)
     }
 
     /// The result of a background update, once it is there. An update that was stopped through its
@@ -45,14 +45,13 @@ impl Canvas {
     }
 
     fn show_update(&mut self, changes: Result<Changes>) -> Result<u64> {
-        match changes {
-            Ok(changes) => self.show(&changes).map(|()| changes.changed),
-            Err(error) => {
-                // The first error is the cause; a device that is lost cannot cancel either.
-                let _ = self.cancel();
-                Err(error)
-            }
-        }
+        let changes = self.cancel_on_error(changes)?;
+        self.show(&changes).map(|()| changes.changed)
+    }
+
+    fn cancel_on_error<T>(&mut self, result: Result<T>) -> Result<T> {
+        // The first error is the cause; a device that is lost cannot cancel either.
+        result.inspect_err(|_| drop(self.cancel()))
     }
 
     /// Ends the open transaction as one step of history, or as none if it changed nothing.
@@ -60,12 +59,8 @@ impl Canvas {
         if !self.document.in_transaction() {
             return Ok(None);
         }
-        self.document.commit().inspect_err(|_| {
-            // The editor has rolled back, and says no more than that.
-            self.scene.invalidate(&self.document.grid().bounds(), &[]);
-            self.scene.invalidate_labels(&self.document.grid().bounds(), &[]);
-            self.revision += 1;
-        })
+        let committed = self.document.commit();
+        self.cancel_on_error(committed)
     }
 
     /// Takes back the open transaction, if there is one.

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use voxcarve_edit::{ChangedBricks, Layer};
+use voxcarve_edit::Layer;
 use voxcarve_journal::{Bricks, Journal, Plane, Recovered};
 use voxcarve_volume::Progress;
 
 use super::Document;
+use super::ledger::Touched;
 
 /// A journal, and what went wrong on the way to it.
 pub(super) struct Journalling {
@@ -43,9 +44,9 @@ impl Document {
     }
 
     /// Records what these bricks hold now. A failure does not fail the edit.
-    pub(super) fn journal(&mut self, changed: Vec<ChangedBricks>) {
+    pub(super) fn journal(&mut self, changed: Vec<Touched>) {
         let Some(mut kept) = self.journalling.take() else { return };
-        let read = changed.into_iter().map(|ChangedBricks { layer, frame, bricks, .. }| {
+        let read = changed.into_iter().map(|Touched { layer, frame, bricks }| {
             let texels = self.editor()?.read_bricks(layer, frame, &bricks)?;
             let plane = if layer == Layer::Labels { Plane::Labels } else { Plane::Frame(frame) };
             Ok(Bricks { plane, bricks, texels })

@@ -17,20 +17,38 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Revision(Option<u64>);
 
+/// The bricks of one frame or of the labels that a step wrote.
+pub(super) struct Touched {
+    pub layer: Layer,
+    pub frame: usize,
+    pub bricks: Vec<u32>,
+}
+
+impl Touched {
+    pub fn by(step: &Step) -> Vec<Self> {
+        let bricks = step.bricks.iter();
+        bricks
+            .map(|at| Self { layer: at.layer, frame: at.frame, bricks: at.bricks.clone() })
+            .collect()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Ledger {
     entries: Vec<Entry>,
     done: usize,
+    last_id: u64,
 }
 
 impl Ledger {
-    pub fn record(&mut self, step: &Step) {
-        let changes = |layer| step.bricks.iter().any(|changed| changed.layer == layer);
+    pub fn record(&mut self, name: &str, edit: Option<Edit>, changed: &[Touched]) {
+        let changes = |layer| changed.iter().any(|touched| touched.layer == layer);
+        self.last_id += 1;
         self.entries.truncate(self.done);
         self.entries.push(Entry {
-            name: step.name.clone(),
-            edit: step.edit.clone(),
-            id: step.id,
+            name: name.to_owned(),
+            edit,
+            id: self.last_id,
             layers: [Layer::Scan, Layer::Labels].map(changes),
         });
         self.done += 1;

@@ -1,10 +1,11 @@
 //! Everything that moves a document's history.
 
 use anyhow::Result;
-use voxcarve_edit::{Changes, HistoryBudget, Layer, Step};
+use voxcarve_edit::{Changes, Edit, Editor, HistoryBudget, Layer, Step};
 use voxcarve_io::LabelFile;
 use voxcarve_volume::Texels;
 
+use super::ledger::Touched;
 use super::{Document, Entry, Voxels};
 
 impl Document {
@@ -43,21 +44,21 @@ impl Document {
     pub(crate) fn commit(&mut self) -> Result<Option<Step>> {
         let step = self.editor()?.commit()?;
         if let Some(step) = &step {
-            self.record(step);
+            self.record(&step.name, step.edit.clone(), Touched::by(step));
         }
         Ok(step)
     }
 
-    fn record(&mut self, step: &Step) {
-        self.ledger.record(step);
-        self.journal(step.bricks.clone());
+    fn record(&mut self, name: &str, edit: Option<Edit>, changed: Vec<Touched>) {
+        self.ledger.record(name, edit, &changed);
+        self.journal(changed);
     }
 
     pub(crate) fn undo(&mut self) -> Result<Changes> {
         let Some(step) = self.history()[..self.steps_done()].last() else {
             return Ok(Changes::default());
         };
-        let bricks = step.bricks.clone();
+        let bricks = Touched::by(step);
         let changes = self.editor()?.undo()?;
         self.ledger.undo();
         self.journal(bricks);
@@ -68,7 +69,7 @@ impl Document {
         let Some(step) = self.history().get(self.steps_done()) else {
             return Ok(Changes::default());
         };
-        let bricks = step.bricks.clone();
+        let bricks = Touched::by(step);
         let changes = self.editor()?.redo()?;
         self.ledger.redo();
         self.journal(bricks);
@@ -79,13 +80,13 @@ impl Document {
     pub(crate) fn write(&mut self, name: &str, layer: Layer, texels: &Texels) -> Result<Changes> {
         let bounds = self.grid().bounds();
         let editor = self.editor()?;
-        let latest = |editor: &voxcarve_edit::Editor| {
-            editor.history()[..editor.steps_done()].last().cloned()
-        };
-        let before = latest(editor).map(|step| step.id);
+        // A step too large for history is dropped at once, so it cannot be looked up there.
+        let steps_made = |editor: &Editor| editor.steps_done() + editor.dropped_steps();
+        let (before, frame) = (steps_made(editor), editor.frame());
         let changes = editor.write_box(name, layer, &bounds, texels)?;
-        if let Some(step) = latest(editor).filter(|step| Some(step.id) != before) {
-            self.record(&step);
+        if steps_made(editor) > before {
+            let written = if layer == Layer::Scan { &changes.scan } else { &changes.labels };
+            self.record(name, None, vec![Touched { layer, frame, bricks: written.bricks.clone() }]);
         }
         Ok(changes)
     }

@@ -25,9 +25,12 @@ pub fn run(launch: Launch) -> Result<()> {
         Err(error) => {
             // A bad file is the more useful thing to hear of.
             launch.check()?;
+            // winit puts the place in its own source before the cause.
+            let error = error.to_string();
+            let cause = error.rsplit(": ").next().unwrap_or_default();
             return Err(anyhow!(
                 "no window can be opened, as there is no X11 or Wayland display to connect to \
-                 (`voxcarve render` and `voxcarve apply` need none): {error}"
+                 (`voxcarve render` and `voxcarve apply` need none): {cause}"
             ));
         }
     };
