@@ -72,7 +72,7 @@ fn saving_during_a_preview_asks_to_apply_it() {
     driver.tap(Key::Num7);
     driver.type_number("From", "100");
     driver.key(CTRL, Key::S);
-    assert!(driver.shows("Apply the preview?"));
+    assert!(driver.shows("Apply the preview first?"));
     driver.tap(Key::Enter);
     assert_eq!(read(&scratch.path("out.nii")).value([12, 20, 20]), Some(0.0));
 }

@@ -37,22 +37,10 @@ impl Workspace {
         choosing: bool,
         then: impl FnOnce(&mut Self) -> Result<()> + 'static,
     ) {
-        self.when_idle(move |workspace| workspace.settle_preview(choosing, Box::new(then)));
+        self.after_preview(move |workspace| workspace.plan_save(choosing, Box::new(then)));
     }
 
-    fn settle_preview(&mut self, choosing: bool, then: Then) -> Result<()> {
-        if let Some(name) = self.preview_name().filter(|_| self.preview_changed() != Some(0)) {
-            let text = format!("{name} is only a preview so far, and a preview is not saved.");
-            self.ask(Question::new("Apply the preview?", text).answer(
-                "Apply and save",
-                move |at| {
-                    at.apply_preview();
-                    at.save_then(choosing, then);
-                    Ok(())
-                },
-            ));
-            return Ok(());
-        }
+    fn plan_save(&mut self, choosing: bool, then: Then) -> Result<()> {
         let document = &self.canvas.document;
         let is_due = |layer, has_destination| document.is_unsaved(layer) || has_destination;
         let labels = document.label_file().is_some()
