@@ -54,6 +54,9 @@ impl App {
     fn ui(&mut self, ui: &mut Ui) {
         let (ctx, started) = (&ui.ctx().clone(), Instant::now());
         self.follow_document(ctx);
+        if self.workspace.canvas.document.journal_is_behind() {
+            self.workspace.canvas.document.catch_up_journal();
+        }
         self.take_input(ctx);
         self.workspace.advance_jobs(ctx);
         self.follow_document(ctx);
@@ -165,6 +168,9 @@ impl App {
             _ => {}
         }
         let Workspace { canvas, settings, notices, .. } = &mut self.workspace;
+        if canvas.document.journal_is_behind() {
+            ctx.request_repaint();
+        }
         if let Some(error) = canvas.document.take_journal_error() {
             notices.error(error);
             ctx.request_repaint();

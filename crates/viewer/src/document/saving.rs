@@ -107,6 +107,7 @@ impl Document {
     }
 
     pub(crate) fn snapshot(&mut self, to: &Destinations) -> Result<Snapshot> {
+        self.catch_up_journal();
         let mut warnings = Vec::new();
         let (frames, labels) = match self.committed_voxels(to) {
             Ok(voxels) => voxels,
@@ -165,6 +166,7 @@ impl Document {
 
     /// The label layer now holds what `file` does.
     pub(super) fn adopt_label_file(&mut self, file: LabelFile) {
+        self.catch_up_journal();
         if let Some(kept) = &self.journalling {
             kept.journal.labels_opened(file.on_disk());
         }

@@ -19,6 +19,7 @@ pub struct Gestures<'a> {
     canvas: Canvas,
     size: [u32; 2],
     reference: &'a mut Editor,
+    _journal_folder: tempfile::TempDir,
 }
 
 impl<'a> Gestures<'a> {
@@ -33,7 +34,9 @@ impl<'a> Gestures<'a> {
             Canvas::new(Document::new(gl, Opened::new(NiftiFile::from_volume(scan)), options)?)?;
         scene::set_up(&mut canvas.view, scan.grid());
         canvas.set_size(ViewId::Volume, Some(size));
-        let mut gestures = Self { canvas, size, reference };
+        let journal_folder = tempfile::tempdir()?;
+        canvas.document.start_journal(journal_folder.path());
+        let mut gestures = Self { canvas, size, reference, _journal_folder: journal_folder };
         gestures.frame()?;
         Ok(gestures)
     }
@@ -79,6 +82,7 @@ impl<'a> Gestures<'a> {
             )?;
             ensure!(self.canvas.read(ViewId::Volume)? != before, "a stroke did not show");
             self.check(&edit)?;
+            self.wait_for_journal()?;
             undos.time(|| self.undo())?;
             ensure!(
                 self.canvas.read(ViewId::Volume)? == before,
@@ -127,14 +131,22 @@ impl<'a> Gestures<'a> {
 
     pub fn threshold(&mut self, report: &mut Report) -> Result<()> {
         let (edit, mut thresholds) = (threshold(BONE, AIR), Samples::default());
+        let mut copies = Samples::default();
         for repeat in repeats(40) {
+            self.wait_for_journal()?;
             thresholds.time(|| self.canvas.apply(&edit).and_then(|_| self.frame()))?;
+            copies.time(|| {
+                self.canvas.document.catch_up_journal();
+                Ok(())
+            })?;
             if repeat == 0 {
                 self.check(&edit)?;
             }
             self.undo()?;
         }
         report.add("threshold_to_frame", thresholds);
+        report.add("threshold_journal_copy", copies);
+        self.wait_for_journal()?;
         Ok(())
     }
 
@@ -164,6 +176,12 @@ impl<'a> Gestures<'a> {
         self.canvas.commit()?;
         self.check(&edit)?;
         self.undo()
+    }
+
+    /// The journal's thread is done between a user's gestures, so it is between these too.
+    fn wait_for_journal(&mut self) -> Result<()> {
+        ensure!(self.canvas.document.flush_journal(), "the journal could not be written");
+        Ok(())
     }
 
     fn undo(&mut self) -> Result<()> {
