@@ -1,6 +1,7 @@
 //! Label files, and the tables that name their labels.
 
 mod axis_order;
+mod embedded;
 mod file;
 mod table;
 

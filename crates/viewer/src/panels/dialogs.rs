@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Key, Ui};
 
-use super::exports::{CropExport, MeshExport};
+use super::exports::CropExport;
 use super::screenshot::Screenshot;
 use super::{Toolbox, header_text, help, measurements};
 use crate::ui::widgets;
@@ -12,7 +12,6 @@ pub(crate) enum Dialog {
     Help,
     Preferences,
     Screenshot(Screenshot),
-    Mesh(MeshExport),
     Crop(CropExport),
     HeaderText,
     Measurements(Vec<voxcarve_volume::LabelStats>),
@@ -52,9 +51,6 @@ impl Dialog {
                     workspace.save_settings();
                 }
                 done
-            }
-            Self::Mesh(mesh) => {
-                widgets::modal(ctx, "Export a mesh", 380.0, |ui| mesh.show(ui, workspace))
             }
             Self::Crop(crop) => {
                 widgets::modal(ctx, "Export a cropped copy", 380.0, |ui| crop.show(ui, workspace))

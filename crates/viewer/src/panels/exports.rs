@@ -1,25 +1,19 @@
-//! The Export and Recipes menus, and the dialogs that say what to export.
+//! The Export and Recipes menus, and the dialog of a cropped copy.
 
 use egui::{Button, DragValue, Key, Ui};
 use voxcarve_edit::Layer;
-use voxcarve_io::mesh::Surface;
 
 use super::{Dialog, measurements};
+use crate::tools::Mesh;
 use crate::ui::{label_picker, widgets};
 use crate::workspace::{Extent, Workspace};
 
-const SMOOTHING_PASSES: u32 = 20;
-const MESH_ENDINGS: [(&[&str], &str); 3] = [
-    (&[".stl", ".ply", ".obj"], "STL"),
-    (&[".ply", ".stl", ".obj"], "PLY"),
-    (&[".obj", ".stl", ".ply"], "OBJ"),
-];
 const LAYERS: [(Layer, &str); 2] = [(Layer::Scan, "The scan"), (Layer::Labels, "The labels")];
 
 pub fn file_items(ui: &mut Ui, workspace: &mut Workspace) {
     let has_labels = workspace.canvas.document.label_file().is_some();
     if ui.button("Export a mesh…").clicked() {
-        workspace.open_dialog(Dialog::Mesh(MeshExport::new(workspace)));
+        workspace.wanted_tool = Some(Mesh::NAME);
     }
     if ui.button("Export a cropped copy…").clicked() {
         workspace.open_dialog(Dialog::Crop(CropExport::new(workspace)));
@@ -52,62 +46,6 @@ pub fn recipe_items(ui: &mut Ui, workspace: &mut Workspace) {
     }
 }
 
-/// Whether Enter was pressed for the dialog. Ask before a field in it lets go of the keyboard.
-fn entered(ui: &Ui) -> bool {
-    !ui.ctx().text_edit_focused() && widgets::take_key(ui.ctx(), Key::Enter)
-}
-
-/// Export and Cancel. Returns whether the dialog is done with.
-fn buttons(ui: &mut Ui, entered: bool, export: impl FnOnce()) -> bool {
-    widgets::dialog_buttons(ui, |ui| {
-        let accepted = widgets::primary_button(ui, "Export…").clicked() || entered;
-        accepted.then(export).is_some() | ui.button("Cancel").clicked()
-    })
-}
-
-pub(crate) struct MeshExport {
-    layer: Layer,
-    level: f64,
-    smooths: bool,
-    endings: &'static [&'static str],
-}
-
-impl MeshExport {
-    fn new(workspace: &Workspace) -> Self {
-        let has_labels = workspace.canvas.document.label_file().is_some();
-        Self {
-            layer: if has_labels { workspace.subject.layer } else { Layer::Scan },
-            level: workspace.canvas.view.iso.level,
-            smooths: true,
-            endings: MESH_ENDINGS[0].0,
-        }
-    }
-
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> bool {
-        let entered = entered(ui);
-        if workspace.canvas.document.label_file().is_some() {
-            widgets::row(ui, "Around", "What the surface encloses", |ui| {
-                widgets::segments(ui, &mut self.layer, &[LAYERS[0], (Layer::Labels, "A label")])
-            });
-        }
-        let surface = if self.layer == Layer::Labels {
-            label_picker::active(ui, workspace);
-            Surface::Label(workspace.labels.active())
-        } else {
-            let level =
-                widgets::scan_value(&mut self.level, workspace.canvas.document.profile().range());
-            widgets::slider(ui, "Level", "Voxels with at least this value are inside", level);
-            Surface::Level(self.level)
-        };
-        widgets::row(ui, "Format", "All are in RAS+ millimetres", |ui| {
-            widgets::segments(ui, &mut self.endings, &MESH_ENDINGS)
-        });
-        widgets::row(ui, "", "", |ui| ui.checkbox(&mut self.smooths, "Smooth the surface"));
-        let passes = if self.smooths { SMOOTHING_PASSES } else { 0 };
-        buttons(ui, entered, || workspace.export_mesh(surface, passes, self.endings))
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Around {
     Material,
@@ -128,8 +66,10 @@ impl CropExport {
         Self { layer: Layer::Scan, around, level: workspace.subject.level, margin_mm: 0.0 }
     }
 
+    /// Returns whether the dialog is done with.
     pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> bool {
-        let (entered, canvas) = (entered(ui), &workspace.canvas);
+        let entered = !ui.ctx().text_edit_focused() && widgets::take_key(ui.ctx(), Key::Enter);
+        let canvas = &workspace.canvas;
         let (crop, range) = (canvas.view.crop, canvas.document.profile().range());
         let mut choices = vec![(Around::Material, "Material")];
         if canvas.document.label_file().is_some() {
@@ -164,6 +104,12 @@ impl CropExport {
         if crop.is_none() {
             widgets::hint(ui, "To crop by hand, first turn on Box in the 3D view panel.");
         }
-        buttons(ui, entered, || workspace.export_cropped(self.layer, extent, self.margin_mm))
+        widgets::dialog_buttons(ui, |ui| {
+            let accepted = widgets::primary_button(ui, "Export…").clicked() || entered;
+            if accepted {
+                workspace.export_cropped(self.layer, extent, self.margin_mm);
+            }
+            accepted | ui.button("Cancel").clicked()
+        })
     }
 }

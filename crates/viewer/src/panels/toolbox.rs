@@ -54,6 +54,10 @@ impl Toolbox {
     }
 
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        if let Some(name) = workspace.wanted_tool.take() {
+            let wanted = self.infos().position(|info| info.name == name);
+            self.clicked = wanted;
+        }
         let width = (ui.available_width() - GAP * (COLUMNS - 1) as f32) / COLUMNS as f32;
         let infos: Vec<_> = self.infos().enumerate().collect();
         ui.scope(|ui| {

@@ -8,6 +8,7 @@ mod filter;
 mod islands;
 mod lasso;
 mod lengths;
+mod mesh;
 mod navigate;
 mod outline;
 mod paint;
@@ -27,6 +28,7 @@ use egui::{CursorIcon, Key, Painter, Ui};
 
 use self::brush::{Brush, BrushKind};
 pub use self::brush_settings::BrushSettings;
+pub(crate) use self::mesh::Mesh;
 pub use self::pointer::Pointer;
 pub use self::stroking::Stroking;
 pub use self::subject::Subject;
@@ -58,6 +60,7 @@ pub(crate) fn all(document: &Document) -> Vec<Box<dyn Tool>> {
         Box::new(holes),
         Box::new(filter::Filter::new(document)),
         Box::new(ruler::Ruler::default()),
+        Box::new(Mesh::new()),
     ]
 }
 

@@ -82,7 +82,11 @@ pub(super) fn grown(region: Region, mm: f64) -> Region {
 
 /// The choice of scan or label, and of which label.
 pub(super) fn choice(ui: &mut Ui, workspace: &mut Workspace) {
-    widgets::row(ui, "Change", "Whether tools change the scan's values or a label", |ui| {
+    choice_named(ui, workspace, "Change", "Whether tools change the scan's values or a label");
+}
+
+pub(super) fn choice_named(ui: &mut Ui, workspace: &mut Workspace, label: &str, tip: &str) {
+    widgets::row(ui, label, tip, |ui| {
         let layers = [(Layer::Scan, "Scan"), (Layer::Labels, "Label")];
         widgets::segments(ui, &mut workspace.subject.layer, &layers)
     });

@@ -31,7 +31,7 @@ pub fn list(ui: &mut Ui, labels: &Labels, chosen: Option<u16>) -> Option<u16> {
 /// The row that chooses the active label, or makes a new one.
 pub fn active(ui: &mut Ui, workspace: &mut Workspace) {
     let active = workspace.labels.active();
-    widgets::row(ui, "Which", "The label that tools paint and change", |ui| {
+    widgets::row(ui, "Active", "The label that tools paint and change", |ui| {
         let combo = ComboBox::from_id_salt("active label").width(ui.available_width()).truncate();
         combo.selected_text(entry(ui, &workspace.labels, active)).show_ui(ui, |ui| {
             if ui.button("New label").clicked() {

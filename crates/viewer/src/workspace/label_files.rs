@@ -1,6 +1,7 @@
-//! Loading labels, and their names and colours. A NIfTI file has no place for those, so they live
-//! beside it as an ITK-SNAP label description.
+//! Loading labels, and their names and colours. A label file keeps its header as it was, so those
+//! are saved beside it as an ITK-SNAP label description.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -58,17 +59,26 @@ impl Workspace {
         Ok(())
     }
 
-    /// Turns the tools to labels that were just opened, and reads the names beside them.
+    /// Turns the tools to labels that were just opened, and reads the names in and beside them.
     pub(super) fn welcome_labels(&mut self) {
         let opened = self.canvas.document.label_file().and_then(LabelFile::on_disk);
         let Some(path) = opened.map(|file| names_path(file.path())) else { return };
         self.subject.layer = Layer::Labels;
         self.labels.on_disk = None;
+        for (label, name) in self.names_in_header() {
+            let mut style = self.labels.style(label);
+            style.name = name;
+            self.set_style(label, style);
+        }
         if path.exists() {
             let table = LabelTable::open(path).context("the labels' names were not read");
             self.labels.on_disk = self.notices.report(table);
             self.describe_labels(self.labels.on_disk.clone().unwrap_or_default());
         }
+    }
+
+    fn names_in_header(&self) -> BTreeMap<u16, String> {
+        self.canvas.document.label_file().map(LabelFile::names).unwrap_or_default()
     }
 
     fn describe_labels(&mut self, table: LabelTable) {
@@ -79,7 +89,7 @@ impl Workspace {
     pub(super) fn save_label_names(&mut self, labels: &Path, then: Then) -> Result<()> {
         let path = names_path(labels);
         let found = path.exists().then(|| LabelTable::open(&path).ok());
-        if found.is_none() && !self.labels.are_described() {
+        if found.is_none() && !self.labels.differ_from(&self.names_in_header()) {
             self.canvas.document.has_unsaved_names = false;
             return then(self);
         }

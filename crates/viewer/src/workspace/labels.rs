@@ -1,6 +1,6 @@
 //! The list of labels: their names and looks, and which one the tools work on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use voxcarve_edit::{Action, Edit, Layer, Region};
@@ -77,9 +77,12 @@ impl Labels {
         self.given_name(label).map_or(self.style(label).name, |name| format!("{label}  {name}"))
     }
 
-    /// Whether any label has a name or a colour of the user's.
-    pub(super) fn are_described(&self) -> bool {
-        self.listed().any(|(label, style)| !same_name_and_colour(style, &default_style(label)))
+    /// Whether any label has a name or a colour that a file with these names would not give it.
+    pub(super) fn differ_from(&self, names: &BTreeMap<u16, String>) -> bool {
+        self.listed().any(|(label, style)| {
+            let plain = default_style(label);
+            (&style.name, style.rgb) != (names.get(&label).unwrap_or(&plain.name), plain.rgb)
+        })
     }
 }
 

@@ -63,6 +63,8 @@ pub struct Workspace {
     pub(crate) cleared_header: bool,
     /// A dialog that the panels are yet to show.
     pub(crate) wanted_dialog: Option<Dialog>,
+    /// The name of a tool that a menu has asked for.
+    pub(crate) wanted_tool: Option<&'static str>,
     /// Whether edits of a 4D scan go to every frame.
     pub edits_all_frames: bool,
     /// The view that fills the window, if one does.
@@ -106,6 +108,7 @@ impl Workspace {
             masking: Masking::default(),
             cleared_header: false,
             wanted_dialog: None,
+            wanted_tool: None,
             canvas,
             settings,
             notices,

@@ -1,7 +1,7 @@
 use std::fs;
 
 use egui::Key;
-use voxcarve_raycast::CropBox;
+use voxcarve_raycast::{CropBox, Mode};
 
 use super::labels::rename;
 use super::*;
@@ -23,7 +23,7 @@ fn the_table_shows_each_label_and_its_csv_keeps_names_as_text() {
 }
 
 #[test]
-fn meshes_are_those_of_the_command_line_and_wait_for_a_preview() {
+fn meshes_are_those_of_the_command_line_and_the_level_shows_in_3d() {
     let scratch = Scratch::new();
     let mut driver = labelled(&scratch);
     let read = |name| fs::read(scratch.path(name)).unwrap();
@@ -32,25 +32,28 @@ fn meshes_are_those_of_the_command_line_and_wait_for_a_preview() {
     scratch.voxcarve().args(["mesh", "seg.nii", "--label=7", "--smooth", "-o", "7.ply"]).succeeds();
     assert!(read("scan_label7.ply") == read("7.ply"));
 
-    driver.choose(&["Islands", "Scan", "Keep the largest island"]);
-    driver.choose(&["File", "Export a mesh…", "Smooth the surface"]);
+    driver.choose(&["Islands", "Scan", "Keep the largest island", "Apply"]);
+    driver.choose(&["Mesh", "STL", "Smooth the surface"]);
     driver.type_number("Level", "100");
-    driver.choose(&["Export…", "Apply it"]);
+    let view = &driver.canvas().view;
+    assert_eq!((view.mode, view.iso.level), (Mode::Iso, 100.0));
+    driver.click("Export…");
     driver.tap(Key::Enter);
     driver.key(CTRL, Key::S);
     scratch.voxcarve().args(["mesh", "out.nii", "--level=100", "-o", "big.stl"]).succeeds();
     assert!(read("scan.stl") == read("big.stl"));
-    assert_eq!(driver.history(), ["Keep largest island"]);
+    driver.tap(Key::Num1);
+    assert_eq!(driver.canvas().view.mode, Mode::Composite);
 }
 
 #[test]
-fn a_mask_holds_one_label_and_cannot_replace_what_is_open() {
+fn a_mask_waits_for_the_preview_holds_one_label_and_cannot_replace_what_is_open() {
     let scratch = Scratch::new();
     let mut driver = labelled(&scratch);
-    driver.choose(&["Label 7", "File", "Export the label as a mask…"]);
+    driver.choose(&["Holes", "Preview", "File", "Export the label as a mask…", "Apply it"]);
     driver.tap(Key::Enter);
-    let expected = scenes::volume(|at| f64::from(SMALL.contains(at)));
-    assert!(scenes::read(&scratch.path("scan_mask7.nii.gz")) == expected);
+    let expected = scenes::volume(|at| f64::from(BIG.contains(at) || at == SPECK));
+    assert!(scenes::read(&scratch.path("scan_mask3.nii.gz")) == expected);
 
     driver.choose(&["File", "Export the label as a mask…"]);
     driver.enter("scan.nii");

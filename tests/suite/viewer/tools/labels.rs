@@ -6,6 +6,7 @@ use voxcarve_io::LabelTable;
 use voxcarve_volume::{Encoding, Grid};
 
 use super::*;
+use crate::support::shared;
 use crate::viewer::driver::{AXIAL, CTRL};
 
 const DESCRIPTION: &str = "3 250 0 0 1 1 1 \"Großer Block\"\n7 0 0 250 1 0 0 \"Small\"\n";
@@ -96,6 +97,23 @@ fn descriptions_set_what_is_drawn_and_are_written_back() {
     assert_eq!(count_pixels(&mut driver, ViewId::Volume, red), 0);
     driver.click("Only labels in 3D");
     assert_eq!(driver.canvas().view.transfer.at(200.0).opacity, 1.0);
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
+fn names_in_a_header_show_and_need_a_file_only_once_it_is_cleared() {
+    let scratch = Scratch::new();
+    let mut options = options(&scratch, shared("volumes/scans/ct_abdomen.nii.gz"));
+    options.source.labels = Some(shared("volumes/scans/ct_abdomen_seg.nii.gz"));
+    let mut driver = Driver::launch(options);
+    driver.workspace().maximised = Some(AXIAL);
+    driver.choose(&["5  liver", "Erase all"]);
+    driver.key(CTRL, Key::S);
+    let names = scratch.path("out_labels.names.txt");
+    assert!(scratch.path("out_labels.nii").exists() && !names.exists());
+    driver.choose(&["File", "Header text…", "Clear them"]);
+    driver.key(CTRL, Key::S);
+    assert_eq!(LabelTable::open(names).unwrap().labels[&5].name, "liver");
 }
 
 #[test]
