@@ -119,7 +119,7 @@ impl Tool for Islands {
             name: "Islands",
             key: None,
             icon: ICON,
-            hint: "Keeps or removes pieces that do not touch the rest.",
+            hint: "Keeps or removes separate pieces.",
             cursor: if self.takes_clicks() { CursorIcon::Crosshair } else { CursorIcon::Default },
             edits_scan: false,
         }

@@ -41,7 +41,7 @@ impl Tool for Mesh {
             name: Self::NAME,
             key: None,
             icon: ICON,
-            hint: "Exports a closed surface of the scan or of a label.",
+            hint: "Exports a closed surface.",
             cursor: CursorIcon::Default,
             edits_scan: false,
         }
