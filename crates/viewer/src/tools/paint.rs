@@ -132,11 +132,10 @@ impl Tool for Paint {
                 widgets::row(ui, "Strokes", "Outside strokes vanish when the seeds grow", |ui| {
                     widgets::segments(ui, outside, &[(false, "Inside"), (true, "Outside")])
                 });
-                let (tip, grid) = (
-                    "How far beyond the strokes labels may grow",
-                    workspace.canvas.document.grid(),
-                );
-                lengths::slider(ui, "Reach", tip, margin_mm, grid);
+                let grid = workspace.canvas.document.grid();
+                let limits_mm = lengths::finest_mm(grid)..=lengths::diagonal_mm(grid);
+                let reach = widgets::millimetres(margin_mm, limits_mm);
+                widgets::slider(ui, "Reach", "How far beyond the strokes labels may grow", reach);
             }
             Completion::Between { every_label, slices } => {
                 widgets::row(ui, "Fill", "Which labels are filled", |ui| {

@@ -132,12 +132,12 @@ fn the_ruler_measures_on_a_slice_and_on_the_surface() {
     driver.click("Ruler");
     driver.drag(AXIAL, &[[10.0, 10.0, 20.0], [13.0, 14.0, 20.0]]);
     assert!(driver.shows("5.00 mm"));
-    driver.drag(AXIAL, &[[13.0, 14.0, 20.0], [10.0, 30.0, 20.0]]);
-    assert!(driver.shows("20.0 mm") && !driver.shows("5.00 mm"));
+    driver.drag(AXIAL, &[[13.0, 14.0, 20.0], [10.0, 28.0, 20.0]]);
+    assert!(driver.shows("18.0 mm") && !driver.shows("5.00 mm"));
     driver.click("Remove");
     driver.canvas().draw(Effort::Finished).unwrap();
     driver.drag(ViewId::Volume, &[[12.0, 29.0, 14.0], [24.0, 29.0, 14.0]]);
     let near_12 =
         (117..=123).any(|tenths| driver.shows(&format!("{:.1} mm", tenths as f32 / 10.0)));
-    assert!(near_12 && !driver.shows("20.0 mm") && driver.history().is_empty());
+    assert!(near_12 && !driver.shows("18.0 mm") && driver.history().is_empty());
 }

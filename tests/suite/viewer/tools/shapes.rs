@@ -165,7 +165,7 @@ fn masking_limits_brushes_and_previews_by_value_and_by_label() {
     driver.choose(&["Masking is on", "Threshold", "Scan", "Clear it", "Masking is on"]);
     expect_cleared(&mut driver, |at| SMALL.contains(at));
     driver.tap(Key::Escape);
-    driver.choose(&["Hollow", "Any", "Area", "Outside a label", "Of"]);
+    driver.choose(&["Slices", "Hollow", "Any", "Area", "Outside a label", "Of"]);
     driver.click("Label 7");
     driver.choose(&["Threshold", "Preview"]);
     expect_cleared(&mut driver, |at| !SMALL.contains(at));
