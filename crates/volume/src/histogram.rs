@@ -93,19 +93,29 @@ impl Binning {
     /// Counts an array on the CPU, in order of stored value.
     pub fn count(&self, texels: &Texels, encoding: Encoding) -> Vec<u64> {
         let empty = || vec![0; self.bins];
+        let add = |a: Vec<u64>, b| a.iter().zip(b).map(|(a, b): (_, u64)| a + b).collect();
         with_texels!(texels, texels => texels
             .par_chunks(TEXELS_PER_TASK)
-            .map(|chunk| {
-                let mut counts = empty();
-                // Neighbours are often equal, and a run needs only one decoding.
-                for run in chunk.chunk_by(|a, b| a == b) {
-                    if let Some(bin) = self.bin(decode(run[0], encoding)) {
-                        counts[bin] += run.len() as u64;
-                    }
-                }
-                counts
-            })
-            .reduce(empty, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect()))
+            .map(|chunk| self.count_chunk(chunk, encoding))
+            .reduce(empty, add))
+    }
+
+    fn count_chunk<T: Texel>(&self, chunk: &[T], encoding: Encoding) -> Vec<u64> {
+        let mut counts = vec![0; self.bins];
+        let mut count = |bits: u32, voxels: u32| {
+            if let Some(bin) = self.bin(encoding.decode(bits)) {
+                counts[bin] += u64::from(voxels);
+            }
+        };
+        if size_of::<T>() == 4 {
+            chunk.iter().for_each(|&texel| count(texel.into(), 1));
+        } else {
+            // Narrow texels have few values, and each needs only one decoding.
+            let mut of_texel = vec![0; 1 << (8 * size_of::<T>())];
+            chunk.iter().for_each(|&texel| of_texel[texel.into() as usize] += 1);
+            (0..).zip(of_texel).for_each(|(bits, voxels)| count(bits, voxels));
+        }
+        counts
     }
 
     /// Turns counts in order of stored value into a histogram.

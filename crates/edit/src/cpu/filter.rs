@@ -52,13 +52,20 @@ fn repeat_ends(row: &mut [f32], start: usize, width: usize) {
     row[start + width..].fill(last);
 }
 
+/// Sums 16 voxels at a time over all taps, which keeps the sums in registers.
 #[inline]
 fn weighted_sum<'a>(sums: &mut [f32], weights: &[f32], row_at: impl Fn(isize) -> &'a [f32]) {
-    sums.iter_mut().zip(row_at(0)).for_each(|(sum, value)| *sum = weights[0] * value);
-    for (tap, weight) in (1..).zip(&weights[1..]) {
-        for ((sum, below), above) in sums.iter_mut().zip(row_at(-tap)).zip(row_at(tap)) {
-            *sum += weight * (below + above);
-        }
+    let row_at = |step| row_at(step).as_chunks::<BRICK_EDGE>().0;
+    let taps: Vec<_> =
+        (1..).zip(&weights[1..]).map(|(tap, weight)| (weight, row_at(-tap), row_at(tap))).collect();
+    for (index, (sums, middle)) in sums.as_chunks_mut().0.iter_mut().zip(row_at(0)).enumerate() {
+        *sums = taps.iter().fold(
+            middle.map(|value| weights[0] * value),
+            |sums, (weight, below, above)| {
+                let (below, above) = (&below[index], &above[index]);
+                from_fn(|i| sums[i] + *weight * (below[i] + above[i]))
+            },
+        );
     }
 }
 

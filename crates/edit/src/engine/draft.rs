@@ -43,19 +43,21 @@ impl Engine {
     /// Jobs that read `layer` as it was when the draft began.
     pub(super) fn jobs(&self, layer: Layer, bricks: &[u32]) -> Vec<Job> {
         let [across, down, _] = self.scan.grid.bricks().counts().map(|count| count as u32);
-        let job = |&brick: &u32| Job {
-            brick: [
-                (brick % across) as u16,
-                (brick / across % down) as u16,
-                (brick / across / down) as u16,
-            ],
-            fresh: 0,
-            before: if layer == self.draft.layer {
-                self.draft.copies[brick as usize].0
-            } else {
-                NO_SLOT
-            },
-            source: NO_SLOT,
+        let is_drafted = layer == self.draft.layer && !self.draft.bricks.is_empty();
+        // Neighbours share a row, so the divisions are done once for each row.
+        let (mut row, mut y, mut z) = (0..0, 0, 0);
+        let job = |&brick: &u32| {
+            if !row.contains(&brick) {
+                let index = brick / across;
+                (row, y, z) = (index * across..(index + 1) * across, index % down, index / down);
+            }
+            let before = if is_drafted { self.draft.copies[brick as usize].0 } else { NO_SLOT };
+            Job {
+                brick: [(brick - row.start) as u16, y as u16, z as u16],
+                fresh: 0,
+                before,
+                source: NO_SLOT,
+            }
         };
         bricks.iter().map(job).collect()
     }

@@ -39,7 +39,9 @@ impl Engine {
     /// `restore`, which an undo or a redo has no need to.
     pub fn take_patch(&mut self, is_new_step: bool) -> Patch {
         let (layer, shown) = (self.draft.layer, self.frames.shown());
-        let (mut bricks, mut kept, mut shared) = (Vec::new(), Vec::new(), 0);
+        let drafted = self.draft.bricks.len();
+        let (mut bricks, mut kept, mut shared) =
+            (Vec::with_capacity(drafted), Vec::with_capacity(drafted), 0);
         let slots = &mut self.slots[layer as usize];
         let changes_scan = layer == Layer::Scan && self.draft.changed > 0;
         let mut originals = (is_new_step && changes_scan && self.keeps_history).then(|| {

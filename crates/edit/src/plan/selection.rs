@@ -132,7 +132,12 @@ impl Selection {
         let in_bounds = |&brick: &u32| !bricks.bounds(brick).intersection(&self.bounds).is_empty();
         match &self.strokes {
             Some(strokes) => strokes.bricks().filter(in_bounds).collect(),
-            None => bricks.touching(&self.bounds).collect(),
+            None => {
+                // Unlike `collect`, this takes a row at a time.
+                let mut listed = Vec::new();
+                bricks.touching(&self.bounds).for_each(|brick| listed.push(brick));
+                listed
+            }
         }
     }
 
