@@ -25,10 +25,10 @@ struct Viewer<'a> {
 }
 
 impl<'a> Viewer<'a> {
-    /// Opens `scan.nii` in the 3D view alone, and waits until the editor is attached.
-    fn open(display: &'a Display, scratch: &Scratch) -> Self {
+    /// Opens `scan.nii`, and waits until the editor is attached.
+    fn open(display: &'a Display, scratch: &Scratch, layout: &str) -> Self {
         let mut command = scratch.voxcarve();
-        command.args(["scan.nii", "-o", "out.nii", "--layout", "3d"]);
+        command.args(["scan.nii", "-o", "out.nii", "--layout", layout]);
         let process = display.spawn(command.stderr(fs::File::create(scratch.path("log")).unwrap()));
         let log = Display::wait_for("the edit path", || {
             fs::read_to_string(scratch.path("log"))
@@ -64,7 +64,7 @@ impl<'a> Viewer<'a> {
 fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
     let (display, scratch) = (Display::start(), Scratch::new());
     let scan = scenes::write(&scratch, "scan.nii", &ball());
-    let viewer = Viewer::open(&display, &scratch);
+    let viewer = Viewer::open(&display, &scratch, "3d");
     display.xdotool("key 2");
     viewer.drag(90);
     viewer.wait_for_title("*scan.nii");
@@ -115,7 +115,7 @@ fn work_survives_kill_9() {
     let (display, scratch) = (Display::start(), Scratch::new());
     scenes::write(&scratch, "scan.nii", &ball());
     let journals = scratch.path(".home/voxcarve/journals");
-    let viewer = Viewer::open(&display, &scratch);
+    let viewer = Viewer::open(&display, &scratch, "3d");
     display.xdotool("key 2");
     viewer.drag(0);
     display.xdotool("key ctrl+s");
@@ -124,7 +124,7 @@ fn work_survives_kill_9() {
     viewer.quit();
     fs::remove_file(scratch.path("out.nii")).unwrap();
 
-    let viewer = Viewer::open(&display, &scratch);
+    let viewer = Viewer::open(&display, &scratch, "3d");
     display.xdotool("key 2");
     viewer.drag(0);
     viewer.wait_for_title("*scan.nii");
@@ -135,7 +135,7 @@ fn work_survives_kill_9() {
     // Dropping a process sends it SIGKILL.
     drop(viewer);
 
-    let viewer = Viewer::open(&display, &scratch);
+    let viewer = Viewer::open(&display, &scratch, "3d");
     display.xdotool("key Return");
     viewer.wait_for_title("*scan.nii");
     display.xdotool("key ctrl+s");
@@ -144,4 +144,19 @@ fn work_survives_kill_9() {
     assert!(fs::read(scratch.path("out.nii")).unwrap() == carved);
     assert!(carved != fs::read(scratch.path("scan.nii")).unwrap());
     assert_eq!(super::safety::journals_in(&journals), 0);
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn a_notch_of_the_wheel_is_one_slice() {
+    let (display, scratch) = (Display::start(), Scratch::new());
+    scenes::write(&scratch, "scan.nii", &ball());
+    let viewer = Viewer::open(&display, &scratch, "quad");
+    let over_axial = format!("mousemove --window {} 493 250", viewer.id);
+    display.xdotool(&format!("{over_axial} click 4 click 4 click 4 key 2"));
+    display.xdotool("click 1 key ctrl+s");
+    viewer.wait_for_title("out.nii");
+    let changed = differences(&ball(), &scenes::read(&scratch.path("out.nii")));
+    let [lowest, highest] = [changed[0][2], changed[changed.len() - 1][2]];
+    assert_eq!(lowest + highest, 2 * (scenes::DIMS[2] / 2 + 3));
 }

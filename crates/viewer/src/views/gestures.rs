@@ -126,7 +126,8 @@ impl Gestures {
             }
             // The release may go to another window.
             Event::WindowFocused(false) => {
-                if self.active.take().is_some_and(|gesture| gesture.kind == Kind::Tool) {
+                let ended = self.active.take();
+                if ended.is_some_and(|gesture| gesture.kind == Kind::Tool) {
                     tool.release(&pointer, workspace)?;
                 }
             }

@@ -11,7 +11,7 @@ use egui_glow::egui_winit;
 use voxcarve_edit::EditPath;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, ElementState, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
@@ -83,6 +83,16 @@ impl ApplicationHandler for Handler {
         }
     }
 
+    /// Under VNC and in some virtual machines X11's wheel is buttons 4 to 7, and winit reports a
+    /// notch for their release as well as their press. The raw event comes first and tells which.
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::Button { button: 4..=7, state }, Some(shell)) =
+            (event, &mut self.shell)
+        {
+            shell.next_notch_is_echo = cfg!(unix) && state == ElementState::Released;
+        }
+    }
+
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // GL objects must go while the display is still connected.
         self.shell = None;
@@ -99,6 +109,7 @@ struct Shell {
     program: Program,
     /// The edit path that was last printed.
     edit_path: Option<EditPath>,
+    next_notch_is_echo: bool,
     painter: Painter,
     input: egui_winit::State,
     ctx: egui::Context,
@@ -129,12 +140,23 @@ impl Shell {
         );
         let program = Program::new(&surface.gl, &ctx, launch);
         surface.window.request_redraw();
-        Ok(Self { program, edit_path: None, painter, input, ctx, surface })
+        Ok(Self {
+            program,
+            edit_path: None,
+            next_notch_is_echo: false,
+            painter,
+            input,
+            ctx,
+            surface,
+        })
     }
 
     fn take_input(&mut self, event: &WindowEvent) {
         match event {
             WindowEvent::Resized(_) => self.surface.fit_surface(),
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.next_notch_is_echo) => {
+                return;
+            }
             WindowEvent::CloseRequested => self.program.request_close(),
             _ => {}
         }
