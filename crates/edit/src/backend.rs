@@ -64,8 +64,8 @@ pub trait Device: Send {
         Ok(())
     }
 
-    /// Ends a step: gives scratch memory back to the system.
-    fn release_memory(&mut self) {}
+    /// Ends a step: gives scratch memory back to the system, but for `spare_bytes`.
+    fn release_memory(&mut self, _spare_bytes: usize) {}
 
     /// Starts timing kernels, and returns what was measured since the last call.
     fn take_profile(&mut self) -> Result<Option<crate::Profile>> {

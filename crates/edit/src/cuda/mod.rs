@@ -365,9 +365,9 @@ impl Device for Cuda {
         self.layers.unmap()
     }
 
-    fn release_memory(&mut self) {
+    fn release_memory(&mut self, spare_bytes: usize) {
         // Memory that stays reserved does no harm, and the next call reports a failed GPU.
-        let _ = self.gpu.stream.release_memory(SPARE_BYTES);
+        let _ = self.gpu.stream.release_memory(SPARE_BYTES + spare_bytes);
     }
 
     fn take_profile(&mut self) -> Result<Option<Profile>> {

@@ -75,15 +75,16 @@ impl Engine {
     }
 
     /// Gives back the memory that the last step needed only while it ran. Asking the system for
-    /// memory costs more than a threshold does, so room for one more copy of the scan is kept, as
-    /// far as `spare_bytes` allows.
+    /// memory costs more than a threshold does, so as far as `spare_bytes` allows there stays room
+    /// for one whole-volume step, and for a copy of it on its way to the host.
     pub fn release_memory(&mut self, spare_bytes: u64) {
-        let affordable = spare_bytes / self.slot_bytes(Layer::Scan) as u64;
-        let spare_slots = affordable.min(self.draft.copies.len() as u64) as usize;
-        for (slots, spare) in self.slots.iter_mut().zip([spare_slots, 0]) {
+        let slot_bytes = self.slot_bytes(Layer::Scan);
+        let each_bytes =
+            (spare_bytes / 2).min((self.draft.copies.len() * slot_bytes) as u64) as usize;
+        for (slots, spare) in self.slots.iter_mut().zip([each_bytes / slot_bytes, 0]) {
             slots.drop_empty_pages(spare, &mut *self.device);
         }
-        self.device.release_memory();
+        self.device.release_memory(each_bytes);
     }
 
     fn reserve(&mut self, layer: Layer, count: usize) -> Result<Vec<Slot>> {

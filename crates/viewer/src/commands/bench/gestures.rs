@@ -82,7 +82,11 @@ impl<'a> Gestures<'a> {
             )?;
             ensure!(self.canvas.read(ViewId::Volume)? != before, "a stroke did not show");
             self.check(&edit)?;
-            self.wait_for_journal()?;
+            for _ in 0..3 {
+                undos.time(|| self.undo())?;
+                self.canvas.redo()?;
+                self.frame()?;
+            }
             undos.time(|| self.undo())?;
             ensure!(
                 self.canvas.read(ViewId::Volume)? == before,
@@ -130,23 +134,26 @@ impl<'a> Gestures<'a> {
     }
 
     pub fn threshold(&mut self, report: &mut Report) -> Result<()> {
-        let (edit, mut thresholds) = (threshold(BONE, AIR), Samples::default());
-        let mut copies = Samples::default();
-        for repeat in repeats(40) {
-            self.wait_for_journal()?;
-            thresholds.time(|| self.canvas.apply(&edit).and_then(|_| self.frame()))?;
+        let (edit, mut thresholds, mut copies) =
+            (threshold(BONE, AIR), Samples::default(), Samples::default());
+        for _ in repeats(3) {
+            self.canvas.apply(&edit)?;
+            self.frame()?;
+            // The window does this at the start of the following frame.
             copies.time(|| {
                 self.canvas.document.catch_up_journal();
                 Ok(())
             })?;
-            if repeat == 0 {
-                self.check(&edit)?;
-            }
+            self.check(&edit)?;
+            ensure!(self.canvas.document.flush_journal(), "the journal could not be written");
+            self.undo()?;
+        }
+        for _ in repeats(40) {
+            thresholds.time(|| self.canvas.apply(&edit).and_then(|_| self.frame()))?;
             self.undo()?;
         }
         report.add("threshold_to_frame", thresholds);
         report.add("threshold_journal_copy", copies);
-        self.wait_for_journal()?;
         Ok(())
     }
 
@@ -176,12 +183,6 @@ impl<'a> Gestures<'a> {
         self.canvas.commit()?;
         self.check(&edit)?;
         self.undo()
-    }
-
-    /// The journal's thread is done between a user's gestures, so it is between these too.
-    fn wait_for_journal(&mut self) -> Result<()> {
-        ensure!(self.canvas.document.flush_journal(), "the journal could not be written");
-        Ok(())
     }
 
     fn undo(&mut self) -> Result<()> {
