@@ -14,7 +14,7 @@ const EDGE: usize = 2048;
 const HEADER_BYTES: u64 = 352;
 
 #[test]
-#[cfg_attr(not(has_gpu), ignore = "needs an NVIDIA GPU")]
+#[ignore = "needs an NVIDIA GPU with 40 GB, and 64 GB of host memory"]
 fn a_huge_volume_edits_undoes_and_saves() {
     let (context, scratch, grid) = (headless(), Scratch::new(), cubes([EDGE; 3]));
     // Each plane has its own value, so an offset that wraps finds the wrong one.

@@ -25,6 +25,7 @@ mod frames;
 mod history;
 mod host;
 mod huge;
+mod leaks;
 mod model;
 mod random;
 mod regions;

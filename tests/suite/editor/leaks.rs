@@ -1,0 +1,34 @@
+//! An editor gives back all that it took from the GPU.
+
+use voxcarve_edit::{Action, Attachment, Edit, EditPath, Editor, Layer, Options, Region};
+use voxcarve_gl::{VolumeTexture, finish};
+use voxcarve_interop::Device;
+
+use super::rig::{cubes, speckled};
+use crate::support::headless;
+
+#[test]
+#[ignore = "needs an NVIDIA GPU that nothing else is using"]
+fn two_hundred_unaccompanied_editors_leak_no_gpu_memory() {
+    let (context, scan) = (headless(), speckled(cubes([128; 3])));
+    let free_after = |editors: usize| {
+        for index in 0..editors {
+            let texture = VolumeTexture::from_volume(context.gl(), &scan).unwrap();
+            let attachment = Attachment::new(texture.name(), *scan.grid().world_from_voxel());
+            let (options, path) = [
+                (Options::default(), EditPath::CudaShared),
+                (Options::default().without_sharing(), EditPath::CudaOwnArray),
+            ][index % 2];
+            let mut editor = Editor::attach(context.gl(), attachment, options).unwrap();
+            assert_eq!(editor.path(), path);
+            let region = Region::Grow { of: Box::new(Region::ball([64.0; 3], 30.0)), mm: 2.0 };
+            editor.apply(&Edit::new("Median", region, Action::Median)).unwrap();
+            editor.copy_bricks(Layer::Scan, 0, &[0]).unwrap();
+        }
+        finish(context.gl());
+        Device::first().unwrap().memory().unwrap().0
+    };
+    // A leaked texture, array or pool is at least 2 MiB each time.
+    let (at_first, at_last) = (free_after(10), free_after(200));
+    assert!(at_first.saturating_sub(at_last) < 32 << 20, "free: {at_first}, then {at_last}");
+}
