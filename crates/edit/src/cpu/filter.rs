@@ -10,34 +10,34 @@ use super::selection::{greater, lesser};
 use crate::backend::FieldShape;
 use crate::error::Result;
 
-/// Blurs along z, then y, then x. The last two work within a plane while it is in cache.
+/// Blurs along z, then y, then x, in place: a second field would cost more in page faults than the
+/// sums do. Each task copies the one sheet that it reads, which then stays in cache.
 pub fn blur(
     shape: FieldShape,
-    input: Vec<f32>,
+    values: &mut [f32],
     weights: &[Vec<f32>; 3],
     progress: &Progress,
-) -> Result<Vec<f32>> {
-    let ([width, height, depth], pitch, plane_len) =
-        (shape.size(), shape.pitch(), shape.plane_len());
-    let mut output = vec![0.0; input.len()];
-    for_each_chunk(&mut output, plane_len, progress, |z, plane| {
-        let mut along_z = vec![0.0; plane_len];
-        for (y, row) in along_z.chunks_mut(pitch).enumerate() {
-            weighted_sum(row, &weights[2], |step| {
-                &input[neighbour(z, step, depth) * plane_len + y * pitch..]
-            });
+) -> Result<()> {
+    let ([width, height, depth], pitch) = (shape.size(), shape.pitch());
+    let mut sheets: Vec<Vec<&mut [f32]>> = (0..height).map(|_| Vec::with_capacity(depth)).collect();
+    values.chunks_mut(pitch).zip((0..height).cycle()).for_each(|(row, y)| sheets[y].push(row));
+    for_each_chunk(&mut sheets, 1, &progress.stage(0, 2), |_, sheet| {
+        let before = sheet[0].concat();
+        for (z, row) in sheet[0].iter_mut().enumerate() {
+            weighted_sum(row, &weights[2], |step| &before[neighbour(z, step, depth) * pitch..]);
         }
-        let reach = weights[0].len() - 1;
+    })?;
+    for_each_chunk(values, shape.plane_len(), &progress.stage(1, 2), |_, plane| {
+        let (before, reach) = (plane.to_vec(), weights[0].len() - 1);
         let mut padded = vec![0.0; pitch + 2 * reach];
         for (y, row) in plane.chunks_mut(pitch).enumerate() {
             weighted_sum(&mut padded[reach..][..pitch], &weights[1], |step| {
-                &along_z[neighbour(y, step, height) * pitch..]
+                &before[neighbour(y, step, height) * pitch..]
             });
             repeat_ends(&mut padded, reach, width);
             weighted_sum(row, &weights[0], |step| &padded[reach.wrapping_add_signed(step)..]);
         }
-    })?;
-    Ok(output)
+    })
 }
 
 #[inline]

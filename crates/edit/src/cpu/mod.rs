@@ -153,7 +153,8 @@ impl Device for Cpu {
         weights: &[Vec<f32>; 3],
         progress: &Progress,
     ) -> Result<Field> {
-        let values = filter::blur(field.shape, field.values.into_host(), weights, progress)?;
+        let mut values = field.values.into_host();
+        filter::blur(field.shape, &mut values, weights, progress)?;
         self.field_from_host(field.shape, values)
     }
 

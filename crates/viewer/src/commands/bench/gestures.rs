@@ -95,7 +95,29 @@ impl<'a> Gestures<'a> {
         }
         report.add("brush_to_frame", moves);
         report.add("undo_stroke_to_frame", undos);
-        Ok(())
+        self.brush_without_frames(report)
+    }
+
+    /// A stroke through the middle of the scan, until each move is in the texture.
+    fn brush_without_frames(&mut self, report: &mut Report) -> Result<()> {
+        let grid = *self.canvas.document.grid();
+        let (centre, radius_mm) = (grid.centre_mm(), BRUSH_RADIUS_VOXELS * scene::voxel_mm(&grid));
+        let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
+        let (mut moves, mut edit) = (Samples::default(), carve(&stroke));
+        for step in 0..60 {
+            let (sin, cos) = (f64::from(step) * TAU / 80.0).sin_cos();
+            stroke.points_mm.push(Some([
+                centre.x + 3.0 * radius_mm * cos,
+                centre.y,
+                centre.z + 3.0 * radius_mm * sin,
+            ]));
+            edit = carve(&stroke);
+            moves.time(|| self.canvas.update(&edit).map(|_| finish(self.canvas.gl())))?;
+        }
+        report.add("brush_to_texture", moves);
+        self.canvas.commit()?;
+        self.check(&edit)?;
+        self.undo()
     }
 
     /// Carves along a path of radii and angles about the 3D view's middle, timing each move that
@@ -109,9 +131,6 @@ impl<'a> Gestures<'a> {
         let [width, height] = self.canvas.size(ViewId::Volume).unwrap_or(self.size).map(f64::from);
         let radius_mm = BRUSH_RADIUS_VOXELS * scene::voxel_mm(self.canvas.document.grid());
         let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
-        let carve = |stroke: &Stroke| {
-            Edit::new("Carve", Region::Stroke(stroke.clone()), Action::Lower(AIR))
-        };
         // On a larger scan the same motion in voxels takes fewer pixels.
         let scale = height * (512.0 / self.canvas.document.grid().dims()[2] as f64).min(1.0);
         let (surface, mut changed) = (self.canvas.surface()?, 0);
@@ -196,4 +215,8 @@ impl<'a> Gestures<'a> {
         let changed = editor.history().last().map_or(0, |step| step.changed);
         ensure_same(editor, changed, edit, self.reference)
     }
+}
+
+fn carve(stroke: &Stroke) -> Edit {
+    Edit::new("Carve", Region::Stroke(stroke.clone()), Action::Lower(AIR))
 }
