@@ -103,13 +103,14 @@ impl<'a> Gestures<'a> {
         let grid = *self.canvas.document.grid();
         let (centre, radius_mm) = (grid.centre_mm(), BRUSH_RADIUS_VOXELS * scene::voxel_mm(&grid));
         let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
+        let circle_mm = (3.0 * radius_mm).min((centre - grid.world_mm([0.0; 3])).norm() / 4.0);
         let (mut moves, mut edit) = (Samples::default(), carve(&stroke));
         for step in 0..60 {
             let (sin, cos) = (f64::from(step) * TAU / 80.0).sin_cos();
             stroke.points_mm.push(Some([
-                centre.x + 3.0 * radius_mm * cos,
+                centre.x + circle_mm * cos,
                 centre.y,
-                centre.z + 3.0 * radius_mm * sin,
+                centre.z + circle_mm * sin,
             ]));
             edit = carve(&stroke);
             moves.time(|| self.canvas.update(&edit).map(|_| finish(self.canvas.gl())))?;
@@ -212,7 +213,7 @@ impl<'a> Gestures<'a> {
     /// Compares the last step's voxels with those of the edit made at once on the CPU.
     fn check(&mut self, edit: &Edit) -> Result<()> {
         let editor = self.canvas.document.editor()?;
-        let changed = editor.history().last().map_or(0, |step| step.changed);
+        let changed = editor.history()[..editor.steps_done()].last().map_or(0, |step| step.changed);
         ensure_same(editor, changed, edit, self.reference)
     }
 }
