@@ -22,7 +22,7 @@ fn ramp() -> NiftiFile {
 }
 
 /// A viewer without a window: plain arrays, and the journal that follows them.
-struct Session {
+struct Document {
     folder: TempDir,
     scan: NiftiFile,
     journal: Option<Journal>,
@@ -30,7 +30,7 @@ struct Session {
     labels: Texels,
 }
 
-impl Session {
+impl Document {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("scan.nii");
@@ -97,24 +97,24 @@ impl Session {
 #[test]
 fn random_gestures_and_saves_are_recovered() {
     for seed in 0..12 {
-        let (mut session, mut random) = (Session::new(), fastrand::Rng::with_seed(seed));
+        let (mut document, mut random) = (Document::new(), fastrand::Rng::with_seed(seed));
         for _ in 0..random.usize(..120) {
             let bricks: Vec<u32> = (0..12).filter(|_| random.bool()).collect();
             match random.u8(..60) {
-                0 => session.save_scan("scan.nii"),
-                1 => session.save_scan("copy.hdr"),
-                2 => session.save_labels(),
-                3..20 => drop(session.edit(Plane::Labels, &bricks, random.u64(..))),
-                _ => drop(session.edit(Plane::Frame(0), &bricks, random.u64(..))),
+                0 => document.save_scan("scan.nii"),
+                1 => document.save_scan("copy.hdr"),
+                2 => document.save_labels(),
+                3..20 => drop(document.edit(Plane::Labels, &bricks, random.u64(..))),
+                _ => drop(document.edit(Plane::Frame(0), &bricks, random.u64(..))),
             }
         }
-        session.edit(Plane::Labels, &[3], seed);
-        let (voxels, recovered) = session.crash_and_recover("scan.nii").unwrap();
-        assert!(voxels == session.voxels, "seed {seed}");
-        assert!(*recovered.labels.unwrap().1.texels() == session.labels, "seed {seed}");
+        document.edit(Plane::Labels, &[3], seed);
+        let (voxels, recovered) = document.crash_and_recover("scan.nii").unwrap();
+        assert!(voxels == document.voxels, "seed {seed}");
+        assert!(*recovered.labels.unwrap().1.texels() == document.labels, "seed {seed}");
         assert_eq!(recovered.warnings, [""; 0]);
         assert!(
-            fs::metadata(&session.files()[0]).unwrap().len() < 5 << 18,
+            fs::metadata(&document.files()[0]).unwrap().len() < 5 << 18,
             "the file is compacted"
         );
     }
@@ -122,97 +122,97 @@ fn random_gestures_and_saves_are_recovered() {
 
 #[test]
 fn what_a_later_gesture_replaces_is_gone_from_the_file() {
-    let mut session = Session::new();
-    let face = session.edit(Plane::Frame(0), &[0, 1], 1);
-    let holds = |session: &Session, part: &[u8]| {
-        fs::read(&session.files()[0]).unwrap().windows(part.len()).any(|bytes| bytes == part)
+    let mut document = Document::new();
+    let face = document.edit(Plane::Frame(0), &[0, 1], 1);
+    let holds = |document: &Document, part: &[u8]| {
+        fs::read(&document.files()[0]).unwrap().windows(part.len()).any(|bytes| bytes == part)
     };
     let (erased, kept) = (&face[100..116], &face[9000..9016]);
-    assert!(holds(&session, erased));
-    session.edit(Plane::Frame(0), &[0], 2);
-    assert!(!holds(&session, erased) && holds(&session, kept));
+    assert!(holds(&document, erased));
+    document.edit(Plane::Frame(0), &[0], 2);
+    assert!(!holds(&document, erased) && holds(&document, kept));
 }
 
 #[test]
 fn a_save_and_a_clean_exit_leave_nothing() {
-    let mut session = Session::new();
-    assert_eq!(session.files().len(), 0);
-    session.edit(Plane::Frame(0), &[0], 1);
-    session.save_scan("scan.nii");
-    assert_eq!(session.files().len(), 0);
-    session.edit(Plane::Frame(0), &[0], 2);
-    assert_eq!(session.files().len(), 1);
-    session.journal.take().unwrap().close();
-    assert_eq!(session.files().len(), 0);
+    let mut document = Document::new();
+    assert_eq!(document.files().len(), 0);
+    document.edit(Plane::Frame(0), &[0], 1);
+    document.save_scan("scan.nii");
+    assert_eq!(document.files().len(), 0);
+    document.edit(Plane::Frame(0), &[0], 2);
+    assert_eq!(document.files().len(), 1);
+    document.journal.take().unwrap().close();
+    assert_eq!(document.files().len(), 0);
 }
 
 #[test]
 fn an_undo_after_saving_over_the_input_is_recovered() {
-    let mut session = Session::new();
-    session.edit(Plane::Frame(0), &[4], 1);
-    session.save_scan("scan.nii");
-    let original = session.scan.frame_texels(0);
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[4], 1);
+    document.save_scan("scan.nii");
+    let original = document.scan.frame_texels(0);
     let texels = original.read_box(DIMS, &grid().bricks().bounds(4));
-    session.journal().record(vec![Bricks { plane: Plane::Frame(0), bricks: vec![4], texels }]);
-    assert!(session.crash_and_recover("scan.nii").unwrap().0 == original);
+    document.journal().record(vec![Bricks { plane: Plane::Frame(0), bricks: vec![4], texels }]);
+    assert!(document.crash_and_recover("scan.nii").unwrap().0 == original);
 }
 
 #[test]
 fn a_gesture_made_during_a_save_outlives_it_under_either_name() {
-    let mut session = Session::new();
-    session.edit(Plane::Frame(0), &[0], 1);
-    let (mark, snapshot) = (session.journal().mark(), [(0, volume(&session.voxels))]);
-    session.edit(Plane::Frame(0), &[1], 2);
-    let saved = session.scan.save(session.path("out.hdr"), &snapshot, &Progress::default());
-    session.journal().scan_saved(mark, &saved.unwrap());
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[0], 1);
+    let (mark, snapshot) = (document.journal().mark(), [(0, volume(&document.voxels))]);
+    document.edit(Plane::Frame(0), &[1], 2);
+    let saved = document.scan.save(document.path("out.hdr"), &snapshot, &Progress::default());
+    document.journal().scan_saved(mark, &saved.unwrap());
     for name in ["scan.nii", "out.img"] {
-        assert!(session.crash_and_recover(name).unwrap().0 == session.voxels, "{name}");
+        assert!(document.crash_and_recover(name).unwrap().0 == document.voxels, "{name}");
     }
 }
 
 #[test]
 fn a_torn_record_gives_the_gesture_before_it() {
-    let mut session = Session::new();
-    session.edit(Plane::Frame(0), &[0, 11], 1);
-    let (path, before) = (session.files().remove(0), session.voxels.clone());
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[0, 11], 1);
+    let (path, before) = (document.files().remove(0), document.voxels.clone());
     let whole = fs::read(&path).unwrap();
-    session.edit(Plane::Frame(0), &[5, 11], 2);
-    session.journal = None;
+    document.edit(Plane::Frame(0), &[5, 11], 2);
+    document.journal = None;
     let record = fs::read(&path).unwrap().split_off(whole.len());
     let zeros = vec![0; record.len()];
     for torn in (1..record.len()).step_by(7).map(|length| &record[..length]).chain([&zeros[..]]) {
         fs::write(&path, [&whole, torn].concat()).unwrap();
-        let (voxels, recovered) = session.crash_and_recover("scan.nii").unwrap();
+        let (voxels, recovered) = document.crash_and_recover("scan.nii").unwrap();
         assert!(voxels == before && recovered.warnings[0].contains("last edit"), "{}", torn.len());
     }
 }
 
 #[test]
 fn damage_costs_only_the_bricks_that_it_hits() {
-    let mut session = Session::new();
-    session.edit(Plane::Frame(0), &[0], 1);
-    session.edit(Plane::Frame(0), &[0], 2);
-    let expected = session.voxels.clone();
-    session.edit(Plane::Frame(0), &[0, 11], 2);
-    let path = session.files().remove(0);
-    session.journal = None;
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[0], 1);
+    document.edit(Plane::Frame(0), &[0], 2);
+    let expected = document.voxels.clone();
+    document.edit(Plane::Frame(0), &[0, 11], 2);
+    let path = document.files().remove(0);
+    document.journal = None;
     fs::write(&path, fs::read(&path).unwrap().split_last().unwrap().1).unwrap();
-    let (voxels, recovered) = session.crash_and_recover("scan.nii").unwrap();
+    let (voxels, recovered) = document.crash_and_recover("scan.nii").unwrap();
     assert!(voxels == expected && recovered.warnings[0].contains("1 of its 2"));
 }
 
 #[test]
 fn a_changed_file_is_refused_but_labels_survive_it() {
     for has_labels in [false, true] {
-        let mut session = Session::new();
-        session.edit(Plane::Frame(0), &[0], 1);
-        has_labels.then(|| session.edit(Plane::Labels, &[2], 2));
+        let mut document = Document::new();
+        document.edit(Plane::Frame(0), &[0], 1);
+        has_labels.then(|| document.edit(Plane::Labels, &[2], 2));
         let other = [(0, Volume::from_fn(grid(), Encoding::U16, |_| 7.0))];
-        session.scan.save(session.path("scan.nii"), &other, &Progress::default()).unwrap();
-        let message = match session.crash_and_recover("scan.nii") {
+        document.scan.save(document.path("scan.nii"), &other, &Progress::default()).unwrap();
+        let message = match document.crash_and_recover("scan.nii") {
             Ok((voxels, mut recovered)) => {
                 assert!(has_labels && voxels == *other[0].1.texels());
-                assert!(*recovered.labels.unwrap().1.texels() == session.labels);
+                assert!(*recovered.labels.unwrap().1.texels() == document.labels);
                 recovered.warnings.remove(0)
             }
             Err(error) if !has_labels => error.to_string(),
@@ -224,45 +224,45 @@ fn a_changed_file_is_refused_but_labels_survive_it() {
 
 #[test]
 fn two_viewers_keep_apart_and_only_the_dead_one_is_offered() {
-    let mut session = Session::new();
-    let state = session.path("state");
-    session.edit(Plane::Frame(0), &[0], 1);
-    let first = session.journal.replace(Journal::start(&state, &session.scan, None)).unwrap();
-    session.edit(Plane::Frame(0), &[1], 2);
+    let mut document = Document::new();
+    let state = document.path("state");
+    document.edit(Plane::Frame(0), &[0], 1);
+    let first = document.journal.replace(Journal::start(&state, &document.scan, None)).unwrap();
+    document.edit(Plane::Frame(0), &[1], 2);
     assert!(first.flush());
-    assert_eq!((session.files().len(), find(&state, &session.scan).len()), (2, 0));
+    assert_eq!((document.files().len(), find(&state, &document.scan).len()), (2, 0));
     drop(first);
     assert!(find(&state, &ramp()).is_empty(), "it is not the demo's");
-    let mut offered = find(&state, &session.scan);
-    assert_eq!((offered.len(), find(&state, &session.scan).len()), (1, 0));
+    let mut offered = find(&state, &document.scan);
+    assert_eq!((offered.len(), find(&state, &document.scan).len()), (1, 0));
     offered.remove(0).discard();
-    assert_eq!(session.files().len(), 1);
+    assert_eq!(document.files().len(), 1);
 }
 
 #[test]
 fn an_unwritable_folder_is_reported_once_and_loses_nothing() {
-    let mut session = Session::new();
-    fs::write(session.path("state"), "in the way").unwrap();
+    let mut document = Document::new();
+    fs::write(document.path("state"), "in the way").unwrap();
     for (brick, is_reported) in [(0, true), (1, false)] {
-        session.edit(Plane::Frame(0), &[brick], 1);
-        assert!(!session.journal().flush());
-        assert_eq!(session.journal().take_error().is_some(), is_reported);
+        document.edit(Plane::Frame(0), &[brick], 1);
+        assert!(!document.journal().flush());
+        assert_eq!(document.journal().take_error().is_some(), is_reported);
     }
-    let read_back = session.journal().read_back(&Progress::default()).unwrap();
-    assert!(*read_back.frames[0].1.texels() == session.voxels);
-    fs::remove_file(session.path("state")).unwrap();
-    session.edit(Plane::Frame(0), &[2], 1);
-    assert!(session.crash_and_recover("scan.nii").unwrap().0 == session.voxels);
+    let read_back = document.journal().read_back(&Progress::default()).unwrap();
+    assert!(*read_back.frames[0].1.texels() == document.voxels);
+    fs::remove_file(document.path("state")).unwrap();
+    document.edit(Plane::Frame(0), &[2], 1);
+    assert!(document.crash_and_recover("scan.nii").unwrap().0 == document.voxels);
 }
 
 #[test]
 fn bricks_that_do_not_fit_are_an_error() {
-    let session = Session::new();
+    let document = Document::new();
     for (plane, brick) in [(Plane::Frame(1), 11), (Plane::Labels, 12), (Plane::Labels, 0)] {
         let texels = vec![0_u16; 40].into();
-        session.journal().record(vec![Bricks { plane, bricks: vec![brick], texels }]);
-        session.journal().flush();
-        assert!(matches!(session.journal().take_error(), Some(Error::DoesNotFit)));
+        document.journal().record(vec![Bricks { plane, bricks: vec![brick], texels }]);
+        document.journal().flush();
+        assert!(matches!(document.journal().take_error(), Some(Error::DoesNotFit)));
     }
 }
 
@@ -270,10 +270,10 @@ fn bricks_that_do_not_fit_are_an_error() {
 #[test]
 fn only_the_user_can_read_it() {
     use std::os::unix::fs::PermissionsExt;
-    let mut session = Session::new();
-    session.edit(Plane::Frame(0), &[0], 1);
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[0], 1);
     let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-    assert_eq!([session.files().remove(0), session.path("state")].map(mode), [0o600, 0o700]);
+    assert_eq!([document.files().remove(0), document.path("state")].map(mode), [0o600, 0o700]);
 }
 
 /// The fixture set the last brick to 5 and then to 500, and painted it with label 3.
