@@ -1,4 +1,7 @@
 //! Voxcarve's presets, label colours and example recipes.
+//!
+//! This library exists for the `voxcarve` program. It has no stable API.
+#![doc(hidden)]
 
 mod label_colours;
 mod presets;

@@ -1,7 +1,7 @@
 //! Voxcarve's CUDA kernels, compiled to PTX so that building needs no CUDA toolkit.
 //!
-//! `cargo xtask ptx` makes `ptx/` from the `.cu` files. This crate is a private part of
-//! `voxcarve-edit`, and its kernels may change in any release.
+//! `cargo xtask ptx` makes `ptx/` from the `.cu` files. It has no stable API.
+#![doc(hidden)]
 
 /// Gaussian and median filters.
 pub static FILTER: &str = include_str!("../ptx/filter.ptx");

@@ -2,6 +2,9 @@
 //!
 //! Each constant is one pass, with the helpers that it uses in front. The ray caster adds the
 //! version line and the definitions that choose a variant.
+//!
+//! This library exists for the `voxcarve` program. It has no stable API.
+#![doc(hidden)]
 
 macro_rules! joined {
     ($($file:literal),+) => {

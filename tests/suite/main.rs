@@ -4,7 +4,7 @@
 #![allow(unsafe_code, reason = "tests play the host, which calls GL, CUDA and C")]
 
 #[macro_use]
-pub mod support;
+mod support;
 
 mod diagnostics;
 mod editor;

@@ -1,9 +1,11 @@
 // Voxcarve: undoable edits on an OpenGL 3D texture or a plain array, with CUDA or on the CPU.
 //
 // A function that returns a status leaves a message for voxcarve_last_error when it fails.
-// Pointers must be valid for what they are said to hold; NULL is refused unless it is allowed.
+// Pointers must be valid for what they are said to hold. NULL is refused, except for `changes` and
+// where a function allows it. Text is UTF-8, and messages may be reworded in any version.
 // An editor is for one thread at a time. If it has a texture, that texture's context must be
 // current for every call, and GL's bindings are left as they were. Voxels run x fastest.
+// Later versions add functions and enum values, but never change a struct.
 
 #ifndef VOXCARVE_H
 #define VOXCARVE_H
@@ -13,8 +15,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// How a call ended. Later versions may add causes.
-typedef enum VoxcarveStatus {
+// The version of this header.
+#define VOXCARVE_VERSION_MAJOR 0
+#define VOXCARVE_VERSION_MINOR 1
+#define VOXCARVE_VERSION_PATCH 0
+
+// How a call ended. Take any status but OK for a failure, since later versions may add causes.
+enum VoxcarveStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
   // It worked.
   VOXCARVE_STATUS_OK = 0,
   // A pointer is NULL, or a number, a size or a box is out of range.
@@ -45,10 +56,21 @@ typedef enum VoxcarveStatus {
   VOXCARVE_STATUS_FAILED = 13,
   // A bug in this library. Only destroy the editor.
   VOXCARVE_STATUS_INTERNAL_ERROR = 14,
-} VoxcarveStatus;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum VoxcarveStatus VoxcarveStatus;
+#else
+typedef uint32_t VoxcarveStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // The type of a voxel.
-typedef enum VoxcarveVoxelType {
+enum VoxcarveVoxelType
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
   // `uint8_t`, as in GL_R8 and GL_R8UI.
   VOXCARVE_VOXEL_TYPE_UINT8 = 0,
   // `int8_t`, as in GL_R8_SNORM and GL_R8I.
@@ -59,10 +81,21 @@ typedef enum VoxcarveVoxelType {
   VOXCARVE_VOXEL_TYPE_INT16 = 3,
   // `float`, as in GL_R32F.
   VOXCARVE_VOXEL_TYPE_FLOAT32 = 4,
-} VoxcarveVoxelType;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum VoxcarveVoxelType VoxcarveVoxelType;
+#else
+typedef uint32_t VoxcarveVoxelType;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // Where edits run. All give the same voxels.
-typedef enum VoxcarveBackend {
+enum VoxcarveBackend
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
   // CUDA if it works, and otherwise the CPU.
   VOXCARVE_BACKEND_AUTO = 0,
   // The CPU.
@@ -71,15 +104,33 @@ typedef enum VoxcarveBackend {
   VOXCARVE_BACKEND_CUDA = 2,
   // CUDA with no voxel upload, or an error.
   VOXCARVE_BACKEND_CUDA_SHARED = 3,
-} VoxcarveBackend;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum VoxcarveBackend VoxcarveBackend;
+#else
+typedef uint32_t VoxcarveBackend;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // One of an editor's arrays.
-typedef enum VoxcarveLayer {
+enum VoxcarveLayer
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
   // The image.
   VOXCARVE_LAYER_SCAN = 0,
   // One `uint16_t` label for each voxel.
   VOXCARVE_LAYER_LABELS = 1,
-} VoxcarveLayer;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum VoxcarveLayer VoxcarveLayer;
+#else
+typedef uint32_t VoxcarveLayer;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // An editor of one volume.
 typedef struct VoxcarveEditor VoxcarveEditor;
@@ -122,127 +173,125 @@ typedef int (*VoxcarveKernelFunction)(uint64_t surface, void *stream, void *user
 extern "C" {
 #endif // __cplusplus
 
-// The library's version, such as "0.1.0".
+// The version of the library that is loaded, such as "0.1.0".
 const char *voxcarve_version(void);
 
 // Starts CUDA on a thread, so that making an editor later takes less time. It is optional.
-enum VoxcarveStatus voxcarve_warm_up(void);
+VoxcarveStatus voxcarve_warm_up(void);
 
 // Makes an editor for a GL_TEXTURE_3D of the current EGL, GLX or WGL context. Its size and format
 // are read from GL. The texture stays the caller's: destroy the editor before resizing or deleting
 // it. `backend` is a VoxcarveBackend. `*editor` is NULL after a failure.
-enum VoxcarveStatus voxcarve_attach(uint32_t texture,
-                                    const struct VoxcarvePlacement *placement,
-                                    uint32_t backend,
-                                    struct VoxcarveEditor **editor);
+VoxcarveStatus voxcarve_attach(uint32_t texture,
+                               const struct VoxcarvePlacement *placement,
+                               uint32_t backend,
+                               struct VoxcarveEditor **editor);
 
 // Makes an editor, which needs no GL, for a copy of an array. `dims` holds three sizes, `voxel_type`
 // is a VoxcarveVoxelType, and `backend` a VoxcarveBackend. `*editor` is NULL after a failure.
-enum VoxcarveStatus voxcarve_from_array(const void *voxels,
-                                        size_t bytes,
-                                        const size_t *dims,
-                                        uint32_t voxel_type,
-                                        const struct VoxcarvePlacement *placement,
-                                        uint32_t backend,
-                                        struct VoxcarveEditor **editor);
+VoxcarveStatus voxcarve_from_array(const void *voxels,
+                                   size_t bytes,
+                                   const size_t *dims,
+                                   uint32_t voxel_type,
+                                   const struct VoxcarvePlacement *placement,
+                                   uint32_t backend,
+                                   struct VoxcarveEditor **editor);
 
 // Frees an editor, or does nothing with NULL. A texture keeps its edits. If the texture's context
 // is not current this fails, and the editor lives on.
-enum VoxcarveStatus voxcarve_destroy(struct VoxcarveEditor *editor);
+VoxcarveStatus voxcarve_destroy(struct VoxcarveEditor *editor);
 
 // Where edits run and why, in words. It is valid as long as the editor, and empty for NULL.
 const char *voxcarve_path(const struct VoxcarveEditor *editor);
 
 // Gives the scan's three sizes and its voxel type.
-enum VoxcarveStatus voxcarve_describe(struct VoxcarveEditor *editor,
-                                      size_t *dims,
-                                      enum VoxcarveVoxelType *voxel_type);
+VoxcarveStatus voxcarve_describe(struct VoxcarveEditor *editor,
+                                 size_t *dims,
+                                 VoxcarveVoxelType *voxel_type);
 
 // Gives an attached editor a label layer: a GL_R16UI texture of the scan's size.
-enum VoxcarveStatus voxcarve_attach_labels(struct VoxcarveEditor *editor, uint32_t texture);
+VoxcarveStatus voxcarve_attach_labels(struct VoxcarveEditor *editor, uint32_t texture);
 
 // Gives an array's editor a label layer of zeros, which voxcarve_write_box can fill.
-enum VoxcarveStatus voxcarve_add_labels(struct VoxcarveEditor *editor);
+VoxcarveStatus voxcarve_add_labels(struct VoxcarveEditor *editor);
 
 // Tells the editor that the caller has written the texture itself. This clears the history.
-enum VoxcarveStatus voxcarve_reload(struct VoxcarveEditor *editor);
+VoxcarveStatus voxcarve_reload(struct VoxcarveEditor *editor);
 
 // Limits the memory of recent undo steps, where edits run, and of older ones, compressed on the host.
-enum VoxcarveStatus voxcarve_set_history_budget(struct VoxcarveEditor *editor,
-                                                uint64_t device_bytes,
-                                                uint64_t host_bytes);
+VoxcarveStatus voxcarve_set_history_budget(struct VoxcarveEditor *editor,
+                                           uint64_t device_bytes,
+                                           uint64_t host_bytes);
 
 // Makes one edit, as one step. `json` is one entry of a recipe's "edits", such as
-// `{"where": {"range": {"max": 200}}, "do": {"set": 0}}`. Here and below, `changes` may be NULL.
-enum VoxcarveStatus voxcarve_apply(struct VoxcarveEditor *editor,
-                                   const char *json,
-                                   struct VoxcarveChanges *changes);
+// `{"where": {"range": {"max": 200}}, "do": {"set": 0}}`.
+VoxcarveStatus voxcarve_apply(struct VoxcarveEditor *editor,
+                              const char *json,
+                              struct VoxcarveChanges *changes);
 
 // Checks a whole recipe, and then makes each of its edits as a step. `changes` covers all that
 // were made, even if a later one fails, and adds up their counts.
-enum VoxcarveStatus voxcarve_apply_recipe(struct VoxcarveEditor *editor,
-                                          const char *json,
-                                          struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_apply_recipe(struct VoxcarveEditor *editor,
+                                     const char *json,
+                                     struct VoxcarveChanges *changes);
 
 // Opens a step for a gesture, such as a drag of a brush or a slider.
-enum VoxcarveStatus voxcarve_begin(struct VoxcarveEditor *editor);
+VoxcarveStatus voxcarve_begin(struct VoxcarveEditor *editor);
 
 // Replaces the open step's edit, starting from the values at voxcarve_begin. For a brush, pass the
 // whole stroke so far; only its new part costs time.
-enum VoxcarveStatus voxcarve_update(struct VoxcarveEditor *editor,
-                                    const char *json,
-                                    struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_update(struct VoxcarveEditor *editor,
+                               const char *json,
+                               struct VoxcarveChanges *changes);
 
 // Keeps the open step.
-enum VoxcarveStatus voxcarve_commit(struct VoxcarveEditor *editor);
+VoxcarveStatus voxcarve_commit(struct VoxcarveEditor *editor);
 
 // Takes the open step back.
-enum VoxcarveStatus voxcarve_cancel(struct VoxcarveEditor *editor, struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_cancel(struct VoxcarveEditor *editor, struct VoxcarveChanges *changes);
 
 // Takes the last step back, if there is one.
-enum VoxcarveStatus voxcarve_undo(struct VoxcarveEditor *editor, struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_undo(struct VoxcarveEditor *editor, struct VoxcarveChanges *changes);
 
 // Makes the last undone step again, if there is one.
-enum VoxcarveStatus voxcarve_redo(struct VoxcarveEditor *editor, struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_redo(struct VoxcarveEditor *editor, struct VoxcarveChanges *changes);
 
 // Overwrites a box of a VoxcarveLayer with `bytes` of stored values, as one step.
-enum VoxcarveStatus voxcarve_write_box(struct VoxcarveEditor *editor,
-                                       uint32_t layer,
-                                       const struct VoxcarveBounds *bounds,
-                                       const void *voxels,
-                                       size_t bytes,
-                                       struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_write_box(struct VoxcarveEditor *editor,
+                                  uint32_t layer,
+                                  const struct VoxcarveBounds *bounds,
+                                  const void *voxels,
+                                  size_t bytes,
+                                  struct VoxcarveChanges *changes);
 
 // Runs the caller's own CUDA kernel on a VoxcarveLayer, as one step. The kernel must write nothing
 // outside `bounds`. `user` is passed on, and may be NULL.
-enum VoxcarveStatus voxcarve_run_kernel(struct VoxcarveEditor *editor,
-                                        uint32_t layer,
-                                        const struct VoxcarveBounds *bounds,
-                                        VoxcarveKernelFunction launch,
-                                        void *user,
-                                        struct VoxcarveChanges *changes);
+VoxcarveStatus voxcarve_run_kernel(struct VoxcarveEditor *editor,
+                                   uint32_t layer,
+                                   const struct VoxcarveBounds *bounds,
+                                   VoxcarveKernelFunction launch,
+                                   void *user,
+                                   struct VoxcarveChanges *changes);
 
 // Why this thread's last failed call failed, in UTF-8. It is valid until the next failure.
 const char *voxcarve_last_error(void);
 
 // Copies the stored values in a box of a VoxcarveLayer to `voxels`, which has just that many `bytes`.
-enum VoxcarveStatus voxcarve_read_box(struct VoxcarveEditor *editor,
-                                      uint32_t layer,
-                                      const struct VoxcarveBounds *bounds,
-                                      void *voxels,
-                                      size_t bytes);
+VoxcarveStatus voxcarve_read_box(struct VoxcarveEditor *editor,
+                                 uint32_t layer,
+                                 const struct VoxcarveBounds *bounds,
+                                 void *voxels,
+                                 size_t bytes);
 
 // Gives the scan's least and greatest finite value. Both are NaN if no voxel is finite.
-enum VoxcarveStatus voxcarve_value_range(struct VoxcarveEditor *editor,
-                                         double *least,
-                                         double *greatest);
+VoxcarveStatus voxcarve_value_range(struct VoxcarveEditor *editor, double *least, double *greatest);
 
 // Counts the scan's values from `least` to `greatest` in up to 4096 equal `bins`.
-enum VoxcarveStatus voxcarve_histogram(struct VoxcarveEditor *editor,
-                                       double least,
-                                       double greatest,
-                                       uint64_t *counts,
-                                       size_t bins);
+VoxcarveStatus voxcarve_histogram(struct VoxcarveEditor *editor,
+                                  double least,
+                                  double greatest,
+                                  uint64_t *counts,
+                                  size_t bins);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 
-use voxcarve_edit::{Edit, Recipe};
+use voxcarve_edit::{Edit, Error, Recipe};
 
 use crate::editor::with_editor;
 use crate::status::{Failure, Result, invalid};
@@ -52,11 +52,11 @@ fn malformed(cause: impl ToString) -> Failure {
 }
 
 fn parse_edit(json: &str) -> Result<Edit> {
-    serde_json::from_str(json).map_err(malformed)
+    serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(malformed)
 }
 
 /// Makes one edit, as one step. `json` is one entry of a recipe's "edits", such as
-/// `{"where": {"range": {"max": 200}}, "do": {"set": 0}}`. Here and below, `changes` may be NULL.
+/// `{"where": {"range": {"max": 200}}, "do": {"set": 0}}`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn voxcarve_apply(
     editor: Option<&mut Editor>,
@@ -77,7 +77,11 @@ pub unsafe extern "C" fn voxcarve_apply_recipe(
 ) -> Status {
     reporting(editor, changes, |editor, all| {
         // SAFETY: the caller's promise.
-        for edit in &Recipe::from_json(unsafe { text(json) }?).map_err(malformed)?.edits {
+        let recipe = Recipe::from_json(unsafe { text(json) }?).map_err(malformed)?;
+        if !editor.has_labels() && recipe.edits.iter().any(Edit::uses_labels) {
+            return Err(Error::NoLabels.into());
+        }
+        for edit in &recipe.edits {
             let earlier = all.changed;
             all.merge(editor.apply(edit)?);
             all.changed += earlier;

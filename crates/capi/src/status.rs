@@ -8,8 +8,8 @@ use voxcarve_edit::Error;
 use voxcarve_gl::GlError;
 use voxcarve_interop::CudaError;
 
-/// How a call ended. Later versions may add causes.
-#[repr(C)]
+/// How a call ended. Take any status but OK for a failure, since later versions may add causes.
+#[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -61,6 +61,7 @@ impl<Cause: Into<Error>> From<Cause> for Failure {
             Error::Grid(_)
             | Error::Volume(_)
             | Error::OutsideVolume { .. }
+            | Error::InvalidHistogram { .. }
             | Error::LabelsDoNotFit(_) => Status::InvalidArgument,
             Error::InvalidEdit(_) | Error::Segment(_) | Error::NoSuchFrame { .. } => {
                 Status::InvalidEdit

@@ -7,7 +7,7 @@ use voxcarve_volume::{Encoding, Scaling, VoxelBox};
 use crate::status::{Result, invalid};
 
 /// Where edits run. All give the same voxels.
-#[repr(C)]
+#[repr(u32)]
 #[non_exhaustive]
 pub enum Backend {
     /// CUDA if it works, and otherwise the CPU.
@@ -21,7 +21,7 @@ pub enum Backend {
 }
 
 /// The type of a voxel.
-#[repr(C)]
+#[repr(u32)]
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub enum VoxelType {
@@ -46,7 +46,7 @@ pub(crate) const VOXEL_TYPES: [(VoxelType, Encoding); 5] = [
 ];
 
 /// One of an editor's arrays.
-#[repr(C)]
+#[repr(u32)]
 #[non_exhaustive]
 pub enum Layer {
     /// The image.

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use voxcarve_edit::{Error, Layer};
-use voxcarve_volume::{Binning, Encoding, Texels, VoxelBox};
+use voxcarve_volume::{Encoding, Texels, VoxelBox};
 
 use crate::editor::with_editor;
 use crate::status::{Result, invalid};
@@ -83,9 +83,10 @@ pub extern "C" fn voxcarve_value_range(
     greatest: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
     with_editor(editor, |editor| {
+        let (least, greatest) = (required(least, "least")?, required(greatest, "greatest")?);
         let range = editor.value_range()?.unwrap_or([f64::NAN; 2]);
-        required(least, "least")?.write(range[0]);
-        required(greatest, "greatest")?.write(range[1]);
+        least.write(range[0]);
+        greatest.write(range[1]);
         Ok(())
     })
 }
@@ -101,15 +102,6 @@ pub unsafe extern "C" fn voxcarve_histogram(
 ) -> Status {
     with_editor(editor, |editor| {
         let counts = required(std::ptr::NonNull::new(counts), "counts")?;
-        if !((1..=Binning::MAX_BINS).contains(&bins)
-            && least < greatest
-            && (greatest - least).is_finite())
-        {
-            let most = Binning::MAX_BINS;
-            return Err(invalid(format!(
-                "a histogram has 1 to {most} bins and a finite, rising range"
-            )));
-        }
         let histogram = editor.histogram([least, greatest], bins)?;
         // SAFETY: the caller's promise that there is a count for each bin.
         unsafe { histogram.counts[..bins].as_ptr().copy_to_nonoverlapping(counts.as_ptr(), bins) };

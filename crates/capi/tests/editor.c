@@ -6,6 +6,7 @@
 #include <EGL/eglext.h>
 #include <GL/glcorearb.h>
 #include <dlfcn.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,13 +173,21 @@ static void runs_a_kernel(uint32_t backend) {
     OK(voxcarve_destroy(editor));
 }
 
-static void refuses_bad_arguments(uint32_t backend) {
+static void refuses_bad_volumes(uint32_t backend) {
     VoxcarveEditor* editor;
-    VoxcarvePlacement flat = {{0}, 1, 0};
-    VoxcarveBounds outside = {{0, 0, 0}, {SIZE_MAX, SIZE_MAX, 2}}, reversed = {{2, 0, 0}, {1, 1, 1}};
-    uint32_t type = VOXCARVE_VOXEL_TYPE_UINT16, scan = VOXCARVE_LAYER_SCAN;
-    uint16_t voxels[COUNT];
-    uint64_t count;
+    VoxcarvePlacement flat = {{0}, 1, 0}, lost = PLACEMENT, level = PLACEMENT;
+    size_t huge[3] = {SIZE_MAX, 2, 2}, empty[3] = {0, 2, 2};
+    uint32_t type = VOXCARVE_VOXEL_TYPE_UINT16;
+    lost.world_from_voxel[3] = NAN;
+    level.slope = 0;
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &lost, backend, &editor), INVALID_ARGUMENT, "not finite");
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &level, backend, &editor), INVALID_ARGUMENT, "slope");
+    REFUSED(voxcarve_from_array(ramp, 120, huge, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "limits");
+    REFUSED(voxcarve_from_array(NULL, 0, empty, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "limits");
+    REFUSED(voxcarve_from_array(ramp, 120, NULL, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "dims");
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, NULL, backend, &editor), INVALID_ARGUMENT, "placement");
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &PLACEMENT, backend, NULL), INVALID_ARGUMENT, "editor");
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &PLACEMENT, 77, &editor), INVALID_ARGUMENT, "77");
     REFUSED(voxcarve_from_array(ramp, 7, DIMS, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "120 bytes");
     REFUSED(voxcarve_from_array(NULL, 120, DIMS, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "NULL");
     REFUSED(voxcarve_from_array(ramp, 120, DIMS, 99, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "99");
@@ -186,8 +195,34 @@ static void refuses_bad_arguments(uint32_t backend) {
     CHECK(editor == NULL);
     REFUSED(voxcarve_undo(editor, NULL), INVALID_ARGUMENT, "editor is NULL");
     OK(voxcarve_destroy(editor));
+}
 
-    OK(voxcarve_from_array(ramp, 120, DIMS, type, &PLACEMENT, backend, &editor));
+static void refuses_bad_calls(uint32_t backend) {
+    VoxcarveEditor* editor;
+    VoxcarveBounds outside = {{0, 0, 0}, {SIZE_MAX, SIZE_MAX, 2}}, reversed = {{2, 0, 0}, {1, 1, 1}};
+    VoxcarveBounds empty = {{1, 0, 0}, {1, NY, NZ}};
+    uint32_t scan = VOXCARVE_LAYER_SCAN, labels = VOXCARVE_LAYER_LABELS;
+    uint16_t voxels[COUNT];
+    uint64_t count;
+    const char* paints_last = "{\"version\": 1, \"edits\": [{\"where\": \"all\", \"do\": {\"set\": 0}},"
+                              " {\"where\": \"all\", \"do\": {\"paint\": 1}}]}";
+    OK(voxcarve_from_array(ramp, 120, DIMS, VOXCARVE_VOXEL_TYPE_UINT16, &PLACEMENT, backend, &editor));
+    REFUSED(voxcarve_apply_recipe(editor, paints_last, NULL), WRONG_STATE, "label");
+    REFUSED(voxcarve_read_box(editor, labels, &WHOLE, voxels, 120), WRONG_STATE, "label");
+    REFUSED(voxcarve_write_box(editor, labels, &WHOLE, ramp, 120, NULL), WRONG_STATE, "label");
+    REFUSED(voxcarve_attach_labels(editor, 1), WRONG_STATE, "array");
+    REFUSED(voxcarve_write_box(editor, 5, &WHOLE, ramp, 120, NULL), INVALID_ARGUMENT, "VoxcarveLayer");
+    REFUSED(voxcarve_run_kernel(editor, scan, &WHOLE, NULL, NULL, NULL), INVALID_ARGUMENT, "launch");
+    REFUSED(voxcarve_histogram(editor, 0, NAN, &count, 1), INVALID_ARGUMENT, "finite");
+    REFUSED(voxcarve_histogram(editor, 0, 1, &count, SIZE_MAX), INVALID_ARGUMENT, "bins");
+    REFUSED(voxcarve_commit(editor), WRONG_STATE, "begin");
+    OK(voxcarve_begin(editor));
+    REFUSED(voxcarve_begin(editor), WRONG_STATE, "open");
+    REFUSED(voxcarve_apply(editor, FILL, NULL), WRONG_STATE, "open");
+    REFUSED(voxcarve_undo(editor, NULL), WRONG_STATE, "open");
+    OK(voxcarve_cancel(editor, NULL));
+    OK(voxcarve_read_box(editor, scan, &empty, NULL, 0));
+    OK(voxcarve_write_box(editor, scan, &empty, NULL, 0, NULL));
     REFUSED(voxcarve_apply(editor, "{\"wear\": \"all\"}", NULL), INVALID_EDIT, "wear");
     REFUSED(voxcarve_apply(editor, "{\"where\": \"all\", \"do\": \"median\", \"strength\": 2}", NULL), INVALID_EDIT, "strength");
     REFUSED(voxcarve_apply(editor, "\xff", NULL), INVALID_ARGUMENT, "UTF-8");
@@ -199,6 +234,21 @@ static void refuses_bad_arguments(uint32_t backend) {
     REFUSED(voxcarve_histogram(editor, 0, 1, &count, 0), INVALID_ARGUMENT, "bins");
     OK(voxcarve_read_box(editor, scan, &WHOLE, voxels, 120));
     CHECK(is_ramp_but_for_fill(voxels, 0));
+    OK(voxcarve_destroy(editor));
+}
+
+static void reads_json_as_editors_save_it(uint32_t backend) {
+    VoxcarveEditor* editor;
+    VoxcarveChanges changes;
+    char text[256];
+    OK(voxcarve_from_array(ramp, 120, DIMS, VOXCARVE_VOXEL_TYPE_UINT16, &PLACEMENT, backend, &editor));
+    snprintf(text, sizeof text, "\xef\xbb\xbf\r\n%s\r\n", FILL);
+    OK(voxcarve_apply(editor, text, &changes));
+    CHECK(changes.changed == 6);
+    OK(voxcarve_undo(editor, NULL));
+    snprintf(text, sizeof text, "\xef\xbb\xbf{\"version\": 1,\r\n\"edits\": [%s]}\r\n", FILL);
+    OK(voxcarve_apply_recipe(editor, text, &changes));
+    CHECK(changes.changed == 6);
     OK(voxcarve_destroy(editor));
 }
 
@@ -234,10 +284,14 @@ static void refuses_misused_textures(uint32_t backend) {
 
 int main(void) {
     void (*const tests[])(uint32_t) = {
-        edits_an_array, edits_a_texture, runs_a_kernel, refuses_bad_arguments, refuses_misused_textures,
+        edits_an_array, edits_a_texture, runs_a_kernel, reads_json_as_editors_save_it,
+        refuses_bad_volumes, refuses_bad_calls, refuses_misused_textures,
     };
     int count = sizeof tests / sizeof *tests;
     int has_gpu = getenv("VOXCARVE_REQUIRE_GPU") || access("/dev/nvidiactl", F_OK) == 0;
+    char version[32];
+    snprintf(version, sizeof version, "%d.%d.%d", VOXCARVE_VERSION_MAJOR, VOXCARVE_VERSION_MINOR, VOXCARVE_VERSION_PATCH);
+    CHECK(!strncmp(voxcarve_version(), version, strlen(version)));
     for (int at = 0; at < COUNT; at++) ramp[at] = at;
     new_context();
     for (int index = 0; index < count; index++) {

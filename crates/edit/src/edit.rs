@@ -126,8 +126,9 @@ pub enum Layer {
 /// Frames of a 4D scan, counted from 0 over dimensions 4 and up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", expecting = "frames must be a frame number or \"all\"")]
+#[non_exhaustive]
 pub enum Frames {
-    /// Every frame.
+    /// Every frame. A label edit is made from each in turn, on the one label layer.
     All,
     /// This frame.
     #[serde(untagged)]

@@ -1,6 +1,8 @@
 use voxcarve_gl::GlError;
 use voxcarve_interop::CudaError;
-use voxcarve_volume::{Cancelled, Encoding, GridError, VolumeError, VoxelBox};
+use voxcarve_volume::{
+    Binning, Cancelled, Encoding, GridError, OutOfMemory, VolumeError, VoxelBox,
+};
 
 use crate::{InvalidEdit, SegmentError};
 
@@ -24,6 +26,9 @@ pub enum Error {
     /// CUDA is unavailable, or failed.
     #[error(transparent)]
     Cuda(#[from] CudaError),
+    /// The host has too little memory.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
     /// Labels could not be grown or interpolated.
     #[error(transparent)]
     Segment(SegmentError),
@@ -74,6 +79,18 @@ pub enum Error {
         /// The grid's size.
         dims: [usize; 3],
     },
+    /// A histogram's range or number of bins is unusable.
+    #[error(
+        "a histogram needs 1 to {} bins and a finite range that does not fall, not {bins} over \
+         {range:?}",
+        Binning::MAX_BINS
+    )]
+    InvalidHistogram {
+        /// The range asked for.
+        range: [f64; 2],
+        /// The bins asked for.
+        bins: usize,
+    },
     /// A host's kernel needs a CUDA path.
     #[error("a kernel needs CUDA, but this editor runs on the CPU")]
     NeedsCuda,
@@ -85,7 +102,12 @@ pub enum Error {
 impl Error {
     /// Whether memory ran out, so that the same call may work once some is freed.
     pub fn is_out_of_memory(&self) -> bool {
-        matches!(self, Self::Cuda(CudaError::OutOfMemory(_)) | Self::Gl(GlError::OutOfMemory(_)))
+        matches!(
+            self,
+            Self::Memory(_)
+                | Self::Cuda(CudaError::OutOfMemory(_))
+                | Self::Gl(GlError::OutOfMemory(_))
+        )
     }
 }
 

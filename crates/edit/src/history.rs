@@ -1,5 +1,7 @@
 //! The list of steps, and the budgets that their patches stay within.
 
+use std::collections::BTreeSet;
+
 use crate::engine::{Engine, Patch};
 use crate::error::Result;
 use crate::{ChangedBricks, Edit, HistoryBudget, Step};
@@ -9,7 +11,11 @@ pub struct History {
     pub budget: Option<HistoryBudget>,
     /// Those that are done, then those that are undone.
     steps: Vec<Step>,
-    patches: Vec<Vec<Patch>>,
+    /// Each step's, in the order to swap them, and the part of `used` that is theirs.
+    patches: Vec<(Vec<Patch>, HistoryBudget)>,
+    /// The ids of the steps that hold device memory.
+    uncompressed: BTreeSet<u64>,
+    used: HistoryBudget,
     done: usize,
     dropped: usize,
     last_id: u64,
@@ -17,7 +23,16 @@ pub struct History {
 
 impl History {
     pub fn new(budget: Option<HistoryBudget>) -> Self {
-        Self { budget, steps: Vec::new(), patches: Vec::new(), done: 0, dropped: 0, last_id: 0 }
+        Self {
+            budget,
+            steps: Vec::new(),
+            patches: Vec::new(),
+            uncompressed: BTreeSet::new(),
+            used: HistoryBudget::NONE,
+            done: 0,
+            dropped: 0,
+            last_id: 0,
+        }
     }
 
     /// An empty history, for a new engine, whose ids follow on from this one's.
@@ -39,11 +54,7 @@ impl History {
 
     /// The bytes that steps hold: uncompressed, and compressed on the host.
     pub fn used(&self) -> HistoryBudget {
-        let patches = self.patches.iter().flatten();
-        HistoryBudget {
-            device_bytes: patches.clone().map(|patch| patch.device_bytes).sum(),
-            host_bytes: patches.map(|patch| patch.host_bytes).sum(),
-        }
+        self.used
     }
 
     pub fn spare_device_bytes(&self) -> u64 {
@@ -80,7 +91,8 @@ impl History {
                 self.remove(engine, self.steps.len() - 1);
             }
             self.steps.push(step.clone());
-            self.patches.push(patches);
+            self.patches.push((patches, HistoryBudget::NONE));
+            self.change(self.done, |patches| patches.reverse());
             self.done += 1;
             self.fit_budget(engine);
         }
@@ -107,15 +119,21 @@ impl History {
 
     /// A step on one frame shows that frame, and a step on all of them stays where the user is.
     fn swap(&mut self, engine: &mut Engine, index: usize) -> Result<()> {
-        let (patches, shown) = (&mut self.patches[index], engine.frames.shown());
-        for next in 0..patches.len() {
-            if let Err(error) = engine.swap(&mut patches[next]) {
+        let (count, shown) = (self.patches[index].0.len(), engine.frames.shown());
+        let mut swap = |at: usize| {
+            self.making_room(engine, |history, engine| {
+                history.change(index, |patches| engine.swap(&mut patches[at]))
+            })
+        };
+        for next in 0..count {
+            if let Err(error) = swap(next) {
                 // Swapping twice changes nothing, so this leaves the step whole.
-                patches[..next].iter_mut().try_for_each(|patch| engine.swap(patch))?;
-                return Err(error);
+                return (0..next).rev().try_for_each(swap).and(Err(error));
             }
         }
-        if patches.len() > 1 {
+        // Label patches lie on top of each other, so the last one swapped must be the next first.
+        self.patches[index].0.reverse();
+        if count > 1 {
             engine.show_frame(shown)?;
         }
         engine.written.changed = self.steps[index].changed;
@@ -125,39 +143,76 @@ impl History {
     /// Compresses the steps farthest from the present, and then drops the oldest.
     pub fn fit_budget(&mut self, engine: &mut Engine) {
         let Some(budget) = self.budget else { return };
-        // A step that cannot be moved stays where it is, and the next call reports a failed GPU.
-        let _ = self.pack_down_to(engine, budget.device_bytes);
-        let mut host_bytes = self.used().host_bytes;
-        while host_bytes > budget.host_bytes {
-            let index = if self.done > 0 { 0 } else { self.steps.len() - 1 };
-            host_bytes -= self.patches[index].iter().map(|patch| patch.host_bytes).sum::<u64>();
-            self.remove(engine, index);
+        let compresses = budget.host_bytes > 0;
+        if compresses {
+            // A step that cannot be moved stays where it is, and the next call reports a failed GPU.
+            let _ = self.pack_down_to(engine, budget.device_bytes);
+        }
+        while self.used.host_bytes > budget.host_bytes
+            || !compresses && self.used.device_bytes > budget.device_bytes
+        {
+            self.remove(engine, if self.done > 0 { 0 } else { self.steps.len() - 1 });
             self.done = self.done.saturating_sub(1);
             self.dropped += 1;
         }
     }
 
-    pub fn pack_down_to(&mut self, engine: &mut Engine, limit: u64) -> Result<()> {
-        let mut device_bytes = self.used().device_bytes;
-        if device_bytes <= limit {
-            return Ok(());
-        }
-        let mut order: Vec<usize> = (0..self.steps.len()).collect();
-        order.sort_by_key(|&index| (2 * index + 1).abs_diff(2 * self.done));
-        for index in order.into_iter().rev() {
-            for patch in self.patches[index].iter_mut().filter(|patch| patch.device_bytes > 0) {
-                if device_bytes <= limit {
-                    return Ok(());
-                }
-                device_bytes -= patch.device_bytes;
-                engine.pack(patch)?;
+    /// If memory runs out during `work`, all steps move to the host and it is tried once more.
+    pub fn making_room(
+        &mut self,
+        engine: &mut Engine,
+        work: impl Fn(&mut Self, &mut Engine) -> Result<()>,
+    ) -> Result<()> {
+        match work(self, engine) {
+            Err(error) if error.is_out_of_memory() && self.used.device_bytes > 0 => {
+                self.pack_down_to(engine, 0).map_err(|_| error)?;
+                engine.release_memory(0);
+                work(self, engine)
             }
+            result => result,
+        }
+    }
+
+    fn pack_down_to(&mut self, engine: &mut Engine, limit: u64) -> Result<()> {
+        while self.used.device_bytes > limit
+            && let Some(index) = self.farthest_uncompressed()
+        {
+            self.change(index, |patches| {
+                let mut on_device = patches.iter_mut().filter(|patch| patch.device_bytes > 0);
+                on_device.try_for_each(|patch| engine.pack(patch))
+            })?;
         }
         Ok(())
     }
 
+    fn farthest_uncompressed(&self) -> Option<usize> {
+        let ends = [self.uncompressed.last()?, self.uncompressed.first()?];
+        let indices = ends.map(|&id| self.steps.partition_point(|step| step.id < id));
+        indices.into_iter().max_by_key(|&index| (2 * index + 1).abs_diff(2 * self.done))
+    }
+
     fn remove(&mut self, engine: &mut Engine, index: usize) {
+        self.change(index, std::mem::take).into_iter().for_each(|patch| engine.discard(patch));
         self.steps.remove(index);
-        self.patches.remove(index).into_iter().for_each(|patch| engine.discard(patch));
+        self.patches.remove(index);
+    }
+
+    /// Lets `work` change a step's patches, and keeps the totals true.
+    fn change<T>(&mut self, index: usize, work: impl FnOnce(&mut Vec<Patch>) -> T) -> T {
+        let result = work(&mut self.patches[index].0);
+        let (patches, counted) = &mut self.patches[index];
+        let now = HistoryBudget {
+            device_bytes: patches.iter().map(|patch| patch.device_bytes).sum(),
+            host_bytes: patches.iter().map(|patch| patch.host_bytes).sum(),
+        };
+        let before = std::mem::replace(counted, now);
+        self.used.device_bytes = self.used.device_bytes + now.device_bytes - before.device_bytes;
+        self.used.host_bytes = self.used.host_bytes + now.host_bytes - before.host_bytes;
+        if now.device_bytes > 0 {
+            self.uncompressed.insert(self.steps[index].id);
+        } else {
+            self.uncompressed.remove(&self.steps[index].id);
+        }
+        result
     }
 }

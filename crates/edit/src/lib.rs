@@ -6,6 +6,7 @@
 //! Elsewhere rayon gives the same voxels, bit for bit.
 
 mod backend;
+mod bounded;
 mod changes;
 mod cpu;
 mod cuda;
@@ -25,7 +26,9 @@ mod validate;
 pub use changes::{ChangedBricks, Changes, LayerChange, Step};
 pub use cuda::warm_up;
 pub use edit::{Action, Edit, Frames, Layer};
-pub use editor::{Editor, Fault, KernelTarget, Profile};
+pub use editor::{Editor, KernelTarget};
+#[doc(hidden)]
+pub use editor::{Fault, Profile};
 pub use engine::BrickCopy;
 pub use error::Error;
 pub use options::{Attachment, Backend, EditPath, HistoryBudget, Options};

@@ -1,6 +1,6 @@
 //! The tie between a layer and a host's texture, and what it takes to keep the two alike.
 
-use voxcarve_gl::{Gl, Texture3d, TextureFormat, VolumeTexture, check_errors};
+use voxcarve_gl::{ContextId, Gl, Texture3d, TextureFormat, VolumeTexture, check_errors};
 use voxcarve_volume::VoxelBox;
 
 use crate::backend::{Device, Source};
@@ -10,6 +10,8 @@ use crate::{EditPath, Layer};
 pub struct Link {
     layer: Layer,
     texture: Texture3d,
+    /// `None` under a window system that cannot be asked.
+    context: Option<ContextId>,
     route: Route,
 }
 
@@ -45,7 +47,7 @@ impl Link {
                 (Route::Staged(stage), source)
             }
         };
-        Ok((Self { layer, texture, route }, source))
+        Ok((Self { layer, texture, context: ContextId::current(), route }, source))
     }
 
     pub fn layer(&self) -> Layer {
@@ -69,8 +71,13 @@ impl Link {
         !matches!(self.route, Route::Uploaded)
     }
 
+    pub fn check_context(&self) -> Result<()> {
+        Ok(self.context.as_ref().map_or(Ok(()), ContextId::check_current)?)
+    }
+
     /// Fails if the context is not current, or the texture is no longer the one attached to.
     pub fn check(&self) -> Result<()> {
+        self.check_context()?;
         let now = Texture3d::inspect(self.texture.gl(), self.texture.name())?;
         let is_same = (now.dims(), now.format()) == (self.texture.dims(), self.texture.format());
         if is_same { Ok(()) } else { Err(Error::TextureChanged(self.texture.name())) }

@@ -4,6 +4,8 @@ use std::str::FromStr;
 use voxcarve_volume::nalgebra::Matrix4;
 use voxcarve_volume::{Encoding, Scaling};
 
+use crate::{Action, Edit};
+
 /// Where edits should run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -79,6 +81,11 @@ pub struct HistoryBudget {
     pub host_bytes: u64,
 }
 
+impl HistoryBudget {
+    /// No memory for undo, which leaves transactions and `restore`.
+    pub const NONE: Self = Self { device_bytes: 0, host_bytes: 0 };
+}
+
 impl Default for HistoryBudget {
     fn default() -> Self {
         Self { device_bytes: 2 << 30, host_bytes: 2 << 30 }
@@ -121,6 +128,14 @@ impl Options {
     #[must_use]
     pub fn with_history(self, budget: HistoryBudget) -> Self {
         Self { history: Some(budget), ..self }
+    }
+
+    /// For making these edits with no undo, where only `restore` needs history.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn for_batch(self, edits: &[Edit]) -> Self {
+        let restores = edits.iter().any(|edit| edit.action == Action::Restore);
+        if restores { self.with_history(HistoryBudget::NONE) } else { self.without_history() }
     }
 
     /// Edits in place and keeps no copies, so there is no undo, transaction or `restore`.

@@ -1,6 +1,12 @@
-use serde::Deserialize;
+use std::fmt;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use crate::Edit;
+use crate::bounded::at_most;
+use crate::validate::MAX_NESTING;
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 64 << 20;
@@ -13,9 +19,6 @@ pub enum RecipeError {
     /// The text is past the limit.
     #[error("the recipe has {0} bytes, and the limit is {MAX_BYTES}")]
     TooLong(usize),
-    /// There are too many edits.
-    #[error("the recipe has {0} edits, and the limit is {MAX_EDITS}")]
-    TooManyEdits(usize),
     /// The JSON, a key or a value is wrong. The message names it and its line.
     #[error("{0}")]
     Malformed(String),
@@ -43,10 +46,15 @@ pub struct Recipe {
 struct RecipeFile {
     #[serde(rename = "version")]
     _version: KnownVersion,
+    #[serde(deserialize_with = "edits")]
     edits: Vec<CheckedEdit>,
 }
 
-// These two check while the text is read, so that the parser adds the line to their messages.
+fn edits<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<CheckedEdit>, D::Error> {
+    at_most(MAX_EDITS, "edits", input)
+}
+
+// The version and each edit are checked while they are read, so that the parser adds the line.
 #[derive(Deserialize)]
 #[serde(try_from = "u32")]
 struct KnownVersion;
@@ -62,19 +70,29 @@ impl TryFrom<u32> for KnownVersion {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "Edit")]
 struct CheckedEdit(Edit);
 
-impl TryFrom<Edit> for CheckedEdit {
-    type Error = String;
+impl<'de> Deserialize<'de> for CheckedEdit {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(EditChecker)
+    }
+}
 
-    fn try_from(edit: Edit) -> Result<Self, String> {
-        match edit.validate() {
-            Ok(()) => Ok(Self(edit)),
-            Err(cause) if edit.name.is_empty() => Err(format!("{cause}, in the edit that ends")),
-            Err(cause) => Err(format!("{cause}, in the edit {:?} that ends", edit.name)),
-        }
+/// Fails at the edit's closing brace. With `try_from`, the parser has moved on to the next edit.
+struct EditChecker;
+
+impl<'de> Visitor<'de> for EditChecker {
+    type Value = CheckedEdit;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an edit: an object with \"where\" and \"do\"")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<CheckedEdit, A::Error> {
+        let edit = Edit::deserialize(MapAccessDeserializer::new(keys))?;
+        let Err(cause) = edit.validate() else { return Ok(CheckedEdit(edit)) };
+        let name = if edit.name.is_empty() { String::new() } else { format!(" {:?}", edit.name) };
+        Err(A::Error::custom(format!("{cause}, in the edit{name} that ends")))
     }
 }
 
@@ -90,11 +108,11 @@ impl Recipe {
             return Err(RecipeError::TooLong(text.len()));
         }
         let text = text.trim_start_matches('\u{feff}');
+        if text.trim().is_empty() {
+            return Err(RecipeError::Malformed("the recipe is empty".to_owned()));
+        }
         let file: RecipeFile =
             serde_json::from_str(text).map_err(|error| malformed(&error, text))?;
-        if file.edits.len() > MAX_EDITS {
-            return Err(RecipeError::TooManyEdits(file.edits.len()));
-        }
         Ok(Self::new(file.edits.into_iter().map(|checked| checked.0).collect()))
     }
 
@@ -108,6 +126,12 @@ impl Recipe {
 
 /// For broken JSON the parser gives only a place, so the text at that place is added.
 fn malformed(error: &serde_json::Error, text: &str) -> RecipeError {
+    if error.to_string().starts_with("recursion limit") {
+        let line = error.line();
+        return RecipeError::Malformed(format!(
+            "regions are nested too deep at line {line}: the limit is {MAX_NESTING} levels"
+        ));
+    }
     let line = text.lines().nth(error.line().saturating_sub(1)).filter(|_| error.is_syntax());
     RecipeError::Malformed(line.map_or(error.to_string(), |line| {
         let start = line.floor_char_boundary(error.column().saturating_sub(20));
@@ -157,15 +181,29 @@ mod tests {
             (format!(r#"{{"where": {}, "do": "median"}}"#, ball("1e9")), "radius_mm"),
             (format!(r#"{{"where": {}, "do": "median"}}"#, ball("-1")), "radius_mm"),
         ] {
-            let message = message(&edit);
+            let message = message(&format!("{edit},\n{{\"where\": \"all\", \"do\": \"median\"}}"));
             assert!(message.contains(cause) && message.contains("line 3"), "{message}");
         }
     }
 
     #[test]
+    fn lists_past_their_limits_are_counted() {
+        let edits = |count| vec![r#"{"where": "all", "do": "median"}"#; count].join(",");
+        assert!(message(&edits(100_002)).contains("100002 edits, and the limit is 100000"));
+        let regions = ["\"all\""; 10_003].join(",");
+        let wide = message(&format!(r#"{{"where": {{"or": [{regions}]}}, "do": "median"}}"#));
+        assert!(wide.contains("10003 regions") && wide.contains("line 3"), "{wide}");
+        let longest = format!(r#"{{"version": 1, "edits": [{}]}}"#, edits(100_000));
+        assert_eq!(Recipe::from_json(&longest).unwrap().edits.len(), 100_000);
+    }
+
+    #[test]
     fn deep_nesting_and_later_versions_are_refused() {
-        let nested = format!("{}\"all\"{}", "{\"not\": ".repeat(100), "}".repeat(100));
-        assert!(message(&format!(r#"{{"where": {nested}, "do": "median"}}"#)).contains("nested"));
+        for depth in [100, 100_000] {
+            let nested = format!("{}\"all\"{}", "{\"not\": ".repeat(depth), "}".repeat(depth));
+            let message = message(&format!(r#"{{"where": {nested}, "do": "median"}}"#));
+            assert!(message.contains("nested") && message.contains("limit is 32"), "{message}");
+        }
         let later = Recipe::from_json(r#"{"version": 2, "steps": []}"#).unwrap_err();
         assert!(later.to_string().contains("version 1, not 2"), "{later}");
     }

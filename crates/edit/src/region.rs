@@ -1,7 +1,10 @@
 //! Sets of voxels, described in world millimetres (RAS+) and the scan's units.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use voxcarve_volume::WorldAxis;
+
+use crate::bounded::at_most;
+use crate::validate::MAX_REGIONS;
 
 /// A set of voxels. A voxel is where its centre is, and bounds are inclusive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,9 +50,9 @@ pub enum Region {
     /// Voxels outside a region.
     Not(Box<Region>),
     /// Voxels in all of these.
-    And(Vec<Region>),
+    And(#[serde(deserialize_with = "parts")] Vec<Region>),
     /// Voxels in any of these.
-    Or(Vec<Region>),
+    Or(#[serde(deserialize_with = "parts")] Vec<Region>),
     /// Voxels within a distance of a region.
     Grow {
         /// The region.
@@ -95,6 +98,10 @@ pub enum Region {
     },
 }
 
+fn parts<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Region>, D::Error> {
+    at_most(MAX_REGIONS, "regions", input)
+}
+
 /// A brush drawn along a polyline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -119,6 +126,7 @@ pub(crate) fn is_one(number: &f64) -> bool {
 /// Which neighbours of a voxel belong to its island.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
+#[non_exhaustive]
 pub enum Connectivity {
     /// The 6 that share a face.
     #[default]

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use crate::{Action, Edit, Layer, Region, Stroke};
 
-const MAX_NESTING: usize = 32;
-const MAX_REGIONS: usize = 10_000;
+pub(crate) const MAX_NESTING: usize = 32;
+pub(crate) const MAX_REGIONS: usize = 10_000;
 const MAX_POINTS: usize = 1_000_000;
 const POSITION_MM: RangeInclusive<f64> = -1e7..=1e7;
 const MAX_DISTANCE_MM: f64 = 1e5;

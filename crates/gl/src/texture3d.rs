@@ -209,6 +209,7 @@ impl Texture3d {
     }
 
     /// Copies a box, bit for bit, from a texture whose texels have the same size.
+    #[doc(hidden)]
     pub fn copy_box_from(&self, source: &Self, bounds: &VoxelBox) -> Result<(), GlError> {
         let [x, y, z] = bounds.min.map(|at| at as i32);
         let [width, height, depth] = bounds.size().map(|edge| edge as i32);

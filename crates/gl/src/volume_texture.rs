@@ -5,7 +5,7 @@ use voxcarve_volume::Volume;
 
 use crate::info::max_texture_edge;
 use crate::transfer_state::Bound;
-use crate::{Gl, GlError, Texture3d, TextureFormat, check_errors};
+use crate::{Gl, GlError, Texture3d, TextureFormat, check_errors, sampler};
 
 /// A 3D texture that is deleted when dropped. Drop any editor that is attached to it first.
 #[derive(Debug)]
@@ -27,14 +27,8 @@ impl VolumeTexture {
         // SAFETY: GL checks the numbers; no memory is passed.
         unsafe {
             gl.tex_storage_3d(glow::TEXTURE_3D, 1, format as u32, width, height, depth);
-            for (name, value) in [
-                (glow::TEXTURE_MIN_FILTER, filter),
-                (glow::TEXTURE_MAG_FILTER, filter),
-                (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
-                (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
-                (glow::TEXTURE_WRAP_R, glow::CLAMP_TO_EDGE),
-            ] {
-                gl.tex_parameter_i32(glow::TEXTURE_3D, name, value as i32);
+            for (name, value) in sampler::parameters(filter, filter, glow::CLAMP_TO_EDGE) {
+                gl.tex_parameter_i32(glow::TEXTURE_3D, name, value);
             }
         }
         check_errors(gl, &format!("making a {width} x {height} x {depth} {format:?} texture"))?;

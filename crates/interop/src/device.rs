@@ -76,6 +76,7 @@ impl Device {
     }
 
     /// Makes the primary context current until the guard is dropped.
+    #[doc(hidden)]
     pub fn enter(&self) -> Result<Current> {
         // SAFETY: the context is retained for the life of the process.
         unsafe { sys::cuCtxPushCurrent_v2(self.context) }.while_("entering the CUDA context")?;

@@ -58,8 +58,8 @@ pub enum CudaError {
     /// A surface needs [`Access::ReadWrite`](crate::Access::ReadWrite).
     #[error("the image was registered for reading only, so it has no surface")]
     ReadOnly,
-    /// The image or buffer was not given to the mapping.
-    #[error("the image or buffer is not part of this mapping")]
+    /// The texture or buffer was not given to the mapping.
+    #[error("the texture or buffer is not part of this mapping")]
     NotMapped,
     /// Any other failure of a driver call.
     #[error("{name} while {doing}")]

@@ -109,6 +109,7 @@ impl GlImage {
     }
 
     /// Fails unless the image has the format that a kernel was written for.
+    #[doc(hidden)]
     pub fn expect_format(&self, expected: PixelFormat) -> Result<()> {
         if self.format == expected {
             Ok(())
@@ -118,6 +119,7 @@ impl GlImage {
     }
 
     /// Fails if the image has since been deleted or given another size or format.
+    #[doc(hidden)]
     pub fn check_unchanged(&self) -> Result<()> {
         match Self::inspect(&self.gl, self.target, self.name.get()) {
             Ok(now) if (now.size, now.format) == (self.size, self.format) => Ok(()),

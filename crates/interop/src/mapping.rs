@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -6,11 +6,11 @@ use cudarc::driver::sys::{self, CUaddress_mode, CUfilter_mode};
 
 use crate::registration::{Loan, Registration};
 use crate::{
-    Access, Argument, CudaError, PixelFormat, Result, Shareable, SharedBuffer, SharedImage, Stream,
-    Surface,
+    Access, Argument, CudaError, PixelFormat, Result, Shareable, SharedBuffer, SharedImage,
+    SharedVolume, Stream, Surface,
 };
 
-/// Images and buffers lent to CUDA. GL must not touch them until this is dropped, which also
+/// Textures and buffers lent to CUDA. GL must not touch them until this is dropped, which also
 /// happens on a panic. Kernels on the stream see GL's earlier work, and GL then sees theirs.
 ///
 /// ```no_run
@@ -41,7 +41,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Mapping {
     // Fields drop in order, and the loan must end last.
-    surfaces: RefCell<Vec<Surface>>,
+    /// One for each registration, made when it is first asked for.
+    surfaces: Vec<OnceCell<Surface>>,
     textures: RefCell<Vec<TextureObject>>,
     loan: Loan,
 }
@@ -78,7 +79,8 @@ impl Mapping {
     pub fn new(stream: &Stream, shared: &[&dyn Shareable]) -> Result<Self> {
         let registrations = shared.iter().map(|shared| shared.checked()).collect::<Result<_>>()?;
         let loan = Loan::new(stream, registrations)?;
-        Ok(Self { surfaces: RefCell::default(), textures: RefCell::default(), loan })
+        let surfaces = shared.iter().map(|_| OnceCell::new()).collect();
+        Ok(Self { surfaces, textures: RefCell::default(), loan })
     }
 
     /// A `cudaTextureObject_t` for an image that must have this format. Its coordinates run from 0
@@ -118,12 +120,12 @@ impl Mapping {
         if shared.access == Access::Read {
             return Err(CudaError::ReadOnly);
         }
-        let array = self.lent(&shared.registration)?.mapped_array()?;
-        // SAFETY: surfaces are dropped before the unmap.
-        let surface = unsafe { Surface::of_array(&self.loan.stream, array) }?;
-        let handle = Handle(surface.handle(), PhantomData);
-        self.surfaces.borrow_mut().push(surface);
-        Ok(handle)
+        Ok(Handle(self.surface_of(&shared.registration)?.raw(), PhantomData))
+    }
+
+    /// The way to a 3D texture's texels.
+    pub fn volume(&self, shared: &SharedVolume) -> Result<&Surface> {
+        self.surface_of(&shared.0)
     }
 
     /// A device pointer to a buffer's bytes.
@@ -133,14 +135,29 @@ impl Mapping {
 
     /// Gives everything back to GL, and reports a failure that dropping would hide.
     pub fn unmap(mut self) -> Result<()> {
-        self.surfaces.take();
+        self.surfaces.clear();
         self.textures.take();
         self.loan.end()
     }
 
+    fn index_of(&self, registration: &Arc<Registration>) -> Result<usize> {
+        let mut lent = self.loan.registrations.iter();
+        lent.position(|lent| Arc::ptr_eq(lent, registration)).ok_or(CudaError::NotMapped)
+    }
+
     fn lent<'a>(&self, registration: &'a Arc<Registration>) -> Result<&'a Registration> {
-        let is_lent = self.loan.registrations.iter().any(|lent| Arc::ptr_eq(lent, registration));
-        is_lent.then_some(&**registration).ok_or(CudaError::NotMapped)
+        self.index_of(registration).map(|_| &**registration)
+    }
+
+    fn surface_of(&self, registration: &Arc<Registration>) -> Result<&Surface> {
+        let cell = &self.surfaces[self.index_of(registration)?];
+        if let Some(surface) = cell.get() {
+            return Ok(surface);
+        }
+        // SAFETY: surfaces are dropped before the unmap.
+        let surface =
+            unsafe { Surface::of_array(&self.loan.stream, registration.mapped_array()?) }?;
+        Ok(cell.get_or_init(|| surface))
     }
 }
 

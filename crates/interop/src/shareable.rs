@@ -1,4 +1,4 @@
-//! GL images and buffers that are registered with CUDA.
+//! GL textures and buffers that are registered with CUDA.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -8,13 +8,35 @@ use glow::HasContext;
 use crate::registration::Registration;
 use crate::{Access, CudaError, Device, GlImage, Result};
 
-/// What a [`Mapping`](crate::Mapping) can lend to CUDA: a [`SharedImage`] or a [`SharedBuffer`].
+/// What a [`Mapping`](crate::Mapping) can lend to CUDA: a [`SharedVolume`], a [`SharedImage`] or
+/// a [`SharedBuffer`].
 pub trait Shareable: sealed::Registered {}
 
 pub(crate) mod sealed {
     pub trait Registered {
         /// The registration, unless its GL object has changed since it was made.
         fn checked(&self) -> crate::Result<std::sync::Arc<super::Registration>>;
+    }
+}
+
+/// A 3D texture that is registered with CUDA, for kernels to read and write.
+///
+/// Drop it where its GL context is current, and before the texture is re-specified or deleted.
+#[derive(Debug)]
+pub struct SharedVolume(pub(crate) Arc<Registration>);
+
+impl SharedVolume {
+    /// Registers a `GL_TEXTURE_3D` by name. CUDA refuses SNORM formats.
+    pub fn register(device: &'static Device, name: u32) -> Result<Self> {
+        Registration::image(device, name, glow::TEXTURE_3D, Access::ReadWrite).map(Self)
+    }
+}
+
+impl Shareable for SharedVolume {}
+
+impl sealed::Registered for SharedVolume {
+    fn checked(&self) -> Result<Arc<Registration>> {
+        Ok(self.0.clone())
     }
 }
 

@@ -6,7 +6,8 @@ use cudarc::driver::sys::{self, CUmemPool_attribute};
 
 use crate::{Device, Result};
 
-/// A queue of GPU work, with a memory pool for the buffers used on it. Clones share both.
+/// A queue of GPU work, with a memory pool for the buffers used on it. Clones share both,
+/// and the pool keeps freed memory until the last is dropped.
 #[derive(Clone, Debug)]
 pub struct Stream(Arc<Handles>);
 
@@ -61,6 +62,7 @@ impl Stream {
 
     /// Gives the memory of dropped buffers back to the system, but for `spare_bytes`. Until then it
     /// is kept for the next buffer.
+    #[doc(hidden)]
     pub fn release_memory(&self, spare_bytes: usize) -> Result<()> {
         let Some(pool) = self.pool() else { return Ok(()) };
         let keep =
@@ -74,6 +76,7 @@ impl Stream {
     }
 
     /// The bytes that this stream's pool holds now, and the most that it has held.
+    #[doc(hidden)]
     pub fn reserved_bytes(&self) -> Result<(usize, usize)> {
         Ok((
             self.pool_bytes(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?,

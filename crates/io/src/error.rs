@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use voxcarve_volume::{Cancelled, Grid, GridError};
+use voxcarve_volume::{Cancelled, Grid, GridError, OutOfMemory};
 
 use crate::LabelTableError;
 
@@ -68,8 +68,8 @@ pub(crate) enum Cause {
     Affine { from: &'static str, error: GridError },
     #[error("the file has {found} {what}, and the limit is {limit}")]
     Limit { what: &'static str, found: u128, limit: u64 },
-    #[error("the voxels need {0} bytes of memory, which is more than there is")]
-    OutOfMemory(u64),
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
     #[error("the name must end in .nii, .nii.gz, .hdr, .hdr.gz, .img or .img.gz")]
     OutputName,
     #[error("the file changed on disk while it was being edited")]

@@ -1,7 +1,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texels, Volume, VoxelBox, VoxelType};
+use voxcarve_volume::{
+    Encoding, Grid, Progress, Scaling, Texels, Volume, VoxelBox, VoxelType, try_zeros,
+};
 
 use crate::disk::reader::Reader;
 use crate::disk::writer::{self, Edited};
@@ -21,9 +23,8 @@ impl NiftiFile {
     /// Reads a file. A pair opens by either name.
     pub fn open(path: impl AsRef<Path>, progress: &Progress) -> Result<Self> {
         let reader = Reader::open(path.as_ref())?;
-        let (mut voxels, needed) = (Vec::new(), reader.header().voxel_bytes());
-        let reserved = voxels.try_reserve_exact(needed);
-        reserved.map_err(|_| Cause::OutOfMemory(needed as u64)).at(path.as_ref())?;
+        let mut voxels = try_zeros(reader.header().voxel_bytes()).at(path.as_ref())?;
+        voxels.clear();
         let (header, saved) =
             reader.read_voxels(progress, |chunk| voxels.extend_from_slice(chunk))?;
         Ok(Self { on_disk: Some(saved), ..Self::from_parts(header, voxels) })

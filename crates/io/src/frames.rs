@@ -1,8 +1,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use bytemuck::allocation::try_zeroed_vec;
-use voxcarve_volume::{Progress, Texels, Volume, VoxelType};
+use voxcarve_volume::{OutOfMemory, Progress, Texels, Volume, VoxelType};
 
 use crate::disk::reader::Reader;
 use crate::disk::writer::{self, Edited};
@@ -77,17 +76,9 @@ impl NiftiFrames {
     }
 }
 
-fn blank_frames(header: &Header) -> Result<Vec<Texels>, Cause> {
-    let (count, size) =
-        (header.grid().voxel_count(), header.format().voxel_type.encoding().texel_bytes());
-    let needed = count * size * header.frame_count();
-    let out_of_memory = |()| Cause::OutOfMemory(needed as u64);
+fn blank_frames(header: &Header) -> Result<Vec<Texels>, OutOfMemory> {
+    let (count, encoding) = (header.grid().voxel_count(), header.format().voxel_type.encoding());
     // The system judges each request alone, and would grant many frames that do not fit together.
-    std::hint::black_box(try_zeroed_vec::<u8>(needed).map_err(out_of_memory)?);
-    let blank = |_| match size {
-        1 => try_zeroed_vec(count).map(Texels::Bits8),
-        2 => try_zeroed_vec(count).map(Texels::Bits16),
-        _ => try_zeroed_vec(count).map(Texels::Bits32),
-    };
-    (0..header.frame_count()).map(blank).collect::<Result<_, ()>>().map_err(out_of_memory)
+    std::hint::black_box(Texels::try_zeroed(encoding, count * header.frame_count())?);
+    (0..header.frame_count()).map(|_| Texels::try_zeroed(encoding, count)).collect()
 }

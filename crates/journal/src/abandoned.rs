@@ -11,10 +11,11 @@ use same_file::Handle;
 use voxcarve_io::NiftiFile;
 use voxcarve_volume::Progress;
 
-use crate::Error;
 use crate::format::{read_preamble, read_records};
+use crate::preamble::Preamble;
 use crate::recovery::{Recovered, recover};
-use crate::store::EXTENSION;
+use crate::store::{EXTENSION, Store};
+use crate::{Error, Plane};
 
 /// Unsaved work that a crash left. While this is held, no other viewer is offered it.
 #[derive(Debug)]
@@ -52,14 +53,36 @@ impl Abandoned {
 
     /// The work, relative to the scan that is open now. The journal stays until it is discarded.
     pub fn recover(&self, scan: &NiftiFile, progress: &Progress) -> Result<Recovered, Error> {
-        let (mut file, mut records) = (&self.file, Vec::new());
-        let preamble = (file.rewind().and_then(|()| read_preamble(&mut file)))
-            .and_then(|preamble| file.read_to_end(&mut records).map(|_| preamble))
-            .map_err(|error| Error::Read(self.path.clone(), error))?;
+        let (preamble, records) = self.read()?;
         let contents = read_records(&records);
-        let mut recovered = recover(&preamble, &contents.bricks, scan, progress)?;
+        let mut recovered = recover(&preamble, contents.bricks, scan, progress)?;
         recovered.warnings.extend(contents.warning);
         Ok(recovered)
+    }
+
+    fn read(&self) -> Result<(Preamble, Vec<u8>), Error> {
+        let (mut file, mut records) = (&self.file, Vec::new());
+        (file.rewind().and_then(|()| read_preamble(&mut file)))
+            .and_then(|preamble| file.read_to_end(&mut records).map(|_| (preamble, records)))
+            .map_err(|error| Error::Read(self.path.clone(), error))
+    }
+
+    /// Leaves just the labels, or just the frames, to be offered with `scan` again. The other layer
+    /// has been recovered, and its old voxels must not outlive later edits.
+    pub fn keep_one_layer(self, labels: bool, scan: &NiftiFile) -> Result<(), Error> {
+        let (old, records) = self.read()?;
+        let preamble = Preamble {
+            scan: old.scan.filter(|_| !labels),
+            labels: old.labels.filter(|_| labels),
+            ..Preamble::new(scan, None)
+        };
+        let bricks = read_records(&records).bricks.into_iter();
+        let kept = bricks.filter(|((plane, _), _)| (*plane == Plane::Labels) == labels);
+        let mut store = Store::new(self.path.parent().unwrap_or(&self.path), preamble);
+        let written = store.record(0, kept.map(|(key, bytes)| (key, bytes.to_vec())).collect());
+        written.map_err(|error| Error::Write(store.path().into(), error))?;
+        self.discard();
+        Ok(())
     }
 
     /// Removes it. If that fails, it is offered again next time.

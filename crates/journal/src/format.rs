@@ -7,6 +7,8 @@
 //! block   = length crc bytes
 //! ```
 //!
+//! The notes, as JSON, take the place of the labels' brick number all ones.
+//!
 //! Each brick has its own CRC, so that one can be overwritten with zeros when a later record
 //! replaces it, and its record still be read.
 
@@ -22,6 +24,8 @@ const LABELS: u32 = u32::MAX;
 const ENTRY_BYTES: usize = 16;
 
 pub(crate) type BrickKey = (Plane, u32);
+
+pub(crate) const NOTES: BrickKey = (Plane::Labels, u32::MAX);
 
 pub(crate) fn write_preamble(out: &mut impl Write, preamble: &Preamble) -> io::Result<()> {
     out.write_all(MAGIC)?;

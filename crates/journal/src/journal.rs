@@ -11,11 +11,11 @@ use std::thread;
 use voxcarve_io::{NiftiFile, Saved};
 use voxcarve_volume::{Progress, Texels};
 
-use crate::format::BrickKey;
+use crate::format::{BrickKey, NOTES};
 use crate::preamble::{LastSave, Preamble};
 use crate::recovery::{Recovered, brick_bytes, recover};
 use crate::store::Store;
-use crate::{Error, Plane};
+use crate::{Error, Notes, Plane};
 
 /// The new contents of some bricks of one plane.
 #[derive(Clone, Debug)]
@@ -28,14 +28,41 @@ pub struct Bricks {
     pub texels: Texels,
 }
 
-/// The moment at which a save took its snapshot.
-#[derive(Clone, Copy, Debug)]
-pub struct Mark(u64);
+/// The moment at which a save took its snapshot. The saving thread reports through it, so that the
+/// journal never names a file's old contents for longer than it must.
+pub struct Mark {
+    records: u64,
+    tasks: Sender<Option<Task>>,
+}
+
+impl Mark {
+    /// The scan, as it was at this moment, is now in this file.
+    pub fn scan_saved(&self, saved: &Saved) {
+        let save = LastSave::of(saved);
+        self.rebase(false, |preamble| preamble.scan = Some(save));
+    }
+
+    /// The labels, as they were at this moment, are those of this file, or with `None` empty.
+    pub fn labels_saved(&self, saved: Option<&Saved>) {
+        let save = saved.map(LastSave::of);
+        self.rebase(true, |preamble| preamble.labels = save);
+    }
+
+    fn rebase(&self, labels: bool, name_file: impl FnOnce(&mut Preamble) + Send + 'static) {
+        let records = self.records;
+        // A journal that has stopped says so at its next record.
+        let _ = self.tasks.send(Some(Box::new(move |writer| {
+            name_file(&mut writer.store.preamble);
+            writer.write(|store| store.forget(labels, records));
+        })));
+    }
+}
 
 /// Records unsaved work. Dropping it leaves the file, as a crash would; [`close`](Self::close)
 /// removes it.
 pub struct Journal {
-    tasks: Sender<Task>,
+    /// `None` ends the thread.
+    tasks: Sender<Option<Task>>,
     thread: Option<thread::JoinHandle<()>>,
     records: AtomicU64,
     error: Arc<Mutex<Option<Error>>>,
@@ -57,8 +84,10 @@ impl Journal {
         let (store, error) = (Store::new(folder, Preamble::new(scan, labels)), Arc::default());
         let mut writer =
             Writer { store, scan: scan.clone(), error: Arc::clone(&error), is_failing: false };
-        let (tasks, inbox) = channel::<Task>();
-        let thread = thread::spawn(move || inbox.into_iter().for_each(|task| task(&mut writer)));
+        let (tasks, inbox) = channel::<Option<Task>>();
+        let thread = thread::spawn(move || {
+            inbox.into_iter().map_while(|task| task).for_each(|task| task(&mut writer))
+        });
         Self { tasks, thread: Some(thread), records: AtomicU64::new(0), error }
     }
 
@@ -77,36 +106,18 @@ impl Journal {
         });
     }
 
+    /// Replaces the notes. No save changes them.
+    pub fn note(&self, notes: &Notes) {
+        let json = serde_json::to_vec(notes).ok().filter(|_| *notes != Notes::default());
+        self.send(|writer| match json {
+            Some(json) => writer.write(|store| store.record(0, [(NOTES, json)].into())),
+            None => writer.write(Store::forget_notes),
+        });
+    }
+
     /// Take this with the snapshot for a save.
     pub fn mark(&self) -> Mark {
-        Mark(self.records.load(Relaxed))
-    }
-
-    /// The scan, as it was at `mark`, is now in this file.
-    pub fn scan_saved(&self, mark: Mark, saved: &Saved) {
-        let save = LastSave::of(saved);
-        self.send(move |writer| {
-            writer.store.preamble.scan = Some(save);
-            writer.write(|store| store.forget(false, mark.0));
-        });
-    }
-
-    /// The labels, as they were at `mark`, are now in this file.
-    pub fn labels_saved(&self, mark: Mark, saved: &Saved) {
-        self.rebase_labels(mark, Some(saved));
-    }
-
-    /// The label layer was replaced by that of a file, or by an empty one.
-    pub fn labels_opened(&self, opened: Option<&Saved>) {
-        self.rebase_labels(self.mark(), opened);
-    }
-
-    fn rebase_labels(&self, mark: Mark, saved: Option<&Saved>) {
-        let save = saved.map(LastSave::of);
-        self.send(move |writer| {
-            writer.store.preamble.labels = save;
-            writer.write(|store| store.forget(true, mark.0));
-        });
+        Mark { records: self.records.load(Relaxed), tasks: self.tasks.clone() }
     }
 
     /// A failure that the user has not been told of. One that keeps recurring is given once.
@@ -124,7 +135,7 @@ impl Journal {
     pub fn read_back(&self, progress: &Progress) -> Result<Recovered, Error> {
         let progress = progress.clone();
         self.ask(move |Writer { store, scan, .. }| {
-            recover(&store.preamble, &store.bricks(), scan, &progress)
+            recover(&store.preamble, store.bricks(), scan, &progress)
         })?
     }
 
@@ -134,7 +145,7 @@ impl Journal {
     }
 
     fn send(&self, task: impl FnOnce(&mut Writer) + Send + 'static) {
-        if self.tasks.send(Box::new(task)).is_err()
+        if self.tasks.send(Some(Box::new(task))).is_err()
             && let Ok(mut error) = self.error.lock()
         {
             *error = Some(Error::Stopped);
@@ -153,8 +164,7 @@ impl Journal {
 
 impl Drop for Journal {
     fn drop(&mut self) {
-        // The thread ends when its channel closes.
-        self.tasks = channel().0;
+        let _ = self.tasks.send(None);
         let _ = self.thread.take().map(thread::JoinHandle::join);
     }
 }

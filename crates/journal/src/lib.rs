@@ -4,10 +4,13 @@
 //! each brick that has changed since. Replaying edits instead would tie old journals to how edits
 //! are computed, and keeping old contents would keep what the user erased.
 
+#![doc(hidden)]
+
 mod abandoned;
 mod error;
 mod format;
 mod journal;
+mod notes;
 mod preamble;
 mod recovery;
 mod store;
@@ -17,6 +20,7 @@ mod tests;
 pub use abandoned::{Abandoned, find};
 pub use error::Error;
 pub use journal::{Bricks, Journal, Mark};
+pub use notes::Notes;
 pub use recovery::Recovered;
 
 /// One array of voxels.

@@ -43,7 +43,7 @@ impl Preamble {
     pub fn is_about(&self, scan: &NiftiFile) -> bool {
         let name = scan.path().map(|path| Name::of(path).resolved());
         let saved = self.scan.as_ref().map(|save| save.name.resolved());
-        self.opened.as_ref().map(Name::resolved) == name || saved == name
+        self.opened.as_ref().map(Name::resolved) == name || saved.is_some() && saved == name
     }
 }
 

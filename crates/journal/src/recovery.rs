@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use voxcarve_io::{LabelFile, NiftiFile};
 use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume};
 
-use crate::format::BrickKey;
+use crate::format::{BrickKey, NOTES};
 use crate::preamble::Preamble;
-use crate::{Error, Plane};
+use crate::{Error, Notes, Plane};
 
 type Packed<'a> = BTreeMap<BrickKey, &'a [u8]>;
 
@@ -19,6 +19,12 @@ pub struct Recovered {
     pub frames: Vec<(usize, Volume)>,
     /// The label layer, if there was one, and the file to save it through.
     pub labels: Option<(LabelFile, Volume)>,
+    /// The rest of the work.
+    pub notes: Notes,
+    /// Whether the scan's last save is gone or changed, so that `frames` is not the work.
+    pub lacks_scan: bool,
+    /// The same for the labels.
+    pub lacks_labels: bool,
     /// What could not be recovered, in sentences for the user.
     pub warnings: Vec<String>,
 }
@@ -38,51 +44,66 @@ pub(crate) fn brick_bytes(scan: &NiftiFile, (plane, brick): BrickKey) -> Option<
 /// if no edit at all can be recovered.
 pub(crate) fn recover(
     preamble: &Preamble,
-    packed: &Packed,
+    mut packed: Packed,
     scan: &NiftiFile,
     progress: &Progress,
 ) -> Result<Recovered, Error> {
+    let notes = packed.remove(&NOTES).map(serde_json::from_slice).transpose();
+    let (mut notes, packed): (Notes, _) =
+        (notes.map_err(|_| Error::DoesNotFit)?.unwrap_or_default(), &packed);
     if preamble.dims != scan.grid().dims() {
         return Err(scan.path().map_or(Error::DoesNotFit, |path| Error::ChangedSince(path.into())));
     }
     let has_labels = packed.keys().next_back().is_some_and(|key| key.0 == Plane::Labels);
     let has_frames = packed.keys().next().is_some_and(|key| key.0 != Plane::Labels);
-    let frames = frames(preamble, packed, scan, &progress.stage(0, 2));
+    let frames = last_save(preamble, scan, &progress.stage(0, 2)).and_then(|saved| {
+        let was_cleared =
+            |saved: &NiftiFile| scan.header().has_text() && !saved.header().has_text();
+        notes.clears_header |= saved.as_ref().is_some_and(was_cleared);
+        frames(saved.as_ref(), packed, scan)
+    });
     let labels = (has_labels || preamble.labels.is_some())
         .then(|| labels(preamble, packed, scan, &progress.stage(1, 2)))
         .transpose();
     let is_cancelled = |error: &Error| matches!(error, Error::File(error) if error.is_cancelled());
+    let rest = Recovered { notes, ..Recovered::default() };
     match (frames, labels) {
-        (Ok(frames), Ok(labels)) => Ok(Recovered { frames, labels, warnings: Vec::new() }),
+        (Ok(frames), Ok(labels)) => Ok(Recovered { frames, labels, ..rest }),
         (Ok(frames), Err(error)) if has_frames && !is_cancelled(&error) => {
             let warnings = vec![format!("The labels could not be recovered: {error}.")];
-            Ok(Recovered { frames, labels: None, warnings })
+            Ok(Recovered { frames, lacks_labels: true, warnings, ..rest })
         }
         (Err(error), Ok(labels)) if has_labels && !is_cancelled(&error) => {
             let warnings = vec![format!("Only the labels could be recovered: {error}.")];
-            Ok(Recovered { frames: Vec::new(), labels, warnings })
+            Ok(Recovered { labels, lacks_scan: true, warnings, ..rest })
         }
         (Err(error), _) | (_, Err(error)) => Err(error),
     }
 }
 
-fn frames(
+/// The file that the scan's bricks are changes to, unless that is `scan` itself.
+fn last_save(
     preamble: &Preamble,
-    packed: &Packed,
     scan: &NiftiFile,
     progress: &Progress,
-) -> Result<Vec<(usize, Volume)>, Error> {
-    let saved = match &preamble.scan {
-        Some(save) if !save.is(scan.on_disk()) => {
-            let file = NiftiFile::open(save.name.path(), progress)?;
-            if !save.is(file.on_disk()) {
-                return Err(Error::ChangedSince(save.name.path().into()));
-            }
-            Some(file)
-        }
-        _ => None,
+) -> Result<Option<NiftiFile>, Error> {
+    let Some(save) = preamble.scan.as_ref().filter(|save| !save.is(scan.on_disk())) else {
+        return Ok(None);
     };
-    let base = saved.as_ref().unwrap_or(scan);
+    let file = NiftiFile::open(save.name.path(), progress)?;
+    if save.is(file.on_disk()) {
+        Ok(Some(file))
+    } else {
+        Err(Error::ChangedSince(save.name.path().into()))
+    }
+}
+
+fn frames(
+    saved: Option<&NiftiFile>,
+    packed: &Packed,
+    scan: &NiftiFile,
+) -> Result<Vec<(usize, Volume)>, Error> {
+    let base = saved.unwrap_or(scan);
     let layout = |file: &NiftiFile| (file.grid().dims(), file.frame_count(), file.encoding());
     let past_last_frame = (Plane::Frame(scan.frame_count()), 0)..(Plane::Labels, 0);
     if layout(base) != layout(scan) || packed.range(past_last_frame).next().is_some() {

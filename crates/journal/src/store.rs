@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 use crate::Plane;
-use crate::format::{self, BrickKey};
+use crate::format::{self, BrickKey, NOTES};
 use crate::preamble::Preamble;
 
 pub(crate) const EXTENSION: &str = "journal";
@@ -90,8 +90,17 @@ impl Store {
 
     /// Drops one layer's bricks from records before number `end`.
     pub fn forget(&mut self, labels: bool, end: u64) -> io::Result<()> {
-        self.bricks
-            .retain(|(plane, _), brick| (*plane == Plane::Labels) != labels || brick.record >= end);
+        self.retain(|key, brick| {
+            key == NOTES || (key.0 == Plane::Labels) != labels || brick.record >= end
+        })
+    }
+
+    pub fn forget_notes(&mut self) -> io::Result<()> {
+        self.retain(|key, _| key != NOTES)
+    }
+
+    fn retain(&mut self, keeps: impl Fn(BrickKey, &Brick) -> bool) -> io::Result<()> {
+        self.bricks.retain(|&key, brick| keeps(key, brick));
         self.live_bytes = self.bricks.values().map(|brick| brick.packed.len() as u64).sum();
         // The old file describes the save before this one.
         self.rewrite().inspect_err(|_| drop(self.remove()))

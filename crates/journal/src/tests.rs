@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use voxcarve_io::{LabelFile, NiftiFile};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texels, Volume};
 
-use crate::{Bricks, Error, Journal, Plane, Recovered, find};
+use crate::{Bricks, Error, Journal, Notes, Plane, Recovered, find};
 
 const DIMS: [usize; 3] = [37, 20, 18];
 
@@ -68,13 +68,13 @@ impl Document {
     fn save_scan(&self, name: &str) {
         let edited = [(0, volume(&self.voxels))];
         let saved = self.scan.save(self.path(name), &edited, &Progress::default()).unwrap();
-        self.journal().scan_saved(self.journal().mark(), &saved);
+        self.journal().mark().scan_saved(&saved);
     }
 
     fn save_labels(&self) {
         let (file, layer) = (LabelFile::new(self.scan.header()), volume(&self.labels));
         let saved = file.save(self.path("labels.nii"), &layer, &Progress::default()).unwrap();
-        self.journal().labels_saved(self.journal().mark(), &saved);
+        self.journal().mark().labels_saved(Some(&saved));
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -147,6 +147,20 @@ fn a_save_and_a_clean_exit_leave_nothing() {
 }
 
 #[test]
+fn notes_outlast_saves_and_go_when_they_are_empty() {
+    let notes =
+        Notes { label_names: Some("1 0 0 0 1 1 1 \"Körper\"".into()), clears_header: true };
+    let mut document = Document::new();
+    document.journal().note(&notes);
+    document.journal().note(&Notes::default());
+    assert_eq!(document.files().len(), 0);
+    document.journal().note(&notes);
+    document.save_scan("scan.nii");
+    document.save_labels();
+    assert_eq!(document.crash_and_recover("scan.nii").unwrap().1.notes, notes);
+}
+
+#[test]
 fn an_undo_after_saving_over_the_input_is_recovered() {
     let mut document = Document::new();
     document.edit(Plane::Frame(0), &[4], 1);
@@ -164,7 +178,7 @@ fn a_gesture_made_during_a_save_outlives_it_under_either_name() {
     let (mark, snapshot) = (document.journal().mark(), [(0, volume(&document.voxels))]);
     document.edit(Plane::Frame(0), &[1], 2);
     let saved = document.scan.save(document.path("out.hdr"), &snapshot, &Progress::default());
-    document.journal().scan_saved(mark, &saved.unwrap());
+    mark.scan_saved(&saved.unwrap());
     for name in ["scan.nii", "out.img"] {
         assert!(document.crash_and_recover(name).unwrap().0 == document.voxels, "{name}");
     }
@@ -276,7 +290,8 @@ fn only_the_user_can_read_it() {
     assert_eq!([document.files().remove(0), document.path("state")].map(mode), [0o600, 0o700]);
 }
 
-/// The fixture set the last brick to 5 and then to 500, and painted it with label 3.
+/// The fixture set the last brick to 5 and then to 500, painted it with label 3, named that
+/// label and cleared the header.
 #[test]
 fn version_1_opens() {
     let folder = TempDir::new().unwrap();
@@ -286,4 +301,6 @@ fn version_1_opens() {
         |volume: &Volume| [[31, 19, 17], [36, 19, 17]].map(|voxel| volume.value(voxel).unwrap());
     assert_eq!(at(&recovered.frames[0].1), [67.0, 500.0]);
     assert_eq!(at(&recovered.labels.unwrap().1), [0.0, 3.0]);
+    assert!(recovered.notes.clears_header);
+    assert_eq!(recovered.notes.label_names.as_deref(), Some("3 255 0 0 1 1 1 \"Liver\"\n"));
 }

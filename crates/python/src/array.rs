@@ -3,10 +3,11 @@
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use voxcarve_edit::{Action, Edit, Editor, Layer, Options, Recipe};
+use voxcarve_edit::{Edit, Editor, Layer, Options, Recipe};
 use voxcarve_volume::{ByteOrder, Grid, Scaling, Texels, Volume, VoxelFormat, VoxelType};
 
-use crate::error::{RecipeError, raised, value_error};
+use crate::error::{Error, RecipeError, raised, value_error};
+use crate::recipe::parse_recipe;
 
 /// Edits `voxels`, frame after frame with x fastest, and `labels` in place.
 #[pyfunction]
@@ -18,6 +19,8 @@ pub fn apply(
     is_big_endian: bool,
     shape: [usize; 3],
     affine: [f64; 16],
+    slope: f64,
+    intercept: f64,
     recipe: &str,
     backend: &str,
     mut labels: Option<PyBuffer<u8>>,
@@ -27,9 +30,15 @@ pub fn apply(
     let byte_order = if is_big_endian { ByteOrder::Big } else { ByteOrder::Little };
     let format = VoxelFormat { voxel_type, byte_order };
     let grid = Grid::new(shape, crate::matrix(&affine)).map_err(raised)?;
-    let (recipe, options) = (crate::parse_recipe(recipe)?, crate::options(backend)?);
+    let (recipe, options) = (parse_recipe(recipe)?, crate::options(backend)?);
     let (voxels, labels) = (bytes_of(&mut voxels)?, labels.as_mut().map(bytes_of).transpose()?);
-    py.detach(|| edit_in_place(voxels, format, grid, &recipe, options, labels))
+    let scaling = Scaling { slope, intercept };
+    py.detach(|| {
+        // The global pool would hang in a process that `multiprocessing` has forked from this one.
+        let pool = rayon::ThreadPoolBuilder::new().build();
+        let pool = pool.map_err(|cause| Error::new_err(format!("no threads: {cause}")))?;
+        pool.install(|| edit_in_place(voxels, format, grid, scaling, &recipe, options, labels))
+    })
 }
 
 fn bytes_of(buffer: &mut PyBuffer<u8>) -> PyResult<&mut [u8]> {
@@ -44,13 +53,14 @@ fn edit_in_place(
     voxels: &mut [u8],
     format: VoxelFormat,
     grid: Grid,
+    scaling: Scaling,
     recipe: &Recipe,
     options: Options,
     labels: Option<&mut [u8]>,
 ) -> PyResult<()> {
     let frame_bytes = grid.voxel_count() * format.voxel_type.bytes();
     let frame_count = voxels.len() / frame_bytes;
-    if let Some(reason) = format.view_only_reason(voxels) {
+    if let Some(reason) = format.view_only_reason(voxels).filter(|_| !recipe.edits.is_empty()) {
         return Err(value_error(reason));
     }
     if frame_count > 1 && recipe.edits.iter().any(|edit| edit.frames.is_none()) {
@@ -65,16 +75,11 @@ fn edit_in_place(
     let mut frames: Vec<Texels> =
         voxels.chunks(frame_bytes).map(|frame| format.to_texels(frame)).collect();
     let first = if frame_count > 1 { frames[0].clone() } else { frames.remove(0) };
-    let volume = Volume::new(grid, format.voxel_type.encoding(), Scaling::IDENTITY, first)
-        .map_err(raised)?;
-    let needs_history =
-        frame_count > 1 || recipe.edits.iter().any(|edit| edit.action == Action::Restore);
-    let options = if needs_history { options } else { options.without_history() };
-    let mut editor = Editor::from_volume(volume, options).map_err(raised)?;
+    let volume = Volume::new(grid, format.voxel_type.encoding(), scaling, first).map_err(raised)?;
+    let mut editor =
+        Editor::from_volume(volume, options.for_batch(&recipe.edits)).map_err(raised)?;
     if frame_count > 1 {
-        editor
-            .set_frames(frame_count, 0, Box::new(move |frame| frames[frame].clone()))
-            .map_err(raised)?;
+        editor.set_frames(frame_count, 0, move |frame| frames[frame].clone()).map_err(raised)?;
     }
     if let Some(labels) = &labels {
         let labels = labels.as_chunks().0.iter().map(|&bytes| u16::from_ne_bytes(bytes));

@@ -4,12 +4,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
-use voxcarve_edit::{Attachment, Changes, Edit, Layer};
+use voxcarve_edit::{Attachment, Changes, Layer};
 use voxcarve_gl::{HostContext, Texture3d, glow};
-use voxcarve_volume::{Binning, Encoding, Scaling, VoxelBox};
+use voxcarve_volume::{Scaling, VoxelBox, VoxelType};
 
-use crate::error::{Error, RecipeError, raised, value_error};
+use crate::error::{Error, raised};
 use crate::host_texture;
+use crate::recipe::parse_edit;
 
 type Triple = (usize, usize, usize);
 
@@ -86,18 +87,11 @@ impl Editor {
     }
 
     fn dtype(&self, py: Python<'_>) -> PyResult<&'static str> {
-        self.with(py, |editor| match editor.encoding() {
-            Encoding::U8 => Ok("uint8"),
-            Encoding::I8 => Ok("int8"),
-            Encoding::U16 => Ok("uint16"),
-            Encoding::I16 => Ok("int16"),
-            Encoding::F32 => Ok("float32"),
-            _ => Err(voxcarve_edit::Error::NotEditable),
-        })
+        self.with(py, |editor| Ok(VoxelType::holding(editor.encoding()).name()))
     }
 
-    fn apply(&self, py: Python<'_>, recipe: &str) -> PyResult<Written> {
-        let edit = only_edit(recipe)?;
+    fn apply(&self, py: Python<'_>, edit: &str) -> PyResult<Written> {
+        let edit = parse_edit(edit)?;
         self.with(py, |editor| editor.apply(&edit).map(written))
     }
 
@@ -105,8 +99,8 @@ impl Editor {
         self.with(py, |editor| editor.begin())
     }
 
-    fn update(&self, py: Python<'_>, recipe: &str) -> PyResult<Written> {
-        let edit = only_edit(recipe)?;
+    fn update(&self, py: Python<'_>, edit: &str) -> PyResult<Written> {
+        let edit = parse_edit(edit)?;
         self.with(py, |editor| editor.update(&edit).map(written))
     }
 
@@ -126,18 +120,15 @@ impl Editor {
         self.with(py, |editor| editor.redo().map(written))
     }
 
+    fn reload(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, |editor| editor.reload())
+    }
+
     fn value_range(&self, py: Python<'_>) -> PyResult<Option<(f64, f64)>> {
         self.with(py, |editor| Ok(editor.value_range()?.map(Into::into)))
     }
 
     fn histogram(&self, py: Python<'_>, bins: usize, range: [f64; 2]) -> PyResult<Vec<u64>> {
-        let width = range[1] - range[0];
-        if !((1..=Binning::MAX_BINS).contains(&bins) && width > 0.0 && width.is_finite()) {
-            let most = Binning::MAX_BINS;
-            return Err(value_error(format!(
-                "a histogram has 1 to {most} bins and a finite, rising range"
-            )));
-        }
         self.with(py, |editor| Ok(editor.histogram(range, bins)?.counts))
     }
 
@@ -163,7 +154,16 @@ impl Editor {
         is_usable && host_texture::is_marked(self.context.gl(), self.texture)
     }
 
-    fn close(&self) {
+    fn close(&self) -> PyResult<()> {
+        if self.lock().is_some() {
+            self.context.check_current().map_err(raised)?;
+            self.abandon();
+        }
+        Ok(())
+    }
+
+    /// Closes even if the context is not current, or is gone.
+    fn abandon(&self) {
         let attached = self.lock().take();
         if self.context.check_current().is_err() {
             // In another context, its GL names are someone else's objects.
@@ -174,12 +174,8 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        self.close();
+        self.abandon();
     }
-}
-
-fn only_edit(recipe: &str) -> PyResult<Edit> {
-    crate::parse_recipe(recipe)?.edits.pop().ok_or_else(|| RecipeError::new_err("there is no edit"))
 }
 
 fn written(changes: Changes) -> Written {

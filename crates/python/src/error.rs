@@ -29,7 +29,10 @@ pub fn raised(error: impl Into<voxcarve_edit::Error>) -> PyErr {
         Cause::InvalidEdit(_) | Cause::Segment(_) | Cause::NoLabels | Cause::NoSuchFrame { .. } => {
             RecipeError::new_err
         }
-        Cause::Grid(_) | Cause::Volume(_) | Cause::OutsideVolume { .. } => PyValueError::new_err,
+        Cause::Grid(_)
+        | Cause::Volume(_)
+        | Cause::OutsideVolume { .. }
+        | Cause::InvalidHistogram { .. } => PyValueError::new_err,
         Cause::Cuda(_) => BackendError::new_err,
         _ => Error::new_err,
     };

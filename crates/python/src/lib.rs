@@ -6,9 +6,10 @@ mod array;
 mod editor;
 mod error;
 mod host_texture;
+mod recipe;
 
 use pyo3::prelude::*;
-use voxcarve_edit::{Backend, Options, Recipe};
+use voxcarve_edit::{Backend, Options};
 use voxcarve_volume::nalgebra::Matrix4;
 
 #[pymodule]
@@ -18,16 +19,9 @@ mod _native {
     const __version__: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_export]
-    use crate::{array::apply, check_recipe, editor::Editor, host_texture::sampled_texture};
-}
-
-#[pyfunction]
-fn check_recipe(recipe: &str) -> PyResult<()> {
-    parse_recipe(recipe).map(drop)
-}
-
-fn parse_recipe(text: &str) -> PyResult<Recipe> {
-    Recipe::from_json(text).map_err(|cause| error::RecipeError::new_err(cause.to_string()))
+    use crate::{
+        array::apply, editor::Editor, host_texture::sampled_texture, recipe::check_recipe,
+    };
 }
 
 fn options(backend: &str) -> PyResult<Options> {

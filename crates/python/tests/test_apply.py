@@ -1,5 +1,6 @@
 import doctest
 import itertools
+import multiprocessing
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -118,6 +119,13 @@ def test_labels_are_read_and_painted(backend):
         ({"array": noise(shape=(4, 0, 4))}, ValueError, "axes"),
         ({"affine": np.eye(3)}, ValueError, "4 x 4"),
         ({"affine": np.zeros((4, 4))}, ValueError, "affine"),
+        ({"affine": AFFINE * np.nan}, ValueError, "not finite"),
+        ({"affine": AFFINE + 1j}, TypeError, "real"),
+        ({"slope": 0}, ValueError, "slope"),
+        ({"array": np.ma.masked_less(noise(), 50)}, TypeError, "mask"),
+        ({"array": noise(shape=(40_000, 1))}, ValueError, "limits"),
+        ({"recipe": {"version": 2, "edits": [{}]}}, voxcarve.RecipeError, "version 1, not 2"),
+        ({"recipe": recipe(*CARVE["edits"], {"do": "median"})}, ValueError, "^edit 2: .*`where`$"),
         ({"recipe": "carve.json"}, TypeError, "dict"),
         ({"recipe": recipe({"wear": "all", "do": "median"})}, voxcarve.RecipeError, "wear"),
         (
@@ -155,6 +163,15 @@ def test_other_threads_run_meanwhile(monkeypatch):
     finally:
         sys.setswitchinterval(interval)
     assert events == ["ran", "returned"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_can_edit_after_its_parent_has(backend):
+    array = noise(shape=(40, 40, 40))
+    edited = voxcarve.apply(array, AFFINE, CARVE, backend=backend)
+    with multiprocessing.get_context("fork").Pool(1) as workers:
+        in_worker = workers.apply_async(voxcarve.apply, (array, AFFINE, CARVE)).get(timeout=120)
+    np.testing.assert_array_equal(in_worker, edited)
 
 
 def test_an_editor_needs_a_context():

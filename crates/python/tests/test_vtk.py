@@ -163,12 +163,15 @@ def test_a_slider_can_go_back_and_the_texture_is_measured(backend, show):
         assert editor.value_range() == (-1000, 2000)
         counts, _ = np.histogram(expected, 4, (-1000.5, 2999.5))
         np.testing.assert_array_equal(editor.histogram(4, (-1000.5, 2999.5)), counts)
-        with pytest.raises(voxcarve.RecipeError, match="nowhere"):
-            editor.apply_recipe(
-                {"version": 1, "edits": [cut(0), {"where": "nowhere", "do": "median"}]}
-            )
-        with pytest.raises(ValueError, match="box"):
-            editor.read(voxcarve.Box((0, 0, 0), (99, 1, 1)))
+        with pytest.raises(ValueError, match="bins"):
+            editor.histogram(5000, (0, 1))
+        for region, cause in [("nowhere", "edit 2: .*nowhere"), ({"label": 1}, "label layer")]:
+            edits = [cut(0), {"where": region, "do": "median"}]
+            with pytest.raises(voxcarve.RecipeError, match=cause):
+                editor.apply_recipe({"version": 1, "edits": edits})
+        for corners in [((0, 0, 0), (99, 1, 1)), ((-1, 0, 0), (1, 1, 1))]:
+            with pytest.raises(ValueError, match="box"):
+                editor.read(voxcarve.Box(*corners))
         np.testing.assert_array_equal(editor.read(), expected)
     with pytest.raises(voxcarve.Error, match="closed"):
         editor.undo()
@@ -269,9 +272,35 @@ def test_what_cannot_be_edited_is_named(show):
         voxcarve.vtk.attach(vtkOpenGLGPUVolumeRayCastMapper(), window)
     with pytest.raises(TypeError, match="vtkVolume"):
         voxcarve.vtk.attach(wide.actor, window)
+    with pytest.raises(TypeError, match="vtkRenderWindow"):
+        voxcarve.vtk.attach(wide.mapper, None)
     window.MakeCurrent()
     with pytest.raises(voxcarve.TextureError, match="999"):
         voxcarve.Editor(999, np.eye(4))
+
+
+def test_an_editor_by_name_reloads_and_needs_its_own_context(backend, show):
+    volume = Volume("uint8")
+    window, other = show(volume), show(Volume("uint8"))
+    texture = voxcarve.vtk._drawn_texture(volume.mapper, window)
+    window.MakeCurrent()
+    editor = voxcarve.Editor(texture, np.eye(4), backend=backend)
+    other.Render()
+    other.MakeCurrent()
+    for call in (editor.undo, editor.close):
+        with pytest.raises(voxcarve.ContextError, match="not the one"):
+            call()
+
+    window.MakeCurrent()
+    editor.apply({"where": "all", "do": {"set": 1}})
+    gl_texture_3d, gl_red, gl_unsigned_byte = 0x806F, 0x1903, 0x1401
+    gl = ctypes.CDLL("libOpenGL.so.0")
+    gl.glBindTexture(gl_texture_3d, texture)
+    gl.glTexSubImage3D(gl_texture_3d, 0, 0, 0, 0, 1, 1, 1, gl_red, gl_unsigned_byte, bytes([9]))
+    editor.reload()
+    assert editor.value_range() == (1, 9)
+    assert editor.undo().box is None
+    editor.close()
 
 
 @pytest.mark.gpu

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use voxcarve_volume::Grid;
 
 use crate::Result;
-use crate::error::{are_finite, require};
+use crate::error::{are_finite, require, require_within};
 use crate::named::named;
 
 /// The side of the patient that a camera looks from.
@@ -23,6 +23,20 @@ named!(StandardView, "view",
     Anterior => "anterior", Posterior => "posterior", Left => "left", Right => "right",
     Superior => "superior", Inferior => "inferior",
 );
+
+impl StandardView {
+    /// The unit vector from the patient to this side.
+    pub fn direction(self) -> Vector3<f64> {
+        Vector3::from(match self {
+            Self::Anterior => [0.0, 1.0, 0.0],
+            Self::Posterior => [0.0, -1.0, 0.0],
+            Self::Left => [-1.0, 0.0, 0.0],
+            Self::Right => [1.0, 0.0, 0.0],
+            Self::Superior => [0.0, 0.0, 1.0],
+            Self::Inferior => [0.0, 0.0, -1.0],
+        })
+    }
+}
 
 /// A camera that orbits a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,15 +75,9 @@ impl Camera {
 
     /// Turns to look from one side, with the head up, or the face up from above and below.
     pub fn look_from(&mut self, view: StandardView) {
-        let (head, face) = ([0.0, 0.0, 1.0], [0.0, 1.0, 0.0]);
-        (self.towards_eye, self.up) = match view {
-            StandardView::Anterior => (face, head),
-            StandardView::Posterior => ([0.0, -1.0, 0.0], head),
-            StandardView::Left => ([-1.0, 0.0, 0.0], head),
-            StandardView::Right => ([1.0, 0.0, 0.0], head),
-            StandardView::Superior => (head, face),
-            StandardView::Inferior => ([0.0, 0.0, -1.0], face),
-        };
+        use StandardView::{Anterior, Inferior, Superior};
+        let top = if matches!(view, Superior | Inferior) { Anterior } else { Superior };
+        (self.towards_eye, self.up) = (view.direction().into(), top.direction().into());
     }
 
     /// Centres the grid and moves to where all of it just fits, without turning.
@@ -179,19 +187,12 @@ impl Camera {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        require(are_finite(&self.target_mm), "the camera's target_mm must be finite")?;
-        require(
-            are_finite(self.world_from_eye().as_slice()),
-            "the camera's towards_eye and up must be two directions that are not parallel",
-        )?;
-        require(
-            self.distance_mm > 0.0 && self.distance_mm <= 1e12,
-            "the camera's distance_mm must be above 0 and at most 1e12",
-        )?;
-        require(
-            (0.1..=150.0).contains(&self.field_of_view_degrees),
-            "the camera's field_of_view_degrees must be from 0.1 to 150",
-        )
+        require(are_finite(&self.target_mm), "target_mm", "must be finite")?;
+        let aimed = are_finite(self.world_from_eye().as_slice());
+        require(aimed, "towards_eye", "and up must be two directions that are not parallel")?;
+        let in_reach = self.distance_mm > 0.0 && self.distance_mm <= 1e12;
+        require(in_reach, "distance_mm", "must be above 0 and at most 1e12")?;
+        require_within("field_of_view_degrees", self.field_of_view_degrees, 0.1..=150.0)
     }
 }
 

@@ -29,8 +29,8 @@ impl ClipPlane {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let rule = "the clip plane needs a finite point_mm and a normal that is not zero";
-        require(are_finite(self.row().as_slice()), rule)
+        let rule = "needs a finite point_mm and a normal that is not zero";
+        require(are_finite(self.row().as_slice()), "clip", rule)
     }
 }
 
@@ -66,10 +66,9 @@ impl CropBox {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        require(
-            are_finite([self.min_mm, self.max_mm].as_flattened()),
-            "the crop box must be finite",
-        )
+        require(are_finite([self.min_mm, self.max_mm].as_flattened()), "crop", "must be finite")?;
+        let ordered = Point3::from(self.min_mm) <= Point3::from(self.max_mm);
+        require(ordered, "min_mm", "must not be above max_mm along any axis")
     }
 }
 

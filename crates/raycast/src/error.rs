@@ -1,3 +1,6 @@
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
 use voxcarve_gl::GlError;
 
 use crate::MAX_PICTURE_EDGE;
@@ -26,8 +29,21 @@ pub enum Error {
     )]
     PictureSize([u32; 2]),
     /// A setting is out of range.
-    #[error("{0}")]
-    Setting(String),
+    #[error("{key} {rule}")]
+    Setting {
+        /// Its name, as in a file.
+        key: &'static str,
+        /// The rest of the sentence.
+        rule: String,
+    },
+    /// A point of a transfer function is out of range.
+    #[error("point {} of the transfer function needs {needed}", .index + 1)]
+    TransferPoint {
+        /// Its place in the list, from 0.
+        index: usize,
+        /// What it should have, and what it has.
+        needed: String,
+    },
     /// A preset or a saved view is malformed.
     #[error(transparent)]
     Json(#[from] serde_json::Error),
@@ -46,9 +62,25 @@ pub enum Error {
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Fails with `rule` as the message unless it holds.
-pub(crate) fn require(holds: bool, rule: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting(rule.to_owned())) }
+/// Fails with the sentence of `key` and `rule` unless it holds.
+pub(crate) fn require(holds: bool, key: &'static str, rule: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Setting { key, rule: rule.to_owned() }) }
+}
+
+pub(crate) fn require_within<T: Debug + PartialOrd>(
+    key: &'static str,
+    number: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    if range.contains(&number) {
+        return Ok(());
+    }
+    let (least, greatest) = range.into_inner();
+    require(false, key, &format!("must be from {least:?} to {greatest:?}, not {number:?}"))
+}
+
+pub(crate) fn require_colour(key: &'static str, parts: &[f32]) -> Result<()> {
+    require(are_shares(parts), key, "needs a colour whose parts are from 0 to 1")
 }
 
 pub(crate) fn are_finite(numbers: &[f64]) -> bool {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 /// The look of one label.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct LabelStyle {
+pub struct LabelLook {
     /// Red, green and blue.
     pub colour: [u8; 3],
     /// The opacity of its surface in 3D and of its fill on slices, from 0 to 1.
@@ -12,8 +12,8 @@ pub struct LabelStyle {
     pub visible: bool,
 }
 
-impl LabelStyle {
-    /// A style from its parts.
+impl LabelLook {
+    /// A look from its parts.
     pub fn new(colour: [u8; 3], opacity: f32, visible: bool) -> Self {
         Self { colour, opacity, visible }
     }
@@ -30,17 +30,17 @@ impl LabelStyle {
 
 /// The look of every label. Each starts visible, opaque and in a colour of its own; 0 is never drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct LabelStyles(BTreeMap<u16, LabelStyle>);
+pub struct LabelStyles(BTreeMap<u16, LabelLook>);
 
 impl LabelStyles {
     /// The look of one label.
-    pub fn get(&self, label: u16) -> LabelStyle {
-        self.0.get(&label).copied().unwrap_or_else(|| LabelStyle::built_in(label))
+    pub fn get(&self, label: u16) -> LabelLook {
+        self.0.get(&label).copied().unwrap_or_else(|| LabelLook::built_in(label))
     }
 
     /// Changes the look of one label.
-    pub fn set(&mut self, label: u16, style: LabelStyle) {
-        self.0.insert(label, style);
+    pub fn set(&mut self, label: u16, look: LabelLook) {
+        self.0.insert(label, look);
     }
 
     /// The RGBA texels of all labels in order.

@@ -7,6 +7,9 @@
 //!
 //! Positions are world millimetres (RAS+). Pixels count from a picture's top left corner, and row 0
 //! of a texture is its top. Drawing uses texture units 1 to 7 and image units 0 to 2.
+//!
+//! This library exists for the `voxcarve` program. It has no stable API.
+#![doc(hidden)]
 
 mod blockers;
 mod camera;
@@ -41,14 +44,14 @@ pub use clipping::{ClipPlane, CropBox};
 pub use colour_map::ColourMap;
 pub use depth::{FrozenDepth, Hit};
 pub use error::{Error, Result};
-pub use labels::{LabelStyle, LabelStyles};
+pub use labels::{LabelLook, LabelStyles};
 pub use picture::{MAX_PICTURE_EDGE, Picture};
 pub use preset::Preset;
 pub use profile::ScanProfile;
 pub use scene::{Optimisations, Scene};
 pub use settings::{IsoSurface, Lighting, Mode, Projection, ViewSettings};
 pub use slice_plane::{Convention, SliceAxes, SlicePlane};
-pub use slice_view::{LabelDisplay, Sampling, SliceStyle, SliceView};
+pub use slice_view::{Sampling, SliceStyle, SliceView};
 pub use transfer::{MAX_TRANSFER_POINTS, TransferFunction, TransferPoint};
 pub use volume_view::{Drawn, Effort, VolumeView};
 pub use window::Window;

@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::json::{self, Version};
@@ -36,20 +38,22 @@ impl Preset {
     }
 
     /// The presets that come with Voxcarve.
-    pub fn built_in() -> Vec<Self> {
-        let read = |text: &&str| Self::from_json(text).expect("built-in presets are valid");
-        voxcarve_data::PRESETS.iter().map(read).collect()
+    pub fn built_in() -> &'static [Self] {
+        static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
+            let read = |text: &&str| Preset::from_json(text).expect("built-in presets are valid");
+            voxcarve_data::PRESETS.iter().map(read).collect()
+        });
+        &PRESETS
     }
 
     /// One of [`Self::built_in`].
     pub fn named(name: &str) -> Result<Self> {
-        named::find("preset", name, &Self::built_in(), Self::name)
+        named::find("preset", name, Self::built_in(), Self::name)
     }
 
     /// Reads a preset file.
     pub fn from_json(text: &str) -> Result<Self> {
-        let preset: Self = json::read(text)?;
-        preset.transfer.validate().map(|()| preset)
+        json::read(text, |preset: &Self| preset.transfer.validate())
     }
 
     /// The text of a preset file.
@@ -91,8 +95,8 @@ mod tests {
         let presets = Preset::built_in();
         assert!(presets.len() >= 12);
         for preset in presets {
-            assert_eq!(Preset::named(preset.name()).unwrap(), preset);
-            assert_eq!(Preset::from_json(&preset.to_json()).unwrap(), preset);
+            assert_eq!(Preset::named(preset.name()).unwrap(), *preset);
+            assert_eq!(Preset::from_json(&preset.to_json()).unwrap(), *preset);
             assert!(!preset.description().is_empty());
         }
     }

@@ -183,7 +183,7 @@ impl ScanProfile {
     }
 
     /// The front, unless the scan is a slab that would be edge on from there.
-    pub(crate) fn first_view(&self) -> StandardView {
+    pub fn first_view(&self) -> StandardView {
         let CropBox { min_mm, max_mm } = CropBox::around(&self.grid);
         let [x, y, z] = [0, 1, 2].map(|axis| max_mm[axis] - min_mm[axis]);
         match (4.0 * x < y.min(z), 4.0 * z < x.min(y)) {
@@ -217,7 +217,8 @@ impl ScanProfile {
         }
     }
 
-    pub(crate) fn projection(&self) -> Projection {
+    /// Windows that suit the scan's projections.
+    pub fn projection(&self) -> Projection {
         let from_background = |high| Window::between(self.background, high);
         let typical = self.foreground_median.max(self.value_at(0.1));
         let (mip, average) = match self.kind {

@@ -9,6 +9,7 @@ use voxcarve_volume::{Encoding, Grid, Scaling, VoxelBox};
 
 use crate::cells::CellRanges;
 use crate::change_log::ChangeLog;
+use crate::error::require;
 use crate::programs::{Programs, Shader, Variant};
 use crate::{ColourMap, Error, LabelStyles, Result};
 
@@ -83,9 +84,10 @@ impl Scene {
         scaling: Scaling,
     ) -> Result<Self> {
         let renderer = GlInfo::query(gl)?.renderer;
-        crate::error::require(
+        require(
             scaling.is_valid(),
-            "the scan's slope and intercept must be finite, and the slope not 0",
+            "scl_slope",
+            "and scl_inter must be finite, and the slope not 0",
         )?;
         let texture = borrow(gl, "scan", scan_texture, &grid, TextureFormat::of(encoding))?;
         Ok(Self {

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::error::{are_shares, require};
+use crate::error::{require, require_colour, require_within};
 use crate::json::{self, Version};
 use crate::named::named;
 use crate::{Camera, ClipPlane, ColourMap, CropBox, Result, ScanProfile, TransferFunction, Window};
@@ -70,6 +70,20 @@ impl Projection {
     pub(crate) fn new(mip: Window, minip: Window, average: Window) -> Self {
         Self { mip, minip, average, colour_map: ColourMap::Grey }
     }
+
+    /// The window of a mode, if that is a projection.
+    pub fn window(mut self, mode: Mode) -> Option<Window> {
+        self.window_mut(mode).copied()
+    }
+
+    fn window_mut(&mut self, mode: Mode) -> Option<&mut Window> {
+        match mode {
+            Mode::Mip => Some(&mut self.mip),
+            Mode::Minip => Some(&mut self.minip),
+            Mode::Average => Some(&mut self.average),
+            Mode::Composite | Mode::Iso => None,
+        }
+    }
 }
 
 /// The light of the composite and isosurface modes, which moves with the camera.
@@ -116,11 +130,12 @@ impl Lighting {
     }
 
     fn validate(&self) -> Result<()> {
-        let strengths = [self.ambient, self.diffuse, self.specular].map(|strength| strength / 10.0);
-        require(are_shares(&strengths), "ambient, diffuse and specular must be from 0 to 10")?;
-        require((0.0..=1000.0).contains(&self.shininess), "shininess must be from 0 to 1000")?;
+        require_within("ambient", self.ambient, 0.0..=10.0)?;
+        require_within("diffuse", self.diffuse, 0.0..=10.0)?;
+        require_within("specular", self.specular, 0.0..=10.0)?;
+        require_within("shininess", self.shininess, 0.0..=1000.0)?;
         let aimed = self.towards_light().iter().all(|part| part.is_finite());
-        require(aimed, "the light's direction must be finite and not zero")
+        require(aimed, "direction", "must be finite and not zero")
     }
 }
 
@@ -172,8 +187,7 @@ impl ViewSettings {
 
     /// Reads a saved view.
     pub fn from_json(text: &str) -> Result<Self> {
-        let settings: Self = json::read(text)?;
-        settings.validate().map(|()| settings)
+        json::read(text, Self::validate)
     }
 
     /// The text of a saved view.
@@ -181,14 +195,9 @@ impl ViewSettings {
         json::write(self)
     }
 
-    /// The window of the current mode, if it has one.
+    /// As [`Self::window`], to change it.
     pub fn window_mut(&mut self) -> Option<&mut Window> {
-        match self.mode {
-            Mode::Mip => Some(&mut self.projection.mip),
-            Mode::Minip => Some(&mut self.projection.minip),
-            Mode::Average => Some(&mut self.projection.average),
-            Mode::Composite | Mode::Iso => None,
-        }
+        self.projection.window_mut(self.mode)
     }
 
     /// Moves the current mode's transfer function, level or window to higher values.
@@ -200,13 +209,9 @@ impl ViewSettings {
         }
     }
 
-    pub(crate) fn window(&self) -> Option<Window> {
-        match self.mode {
-            Mode::Mip => Some(self.projection.mip),
-            Mode::Minip => Some(self.projection.minip),
-            Mode::Average => Some(self.projection.average),
-            Mode::Composite | Mode::Iso => None,
-        }
+    /// The window of the current mode, if it has one.
+    pub fn window(&self) -> Option<Window> {
+        self.projection.window(self.mode)
     }
 
     /// Whether the picture has occlusion or shadows.
@@ -219,12 +224,14 @@ impl ViewSettings {
         self.camera.validate()?;
         self.transfer.validate()?;
         self.lighting.validate()?;
-        [mip, minip, average].iter().try_for_each(Window::validate)?;
+        mip.validate("mip")?;
+        minip.validate("minip")?;
+        average.validate("average")?;
         self.clip.iter().try_for_each(ClipPlane::validate)?;
         self.crop.iter().try_for_each(CropBox::validate)?;
-        require(self.iso.level.is_finite(), "the isosurface's level must be finite")?;
-        require(are_shares(&self.iso.colour), "the isosurface's colour must be from 0 to 1")?;
-        require(are_shares(&self.background), "the background's colour must be from 0 to 1")?;
-        require((0.05..=4.0).contains(&self.step_voxels), "step_voxels must be from 0.05 to 4")
+        require(self.iso.level.is_finite(), "iso", "needs a finite level")?;
+        require_colour("iso", &self.iso.colour)?;
+        require_colour("background", &self.background)?;
+        require_within("step_voxels", self.step_voxels, 0.05..=4.0)
     }
 }

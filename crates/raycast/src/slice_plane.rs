@@ -151,8 +151,8 @@ impl SlicePlane {
 
     pub(crate) fn validate(&self) -> Result<()> {
         let finite = are_finite(self.world_mm([1.0; 2], [0; 2]).coords.as_slice());
-        let rule = "a slice needs a finite centre, two directions and a pixel size above 0";
-        require(finite && self.mm_per_pixel > 0.0, rule)
+        let rule = "needs a finite centre, two directions and a pixel size above 0";
+        require(finite && self.mm_per_pixel > 0.0, "a slice", rule)
     }
 }
 

@@ -3,7 +3,7 @@ use voxcarve_gl::{Gl, ImageFormat, Texture2d, check_errors};
 use voxcarve_volume::{Grid, VoxelBox};
 
 use crate::change_log::Revision;
-use crate::error::{are_shares, require};
+use crate::error::{require_colour, require_within};
 use crate::picture::{Tile, premultiplied};
 use crate::programs::Shader;
 use crate::rect::Rect;
@@ -21,25 +21,8 @@ pub enum Sampling {
     Linear,
 }
 
-/// How labels show on a slice.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum LabelDisplay {
-    /// Not at all.
-    Hidden,
-    /// As a tint.
-    Fill,
-    /// As a line just inside each label.
-    Outline,
-    /// As both.
-    #[default]
-    FillAndOutline,
-}
-
 /// The look of a slice.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SliceStyle {
     /// The values that the colour map spans.
@@ -48,8 +31,10 @@ pub struct SliceStyle {
     pub colour_map: ColourMap,
     /// How values are interpolated.
     pub sampling: Sampling,
-    /// How labels show.
-    pub labels: LabelDisplay,
+    /// Whether labels show as a tint.
+    pub fills_labels: bool,
+    /// Whether a line runs just inside each label.
+    pub outlines_labels: bool,
     /// The opacity of a fill, from 0 to 1, which multiplies each label's own.
     pub label_opacity: f32,
     /// Red, green, blue and opacity outside the scan and at NaN voxels, from 0 to 1.
@@ -63,16 +48,17 @@ impl SliceStyle {
             window,
             colour_map: ColourMap::default(),
             sampling: Sampling::default(),
-            labels: LabelDisplay::default(),
+            fills_labels: true,
+            outlines_labels: true,
             label_opacity: 0.4,
             background: [0.0, 0.0, 0.0, 1.0],
         }
     }
 
     fn validate(&self) -> Result<()> {
-        self.window.validate()?;
-        let usable = are_shares(&self.background) && are_shares(&[self.label_opacity]);
-        require(usable, "a slice's background and label_opacity must be from 0 to 1")
+        self.window.validate("window")?;
+        require_colour("background", &self.background)?;
+        require_within("label_opacity", self.label_opacity, 0.0..=1.0)
     }
 }
 
@@ -145,10 +131,8 @@ impl SliceView {
         (plane, style, tile): (SlicePlane, SliceStyle, Tile),
         pixels: Rect,
     ) -> Result<()> {
-        use LabelDisplay::{Fill, FillAndOutline, Outline};
         let voxel_from_pixel =
             plane.voxel_from_pixel(scene.grid(), tile.picture_size).cast::<f32>();
-        let filled = matches!(style.labels, Fill | FillAndOutline);
         let program = scene.program(Shader::Slice, scene.variant())?;
         pixels.dispatch(
             scene
@@ -159,8 +143,8 @@ impl SliceView {
                 .set("tile_origin", tile.origin.map(|at| at as f32))
                 .set("colour_map", style.colour_map as i32)
                 .set("interpolate", style.sampling == Sampling::Linear)
-                .set("label_fill", if filled { style.label_opacity } else { 0.0 })
-                .set("label_outline", matches!(style.labels, Outline | FillAndOutline))
+                .set("label_fill", if style.fills_labels { style.label_opacity } else { 0.0 })
+                .set("label_outline", style.outlines_labels)
                 .set("background", premultiplied(style.background)),
         );
         Ok(check_errors(&scene.gl, "drawing a slice")?)

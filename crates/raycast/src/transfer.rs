@@ -2,7 +2,7 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{are_shares, require};
+use crate::error::{are_shares, require, require_within};
 use crate::{Error, Result};
 
 /// The most points that a transfer function has.
@@ -76,14 +76,6 @@ impl TransferFunction {
         self.points.iter_mut().for_each(|point| point.value += by);
     }
 
-    /// Spreads the points out from their middle.
-    pub fn stretch(&mut self, factor: f64) {
-        let middle = self.span().iter().sum::<f64>() / 2.0;
-        self.points
-            .iter_mut()
-            .for_each(|point| point.value = middle + (point.value - middle) * factor);
-    }
-
     /// The least and the greatest value of a point.
     pub(crate) fn span(&self) -> [f64; 2] {
         let values = || self.points.iter().map(|point| point.value);
@@ -105,22 +97,22 @@ impl TransferFunction {
     pub(crate) fn validate(&self) -> Result<()> {
         let count = self.points.len();
         if !(1..=MAX_TRANSFER_POINTS).contains(&count) {
-            let rule =
-                format!("a transfer function has 1 to {MAX_TRANSFER_POINTS} points, not {count}");
-            return Err(Error::Setting(rule));
+            let rule = format!("must list 1 to {MAX_TRANSFER_POINTS} points, not {count}");
+            return require(false, "points", &rule);
         }
-        for (number, point) in (1..).zip(&self.points) {
-            if !(point.value.abs() <= 1e300
-                && are_shares(&point.colour)
-                && are_shares(&[point.opacity]))
-            {
-                return Err(Error::Setting(format!(
-                    "point {number} of the transfer function needs a finite value, and a colour and \
-                     an opacity from 0 to 1"
-                )));
-            }
+        for (index, point) in self.points.iter().enumerate() {
+            let needed = if !are_shares(&[point.opacity]) {
+                format!("an opacity from 0 to 1, not {}", point.opacity)
+            } else if !are_shares(&point.colour) {
+                format!("a colour whose parts are from 0 to 1, not {:?}", point.colour)
+            } else if !(-1e300..=1e300).contains(&point.value) {
+                format!("a value from -1e300 to 1e300, not {:?}", point.value)
+            } else {
+                continue;
+            };
+            return Err(Error::TransferPoint { index, needed });
         }
-        require((1e-9..=1e9).contains(&self.thickness_mm), "thickness_mm must be from 1e-9 to 1e9")
+        require_within("thickness_mm", self.thickness_mm, 1e-9..=1e9)
     }
 }
 

@@ -46,8 +46,8 @@ impl Window {
         Scaling { slope: 1.0 / width, intercept: 0.5 - self.level / width }
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self, key: &'static str) -> Result<()> {
         let usable = are_finite(&self.ends()) && self.width >= 0.0;
-        require(usable, "a window needs a finite level and a width of 0 or more")
+        require(usable, key, "needs a finite level and a width of 0 or more")
     }
 }

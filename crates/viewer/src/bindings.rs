@@ -50,7 +50,7 @@ pub const KEYS: &[Binding] = &[
     bind(Command::Quit, "Quit", &[(CTRL, Key::Q)]),
     bind(Command::Undo, "Undo", &[(CTRL, Key::Z)]),
     bind(Command::Redo, "Redo", &[(CTRL_SHIFT, Key::Z), (CTRL, Key::Y)]),
-    bind(Command::Apply, "Apply the preview", &[(PLAIN, Key::Enter)]),
+    bind(Command::Apply, "Apply the tool or preview", &[(PLAIN, Key::Enter)]),
     bind(Command::Cancel, "Cancel the gesture or preview", &[(PLAIN, Key::Escape)]),
     bind(Command::SmallerBrush, "Smaller brush", &[(PLAIN, Key::OpenBracket)]),
     bind(Command::LargerBrush, "Larger brush", &[(PLAIN, Key::CloseBracket)]),

@@ -67,6 +67,15 @@ pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(result)?)
 }
 
+/// Three decimals, unless they would hide a small value or spell out a huge one.
+pub fn readable(value: f64) -> String {
+    if value == 0.0 || (0.01..1e9).contains(&value.abs()) {
+        format!("{value:.3}")
+    } else {
+        format!("{value:.3e}")
+    }
+}
+
 /// Does slow work, showing its progress on standard error if that is a terminal.
 pub fn with_progress_bar<T>(title: &str, work: impl FnOnce(&Progress) -> T) -> T {
     const STEPS: f32 = 1000.0;

@@ -17,7 +17,7 @@ pub struct BrickGrid {
 
 impl BrickGrid {
     /// The bricks of a grid of `dims` voxels.
-    pub fn new(dims: [usize; 3]) -> Self {
+    pub(crate) fn new(dims: [usize; 3]) -> Self {
         Self { dims, counts: dims.map(|edge| edge.div_ceil(BRICK_EDGE)) }
     }
 

@@ -61,6 +61,7 @@ impl Encoding {
 
     /// The bits to flip in an 8- or 16-bit texel so that it counts up from the least stored value.
     #[inline]
+    #[doc(hidden)]
     pub fn order_flip(self) -> u32 {
         match self {
             Self::I8 => 0x80,
@@ -87,6 +88,7 @@ impl Encoding {
     }
 
     /// The nearest stored value that a texel can hold. Halves round to even.
+    #[doc(hidden)]
     pub fn nearest(self, stored: f64) -> f32 {
         let [least, greatest] = self.limits();
         let rounded = if self.is_integer() { stored.round_ties_even() + 0.0 } else { stored };
@@ -104,6 +106,7 @@ impl Encoding {
     }
 
     /// Turns what a shader samples from this encoding's usual texture into a stored value.
+    #[doc(hidden)]
     pub fn stored_from_sample(self) -> Scaling {
         let [least, greatest] = self.limits().map(f64::from);
         match self {
@@ -130,6 +133,7 @@ impl Scaling {
     pub const IDENTITY: Self = Self { slope: 1.0, intercept: 0.0 };
 
     /// Whether the line is finite and can be inverted.
+    #[doc(hidden)]
     pub fn is_valid(&self) -> bool {
         self.slope.is_finite() && self.slope != 0.0 && self.intercept.is_finite()
     }
@@ -146,6 +150,7 @@ impl Scaling {
     }
 
     /// A range of stored values in the scan's units, least first.
+    #[doc(hidden)]
     pub fn value_range(&self, stored: [f32; 2]) -> [f64; 2] {
         let [first, second] = stored.map(|end| self.value(end.into()));
         [first.min(second), first.max(second)]

@@ -1,14 +1,16 @@
 use std::array::from_fn;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix3, Matrix4, Point3};
 
-use crate::{BrickGrid, VoxelBox};
+use crate::{BrickGrid, OutOfMemory, VoxelBox};
 
-/// The most voxels along one axis.
-pub const MAX_EDGE: usize = 32_767;
-
+const MAX_EDGE: usize = 32_767;
 const MAX_VOXELS: u64 = 1 << 36;
+
+/// Kernels square distances as `f32`, which must neither overflow nor vanish.
+const SPACING_MM: RangeInclusive<f64> = 1e-9..=1e9;
 
 /// Why a size and an affine make no grid.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -21,8 +23,8 @@ pub enum GridError {
     )]
     Size([usize; 3]),
     /// The voxels could not be allocated.
-    #[error("there is not enough memory for {} x {} x {} voxels", .0[0], .0[1], .0[2])]
-    Memory([usize; 3]),
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
     /// The affine holds NaN or infinity.
     #[error("the affine holds a number that is not finite")]
     NotFinite,
@@ -32,6 +34,9 @@ pub enum GridError {
     /// The affine cannot be inverted.
     #[error("the affine is singular: it gives the voxels no volume")]
     Singular,
+    /// A voxel's edge is past the limits.
+    #[error("a voxel is {0:e} mm long, outside the limits of {least:e} to {most:e} mm", least = SPACING_MM.start(), most = SPACING_MM.end())]
+    Spacing(f64),
 }
 
 /// An axis of RAS+ world space, named for the slices that lie across it.
@@ -75,7 +80,9 @@ impl Grid {
             .filter(|inverse| inverse.iter().all(|number| number.is_finite()))
             .filter(|_| axes.determinant().abs() > 1e-6 * upright_volume)
             .ok_or(GridError::Singular)?;
-        Ok(Self { dims, world_from_voxel, voxel_from_world })
+        let grid = Self { dims, world_from_voxel, voxel_from_world };
+        let past_limits = grid.spacing_mm().into_iter().find(|mm| !SPACING_MM.contains(mm));
+        past_limits.map_or(Ok(grid), |mm| Err(GridError::Spacing(mm)))
     }
 
     /// A grid along the world's axes, with its first voxel at the origin.
@@ -185,6 +192,7 @@ mod tests {
     fn bad_geometry_is_named() {
         assert_eq!(Grid::with_spacing([2; 3], [1.0, 0.0, 1.0]), Err(GridError::Singular));
         assert_eq!(Grid::with_spacing([2; 3], [f64::NAN; 3]), Err(GridError::NotFinite));
+        assert_eq!(Grid::with_spacing([2; 3], [1.0, 1e20, 1.0]), Err(GridError::Spacing(1e20)));
         assert_eq!(Grid::with_spacing([30_000; 3], [1.0; 3]), Err(GridError::Size([30_000; 3])));
     }
 

@@ -8,23 +8,33 @@ mod brick;
 mod encoding;
 mod grid;
 mod histogram;
-mod label_stats;
+mod memory;
 mod phantom;
 mod progress;
+mod survey;
 mod texels;
 mod volume;
 mod voxel_box;
 mod voxel_format;
 
-pub use brick::{BRICK_EDGE, BRICK_VOXELS, BrickGrid};
+pub use brick::{BRICK_EDGE, BrickGrid};
 pub use encoding::{Encoding, Scaling};
-pub use grid::{Grid, GridError, MAX_EDGE, WorldAxis};
-pub use histogram::{Binning, Histogram};
-pub use label_stats::{LabelStats, label_stats};
+pub use grid::{Grid, GridError, WorldAxis};
+pub use histogram::Histogram;
+pub use memory::OutOfMemory;
 pub use nalgebra;
 pub use phantom::{PHANTOM_EDGE, phantom};
 pub use progress::{Cancelled, Progress};
-pub use texels::{Texel, Texels};
+pub use texels::Texels;
 pub use volume::{Volume, VolumeError};
 pub use voxel_box::VoxelBox;
-pub use voxel_format::{ByteOrder, VoxelFormat, VoxelType};
+
+// For the other Voxcarve crates. What is hidden may change in any release.
+#[doc(hidden)]
+pub use {
+    brick::BRICK_VOXELS,
+    memory::try_zeros,
+    survey::Binning,
+    texels::Texel,
+    voxel_format::{ByteOrder, VoxelFormat, VoxelType},
+};

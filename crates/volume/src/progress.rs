@@ -43,6 +43,7 @@ impl Progress {
     }
 
     /// Records that `done` of this handle's `total` is done, and fails once the work is cancelled.
+    #[doc(hidden)]
     pub fn report(&self, done: usize, total: usize) -> Result<(), Cancelled> {
         // Floats that are not negative order as their bits do, so the bar never moves back.
         self.shared.fraction_bits.fetch_max(self.at(done, total).to_bits(), Relaxed);
@@ -51,6 +52,7 @@ impl Progress {
 
     /// A handle for one of `count` equal stages of this handle's work.
     #[must_use]
+    #[doc(hidden)]
     pub fn stage(&self, index: usize, count: usize) -> Self {
         Self {
             shared: self.shared.clone(),

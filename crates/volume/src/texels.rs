@@ -1,4 +1,4 @@
-use crate::VoxelBox;
+use crate::{Encoding, OutOfMemory, VoxelBox, try_zeros};
 
 /// The unsigned integer that holds one texel's bits.
 pub trait Texel: bytemuck::Pod + Default + Ord + Into<u32> + Send + Sync {
@@ -24,7 +24,7 @@ macro_rules! impl_texel {
 }
 impl_texel!(u8 => Bits8, u16 => Bits16, u32 => Bits32);
 
-/// An array of texels, x fastest. An [`Encoding`](crate::Encoding) says what the bits mean.
+/// An array of texels, x fastest. An [`Encoding`] says what the bits mean.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Texels {
     /// One byte each.
@@ -36,6 +36,7 @@ pub enum Texels {
 }
 
 /// Evaluates an expression with the typed vector inside a [`Texels`].
+#[doc(hidden)]
 #[macro_export]
 macro_rules! with_texels {
     ($texels:expr, $name:ident => $body:expr) => {
@@ -49,11 +50,20 @@ macro_rules! with_texels {
 
 impl Texels {
     /// `count` zero texels for an encoding.
-    pub fn zeroed(encoding: crate::Encoding, count: usize) -> Self {
+    pub fn zeroed(encoding: Encoding, count: usize) -> Self {
         match encoding.texel_bytes() {
             1 => Self::Bits8(vec![0; count]),
             2 => Self::Bits16(vec![0; count]),
             _ => Self::Bits32(vec![0; count]),
+        }
+    }
+
+    /// As [`Self::zeroed`], for an array that may not fit in memory.
+    pub fn try_zeroed(encoding: Encoding, count: usize) -> Result<Self, OutOfMemory> {
+        match encoding.texel_bytes() {
+            1 => try_zeros(count).map(Self::Bits8),
+            2 => try_zeros(count).map(Self::Bits16),
+            _ => try_zeros(count).map(Self::Bits32),
         }
     }
 
@@ -78,6 +88,7 @@ impl Texels {
 
     /// The bits of one texel. Panics past the end, as a slice does.
     #[inline]
+    #[doc(hidden)]
     pub fn bits(&self, offset: usize) -> u32 {
         match self {
             Self::Bits8(texels) => texels[offset].into(),
@@ -97,6 +108,7 @@ impl Texels {
     }
 
     /// A copy of one box of an array of size `dims`. Panics if the box is not inside it.
+    #[doc(hidden)]
     pub fn read_box(&self, dims: [usize; 3], bounds: &VoxelBox) -> Self {
         let (whole, width) = (VoxelBox::whole(dims), bounds.size()[0]);
         with_texels!(self, texels => {
@@ -110,6 +122,7 @@ impl Texels {
 
     /// Overwrites one box of an array of size `dims` with the bytes of that box's texels. Panics if
     /// the box is not inside the array or `bytes` is too short.
+    #[doc(hidden)]
     pub fn write_box(&mut self, dims: [usize; 3], bounds: &VoxelBox, bytes: &[u8]) {
         let (whole, texel_bytes) = (VoxelBox::whole(dims), self.texel_bytes());
         let row_bytes = bounds.size()[0] * texel_bytes;

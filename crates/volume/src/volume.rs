@@ -1,6 +1,5 @@
 use rayon::prelude::*;
 
-use crate::histogram::finite_range;
 use crate::{Binning, Encoding, Grid, Histogram, Scaling, Texel, Texels, with_texels};
 
 /// Why parts make no volume.
@@ -50,6 +49,11 @@ impl Volume {
             return Err(VolumeError::Scaling(scaling));
         }
         Ok(Self { grid, encoding, scaling, texels })
+    }
+
+    /// A label layer: one unscaled 16-bit label for each voxel.
+    pub fn from_labels(grid: Grid, labels: Vec<u16>) -> Result<Self, VolumeError> {
+        Self::new(grid, Encoding::U16, Scaling::IDENTITY, labels.into())
     }
 
     /// An unscaled volume whose voxels are the nearest to what `value` returns for each index.
@@ -103,6 +107,7 @@ impl Volume {
 
     /// The voxel at an offset in file order, in the scan's units. Panics past the end.
     #[inline]
+    #[doc(hidden)]
     pub fn value_at(&self, offset: usize) -> f64 {
         self.scaling.value(self.encoding.decode(self.texels.bits(offset)).into())
     }
@@ -112,16 +117,9 @@ impl Volume {
         self.texels.stored_range(self.encoding).map(|stored| self.scaling.value_range(stored))
     }
 
-    /// Counts the finite values within `range` in `bins` equal bins.
+    /// Counts the finite values within `range` in `bins` equal bins, kept from 1 to 4096.
     pub fn histogram(&self, range: [f64; 2], bins: usize) -> Histogram {
         let binning = Binning::new(range, bins, self.scaling);
         binning.histogram(binning.count(&self.texels, self.encoding))
-    }
-}
-
-impl Texels {
-    /// The least and the greatest finite stored value, if any is finite.
-    pub fn stored_range(&self, encoding: Encoding) -> Option<[f32; 2]> {
-        with_texels!(self, texels => finite_range(texels, encoding))
     }
 }

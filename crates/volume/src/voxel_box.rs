@@ -18,6 +18,17 @@ impl VoxelBox {
         Self { min: [0; 3], end: dims }
     }
 
+    /// The smallest box around the voxels of a grid that `holds` picks, if it picks any.
+    #[doc(hidden)]
+    pub fn around(dims: [usize; 3], holds: impl Fn([usize; 3]) -> bool) -> Option<Self> {
+        let of_row = |(y, z)| {
+            let first = (0..dims[0]).find(|&x| holds([x, y, z]))?;
+            let last = (0..dims[0]).rfind(|&x| holds([x, y, z]))?;
+            Some(Self { min: [first, y, z], end: [last + 1, y + 1, z + 1] })
+        };
+        Self::whole(dims).rows().filter_map(of_row).reduce(|a, b| a.union(&b))
+    }
+
     /// Voxels along each axis.
     pub fn size(&self) -> [usize; 3] {
         from_fn(|axis| self.end[axis].saturating_sub(self.min[axis]))
@@ -25,7 +36,7 @@ impl VoxelBox {
 
     /// The number of voxels inside.
     pub fn voxel_count(&self) -> usize {
-        self.size().iter().product()
+        self.size().into_iter().fold(1, usize::saturating_mul)
     }
 
     /// Whether no voxel is inside.
@@ -92,6 +103,7 @@ impl VoxelBox {
 
     /// Where `voxel` is in an array that holds just this box, x fastest.
     #[inline]
+    #[doc(hidden)]
     pub fn offset_of(&self, [x, y, z]: [usize; 3]) -> usize {
         let [width, height, _] = self.size();
         ((z - self.min[2]) * height + y - self.min[1]) * width + x - self.min[0]

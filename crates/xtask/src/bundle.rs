@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use crate::shell::{Built, Run, cargo, command, empty_folder, work_path};
-use crate::{checks, hosts, install};
+use crate::{hosts, install};
 
 const SHARED: &str = "../shared";
 
@@ -24,7 +24,7 @@ pub fn pack(flags: &[&str]) -> Result<()> {
         }
     }
     ensure!(Path::new(SHARED).exists(), "the bundle needs the scans and tools in {SHARED}");
-    install::system_packages(&format!("{} xz-utils", checks::GL_PACKAGES))?;
+    install::system_packages(&[install::GL, install::C, "xz-utils"])?;
 
     let bundle = empty_folder("gpu-bundle".into())?;
     let programs = stage_programs(profile, parts.contains(&"hosts"))?;

@@ -1,5 +1,6 @@
 //! The linters and the Rust tests.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -7,21 +8,34 @@ use anyhow::{Context, Result};
 use crate::install;
 use crate::shell::{Run, cargo, command, work_path};
 
-/// Software GL without and with a display, and the libraries that the window loads.
-pub const GL_PACKAGES: &str = "libegl1 libegl-mesa0 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri \
-    xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1";
+const STABLE_CRATES: &str =
+    "-p voxcarve-edit -p voxcarve-gl -p voxcarve-interop -p voxcarve-volume";
 
 pub fn lint() -> Result<()> {
     cargo("fmt --all --check").run()?;
     cargo("clippy --locked --workspace --all-targets -- --deny warnings").run()?;
+    cargo(&format!("doc --locked --no-deps {STABLE_CRATES}"))
+        .env("RUSTDOCFLAGS", "--deny warnings")
+        .run()?;
+    lint_fuzz_targets()?;
     let tools = install::python_tools()?;
     command!(tools.join("ruff"), "check").run()?;
     command!(tools.join("ruff"), "format", "--check").run()?;
     command!(tools.join("mypy"), "python/voxcarve").current_dir("crates/python").run()
 }
 
+/// They are a workspace of their own. With this one's versions and build folder, and no libFuzzer,
+/// there is little left to compile.
+fn lint_fuzz_targets() -> Result<()> {
+    fs::copy("Cargo.lock", "fuzz/Cargo.lock")?;
+    cargo("fmt --check").current_dir("fuzz").run()?;
+    cargo("clippy --no-default-features --target-dir ../target -- --deny warnings")
+        .current_dir("fuzz")
+        .run()
+}
+
 pub fn rust_tests() -> Result<()> {
-    install::system_packages(&format!("{GL_PACKAGES} ffmpeg"))?;
+    install::system_packages(&[install::GL, install::VIDEO])?;
     cargo("test --locked --workspace --no-fail-fast").run()
 }
 

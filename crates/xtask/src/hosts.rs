@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::install;
 use crate::shell::{Built, Run, cargo, command, empty_folder, work_path};
-use crate::{checks, install};
 
 /// All that is tested, with the features of `cargo test --workspace` so that no crate is built twice.
 pub const WHOLE_BUILD: &str = "build --workspace --lib --test suite --example overlay";
+
+pub const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
+
+/// The name that `crates/capi/build.rs` gives the library, and that programs look for.
+const SONAME: &str = "libvoxcarve_c.so.1";
 
 /// Builds the C library for release and installs it under a prefix.
 pub fn install_c(prefix: &Path) -> Result<()> {
@@ -30,11 +35,16 @@ fn lay_out_c(built: &Built, prefix: &Path) -> Result<()> {
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(source.file_name().unwrap_or_default()), text)?;
     }
-    built.copy_stripped("voxcarve_c", &prefix.join("lib/libvoxcarve_c.so"))
+    command!("install", "-D", "--mode=644", "-t", prefix.join("share/doc/voxcarve"))
+        .args(LICENCES)
+        .run()?;
+    built.copy_stripped("voxcarve_c", &prefix.join("lib").join(SONAME))?;
+    command!("ln", "--symbolic", "--force", SONAME, prefix.join("lib/libvoxcarve_c.so")).run()
 }
 
 /// Lays out the program and the libraries.
 fn stage() -> Result<PathBuf> {
+    install::system_packages(&[install::GL, install::C])?;
     let built = Built::by(&mut cargo(WHOLE_BUILD))?;
     let stage = empty_folder(work_path("stage"))?;
     built.copy_stripped("voxcarve-under-test", &stage.join("bin/voxcarve"))?;
@@ -44,10 +54,6 @@ fn stage() -> Result<PathBuf> {
 
 /// Adds the C library and its test, the Python package and the overlay example to a folder.
 pub fn add_libraries(built: &Built, stage: &Path) -> Result<()> {
-    install::system_packages(&format!(
-        "{} gcc pkgconf libegl-dev libopengl-dev",
-        checks::GL_PACKAGES
-    ))?;
     lay_out_c(built, stage)?;
     command!("cp", "-r", "crates/python/python", stage).run()?;
     built.copy_stripped("voxcarve_native", &stage.join("python/voxcarve/_native.abi3.so"))?;
@@ -67,28 +73,21 @@ pub fn add_libraries(built: &Built, stage: &Path) -> Result<()> {
 }
 
 pub fn c_tests() -> Result<()> {
+    install::system_packages(&[install::VTK])?;
     let stage = stage()?;
     command!(stage.join("bin/c-test")).env("LD_LIBRARY_PATH", stage.join("lib")).run()?;
 
-    install::system_packages("cmake make g++ libvtk9-dev")?;
     let build = work_path("vtk-example");
-    command!(
-        "cmake",
-        "-Wno-dev",
-        "--log-level=ERROR",
-        "-S",
-        "crates/capi/examples/vtk",
-        "-B",
-        &build
-    )
-    .env("CMAKE_PREFIX_PATH", &stage)
-    .run()?;
+    command!("cmake", "-S", "crates/capi/examples/vtk", "-B", &build)
+        .args(["-Wno-dev", "--log-level=ERROR"])
+        .env("CMAKE_PREFIX_PATH", &stage)
+        .run()?;
     command!("cmake", "--build", &build).run()?;
     command!("xvfb-run", "--auto-servernum", build.join("carve_vtk")).run()
 }
 
 pub fn python_tests(arguments: &[&str]) -> Result<()> {
-    let (stage, tools) = (stage()?, install::python_tools()?);
+    let (tools, stage) = (install::python_tools()?, stage()?);
     let path = std::env::var_os("PATH").unwrap_or_default();
     let path = [stage.join("bin")].into_iter().chain(std::env::split_paths(&path));
     command!(tools.join("pytest"), "-q", "-rs", "crates/python/tests", "workflows")

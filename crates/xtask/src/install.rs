@@ -9,8 +9,23 @@ use crate::shell::{Run, command, work_path};
 
 const PYTHON_REQUIREMENTS: &str = "crates/xtask/requirements.txt";
 
+/// Software GL without and with a display, and the libraries that the window loads.
+pub const GL: &str = "libegl1 libegl-mesa0 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri xvfb \
+    xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1";
+pub const VIDEO: &str = "ffmpeg";
+pub const C: &str = "gcc pkgconf libegl-dev libopengl-dev";
+pub const VTK: &str = "cmake make g++ libvtk9-dev";
+pub const PYTHON: &str = "python3-venv";
+
+/// All that the tests need. A package that is installed after the suite was built has it rebuilt.
+pub fn test_tools() -> Result<()> {
+    system_packages(&[GL, VIDEO, C, VTK, PYTHON])?;
+    python_tools().map(drop)
+}
+
 /// Installs those of the named Debian packages that are missing, through sudo if need be.
-pub fn system_packages(names: &str) -> Result<()> {
+pub fn system_packages(groups: &[&str]) -> Result<()> {
+    let names = groups.join(" ");
     let format = "--showformat=${Package} ${db:Status-Status}\n";
     let Ok(states) = command!("dpkg-query", "--show", format).read() else {
         println!("this is not Debian; install the equivalents of these yourself: {names}");
@@ -37,7 +52,7 @@ pub fn python_tools() -> Result<PathBuf> {
     let venv = work_path("venv");
     let (wanted, installed) = (fs::read(PYTHON_REQUIREMENTS)?, venv.join("requirements.txt"));
     if fs::read(&installed).ok().as_ref() != Some(&wanted) {
-        system_packages("python3-venv")?;
+        system_packages(&[PYTHON])?;
         println!("installing {PYTHON_REQUIREMENTS} in {}", venv.display());
         command!("python3", "-m", "venv", &venv).run()?;
         command!(venv.join("bin/pip"), "install", "-q", "--no-compile", "-r", PYTHON_REQUIREMENTS)

@@ -16,7 +16,8 @@ const USAGE: &str = "\
 usage: cargo xtask CHORE
 
   test [rust|c|python]  Install the packages that are missing, and run all tests or one kind
-  lint                  Run rustfmt, clippy, ruff and mypy
+  setup                 Only install what the tests need
+  lint                  Run rustfmt, clippy, rustdoc, ruff and mypy
   ptx [--check]         Compile the CUDA kernels to PTX, or check that the PTX is current
   gpu-bundle [--dev] [--parts=scans,window,hosts,vtk]
                         Pack the tests into gpu-bundle/, for a GPU machine with no Rust
@@ -35,7 +36,9 @@ fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match &arguments[..] {
+        ["setup"] => install::test_tools(),
         ["test"] => {
+            install::test_tools()?;
             checks::rust_tests()?;
             hosts::c_tests()?;
             hosts::python_tests(&[])

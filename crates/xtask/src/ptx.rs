@@ -45,7 +45,7 @@ pub fn check() -> Result<()> {
 fn outdated() -> Result<BTreeMap<PathBuf, Option<String>>> {
     let nvrtc = Nvrtc::install()?;
     let mut wanted = BTreeMap::new();
-    for folder in KERNEL_FOLDERS.map(Path::new).into_iter().filter(|folder| folder.exists()) {
+    for folder in KERNEL_FOLDERS.map(Path::new) {
         let output = folder.join("ptx");
         fs::create_dir_all(&output)?;
         wanted.extend(files_in(&output, "ptx")?.into_iter().map(|path| (path, None)));
@@ -72,13 +72,13 @@ struct Nvrtc {
     _builtins: Library,
 }
 
-#[allow(unsafe_code)]
+#[expect(unsafe_code, reason = "NVRTC is a C library")]
 impl Nvrtc {
     fn install() -> Result<Self> {
         let site = work_path(WHEEL);
         let folder = site.join("nvidia/cuda_nvrtc/lib");
         if !folder.exists() {
-            install::system_packages("python3-pip")?;
+            install::system_packages(&["python3-pip"])?;
             println!("installing {WHEEL} in {}", site.display());
             command!("python3", "-m", "pip", "install", "--quiet", "--target", &site, WHEEL)
                 .run()?;

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use crate::hosts::LICENCES;
 use crate::install;
 use crate::shell::{Run, cargo, command, empty_folder, files_in, work_path};
 
@@ -15,16 +16,21 @@ const UNPUBLISHED: &str = "--exclude xtask --exclude voxcarve-tests --exclude vo
 const UNWANTED: [&str; 6] = ["winit", "glutin", "egui", "nifti", "voxcarve-io", "voxcarve-raycast"];
 
 const PYTHON_USE: &str = r#"
-import importlib.metadata, importlib.resources, numpy, voxcarve
+import importlib.metadata, importlib.resources, numpy, pathlib, sys, voxcarve
 recipe = {"version": 1, "edits": [{"where": "all", "do": {"set": 2}}]}
 assert voxcarve.apply(numpy.zeros((3, 4, 5), "i2"), numpy.eye(4), recipe).sum() == 120
-assert "-abi3-" in importlib.metadata.distribution("voxcarve").read_text("WHEEL")
+wheel = importlib.metadata.distribution("voxcarve")
+assert "-abi3-" in wheel.read_text("WHEEL")
+assert "import nibabel" in wheel.read_text("METADATA"), "the wheel lacks its README"
+for licence in map(pathlib.Path, sys.argv[1:]):
+    assert wheel.read_text(f"licenses/{licence.name}") == licence.read_text(), licence.name
 assert importlib.resources.files("voxcarve").joinpath("py.typed").is_file()
 "#;
 
 pub fn installs() -> Result<()> {
-    install::system_packages("git python3-venv")?;
+    install::system_packages(&["git", install::PYTHON])?;
     let outside = empty_folder(std::env::temp_dir().join("voxcarve-installs"))?;
+    forget_own_builds()?;
     from_packages(&outside)?;
     let repository = commit_working_tree(&outside)?;
     let url = format!("file://{}", repository.display());
@@ -37,6 +43,18 @@ pub fn installs() -> Result<()> {
     wheel(&outside, &repository)?;
     fs::remove_dir_all(outside)?;
     println!("every install works");
+    Ok(())
+}
+
+/// `cargo install --git` takes a crate that it has built before to be unchanged, whatever the
+/// revision, and would install the code of an earlier rehearsal.
+fn forget_own_builds() -> Result<()> {
+    for entry in fs::read_dir(work_path("installs/release/.fingerprint")).into_iter().flatten() {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with("voxcarve-") {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
     Ok(())
 }
 
@@ -70,6 +88,10 @@ fn from_packages(outside: &Path) -> Result<()> {
         let name = stem.trim_end_matches(concat!("-", env!("CARGO_PKG_VERSION")));
         let folder = empty_folder(outside.join("packages").join(name))?;
         command!("tar", "--strip-components=1", "--touch", "-xf", &package, "-C", &folder).run()?;
+        for file in LICENCES.into_iter().chain(["README.md"]) {
+            let is_packed = fs::read(folder.join(file)).ok() == Some(fs::read(file)?);
+            ensure!(is_packed, "the package of {name} lacks {file}");
+        }
         if !matches!(name, "voxcarve" | "voxcarve-capi") {
             patches += &format!("{name}.path = {folder:?}\n");
         }
@@ -91,7 +113,7 @@ fn commit_working_tree(outside: &Path) -> Result<PathBuf> {
     let files =
         command!("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").read()?;
     let files = files.split_terminator('\0').filter(|file| Path::new(file).exists());
-    command!("cp", "--parents", "--target-directory", &repository).args(files).run()?;
+    command!("cp", "--parents", "--no-dereference", "-t", &repository).args(files).run()?;
     let commit =
         "-c user.name=xtask -c user.email= -c commit.gpgsign=false commit --quiet -m Rehearsal";
     for words in ["init --quiet", "add --all", commit] {
@@ -120,5 +142,8 @@ fn wheel(outside: &Path, repository: &Path) -> Result<()> {
     command!("python3", "-m", "venv", &venv).run()?;
     quickly(command!(venv.join("bin/pip"), "install", "--quiet", repository.join("crates/python")))
         .run()?;
-    command!(venv.join("bin/python"), "-c", PYTHON_USE).current_dir(outside).run()
+    command!(venv.join("bin/python"), "-c", PYTHON_USE)
+        .args(LICENCES.map(|licence| repository.join(licence)))
+        .current_dir(outside)
+        .run()
 }

@@ -86,4 +86,20 @@ fn a_new_step_replaces_those_undone(route: Route) {
     );
 }
 
-on_each_route!(a_small_volume_stays_within_budget, a_new_step_replaces_those_undone);
+fn with_no_budget_restore_still_works(route: Route) {
+    let scan = speckled(cubes([20; 3]));
+    let options = Options::default().with_history(HistoryBudget::NONE);
+    let mut rig = Rig::with_options(route, &scan, options);
+    for value in [-1.0, -2.0, -3.0] {
+        rig.apply(&set(Region::All, value)).unwrap();
+    }
+    assert_eq!((rig.history_used(), rig.dropped_steps()), (HistoryBudget::NONE, 3));
+    rig.apply(&Edit::new("Restore", Region::All, Action::Restore)).unwrap();
+    assert_same(&rig.scan(), scan.texels(), "restored");
+}
+
+on_each_route!(
+    a_small_volume_stays_within_budget,
+    with_no_budget_restore_still_works,
+    a_new_step_replaces_those_undone
+);

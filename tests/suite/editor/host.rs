@@ -69,11 +69,24 @@ fn misuse_names_its_cause(backend: Backend) {
 
     let mut editor = attach(gl, name, backend).unwrap();
     assert!(matches!(editor.apply(&set(Region::Label(1), 0.0)), Err(Error::NoLabels)));
+    for (range, bins) in [([0.0, 1.0], 0), ([0.0, 1.0], 4097), ([1.0, 0.0], 9), ([f64::NAN; 2], 9)]
+    {
+        assert!(matches!(editor.histogram(range, bins), Err(Error::InvalidHistogram { .. })));
+    }
     let too_small = VolumeTexture::new(gl, [7; 3], TextureFormat::R16Ui).unwrap();
     assert!(matches!(editor.attach_labels(too_small.name()), Err(Error::LabelsDoNotFit(_))));
     std::thread::scope(|scope| {
         let elsewhere = scope.spawn(|| editor.apply(&carve)).join().unwrap();
         assert!(matches!(elsewhere, Err(Error::Gl(GlError::NoCurrentContext))));
+    });
+    std::thread::scope(|scope| {
+        let in_another_context = scope.spawn(|| {
+            let _other = headless();
+            [editor.apply(&carve).map(drop), editor.reload()]
+        });
+        for refusal in in_another_context.join().unwrap() {
+            assert!(matches!(refusal, Err(Error::Gl(GlError::OtherContext))));
+        }
     });
     specify(gl, texture, 9, glow::R8);
     if let Err(refusal) = check_errors(gl, "re-specifying") {

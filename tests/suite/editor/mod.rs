@@ -22,10 +22,10 @@ macro_rules! on_each_route {
 }
 
 mod frames;
+mod gpu_memory;
 mod history;
 mod host;
 mod huge;
-mod leaks;
 mod model;
 mod random;
 mod regions;

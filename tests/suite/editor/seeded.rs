@@ -172,7 +172,10 @@ fn ragged_figures_match_the_voxels(route: Route) {
                 .as_bytes()
                 .to_vec()
         });
-        assert_eq!(rig.read_bricks(Layer::Scan, 0, &bricks).unwrap().as_bytes(), boxes.concat());
+        assert_eq!(
+            rig.copy_bricks(Layer::Scan, 0, &bricks).unwrap().into_texels().unwrap().as_bytes(),
+            boxes.concat()
+        );
     }
 }
 

@@ -86,7 +86,7 @@ fn calls_out_of_order_are_errors(route: Route) {
     );
     assert!(matches!(rig.value_at(Layer::Scan, [usize::MAX; 3]), Err(Error::OutsideVolume { .. })));
     assert!(matches!(
-        rig.read_bricks(Layer::Scan, 0, &[u32::MAX]),
+        rig.copy_bricks(Layer::Scan, 0, &[u32::MAX]),
         Err(Error::OutsideVolume { .. })
     ));
     rig.begin().unwrap();

@@ -168,3 +168,21 @@ fn the_demo_is_written_and_a_closed_pipe_is_no_failure() {
         info.args(["info", "démo 头.nii.gz"]).stdout(Stdio::from(writer)).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn render_paints_from_other_frames_as_apply_does() {
+    let scratch = Scratch::new();
+    // Each frame is bright in one half.
+    let voxels: Vec<i16> =
+        (0..1024).map(|at| 500 * i16::from((at % 8 < 4) == (at < 512))).collect();
+    scratch.write("in.nii", Nii::new(&[8, 8, 8, 2], INT16, &voxels));
+    let paint = json!([{"where": {"range": {"min": 1}}, "do": {"paint": 2}, "frames": "all"}]);
+    apply(&scratch, paint, "in.nii --labels-out labels.nii").succeeds();
+    assert_eq!(last_voxels::<u8>(scratch.path("labels.nii"), 512), [2; 512]);
+    let [by_recipe, by_file] = ["--recipe recipe.json", "--labels labels.nii"].map(|words| {
+        let render = format!("render in.nii -o out.png --draft --size 40x40 --frame 1 {words}");
+        scratch.voxcarve().args(render.split(' ')).succeeds();
+        contents(scratch.path("out.png"))
+    });
+    assert!(by_recipe == by_file);
+}

@@ -16,6 +16,7 @@ fn each_bad_file_is_named_with_its_cause_and_nothing_is_written() {
         ("empty.nii", vec![], "empty"),
         ("text.nii", b"<html>Not found</html>".into(), "not a NIfTI"),
         ("slice.dcm", dicom, "dcm2niix"),
+        ("old.dcm", b"\x08\0\x05\0\x0a\0\0\0ISO_IR 100".into(), "dcm2niix"),
         ("scan.nrrd", b"NRRD0004\ntype: short\n".into(), "NRRD"),
         ("half-header.nii", ramp().0[..200].into(), "truncated"),
         ("half-voxels.nii", ramp().0[..400].into(), "needs 592 bytes, and there are 400"),
@@ -102,4 +103,23 @@ fn no_damaged_header_byte_causes_a_panic() {
         }
     }
     assert!((1000..2900).contains(&opened), "{opened}");
+}
+
+/// The files are sparse, and the cap is on address space.
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_cap_on_memory_the_error_says_what_was_needed() {
+    let scratch = Scratch::new();
+    scratch.write("recipe.json", r#"{"version": 1, "edits": [{"where": "all", "do": "median"}]}"#);
+    for (dims, cause) in
+        [([2048, 2048, 1024], "in.nii: 4096 MiB"), ([1024, 1024, 256], "edit 1: 1024 MiB")]
+    {
+        let bytes = Nii::ramp().with::<i16>(42, &dims).with(70, &[2_i16, 8]);
+        let file = fs::File::options().write(true).open(scratch.write("in.nii", bytes)).unwrap();
+        file.set_len(352 + dims.map(|edge| edge as u64).iter().product::<u64>()).unwrap();
+        let script = "ulimit -v 1200000; exec \"$0\" apply recipe.json in.nii --backend cpu";
+        let mut shell = Command::new("sh");
+        shell.current_dir(scratch.folder()).args(["-c", script]).arg(crate::support::binary());
+        assert_says(&shell.env("RAYON_NUM_THREADS", "2").fails(), &[cause, "can be had"]);
+    }
 }

@@ -46,3 +46,14 @@ fn two_scans_of_one_name_are_refused_before_anything_is_written() {
     let message = apply(&scratch, json!([]), "a/t1.nii b/t1.nii --out-dir b --force").fails();
     assert_says(&message, &["another input, b/t1.nii"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_utf_8_is_kept() {
+    use std::os::unix::ffi::OsStrExt;
+    let (scratch, name) = (Scratch::new(), std::ffi::OsStr::from_bytes);
+    scratch.write(name(b"caf\xe9.nii"), Nii::ramp());
+    let paint = json!([{"where": "all", "do": {"paint": 1}}]);
+    apply(&scratch, paint, "--out-dir out").arg(name(b"caf\xe9.nii")).succeeds();
+    assert!(scratch.path(name(b"out/caf\xe9_labels.nii.gz")).exists());
+}

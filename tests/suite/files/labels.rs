@@ -1,7 +1,7 @@
 //! Label files.
 
 use voxcarve_io::LabelFile;
-use voxcarve_volume::{Encoding, Grid, Scaling, Volume};
+use voxcarve_volume::{Encoding, Grid, Volume};
 
 use super::*;
 
@@ -18,7 +18,7 @@ fn load(scratch: &Scratch, file: &Nii, scan: Grid) -> voxcarve_io::Result<(Label
 }
 
 fn saved(scratch: &Scratch, file: &LabelFile, labels: Vec<u16>) -> Vec<u8> {
-    let layer = Volume::new(*file.grid(), Encoding::U16, Scaling::IDENTITY, labels.into()).unwrap();
+    let layer = Volume::from_labels(*file.grid(), labels).unwrap();
     file.save(scratch.path("out.nii"), &layer, &Progress::default()).unwrap();
     contents(scratch.path("out.nii"))
 }
@@ -97,7 +97,7 @@ fn new_labels_and_masks_have_the_scans_geometry_and_nothing_else_of_it() {
     let scratch = Scratch::new();
     let placed = |file: Nii| file.with(252, &[1_i16]).with(256, &[0.5_f32, 0.5, 0.5, 7.0]);
     let scan = placed(Nii::new(&[4, 1, 1, 2], INT16, &[0_i16; 8])).with(112, &[2.0_f32, 5.0]);
-    let scan = open(scratch.write("scan.nii", scan.with(148, b"Doe").with_extension(b"Jane")));
+    let scan = open(scratch.write("scan.nii", scan.with(148, b"ID1").with_extension(b"1970")));
     let expected =
         |labels: [u8; 4]| placed(Nii::new(&[4, 1, 1], UINT8, &labels)).with(48, &[1_i16; 4]).0;
     assert_eq!(

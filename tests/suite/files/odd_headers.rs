@@ -82,11 +82,11 @@ fn values_that_are_not_finite_stay_out_of_the_statistics() {
 #[test]
 fn text_is_kept_and_listed_wherever_it_hides_until_it_is_cleared() {
     let scratch = Scratch::new();
-    let mut original = Nii::ramp().with(148, b"T1\0Doe^Jane").with_extension(b"born 1970");
+    let mut original = Nii::ramp().with(148, b"T1\0ID^12345").with_extension(b"born 1970");
     original.0.extend(b"ward 7");
     scratch.write("in.nii", &original);
     let listing = scratch.voxcarve().args(["info", "in.nii"]).succeeds();
-    assert_says(&listing, &["T1 Doe^Jane", "born 1970", "ward 7"]);
+    assert_says(&listing, &["T1 ID^12345", "born 1970", "ward 7"]);
     apply(&scratch, json!([]), "in.nii -o kept.nii").succeeds();
     assert_eq!(contents(scratch.path("kept.nii")), original.0);
     apply(&scratch, json!([]), "in.nii -o cleared.nii --clear-header").succeeds();

@@ -26,15 +26,26 @@ fn version_1_files_open_also_as_windows_saves_them() {
 }
 
 #[test]
-fn a_near_miss_is_named() {
-    for (from, to, cause) in [
-        ("\"version\": 1", "\"version\": 2", "not version 2 at line 2"),
-        ("\"colour\"", "\"color\"", "unknown field `color`"),
-        ("\"opacity\": 1", "\"opacity\": 100", "point 2 "),
+fn a_near_miss_is_named_with_its_line() {
+    let point = r#"{"value": 0, "colour": [0, 0, 0], "opacity": 0},"#;
+    let crowded = format!("\"points\": [{}", point.repeat(63));
+    for (from, to, cause, line) in [
+        ("\"version\": 1", "\"new\": 0, \"version\": 2", "not version 2", 2),
+        ("\"colour\"", "\"color\"", "unknown field `color`", 6),
+        ("\"opacity\": 1", "\"opacity\": 100", "point 2 ", 7),
+        ("[0, 1, 0]", "[0, 255, 0]", "from 0 to 1", 6),
+        ("\"points\": [", &crowded, "1 to 64 points, not 65", 5),
     ] {
         let message = Preset::from_json(&PRESET.replace(from, to)).unwrap_err().to_string();
-        assert!(message.contains(cause), "{message}");
+        assert!(message.contains(cause) && message.contains(&format!("line {line}")), "{message}");
     }
-    let message = ViewSettings::from_json(&VIEW.replace("0.5\n", "0\n")).unwrap_err().to_string();
-    assert!(message.contains("step_voxels"), "{message}");
+    for (from, to, cause, line) in [
+        ("0.5\n", "0\n", "step_voxels", 37),
+        ("[1, 0, 0]", "[255, 0, 0]", "iso needs a colour", 17),
+        ("\"width\": 1000", "\"width\": -1", "minip", 20),
+        ("[-140, -140", "[150, -140", "above max_mm", 25),
+    ] {
+        let message = ViewSettings::from_json(&VIEW.replace(from, to)).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains(&format!("line {line}")), "{message}");
+    }
 }

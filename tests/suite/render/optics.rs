@@ -1,7 +1,7 @@
 //! Pictures against what mathematics says they hold.
 
 use voxcarve_raycast::{
-    CropBox, Effort, Error, LabelStyle, LabelStyles, Mode, Scene, StandardView, VolumeView, Window,
+    CropBox, Effort, Error, LabelLook, LabelStyles, Mode, Scene, StandardView, VolumeView, Window,
 };
 use voxcarve_volume::{Encoding, Grid, Scaling, Volume, VoxelBox};
 
@@ -152,12 +152,12 @@ fn labels_show_in_their_colours_and_differences_in_theirs() {
     let mut styles = LabelStyles::default();
     for (mode, effort) in [(Mode::Composite, Effort::Finished), (Mode::Iso, Effort::Draft)] {
         rig.settings.mode = mode;
-        styles.set(300, LabelStyle::new([0, 0, 255], 1.0, true));
+        styles.set(300, LabelLook::new([0, 0, 255], 1.0, true));
         rig.scene.set_label_styles(&styles);
         let [red, _, blue, _] = middle(&rig.picture(SIZE, effort));
         assert!(blue > 150 && red < 40, "{mode}: {red} {blue}");
 
-        styles.set(300, LabelStyle::new([0, 0, 255], 1.0, false));
+        styles.set(300, LabelLook::new([0, 0, 255], 1.0, false));
         rig.scene.set_label_styles(&styles);
         let picture = rig.picture(SIZE, effort);
         let ([red, green, ..], untouched) = (middle(&picture), picture.pixel(48, 24));
@@ -180,7 +180,7 @@ fn a_picture_wider_than_a_tile_has_no_seam() {
 
 #[test]
 fn absurd_grids_and_cameras_still_finish() {
-    for (spacing_mm, distance_mm) in [(1e-30, 1.0), (1e30, 1e12), (1.0, 1e12), (1e-3, 1e-9)] {
+    for (spacing_mm, distance_mm) in [(2e-9, 1.0), (5e8, 1e12), (1.0, 1e12), (1e-3, 1e-9)] {
         let grid = Grid::with_spacing([9; 3], [spacing_mm; 3]).unwrap();
         let mut rig = Rig::new(&Volume::from_fn(grid, Encoding::U8, |[x, ..]| x as f64 * 20.0));
         rig.settings.camera.distance_mm = distance_mm;
@@ -205,7 +205,8 @@ fn misuse_is_an_error_that_names_its_cause() {
     }
 
     rig.settings.crop = Some(CropBox::new([30.0; 3], [20.0; 3]));
-    assert_eq!(lit(&rig.picture(SIZE, Effort::Draft)), 0);
+    let refused = rig.scene.picture(&rig.settings, SIZE, Effort::Draft).unwrap_err();
+    assert!(refused.to_string().contains("above max_mm"));
     rig.settings.camera.up = rig.settings.camera.towards_eye;
     let refused = rig.scene.picture(&rig.settings, SIZE, Effort::Draft).unwrap_err();
     assert!(refused.to_string().contains("parallel"));

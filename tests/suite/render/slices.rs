@@ -1,7 +1,7 @@
 use nalgebra::Matrix4;
 use voxcarve_raycast::{
-    ColourMap, Convention, LabelDisplay, LabelStyle, LabelStyles, Sampling, SliceAxes, SlicePlane,
-    SliceStyle, SliceView, Window,
+    ColourMap, Convention, LabelLook, LabelStyles, Sampling, SliceAxes, SlicePlane, SliceStyle,
+    SliceView, Window,
 };
 use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox, WorldAxis};
 
@@ -82,16 +82,16 @@ fn labels_fill_or_outline_and_never_blend_into_a_third() {
     rig.add_labels(|[x, ..]| if x < 4 { 1 } else { 3 });
     let mut styles = LabelStyles::default();
     for (label, colour) in [(1, [255, 0, 0]), (2, [0, 255, 0]), (3, [0, 0, 255])] {
-        styles.set(label, LabelStyle::new(colour, 1.0, true));
+        styles.set(label, LabelLook::new(colour, 1.0, true));
     }
     rig.scene.set_label_styles(&styles);
-    for (display, inside, edge) in [
-        (LabelDisplay::Hidden, 0, 0),
-        (LabelDisplay::Fill, 102, 102),
-        (LabelDisplay::Outline, 0, 255),
-        (LabelDisplay::FillAndOutline, 102, 255),
+    for (fills, outlines, inside, edge) in [
+        (false, false, 0, 0),
+        (true, false, 102, 102),
+        (false, true, 0, 255),
+        (true, true, 102, 255),
     ] {
-        style.labels = display;
+        (style.fills_labels, style.outlines_labels) = (fills, outlines);
         let picture = draw(&mut rig, &plane, &style);
         assert_eq!((picture.pixel(30, 40)[0], picture.pixel(47, 40)[0]), (inside, edge));
         assert_eq!(picture.pixel(48, 40), [0, 0, edge, 255]);

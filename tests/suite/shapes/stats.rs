@@ -46,6 +46,14 @@ fn csv_keeps_names_as_text_and_negative_numbers_as_numbers() {
 }
 
 #[test]
+fn names_that_the_viewer_saved_are_found() {
+    let scratch = scratch_with_labels();
+    scratch.write("labels.names.txt", "2 255 0 0 1 1 1 \"Liver\"\n");
+    assert!(stats(&scratch, "--csv").contains("\n2,Liver,"));
+    assert!(!stats(&scratch, "--csv --label-table names.txt").contains("Liver"));
+}
+
+#[test]
 fn the_plain_table_lines_up() {
     let table = stats(&scratch_with_labels(), "--label-table names.txt");
     let expected = [

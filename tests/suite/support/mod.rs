@@ -21,7 +21,6 @@ use voxcarve_gl::HeadlessContext;
 
 /// Makes the tests `NAME::cpu` and `NAME::cuda` of each `fn NAME(backend)`, whose parameter is a
 /// `Backend` or a `String`. Attributes before a name go on both.
-#[macro_export]
 macro_rules! on_each_backend {
     ($($(#[$attribute:meta])* $name:ident),+ $(,)?) => {$(
         mod $name {

@@ -26,14 +26,6 @@ impl Picture {
         Self { width, height, pixels }
     }
 
-    /// Writes the picture, for a person to look at.
-    pub fn save_png(&self, path: impl AsRef<Path>) {
-        let file = File::create(path).unwrap();
-        let mut encoder = png::Encoder::new(file, self.width as u32, self.height as u32);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header().unwrap().write_image_data(self.pixels.as_flattened()).unwrap();
-    }
-
     /// One pixel, counted from the top left.
     pub fn pixel(&self, x: usize, y: usize) -> [u8; 4] {
         self.pixels[y * self.width + x]

@@ -7,12 +7,6 @@ use tempfile::TempDir;
 /// A temporary folder in which the program runs, with settings and journals of its own.
 pub struct Scratch(TempDir);
 
-impl Default for Scratch {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl Scratch {
     /// An empty folder, removed when this is dropped.
     pub fn new() -> Self {

@@ -47,8 +47,12 @@ pub fn options(scratch: &Scratch, scan: impl Into<PathBuf>) -> LaunchOptions {
 
 impl Driver {
     pub fn launch(options: LaunchOptions) -> Self {
+        Self::start(Launch::new(options))
+    }
+
+    pub fn start(launch: Launch) -> Self {
         let context = headless();
-        let (gl, mut launch) = (context.gl().clone(), Some(Launch::new(options)));
+        let (gl, mut launch) = (context.gl().clone(), Some(launch));
         let harness = Harness::builder()
             .with_size(vec2(1280.0, 720.0))
             .with_step_dt(1.0 / 60.0)

@@ -93,6 +93,21 @@ fn quitting_asks_before_losing_work() {
     assert!(is_closing(&mut driver) && read(&scratch.path("out.nii")) == carved);
 }
 
+#[test]
+fn a_double_click_on_a_folder_enters_just_that_folder() {
+    let scratch = Scratch::new();
+    std::fs::create_dir_all(scratch.path("a/deeper")).unwrap();
+    let mut options = options(&scratch, scenes::write(&scratch, "scan.nii", &plates()));
+    options.places = Default::default();
+    let mut driver = Driver::launch(options);
+    driver.key(CTRL, Key::O);
+    let folder = driver.find("a/").center();
+    for _ in 0..2 {
+        driver.drag_with(egui::PointerButton::Primary, &[folder]);
+    }
+    assert!(driver.shows("deeper/"));
+}
+
 #[derive(Debug)]
 struct Dropped(PathBuf);
 

@@ -3,7 +3,10 @@
 mod brushes;
 pub mod driver;
 mod files;
+mod odd_input;
 mod panels;
+mod recovery;
+mod replacing;
 mod safety;
 pub mod scenes;
 mod tools;

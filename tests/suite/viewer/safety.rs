@@ -1,4 +1,4 @@
-//! Crashes, GPU faults, full history and long use.
+//! GPU faults, full history and long use.
 
 use std::fs;
 
@@ -6,77 +6,37 @@ use egui::Key;
 use glow::HasContext;
 use voxcarve::document::Source;
 use voxcarve_edit::{Action, Edit, Fault, Layer, Region};
+use voxcarve_interop::Module;
+use voxcarve_volume::VoxelBox;
 
 use super::driver::{CTRL, Driver, options};
 use super::files::{carve, is_unsaved};
-use super::scenes::{self, plates, read};
-use crate::support::Scratch;
+use super::scenes::{plates, read};
+use crate::support::{CommandExt, Scratch, headless};
 
 pub fn journals_in(folder: &std::path::Path) -> usize {
     fs::read_dir(folder).map_or(0, Iterator::count)
 }
 
-fn paint(driver: &mut Driver) {
+/// Whether this process runs just the test named. If not, it is run in one that does, and must pass.
+fn is_alone(test: &str) -> bool {
+    if std::env::var_os("VOXCARVE_TEST_ALONE").is_some() {
+        return true;
+    }
+    let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
+    alone.args(["--exact", test, "--include-ignored", "--nocapture"]);
+    let report = alone.env("VOXCARVE_TEST_ALONE", "1").succeeds();
+    assert!(report.contains("1 passed"), "{report}");
+    false
+}
+
+pub fn paint(driver: &mut Driver) {
     driver.workspace().run(Edit::new("Paint", Region::ball([20.0; 3], 3.0), Action::Paint(300)));
     driver.settle();
 }
 
-fn both_layers(driver: &mut Driver) -> [voxcarve_volume::Volume; 2] {
+pub fn both_layers(driver: &mut Driver) -> [voxcarve_volume::Volume; 2] {
     [Layer::Scan, Layer::Labels].map(|layer| driver.voxels(layer))
-}
-
-#[test]
-fn work_is_recovered_after_a_save_over_the_input_and_an_undo() {
-    let scratch = Scratch::new();
-    let mut launch = options(&scratch, scenes::write(&scratch, "scan.nii", &plates()));
-    launch.destinations.scan = Some(scratch.path("scan.nii"));
-    let mut driver = Driver::launch(launch.clone());
-    carve(&mut driver, 10.0);
-    carve(&mut driver, 30.0);
-    driver.key(CTRL, Key::S);
-    driver.key(CTRL, Key::Z);
-    paint(&mut driver);
-    let work = both_layers(&mut driver);
-    // Dropped without quitting, it leaves its journal as a crash would. Twice over.
-    for _ in 0..2 {
-        drop(driver);
-        driver = Driver::launch(launch.clone());
-        assert!(driver.shows("Recover unsaved work?"));
-        driver.tap(Key::Enter);
-        assert!(both_layers(&mut driver) == work && is_unsaved(&mut driver));
-    }
-    assert_eq!(journals_in(&scratch.path("journals")), 1);
-    driver.key(CTRL, Key::Q);
-    driver.click("Discard changes");
-    assert_eq!(journals_in(&scratch.path("journals")), 0);
-}
-
-#[test]
-fn recovered_work_too_large_for_history_is_still_unsaved_and_journalled() {
-    let scratch = Scratch::new();
-    scratch.write("settings.json", r#"{"history_gpu_mib": 0, "history_host_mib": 0}"#);
-    let mut driver = Driver::on(&scratch, &plates());
-    carve(&mut driver, 10.0);
-    let work = driver.voxels(Layer::Scan);
-    for _ in 0..2 {
-        drop(driver);
-        driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
-        driver.tap(Key::Enter);
-        assert!(driver.voxels(Layer::Scan) == work && is_unsaved(&mut driver));
-    }
-}
-
-#[test]
-fn recovery_can_be_put_off_or_refused() {
-    let scratch = Scratch::new();
-    carve(&mut Driver::on(&scratch, &plates()), 10.0);
-    for (answer, journals) in [("Not now", 1), ("Discard it", 0)] {
-        let mut driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
-        driver.click(answer);
-        assert!(driver.voxels(Layer::Scan) == plates());
-        driver.key(CTRL, Key::Q);
-        assert_eq!(journals_in(&scratch.path("journals")), journals);
-    }
 }
 
 #[test]
@@ -87,6 +47,22 @@ fn running_out_of_memory_fails_only_that_edit() {
     assert!(driver.notices().contains("memory") && driver.voxels(Layer::Scan) == plates());
     carve(&mut driver, 10.0);
     assert_eq!(driver.history(), ["Carve"]);
+}
+
+#[test]
+fn a_step_that_the_journal_had_no_memory_for_is_recorded_with_the_next() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    driver.canvas().apply(&Edit::new("Clear", Region::All, Action::Set(7.0))).unwrap();
+    driver.canvas().document.editor().unwrap().inject_fault(Fault::OutOfMemory);
+    driver.settle();
+    assert!(driver.notices().contains("would lose the last step"), "{}", driver.notices());
+    paint(&mut driver);
+    let work = both_layers(&mut driver);
+    drop(driver);
+    let mut driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
+    driver.tap(Key::Enter);
+    assert!(both_layers(&mut driver) == work);
 }
 
 #[test]
@@ -103,6 +79,84 @@ fn work_is_saved_after_the_gpu_is_lost() {
     driver.key(CTRL, Key::S);
     assert!(driver.notices().contains("saved from the journal"), "{}", driver.notices());
     assert!(read(&scratch.path("out.nii")) == scan && !is_unsaved(&mut driver));
+    assert!(read(&scratch.path("out_labels.nii")).texels() == labels.texels());
+}
+
+#[test]
+fn a_save_that_would_lack_the_last_edit_asks_first() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    carve(&mut driver, 10.0);
+    let earlier = driver.voxels(Layer::Scan);
+    driver.canvas().apply(&Edit::new("Clear", Region::All, Action::Set(7.0))).unwrap();
+    driver.canvas().document.editor().unwrap().inject_fault(Fault::DeviceLost);
+    driver.key(CTRL, Key::S);
+    assert!(driver.shows("without the latest edits") && !scratch.path("out.nii").exists());
+    driver.tap(Key::Enter);
+    assert!(read(&scratch.path("out.nii")) == earlier);
+}
+
+#[test]
+fn a_scan_that_the_journal_cannot_rebuild_is_not_saved_unedited() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    carve(&mut driver, 10.0);
+    driver.key(CTRL, Key::S);
+    fs::remove_file(scratch.path("out.nii")).unwrap();
+    paint(&mut driver);
+    driver.canvas().document.editor().unwrap().inject_fault(Fault::DeviceLost);
+    driver.key(CTRL, Key::S);
+    assert!(driver.notices().contains("not saved"), "{}", driver.notices());
+    assert!(!scratch.path("out.nii").exists());
+    assert_eq!(read(&scratch.path("out_labels.nii")).value([20; 3]), Some(300.0));
+}
+
+#[test]
+fn work_is_offered_again_after_the_gl_context_is_lost() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    carve(&mut driver, 10.0);
+    driver.key(CTRL, Key::S);
+    carve(&mut driver, 20.0);
+    paint(&mut driver);
+    let work = both_layers(&mut driver);
+    // A second context takes the viewer's off the thread, so that none of its GL calls works.
+    drop(headless());
+    let launch = driver.program().relaunch().unwrap();
+    drop(driver);
+    let mut driver = Driver::start(launch);
+    assert!(driver.notices().ends_with("opened again."), "{}", driver.notices());
+    driver.tap(Key::Enter);
+    driver.key(CTRL, Key::S);
+    assert!(read(&scratch.path("out.nii")) == work[0] && !is_unsaved(&mut driver));
+    assert!(read(&scratch.path("out_labels.nii")).value([20; 3]) == Some(300.0));
+}
+
+/// A kernel that traps ruins CUDA for its whole process.
+#[test]
+#[ignore = "needs an NVIDIA GPU, and a process of its own"]
+fn work_is_saved_after_a_real_cuda_fault_unaccompanied() {
+    const TRAP: &str = ".version 7.8\n.target sm_52\n.visible .entry fault() { trap; }";
+    if !is_alone("viewer::safety::work_is_saved_after_a_real_cuda_fault_unaccompanied") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    carve(&mut driver, 10.0);
+    paint(&mut driver);
+    let [scan, labels] = both_layers(&mut driver);
+    assert!(driver.canvas().document.flush_journal());
+    let editor = driver.canvas().document.editor().unwrap();
+    let fault = editor.run_kernel("Fault", Layer::Scan, &VoxelBox::whole([1; 3]), |target| {
+        let kernel = Module::load(target.queue.device(), TRAP).unwrap().kernel("fault").unwrap();
+        // SAFETY: it takes no arguments and touches no memory.
+        unsafe { kernel.launch(target.queue, [1; 3], [1; 3], &[]) }.map_err(|it| it.to_string())
+    });
+    assert!(matches!(fault, Err(voxcarve_edit::Error::Cuda(_))), "{fault:?}");
+    carve(&mut driver, 30.0);
+    driver.key(CTRL, Key::S);
+    assert!(driver.notices().contains("saved from the journal"), "{}", driver.notices());
+    assert!(read(&scratch.path("out.nii")) == scan);
     assert!(read(&scratch.path("out_labels.nii")).texels() == labels.texels());
 }
 
@@ -145,12 +199,8 @@ fn resident_mib() -> u64 {
 #[test]
 #[cfg(target_os = "linux")]
 fn opening_200_files_leaks_nothing() {
-    use crate::support::CommandExt;
-    if std::env::var_os("VOXCARVE_TEST_ALONE").is_none() {
-        let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
-        alone.args(["--exact", "viewer::safety::opening_200_files_leaks_nothing", "--nocapture"]);
-        let report = alone.env("VOXCARVE_TEST_ALONE", "1").succeeds();
-        return assert!(report.contains("1 passed"), "{report}");
+    if !is_alone("viewer::safety::opening_200_files_leaks_nothing") {
+        return;
     }
     let scratch = Scratch::new();
     let grid = voxcarve_volume::Grid::with_spacing([64; 3], [1.0; 3]).unwrap();

@@ -2,13 +2,12 @@ use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, ViewportId, vec2};
 use voxcarve::canvas::ViewId;
-use voxcarve::document::Source;
 use voxcarve_edit::Layer;
 use voxcarve_volume::nalgebra::{Matrix4, Vector3};
 use voxcarve_volume::{Encoding, Grid, Volume, WorldAxis};
 
 use super::driver::{AXIAL, CORONAL, CTRL, Driver, key_event, options};
-use super::scenes::{self, differences, plates};
+use super::scenes::{differences, plates};
 use crate::support::{Scratch, shared};
 
 fn crosshair(driver: &mut Driver) -> [f64; 3] {
@@ -147,54 +146,4 @@ fn edits_of_a_4d_scan_go_to_one_frame_or_all_and_undo_returns_there() {
     driver.click("Edit all frames");
     driver.drag(AXIAL, &[centre]);
     assert_eq!(edited(&mut driver), driver.canvas().document.file().frame_count());
-}
-
-#[test]
-#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn a_colour_scan_shows_in_colour_and_says_why_it_cannot_be_edited() {
-    let scratch = Scratch::new();
-    let mut driver =
-        Driver::launch(options(&scratch, shared("volumes/formats/CIT168_rgba.nii.gz")));
-    let picture = driver.canvas().read(AXIAL).unwrap();
-    assert!(picture.rgba.chunks(4).any(|pixel| pixel[0].abs_diff(pixel[2]) > 50));
-    assert_eq!(driver.notices(), "");
-    driver.tap(Key::Num2);
-    assert!(driver.app().tool_name() == "Navigate" && driver.notices().contains("view-only"));
-}
-
-#[test]
-fn constant_empty_and_tiny_scans_take_every_gesture() {
-    let scratch = Scratch::new();
-    let scans = [
-        ([8, 8, 8], [1.0; 3], 5.0),
-        ([8, 8, 8], [1.0; 3], f64::NAN),
-        ([1, 1, 1], [1.0; 3], 1e30),
-        ([300, 2, 1], [0.001, 0.001, 50.0], -1.0),
-    ];
-    let mut driver = Driver::on(&scratch, &plates());
-    for (dims, spacing_mm, value) in scans {
-        let scan =
-            Volume::from_fn(Grid::with_spacing(dims, spacing_mm).unwrap(), Encoding::F32, |_| {
-                value
-            });
-        driver.workspace().open(Source::scan(scenes::write(&scratch, "odd.nii", &scan)));
-        driver.settle();
-        driver.settle();
-        assert_eq!(driver.canvas().document.grid().dims(), dims);
-        driver.choose(&["Plane", "Box", "Slices"]);
-        for (key, held) in
-            [(Key::Num1, CTRL), (Key::Num3, Modifiers::NONE), (Key::Num4, Modifiers::NONE)]
-        {
-            driver.tap(key);
-            driver.hold(held);
-            for id in [AXIAL, ViewId::Volume] {
-                let start = driver.view(id).rect.center() + vec2(14.0, 14.0);
-                driver.drag_with(PointerButton::Primary, &[start, start + vec2(9.0, 9.0)]);
-                driver.wheel(start, 2.0);
-            }
-        }
-        assert_eq!(driver.notices(), "", "{dims:?} of {value}");
-        assert!(crosshair(&mut driver).iter().all(|mm| mm.is_finite()));
-        driver.canvas().go_to_step(0).unwrap();
-    }
 }

@@ -40,11 +40,11 @@ impl<'a> Viewer<'a> {
         Self { display, process, id: display.focus_window("scan.nii - Voxcarve") }
     }
 
-    /// A short drag to the right, from a point this far below the middle of the 1440x900 window.
-    fn drag(&self, below: i32) {
-        let to = |x: i32| format!("mousemove --window {} {x} {}", self.id, 465 + below);
-        let moves = [700, 720, 740].map(to).join(" ");
-        self.display.xdotool(&format!("{} mousedown 1 {moves} mouseup 1", to(680)));
+    /// A short drag to the right, through a point of the 1440x900 window.
+    fn drag(&self, [x, y]: [i32; 2]) {
+        let to = |right: i32| format!("mousemove --window {} {} {y}", self.id, x + right);
+        let moves = [-20, 0, 20].map(to).join(" ");
+        self.display.xdotool(&format!("{} mousedown 1 {moves} mouseup 1", to(-40)));
     }
 
     fn wait_for_title(&self, title: &str) {
@@ -66,11 +66,11 @@ fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
     let scan = scenes::write(&scratch, "scan.nii", &ball());
     let viewer = Viewer::open(&display, &scratch, "3d");
     display.xdotool("key 2");
-    viewer.drag(90);
+    viewer.drag([720, 555]);
     viewer.wait_for_title("*scan.nii");
     display.xdotool("key ctrl+z");
     viewer.wait_for_title("scan.nii");
-    viewer.drag(-90);
+    viewer.drag([720, 375]);
     display.xdotool("key ctrl+s");
     viewer.wait_for_title("out.nii");
     let middle = display.screenshot().pixel(720, 465);
@@ -115,18 +115,20 @@ fn work_survives_kill_9() {
     let (display, scratch) = (Display::start(), Scratch::new());
     scenes::write(&scratch, "scan.nii", &ball());
     let journals = scratch.path(".home/voxcarve/journals");
-    let viewer = Viewer::open(&display, &scratch, "3d");
+    // Only on a slice are two drags alike: the 3D surface shifts a little as its picture refines.
+    let over_axial = [493, 250];
+    let viewer = Viewer::open(&display, &scratch, "quad");
     display.xdotool("key 2");
-    viewer.drag(0);
+    viewer.drag(over_axial);
     display.xdotool("key ctrl+s");
     viewer.wait_for_title("out.nii");
     let carved = fs::read(scratch.path("out.nii")).unwrap();
     viewer.quit();
     fs::remove_file(scratch.path("out.nii")).unwrap();
 
-    let viewer = Viewer::open(&display, &scratch, "3d");
+    let viewer = Viewer::open(&display, &scratch, "quad");
     display.xdotool("key 2");
-    viewer.drag(0);
+    viewer.drag(over_axial);
     viewer.wait_for_title("*scan.nii");
     Display::wait_for("the journal", || {
         let mut files = fs::read_dir(&journals).ok()?.flatten();
@@ -135,7 +137,7 @@ fn work_survives_kill_9() {
     // Dropping a process sends it SIGKILL.
     drop(viewer);
 
-    let viewer = Viewer::open(&display, &scratch, "3d");
+    let viewer = Viewer::open(&display, &scratch, "quad");
     display.xdotool("key Return");
     viewer.wait_for_title("*scan.nii");
     display.xdotool("key ctrl+s");

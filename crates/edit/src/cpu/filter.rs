@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use voxcarve_volume::{BRICK_EDGE, Progress};
+use voxcarve_volume::{BRICK_EDGE, Progress, try_zeros};
 
 use super::for_each_chunk;
 use super::layer::Row;
@@ -77,7 +77,7 @@ pub fn median(
 ) -> Result<Vec<f32>> {
     let ([width, height, depth], pitch, plane_len) =
         (shape.size(), shape.pitch(), shape.plane_len());
-    let mut output = vec![0.0; input.len()];
+    let mut output = try_zeros(input.len())?;
     for_each_chunk(&mut output, plane_len, progress, |z, plane| {
         let mut around: [Vec<f32>; 9] = from_fn(|_| vec![0.0; pitch + 2]);
         for (y, row) in plane.chunks_mut(pitch).enumerate() {

@@ -1,6 +1,6 @@
 //! Growth by a distance, as [`Ball`] describes. The twin of `spread` in kernels/mask.cu.
 
-use voxcarve_volume::Progress;
+use voxcarve_volume::{Progress, try_zeros};
 
 use super::for_each_chunk;
 use crate::backend::MaskShape;
@@ -11,7 +11,7 @@ pub fn grow(shape: MaskShape, mask: &[u32], ball: &Ball, progress: &Progress) ->
     let ([nx, ny, nz], pitch) = (shape.dims(), shape.row_words() * 32);
     let far = ball.far as u16;
     // Indexed by y and then z, so that the sweeps along z can share the work by y.
-    let mut steps = vec![0_u16; pitch * ny * nz];
+    let mut steps = try_zeros::<u16>(pitch * ny * nz)?;
     for_each_chunk(&mut steps, pitch * nz, &progress.stage(0, 2), |y, sheet| {
         let mut counts = vec![far; pitch];
         for (z, row) in sheet.chunks_mut(pitch).enumerate() {

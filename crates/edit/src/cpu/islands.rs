@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use voxcarve_volume::Progress;
 
 use super::for_each_chunk;
-use crate::backend::{Joins, Keep, MaskShape, too_many_runs};
+use crate::backend::{Joins, Keep, MaskShape, run_count};
 use crate::error::Result;
 
 pub fn keep_islands(
@@ -129,10 +129,7 @@ impl<'a> Runs<'a> {
                 before
             })
             .collect();
-        let count = u32::try_from(count)
-            .ok()
-            .filter(|&it| it < u32::MAX)
-            .ok_or_else(|| too_many_runs(count))?;
+        let count = run_count(count)?;
         runs.parents = (0..count).map(AtomicU32::new).collect();
         Ok(runs)
     }

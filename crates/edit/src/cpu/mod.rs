@@ -9,13 +9,16 @@ mod read;
 mod selection;
 mod write;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
 use voxcarve_volume::{Binning, Progress, Texels, VoxelBox, with_texels};
 
 use self::layer::{Pool, View};
 use crate::Layer;
 use crate::backend::{
-    Channel, Combination, Device, Field, FieldShape, Job, Joins, Keep, Mask, MaskShape, Pass,
-    Report, Scratch, Slot, Source, Write,
+    Channel, Combination, Device, Field, FieldShape, Fields, Job, Joins, Keep, Mask, MaskShape,
+    Masks, Pass, Report, Scratch, Slot, Source, Write,
 };
 use crate::error::{Error, Result};
 use crate::plan::{Ball, LassoPlan, ScanInfo};
@@ -106,7 +109,9 @@ impl Device for Cpu {
             write::Writer::new(&self.scan, pass, write, &self.pools[pass.layer as usize], other);
         Ok(with_texels!(written, texels => writer.run(texels)))
     }
+}
 
+impl Masks for Cpu {
     fn select(&mut self, pass: &Pass) -> Result<Mask> {
         Ok(Mask::Host(read::select(
             &self.scan,
@@ -137,9 +142,12 @@ impl Device for Cpu {
     ) -> Result<Mask> {
         islands::keep_islands(self.shape, mask.host(), joins, keep, progress).map(Mask::Host)
     }
+}
 
+impl Fields for Cpu {
     fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
-        let values = read::gather(self.view(Layer::Scan), self.scan.encoding, jobs, shape, channel);
+        let values =
+            read::gather(self.view(Layer::Scan), self.scan.encoding, jobs, shape, channel)?;
         self.field_from_host(shape, values)
     }
 
@@ -178,10 +186,6 @@ fn for_each_chunk<T: Send>(
     progress: &Progress,
     work: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<()> {
-    use std::sync::atomic::{AtomicUsize, Ordering};
-
-    use rayon::prelude::*;
-
     let (done, total) = (AtomicUsize::new(0), values.len().div_ceil(chunk_len));
     values.par_chunks_mut(chunk_len).enumerate().try_for_each(|(index, chunk)| {
         work(index, chunk);

@@ -2,13 +2,14 @@
 //! The twin of kernels/read.cu.
 
 use rayon::prelude::*;
-use voxcarve_volume::{BRICK_EDGE, Encoding, Texel};
+use voxcarve_volume::{BRICK_EDGE, Encoding, Texel, try_zeros};
 
 use super::layer::{Brick, BrickReader, View, jobs_of_slab, row_at};
 use super::selection::{Selector, bits_where};
 use super::write::Codec;
 use crate::Layer;
 use crate::backend::{Channel, FieldShape, Job, MaskShape, Pass};
+use crate::error::Result;
 use crate::plan::ScanInfo;
 
 pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Vec<u32> {
@@ -46,8 +47,8 @@ pub fn gather(
     jobs: &[Job],
     shape: FieldShape,
     channel: Channel,
-) -> Vec<f32> {
-    let (mut values, bounds) = (vec![0.0; shape.len()], shape.bounds());
+) -> Result<Vec<f32>> {
+    let (mut values, bounds) = (try_zeros(shape.len())?, shape.bounds());
     let first_slab = bounds.min[2] / BRICK_EDGE;
     let first_planes = ((first_slab + 1) * BRICK_EDGE).min(bounds.end[2]) - bounds.min[2];
     let (head, tail) = values.split_at_mut(first_planes * shape.plane_len());
@@ -64,7 +65,7 @@ pub fn gather(
             scan.visit(job, job.kept(), gather);
         }
     });
-    values
+    Ok(values)
 }
 
 struct Gather<'a> {

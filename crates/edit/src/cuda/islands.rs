@@ -5,7 +5,7 @@ use voxcarve_interop::{Argument, DeviceBuffer};
 use voxcarve_kernels::ISLANDS;
 
 use super::launcher::{Launcher, Threads};
-use crate::backend::{Joins, Keep, Mask, MaskShape, too_many_runs};
+use crate::backend::{Joins, Keep, Mask, MaskShape, run_count};
 use crate::error::Result;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -52,10 +52,7 @@ pub fn keep_islands(
     for runs in &mut before_plane {
         total += u64::from(std::mem::replace(runs, total as u32));
     }
-    let count = u32::try_from(total)
-        .ok()
-        .filter(|&it| it < u32::MAX)
-        .ok_or_else(|| too_many_runs(total))?;
+    let count = run_count(total)?;
     let (before_plane, choice) = (gpu.upload(&before_plane)?, gpu.upload(&NO_CHOICE)?);
     let (parents, sizes) = (gpu.buffer::<u32>(count as usize)?, gpu.zeroed::<u64>(count as usize)?);
     let kept = gpu.buffer::<u32>(shape.words())?;

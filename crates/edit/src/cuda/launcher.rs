@@ -10,6 +10,9 @@ use crate::error::Result;
 
 pub const THREADS: u32 = 256;
 
+/// A warp along x, and eight rows.
+pub const TILE: [u32; 3] = [32, 8, 1];
+
 /// How many threads a launch has.
 #[derive(Clone, Copy)]
 pub struct Threads {

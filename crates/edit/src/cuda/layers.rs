@@ -1,6 +1,6 @@
 //! Where each layer's voxels and brick copies are on the GPU. Textures are mapped when first needed.
 
-use voxcarve_interop::{Array3d, DeviceBuffer, Mapped, SharedTexture, Stream, Surface};
+use voxcarve_interop::{Array3d, DeviceBuffer, Mapping, Shareable, SharedVolume, Stream, Surface};
 use voxcarve_volume::BRICK_VOXELS;
 
 use super::arguments::LayerArgument;
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
 
 enum Storage {
-    Shared(SharedTexture),
+    Shared(SharedVolume),
     Own(Array3d),
 }
 
@@ -24,7 +24,7 @@ struct Pages {
 pub struct Layers {
     scan: ScanInfo,
     stream: Stream,
-    mapped: Option<Mapped>,
+    mapped: Option<Mapping>,
     storage: [Option<Storage>; 2],
     pages: [Pages; 2],
 }
@@ -38,7 +38,7 @@ impl Layers {
         self.unmap()?;
         self.storage[layer as usize] = Some(match source {
             Source::Texture(name) => {
-                Storage::Shared(SharedTexture::register_3d(self.stream.device(), *name)?)
+                Storage::Shared(SharedVolume::register(self.stream.device(), *name)?)
             }
             Source::Array(texels) => {
                 let dims = self.scan.grid.dims();
@@ -51,26 +51,26 @@ impl Layers {
     }
 
     pub fn surface(&mut self, layer: Layer) -> Result<&Surface> {
-        let shared = self.storage.iter().map(|storage| match storage {
-            Some(Storage::Shared(texture)) => Some(texture),
-            _ => None,
-        });
         match &self.storage[layer as usize] {
             None => Err(Error::NoLabels),
             Some(Storage::Own(array)) => Ok(array.surface()),
-            Some(Storage::Shared(_)) => {
-                let index = shared.clone().take(layer as usize).flatten().count();
-                let mapped = match self.mapped.take() {
-                    Some(mapped) => mapped,
-                    None => Mapped::new(&self.stream, shared.flatten())?,
-                };
-                Ok(&self.mapped.insert(mapped).surfaces()[index])
+            Some(Storage::Shared(texture)) => {
+                let mapping = self.mapped.take().map_or_else(|| self.map_all(), Ok)?;
+                Ok(self.mapped.insert(mapping).volume(texture)?)
             }
         }
     }
 
+    fn map_all(&self) -> Result<Mapping> {
+        let shared = self.storage.iter().filter_map(|storage| match storage {
+            Some(Storage::Shared(texture)) => Some(texture as &dyn Shareable),
+            _ => None,
+        });
+        Ok(Mapping::new(&self.stream, &Vec::from_iter(shared))?)
+    }
+
     pub fn unmap(&mut self) -> Result<()> {
-        Ok(self.mapped.take().map_or(Ok(()), Mapped::unmap)?)
+        Ok(self.mapped.take().map_or(Ok(()), Mapping::unmap)?)
     }
 
     pub fn slot_bytes(&self, layer: Layer) -> usize {
@@ -97,7 +97,7 @@ impl Layers {
     }
 
     pub fn argument(&mut self, layer: Layer) -> Result<LayerArgument> {
-        let surface = self.surface(layer)?.handle();
+        let surface = self.surface(layer)?.raw();
         let pages = self.page_table(layer)?;
         Ok(LayerArgument::new(&self.scan, layer, surface, pages))
     }

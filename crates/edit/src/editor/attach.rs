@@ -116,6 +116,7 @@ impl Editor {
             .links
             .first()
             .ok_or(Error::WrongState("an editor with no texture takes labels as an array"))?;
+        scan.check_context()?;
         let texture = Texture3d::inspect(scan.texture().gl(), name)?;
         if texture.dims() != self.scan.grid.dims()
             || texture.format().plain_encoding() != Encoding::U16
@@ -156,6 +157,7 @@ impl Editor {
     /// Starts again from what the textures hold now, after their owner has uploaded to them.
     /// History, frames and any transaction are forgotten. If this fails, so does every later edit.
     pub fn reload(&mut self) -> Result<()> {
+        self.links.iter().try_for_each(Link::check_context)?;
         self.background = Default::default();
         let textures: Vec<Texture3d> =
             self.links.iter().map(|link| link.texture().clone()).collect();

@@ -67,7 +67,7 @@ impl Editor {
                 let _current = stream.device().enter()?;
                 let (dims, texel_bytes) = (surface.dims(), surface.texel_bytes());
                 let target = KernelTarget {
-                    surface: surface.handle(),
+                    surface: surface.raw(),
                     stream: stream.as_raw(),
                     queue: stream,
                     dims,

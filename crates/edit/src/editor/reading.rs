@@ -14,9 +14,13 @@ impl Editor {
         Ok(stored.map(|stored| self.scan.scaling.value_range(stored)))
     }
 
-    /// Counts the values within `range` that the scan shows now, in at most 4096 equal bins.
+    /// Counts the values within `range` that the scan shows now, in 1 to 4096 equal bins.
     /// On CUDA no voxel leaves the GPU.
     pub fn histogram(&mut self, range: [f64; 2], bins: usize) -> Result<Histogram> {
+        let is_range = range.iter().all(|end| end.is_finite()) && range[0] <= range[1];
+        if !is_range || !(1..=Binning::MAX_BINS).contains(&bins) {
+            return Err(Error::InvalidHistogram { range, bins });
+        }
         let binning = Binning::new(range, bins, self.scan.scaling);
         Ok(binning.histogram(self.run(|engine, _| engine.device.histogram(&binning))?))
     }
@@ -54,12 +58,8 @@ impl Editor {
         )
     }
 
-    /// Bricks as the last step left them: each one's box, x fastest, end to end.
-    pub fn read_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<Texels> {
-        self.copy_bricks(layer, frame, bricks)?.into_texels()
-    }
-
-    /// As [`Self::read_bricks`], but the slow part is left for any thread to do later.
+    /// Bricks as the last step left them. The slow part of reading them is left to
+    /// [`BrickCopy::into_texels`], on any thread.
     pub fn copy_bricks(&mut self, layer: Layer, frame: usize, bricks: &[u32]) -> Result<BrickCopy> {
         let grid = self.scan.grid.bricks();
         if let Some(&beyond) = bricks.iter().find(|&&brick| brick as usize >= grid.total()) {

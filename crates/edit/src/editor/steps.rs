@@ -3,7 +3,8 @@
 use voxcarve_volume::Progress;
 
 use super::Editor;
-use crate::engine::{Engine, Patch};
+use super::frames::{edit_every_frame, spans_frames};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::{Changes, Edit, Frames, HistoryBudget, Layer, Step};
@@ -13,8 +14,10 @@ impl Editor {
     pub fn apply(&mut self, edit: &Edit) -> Result<Changes> {
         self.require_no_transaction()?;
         self.write(|engine, history| {
-            let applied = update(engine, history, edit).and_then(|()| commit(engine, history));
-            match applied {
+            // Labels are painted from the first frame on, whichever is shown.
+            let is_drafted = edit.action.layer() == Layer::Scan || !spans_frames(engine, edit);
+            let drafted = if is_drafted { update(engine, history, edit) } else { Ok(()) };
+            match drafted.and_then(|()| make_step(engine, history, edit.clone())) {
                 Ok(step) => engine.written.changed = step.map_or(0, |step| step.changed),
                 Err(error) => return engine.roll_back().and(Err(error)),
             }
@@ -57,6 +60,9 @@ impl Editor {
 
     /// Ends the transaction and keeps its last update. If that changed nothing, there is no step.
     /// If this fails, the transaction is still open.
+    ///
+    /// An update for [`Frames::All`] has shown only one frame's part. The others are edited now, and
+    /// [`Step::bricks`] says where. If one fails, the update is taken back too.
     pub fn commit(&mut self) -> Result<Option<Step>> {
         self.require_transaction()?;
         self.finish_background();
@@ -142,59 +148,25 @@ impl Editor {
     }
 }
 
-/// If the GPU's memory runs out, history moves to the host and the edit is tried once more.
 pub(super) fn update(engine: &mut Engine, history: &mut History, edit: &Edit) -> Result<()> {
-    let progress = Progress::default();
-    match engine.update(edit, &progress) {
-        Err(error) if error.is_out_of_memory() && history.used().device_bytes > 0 => {
-            history.pack_down_to(engine, 0).map_err(|_| error)?;
-            engine.release_memory(0);
-            engine.update(edit, &progress)
-        }
-        result => result,
-    }
+    history.making_room(engine, |_, engine| engine.update(edit, &Progress::default()))
 }
 
 fn commit(engine: &mut Engine, history: &mut History) -> Result<Option<Step>> {
-    let Some(mut edit) = engine.draft_edit().cloned() else {
-        return engine.roll_back().map(|()| None);
-    };
-    let mut patches = vec![engine.take_patch(true)];
-    if engine.frames.count() > 1 {
-        // One label layer serves all frames, so a label edit is made once, from the frame shown.
-        if edit.frames == Some(Frames::All) && edit.action.layer() == Layer::Scan {
-            repeat_on_other_frames(engine, history, &edit, &mut patches)?;
-        } else {
-            edit.frames = Some(Frames::One(engine.frames.shown()));
-        }
+    match engine.draft_edit()?.cloned() {
+        Some(edit) => make_step(engine, history, edit),
+        None => engine.roll_back().map(|()| None),
     }
-    Ok(history.push(engine, &edit.name.clone(), Some(edit), patches))
 }
 
-/// Edits every frame or, if one fails, none.
-fn repeat_on_other_frames(
-    engine: &mut Engine,
-    history: &mut History,
-    edit: &Edit,
-    patches: &mut Vec<Patch>,
-) -> Result<()> {
-    let (shown, written) = (engine.frames.shown(), engine.written.clone());
-    let repeated =
-        (0..engine.frames.count()).filter(|&frame| frame != shown).try_for_each(|frame| {
-            engine.show_frame(frame)?;
-            update(engine, history, edit)?;
-            patches.push(engine.take_patch(true));
-            Ok(())
-        });
-    if repeated.is_err() {
-        for mut patch in patches.drain(..).rev() {
-            engine.swap(&mut patch)?;
-            engine.discard(patch);
+fn make_step(engine: &mut Engine, history: &mut History, mut edit: Edit) -> Result<Option<Step>> {
+    let patches = if spans_frames(engine, &edit) {
+        edit_every_frame(engine, history, &edit).inspect_err(|_| engine.mark_withdrawn())?
+    } else {
+        if engine.frames.count() > 1 {
+            edit.frames = Some(Frames::One(engine.frames.shown()));
         }
-        return repeated;
-    }
-    engine.show_frame(shown)?;
-    // The layer holds just what it did before the other frames passed through it.
-    engine.written = written;
-    Ok(())
+        vec![engine.take_patch(true)]
+    };
+    Ok(history.push(engine, &edit.name.clone(), Some(edit), patches))
 }

@@ -5,7 +5,7 @@ use voxcarve_volume::VoxelBox;
 use super::Engine;
 use crate::backend::{Job, NO_SLOT, Pass, Report, Slot, Target, Write};
 use crate::changes::sorted_union;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::Selection;
 use crate::{Edit, Layer, LayerChange};
 
@@ -18,6 +18,8 @@ pub struct Draft {
     pub changed: u64,
     /// The edit that the voxels show.
     pub edit: Option<Edit>,
+    /// A failed commit has taken that edit back.
+    pub is_withdrawn: bool,
 }
 
 pub const NO_COPY: (Slot, u16) = (NO_SLOT, 0);
@@ -30,6 +32,7 @@ impl Draft {
             copies: vec![NO_COPY; brick_count],
             changed: 0,
             edit: None,
+            is_withdrawn: false,
         }
     }
 }
@@ -163,8 +166,15 @@ impl Engine {
         Ok(())
     }
 
-    pub fn draft_edit(&self) -> Option<&Edit> {
-        self.draft.edit.as_ref()
+    pub fn draft_edit(&self) -> Result<Option<&Edit>> {
+        if self.draft.is_withdrawn {
+            return Err(Error::WrongState("the commit failed; update again, or cancel"));
+        }
+        Ok(self.draft.edit.as_ref())
+    }
+
+    pub fn mark_withdrawn(&mut self) {
+        self.draft.is_withdrawn = true;
     }
 
     /// Lets other code write a box, and makes what it changed the draft.

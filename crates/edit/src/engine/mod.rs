@@ -93,6 +93,8 @@ impl Engine {
                 CudaError::OutOfMemory("reserving history (an injected fault)".to_owned()).into()
             );
         }
-        self.slots[layer as usize].take(count, &mut *self.device)
+        let taken = self.slots[layer as usize].take(count, &mut *self.device);
+        // The pages that it did get have filled the GPU, and even a roll-back needs a little.
+        taken.inspect_err(|_| self.release_memory(0))
     }
 }

@@ -67,7 +67,7 @@ impl Engine {
         if changes_scan {
             self.frames.mark_edited();
         }
-        (self.draft.edit, self.proposal) = (None, None);
+        (self.draft.edit, self.draft.is_withdrawn, self.proposal) = (None, false, None);
         self.masks.clear();
         Patch {
             layer,
@@ -92,6 +92,22 @@ impl Engine {
         let replaced = std::mem::replace(patch, self.take_patch(false));
         self.discard(replaced);
         Ok(())
+    }
+
+    /// Takes back a patch that has not gone to history. Unlike [`Self::swap`] it needs no slots, so it
+    /// works when memory has run out.
+    pub fn revert(&mut self, patch: Patch) -> Result<()> {
+        if patch.layer == Layer::Scan {
+            self.show_frame(patch.frame)?;
+        }
+        self.draft_on(patch.layer)?;
+        self.roll_back()?;
+        let Contents::Slots(slots) = patch.contents else { unreachable!("only history packs") };
+        for (&brick, slot) in patch.bricks.iter().zip(slots) {
+            self.draft.copies[brick as usize] = (slot, 0);
+        }
+        self.draft.bricks = patch.bricks;
+        self.roll_back()
     }
 
     pub fn discard(&mut self, patch: Patch) {

@@ -8,7 +8,8 @@ use crate::Layer;
 use crate::backend::{NO_SLOT, Scratch};
 use crate::error::Result;
 
-/// How much of a copy may wait on the GPU. The rest is brought to the host at once.
+/// How much of a copy may wait on the GPU. The rest is brought to the host at once, as is all of
+/// it if the GPU's memory runs out.
 const MAX_WAITING_BYTES: usize = 1 << 30;
 
 /// Bricks as they were at one moment. On CUDA they wait in GPU memory, so that another thread can
@@ -17,8 +18,14 @@ const MAX_WAITING_BYTES: usize = 1 << 30;
 pub struct BrickCopy {
     grid: BrickGrid,
     encoding: Encoding,
-    /// Whole bricks, with zeros outside the volume.
-    batches: Vec<(Vec<u32>, Scratch<u8>)>,
+    batches: Vec<Batch>,
+}
+
+/// Bricks, and their whole contents with zeros outside the volume.
+type Batch = (Vec<u32>, Scratch<u8>);
+
+fn downloaded((bricks, bytes): Batch) -> Result<Batch> {
+    Ok((bricks, Scratch::Host(bytes.download()?)))
 }
 
 impl BrickCopy {
@@ -94,13 +101,18 @@ impl Engine {
         } else {
             // A pass takes its bricks in rising order.
             for batch in bricks.chunk_by(|a, b| a < b).flat_map(|it| it.chunks(BRICKS_PER_BATCH)) {
-                let bytes = self.copy_batch(layer, batch)?;
+                let bytes = match self.copy_batch(layer, batch) {
+                    Err(error) if error.is_out_of_memory() && waiting_bytes > 0 => {
+                        batches = batches.into_iter().map(downloaded).collect::<Result<_>>()?;
+                        waiting_bytes = MAX_WAITING_BYTES;
+                        self.copy_batch(layer, batch)
+                    }
+                    copied => copied,
+                };
                 waiting_bytes += batch.len() * self.slot_bytes(layer);
+                let batch = (batch.to_vec(), bytes?);
                 let may_wait = waiting_bytes <= MAX_WAITING_BYTES;
-                batches.push((
-                    batch.to_vec(),
-                    if may_wait { bytes } else { Scratch::Host(bytes.download()?) },
-                ));
+                batches.push(if may_wait { batch } else { downloaded(batch)? });
             }
         }
         Ok(BrickCopy { grid: scan.grid.bricks(), encoding: scan.encoding_of(layer), batches })

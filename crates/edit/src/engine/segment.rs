@@ -52,8 +52,9 @@ impl Engine {
             // Interpolation takes the edge of its box for the edge of the scan.
             _ => [6; 3],
         };
+        let (layer, whole) = (as_labels(&all_labels), grid.bounds());
         // With no labels, one voxel is enough for the action to say what is missing.
-        let bounds = labelled_box(as_labels(&all_labels), dims)
+        let bounds = VoxelBox::around(dims, |voxel| layer[whole.offset_of(voxel)] != 0)
             .unwrap_or(VoxelBox::whole([1; 3]))
             .grown(margin, dims);
         let labels = all_labels.read_box(dims, &bounds);
@@ -82,17 +83,4 @@ impl Engine {
 
 fn as_labels(texels: &Texels) -> &[u16] {
     bytemuck::cast_slice(texels.as_bytes())
-}
-
-fn labelled_box(labels: &[u16], dims: [usize; 3]) -> Option<VoxelBox> {
-    let of_row = |(row, (y, z)): (&[u16], (usize, usize))| {
-        let (first, last) =
-            (row.iter().position(|&it| it != 0)?, row.iter().rposition(|&it| it != 0)?);
-        Some(VoxelBox { min: [first, y, z], end: [last + 1, y + 1, z + 1] })
-    };
-    labels
-        .chunks(dims[0])
-        .zip(VoxelBox::whole(dims).rows())
-        .filter_map(of_row)
-        .reduce(|a, b| a.union(&b))
 }

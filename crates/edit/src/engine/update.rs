@@ -79,7 +79,7 @@ impl Engine {
         };
         self.write(&bricks, &sources, &selection, &write)?;
         self.written.changed = self.draft.changed;
-        self.draft.edit = Some(edit.clone());
+        (self.draft.edit, self.draft.is_withdrawn) = (Some(edit.clone()), false);
         Ok(())
     }
 

@@ -53,6 +53,7 @@ impl Selection {
                 _ => selection.add(part, scan, &mut rest)?,
             }
         }
+        selection.strokes.iter_mut().for_each(Strokes::sort_by_brick);
         selection.bounds =
             selection.planes.iter().fold(selection.bounds, |bounds, plane| plane.clip(bounds));
         Ok((selection, rest))

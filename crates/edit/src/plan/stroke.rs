@@ -76,8 +76,12 @@ impl Strokes {
             }
         }
         self.count += 1;
-        self.meetings.sort_unstable();
         Ok(bounds)
+    }
+
+    /// Must follow the last `add`.
+    pub fn sort_by_brick(&mut self) {
+        self.meetings.sort_unstable();
     }
 
     fn add_capsule(&mut self, capsule: &Capsule, hardness: f64, grid: &Grid) -> VoxelBox {

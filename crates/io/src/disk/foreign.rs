@@ -38,5 +38,6 @@ pub(super) fn explain_folder(folder: &Path) -> Cause {
 }
 
 fn is_dicom(start: &[u8]) -> bool {
-    start.get(DICOM_MARK) == Some(b"DICM")
+    // Older files have no preamble, and start with an element of group 2 or 8.
+    start.get(DICOM_MARK) == Some(b"DICM") || matches!(start, [2 | 8, 0, _, 0, ..])
 }

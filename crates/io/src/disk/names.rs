@@ -1,6 +1,6 @@
 //! Which files a name stands for.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use same_file::is_same_file;
@@ -64,15 +64,22 @@ fn without_gz(path: &Path) -> PathBuf {
 }
 
 /// Whether a volume can be saved under this name.
-pub fn is_nifti_name(path: impl AsRef<Path>) -> bool {
+pub(super) fn is_nifti_name(path: impl AsRef<Path>) -> bool {
     let plain = without_gz(path.as_ref());
     ["nii", "hdr", "img"].iter().any(|extension| has_extension(&plain, extension))
 }
 
 /// A volume's file name without its extensions: `sub.01` for `scans/sub.01.nii.gz`.
-pub fn nifti_stem(path: impl AsRef<Path>) -> Option<String> {
+pub fn nifti_stem(path: impl AsRef<Path>) -> Option<OsString> {
     let plain = is_nifti_name(&path).then(|| without_gz(path.as_ref()))?;
-    Some(plain.file_stem()?.to_string_lossy().into_owned())
+    Some(plain.file_stem()?.to_owned())
+}
+
+/// Where a label file's names and colours are kept: `head.names.txt` for `head.nii.gz`.
+pub fn label_names_path(labels: &Path) -> PathBuf {
+    let plain = without_gz(labels);
+    if is_nifti_name(labels) { plain.with_extension("") } else { plain }
+        .with_added_extension("names.txt")
 }
 
 /// The files that opening or saving `path` touches, each by a name free of links and `..`. They
@@ -112,7 +119,8 @@ mod tests {
 
     #[test]
     fn a_stem_keeps_its_dots() {
-        assert_eq!(nifti_stem("scans/sub.01.NII.gz").as_deref(), Some("sub.01"));
+        assert_eq!(nifti_stem("scans/sub.01.NII.gz"), Some("sub.01".into()));
         assert_eq!(nifti_stem("scan.tar.gz"), None);
+        assert_eq!(label_names_path("a/sub.01.nii.gz".as_ref()), Path::new("a/sub.01.names.txt"));
     }
 }

@@ -27,6 +27,11 @@ impl Saved {
         Self { stamps: stamps(&path), path, checksum }
     }
 
+    /// The files as they are now, unread, to notice a later change by. They need not exist.
+    pub fn found(path: &Path) -> Self {
+        Self::now(path, 0)
+    }
+
     /// The name that it was opened or saved by, made absolute.
     pub fn path(&self) -> &Path {
         &self.path

@@ -64,6 +64,11 @@ impl Header {
             .collect()
     }
 
+    /// Whether it holds text or an extension.
+    pub fn has_text(&self) -> bool {
+        !self.texts().is_empty() || !self.extensions().is_empty()
+    }
+
     /// Its extensions, up to the first that is malformed.
     pub fn extensions(&self) -> Vec<Extension<'_>> {
         self.walk_extensions().0

@@ -2,11 +2,10 @@ use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
-use voxcarve_volume::{
-    Encoding, Grid, Progress, Scaling, Texel, Texels, Volume, VoxelType, with_texels,
-};
+use voxcarve_volume::{Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, with_texels};
 
 use super::axis_order::AxisOrder;
+use super::spelling::{patched, read_labels};
 use crate::disk::writer::{self, Edited};
 use crate::error::{At, Cause, Result};
 use crate::{Header, NiftiFile, Saved};
@@ -99,7 +98,7 @@ impl LabelFile {
         };
         let (header, texels) = match &self.0 {
             Source::New { scan } => {
-                let (voxel_type, texels) = narrowest(labels);
+                let (voxel_type, texels) = narrowest(labels).at(path)?;
                 (scan.for_labels(voxel_type), texels)
             }
             Source::Opened { file, order, .. } => {
@@ -107,7 +106,7 @@ impl LabelFile {
                 if let Some(frame) = patched(file, &labels) {
                     return file.save(path, &[(0, frame)], progress);
                 }
-                let (voxel_type, texels) = narrowest(&labels);
+                let (voxel_type, texels) = narrowest(&labels).at(path)?;
                 (file.header().retyped(voxel_type), texels)
             }
         };
@@ -119,10 +118,10 @@ impl LabelFile {
 
 impl NiftiFile {
     /// A new file of a label layer, with the scan's geometry. Panics if the layer has fewer voxels.
-    pub fn from_labels(scan: &Header, layer: &Volume) -> Self {
+    pub fn from_labels(scan: &Header, layer: &Volume) -> Result<Self, OutOfMemory> {
         let labels: Vec<u16> = layer_labels(layer).collect();
-        let (voxel_type, texels) = narrowest(&labels);
-        Self::from_texels(scan.for_labels(voxel_type), &texels)
+        let (voxel_type, texels) = narrowest(&labels)?;
+        Ok(Self::from_texels(scan.for_labels(voxel_type), &texels))
     }
 
     /// A new uint8 file with the scan's geometry, 1 where the layer has `label` and 0 elsewhere.
@@ -137,85 +136,12 @@ fn layer_labels(layer: &Volume) -> impl ParallelIterator<Item = u16> {
     (0..layer.texels().len()).into_par_iter().map(|at| layer.texels().bits(at) as u16)
 }
 
-fn narrowest(labels: &[u16]) -> (VoxelType, Texels) {
-    if labels.par_iter().all(|&label| label <= u8::MAX.into()) {
-        (VoxelType::U8, Texels::Bits8(labels.par_iter().map(|&label| label as u8).collect()))
-    } else {
-        (VoxelType::U16, Texels::Bits16(labels.to_vec()))
-    }
-}
-
-/// How a file's texels spell labels.
-#[derive(Clone, Copy)]
-struct Spelling {
-    encoding: Encoding,
-    scaling: Scaling,
-    slack: f64,
-}
-
-impl Spelling {
-    fn of(file: &NiftiFile) -> Self {
-        let (encoding, scaling) = (file.encoding(), file.scaling());
-        // Writers that rescale labels to fill an integer type leave them up to half a step off.
-        let step =
-            if encoding.is_integer() && scaling.slope.abs() < 0.5 { scaling.slope } else { 0.0 };
-        Self { encoding, scaling, slack: (step.abs() / 2.0).max(0.01) }
-    }
-
-    #[inline]
-    fn value(self, bits: u32) -> f64 {
-        self.scaling.value(self.encoding.decode(bits).into())
-    }
-
-    /// NaN, which tools write outside a mask, is no label.
-    #[inline]
-    fn label(self, bits: u32) -> Option<u16> {
-        let value = self.value(bits);
-        let label = (value + 0.5) as u16;
-        ((value - f64::from(label)).abs() <= self.slack || value.is_nan()).then_some(label)
-    }
-
-    /// The texel that any reader takes for this label, if there is one.
-    fn texel(self, label: u16) -> Option<u32> {
-        let bits = self.encoding.encode(self.scaling.stored(label.into()));
-        (self.value(bits) == f64::from(label)).then_some(bits)
-    }
-}
-
-fn read_labels(file: &NiftiFile) -> Result<Vec<u16>, Cause> {
-    let voxel_type = file.header().format().voxel_type;
-    if file.frame_count() > 1 {
-        return Err(Cause::NotLabels(format!("it has {} frames, not one", file.frame_count())));
-    }
-    if file.encoding() == Encoding::Rgba8 || voxel_type.name().starts_with("complex") {
-        return Err(Cause::NotLabels(format!("its voxels are {}", voxel_type.name())));
-    }
-    let spelling = Spelling::of(file);
-    with_texels!(file.frame_texels(0), texels => labels_of(&texels, spelling)).map_err(|value| {
-        Cause::NotLabels(format!("it holds {value}, and labels are whole numbers from 0 to 65535"))
-    })
-}
-
-/// The labels, or the first value that is none.
-fn labels_of(texels: &[impl Texel], spelling: Spelling) -> Result<Vec<u16>, f32> {
-    let bits = || texels.par_iter().map(|&texel| texel.into());
-    match bits().find_first(|&bits| spelling.label(bits).is_none()) {
-        Some(bits) => Err(spelling.value(bits) as f32),
-        None => Ok(bits().map(|bits| spelling.label(bits).unwrap_or(0)).collect()),
-    }
-}
-
-/// The file's frame with these labels, unless its type cannot spell one of them.
-fn patched(file: &NiftiFile, labels: &[u16]) -> Option<Volume> {
-    fn patch<T: Texel>(texels: &mut [T], labels: &[u16], spelling: Spelling) -> Option<()> {
-        texels.par_iter_mut().zip(labels).try_for_each(|(texel, &label)| {
-            if spelling.label((*texel).into()) != Some(label) {
-                *texel = T::from_bits(spelling.texel(label)?);
-            }
-            Some(())
-        })
-    }
-    let mut texels = file.frame_texels(0);
-    with_texels!(&mut texels, texels => patch(texels, labels, Spelling::of(file)))?;
-    Some(file.header().volume(texels))
+fn narrowest(labels: &[u16]) -> Result<(VoxelType, Texels), OutOfMemory> {
+    let fit_bytes = labels.par_iter().all(|&label| label <= u8::MAX.into());
+    let voxel_type = if fit_bytes { VoxelType::U8 } else { VoxelType::U16 };
+    let mut texels = Texels::try_zeroed(voxel_type.encoding(), labels.len())?;
+    with_texels!(&mut texels, texels => texels.par_iter_mut().zip(labels).for_each(|(texel, &label)| {
+        *texel = Texel::from_bits(label.into());
+    }));
+    Ok((voxel_type, texels))
 }

@@ -6,25 +6,32 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import Backend, Json, affine_rows, recipe_text
+from ._inputs import Backend, Json, affine_rows, json_text
 
 Voxel = TypeVar("Voxel", bound=np.generic)
 
 
 def apply(
-    array: NDArray[Voxel], affine: ArrayLike, recipe: Json, *, backend: Backend = "auto"
+    array: NDArray[Voxel],
+    affine: ArrayLike,
+    recipe: Json,
+    *,
+    slope: float = 1.0,
+    intercept: float = 0.0,
+    backend: Backend = "auto",
 ) -> NDArray[Voxel]:
     """Return an edited copy of `array`, with the same type, shape and memory order.
 
     `array[i, j, k]` lies at `affine @ [i, j, k, 1]` millimetres, as in nibabel. Further axes are
-    frames, which each edit must then choose with its "frames" key.
+    frames, which each edit must then choose with its "frames" key. The recipe speaks of the values
+    `slope * array + intercept`.
 
     >>> ramp = np.arange(4, dtype=np.int16).reshape(4, 1, 1)
     >>> cut = {"where": {"range": {"min": 2}}, "do": {"set": -1}}
     >>> apply(ramp, np.eye(4), {"version": 1, "edits": [cut]}).ravel().tolist()
     [0, 1, -1, -1]
     """
-    return _run(np.asarray(array), affine, recipe, backend, None)
+    return _run(_unmasked(array), affine, (slope, intercept), recipe, backend, None)
 
 
 def apply_with_labels(
@@ -33,28 +40,39 @@ def apply_with_labels(
     recipe: Json,
     labels: ArrayLike | None = None,
     *,
+    slope: float = 1.0,
+    intercept: float = 0.0,
     backend: Backend = "auto",
 ) -> tuple[NDArray[Voxel], NDArray[np.uint16]]:
     """Like `apply`, for recipes that read or paint labels. Return the array and the labels.
 
     `labels` has the array's first three axes, and is all zeros by default.
     """
-    array = np.asarray(array)
+    array = _unmasked(array)
     shape = array.shape[:3]
-    given = np.zeros(shape, np.uint16, order="F") if labels is None else np.asarray(labels)
+    given = np.zeros(shape, np.uint16, order="F") if labels is None else _unmasked(labels)
     if given.shape != shape:
         raise ValueError(f"the labels must have shape {shape}, not {given.shape}")
+    if given.dtype.kind not in "biuf":
+        raise TypeError(f"labels must be numbers, not {given.dtype.name}")
     with np.errstate(invalid="ignore"):
         painted = given.astype(np.uint16, order="F")
     if given.dtype != np.uint16 and not np.array_equal(painted, given):
         raise ValueError("labels must be whole numbers from 0 to 65535")
-    edited = _run(array, affine, recipe, backend, painted)
+    edited = _run(array, affine, (slope, intercept), recipe, backend, painted)
     return edited, _laid_out_like(given, painted)
+
+
+def _unmasked(array: ArrayLike) -> NDArray[Any]:
+    if np.ma.is_masked(array):
+        raise TypeError("a masked array would lose its mask; pass its `filled` copy")
+    return np.asarray(array)
 
 
 def _run(
     array: NDArray[Voxel],
     affine: ArrayLike,
+    scaling: tuple[float, float],
     recipe: Json,
     backend: Backend,
     labels: NDArray[np.uint16] | None,
@@ -64,7 +82,7 @@ def _run(
     if array.dtype.kind not in "iufc":
         raise TypeError(f"{array.dtype.name} voxels cannot be edited")
     nx, ny, nz = (*array.shape, 1)[:3]
-    rows, text = affine_rows(affine), recipe_text(recipe)
+    rows, text = affine_rows(affine), json_text(recipe, "recipe")
     # Permuting the affine instead would change the order of sums and ties, and so the result.
     voxels = np.array(array, order="F")
     _native.apply(
@@ -73,6 +91,7 @@ def _run(
         voxels.dtype.str.startswith(">"),
         (nx, ny, nz),
         rows,
+        *scaling,
         text,
         backend,
         None if labels is None else _bytes_of(labels),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import Backend, Json, affine_rows, edit_text, recipe_text
+from ._inputs import Backend, Json, affine_rows, json_text
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Box:
         return tuple(map(slice, self.min, self.end))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Changes:
     """What a call wrote: a box around it, or None, and how many voxels the step has changed."""
 
@@ -54,7 +54,7 @@ class Editor:
 
     @property
     def path(self) -> str:
-        """Where edits run, in words."""
+        """Where edits run, in words that any release may change."""
         return self._ready().path()
 
     @property
@@ -69,23 +69,23 @@ class Editor:
 
     def apply(self, edit: Json) -> Changes:
         """Make one edit, as one step."""
-        return self._wrote(self._ready().apply(edit_text(edit)))
+        return self._wrote(self._ready().apply(json_text(edit, "edit")))
 
     def apply_recipe(self, recipe: Json) -> list[Changes]:
         """Check a whole recipe, and then make each of its edits as a step."""
-        _native.check_recipe(recipe_text(recipe))
+        _native.check_recipe(json_text(recipe, "recipe"))
         return [self.apply(edit) for edit in recipe["edits"]]
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:
-        """`begin`, and then `commit`, or `cancel` if the block raises."""
+        """`begin`, and then `commit`, or `cancel` if the block or the commit raises."""
         self.begin()
         try:
             yield self
+            self.commit()
         except BaseException:
             self.cancel()
             raise
-        self.commit()
 
     def begin(self) -> None:
         """Open a step for a gesture, such as a drag of a brush or a slider."""
@@ -93,7 +93,7 @@ class Editor:
 
     def update(self, edit: Json) -> Changes:
         """Replace the open step's edit. For a brush, pass the whole stroke so far."""
-        return self._wrote(self._ready().update(edit_text(edit)))
+        return self._wrote(self._ready().update(json_text(edit, "edit")))
 
     def commit(self) -> None:
         """Keep the open step."""
@@ -111,6 +111,10 @@ class Editor:
         """Make the last undone step again, if there is one."""
         return self._wrote(self._ready().redo())
 
+    def reload(self) -> None:
+        """Tell the editor that you have written the texture yourself. This clears the history."""
+        self._ready().reload()
+
     def value_range(self) -> tuple[float, float] | None:
         """The least and the greatest finite value, if any is finite."""
         return self._ready().value_range()
@@ -122,7 +126,12 @@ class Editor:
     def read(self, box: Box | None = None) -> NDArray[Any]:
         """Copy the stored values of a box, or of all, into an array whose axes are x, y, z."""
         attached = self._ready()
-        box = box or Box((0, 0, 0), attached.shape())
+        if box is None:
+            box = Box((0, 0, 0), attached.shape())
+        elif not isinstance(box, Box):
+            raise TypeError(f"the box must be a voxcarve.Box, not a {type(box).__name__}")
+        elif min(*box.min, *box.end) < 0:
+            raise ValueError(f"the box must have no negative index, but it is {box}")
         texels = np.frombuffer(attached.read_box(box.min, box.end), attached.dtype())
         return texels.reshape(np.subtract(box.end, box.min), order="F")
 
@@ -141,4 +150,4 @@ class Editor:
 
     def _wrote(self, written: "_native.Written") -> Changes:
         corners, changed = written
-        return Changes(Box(*corners) if corners else None, changed)
+        return Changes(box=Box(*corners) if corners else None, changed=changed)

@@ -14,24 +14,21 @@ Json = Mapping[str, Any]
 
 
 def affine_rows(affine: ArrayLike) -> list[float]:
-    matrix = np.asarray(affine, dtype=np.float64)
+    matrix = np.asarray(affine)
+    if matrix.dtype.kind not in "iuf":
+        raise TypeError(f"the affine must hold real numbers, not {matrix.dtype.name}")
     if matrix.shape != (4, 4):
         raise ValueError(f"the affine must be 4 x 4, not of shape {matrix.shape}")
     return [float(entry) for entry in matrix.flat]
 
 
-def recipe_text(recipe: Json) -> str:
-    if not isinstance(recipe, Mapping):
-        raise TypeError(f"the recipe must be a dict, not a {type(recipe).__name__}")
+def json_text(value: Json, what: str) -> str:
+    if not isinstance(value, Mapping):
+        raise TypeError(f"the {what} must be a dict, not a {type(value).__name__}")
     try:
-        return json.dumps(recipe, default=_plain, allow_nan=False)
-    except ValueError as error:
-        raise RecipeError(f"a recipe holds only finite numbers: {error}") from None
-
-
-def edit_text(edit: Json) -> str:
-    """A recipe of one edit."""
-    return recipe_text({"version": 1, "edits": [edit]})
+        return json.dumps(value, default=_plain, allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        raise RecipeError(f"the {what} is not finite JSON: {error}") from None
 
 
 def _plain(value: object) -> object:

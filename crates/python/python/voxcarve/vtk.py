@@ -42,7 +42,7 @@ def attach(
     mapper: vtkGPUVolumeRayCastMapper, window: vtkRenderWindow, *, backend: Backend = "auto"
 ) -> "VolumeEditor":
     """Return an editor for the volume that `mapper` draws in `window`. This renders the window."""
-    return VolumeEditor(mapper, window, backend)
+    return VolumeEditor(mapper, window, backend=backend)
 
 
 class _Source(NamedTuple):
@@ -66,10 +66,12 @@ class VolumeEditor(Editor):
     """
 
     def __init__(
-        self, mapper: vtkGPUVolumeRayCastMapper, window: vtkRenderWindow, backend: Backend
+        self, mapper: vtkGPUVolumeRayCastMapper, window: vtkRenderWindow, *, backend: Backend
     ) -> None:
         if not isinstance(mapper, vtkGPUVolumeRayCastMapper):
             raise TypeError(f"a vtkGPUVolumeRayCastMapper is needed, not {type(mapper).__name__}")
+        if not isinstance(window, vtkRenderWindow):
+            raise TypeError(f"a vtkRenderWindow is needed, not {type(window).__name__}")
         self._mapper, self._window, self._backend = mapper, window, backend
         self._unwritten: Box | None = None
         self._is_open = True
@@ -103,7 +105,7 @@ class VolumeEditor(Editor):
             self._is_open = False
             self._stop_observing()
             self._window.MakeCurrent()
-            super().close()
+            self._attached.abandon()
 
     def _attach(self) -> None:
         source = _source_of(self._mapper)
@@ -111,7 +113,7 @@ class VolumeEditor(Editor):
         self._window.MakeCurrent()
         super().__init__(texture, _affine_of(source.image), backend=self._backend)
         if self._attached.shape() != source.image.GetDimensions():
-            self._attached.close()
+            self._attached.abandon()
             raise TextureError("VTK's texture holds only a part of the image; use no partitions")
         self._attached.mark_texture()
         self._source = _source_of(self._mapper)
@@ -121,7 +123,7 @@ class VolumeEditor(Editor):
         with suppress(TextureError):
             if self._source.is_same_as(_source_of(self._mapper)):
                 return
-        self._attached.close()
+        self._attached.abandon()
 
     def _ready(self) -> _native.Editor:
         if not self._is_open:
@@ -129,7 +131,7 @@ class VolumeEditor(Editor):
         is_same_source = self._source.is_same_as(_source_of(self._mapper))
         self._window.MakeCurrent()
         if not (is_same_source and self._attached.is_texture_marked()):
-            self._attached.close()
+            self._attached.abandon()
             if self._unwritten:
                 self._unwritten = None
                 message = "VTK replaced its texture, with edits that were not written back"

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use egui::{Key, Modifiers};
-use voxcarve_raycast::StandardView;
 use voxcarve_volume::WorldAxis;
 
 use super::App;
@@ -103,6 +102,7 @@ impl App {
                 workspace.cancel_preview()?;
                 workspace.canvas.redo()?;
             }
+            Apply if !workspace.is_previewing() => workspace.wants_apply = true,
             Apply => workspace.apply_preview(),
             SmallerBrush => workspace.brush.resize(-1.0),
             LargerBrush => workspace.brush.resize(1.0),
@@ -118,7 +118,7 @@ impl App {
             Maximise => workspace.maximised = workspace.maximised.xor(Some(self.focused_view)),
             ResetViews => {
                 let canvas = &mut workspace.canvas;
-                canvas.view.camera.look_from(StandardView::Anterior);
+                canvas.view.camera.look_from(canvas.document.profile().first_view());
                 ViewId::ALL.into_iter().for_each(|view| canvas.fit(view));
             }
             Crosshair => workspace.settings.crosshair ^= true,

@@ -15,6 +15,9 @@ use crate::panels::{Panels, Toolbox};
 use crate::views::{self, Gestures};
 use crate::workspace::Workspace;
 
+/// How often to look at work on other threads.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
 pub struct App {
     toolbox: Toolbox,
     pub workspace: Workspace,
@@ -54,7 +57,7 @@ impl App {
     fn ui(&mut self, ui: &mut Ui) {
         let (ctx, started) = (&ui.ctx().clone(), Instant::now());
         self.follow_document(ctx);
-        if self.workspace.canvas.document.journal_is_behind() {
+        if self.workspace.canvas.document.journal_can_catch_up() {
             self.workspace.canvas.document.catch_up_journal();
         }
         self.take_input(ctx);
@@ -167,9 +170,15 @@ impl App {
             }
             _ => {}
         }
+        // A drag on a colour changes the notes in every frame.
+        if !ctx.input(|input| input.pointer.any_down()) {
+            self.workspace.journal_notes();
+        }
         let Workspace { canvas, settings, notices, .. } = &mut self.workspace;
-        if canvas.document.journal_is_behind() {
+        if canvas.document.journal_can_catch_up() {
             ctx.request_repaint();
+        } else if canvas.document.journal_is_behind() {
+            ctx.request_repaint_after(POLL_INTERVAL);
         }
         if let Some(error) = canvas.document.take_journal_error() {
             notices.error(error);
@@ -198,7 +207,7 @@ impl App {
             self.workspace.close();
             ctx.send_viewport_cmd(ViewportCommand::Close);
         } else if !self.workspace.is_idle() && !self.gestures.is_active() {
-            ctx.request_repaint_after(Duration::from_millis(50));
+            ctx.request_repaint_after(POLL_INTERVAL);
         }
     }
 

@@ -132,6 +132,18 @@ impl Program {
         }
     }
 
+    /// The GL context is lost, and the voxels with it. Once this program is dropped, the launch
+    /// returned opens the scan again and offers the work from the journal.
+    pub fn relaunch(&mut self) -> Option<Launch> {
+        let Some(app) = &mut self.app else { return self.launch.take() };
+        let (options, is_whole) = app.workspace.abandon();
+        let mut launch = Launch::new(options);
+        let loss = if is_whole { "" } else { " The latest edits did not reach the journal." };
+        let text = format!("The graphics driver was reset, so the scan was opened again.{loss}");
+        launch.environment.notices.warn(text);
+        Some(launch)
+    }
+
     pub(crate) fn display_failed(&mut self, error: anyhow::Error) {
         if let Some(app) = &mut self.app {
             app.workspace.notices.error(error.context("the window could not be drawn"));

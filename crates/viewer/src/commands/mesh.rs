@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use voxcarve_io::mesh::{Mesh, MeshFormat, Surface};
 use voxcarve_io::{LabelFile, NiftiFile};
-use voxcarve_volume::{Encoding, Progress, Scaling, Volume};
+use voxcarve_volume::{Progress, Volume};
 
-use crate::cli::{ForceArg, FrameArg, Usage, print, with_progress_bar};
+use crate::cli::{ForceArg, FrameArg, Usage, print, readable, with_progress_bar};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("surface").required(true))]
@@ -49,14 +49,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
         mesh.save(&args.out, &progress.stage(3, 4))?;
         Ok(mesh)
     })?;
-    let (triangles, ml, mm2) = (mesh.triangles().len(), mesh.volume_ml(), mesh.area_mm2());
-    print(format_args!("{triangles} triangles, {ml:.3} mL, {mm2:.1} mm²"))
+    let (triangles, [ml, mm2]) =
+        (mesh.triangles().len(), [mesh.volume_ml(), mesh.area_mm2()].map(readable));
+    print(format_args!("{triangles} triangles, {ml} mL, {mm2} mm²"))
 }
 
 fn open(args: &Args, progress: &Progress) -> Result<Volume> {
     if args.label.is_some() {
         let (file, labels) = LabelFile::open_alone(&args.file, progress)?;
-        Ok(Volume::new(*file.grid(), Encoding::U16, Scaling::IDENTITY, labels.into())?)
+        Ok(Volume::from_labels(*file.grid(), labels)?)
     } else {
         let file = NiftiFile::open(&args.file, progress)?;
         Ok(file.frame(args.frame.index(&file)?))

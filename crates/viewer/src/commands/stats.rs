@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use voxcarve_io::{LabelFile, LabelTable, NiftiFile, label_stats_csv};
-use voxcarve_volume::{LabelStats, label_stats};
+use voxcarve_io::{
+    LabelFile, LabelStats, LabelTable, NiftiFile, label_names_path, label_stats, label_stats_csv,
+};
 
-use crate::cli::{FrameArg, note, print, print_json, with_progress_bar};
+use crate::cli::{FrameArg, note, print, print_json, readable, with_progress_bar};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -15,7 +16,7 @@ pub(crate) struct Args {
     /// The label file, on the scan's grid
     #[arg(long, value_name = "FILE")]
     labels: PathBuf,
-    /// An ITK-SNAP label description file that names the labels
+    /// An ITK-SNAP label description file that names the labels, in place of NAME.names.txt beside them
     #[arg(long, value_name = "FILE", conflicts_with = "json")]
     label_table: Option<PathBuf>,
     /// Print JSON
@@ -29,17 +30,20 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let table = args.label_table.as_ref().map(LabelTable::open).transpose()?.unwrap_or_default();
-    let (rows, frames) = with_progress_bar("Measuring", |progress| -> Result<_> {
+    let beside = Some(label_names_path(&args.labels)).filter(|path| !args.json && path.exists());
+    let table = args.label_table.or(beside).map(LabelTable::open).transpose()?.unwrap_or_default();
+    let (rows, mut names, frames) = with_progress_bar("Measuring", |progress| -> Result<_> {
         let file = NiftiFile::open(&args.file, &progress.stage(0, 2))?;
         let scan = file.frame(args.frame.index(&file)?);
-        let (_, labels) = LabelFile::open(&args.labels, file.grid(), &progress.stage(1, 2))?;
-        Ok((label_stats(&scan, &labels)?, file.frame_count()))
+        let (label_file, labels) =
+            LabelFile::open(&args.labels, file.grid(), &progress.stage(1, 2))?;
+        Ok((label_stats(&scan, &labels)?, label_file.names(), file.frame_count()))
     })?;
     if frames > 1 && args.frame.frame.is_none() {
         note(format_args!("measured frame 0 of {frames}; --frame chooses another"));
     }
-    let name = |label| table.labels.get(&label).map(|style| style.name.clone());
+    names.extend(table.labels.into_iter().map(|(label, style)| (label, style.name)));
+    let name = |label| names.get(&label).cloned();
     if args.json {
         print_json(&rows)
     } else if args.csv {
@@ -67,13 +71,4 @@ fn aligned(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String 
         (cells + name).trim_end().to_owned()
     };
     lines.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// Three decimals, unless they would hide a small value or spell out a huge one.
-fn readable(value: f64) -> String {
-    if value == 0.0 || (0.01..1e9).contains(&value.abs()) {
-        format!("{value:.3}")
-    } else {
-        format!("{value:.3e}")
-    }
 }

@@ -11,14 +11,14 @@ use voxcarve_edit::{Attachment, Changes, Editor, Layer, Options};
 use voxcarve_gl::{Gl, VolumeTexture};
 use voxcarve_io::{LabelFile, NiftiFile};
 use voxcarve_raycast::ScanProfile;
-use voxcarve_volume::{Encoding, Grid, Histogram, Scaling, Volume};
+use voxcarve_volume::{Encoding, Grid, Histogram, Volume, try_zeros};
 
 use self::journalling::Journalling;
 pub use self::ledger::Entry;
 use self::ledger::Ledger;
 pub use self::opened::{Opened, Source};
-pub use self::saving::Destinations;
 use self::saving::SaveState;
+pub use self::saving::{Destinations, Snapshot};
 
 const HISTOGRAM_BINS: usize = 256;
 
@@ -49,6 +49,7 @@ pub struct Document {
     ledger: Ledger,
     saves: [SaveState; 2],
     journalling: Option<Journalling>,
+    header_clearings: u32,
     /// Whether labels have names or colours that no file holds.
     pub(crate) has_unsaved_names: bool,
 }
@@ -70,6 +71,7 @@ impl Document {
             options,
             ledger: Ledger::default(),
             journalling: None,
+            header_clearings: 0,
             has_unsaved_names: false,
         })
     }
@@ -151,7 +153,7 @@ impl Document {
         }
         if self.file.frame_count() > 1 {
             let file = self.file.clone();
-            let load = Box::new(move |frame| file.frame_texels(frame));
+            let load = move |frame| file.frame_texels(frame);
             editor.set_frames(self.file.frame_count(), self.frame(), load)?;
         }
         Ok(editor)
@@ -169,7 +171,7 @@ impl Document {
     pub(crate) fn ensure_labels(&mut self) -> Result<()> {
         if self.labels.is_none() {
             let (file, values) = (LabelFile::new(self.file.header()), self.grid().voxel_count());
-            let labels = Labels::new(self.texture.gl(), self.grid(), file, vec![0; values])?;
+            let labels = Labels::new(self.texture.gl(), self.grid(), file, try_zeros(values)?)?;
             self.editor()?.attach_labels(labels.texture.name())?;
             self.labels = Some(labels);
         }
@@ -226,7 +228,7 @@ impl Document {
 
 impl Labels {
     fn new(gl: &Gl, grid: &Grid, file: LabelFile, values: Vec<u16>) -> Result<Self> {
-        let volume = Volume::new(*grid, Encoding::U16, Scaling::IDENTITY, values.into())?;
+        let volume = Volume::from_labels(*grid, values)?;
         Ok(Self { file, texture: VolumeTexture::from_labels(gl, &volume)? })
     }
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use voxcarve_edit::Layer;
 use voxcarve_io::{LabelFile, NiftiFile, Saved};
 use voxcarve_journal::Mark;
-use voxcarve_volume::{Progress, Volume};
+use voxcarve_volume::{Encoding, Progress, Volume};
 
 use super::Document;
-use super::ledger::Revision;
+use super::ledger::{Revision, Touched};
 
 type Frames = Vec<(usize, Volume)>;
 
@@ -35,36 +35,51 @@ impl SaveState {
     }
 }
 
-/// The committed voxels at one moment, and where they go.
+/// The committed voxels at one moment, and where they go. A layer whose voxels are lost has the cause.
 pub struct Snapshot {
-    scan: Option<(PathBuf, NiftiFile, Frames)>,
-    labels: Option<(PathBuf, LabelFile, Volume)>,
+    scan: Option<(PathBuf, NiftiFile, Result<Frames>)>,
+    labels: Option<(PathBuf, LabelFile, Result<Volume>)>,
     moment: Moment,
+    mark: Option<Mark>,
     /// What the user should know of where the voxels came from.
     pub warnings: Vec<String>,
+    /// Whether steps were lost with the GPU.
+    pub lacks_steps: bool,
 }
 
-#[derive(Clone, Copy)]
 struct Moment {
     revisions: [Revision; 2],
-    mark: Option<Mark>,
+    header_clearings: u32,
 }
 
 /// How each layer's save went. One can fail while the other succeeds.
 pub struct Written {
-    layers: [Option<voxcarve_io::Result<Saved>>; 2],
+    layers: [Option<Result<Saved>>; 2],
     moment: Moment,
 }
 
 impl Snapshot {
     pub fn write(self, progress: &Progress) -> Written {
         let stages = usize::from(self.scan.is_some()) + usize::from(self.labels.is_some());
-        let scan = (self.scan)
-            .map(|(path, file, frames)| file.save(path, &frames, &progress.stage(0, stages)));
-        let labels = (self.labels).map(|(path, file, labels)| {
-            file.save(path, &labels, &progress.stage(stages - 1, stages))
+        let scan = self.scan.map(|(path, file, frames)| {
+            let saved = file.save(path, &frames?, &progress.stage(0, stages))?;
+            self.mark.iter().for_each(|mark| mark.scan_saved(&saved));
+            Ok(saved)
+        });
+        let labels = self.labels.map(|(path, file, labels)| {
+            let saved = file.save(path, &labels?, &progress.stage(stages - 1, stages))?;
+            self.mark.iter().for_each(|mark| mark.labels_saved(Some(&saved)));
+            Ok(saved)
         });
         Written { layers: [scan, labels], moment: self.moment }
+    }
+}
+
+impl Written {
+    /// Those of the destinations that now hold their layer.
+    pub fn reached(&self, to: Destinations) -> Destinations {
+        let [scan, labels] = self.layers.each_ref().map(|layer| matches!(layer, Some(Ok(_))));
+        Destinations { scan: to.scan.filter(|_| scan), labels: to.labels.filter(|_| labels) }
     }
 }
 
@@ -90,8 +105,20 @@ impl Document {
         known.rfind(|saved| saved.path() == path || voxcarve_io::overwrites(path, saved.path()))
     }
 
+    /// Notes the files that Save will replace, so that it can tell if something else writes them.
+    pub(crate) fn watch(&mut self, to: &Destinations) {
+        for (state, path) in self.saves.iter_mut().zip([&to.scan, &to.labels]) {
+            state.known.splice(..0, path.as_deref().map(Saved::found));
+        }
+    }
+
+    pub fn has_cleared_header(&self) -> bool {
+        self.header_clearings > 0
+    }
+
     /// Clears the header's text and extensions from what is saved from now on.
     pub fn clear_header_text(&mut self) {
+        self.header_clearings += 1;
         self.file = self.file.without_header_text();
         self.saves[Layer::Scan as usize].revision = None;
         if let Some(labels) = &mut self.labels {
@@ -108,28 +135,45 @@ impl Document {
 
     pub(crate) fn snapshot(&mut self, to: &Destinations) -> Result<Snapshot> {
         self.catch_up_journal();
-        let mut warnings = Vec::new();
+        let (mut warnings, mut lacks_steps) = (Vec::new(), false);
         let (frames, labels) = match self.committed_voxels(to) {
-            Ok(voxels) => voxels,
+            Ok((frames, labels)) => (Ok(frames), labels.map(Ok)),
             Err(failure) => {
-                let recovered = self.read_back().with_context(|| format!("{failure:#}"))?;
+                let (recovered, is_whole) =
+                    self.read_back().with_context(|| format!("{failure:#}"))?;
+                lacks_steps = !is_whole;
                 warnings.push(format!(
                     "The voxels could not be read from the GPU ({failure:#}), so the work is saved \
                      from the journal. Restart Voxcarve to go on editing."
                 ));
                 warnings.extend(recovered.warnings);
-                (recovered.frames, recovered.labels.map(|(_, labels)| labels))
+                let lost = || anyhow!("the journal needs the last save, which is gone or changed");
+                let labels = match recovered.labels {
+                    _ if recovered.lacks_labels => Err(lost()),
+                    Some((_, labels)) => Ok(labels),
+                    None => Ok(Volume::from_fn(*self.grid(), Encoding::U16, |_| 0.0)),
+                };
+                (
+                    if recovered.lacks_scan { Err(lost()) } else { Ok(recovered.frames) },
+                    Some(labels),
+                )
             }
         };
-        let labels = to.labels.clone().zip(self.label_file().cloned()).zip(labels);
+        // Labels may have been loaded since the header was cleared.
+        let label_file = self.label_file().map(|file| {
+            if self.has_cleared_header() { file.without_header_text() } else { file.clone() }
+        });
+        let labels = to.labels.clone().zip(label_file).zip(labels);
         Ok(Snapshot {
             scan: to.scan.clone().map(|path| (path, self.file.clone(), frames)),
             labels: labels.map(|((path, file), labels)| (path, file, labels)),
             moment: Moment {
                 revisions: [Layer::Scan, Layer::Labels].map(|layer| self.ledger.revision(layer)),
-                mark: self.journalling.as_ref().map(|kept| kept.journal.mark()),
+                header_clearings: self.header_clearings,
             },
+            mark: self.journalling.as_ref().map(|kept| kept.journal.mark()),
             warnings,
+            lacks_steps,
         })
     }
 
@@ -141,21 +185,17 @@ impl Document {
     }
 
     /// Marks what was saved, and fails if anything was not.
-    pub(crate) fn finish_save(&mut self, written: Written) -> voxcarve_io::Result<()> {
-        let mut outcome = Ok(());
+    pub(crate) fn finish_save(&mut self, written: Written) -> Result<()> {
+        let (mut outcome, Moment { revisions, header_clearings }) = (Ok(()), written.moment);
+        let has_same_header = header_clearings == self.header_clearings;
         for (layer, result) in written.layers.into_iter().enumerate() {
             match result {
                 Some(Ok(saved)) => {
-                    if let Some((kept, mark)) = self.journalling.as_ref().zip(written.moment.mark) {
-                        match layer == Layer::Scan as usize {
-                            true => kept.journal.scan_saved(mark, &saved),
-                            false => kept.journal.labels_saved(mark, &saved),
-                        }
-                    }
                     let state = &mut self.saves[layer];
                     state.known.retain(|known| known.path() != saved.path());
                     state.known.push(saved);
-                    (state.revision, state.written) = (Some(written.moment.revisions[layer]), true);
+                    (state.revision, state.written) =
+                        (has_same_header.then_some(revisions[layer]), true);
                 }
                 Some(Err(error)) => outcome = outcome.and(Err(error)),
                 None => {}
@@ -168,14 +208,25 @@ impl Document {
     pub(super) fn adopt_label_file(&mut self, file: LabelFile) {
         self.catch_up_journal();
         if let Some(kept) = &self.journalling {
-            kept.journal.labels_opened(file.on_disk());
+            kept.journal.mark().labels_saved(file.on_disk());
         }
         self.saves[Layer::Labels as usize].revision = Some(self.ledger.revision(Layer::Labels));
         self.save_labels_through(file);
     }
 
+    /// The label layer now holds recovered work, which began from `file`.
+    pub(crate) fn adopt_recovered_labels(&mut self, file: LabelFile) {
+        if let Some(kept) = &self.journalling {
+            kept.journal.mark().labels_saved(file.on_disk());
+        }
+        // Any brick may differ from that file.
+        let bricks = (0..self.grid().bricks().total() as u32).collect();
+        self.journal(vec![Touched { layer: Layer::Labels, frame: 0, bricks }]);
+        self.save_labels_through(file);
+    }
+
     /// Labels are saved with this file's header from now on.
-    pub(crate) fn save_labels_through(&mut self, file: LabelFile) {
+    fn save_labels_through(&mut self, file: LabelFile) {
         let state = &mut self.saves[Layer::Labels as usize];
         state.known.extend(file.on_disk().cloned());
         state.written = false;

@@ -1,7 +1,7 @@
 //! The controls of the clip plane and the crop box. Both hide voxels and change none.
 
 use egui::{RangeSlider, Ui};
-use voxcarve_raycast::{Camera, ClipPlane, CropBox, StandardView};
+use voxcarve_raycast::{ClipPlane, CropBox, StandardView};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::Vector3;
 
@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
 
 fn plane_controls(ui: &mut Ui, clip: &mut ClipPlane, grid: &Grid, facing: Vector3<f64>) {
     let (point, normal) = point_and_normal(clip);
-    let side = |&side: &StandardView| (side.name(), Camera::framing(grid, side).axes()[2]);
+    let side = |&side: &StandardView| (side.name(), side.direction());
     let sides: Vec<_> = StandardView::ALL.iter().map(side).collect();
     let is_chosen = |direction: &Vector3<f64>| direction.dot(&normal) > 0.9999;
     let shown =

@@ -1,6 +1,6 @@
 //! The dialogs that menus open.
 
-use egui::{DragValue, Key, Ui};
+use egui::{Key, Ui};
 
 use super::exports::CropExport;
 use super::screenshot::Screenshot;
@@ -14,7 +14,7 @@ pub(crate) enum Dialog {
     Screenshot(Screenshot),
     Crop(CropExport),
     HeaderText,
-    Measurements(Vec<voxcarve_volume::LabelStats>),
+    Measurements(Vec<voxcarve_io::LabelStats>),
 }
 
 impl Dialog {
@@ -89,7 +89,7 @@ fn preferences(ui: &mut Ui, workspace: &mut Workspace) {
         ),
         ("Host", "Older steps are kept here, compressed", &mut settings.history_host_mib),
     ] {
-        let budget = DragValue::new(mib).range(0..=1 << 20).speed(16).suffix(" MiB");
+        let budget = widgets::bounded(mib, 0..=1 << 20).speed(16).suffix(" MiB");
         widgets::row(ui, name, tip, |ui| ui.add(budget).accessible_name(name).on_hover_text(tip));
     }
     widgets::hint(ui, "When both are full, the oldest steps can no longer be undone.");

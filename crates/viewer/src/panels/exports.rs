@@ -1,6 +1,6 @@
 //! The Export and Recipes menus, and the dialog of a cropped copy.
 
-use egui::{Button, DragValue, Key, Ui};
+use egui::{Button, Key, Ui};
 use voxcarve_edit::Layer;
 
 use super::{Dialog, measurements};
@@ -99,7 +99,7 @@ impl CropExport {
                 Extent::AtLeast(self.level)
             }
         };
-        let margin = DragValue::new(&mut self.margin_mm).range(0.0..=1e4).speed(0.2).suffix(" mm");
+        let margin = widgets::bounded(&mut self.margin_mm, 0.0..=1e4).speed(0.2).suffix(" mm");
         widgets::row(ui, "Border", "How much more to keep on every side", |ui| ui.add(margin));
         if crop.is_none() {
             widgets::hint(ui, "To crop by hand, first turn on Box in the 3D view panel.");

@@ -2,6 +2,7 @@
 
 use egui::{Align, Layout, Slider, Ui};
 
+use crate::ui::widgets;
 use crate::workspace::Workspace;
 
 pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
@@ -16,7 +17,9 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
             ui.weak(format!("{} frames", last + 1));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(20.0);
-                let slider = Slider::new(&mut frame, 0..=last).smart_aim(false);
+                let slider = Slider::new(&mut frame, 0..=last)
+                    .smart_aim(false)
+                    .custom_parser(widgets::finite);
                 if ui.label_inputs_by(label.id, |ui| ui.add(slider)).changed() {
                     workspace.attempt(|workspace| workspace.show_frame(frame));
                 }

@@ -40,7 +40,6 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) -> bool {
         let clears = widgets::primary_button(ui, "Clear them").clicked();
         if clears {
             document.clear_header_text();
-            workspace.cleared_header = true;
             workspace
                 .notices
                 .info("The header's text is cleared. Save to write the scan without it.");

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use egui::{Button, ScrollArea, TextEdit, Ui, vec2};
-use voxcarve_raycast::{LabelDisplay, Mode, TransferFunction};
+use voxcarve_raycast::{Mode, TransferFunction};
 
 use super::measurements;
 use crate::ui::{label_picker, widgets};
@@ -111,12 +111,8 @@ impl LabelPanel {
         });
         let (style, view) = (&mut workspace.canvas.slice_style, &mut workspace.canvas.view);
         widgets::row(ui, "On slices", "How labels are drawn on slices", |ui| {
-            let looks = [
-                (LabelDisplay::Fill, "Filled"),
-                (LabelDisplay::Outline, "Outline"),
-                (LabelDisplay::FillAndOutline, "Both"),
-            ];
-            widgets::segments(ui, &mut style.labels, &looks)
+            ui.checkbox(&mut style.fills_labels, "Filled");
+            ui.checkbox(&mut style.outlines_labels, "Outline");
         });
         let mut opacity = f64::from(style.label_opacity);
         if widgets::slider(

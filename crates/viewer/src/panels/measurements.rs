@@ -1,7 +1,7 @@
 //! The table of every label's size and values.
 
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui, WidgetText, vec2};
-use voxcarve_volume::LabelStats;
+use voxcarve_io::LabelStats;
 
 use super::Dialog;
 use crate::ui::{label_picker, widgets};

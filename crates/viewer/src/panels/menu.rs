@@ -1,13 +1,12 @@
 //! The menu bar.
 
 use egui::{Button, MenuBar, Ui};
-use voxcarve_raycast::ViewSettings;
 
-use super::exports;
+use super::{exports, look_files};
 use crate::bindings::Command;
 use crate::canvas::ViewId;
 use crate::document::Source;
-use crate::ui::file_dialog::{FileRequest, file_name};
+use crate::ui::file_dialog::file_name;
 use crate::ui::icons;
 use crate::workspace::Workspace;
 
@@ -114,20 +113,9 @@ fn view(ui: &mut Ui, shows_display: &mut bool, workspace: &mut Workspace) {
     ui.separator();
     let tip = "The camera and look of the 3D view, which voxcarve render can load too";
     if ui.button("Save the 3D view…").on_hover_text(tip).clicked() {
-        let name = format!("{}_view.json", workspace.scan_stem());
-        workspace.request_file(
-            FileRequest::save("Save the 3D view", &[".json"], name),
-            |at, path| {
-                let text = at.canvas.view.to_json();
-                Ok(voxcarve_io::write_atomically(path, |out| out.write_all(text.as_bytes()))?)
-            },
-        );
+        look_files::save_view(workspace);
     }
     if ui.button("Load a 3D view…").on_hover_text(tip).clicked() {
-        workspace.request_file(FileRequest::open("Load a 3D view", &[".json"]), |at, path| {
-            let view = ViewSettings::from_json(&voxcarve_io::read_text(&path)?);
-            at.canvas.view = anyhow::Context::with_context(view, || path.display().to_string())?;
-            Ok(())
-        });
+        look_files::load_view(workspace);
     }
 }

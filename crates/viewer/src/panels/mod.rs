@@ -8,6 +8,7 @@ mod header_text;
 mod help;
 mod history;
 mod labels;
+mod look_files;
 mod masking;
 mod measurements;
 mod menu;

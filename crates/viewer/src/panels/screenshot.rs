@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use egui::{DragValue, Key, Ui};
+use egui::{Key, Ui};
 use voxcarve_raycast::MAX_PICTURE_EDGE;
 
 use crate::canvas::{Exposure, ViewId};
@@ -65,7 +65,7 @@ impl Screenshot {
             widgets::segments(ui, &mut self.view, &ViewId::ALL.map(|view| (view, view.name())))
         });
         for (name, edge) in ["Width", "Height"].into_iter().zip(&mut self.size) {
-            let pixels = DragValue::new(edge).range(1..=MAX_PICTURE_EDGE).speed(8).suffix(" px");
+            let pixels = widgets::bounded(edge, 1..=MAX_PICTURE_EDGE).speed(8).suffix(" px");
             widgets::row(ui, name, "In pixels", |ui| ui.add(pixels));
         }
         widgets::row(ui, "", "", |ui| ui.checkbox(&mut self.transparent, "Transparent background"));

@@ -10,7 +10,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
     let Workspace { canvas, settings, .. } = workspace;
     let (style, profile) = (&mut canvas.slice_style, canvas.document.profile());
     if !canvas.document.is_colour() {
-        window_controls(ui, &mut style.window, profile);
+        window_controls(ui, &mut style.window, profile.window(), profile);
         colour_map_control(ui, &mut style.colour_map);
         ui.separator();
     }
@@ -42,10 +42,14 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
     ui.checkbox(&mut settings.annotations, "Letters and bars");
 }
 
-pub(super) fn window_controls(ui: &mut Ui, window: &mut Window, profile: &ScanProfile) {
+pub(super) fn window_controls(
+    ui: &mut Ui,
+    window: &mut Window,
+    automatic: Window,
+    profile: &ScanProfile,
+) {
     let [least, greatest] = profile.range();
-    let whole =
-        [("Automatic", profile.window()), ("Whole range", Window::between(least, greatest))];
+    let whole = [("Automatic", automatic), ("Whole range", Window::between(least, greatest))];
     let of_ct = Window::CT_PRESETS.iter().copied().filter(|_| profile.is_ct());
     let presets: Vec<_> = whole.into_iter().chain(of_ct).collect();
     let shown =
@@ -57,8 +61,10 @@ pub(super) fn window_controls(ui: &mut Ui, window: &mut Window, profile: &ScanPr
     });
     let level = widgets::scan_value(&mut window.level, [least, greatest]);
     widgets::slider(ui, "Level", "The value in the middle of the window", level);
-    let span = if greatest > least { greatest - least } else { 1.0 };
-    let width = widgets::scan_value(&mut window.width, [span / 1000.0, span]).logarithmic(true);
+    let span = widgets::span([least, greatest]);
+    let width = widgets::scan_value(&mut window.width, [span / 1000.0, span]);
+    // The "0" of a half-typed "0.5" would be raised, and the text with it.
+    let width = width.logarithmic(true).update_while_editing(false);
     if widgets::slider(ui, "Width", "The range of values from darkest to brightest", width) {
         window.width = window.width.max(span * 1e-6);
     }

@@ -8,7 +8,7 @@ use voxcarve_volume::Progress;
 
 use crate::bindings::Command;
 use crate::canvas::Canvas;
-use crate::tools::Pointer;
+use crate::tools::{Pointer, lengths};
 use crate::ui::{theme, widgets};
 use crate::workspace::{Labels, Workspace};
 
@@ -63,7 +63,7 @@ impl StatusBar {
         let world_mm = pointed.unwrap_or(canvas.slices.crosshair_mm());
         let grid = *canvas.document.grid();
         let Some(voxel) = grid.nearest_voxel(world_mm) else { return };
-        let span = grid.spacing_mm().into_iter().fold(f64::MAX, f64::min) * 30.0;
+        let span = lengths::finest_mm(&grid) * 30.0;
         let mm = [0, 1, 2].map(|axis| widgets::rounded(world_mm[axis], span));
         ui.weak(if pointed.is_some() { "Pointer" } else { "Crosshair" });
         let value = self.value(voxel, canvas, labels);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use egui::{Align2, Button, FontId, Key, Rect, Ui, Vec2, vec2};
 
 use crate::document::Document;
-use crate::tools::{self, Tool, ToolInfo};
+use crate::tools::{self, Needs, Tool, ToolInfo};
 use crate::ui::{icons, theme, widgets};
 use crate::workspace::Workspace;
 
@@ -78,13 +78,18 @@ impl Toolbox {
         let info = self.chosen_info();
         widgets::hint(ui, info.hint);
         let outcome = ui.push_id(info.name, |ui| self.chosen().options(ui, workspace)).inner;
+        workspace.wants_apply = false;
         workspace.notices.report(outcome);
         ui.separator();
     }
 }
 
 fn check_usable(info: &ToolInfo, document: &Document) -> Result<()> {
-    if info.edits_scan { document.check_editable() } else { Ok(()) }
+    match info.needs {
+        Needs::Values if document.is_colour() => document.check_editable(),
+        Needs::EditableValues => document.check_editable(),
+        Needs::Nothing | Needs::Values => Ok(()),
+    }
 }
 
 fn button(ui: &mut Ui, info: &ToolInfo, size: Vec2, chosen: bool, usable: Result<()>) -> bool {

@@ -34,7 +34,7 @@ impl TransferEditor {
         self.refresh_histogram(ui.ctx(), workspace);
         let Some(histogram) = self.histogram.clone() else { return };
         let transfer = &mut workspace.canvas.view.transfer;
-        let plot = Plot::show(ui, &histogram, histogram.range, 128.0);
+        let plot = Plot::show(ui, &histogram, 128.0);
         self.interact(&plot, transfer);
         self.paint(&plot, transfer);
         plot.response.clone().accessible_name("Transfer function").on_hover_text(HELP);
@@ -139,7 +139,7 @@ impl TransferEditor {
             ui.name_inputs("Point colour", |ui| widgets::colour(ui, &mut point.colour));
             let value = ui.add(widgets::number(&mut point.value, span));
             value.accessible_name("Point value").on_hover_text("Value");
-            let opacity = egui::DragValue::new(&mut point.opacity).range(0.0..=1.0).speed(0.003);
+            let opacity = widgets::bounded(&mut point.opacity, 0.0..=1.0).speed(0.003);
             let opacity = ui.add(opacity.custom_formatter(|opacity, _| format!("{opacity:.3}")));
             opacity.accessible_name("Point opacity").on_hover_text("Opacity");
             if ui.add_enabled(removable, Button::new("Remove")).clicked() {

@@ -1,20 +1,16 @@
 //! How the 3D view looks.
 
-use anyhow::Context;
 use egui::{Slider, Ui};
-use voxcarve_raycast::{Mode, Preset, TransferFunction};
+use voxcarve_raycast::{Mode, Preset};
 
 use super::transfer_editor::TransferEditor;
-use super::{clipping, slice_display};
-use crate::ui::file_dialog::FileRequest;
+use super::{clipping, look_files, slice_display};
 use crate::ui::widgets;
 use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct VolumeDisplay {
     editor: TransferEditor,
-    /// Each built-in preset, and what it gives on this scan.
-    presets: Vec<(Preset, TransferFunction)>,
 }
 
 impl VolumeDisplay {
@@ -26,8 +22,9 @@ impl VolumeDisplay {
             }
         });
         let profile = workspace.canvas.document.profile();
-        if let Some(window) = view.window_mut() {
-            slice_display::window_controls(ui, window, profile);
+        let automatic = profile.projection().window(view.mode);
+        if let Some((window, automatic)) = view.window_mut().zip(automatic) {
+            slice_display::window_controls(ui, window, automatic, profile);
             slice_display::colour_map_control(ui, &mut view.projection.colour_map);
         } else if view.mode == Mode::Iso {
             let level = widgets::scan_value(&mut view.iso.level, profile.range());
@@ -36,74 +33,42 @@ impl VolumeDisplay {
                 widgets::colour(ui, &mut view.iso.colour)
             });
         } else {
-            self.presets(ui, workspace);
+            presets(ui, workspace);
             self.editor.show(ui, workspace);
         }
         ui.separator();
         widgets::section(ui, "Clip and crop", true, |ui| clipping::show(ui, workspace));
         widgets::section(ui, "Light and camera", true, |ui| light_and_camera(ui, workspace));
     }
+}
 
-    fn presets(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let profile = workspace.canvas.document.profile();
-        let automatic = profile.preset();
-        if self.presets.is_empty() {
-            let with_transfer = |preset: Preset| (preset.clone(), preset.transfer(profile));
-            self.presets = Preset::built_in().into_iter().map(with_transfer).collect();
+fn presets(ui: &mut Ui, workspace: &mut Workspace) {
+    let (profile, now) = (workspace.canvas.document.profile(), &workspace.canvas.view.transfer);
+    let matching = Preset::built_in().iter().find(|preset| preset.transfer(profile) == *now);
+    let shown = matching.map_or("Custom".to_owned(), |preset| widgets::title(preset.name()));
+    let tip = "A starting point for colours and opacity";
+    widgets::drop_down(ui, "Preset", tip, &shown, |ui| {
+        if ui.button("Load from a file…").clicked() {
+            look_files::load_preset(workspace);
         }
-        let now = &workspace.canvas.view.transfer;
-        let matching = self.presets.iter().find(|(_, transfer)| transfer == now);
-        let shown =
-            matching.map_or("Custom".to_owned(), |(preset, _)| widgets::title(preset.name()));
-        widgets::drop_down(
-            ui,
-            "Preset",
-            "A starting point for colours and opacity",
-            &shown,
-            |ui| {
-                if ui.button("Load from a file…").clicked() {
-                    load_preset(workspace);
-                }
-                if ui.button("Save to a file…").clicked() {
-                    save_preset(workspace);
-                }
-                ui.separator();
-                for (preset, transfer) in &self.presets {
-                    let note = if preset.name() == automatic.name() { " (automatic)" } else { "" };
-                    let name = widgets::title(preset.name()) + note;
-                    ui.selectable_value(
-                        &mut workspace.canvas.view.transfer,
-                        transfer.clone(),
-                        name,
-                    )
-                    .on_hover_text(preset.description());
-                }
-            },
-        );
-    }
-}
-
-fn load_preset(workspace: &mut Workspace) {
-    workspace.request_file(FileRequest::open("Load a preset", &[".json"]), |workspace, path| {
-        let preset = Preset::from_json(&voxcarve_io::read_text(&path)?);
-        let preset = preset.with_context(|| path.display().to_string())?;
-        workspace.canvas.view.transfer = preset.transfer(workspace.canvas.document.profile());
-        Ok(())
-    });
-}
-
-fn save_preset(workspace: &mut Workspace) {
-    let request = FileRequest::save("Save the preset", &[".json"], "preset.json");
-    workspace.request_file(request, |workspace, path| {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let text = Preset::new(&*name, &workspace.canvas.view.transfer).to_json();
-        Ok(voxcarve_io::write_atomically(&path, |out| out.write_all(text.as_bytes()))?)
+        if ui.button("Save to a file…").clicked() {
+            look_files::save_preset(workspace);
+        }
+        ui.separator();
+        let (view, profile) = (&mut workspace.canvas.view, workspace.canvas.document.profile());
+        let automatic = profile.preset();
+        for preset in Preset::built_in() {
+            let note = if *preset == automatic { " (automatic)" } else { "" };
+            let name = widgets::title(preset.name()) + note;
+            ui.selectable_value(&mut view.transfer, preset.transfer(profile), name)
+                .on_hover_text(preset.description());
+        }
     });
 }
 
 fn light_and_camera(ui: &mut Ui, workspace: &mut Workspace) {
     let view = &mut workspace.canvas.view;
-    if view.window_mut().is_none() {
+    if view.window().is_none() {
         let lighting = &mut view.lighting;
         ui.horizontal(|ui| {
             ui.spacing_mut().interact_size.x = 0.0;
@@ -121,7 +86,9 @@ fn light_and_camera(ui: &mut Ui, workspace: &mut Workspace) {
                 ui,
                 name,
                 tip,
-                Slider::new(amount, 0.0..=1.0).custom_formatter(|at, _| format!("{at:.2}")),
+                Slider::new(amount, 0.0..=1.0)
+                    .custom_formatter(|at, _| format!("{at:.2}"))
+                    .custom_parser(widgets::finite),
             );
         }
     }

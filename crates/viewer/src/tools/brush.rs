@@ -4,7 +4,7 @@ use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
 use voxcarve_edit::{Action, Edit};
 
-use super::{Pointer, Stroking, Tool, ToolInfo};
+use super::{Needs, Pointer, Stroking, Tool, ToolInfo};
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
@@ -86,7 +86,7 @@ impl Tool for Brush {
             icon,
             hint,
             cursor: CursorIcon::Crosshair,
-            edits_scan: true,
+            needs: Needs::EditableValues,
         }
     }
 

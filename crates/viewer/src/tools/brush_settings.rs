@@ -2,8 +2,8 @@
 
 use egui::Ui;
 use voxcarve_volume::Grid;
-use voxcarve_volume::nalgebra::Vector3;
 
+use super::lengths;
 use crate::ui::widgets;
 
 const GROWTH_PER_STEP: f64 = 1.15;
@@ -19,8 +19,7 @@ pub struct BrushSettings {
 impl BrushSettings {
     /// A brush in proportion to the scan, which may be of a mouse or of a whole body.
     pub(crate) fn new(grid: &Grid) -> Self {
-        let diagonal_mm = (grid.axes_mm() * Vector3::from(grid.dims().map(|n| n as f64))).norm();
-        let finest_mm = grid.spacing_mm().into_iter().fold(f64::MAX, f64::min);
+        let (diagonal_mm, finest_mm) = (lengths::diagonal_mm(grid), lengths::finest_mm(grid));
         let limits_mm = [finest_mm / 2.0, (diagonal_mm / 4.0).max(4.0 * finest_mm)];
         let radius_mm = (diagonal_mm / 40.0).max(1.5 * finest_mm);
         let radius_mm = egui::emath::smart_aim::best_in_range_f64(radius_mm * 0.8, radius_mm * 1.2);
@@ -32,13 +31,13 @@ impl BrushSettings {
         self.radius_mm = (self.radius_mm * GROWTH_PER_STEP.powf(steps)).clamp(least, greatest);
     }
 
-    pub fn radius_control(&mut self, ui: &mut Ui) {
+    pub(super) fn radius_control(&mut self, ui: &mut Ui) {
         let slider =
             widgets::millimetres(&mut self.radius_mm, self.limits_mm[0]..=self.limits_mm[1]);
         widgets::slider(ui, "Radius", "Also [ and ], or Shift + wheel", slider);
     }
 
-    pub fn shape_control(&mut self, ui: &mut Ui) {
+    pub(super) fn shape_control(&mut self, ui: &mut Ui) {
         let tip = "Whether a stroke on a slice also reaches the slices next to it";
         widgets::row(ui, "On slices", tip, |ui| {
             widgets::segments(ui, &mut self.single_slice, &[(false, "Sphere"), (true, "One slice")])

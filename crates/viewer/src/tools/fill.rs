@@ -5,7 +5,7 @@ use egui::{CursorIcon, Key, Ui};
 use voxcarve_edit::{Action, Connectivity, Edit, Layer, Region};
 
 use super::clicks::Clicks;
-use super::{Pointer, Tool, ToolInfo, lengths, preview_controls, subject};
+use super::{Needs, Pointer, Tool, ToolInfo, lengths, preview_controls, subject};
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
@@ -75,7 +75,7 @@ impl Tool for Fill {
             icon: ICON,
             hint: "Click to fill what is joined and alike. Enter or the next click keeps it.",
             cursor: CursorIcon::Crosshair,
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 
@@ -83,13 +83,12 @@ impl Tool for Fill {
         subject::choice(ui, workspace);
         let document = &workspace.canvas.document;
         let (range, grid) = (document.profile().range(), document.grid());
-        let span = (range[1] - range[0]).max(1e-30);
+        let span = widgets::span(range);
         let tolerance = widgets::scan_value(&mut self.tolerance, [0.0, span]);
         let tolerance = tolerance.logarithmic(true).smallest_positive(span / 2000.0);
         widgets::slider(ui, "Tolerance", "How far values may be from the one clicked", tolerance);
         self.tolerance = self.tolerance.max(0.0);
-        let limits_mm = lengths::finest_mm(grid)..=lengths::diagonal_mm(grid);
-        let reach = widgets::millimetres(&mut self.reach_mm, limits_mm);
+        let reach = lengths::reach(&mut self.reach_mm, grid);
         widgets::slider(ui, "Reach", "How far from the click it may spread", reach);
         widgets::row(ui, "On slices", "Whether a click on a slice fills beyond it", |ui| {
             widgets::segments(ui, &mut self.one_slice, &[(false, "In 3D"), (true, "One slice")])

@@ -5,7 +5,7 @@ use egui::{CursorIcon, Ui};
 use voxcarve_edit::{Action, Edit, Region};
 
 use super::subject::{self, grown};
-use super::{Tool, ToolInfo, lengths, preview_controls};
+use super::{Needs, Tool, ToolInfo, lengths, preview_controls};
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::Loop};
 use crate::ui::widgets;
@@ -82,7 +82,7 @@ impl Tool for Filter {
             icon: ICON,
             hint: "Smooths the whole scan, or the outline of a label.",
             cursor: CursorIcon::Default,
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 

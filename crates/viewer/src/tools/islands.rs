@@ -1,12 +1,12 @@
 //! Keeps or removes whole pieces of the scan's material or of a label.
 
 use anyhow::Result;
-use egui::{CursorIcon, Slider, Ui};
+use egui::{CursorIcon, Ui};
 use voxcarve_edit::{Connectivity, Edit, Region};
 
 use super::clicks::{Clicks, label_under};
 use super::subject::{self, Setting};
-use super::{Pointer, Tool, ToolInfo, lengths, preview_controls};
+use super::{Needs, Pointer, Tool, ToolInfo, lengths, preview_controls};
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
@@ -105,10 +105,7 @@ impl Islands {
         let greatest_ml = voxel_ml * (document.grid().voxel_count() as f64 / 10.0).max(1000.0);
         let tip =
             format!("Islands of fewer than {:.0} voxels go", (self.least_ml / voxel_ml).ceil());
-        let size = Slider::new(&mut self.least_ml, voxel_ml..=greatest_ml)
-            .logarithmic(true)
-            .custom_formatter(|ml, _| format!("{} mL", widgets::rounded(ml, ml * 10.0)))
-            .custom_parser(|text| widgets::finite(text.trim_end_matches(['m', 'L', 'l', ' '])));
+        let size = widgets::millilitres(&mut self.least_ml, voxel_ml..=greatest_ml);
         widgets::slider(ui, "Under", &tip, size)
     }
 }
@@ -121,7 +118,7 @@ impl Tool for Islands {
             icon: ICON,
             hint: "Keeps or removes separate pieces.",
             cursor: if self.takes_clicks() { CursorIcon::Crosshair } else { CursorIcon::Default },
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 

@@ -1,12 +1,12 @@
 //! The lengths that suit a scan, which may be of a mouse or of a whole body.
 
-use egui::Ui;
 use egui::emath::smart_aim::best_in_range_f64;
+use egui::{Slider, Ui};
 use voxcarve_volume::Grid;
 
 use crate::ui::widgets;
 
-pub(super) fn finest_mm(grid: &Grid) -> f64 {
+pub(crate) fn finest_mm(grid: &Grid) -> f64 {
     grid.spacing_mm().into_iter().fold(f64::MAX, f64::min)
 }
 
@@ -22,6 +22,11 @@ pub(super) fn diagonal_mm(grid: &Grid) -> f64 {
 /// A round number that is this or a little more.
 pub(super) fn round_up(length: f64) -> f64 {
     best_in_range_f64(length * 0.9999, length * 1.4)
+}
+
+/// A slider for a distance from one voxel to the whole scan.
+pub(super) fn reach<'a>(mm: &'a mut f64, grid: &Grid) -> Slider<'a> {
+    widgets::millimetres(mm, finest_mm(grid)..=diagonal_mm(grid))
 }
 
 /// A slider for a distance from one voxel to a tenth of the scan. Returns whether it moved.

@@ -5,7 +5,7 @@ use egui::{CursorIcon, Ui};
 use voxcarve_io::mesh::Surface;
 use voxcarve_raycast::Mode;
 
-use super::{Tool, ToolInfo, subject};
+use super::{Needs, Tool, ToolInfo, subject};
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
 use crate::workspace::Workspace;
@@ -43,7 +43,7 @@ impl Tool for Mesh {
             icon: ICON,
             hint: "Exports a closed surface.",
             cursor: CursorIcon::Default,
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 

@@ -7,7 +7,7 @@ mod fill;
 mod filter;
 mod islands;
 mod lasso;
-mod lengths;
+pub(crate) mod lengths;
 mod mesh;
 mod navigate;
 mod outline;
@@ -15,7 +15,7 @@ mod paint;
 mod pen;
 mod plane_cut;
 mod pointer;
-pub mod preview_controls;
+mod preview_controls;
 mod ruler;
 mod scissors;
 mod shaping;
@@ -30,7 +30,7 @@ use self::brush::{Brush, BrushKind};
 pub use self::brush_settings::BrushSettings;
 pub(crate) use self::mesh::Mesh;
 pub use self::pointer::Pointer;
-pub use self::stroking::Stroking;
+use self::stroking::Stroking;
 pub use self::subject::Subject;
 use crate::document::Document;
 use crate::ui::icons::Icon;
@@ -73,8 +73,17 @@ pub struct ToolInfo {
     /// One sentence on how to use it.
     pub hint: &'static str,
     pub cursor: CursorIcon,
-    /// Whether it is of no use on a view-only scan.
-    pub edits_scan: bool,
+    pub needs: Needs,
+}
+
+/// What a scan must allow for a tool to be of any use.
+#[derive(Clone, Copy)]
+pub enum Needs {
+    Nothing,
+    /// One value in each voxel, which a colour scan lacks.
+    Values,
+    /// That those values can be changed. Without it, labels still can.
+    EditableValues,
 }
 
 /// An error from any method shows in the window, and one from a gesture also cancels it.

@@ -1,10 +1,10 @@
 //! The tool that edits nothing. It takes no gesture, so every drag navigates.
 
 use anyhow::Result;
-use egui::{CursorIcon, Key, Ui};
+use egui::{CursorIcon, Key, Label, Ui};
 use voxcarve_volume::nalgebra::Point3;
 
-use super::{Tool, ToolInfo};
+use super::{Needs, Tool, ToolInfo, lengths};
 use crate::ui::icons::{Icon, Mark::Loop};
 use crate::ui::widgets;
 use crate::workspace::Workspace;
@@ -21,7 +21,7 @@ impl Tool for Navigate {
             icon: ICON,
             hint: "Drag to rotate in 3D. Click in any view to move the crosshair.",
             cursor: CursorIcon::Default,
-            edits_scan: false,
+            needs: Needs::Nothing,
         }
     }
 
@@ -33,13 +33,16 @@ impl Tool for Navigate {
         if coordinates(ui, "Voxel", "The crosshair's voxel, counted from 0", &mut voxel, 250.0) {
             slices.set_crosshair(grid.world_mm(voxel.into()));
         }
-        if coordinates(ui, "RAS mm", "The crosshair's place in the world", &mut world_mm, 99.0) {
+        let span_mm = (300.0 * lengths::finest_mm(&grid)).clamp(0.1, 99.0);
+        if coordinates(ui, "RAS mm", "The crosshair's place in the world", &mut world_mm, span_mm) {
             slices.set_crosshair(world_mm);
         }
         let size = grid.dims().map(|edge| edge.to_string()).join(" × ");
         widgets::row(ui, "Size", "Voxels along each axis", |ui| ui.label(size));
         let spacing = grid.spacing_mm().map(|mm| widgets::rounded(mm, mm.max(1.0).min(mm * 10.0)));
-        widgets::row(ui, "Spacing", "Of the voxels", |ui| ui.label(spacing.join(" × ") + " mm"));
+        widgets::row(ui, "Spacing", "Of the voxels", |ui| {
+            ui.add(Label::new(spacing.join(" × ") + " mm").wrap())
+        });
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use voxcarve_volume::WorldAxis;
 
 use super::clicks::label_under;
 use super::shaping::slices_control;
-use super::{Pointer, Stroking, Tool, ToolInfo, lengths, preview_controls};
+use super::{Needs, Pointer, Stroking, Tool, ToolInfo, lengths, preview_controls};
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{label_picker, widgets};
@@ -119,7 +119,7 @@ impl Tool for Paint {
                 ("Between", None, BETWEEN, hint)
             }
         };
-        ToolInfo { name, key, icon, hint, cursor: CursorIcon::Crosshair, edits_scan: false }
+        ToolInfo { name, key, icon, hint, cursor: CursorIcon::Crosshair, needs: Needs::Values }
     }
 
     fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
@@ -132,9 +132,7 @@ impl Tool for Paint {
                 widgets::row(ui, "Strokes", "Outside strokes vanish when the seeds grow", |ui| {
                     widgets::segments(ui, outside, &[(false, "Inside"), (true, "Outside")])
                 });
-                let grid = workspace.canvas.document.grid();
-                let limits_mm = lengths::finest_mm(grid)..=lengths::diagonal_mm(grid);
-                let reach = widgets::millimetres(margin_mm, limits_mm);
+                let reach = lengths::reach(margin_mm, workspace.canvas.document.grid());
                 widgets::slider(ui, "Reach", "How far beyond the strokes labels may grow", reach);
             }
             Completion::Between { every_label, slices } => {

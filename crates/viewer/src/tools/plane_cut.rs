@@ -1,14 +1,14 @@
 //! Cuts away one side of a plane, which is drawn as a line in any view.
 
 use anyhow::Result;
-use egui::{Button, CursorIcon, Painter, Pos2, Slider, Ui};
+use egui::{Button, CursorIcon, Painter, Pos2, Ui};
 use voxcarve_edit::Region;
-use voxcarve_raycast::{Camera, ClipPlane, StandardView};
+use voxcarve_raycast::{ClipPlane, StandardView};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Point3, Vector3, Vector4};
 
 use super::subject::{self, Setting};
-use super::{Pointer, Tool, ToolInfo, lengths, outline, preview_controls};
+use super::{Needs, Pointer, Tool, ToolInfo, lengths, outline, preview_controls};
 use crate::panels::Dialog;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
@@ -58,8 +58,7 @@ impl PlaneCut {
         widgets::drop_down(ui, "Cut away", tip, shown, |ui| {
             for &side in StandardView::ALL {
                 if ui.button(widgets::title(side.name())).clicked() {
-                    let normal = Camera::framing(canvas.document.grid(), side).axes()[2];
-                    self.place((canvas.slices.crosshair_mm(), normal));
+                    self.place((canvas.slices.crosshair_mm(), side.direction()));
                 }
             }
             if ui.add_enabled(canvas.view.clip.is_some(), Button::new("What is clipped")).clicked()
@@ -91,7 +90,7 @@ impl Tool for PlaneCut {
             icon: ICON,
             hint: "Drag a line in any view to cut off one side of it.",
             cursor: CursorIcon::Crosshair,
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 
@@ -101,11 +100,7 @@ impl Tool for PlaneCut {
         self.placements(ui, workspace);
         if let Some((_, normal)) = &mut self.plane {
             let reach_mm = lengths::diagonal_mm(workspace.canvas.document.grid()) / 2.0;
-            let shift = Slider::new(&mut self.shift_mm, -reach_mm..=reach_mm)
-                .custom_formatter(move |mm, _| {
-                    format!("{} mm", widgets::rounded(mm, reach_mm / 5.0))
-                })
-                .custom_parser(|text| widgets::finite(text.trim_end_matches(['m', ' '])));
+            let shift = widgets::millimetres(&mut self.shift_mm, -reach_mm..=reach_mm);
             widgets::slider(ui, "Deeper", "Moves the plane, to cut more or less", shift);
             if widgets::row(ui, "", "", |ui| ui.button("Cut the other side")).clicked() {
                 (*normal, self.shift_mm) = (-*normal, -self.shift_mm);

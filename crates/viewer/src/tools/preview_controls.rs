@@ -12,7 +12,8 @@ use crate::workspace::Workspace;
 pub fn show(ui: &mut Ui, workspace: &mut Workspace, touched: bool, edit: Edit) {
     let previewing = workspace.is_previewing();
     ui.horizontal(|ui| {
-        let apply = widgets::primary_button(ui, "Apply").on_hover_text("Enter").clicked();
+        let apply = widgets::primary_button(ui, "Apply").on_hover_text("Enter").clicked()
+            || workspace.wants_apply;
         let second = ui.button(if previewing { "Cancel" } else { "Preview" });
         let second = if previewing { second.on_hover_text("Esc") } else { second }.clicked();
         if previewing || touched || second || apply {

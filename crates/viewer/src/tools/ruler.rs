@@ -4,7 +4,7 @@ use anyhow::Result;
 use egui::{Align2, CursorIcon, Painter, Ui, vec2};
 use voxcarve_volume::nalgebra::Point3;
 
-use super::{Pointer, Tool, ToolInfo, outline};
+use super::{Needs, Pointer, Tool, ToolInfo, outline};
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
 use crate::views::{ViewFrame, annotations};
@@ -48,7 +48,7 @@ impl Tool for Ruler {
             icon: ICON,
             hint: "Drag on a slice or on the surface to measure. Drag an end to move it.",
             cursor: CursorIcon::Crosshair,
-            edits_scan: false,
+            needs: Needs::Nothing,
         }
     }
 
@@ -83,8 +83,10 @@ impl Tool for Ruler {
 
     fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
         let point = pointer.hit(&mut workspace.canvas)?.or(pointer.view.on_plane(pointer.pos));
-        if let Some(((line, end, _), point)) = self.dragged.as_ref().zip(point) {
-            self.lines[*line][*end] = point;
+        if let Some(((line, end, _), point)) = self.dragged.as_ref().zip(point)
+            && let Some(ends) = self.lines.get_mut(*line)
+        {
+            ends[*end] = point;
         }
         Ok(())
     }

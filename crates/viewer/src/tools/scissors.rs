@@ -6,7 +6,7 @@ use voxcarve_edit::Edit;
 
 use super::lasso::{Figure, Lasso};
 use super::subject::{self, Setting};
-use super::{Pointer, Tool, ToolInfo, lengths, outline, preview_controls};
+use super::{Needs, Pointer, Tool, ToolInfo, lengths, outline, preview_controls};
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
@@ -103,10 +103,9 @@ impl Scissors {
         });
         if self.depth == Depth::Limited {
             let grid = workspace.canvas.document.grid();
-            let limits_mm = lengths::finest_mm(grid)..=lengths::diagonal_mm(grid);
             let tip =
                 "From the nearest surface within the outline, or half to each side of a slice";
-            widgets::slider(ui, "Limit", tip, widgets::millimetres(&mut self.depth_mm, limits_mm));
+            widgets::slider(ui, "Limit", tip, lengths::reach(&mut self.depth_mm, grid));
         }
         subject::settings(ui, workspace, &[Setting::ClearTo]);
         ui.checkbox(&mut self.applies_at_once, "Apply on release")
@@ -122,7 +121,7 @@ impl Tool for Scissors {
             icon: ICON,
             hint: "Draw around what to cut. Right drag rotates.",
             cursor: CursorIcon::Crosshair,
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 

@@ -6,7 +6,7 @@ use voxcarve_edit::Region;
 use voxcarve_volume::WorldAxis;
 
 use super::subject::{self, Setting, grown};
-use super::{Tool, ToolInfo, lengths, preview_controls};
+use super::{Needs, Tool, ToolInfo, lengths, preview_controls};
 use crate::canvas::ViewId;
 use crate::document::Document;
 use crate::ui::icons::{Icon, Mark::*};
@@ -65,7 +65,7 @@ impl Tool for Shaping {
             Self::Hollow { .. } => ("Hollow", HOLLOW, "Empties a shape and leaves its wall."),
             Self::Holes { .. } => ("Holes", HOLES, "Fills the holes that a shape encloses."),
         };
-        ToolInfo { name, key: None, icon, hint, cursor: CursorIcon::Default, edits_scan: false }
+        ToolInfo { name, key: None, icon, hint, cursor: CursorIcon::Default, needs: Needs::Values }
     }
 
     fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {

@@ -8,16 +8,18 @@ use voxcarve_edit::{Edit, Region, Stroke};
 use voxcarve_raycast::FrozenDepth;
 
 use super::pen::Pen;
-use super::{Pointer, outline};
+use super::{Pointer, lengths, outline};
 use crate::views::ViewFrame;
-use crate::workspace::{Workspace, limited};
+use crate::workspace::{Masking, Workspace, limited};
 
 /// Between neighbouring pixels, a surface that recedes by more than this many is taken to end.
 const STEEPEST_SLOPE: f64 = 4.0;
 
 struct Active {
-    /// The completed edit, whose stroke has no points yet.
+    /// The tool's edit, with the points applied so far.
     edit: Edit,
+    /// What it was last applied within. A limit that is still being typed arrives after the press.
+    masking: Masking,
     pen: Pen,
     /// In 3D, the surface as it was at the press. On the live one, a held brush would drill.
     surface: Option<Rc<FrozenDepth>>,
@@ -28,7 +30,7 @@ struct Active {
 
 /// What every brush tool holds, and passes its events on to.
 #[derive(Default)]
-pub struct Stroking(Option<Active>);
+pub(super) struct Stroking(Option<Active>);
 
 impl Stroking {
     /// Begins a stroke of the shared brush, with the edit that `edit_of` makes from its region.
@@ -52,9 +54,9 @@ impl Stroking {
         let slab = view.slab(canvas.document.grid()).filter(|_| workspace.brush.single_slice);
         let limits = pointer.visible_part(canvas).into_iter().chain(slab.into_iter().flatten());
         let stroke = Region::Stroke(Stroke { points_mm: Vec::new(), radius_mm, hardness });
-        let edit = workspace.complete(edit_of(limited(stroke, limits)));
+        let (edit, masking) = (edit_of(limited(stroke, limits)), workspace.masking);
         let pen = Pen::new(radius_mm / 8.0);
-        self.0 = Some(Active { edit, pen, surface, last_pos: pointer.pos, applied: 0 });
+        self.0 = Some(Active { edit, masking, pen, surface, last_pos: pointer.pos, applied: 0 });
         self.drag(pointer, workspace)?;
         self.update(workspace)?;
         Ok(true)
@@ -63,8 +65,7 @@ impl Stroking {
     pub fn drag(&mut self, pointer: &Pointer, workspace: &Workspace) -> Result<()> {
         let (Some(active), view) = (&mut self.0, &pointer.view) else { return Ok(()) };
         let from = std::mem::replace(&mut active.last_pos, pointer.pos);
-        let finest_mm =
-            workspace.canvas.document.grid().spacing_mm().into_iter().fold(f64::MAX, f64::min);
+        let finest_mm = lengths::finest_mm(workspace.canvas.document.grid());
         // Every pixel on the way counts, or a quick drag would cut corners through the volume.
         let steps =
             (f64::from(from.distance(pointer.pos)) * view.pixels_per_point()).ceil().max(1.0);
@@ -91,12 +92,13 @@ impl Stroking {
     pub fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
         let Some(active) = &mut self.0 else { return Ok(()) };
         let new_points = &active.pen.points_mm()[active.applied..];
-        if !new_points.is_empty() {
+        let remasked = std::mem::replace(&mut active.masking, workspace.masking) != active.masking;
+        if remasked || !new_points.is_empty() {
             if let Some(stroke) = stroke_of(&mut active.edit.region) {
                 stroke.points_mm.extend_from_slice(new_points);
             }
             active.applied += new_points.len();
-            workspace.canvas.update(&active.edit)?;
+            workspace.canvas.update(&workspace.complete(active.edit.clone()))?;
         }
         Ok(())
     }

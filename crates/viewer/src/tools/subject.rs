@@ -98,8 +98,11 @@ pub(super) fn choice_named(ui: &mut Ui, workspace: &mut Workspace, label: &str, 
 /// Sliders for values of the scan, if that is the subject. Returns whether one moved.
 pub(super) fn settings(ui: &mut Ui, workspace: &mut Workspace, shown: &[Setting]) -> bool {
     let (subject, range) = (&mut workspace.subject, workspace.canvas.document.profile().range());
+    if subject.layer != Layer::Scan {
+        return false;
+    }
     let mut moved = false;
-    for setting in shown.iter().filter(|_| subject.layer == Layer::Scan).collect::<Vec<_>>() {
+    for setting in shown {
         let (label, tip, value) = match setting {
             Setting::Level => {
                 ("Material", "Voxels with at least this value count as solid", &mut subject.level)

@@ -5,7 +5,7 @@ use egui::{CursorIcon, Key, Rect, Stroke, Ui};
 use voxcarve_volume::Histogram;
 
 use super::subject::{self, Setting};
-use super::{Tool, ToolInfo, preview_controls};
+use super::{Needs, Tool, ToolInfo, preview_controls};
 use crate::ui::icons::{Icon, Mark::Line};
 use crate::ui::plot::Plot;
 use crate::ui::{theme, widgets};
@@ -32,7 +32,7 @@ impl Threshold {
 
     /// Returns whether an end was moved.
     fn histogram(&mut self, ui: &mut Ui, histogram: &Histogram) -> bool {
-        let plot = Plot::show(ui, histogram, histogram.range, 72.0);
+        let plot = Plot::show(ui, histogram, 72.0);
         let response = plot.response.clone().accessible_name("Histogram");
         let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
         let [least, greatest] = plot.range;
@@ -64,7 +64,7 @@ impl Tool for Threshold {
             icon: ICON,
             hint: "Keeps or labels a range of values.",
             cursor: CursorIcon::Default,
-            edits_scan: false,
+            needs: Needs::Values,
         }
     }
 

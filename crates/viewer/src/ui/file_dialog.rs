@@ -1,5 +1,6 @@
 //! A file dialog inside the window, which needs no desktop portal.
 
+use std::env::home_dir;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use egui::text::{CCursor, CCursorRange};
@@ -54,6 +55,8 @@ pub struct FileDialog {
     /// The existing file that the user has been warned of.
     replacing: Option<PathBuf>,
     select_name: bool,
+    /// Whether the last click entered a folder.
+    clicked_folder: bool,
 }
 
 impl FileDialog {
@@ -68,6 +71,7 @@ impl FileDialog {
             problem: None,
             replacing: None,
             select_name: true,
+            clicked_folder: false,
         };
         dialog.enter(folder);
         dialog
@@ -116,7 +120,7 @@ impl FileDialog {
 
     fn folder_bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            let places = [("Up", self.folder.parent().map(Path::to_owned)), ("Home", home())];
+            let places = [("Up", self.folder.parent().map(Path::to_owned)), ("Home", home_dir())];
             for (name, place) in places {
                 let clicked = ui.add_enabled(place.is_some(), Button::new(name)).clicked();
                 if let Some(place) = place.filter(|_| clicked) {
@@ -141,9 +145,14 @@ impl FileDialog {
             area.show_rows(ui, row_height, self.entries.len(), |ui, rows| {
                 for entry in &self.entries[rows] {
                     let response = ui.add(entry.button(&self.typed, ui.available_width()));
-                    if response.clicked() && entry.bytes.is_none() {
+                    // The second click of a double one on a folder lands on what is inside it.
+                    if !response.clicked() || self.clicked_folder && response.double_clicked() {
+                        continue;
+                    }
+                    self.clicked_folder = entry.bytes.is_none();
+                    if self.clicked_folder {
                         folder = Some(entry.path.clone());
-                    } else if response.clicked() {
+                    } else {
                         double_clicked = response.double_clicked() && self.typed == entry.name;
                         self.typed.clone_from(&entry.name);
                         (self.problem, self.replacing) = (None, None);
@@ -186,7 +195,7 @@ impl FileDialog {
         let typed = self.typed.trim();
         // A listed name may hold bytes that its text cannot.
         let listed = self.entries.iter().find(|entry| entry.name == self.typed);
-        let mut path = match (listed, Path::new(typed).strip_prefix("~"), home()) {
+        let mut path = match (listed, Path::new(typed).strip_prefix("~"), home_dir()) {
             (Some(entry), ..) => entry.path.clone(),
             (_, Ok(rest), Some(home)) => home.join(rest),
             _ => self.folder.join(typed),
@@ -231,8 +240,4 @@ impl Entry {
 /// The last part of a path, to show.
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
-fn home() -> Option<PathBuf> {
-    std::env::home_dir()
 }

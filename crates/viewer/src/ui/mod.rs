@@ -1,4 +1,4 @@
-//! Pieces of interface that know nothing of scans.
+//! Pieces of interface that panels, tools and views share.
 
 pub mod file_dialog;
 pub mod icons;

@@ -15,12 +15,12 @@ pub struct Plot {
 
 impl Plot {
     /// Fills the row with a histogram, on a logarithmic scale so that air does not hide the rest.
-    pub fn show(ui: &mut Ui, histogram: &Histogram, range: [f64; 2], height: f32) -> Self {
+    pub fn show(ui: &mut Ui, histogram: &Histogram, height: f32) -> Self {
         let size = vec2(ui.available_width(), height);
         let (response, painter) = ui.allocate_painter(size, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Histogram"));
         painter.rect_filled(response.rect, 4, ui.visuals().extreme_bg_color);
-        let range = if range[1] > range[0] { range } else { [range[0] - 1.0, range[0] + 1.0] };
+        let range = widgets::spread(histogram.range);
         let rect = Rect::from_min_max(
             response.rect.min + vec2(7.0, 7.0),
             response.rect.max - vec2(7.0, 19.0),
@@ -31,6 +31,8 @@ impl Plot {
         let mut bars = Mesh::default();
         for (bin, &count) in histogram.counts.iter().enumerate() {
             let [left, right] = [bin, bin + 1].map(|edge| plot.x(histogram.edge(edge as f64)));
+            // A bar narrower than a pixel could fall between two.
+            let right = right.max(left + 1.0);
             let top = plot.y(height_of(count) / tallest);
             let bar =
                 Rect::from_min_max(pos2(left, top), pos2(right, rect.bottom())).intersect(rect);

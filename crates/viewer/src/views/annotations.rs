@@ -1,7 +1,7 @@
 //! What is drawn over a picture to say where it is: crosshair, letters, bars and the marker.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
-use voxcarve_raycast::{ColourMap, Mode, Window};
+use voxcarve_raycast::{ColourMap, Window};
 use voxcarve_volume::nalgebra::Vector3;
 
 use super::ViewFrame;
@@ -42,14 +42,9 @@ pub fn paint(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
     if canvas.view.camera.orthographic {
         scale_bar(painter, view.rect, view.mm_per_point(canvas.view.camera.target_mm.into()));
     }
-    let projection = &canvas.view.projection;
-    let window = match canvas.view.mode {
-        Mode::Mip => projection.mip,
-        Mode::Minip => projection.minip,
-        Mode::Average => projection.average,
-        _ => return,
-    };
-    colour_bar(painter, view.rect, window, projection.colour_map);
+    if let Some(window) = canvas.view.window() {
+        colour_bar(painter, view.rect, window, canvas.view.projection.colour_map);
+    }
 }
 
 /// On a slice, where the other two cross it, each in its view's colour. In 3D, a small cross.

@@ -11,6 +11,7 @@ use super::ViewFrame;
 use super::handles::Handle;
 use crate::canvas::ViewId;
 use crate::tools::{Pointer, Tool};
+use crate::ui::widgets;
 use crate::workspace::Workspace;
 
 const DEGREES_PER_POINT: f64 = 0.4;
@@ -201,7 +202,7 @@ impl Gesture {
     ) -> Result<()> {
         let (canvas, view) = (&mut workspace.canvas, &pointer.view);
         let (right, down) = (f64::from(movement.x), f64::from(movement.y));
-        let [least, greatest] = canvas.document.profile().range();
+        let span = widgets::span(canvas.document.profile().range());
         match (self.kind, view.id) {
             (Kind::Tool, _) => tool.drag(pointer, workspace)?,
             (Kind::Crosshair, _) => set_crosshair(pointer, workspace)?,
@@ -218,12 +219,11 @@ impl Gesture {
                 zoom((down / 150.0).exp(), &about, workspace);
             }
             (Kind::Contrast, ViewId::Volume) => {
-                canvas.view.shift_values((right - down) * (greatest - least) / 1500.0);
+                canvas.view.shift_values((right - down) * span / 1500.0);
             }
             (Kind::Contrast, ViewId::Slice(_)) => {
                 // In proportion to the window, so that a narrow one is as easy to set as a wide one.
                 let Window { level, width, .. } = canvas.slice_style.window;
-                let span = (greatest - least).max(f64::MIN_POSITIVE);
                 let wider = (width * (right / 200.0).exp()).clamp(span * 1e-4, span * 100.0);
                 canvas.slice_style.window = Window::new(level + down * width / 300.0, wider);
             }

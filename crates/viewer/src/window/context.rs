@@ -2,13 +2,15 @@
 
 #![expect(unsafe_code, reason = "making a GL context takes raw window handles")]
 
+use std::ffi::c_void;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
+use glow::HasContext;
 use glutin::config::ConfigTemplateBuilder;
 use glutin::context::{
-    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version,
+    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version,
 };
 use glutin::display::{Display, DisplayApiPreference};
 use glutin::prelude::*;
@@ -19,9 +21,13 @@ use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::{Window, WindowAttributes};
 
+/// `glGetGraphicsResetStatus`, which glow does not offer.
+type ResetStatus = unsafe extern "system" fn() -> u32;
+
 /// Fields drop in order, and the window must outlive its surface.
 pub struct GlWindow {
     pub gl: Gl,
+    reset_status: Option<ResetStatus>,
     context: PossiblyCurrentContext,
     surface: Surface<WindowSurface>,
     pub window: Window,
@@ -43,15 +49,23 @@ impl GlWindow {
         };
         let window = glutin_winit::finalize_window(event_loop, attributes, &config)
             .context("the window could not be opened")?;
-        let context_attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
-            .with_profile(GlProfile::Core)
-            .build(Some(window.window_handle()?.as_raw()));
+        let handle = window.window_handle()?.as_raw();
+        let context_attributes = |robustness| {
+            ContextAttributesBuilder::new()
+                .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
+                .with_profile(GlProfile::Core)
+                .with_robustness(robustness)
+                .build(Some(handle))
+        };
         let surface_attributes = window.build_surface_attributes(Default::default())?;
         // SAFETY: the handles are those of `window`, which outlives the context and the surface,
         // and functions are loaded while the context is current.
         let (gl, context, surface) = unsafe {
-            let context = display.create_context(&config, &context_attributes);
+            let create =
+                |robustness| display.create_context(&config, &context_attributes(robustness));
+            // Only a robust context is told of a reset, and not every driver has one.
+            let context = create(Robustness::RobustLoseContextOnReset)
+                .or_else(|_| create(Robustness::NotRobust));
             let context = context.map_err(no_context)?;
             let surface = display.create_window_surface(&config, &surface_attributes);
             let surface = surface.map_err(no_context)?;
@@ -63,7 +77,19 @@ impl GlWindow {
         GlInfo::query(&gl)?;
         // A display with no vertical sync, such as Xvfb, refuses this and is none the worse.
         let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
-        Ok(Self { gl, context, surface, window })
+        let reset_status = Some(display.get_proc_address(c"glGetGraphicsResetStatusARB"))
+            .filter(|_| gl.supported_extensions().contains("GL_ARB_robustness"))
+            // SAFETY: this is the function's documented type, and null becomes `None`.
+            .and_then(|address| unsafe {
+                std::mem::transmute::<*const c_void, Option<ResetStatus>>(address)
+            });
+        Ok(Self { gl, reset_status, context, surface, window })
+    }
+
+    /// Whether the driver has been reset, which destroys all that the context held.
+    pub fn is_lost(&self) -> bool {
+        // SAFETY: it takes no arguments, and the context is current.
+        self.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR)
     }
 
     pub fn fit_surface(&self) {

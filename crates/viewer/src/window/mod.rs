@@ -1,22 +1,21 @@
 //! The event loop. It draws only when input or the application asks, so an idle window sleeps.
 
 mod context;
+mod shell;
 
-use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow};
-use egui::{TextureId, ViewportCommand, ViewportId};
-use egui_glow::egui_winit;
-use voxcarve_edit::EditPath;
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, ElementState, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Window, WindowId};
+use winit::window::WindowId;
 
-use self::context::GlWindow;
-use crate::app::{Launch, Program};
+use self::shell::{Next, Shell};
+use crate::app::Launch;
+
+/// Drawing this very scan may be what resets the driver, so the window does not reopen for ever.
+const MOST_RELAUNCHES: u32 = 3;
 
 /// Opens the window and returns when the user has closed it.
 pub fn run(launch: Launch) -> Result<()> {
@@ -34,14 +33,20 @@ pub fn run(launch: Launch) -> Result<()> {
             ));
         }
     };
-    let mut handler = Handler { launch: Some(launch), shell: None, outcome: Ok(()) };
+    let mut handler = Handler { launch: Some(launch), shell: None, relaunches: 0, outcome: Ok(()) };
     event_loop.run_app(&mut handler).context("the connection to the display was lost")?;
-    handler.outcome
+    handler.outcome.map_err(|error| match handler.relaunches {
+        0 => error,
+        _ => {
+            error.context("the graphics driver was reset; open the scan again to recover the work")
+        }
+    })
 }
 
 struct Handler {
     launch: Option<Launch>,
     shell: Option<Shell>,
+    relaunches: u32,
     outcome: Result<()>,
 }
 
@@ -49,6 +54,16 @@ impl Handler {
     fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
         (self.shell, self.outcome) = (None, outcome);
         event_loop.exit();
+    }
+
+    fn relaunch(&mut self, event_loop: &ActiveEventLoop) {
+        self.launch = self.shell.take().and_then(|mut shell| shell.program.relaunch());
+        self.relaunches += 1;
+        if self.launch.is_some() && self.relaunches <= MOST_RELAUNCHES {
+            self.resumed(event_loop);
+        } else {
+            self.stop(event_loop, Err(anyhow!("the OpenGL context was lost")));
+        }
     }
 }
 
@@ -64,7 +79,7 @@ impl ApplicationHandler for Handler {
     fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
         if let (StartCause::ResumeTimeReached { .. }, Some(shell)) = (cause, &self.shell) {
             event_loop.set_control_flow(ControlFlow::Wait);
-            shell.surface.window.request_redraw();
+            shell.request_redraw();
         }
     }
 
@@ -74,8 +89,9 @@ impl ApplicationHandler for Handler {
             return shell.take_input(&event);
         }
         match shell.draw() {
+            Ok(Next::ContextLost) => self.relaunch(event_loop),
             Ok(Next::Close) => self.stop(event_loop, Ok(())),
-            Ok(Next::DrawAfter(Duration::ZERO)) => shell.surface.window.request_redraw(),
+            Ok(Next::DrawAfter(Duration::ZERO)) => shell.request_redraw(),
             Ok(Next::DrawAfter(delay)) => event_loop.set_control_flow(
                 Instant::now().checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
             ),
@@ -96,136 +112,5 @@ impl ApplicationHandler for Handler {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // GL objects must go while the display is still connected.
         self.shell = None;
-    }
-}
-
-enum Next {
-    DrawAfter(Duration),
-    Close,
-}
-
-/// Fields drop in order: whatever holds GL objects comes before the context.
-struct Shell {
-    program: Program,
-    /// The edit path that was last printed.
-    edit_path: Option<EditPath>,
-    next_notch_is_echo: bool,
-    painter: Painter,
-    input: egui_winit::State,
-    ctx: egui::Context,
-    surface: GlWindow,
-}
-
-impl Shell {
-    fn new(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
-        let mut size = LogicalSize::<f32>::from(launch.window_size());
-        if let Some(monitor) = event_loop.available_monitors().next() {
-            let screen = monitor.size().to_logical::<f32>(monitor.scale_factor());
-            size = LogicalSize::new(size.width.min(screen.width), size.height.min(screen.height));
-        }
-        let attributes = Window::default_attributes()
-            .with_title("Voxcarve")
-            .with_inner_size(size)
-            .with_min_inner_size(LogicalSize::new(720.0, 480.0));
-        let surface = GlWindow::new(event_loop, attributes)?;
-        let painter = Painter(egui_glow::Painter::new(surface.gl.clone(), "", None, false)?);
-        let ctx = egui::Context::default();
-        let input = egui_winit::State::new(
-            ctx.clone(),
-            ViewportId::ROOT,
-            event_loop,
-            Some(surface.window.scale_factor() as f32),
-            None,
-            Some(painter.0.max_texture_side()),
-        );
-        let program = Program::new(&surface.gl, &ctx, launch);
-        surface.window.request_redraw();
-        Ok(Self {
-            program,
-            edit_path: None,
-            next_notch_is_echo: false,
-            painter,
-            input,
-            ctx,
-            surface,
-        })
-    }
-
-    fn take_input(&mut self, event: &WindowEvent) {
-        match event {
-            WindowEvent::Resized(_) => self.surface.fit_surface(),
-            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.next_notch_is_echo) => {
-                return;
-            }
-            WindowEvent::CloseRequested => self.program.request_close(),
-            _ => {}
-        }
-        if self.input.on_window_event(&self.surface.window, event).repaint {
-            self.surface.window.request_redraw();
-        }
-    }
-
-    fn announce_edit_path(&mut self) {
-        let editor = self.program.app().and_then(|app| app.workspace.canvas.document.attached());
-        if let Some(editor) = editor.filter(|editor| self.edit_path != Some(editor.path())) {
-            self.edit_path = Some(editor.path());
-            crate::cli::note(format!("edit path: {} ({})", editor.path(), editor.path_reason()));
-        }
-    }
-
-    fn draw(&mut self) -> Result<Next> {
-        self.announce_edit_path();
-        let window = &self.surface.window;
-        let mut outcome = Ok(());
-        let mut output = self.ctx.run_ui(self.input.take_egui_input(window), |ui| {
-            if outcome.is_ok() {
-                outcome = self.program.ui(ui);
-            }
-        });
-        self.input.handle_platform_output(window, output.platform_output);
-        let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
-        self.painter.adopt_view_textures(&primitives);
-        let size: [u32; 2] = window.inner_size().into();
-        self.painter.0.clear(size, crate::ui::theme::GUTTER.to_normalized_gamma_f32());
-        let (scale, textures) = (output.pixels_per_point, &mut output.textures_delta);
-        self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
-        outcome?;
-        if let Err(error) = self.surface.present() {
-            self.program.display_failed(error.into());
-        }
-        let Some(viewport) = output.viewport_output.remove(&ViewportId::ROOT) else {
-            return Ok(Next::DrawAfter(Duration::MAX));
-        };
-        for command in viewport.commands {
-            match command {
-                ViewportCommand::Title(title) => window.set_title(&title),
-                ViewportCommand::Close => return Ok(Next::Close),
-                _ => {}
-            }
-        }
-        Ok(Next::DrawAfter(viewport.repaint_delay))
-    }
-}
-
-struct Painter(egui_glow::Painter);
-
-impl Painter {
-    /// A view shows its picture as `TextureId::User(name)`, with the texture's GL name.
-    fn adopt_view_textures(&mut self, primitives: &[egui::ClippedPrimitive]) {
-        for clipped in primitives {
-            if let egui::epaint::Primitive::Mesh(mesh) = &clipped.primitive
-                && let TextureId::User(name) = mesh.texture_id
-                && let Some(name) = NonZeroU32::new(name as u32)
-                && self.0.texture(mesh.texture_id).is_none()
-            {
-                self.0.replace_native_texture(mesh.texture_id, glow::NativeTexture(name));
-            }
-        }
-    }
-}
-
-impl Drop for Painter {
-    fn drop(&mut self) {
-        self.0.destroy();
     }
 }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use voxcarve_edit::Layer;
-use voxcarve_io::NiftiFile;
 use voxcarve_io::mesh::{Mesh, Surface};
+use voxcarve_io::{LabelStats, NiftiFile, label_stats};
 use voxcarve_raycast::CropBox;
 use voxcarve_volume::nalgebra::Point3;
-use voxcarve_volume::{Grid, LabelStats, Progress, Volume, VoxelBox, label_stats};
+use voxcarve_volume::{Grid, Progress, Volume, VoxelBox};
 
 use super::Workspace;
 use super::labels::label_values;
@@ -123,7 +123,7 @@ impl Workspace {
                 let bounds = bounds.grown(margin, grid.dims());
                 let cropped = match labels {
                     Some(labels) => {
-                        NiftiFile::from_labels(scan.header(), &labels).cropped(&bounds, &[])
+                        NiftiFile::from_labels(scan.header(), &labels)?.cropped(&bounds, &[])
                     }
                     None => scan.cropped(&bounds, &edited),
                 };
@@ -162,8 +162,8 @@ impl Workspace {
 impl Extent {
     /// The smallest box of voxels around it. `searched` is the layer that it is of.
     fn bounds(self, grid: &Grid, searched: Option<&Volume>) -> Option<VoxelBox> {
-        let (whole, width) = (grid.bounds(), grid.dims()[0]);
-        let holds = |voxel: [usize; 3]| {
+        let whole = grid.bounds();
+        VoxelBox::around(grid.dims(), |voxel| {
             let value = searched.map(|volume| volume.value_at(whole.offset_of(voxel)));
             match self {
                 Self::AtLeast(level) => value >= Some(level),
@@ -173,12 +173,6 @@ impl Extent {
                     Point3::from(crop.min_mm) <= centre && centre <= Point3::from(crop.max_mm)
                 }
             }
-        };
-        let of_row = |(y, z)| {
-            let first = (0..width).find(|&x| holds([x, y, z]))?;
-            let last = (0..width).rfind(|&x| holds([x, y, z]))?;
-            Some(VoxelBox { min: [first, y, z], end: [last + 1, y + 1, z + 1] })
-        };
-        whole.rows().filter_map(of_row).reduce(|a, b| a.union(&b))
+        })
     }
 }

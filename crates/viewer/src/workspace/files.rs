@@ -87,7 +87,7 @@ impl Workspace {
         self.canvas = canvas;
         self.brush = BrushSettings::new(self.canvas.document.grid());
         self.subject = Subject::new(&self.canvas.document);
-        (self.labels, self.masking, self.cleared_header) = Default::default();
+        (self.labels, self.masking) = Default::default();
         // `-o` named the output of the scan that it came with, and of no other.
         self.destinations = Destinations::default();
         self.edits_all_frames = false;

@@ -79,6 +79,13 @@ impl Workspace {
         self.jobs.iter().map(|running| running.status())
     }
 
+    /// Waits for every job, and takes its result.
+    pub(super) fn finish_jobs(&mut self) {
+        for running in std::mem::take(&mut self.jobs) {
+            self.attempt(|workspace| running.finish(workspace));
+        }
+    }
+
     pub(crate) fn advance_jobs(&mut self, ctx: &egui::Context) {
         // A result may edit the document, which must not happen in the middle of a stroke.
         let drawing = self.is_drawing();

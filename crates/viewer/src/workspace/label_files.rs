@@ -2,22 +2,16 @@
 //! are saved beside it as an ITK-SNAP label description.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use voxcarve_edit::Layer;
-use voxcarve_io::{LabelFile, LabelTable};
+use voxcarve_io::{LabelFile, LabelTable, Saved, label_names_path, overwrites};
 
 use super::{Question, Then, Workspace};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 const DESCRIPTION_ENDINGS: &[&str] = &[".txt", ".label"];
-
-/// `head_labels.nii.gz` has its names in `head_labels.names.txt`.
-fn names_path(labels: &Path) -> PathBuf {
-    let stem = voxcarve_io::nifti_stem(labels).unwrap_or_else(|| file_name(labels));
-    labels.with_file_name(format!("{stem}.names.txt"))
-}
 
 impl Workspace {
     /// Asks for a label file, and replaces the layer by it as one step.
@@ -50,19 +44,27 @@ impl Workspace {
 
     fn replace_labels(&mut self, file: LabelFile, values: Vec<u16>) -> Result<()> {
         self.cancel_preview()?;
-        // Or Save would put these labels over the others.
-        if self.canvas.document.last_written(Layer::Labels).is_some() {
-            self.destinations.labels = None;
-        }
+        self.protect_present_labels(&file);
         self.canvas.load_labels(file, values)?;
         self.welcome_labels();
         Ok(())
     }
 
+    /// Save must not put labels from elsewhere over the file that holds the present ones.
+    pub(super) fn protect_present_labels(&mut self, coming: &LabelFile) {
+        let document = &self.canvas.document;
+        let opened = document.label_file().and_then(LabelFile::on_disk).map(Saved::path);
+        let present = [opened, document.last_written(Layer::Labels)];
+        self.destinations.labels.take_if(|out| {
+            let is_out = |path: Option<&Path>| path.is_some_and(|path| overwrites(out, path));
+            present.into_iter().any(is_out) && !is_out(coming.on_disk().map(Saved::path))
+        });
+    }
+
     /// Turns the tools to labels that were just opened, and reads the names in and beside them.
     pub(super) fn welcome_labels(&mut self) {
         let opened = self.canvas.document.label_file().and_then(LabelFile::on_disk);
-        let Some(path) = opened.map(|file| names_path(file.path())) else { return };
+        let Some(path) = opened.map(|file| label_names_path(file.path())) else { return };
         self.subject.layer = Layer::Labels;
         self.labels.on_disk = None;
         for (label, name) in self.names_in_header() {
@@ -81,15 +83,22 @@ impl Workspace {
         self.canvas.document.label_file().map(LabelFile::names).unwrap_or_default()
     }
 
+    /// Takes names and colours that are yet to be saved beside the labels.
+    pub(super) fn adopt_label_names(&mut self, table: LabelTable) -> Result<()> {
+        table.labels.into_iter().try_for_each(|(label, style)| self.restyle_label(label, style))
+    }
+
     fn describe_labels(&mut self, table: LabelTable) {
         table.labels.into_iter().for_each(|(label, style)| self.set_style(label, style));
     }
 
     /// Saves names and colours beside labels that were just saved, and then runs `then`.
     pub(super) fn save_label_names(&mut self, labels: &Path, then: Then) -> Result<()> {
-        let path = names_path(labels);
+        let path = label_names_path(labels);
         let found = path.exists().then(|| LabelTable::open(&path).ok());
-        if found.is_none() && !self.labels.differ_from(&self.names_in_header()) {
+        let is_cleared = self.canvas.document.has_cleared_header();
+        let in_file = if is_cleared { BTreeMap::new() } else { self.names_in_header() };
+        if found.is_none() && !self.labels.differ_from(&in_file) {
             self.canvas.document.has_unsaved_names = false;
             return then(self);
         }
@@ -119,8 +128,7 @@ impl Workspace {
         self.request_file(request, |workspace, path| {
             let table = LabelTable::open(&path)?;
             workspace.notices.info(format!("Read {} labels' names.", table.labels.len()));
-            workspace.describe_labels(table);
-            Ok(())
+            workspace.adopt_label_names(table)
         });
     }
 

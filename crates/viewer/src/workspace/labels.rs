@@ -121,7 +121,7 @@ impl Workspace {
     }
 
     pub(super) fn set_style(&mut self, label: u16, style: LabelStyle) {
-        let drawn = voxcarve_raycast::LabelStyle::new(style.rgb, style.opacity, style.visible);
+        let drawn = voxcarve_raycast::LabelLook::new(style.rgb, style.opacity, style.visible);
         self.canvas.label_styles.set(label, drawn);
         self.labels.table.labels.insert(label, style);
     }

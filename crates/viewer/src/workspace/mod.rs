@@ -59,12 +59,12 @@ pub struct Workspace {
     pub subject: Subject,
     pub labels: Labels,
     pub masking: Masking,
-    /// Whether the user has cleared the header's text.
-    pub(crate) cleared_header: bool,
     /// A dialog that the panels are yet to show.
     pub(crate) wanted_dialog: Option<Dialog>,
     /// The name of a tool that a menu has asked for.
     pub(crate) wanted_tool: Option<&'static str>,
+    /// Whether Enter has asked, in this frame, for the tool's Apply button.
+    pub(crate) wants_apply: bool,
     /// Whether edits of a 4D scan go to every frame.
     pub edits_all_frames: bool,
     /// The view that fills the window, if one does.
@@ -99,16 +99,17 @@ impl Workspace {
         environment: Environment,
     ) -> Result<Self> {
         let Environment { settings, places, backend, notices } = environment;
-        let canvas = canvas_for(gl, opened, &settings, backend)?;
+        let mut canvas = canvas_for(gl, opened, &settings, backend)?;
+        canvas.document.watch(&destinations);
         let mut workspace = Self {
             jobs: Vec::new(),
             brush: BrushSettings::new(canvas.document.grid()),
             subject: Subject::new(&canvas.document),
             labels: Labels::default(),
             masking: Masking::default(),
-            cleared_header: false,
             wanted_dialog: None,
             wanted_tool: None,
+            wants_apply: false,
             canvas,
             settings,
             notices,

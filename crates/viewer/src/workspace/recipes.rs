@@ -68,7 +68,7 @@ impl Workspace {
             }
             match edit.frames.unwrap_or(unnamed) {
                 _ if count == 1 => steps.push(edit),
-                // As `apply` does; the editor would paint from the frame shown alone.
+                // A step for each, so that the views hear of what each paints.
                 Frames::All if edit.action.layer() == Layer::Labels => {
                     steps.extend((0..count).map(|at| edit.clone().with_frames(Frames::One(at))));
                 }
@@ -143,7 +143,7 @@ impl Workspace {
             let flags = [
                 (labels.is_some_and(|file| file.on_disk().is_some()), " --labels LABELS"),
                 (labels.is_some(), " --labels-out LABELS_OUT"),
-                (workspace.cleared_header, " --clear-header"),
+                (workspace.canvas.document.has_cleared_header(), " --clear-header"),
             ];
             let flags: String = flags.iter().filter(|(due, _)| *due).map(|flag| flag.1).collect();
             let name = file_name(&path);

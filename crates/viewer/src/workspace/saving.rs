@@ -1,13 +1,14 @@
 //! Save and Save as: settle the preview, find where each layer goes, ask before replacing
 //! anything unexpected, and write on a thread.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use voxcarve_edit::Layer;
 
 use super::{Question, Then, Workspace};
-use crate::document::Destinations;
+use crate::document::{Destinations, Snapshot};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 /// A save on its way through its questions.
@@ -79,7 +80,7 @@ impl Workspace {
         );
         let warning = match document.known_file(layer, &path).filter(|_| path.exists()) {
             Some(known) if known.changed_on_disk() => "has been changed by another program",
-            None if !named && path.exists() => "already exists",
+            _ if !named && path.exists() => "already exists",
             _ => return self.place_next_layer(plan.with(layer, path)),
         };
         let text = format!("{} {warning}. Saving replaces what it holds now.", path.display());
@@ -112,35 +113,51 @@ impl Workspace {
     /// The scan's name with no folder and no ending, to name what is exported from it.
     pub fn scan_stem(&self) -> String {
         let path = self.canvas.document.file().path();
-        path.and_then(voxcarve_io::nifti_stem).unwrap_or("phantom".to_owned())
+        path.and_then(voxcarve_io::nifti_stem)
+            .map_or("phantom".into(), |stem| stem.display().to_string())
     }
 
-    fn write(&mut self, Plan { to, then, .. }: Plan) -> Result<()> {
+    fn write(&mut self, plan: Plan) -> Result<()> {
+        let snapshot = self.canvas.document.snapshot(&plan.to)?;
+        if !snapshot.lacks_steps {
+            return self.write_snapshot(snapshot, plan);
+        }
+        let text = "The GPU failed before the latest edits could be read from it, so the files \
+                    would hold the work from before them.";
+        let question = Question::new("Save without the latest edits?", text);
+        self.ask(question.answer("Save the rest", |at| at.write_snapshot(snapshot, plan)));
+        Ok(())
+    }
+
+    fn write_snapshot(
+        &mut self,
+        mut snapshot: Snapshot,
+        Plan { to, then, .. }: Plan,
+    ) -> Result<()> {
         let names: Vec<_> = to.scan.iter().chain(&to.labels).map(|path| file_name(path)).collect();
         let names = names.join(" and ");
-        let mut snapshot = self.canvas.document.snapshot(&to)?;
         snapshot.warnings.drain(..).for_each(|warning| self.notices.warn(warning));
         let title = format!("Saving {names}");
         self.spawn(
             title,
             |progress| Ok(snapshot.write(progress)),
             move |workspace, written| {
+                let reached = written.reached(to);
                 let outcome = workspace.canvas.document.finish_save(written);
-                if outcome.as_ref().is_err_and(|error| error.is_cancelled()) {
+                reached.scan.iter().for_each(|path| workspace.settings.remember_file(path));
+                let Destinations { scan, labels } = &mut workspace.destinations;
+                *scan = reached.scan.or(scan.take());
+                *labels = reached.labels.clone().or(labels.take());
+                let failure = outcome.as_ref().err().and_then(anyhow::Error::downcast_ref);
+                if failure.is_some_and(voxcarve_io::Error::is_cancelled) {
                     workspace.notices.info("Saving was cancelled.");
                     return Ok(());
                 }
                 outcome.context(
                     "not saved; the work is still open, and Save as can put it elsewhere",
                 )?;
-                if let Some(path) = &to.scan {
-                    workspace.settings.remember_file(path);
-                }
-                let saved_labels = to.labels.clone();
-                let Destinations { scan, labels } = &mut workspace.destinations;
-                (*scan, *labels) = (to.scan.or(scan.take()), to.labels.or(labels.take()));
                 workspace.notices.info(format!("Saved {names}"));
-                match saved_labels {
+                match reached.labels {
                     Some(path) => workspace.save_label_names(&path, then),
                     None => then(workspace),
                 }
@@ -152,8 +169,10 @@ impl Workspace {
 
 /// `head.nii.gz` becomes `head_labels.nii.gz`.
 fn sibling(path: &Path, suffix: &str) -> PathBuf {
+    let stem = voxcarve_io::nifti_stem(path);
     let name = file_name(path);
-    let stem = voxcarve_io::nifti_stem(path).unwrap_or_else(|| name.clone());
-    let ending = name.strip_prefix(&stem).filter(|ending| !ending.is_empty());
-    path.with_file_name(format!("{stem}{suffix}{}", ending.unwrap_or(".nii.gz")))
+    let ending = stem.as_ref().and_then(|stem| name.strip_prefix(&*stem.to_string_lossy()));
+    let mut sibling = stem.or(path.file_name().map(Into::into)).unwrap_or_default();
+    sibling.extend([suffix, ending.unwrap_or(".nii.gz")].map(OsStr::new));
+    path.with_file_name(sibling)
 }

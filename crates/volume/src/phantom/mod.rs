@@ -41,9 +41,7 @@ pub fn phantom(edge: usize) -> Result<Volume, GridError> {
     let world_from_voxel =
         Matrix4::new_scaling(spacing_mm).append_translation(&Vector3::repeat(first_mm));
     let grid = Grid::new([edge; 3], world_from_voxel)?;
-    let mut texels = Vec::new();
-    texels.try_reserve_exact(grid.voxel_count()).map_err(|_| GridError::Memory([edge; 3]))?;
-    texels.resize(grid.voxel_count(), 0u16);
+    let mut texels = crate::try_zeros::<u16>(grid.voxel_count())?;
 
     let anatomy = Anatomy::new();
     let tissues = anatomy.whole(BLUR_VOXELS * spacing_mm as f32);

@@ -85,11 +85,11 @@ fn descriptions_set_what_is_drawn_and_are_written_back() {
     let copy = LabelTable::open(scratch.path("copy.txt")).unwrap();
     assert_eq!(copy, LabelTable::parse(DESCRIPTION).unwrap());
 
-    driver.click("Filled");
+    driver.click("Outline");
     let (red, blue) = (0, 2);
     let filled = count_pixels(&mut driver, AXIAL, red);
     assert!(filled > 1000 && count_pixels(&mut driver, AXIAL, blue) == 0);
-    driver.choose(&["Outline", "Show 7  Small", "Only labels in 3D"]);
+    driver.choose(&["Outline", "Filled", "Show 7  Small", "Only labels in 3D"]);
     assert!((50..filled / 3).contains(&count_pixels(&mut driver, AXIAL, red)));
     assert!(count_pixels(&mut driver, AXIAL, blue) > 0);
     assert!(count_pixels(&mut driver, ViewId::Volume, red) > 1000);

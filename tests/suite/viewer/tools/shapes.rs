@@ -1,5 +1,6 @@
-use egui::{Key, PointerButton, vec2};
+use egui::{Event, Key, PointerButton, Role, vec2};
 use voxcarve::canvas::ViewId;
+use voxcarve_edit::{Action, Backend, Edit, Region};
 
 use super::*;
 use crate::viewer::driver::{AXIAL, CTRL};
@@ -94,7 +95,8 @@ fn margin_hollow_and_holes_shape_a_label() {
     driver.click("Hollow");
     driver.type_number("Wall", "1");
     expect_painted(&mut driver, 0.0, |at| is_own(at) && !is_wall(at));
-    driver.choose(&["Holes", "Apply"]);
+    driver.click("Holes");
+    driver.tap(Key::Enter);
     expect_painted(&mut driver, 3.0, |at| CAVITY.contains(at));
     assert_eq!(driver.history(), ["Fill holes"]);
 }
@@ -152,13 +154,48 @@ fn threshold_is_set_by_otsu_or_on_the_histogram() {
 }
 
 #[test]
+fn a_half_typed_end_of_a_range_leaves_the_other_alone() {
+    let mut driver = with_tool("Threshold");
+    driver.type_number("From", "160");
+    driver.drag_with(PointerButton::Primary, &[driver.beside("To", Role::SpinButton).center()]);
+    for digit in ["2", "5", "0"] {
+        driver.frame([Event::Text(digit.to_owned())]);
+    }
+    driver.tap(Key::Enter);
+    expect_cleared(&mut driver, |at| SMALL.contains(at));
+}
+
+#[test]
+fn a_slow_preview_is_cancelled_from_the_status_bar() {
+    let scratch = Scratch::new();
+    let mut options = options(&scratch, scenes::write(&scratch, "scan.nii", &blocks()));
+    options.backend = Backend::Cpu;
+    let mut driver = Driver::launch(options);
+    driver.workspace().maximised = Some(AXIAL);
+    let grown = |step| Region::Grow {
+        of: Box::new(Region::at_least(100.0)),
+        mm: 20.0 + f64::from(step) / 1000.0,
+    };
+    let region = Region::Or((0..4000).map(grown).collect());
+    driver.workspace().preview(Edit::new("Slow", region, Action::Set(9.0)));
+    driver.until("the bar", |driver| driver.shows("Cancel Slow"));
+    driver.click("Cancel Slow");
+    assert!(!driver.workspace().is_previewing() && driver.history().is_empty());
+    assert_eq!(driver.notices(), "");
+    expect_cleared(&mut driver, |_| false);
+}
+
+#[test]
 fn masking_limits_brushes_and_previews_by_value_and_by_label() {
     let mut driver = labelled(&Scratch::new());
     driver.choose(&["Masking", "A range"]);
-    driver.type_number("At most", "170");
     driver.tap(Key::Num2);
     driver.workspace().brush.radius_mm = 20.0;
-    driver.drag(AXIAL, &[[31.0, 20.0, 20.0]]);
+    // The stroke begins with no Enter after the number.
+    let field = driver.beside("At most", Role::SpinButton).center();
+    driver.drag_with(PointerButton::Primary, &[field]);
+    driver.frame([Event::Text("170".to_owned())]);
+    driver.drag(AXIAL, &[[31.0, 20.0, 20.0]; 3]);
     expect_cleared(&mut driver, |at| SMALL.contains(at));
     driver.key(CTRL, Key::Z);
 

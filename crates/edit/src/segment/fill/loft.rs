@@ -1,10 +1,11 @@
 //! The shapes between two drawn slices.
 
 use std::array::from_fn;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
 use voxcarve_volume::{Cancelled, Progress};
 
+use super::bodies::{Drawn, bodies};
 use super::outline::{Depths, Pixel, Plane, centroid, window};
 
 /// The share of a gap over which an island with no partner shrinks away.
@@ -12,11 +13,6 @@ const TAPER: f32 = 0.6;
 
 /// The share of the cubic's bend that is used. All of it overshoots where a shape changes suddenly.
 const BEND: f32 = 0.8;
-
-pub(super) struct Drawn {
-    pub slice: usize,
-    pub islands: Vec<Vec<Pixel>>,
-}
 
 /// Calls `take` with the pixel, slice and depth of each voxel between two slices. `beyond` are the
 /// drawn slices past each, which say how the shape curves.
@@ -42,7 +38,7 @@ pub(super) fn between(
         if sections.len() == 2 {
             for (end, drawn) in body.iter().zip(beyond) {
                 let Some(drawn) = drawn else { continue };
-                let continued = touching(&drawn.islands, end);
+                let continued = drawn.touching(end);
                 if !continued.is_empty() {
                     sections.push(section(&continued, drawn.slice));
                 }
@@ -121,71 +117,4 @@ fn slide_share([lower, upper]: &[Vec<Pixel>; 2]) -> f32 {
         lower.iter().filter(|pixel| upper.contains(&slid(pixel))).count()
     };
     [0.0, 0.5, 1.0].into_iter().max_by_key(|&share| overlap(share)).unwrap_or(1.0)
-}
-
-/// The pixels of the islands that overlap a shape.
-fn touching(islands: &[Vec<Pixel>], shape: &[Pixel]) -> Vec<Pixel> {
-    let shape: HashSet<_> = shape.iter().collect();
-    islands
-        .iter()
-        .filter(|island| island.iter().any(|pixel| shape.contains(pixel)))
-        .flatten()
-        .copied()
-        .collect()
-}
-
-/// Islands that belong together, as their pixels on the lower and the upper slice.
-fn bodies(plane: &Plane, [lower, upper]: [&Drawn; 2]) -> Vec<[Vec<Pixel>; 2]> {
-    let islands: Vec<_> = lower.islands.iter().chain(&upper.islands).collect();
-    let (below, above) = (0..lower.islands.len(), lower.islands.len()..islands.len());
-    let owners: HashMap<_, _> = below
-        .clone()
-        .flat_map(|island| islands[island].iter().map(move |pixel| (pixel, island)))
-        .collect();
-    let mut links = Vec::new();
-    for island in above.clone() {
-        links
-            .extend(islands[island].iter().filter_map(|pixel| Some([*owners.get(pixel)?, island])));
-    }
-    links.dedup();
-
-    // Islands that overlap nothing pair off, nearest first, if they are near for their size or alone.
-    let mut linked: HashSet<_> = links.iter().flatten().copied().collect();
-    let centres: Vec<_> = islands.iter().map(|island| centroid(island)).collect();
-    let [dx, dy] = plane.spacing_mm;
-    let mut pairs = Vec::new();
-    for from in below.filter(|island| !linked.contains(island)) {
-        for to in above.clone().filter(|island| !linked.contains(island)) {
-            let [across, down] = [
-                (centres[to][0] - centres[from][0]) * dx,
-                (centres[to][1] - centres[from][1]) * dy,
-            ];
-            let apart_mm = (across * across + down * down).sqrt();
-            let width_mm = ((islands[from].len() + islands[to].len()) as f32 * dx * dy).sqrt();
-            if islands.len() == 2 || apart_mm < 3.0 * width_mm {
-                pairs.push((apart_mm, [from, to]));
-            }
-        }
-    }
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    for (_, pair) in pairs {
-        if pair.iter().all(|island| !linked.contains(island)) {
-            linked.extend(pair);
-            links.push(pair);
-        }
-    }
-
-    let mut body_of: Vec<_> = (0..islands.len()).collect();
-    for link in links {
-        let [kept, merged] = link.map(|island| body_of[island]);
-        if kept != merged {
-            body_of.iter_mut().filter(|body| **body == merged).for_each(|body| *body = kept);
-        }
-    }
-    let mut bodies = BTreeMap::<_, [Vec<Pixel>; 2]>::new();
-    for (island, pixels) in islands.into_iter().enumerate() {
-        bodies.entry(body_of[island]).or_default()[usize::from(above.contains(&island))]
-            .extend(pixels);
-    }
-    bodies.into_values().collect()
 }

@@ -4,6 +4,7 @@
 //! from slice to slice and slid onto each other, so that a slanting vessel does not break. And the
 //! distances follow a cubic through four slices, so that a round organ bulges between them.
 
+mod bodies;
 mod loft;
 mod outline;
 #[cfg(test)]
@@ -14,7 +15,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use voxcarve_volume::{Progress, VoxelBox};
 
-use self::loft::Drawn;
+use self::bodies::Drawn;
 use self::outline::Plane;
 use super::SegmentError;
 use super::lattice::Lattice;
@@ -145,7 +146,7 @@ impl<'a> Stack<'a> {
         let islands = outline::islands(along, down, |pixel| {
             self.labels[self.offset(pixel, slice)] == self.label
         });
-        (!islands.is_empty()).then_some(Drawn { slice, islands })
+        (!islands.is_empty()).then(|| Drawn::new(slice, islands))
     }
 
     /// The offset and depth of each voxel that the label takes in a gap.

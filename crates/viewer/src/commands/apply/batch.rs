@@ -66,8 +66,9 @@ fn jobs<'a>(args: &'a Args, folder: &Path, paints: bool) -> Vec<Job<'a>> {
         // A file that is not named as NIfTI may be one all the same; if not, opening it says why.
         let out =
             folder.join(name).with_added_extension(if stem.is_some() { "" } else { "nii.gz" });
-        let stem = stem.unwrap_or_else(|| name.to_string_lossy().into_owned());
-        let labels_out = paints.then(|| folder.join(format!("{stem}_labels.nii.gz")));
+        let mut labels_name = stem.unwrap_or_else(|| name.to_owned());
+        labels_name.push("_labels.nii.gz");
+        let labels_out = paints.then(|| folder.join(labels_name));
         Job { file, out: Some(out), labels_out }
     });
     // `scans/*` names each pair twice.

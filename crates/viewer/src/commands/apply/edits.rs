@@ -13,7 +13,7 @@ use voxcarve_edit::{Backend, Edit, Editor, Frames, Layer, Options, Recipe};
 use voxcarve_io::NiftiFrames;
 use voxcarve_volume::{Encoding, Grid, Progress, Texels, Volume};
 
-use super::{Args, restores, uses_labels, writes};
+use super::{Args, uses_labels, writes};
 use crate::cli::check_frame;
 
 #[derive(Serialize)]
@@ -68,8 +68,7 @@ pub(super) fn run(
         bail!("{reason}");
     }
     let turns = schedule(recipe, args.frame, scan.frames.len())?;
-    let options = Options::default().with_backend(args.backend.backend);
-    let options = if restores(recipe) { options } else { options.without_history() };
+    let options = Options::default().with_backend(args.backend.backend).for_batch(&recipe.edits);
     let mut is_cuda = args.backend.backend == Backend::Cuda;
     if is_cuda && turns.is_empty() {
         // Asking for CUDA fails without it, even when there is nothing to do.

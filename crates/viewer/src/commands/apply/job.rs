@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use voxcarve_edit::Recipe;
 use voxcarve_io::{LabelFile, NiftiFrames, check_savable, resolved_files};
-use voxcarve_volume::{Encoding, Progress, Scaling, Volume};
+use voxcarve_volume::{Progress, Volume, try_zeros};
 
 use super::edits::{self, Report};
 use super::{Args, uses_labels};
@@ -24,6 +24,7 @@ impl Job<'_> {
 
     pub fn run(&self, args: &Args, recipe: &Recipe, progress: &Progress) -> Result<Report> {
         let stage = |index| progress.stage(index, 5);
+        let name = || self.file.display().to_string();
         self.outputs().try_for_each(check_savable)?;
         let mut scan = NiftiFrames::open(self.file, &stage(0))?;
         let grid = *scan.header().grid();
@@ -34,12 +35,13 @@ impl Job<'_> {
             }
             None => {
                 let is_needed = uses_labels(recipe) || self.labels_out.is_some();
-                (LabelFile::new(scan.header()), is_needed.then(|| vec![0; grid.voxel_count()]))
+                let blank = is_needed.then(|| try_zeros(grid.voxel_count())).transpose();
+                (LabelFile::new(scan.header()), blank.with_context(name)?)
             }
         };
 
-        let report = edits::run(args, recipe, &mut scan, &mut labels, &stage(2))
-            .with_context(|| self.file.display().to_string())?;
+        let report =
+            edits::run(args, recipe, &mut scan, &mut labels, &stage(2)).with_context(name)?;
 
         if args.clear_header {
             scan.clear_header_text();
@@ -49,8 +51,7 @@ impl Job<'_> {
             scan.save(out, &stage(3))?;
         }
         if let (Some(out), Some(labels)) = (&self.labels_out, labels) {
-            let layer = Volume::new(grid, Encoding::U16, Scaling::IDENTITY, labels.into())?;
-            label_file.save(out, &layer, &stage(4))?;
+            label_file.save(out, &Volume::from_labels(grid, labels)?, &stage(4))?;
         }
         Ok(report)
     }

@@ -7,7 +7,7 @@ mod job;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use voxcarve_edit::{Action, Frames, Layer, Recipe};
+use voxcarve_edit::{Frames, Layer, Recipe};
 
 use super::read_recipe;
 use crate::cli::{BackendArg, ForceArg, Usage, note, print, print_json, with_progress_bar};
@@ -95,8 +95,4 @@ fn writes(recipe: &Recipe, layer: Layer) -> bool {
 
 fn uses_labels(recipe: &Recipe) -> bool {
     recipe.edits.iter().any(|edit| edit.uses_labels())
-}
-
-fn restores(recipe: &Recipe) -> bool {
-    recipe.edits.iter().any(|edit| edit.action == Action::Restore)
 }

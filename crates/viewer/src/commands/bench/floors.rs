@@ -1,7 +1,7 @@
 //! What no editor can beat on this card.
 
 use anyhow::Result;
-use voxcarve_edit::interop::{Device, DeviceBuffer, Mapped, SharedTexture, Stream, Timer};
+use voxcarve_edit::interop::{Device, DeviceBuffer, Mapping, SharedVolume, Stream, Timer};
 use voxcarve_gl::{ComputeProgram, Gl, TextureFormat, VolumeTexture, finish};
 
 use super::report::{Report, Samples, repeats};
@@ -18,11 +18,13 @@ pub fn measure(
     // A round trip costs the same whatever the texture's size.
     let texture = VolumeTexture::new(gl, [64; 3], TextureFormat::R16)?;
     let (shared, pass) =
-        (SharedTexture::register_3d(gpu, texture.name())?, ComputeProgram::new(gl, TRIVIAL_PASS)?);
+        (SharedVolume::register(gpu, texture.name())?, ComputeProgram::new(gl, TRIVIAL_PASS)?);
     let mut round_trips = Samples::default();
     for _ in repeats(300) {
         round_trips.time(|| {
-            Mapped::new(&stream, [&shared])?.unmap()?;
+            let mapping = Mapping::new(&stream, &[&shared])?;
+            mapping.volume(&shared)?;
+            mapping.unmap()?;
             pass.begin().dispatch([1; 3]);
             finish(gl);
             Ok(())

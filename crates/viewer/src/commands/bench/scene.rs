@@ -5,7 +5,7 @@ use std::array::from_fn;
 use anyhow::Result;
 use voxcarve_edit::{Action, Edit, Region};
 use voxcarve_raycast::{Camera, Mode, StandardView, TransferFunction, TransferPoint, ViewSettings};
-use voxcarve_volume::{Encoding, Grid, Volume};
+use voxcarve_volume::{Encoding, Grid, Texels, Volume};
 
 pub const AIR: f64 = -1000.0;
 pub const BONE: f64 = 200.0;
@@ -54,6 +54,8 @@ pub fn threshold(level: f64, fill: f64) -> Edit {
 /// The scan as a cube of 16-bit, 1 mm voxels, interpolated linearly.
 pub fn resampled(scan: &Volume, edge: usize) -> Result<Volume> {
     let (grid, bounds) = (Grid::with_spacing([edge; 3], [1.0; 3])?, scan.grid().bounds());
+    // `from_fn` cannot refuse.
+    Texels::try_zeroed(Encoding::I16Flipped, grid.voxel_count()).map(std::hint::black_box)?;
     let taps: [Vec<([usize; 2], f64)>; 3] = bounds.end.map(|length| {
         let tap = |index: usize| {
             let at = (index * (length - 1)) as f64 / (edge - 1).max(1) as f64;

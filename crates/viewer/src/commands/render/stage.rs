@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use voxcarve_edit::{Action, Backend, Edit, Editor, Frames, Layer, Options, Recipe};
+use anyhow::{Context, Result, bail};
+use voxcarve_edit::{Backend, Edit, Editor, Frames, Layer, Options, Recipe};
 use voxcarve_gl::{HeadlessContext, VolumeTexture};
 use voxcarve_io::{LabelFile, NiftiFile};
 use voxcarve_raycast::{ScanProfile, Scene};
-use voxcarve_volume::{Encoding, Scaling, Volume};
+use voxcarve_volume::Volume;
 
 use crate::cli::{BackendArg, FrameArg, check_frame, with_progress_bar};
 use crate::commands::read_recipe;
@@ -51,7 +51,6 @@ impl Stage {
         let frame = args.frame.index(&file)?;
         let edits = edits_of_frame(recipe, &file, frame).with_context(name)?;
         let scan = file.frame(frame);
-        drop(file);
         let open = |path| {
             with_progress_bar("Opening labels", |progress| {
                 LabelFile::open(path, scan.grid(), progress)
@@ -59,7 +58,8 @@ impl Stage {
         };
         let labels = args.labels.as_ref().map(open).transpose()?.map(|(_, labels)| labels);
         let profile = ScanProfile::of(&scan);
-        let (scan, labels) = edit(scan, labels, &edits, args.backend.backend).with_context(name)?;
+        let (scan, labels) =
+            edit(file, (frame, scan), labels, &edits, args.backend.backend).with_context(name)?;
         Self::upload(&scan, labels.as_ref(), profile).with_context(name)
     }
 
@@ -75,45 +75,42 @@ impl Stage {
     }
 }
 
-/// The edits that bear on one frame. Those that name no frame go to the one drawn.
-fn edits_of_frame(recipe: Option<Recipe>, file: &NiftiFile, shown: usize) -> Result<Vec<Edit>> {
-    let mut edits = Vec::new();
-    for mut edit in recipe.into_iter().flat_map(|recipe| recipe.edits) {
-        if let Some(reason) = file.view_only_reason() {
-            bail!("{reason}");
-        }
-        match edit.frames.take() {
-            Some(Frames::One(frame)) if frame != shown => {
-                check_frame(frame, file.frame_count())?;
-                ensure!(
-                    edit.action.layer() == Layer::Scan,
-                    "the recipe paints from frame {frame}, but frame {shown} is drawn; make the \
-                     labels with `voxcarve apply` and pass them with --labels"
-                );
+/// The edits that bear on what is drawn. Those that name no frame go to the one drawn.
+fn edits_of_frame(recipe: Option<Recipe>, file: &NiftiFile, drawn: usize) -> Result<Vec<Edit>> {
+    let edits = recipe.map_or(Vec::new(), |recipe| recipe.edits);
+    if let Some(reason) = file.view_only_reason().filter(|_| !edits.is_empty()) {
+        bail!("{reason}");
+    }
+    // Only through the labels can another frame matter.
+    let paints = edits.iter().any(|edit| edit.action.layer() == Layer::Labels);
+    let mut kept = Vec::new();
+    for edit in edits {
+        match edit.frames {
+            Some(Frames::One(frame)) if frame != drawn && !paints => {
+                check_frame(frame, file.frame_count())?
             }
-            _ => edits.push(edit),
+            Some(_) if paints => kept.push(edit),
+            _ => kept.push(edit.with_frames(Frames::One(drawn))),
         }
     }
-    Ok(edits)
+    Ok(kept)
 }
 
-/// The scan and its labels after the edits.
+/// One frame of the scan, and its labels, after the edits.
 fn edit(
-    scan: Volume,
+    file: NiftiFile,
+    (frame, scan): (usize, Volume),
     labels: Option<Vec<u16>>,
     edits: &[Edit],
     backend: Backend,
 ) -> Result<(Volume, Option<Volume>)> {
     let grid = *scan.grid();
     if edits.is_empty() {
-        let layer =
-            |labels: Vec<u16>| Volume::new(grid, Encoding::U16, Scaling::IDENTITY, labels.into());
-        return Ok((scan, labels.map(layer).transpose()?));
+        return Ok((scan, labels.map(|labels| Volume::from_labels(grid, labels)).transpose()?));
     }
-    let options = Options::default().with_backend(backend);
-    let restores = edits.iter().any(|edit| edit.action == Action::Restore);
-    let mut editor =
-        Editor::from_volume(scan, if restores { options } else { options.without_history() })?;
+    let options = Options::default().with_backend(backend).for_batch(edits);
+    let mut editor = Editor::from_volume(scan, options)?;
+    editor.set_frames(file.frame_count(), frame, move |frame| file.frame_texels(frame))?;
     let blank = || edits.iter().any(Edit::uses_labels).then(|| vec![0; grid.voxel_count()]);
     if let Some(labels) = labels.or_else(blank) {
         editor.set_labels(labels)?;
@@ -121,5 +118,6 @@ fn edit(
     for edit in edits {
         editor.apply(edit).with_context(|| format!("the edit {:?}", edit.name))?;
     }
+    editor.show_frame(frame)?;
     Ok(editor.into_volumes()?)
 }

@@ -3,99 +3,18 @@
 //! A wide type loses bits on its way into a texel, so the way back is a patch: a voxel is written
 //! only where its texel is no longer the one that it gave.
 
-use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+mod voxel;
+mod voxel_type;
+
+use bytemuck::{bytes_of, pod_read_unaligned};
 use rayon::prelude::*;
 
-use crate::{Encoding, Texel, Texels, with_texels};
+use self::voxel::Voxel;
+pub use self::voxel_type::VoxelType;
+use self::voxel_type::with_voxel;
+use crate::{Texel, Texels, with_texels};
 
 const VOXELS_PER_TASK: usize = 1 << 18;
-
-/// The type of a voxel in a file or an array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it")]
-pub enum VoxelType {
-    U8,
-    I8,
-    U16,
-    I16,
-    U32,
-    I32,
-    U64,
-    I64,
-    F32,
-    F64,
-    Rgb,
-    Rgba,
-    Complex64,
-    Complex128,
-}
-
-const TYPES: [(VoxelType, &str, Encoding); 14] = [
-    (VoxelType::U8, "uint8", Encoding::U8),
-    (VoxelType::I8, "int8", Encoding::I8Flipped),
-    (VoxelType::U16, "uint16", Encoding::U16),
-    (VoxelType::I16, "int16", Encoding::I16Flipped),
-    (VoxelType::U32, "uint32", Encoding::U32InF32),
-    (VoxelType::I32, "int32", Encoding::I32InF32),
-    (VoxelType::U64, "uint64", Encoding::U64InF32),
-    (VoxelType::I64, "int64", Encoding::I64InF32),
-    (VoxelType::F32, "float32", Encoding::F32),
-    (VoxelType::F64, "float64", Encoding::F32),
-    (VoxelType::Rgb, "rgb", Encoding::Rgba8),
-    (VoxelType::Rgba, "rgba", Encoding::Rgba8),
-    (VoxelType::Complex64, "complex64", Encoding::F32),
-    (VoxelType::Complex128, "complex128", Encoding::F32),
-];
-
-/// Evaluates an expression with `$name` as the Rust type of a [`VoxelType`].
-macro_rules! with_voxel {
-    ($type:expr, $name:ident => $body:expr) => {
-        with_voxel!($type, $name, $body, U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, U64 u64,
-            I64 i64, F32 f32, F64 f64, Rgb [u8; 3], Rgba [u8; 4], Complex64 [f32; 2],
-            Complex128 [f64; 2])
-    };
-    ($type:expr, $name:ident, $body:expr, $($variant:ident $voxel:ty),*) => {
-        match $type {
-            $(VoxelType::$variant => {
-                type $name = $voxel;
-                $body
-            })*
-        }
-    };
-}
-
-impl VoxelType {
-    /// NumPy's name for it, or `rgb` or `rgba`.
-    pub fn name(self) -> &'static str {
-        TYPES[self as usize].1
-    }
-
-    /// The type with this [`name`](Self::name).
-    pub fn from_name(name: &str) -> Option<Self> {
-        TYPES.iter().find(|row| row.1 == name).map(|row| row.0)
-    }
-
-    /// The size of one voxel.
-    pub fn bytes(self) -> usize {
-        with_voxel!(self, V => size_of::<V>())
-    }
-
-    /// The encoding of its texels.
-    pub fn encoding(self) -> Encoding {
-        TYPES[self as usize].2
-    }
-
-    /// The narrowest type that holds every texel of an encoding.
-    pub fn holding(encoding: Encoding) -> Self {
-        match encoding {
-            Encoding::I8 => Self::I8,
-            Encoding::I16 => Self::I16,
-            Encoding::Rgba8 => Self::Rgba,
-            _ => TYPES.iter().find(|row| row.2 == encoding).map_or(Self::F32, |row| row.0),
-        }
-    }
-}
 
 /// The order of the bytes in a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,14 +89,12 @@ impl VoxelFormat {
                 Some(format!("{name} voxels are shown as their magnitude, and cannot be edited"))
             }
             voxel_type => {
-                with_voxel!(voxel_type, V => self.voxels::<V>(bytes).find_map(V::inexact)).map(
-                    |value| {
-                        format!(
-                            "the {name} value {value} is not exact in the 32-bit floats that edits \
-                         use, so these voxels can be shown but not edited"
-                        )
-                    },
-                )
+                let value =
+                    with_voxel!(voxel_type, V => self.voxels::<V>(bytes).find_map(V::inexact))?;
+                Some(format!(
+                    "the {name} value {value} is not exact in the 32-bit floats that edits use, so \
+                     these voxels can be shown but not edited"
+                ))
             }
         }
     }
@@ -210,95 +127,11 @@ impl VoxelFormat {
     }
 }
 
-trait Voxel: Pod {
-    fn texel(self) -> u32;
-    fn from_texel(bits: u32) -> Self;
-    fn swapped(self) -> Self;
-    fn numbers(self, visit: &mut impl FnMut(f64));
-
-    /// The value of an integer that its texel does not hold.
-    fn inexact(self) -> Option<i128> {
-        None
-    }
-}
-
-macro_rules! scalar_voxels {
-    ($($type:ty: $texel:expr, $from_texel:expr $(, $inexact:ident)?;)*) => {$(
-        impl Voxel for $type {
-            #[inline]
-            fn texel(self) -> u32 {
-                ($texel)(self)
-            }
-            #[inline]
-            fn from_texel(bits: u32) -> Self {
-                ($from_texel)(bits)
-            }
-            #[inline]
-            fn swapped(self) -> Self {
-                Self::from_be_bytes(self.to_le_bytes())
-            }
-            #[inline]
-            fn numbers(self, visit: &mut impl FnMut(f64)) {
-                visit(self as f64);
-            }
-            $(#[inline]
-            fn inexact(self) -> Option<i128> {
-                $inexact(self.into())
-            })?
-        }
-    )*};
-}
-
-scalar_voxels! {
-    u8: u32::from, |bits| bits as u8;
-    i8: |voxel| u32::from(voxel as u8 ^ 0x80), |bits: u32| (bits ^ 0x80) as i8;
-    u16: u32::from, |bits| bits as u16;
-    i16: |voxel| u32::from(voxel as u16 ^ 0x8000), |bits: u32| (bits ^ 0x8000) as i16;
-    u32: |voxel| (voxel as f32).to_bits(), |bits| f32::from_bits(bits) as u32, beyond_f32;
-    i32: |voxel| (voxel as f32).to_bits(), |bits| f32::from_bits(bits) as i32, beyond_f32;
-    u64: |voxel| (voxel as f32).to_bits(), |bits| f32::from_bits(bits) as u64, beyond_f32;
-    i64: |voxel| (voxel as f32).to_bits(), |bits| f32::from_bits(bits) as i64, beyond_f32;
-    f32: f32::to_bits, f32::from_bits;
-    f64: |voxel| (voxel as f32).to_bits(), |bits| f64::from(f32::from_bits(bits));
-}
-
-#[inline]
-fn beyond_f32(value: i128) -> Option<i128> {
-    const EXACT_BELOW: u64 = 1 << f32::MANTISSA_DIGITS;
-    let size = value.unsigned_abs() as u64;
-    (size >= EXACT_BELOW && size >> size.trailing_zeros() >= EXACT_BELOW).then_some(value)
-}
-
-macro_rules! vector_voxels {
-    ($($type:ty: $texel:expr, $from_texel:expr;)*) => {$(
-        impl Voxel for $type {
-            fn texel(self) -> u32 {
-                ($texel)(self)
-            }
-            fn from_texel(bits: u32) -> Self {
-                ($from_texel)(bits)
-            }
-            fn swapped(self) -> Self {
-                self.map(Voxel::swapped)
-            }
-            fn numbers(self, visit: &mut impl FnMut(f64)) {
-                self.into_iter().for_each(|part| part.numbers(visit));
-            }
-        }
-    )*};
-}
-
-vector_voxels! {
-    [u8; 3]: |[red, green, blue]: [u8; 3]| u32::from_ne_bytes([red, green, blue, 255]),
-        |bits: u32| std::array::from_fn(|channel| bits.to_ne_bytes()[channel]);
-    [u8; 4]: u32::from_ne_bytes, u32::to_ne_bytes;
-    [f32; 2]: |[re, im]: [f32; 2]| re.hypot(im).texel(), |bits| [f32::from_texel(bits), 0.0];
-    [f64; 2]: |[re, im]: [f64; 2]| re.hypot(im).texel(), |bits| [f64::from_texel(bits), 0.0];
-}
-
 #[cfg(test)]
 mod tests {
+    use super::voxel_type::TYPES;
     use super::*;
+    use crate::Encoding;
 
     fn format(voxel_type: VoxelType, byte_order: ByteOrder) -> VoxelFormat {
         VoxelFormat { voxel_type, byte_order }

@@ -1,4 +1,4 @@
-use voxcarve_volume::LabelStats;
+use super::LabelStats;
 
 /// A table of labels as CSV, with a header row. No name can become a spreadsheet's formula.
 pub fn label_stats_csv(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String {

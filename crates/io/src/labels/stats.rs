@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-
-use crate::{Volume, VolumeError};
+use voxcarve_volume::{Volume, VolumeError};
 
 /// The size of one label and the scan's finite values under it, which are `None` if it has none.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -93,8 +92,9 @@ impl Tally {
 
 #[cfg(test)]
 mod tests {
+    use voxcarve_volume::{Encoding, Grid, Scaling};
+
     use super::*;
-    use crate::{Encoding, Grid, Scaling};
 
     #[test]
     fn values_are_scaled_and_those_not_finite_count_only_as_voxels() {

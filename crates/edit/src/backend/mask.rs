@@ -1,0 +1,100 @@
+//! Sets of voxels as bits.
+
+use bytemuck::{Pod, Zeroable};
+use voxcarve_volume::Progress;
+
+use super::{Pass, Scratch};
+use crate::InvalidEdit;
+use crate::error::Result;
+use crate::plan::{Ball, LassoPlan};
+
+pub trait Masks {
+    fn select(&mut self, pass: &Pass) -> Result<Mask>;
+    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask>;
+    fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask>;
+    fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask>;
+    fn islands(
+        &mut self,
+        mask: &Mask,
+        joins: Joins,
+        keep: Keep,
+        progress: &Progress,
+    ) -> Result<Mask>;
+}
+
+/// One bit per voxel, x fastest. Rows are padded to whole words, and the padding is always zero.
+pub type Mask = Scratch<u32>;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct MaskShape {
+    dims: [u32; 3],
+    row_words: u32,
+}
+
+impl MaskShape {
+    pub fn new(dims: [usize; 3]) -> Self {
+        Self { dims: dims.map(|edge| edge as u32), row_words: dims[0].div_ceil(32) as u32 }
+    }
+
+    #[inline]
+    pub fn dims(&self) -> [usize; 3] {
+        self.dims.map(|edge| edge as usize)
+    }
+
+    #[inline]
+    pub fn row_words(&self) -> usize {
+        self.row_words as usize
+    }
+
+    #[inline]
+    pub fn plane_words(&self) -> usize {
+        self.row_words() * self.dims[1] as usize
+    }
+
+    pub fn words(&self) -> usize {
+        self.plane_words() * self.dims[2] as usize
+    }
+
+    /// The index of a row's first word.
+    #[inline]
+    pub fn row(&self, y: usize, z: usize) -> usize {
+        z * self.plane_words() + y * self.row_words()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Combination {
+    And,
+    Or,
+    /// Of the first mask alone.
+    Not,
+}
+
+/// Which neighbours belong to one island.
+#[derive(Clone, Copy, Debug)]
+pub struct Joins {
+    pub axes: [bool; 3],
+    /// Only with all three axes.
+    pub diagonals: bool,
+}
+
+/// Which islands to keep.
+#[derive(Clone, Copy, Debug)]
+pub enum Keep {
+    Largest,
+    At([usize; 3]),
+    AtLeast(u64),
+    /// Those at neither end of any axis that joins.
+    Enclosed,
+}
+
+/// Refuses a mask with more runs than can be numbered.
+pub fn run_count(runs: u64) -> Result<u32> {
+    const LIMIT: u32 = u32::MAX - 1;
+    u32::try_from(runs).ok().filter(|&count| count <= LIMIT).ok_or_else(|| {
+        let cause =
+            format!("the region has {runs} separate runs of voxels, and the limit is {LIMIT}");
+        InvalidEdit(cause).into()
+    })
+}

@@ -1,0 +1,108 @@
+//! One pass over a list of bricks: what it is given, and what it reports.
+
+use bytemuck::{Pod, Zeroable};
+use voxcarve_volume::{BRICK_EDGE, VoxelBox};
+
+use super::{Field, NO_SLOT, Slot};
+use crate::Layer;
+use crate::plan::{SegmentIndex, Selection};
+
+/// One brick's part in a pass.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Job {
+    pub brick: [u16; 3],
+    /// The `before` slot is reserved but empty: the layer still holds the transaction's first values.
+    pub fresh: u16,
+    pub before: Slot,
+    /// What [`Target::SourceBrick`] reads.
+    pub source: Slot,
+}
+
+impl Job {
+    #[inline]
+    pub fn origin(&self) -> [usize; 3] {
+        self.brick.map(|at| usize::from(at) * BRICK_EDGE)
+    }
+
+    /// The slot that holds the transaction's first values, if the layer no longer does.
+    #[inline]
+    pub fn kept(&self) -> Option<Slot> {
+        (self.before != NO_SLOT && self.fresh == 0).then_some(self.before)
+    }
+}
+
+pub struct Pass<'a> {
+    /// The layer that the jobs' slots belong to, and that a write changes.
+    pub layer: Layer,
+    /// In rising order of brick.
+    pub jobs: &'a [Job],
+    pub selection: &'a Selection,
+    pub segment_index: &'a SegmentIndex,
+}
+
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    Constant(f32),
+    Field(&'a Field),
+    SourceBrick,
+}
+
+#[derive(Clone, Copy)]
+pub struct Write<'a> {
+    pub target: Target<'a>,
+    pub strength: f32,
+    /// Whether a voxel at full weight becomes its target even if either is not finite.
+    pub is_exact: bool,
+    /// Keeps what earlier updates wrote wherever this one would move a voxel less far.
+    pub extends: bool,
+    /// Fills a fresh slot even if its brick does not change.
+    pub keeps_unchanged: bool,
+}
+
+impl<'a> Write<'a> {
+    /// Makes each selected voxel its target, and every other its first value.
+    pub fn exactly(target: Target<'a>) -> Self {
+        Self { target, strength: 1.0, is_exact: true, extends: false, keeps_unchanged: false }
+    }
+
+    /// The constant, if every selected voxel simply becomes it.
+    pub fn as_fill(&self, selection: &Selection) -> Option<f32> {
+        let is_plain = self.strength >= 1.0 && !self.extends && selection.strokes.is_none();
+        match self.target {
+            Target::Constant(constant) if is_plain => Some(constant),
+            _ => None,
+        }
+    }
+}
+
+/// What a write did to one brick.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Report {
+    /// For each axis, a bit for each coordinate at which a voxel was written.
+    pub written: [u16; 3],
+    /// The voxels that now differ from the transaction's first values.
+    pub changed: u16,
+}
+
+impl Report {
+    #[inline]
+    pub fn wrote_any(&self) -> bool {
+        self.written[0] != 0
+    }
+
+    /// Stretches a box over the voxels that were written, of which there are some.
+    #[inline]
+    pub fn widen(&self, bounds: &mut VoxelBox, job: &Job) {
+        for axis in 0..3 {
+            let (origin, bits) = (usize::from(job.brick[axis]) * BRICK_EDGE, self.written[axis]);
+            // Few bricks of a large edit reach past those before them.
+            if origin < bounds.min[axis] || origin + BRICK_EDGE > bounds.end[axis] {
+                bounds.min[axis] = bounds.min[axis].min(origin + bits.trailing_zeros() as usize);
+                bounds.end[axis] =
+                    bounds.end[axis].max(origin + BRICK_EDGE - bits.leading_zeros() as usize);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Launches the kernels that make masks.
+
+use voxcarve_kernels::{MASK, READ};
+use voxcarve_volume::Progress;
+
+use super::arguments::PassArgument;
+use super::launcher::{TILE, Threads};
+use super::{Cuda, islands};
+use crate::backend::{Combination, Joins, Keep, Mask, Masks, Pass};
+use crate::error::Result;
+use crate::plan::{Ball, LassoPlan};
+
+impl Masks for Cuda {
+    fn select(&mut self, pass: &Pass) -> Result<Mask> {
+        let (argument, _uploaded) =
+            PassArgument::new(&self.gpu, &self.scan, self.layers.arguments()?, pass)?;
+        let mask = self.gpu.zeroed::<u32>(self.shape.words())?;
+        // SAFETY: the jobs' slots are in live pages, and the mask covers the volume.
+        unsafe {
+            self.gpu.launch(
+                READ,
+                "select",
+                Threads::blocks(pass.jobs.len()),
+                &[&argument, &mask.address()],
+            )
+        }?;
+        Ok(Mask::Gpu(mask))
+    }
+
+    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
+        let (shape, out) = (self.shape, self.gpu.buffer::<u32>(self.shape.words())?);
+        // SAFETY: all three masks have this shape.
+        unsafe {
+            self.gpu.launch(
+                MASK,
+                "combine",
+                Threads::per_word(shape),
+                &[&shape, &(how as u32), &a.address(), &b.address(), &out.address()],
+            )
+        }?;
+        Ok(Mask::Gpu(out))
+    }
+
+    fn lasso(&mut self, plan: &LassoPlan, _: &Progress) -> Result<Mask> {
+        let (shape, out) = (self.shape, self.gpu.buffer::<u32>(self.shape.words())?);
+        let arrays = [bytemuck::cast_slice(&plan.band_starts), bytemuck::cast_slice(&plan.edges)];
+        let (_uploaded, [band_starts, edges]) = self.gpu.upload_together(arrays)?;
+        let [_, ny, nz] = shape.dims();
+        let threads = Threads::covering([ny.div_ceil(8) * 32, nz * 8, 1], TILE);
+        // SAFETY: the plan's bands index its edges, and the mask has this shape.
+        unsafe {
+            self.gpu.launch(
+                MASK,
+                "lasso",
+                threads,
+                &[&shape, &plan.lasso, &band_starts, &edges, &out.address()],
+            )
+        }?;
+        Ok(Mask::Gpu(out))
+    }
+
+    fn grow(&mut self, mask: &Mask, ball: &Ball, _: &Progress) -> Result<Mask> {
+        let (shape, far, reach_y) = (self.shape, ball.far as u32, ball.reach_y as u32);
+        let (steps, widths) =
+            (self.gpu.buffer::<u16>(shape.words() * 32)?, self.gpu.upload(&ball.widths)?);
+        let out = self.gpu.zeroed::<u32>(shape.words())?;
+        let [nx, ny, _] = shape.dims();
+        // SAFETY: there is a step count for each bit of the mask, and none is above `far`.
+        unsafe {
+            let per_column = Threads::covering([nx, ny, 1], TILE);
+            self.gpu.launch(
+                MASK,
+                "steps_along_z",
+                per_column,
+                &[&shape, &far, &mask.address(), &steps.address()],
+            )?;
+            let per_voxel = Threads::covering(shape.dims(), TILE);
+            self.gpu.launch(
+                MASK,
+                "spread",
+                per_voxel,
+                &[&shape, &far, &reach_y, &widths.address(), &steps.address(), &out.address()],
+            )?;
+        }
+        Ok(Mask::Gpu(out))
+    }
+
+    fn islands(&mut self, mask: &Mask, joins: Joins, keep: Keep, _: &Progress) -> Result<Mask> {
+        islands::keep_islands(&mut self.gpu, self.shape, mask, joins, keep).map(Mask::Gpu)
+    }
+}

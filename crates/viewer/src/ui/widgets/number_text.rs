@@ -1,0 +1,53 @@
+//! Numbers as the window writes them and as users type them.
+
+/// The most characters that a number's field has room for.
+const FIELD_CHARACTERS: usize = 7;
+
+/// A typed number, unless it is NaN or so large that sums with it could overflow.
+pub fn finite(text: &str) -> Option<f64> {
+    text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.abs() <= 1e100)
+}
+
+/// A value to about a thousandth of `span`, or of itself if that is 0.
+pub fn rounded(value: f64, span: f64) -> String {
+    let span = if span == 0.0 { value } else { span };
+    let decimals = (2.0 - span.abs().log10().floor()).max(0.0) as usize;
+    match value {
+        0.0 if decimals > 5 => "0".to_owned(),
+        _ if decimals > 5 || value.abs() >= 1e7 => format!("{value:.2e}"),
+        // Or a small negative number would read "-0".
+        _ if value.abs() < 0.5 * 0.1_f64.powi(decimals as i32) => format!("{:.decimals$}", 0.0),
+        _ => format!("{value:.decimals$}"),
+    }
+}
+
+/// As [`rounded`], but a number that may have been typed keeps all its digits.
+pub(super) fn as_typed(value: f64, span: f64) -> String {
+    let (exact, rounded) = (value.to_string(), rounded(value, span));
+    if exact.len() <= FIELD_CHARACTERS && finite(&rounded) != Some(value) { exact } else { rounded }
+}
+
+/// A count with its thousands set apart.
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_any_size_are_short_and_keep_their_meaning() {
+        for (value, span, text) in [
+            (-993.4, 4000.0, "-993"),
+            (-0.01, 50.0, "0.0"),
+            (7.0, 0.0, "7.00"),
+            (0.0, 0.0, "0"),
+            (2.5e-10, 1e-9, "2.50e-10"),
+            (f64::NAN, 1.0, "NaN"),
+        ] {
+            assert_eq!(rounded(value, span), text);
+        }
+        assert_eq!([0.5, 1.0 / 3.0].map(|value| as_typed(value, 200.0)), ["0.5", "0"]);
+    }
+}

@@ -1,0 +1,160 @@
+//! One window and its GL context: winit's input goes to egui, and egui's output to the screen.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use anyhow::Result;
+use egui::{TextureId, ViewportCommand, ViewportId};
+use egui_glow::egui_winit;
+use voxcarve_edit::EditPath;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::context::GlWindow;
+use crate::app::{Launch, Program};
+
+pub enum Next {
+    DrawAfter(Duration),
+    Close,
+    ContextLost,
+}
+
+/// Fields drop in order: whatever holds GL objects comes before the context.
+pub struct Shell {
+    pub program: Program,
+    /// The edit path that was last printed.
+    edit_path: Option<EditPath>,
+    pub next_notch_is_echo: bool,
+    painter: Painter,
+    input: egui_winit::State,
+    ctx: egui::Context,
+    surface: GlWindow,
+}
+
+impl Shell {
+    pub fn new(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
+        let mut size = LogicalSize::<f32>::from(launch.window_size());
+        if let Some(monitor) = event_loop.available_monitors().next() {
+            let screen = monitor.size().to_logical::<f32>(monitor.scale_factor());
+            size = LogicalSize::new(size.width.min(screen.width), size.height.min(screen.height));
+        }
+        let attributes = Window::default_attributes()
+            .with_title("Voxcarve")
+            .with_inner_size(size)
+            .with_min_inner_size(LogicalSize::new(720.0, 480.0));
+        let surface = GlWindow::new(event_loop, attributes)?;
+        let painter = Painter(egui_glow::Painter::new(surface.gl.clone(), "", None, false)?);
+        let ctx = egui::Context::default();
+        let input = egui_winit::State::new(
+            ctx.clone(),
+            ViewportId::ROOT,
+            event_loop,
+            Some(surface.window.scale_factor() as f32),
+            None,
+            Some(painter.0.max_texture_side()),
+        );
+        let program = Program::new(&surface.gl, &ctx, launch);
+        surface.window.request_redraw();
+        Ok(Self {
+            program,
+            edit_path: None,
+            next_notch_is_echo: false,
+            painter,
+            input,
+            ctx,
+            surface,
+        })
+    }
+
+    pub fn request_redraw(&self) {
+        self.surface.window.request_redraw();
+    }
+
+    pub fn take_input(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::Resized(_) => self.surface.fit_surface(),
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.next_notch_is_echo) => {
+                return;
+            }
+            WindowEvent::CloseRequested => self.program.request_close(),
+            _ => {}
+        }
+        if self.input.on_window_event(&self.surface.window, event).repaint {
+            self.surface.window.request_redraw();
+        }
+    }
+
+    fn announce_edit_path(&mut self) {
+        let editor = self.program.app().and_then(|app| app.workspace.canvas.document.attached());
+        if let Some(editor) = editor.filter(|editor| self.edit_path != Some(editor.path())) {
+            self.edit_path = Some(editor.path());
+            crate::cli::note(format!("edit path: {} ({})", editor.path(), editor.path_reason()));
+        }
+    }
+
+    pub fn draw(&mut self) -> Result<Next> {
+        if self.surface.is_lost() {
+            return Ok(Next::ContextLost);
+        }
+        self.announce_edit_path();
+        let window = &self.surface.window;
+        let mut outcome = Ok(());
+        let mut output = self.ctx.run_ui(self.input.take_egui_input(window), |ui| {
+            if outcome.is_ok() {
+                outcome = self.program.ui(ui);
+            }
+        });
+        // egui's painter panics if GL gives it no texture.
+        if self.surface.is_lost() {
+            output.textures_delta.clear();
+            return Ok(Next::ContextLost);
+        }
+        self.input.handle_platform_output(window, output.platform_output);
+        let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
+        self.painter.adopt_view_textures(&primitives);
+        let size: [u32; 2] = window.inner_size().into();
+        self.painter.0.clear(size, crate::ui::theme::GUTTER.to_normalized_gamma_f32());
+        let (scale, textures) = (output.pixels_per_point, &mut output.textures_delta);
+        self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
+        outcome?;
+        if let Err(error) = self.surface.present() {
+            self.program.display_failed(error.into());
+        }
+        let Some(viewport) = output.viewport_output.remove(&ViewportId::ROOT) else {
+            return Ok(Next::DrawAfter(Duration::MAX));
+        };
+        for command in viewport.commands {
+            match command {
+                ViewportCommand::Title(title) => window.set_title(&title),
+                ViewportCommand::Close => return Ok(Next::Close),
+                _ => {}
+            }
+        }
+        Ok(Next::DrawAfter(viewport.repaint_delay))
+    }
+}
+
+struct Painter(egui_glow::Painter);
+
+impl Painter {
+    /// A view shows its picture as `TextureId::User(name)`, with the texture's GL name.
+    fn adopt_view_textures(&mut self, primitives: &[egui::ClippedPrimitive]) {
+        for clipped in primitives {
+            if let egui::epaint::Primitive::Mesh(mesh) = &clipped.primitive
+                && let TextureId::User(name) = mesh.texture_id
+                && let Some(name) = NonZeroU32::new(name as u32)
+                && self.0.texture(mesh.texture_id).is_none()
+            {
+                self.0.replace_native_texture(mesh.texture_id, glow::NativeTexture(name));
+            }
+        }
+    }
+}
+
+impl Drop for Painter {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}

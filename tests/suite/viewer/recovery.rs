@@ -1,0 +1,145 @@
+//! What a crash leaves, and what comes back. A driver that is dropped without quitting has crashed.
+
+use std::fs;
+use std::path::PathBuf;
+
+use egui::Key;
+use voxcarve_edit::{Action, Edit, Layer, Region};
+use voxcarve_io::{LabelStyle, LabelTable};
+
+use super::driver::{CTRL, Driver, options};
+use super::files::{carve, is_unsaved};
+use super::safety::{both_layers, journals_in, paint};
+use super::scenes::{self, plates};
+use crate::support::Scratch;
+
+pub fn with_header_text(scratch: &Scratch) -> PathBuf {
+    let path = scenes::write(scratch, "scan.nii", &plates());
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[148..156].copy_from_slice(b"ID 12345");
+    scratch.write("scan.nii", bytes)
+}
+
+fn crash_and_recover(driver: Driver, scratch: &Scratch) -> Driver {
+    drop(driver);
+    let mut driver = Driver::launch(options(scratch, scratch.path("scan.nii")));
+    assert!(driver.shows("Recover unsaved work?"));
+    driver.tap(Key::Enter);
+    driver
+}
+
+#[test]
+fn work_is_recovered_after_a_save_over_the_input_and_an_undo() {
+    let scratch = Scratch::new();
+    let mut launch = options(&scratch, scenes::write(&scratch, "scan.nii", &plates()));
+    launch.destinations.scan = Some(scratch.path("scan.nii"));
+    let mut driver = Driver::launch(launch.clone());
+    carve(&mut driver, 10.0);
+    carve(&mut driver, 30.0);
+    driver.key(CTRL, Key::S);
+    driver.key(CTRL, Key::Z);
+    paint(&mut driver);
+    let work = both_layers(&mut driver);
+    for _ in 0..2 {
+        drop(driver);
+        driver = Driver::launch(launch.clone());
+        assert!(driver.shows("Recover unsaved work?"));
+        driver.tap(Key::Enter);
+        assert!(both_layers(&mut driver) == work && is_unsaved(&mut driver));
+    }
+    assert_eq!(journals_in(&scratch.path("journals")), 1);
+    driver.key(CTRL, Key::Q);
+    driver.click("Discard changes");
+    assert_eq!(journals_in(&scratch.path("journals")), 0);
+}
+
+#[test]
+fn recovered_work_too_large_for_history_is_still_unsaved_and_journalled() {
+    let scratch = Scratch::new();
+    scratch.write("settings.json", r#"{"history_gpu_mib": 0, "history_host_mib": 0}"#);
+    let mut driver = Driver::on(&scratch, &plates());
+    carve(&mut driver, 10.0);
+    let work = driver.voxels(Layer::Scan);
+    for _ in 0..2 {
+        driver = crash_and_recover(driver, &scratch);
+        assert!(driver.voxels(Layer::Scan) == work && is_unsaved(&mut driver));
+    }
+}
+
+#[test]
+fn recovery_can_be_put_off_or_refused() {
+    let scratch = Scratch::new();
+    carve(&mut Driver::on(&scratch, &plates()), 10.0);
+    for (answer, journals) in [("Not now", 1), ("Discard it", 0)] {
+        let mut driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
+        driver.click(answer);
+        assert!(driver.voxels(Layer::Scan) == plates());
+        driver.key(CTRL, Key::Q);
+        assert_eq!(journals_in(&scratch.path("journals")), journals);
+    }
+}
+
+#[test]
+fn label_names_and_a_cleared_header_are_recovered() {
+    let scratch = Scratch::new();
+    let path = with_header_text(&scratch);
+    let mut driver = Driver::launch(options(&scratch, &path));
+    driver.workspace().restyle_label(7, LabelStyle::new("Körper", [1, 2, 3])).unwrap();
+    driver.choose(&["File", "Header text…", "Clear them"]);
+    for _ in 0..2 {
+        driver = crash_and_recover(driver, &scratch);
+    }
+    driver.key(CTRL, Key::S);
+    assert_eq!(fs::read(scratch.path("out.nii")).unwrap()[148..156], [0; 8]);
+    let names = LabelTable::open(scratch.path("out_labels.names.txt")).unwrap();
+    assert_eq!(names.labels[&7], LabelStyle::new("Körper", [1, 2, 3]));
+    assert!(driver.canvas().document.flush_journal());
+    assert_eq!(journals_in(&scratch.path("journals")), 0);
+}
+
+#[test]
+fn a_header_that_was_saved_cleared_comes_back_cleared() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::launch(options(&scratch, with_header_text(&scratch)));
+    driver.choose(&["File", "Header text…", "Clear them"]);
+    driver.key(CTRL, Key::S);
+    carve(&mut driver, 10.0);
+    driver.key(CTRL, Key::Z);
+    let mut driver = crash_and_recover(driver, &scratch);
+    assert!(!driver.canvas().document.file().header().has_text());
+}
+
+#[test]
+fn saved_labels_keep_their_names_and_their_erasures_through_two_crashes() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    paint(&mut driver);
+    driver.workspace().restyle_label(300, LabelStyle::new("Liver", [1, 2, 3])).unwrap();
+    driver.key(CTRL, Key::S);
+    driver.key(CTRL, Key::Z);
+    driver.workspace().run(Edit::new("Paint", Region::ball([4.0; 3], 2.0), Action::Paint(300)));
+    driver.settle();
+    let work = both_layers(&mut driver);
+    let mut driver = crash_and_recover(crash_and_recover(driver, &scratch), &scratch);
+    assert!(both_layers(&mut driver) == work);
+    assert_eq!(driver.workspace().labels.style(300).name, "Liver");
+}
+
+#[test]
+fn a_layer_that_could_not_come_back_is_offered_again_alone() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    driver.key(CTRL, Key::Z);
+    carve(&mut driver, 10.0);
+    let [scan, labels] = both_layers(&mut driver);
+    fs::rename(scratch.path("out_labels.nii"), scratch.path("away")).unwrap();
+    let mut driver = crash_and_recover(driver, &scratch);
+    assert!(driver.notices().contains("Put that file back"), "{}", driver.notices());
+    assert!(driver.voxels(Layer::Scan) == scan);
+    driver.key(CTRL, Key::Q);
+    driver.click("Discard changes");
+    fs::rename(scratch.path("away"), scratch.path("out_labels.nii")).unwrap();
+    assert!(both_layers(&mut crash_and_recover(driver, &scratch)) == [plates(), labels]);
+}

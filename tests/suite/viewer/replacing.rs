@@ -1,0 +1,84 @@
+//! A save replaces only what the user expects, and claims only what it wrote.
+
+use std::fs;
+
+use egui::Key;
+
+use super::driver::{CTRL, Driver, options};
+use super::files::{carve, is_unsaved};
+use super::recovery::with_header_text;
+use super::safety::paint;
+use super::scenes::{self, plates, read};
+use crate::support::Scratch;
+
+#[test]
+fn an_output_that_another_viewer_wrote_is_asked_about() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    scratch.write("out.nii", "the other's");
+    driver.key(CTRL, Key::S);
+    assert!(driver.shows("changed by another program"));
+    assert_eq!(fs::read(scratch.path("out.nii")).unwrap(), b"the other's");
+}
+
+#[test]
+fn loaded_labels_do_not_replace_saved_ones_unasked() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    driver.workspace().choose_labels();
+    driver.settle();
+    driver.enter_path(&scenes::write(&scratch, "other.nii", &plates()));
+    paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    assert!(driver.shows("already exists"));
+}
+
+#[test]
+fn loaded_labels_do_not_replace_those_edited_in_place_and_lose_their_cleared_text() {
+    let scratch = Scratch::new();
+    let mut launch = options(&scratch, with_header_text(&scratch));
+    let mine = scenes::write(&scratch, "mine.nii", &plates());
+    (launch.source.labels, launch.destinations.labels) = (Some(mine.clone()), Some(mine.clone()));
+    let mut driver = Driver::launch(launch);
+    driver.canvas().document.clear_header_text();
+    driver.key(CTRL, Key::S);
+    fs::copy(scratch.path("scan.nii"), scratch.path("atlas.nii")).unwrap();
+    driver.workspace().choose_labels();
+    driver.settle();
+    driver.enter_path(&scratch.path("atlas.nii"));
+    paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    assert!(read(&mine) == plates());
+    assert_eq!(fs::read(scratch.path("out_labels.nii")).unwrap()[148..156], [0; 8]);
+}
+
+#[test]
+fn a_header_cleared_during_a_save_is_still_unsaved() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::launch(options(&scratch, with_header_text(&scratch)));
+    // A menu's command runs after the frame's jobs are looked at, so the save is still open.
+    driver.workspace().command(voxcarve::bindings::Command::Save);
+    driver.frame([]);
+    assert_eq!(driver.workspace().jobs().count(), 1);
+    driver.canvas().document.clear_header_text();
+    driver.settle();
+    assert!(scratch.path("out.nii").exists() && is_unsaved(&mut driver));
+}
+
+#[test]
+fn the_half_of_a_save_as_that_worked_is_where_the_next_save_goes() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    carve(&mut driver, 10.0);
+    fs::create_dir(scratch.path("labels.hdr")).unwrap();
+    driver.key(CTRL | egui::Modifiers::SHIFT, Key::S);
+    driver.enter_path(&scratch.path("second.nii"));
+    driver.enter_path(&scratch.path("labels.img"));
+    assert!(driver.notices().contains("not saved"), "{}", driver.notices());
+    driver.key(CTRL, Key::S);
+    assert!(read(&scratch.path("out.nii")) == plates());
+}
