@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use voxcarve_edit::{BrickCopy, Layer};
+use voxcarve_io::LabelTable;
 use voxcarve_journal::{Bricks, Journal, Notes, Plane, Recovered};
 use voxcarve_volume::Progress;
 
@@ -25,7 +26,8 @@ pub(super) struct Journalling {
     /// Reading them failed, and is tried again after the next step.
     is_stalled: bool,
     in_flight: Arc<AtomicUsize>,
-    notes: Notes,
+    /// The unsaved label names that were last recorded, and whether a cleared header was.
+    noted: (Option<LabelTable>, bool),
     gap: Arc<Gap>,
 }
 
@@ -76,7 +78,7 @@ impl Document {
             unread: BTreeMap::new(),
             is_stalled: false,
             in_flight: Arc::default(),
-            notes: Notes::default(),
+            noted: (None, false),
             gap: Arc::default(),
         });
     }
@@ -124,11 +126,15 @@ impl Document {
             && self.attached().is_some_and(|editor| editor.progress().is_none())
     }
 
-    /// Records the notes, if they have changed.
-    pub(crate) fn journal_notes(&mut self, notes: Notes) {
-        if let Some(kept) = self.journalling.as_mut().filter(|kept| kept.notes != notes) {
-            kept.journal.note(&notes);
-            kept.notes = notes;
+    /// Records the unsaved work that is not voxels, if it has changed.
+    pub(crate) fn journal_notes(&mut self, table: &LabelTable) {
+        let names = self.has_unsaved_names.then_some(table);
+        let clears_header = self.has_cleared_header() && self.has_unsaved_work();
+        let Some(kept) = &mut self.journalling else { return };
+        if (kept.noted.0.as_ref(), kept.noted.1) != (names, clears_header) {
+            let label_names = names.map(LabelTable::to_itk_snap);
+            kept.journal.note(&Notes { label_names, clears_header });
+            kept.noted = (names.cloned(), clears_header);
         }
     }
 

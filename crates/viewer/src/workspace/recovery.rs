@@ -3,7 +3,7 @@
 use anyhow::Result;
 use voxcarve_edit::Layer;
 use voxcarve_io::LabelTable;
-use voxcarve_journal::{Abandoned, Notes, Recovered};
+use voxcarve_journal::{Abandoned, Recovered};
 
 use super::{Question, Workspace};
 use crate::app::LaunchOptions;
@@ -39,11 +39,7 @@ impl Workspace {
     }
 
     pub(crate) fn journal_notes(&mut self) {
-        let document = &mut self.canvas.document;
-        document.journal_notes(Notes {
-            label_names: document.has_unsaved_names.then(|| self.labels.table.to_itk_snap()),
-            clears_header: document.has_cleared_header() && document.has_unsaved_work(),
-        });
+        self.canvas.document.journal_notes(&self.labels.table);
     }
 
     /// Leaves the work in the journal, for a launch with the options returned to offer. Also says
