@@ -20,7 +20,7 @@ pub fn with_header_text(scratch: &Scratch) -> PathBuf {
     scratch.write("scan.nii", bytes)
 }
 
-fn crash_and_recover(driver: Driver, scratch: &Scratch) -> Driver {
+pub fn crash_and_recover(driver: Driver, scratch: &Scratch) -> Driver {
     drop(driver);
     let mut driver = Driver::launch(options(scratch, scratch.path("scan.nii")));
     assert!(driver.shows("Recover unsaved work?"));

@@ -9,8 +9,9 @@ use voxcarve_edit::{Action, Edit, Fault, Layer, Region};
 use voxcarve_interop::Module;
 use voxcarve_volume::VoxelBox;
 
-use super::driver::{CTRL, Driver, options};
+use super::driver::{CTRL, Driver};
 use super::files::{carve, is_unsaved};
+use super::recovery::crash_and_recover;
 use super::scenes::{plates, read};
 use crate::support::{CommandExt, Scratch, headless};
 
@@ -59,10 +60,7 @@ fn a_step_that_the_journal_had_no_memory_for_is_recorded_with_the_next() {
     assert!(driver.notices().contains("would lose the last step"), "{}", driver.notices());
     paint(&mut driver);
     let work = both_layers(&mut driver);
-    drop(driver);
-    let mut driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
-    driver.tap(Key::Enter);
-    assert!(both_layers(&mut driver) == work);
+    assert!(both_layers(&mut crash_and_recover(driver, &scratch)) == work);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use super::report::{Report, Samples, repeats};
 use super::scene::{self, AIR, BONE, BRUSH_RADIUS_VOXELS, threshold};
 use crate::canvas::{Canvas, ViewId};
 use crate::document::{Document, Opened};
+use crate::tools::lengths::finest_mm;
 
 pub struct Gestures<'a> {
     canvas: Canvas,
@@ -101,7 +102,7 @@ impl<'a> Gestures<'a> {
     /// A stroke through the middle of the scan, until each move is in the texture.
     fn brush_without_frames(&mut self, report: &mut Report) -> Result<()> {
         let grid = *self.canvas.document.grid();
-        let (centre, radius_mm) = (grid.centre_mm(), BRUSH_RADIUS_VOXELS * scene::voxel_mm(&grid));
+        let (centre, radius_mm) = (grid.centre_mm(), BRUSH_RADIUS_VOXELS * finest_mm(&grid));
         let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
         let circle_mm = (3.0 * radius_mm).min((centre - grid.world_mm([0.0; 3])).norm() / 4.0);
         let (mut moves, mut edit) = (Samples::default(), carve(&stroke));
@@ -130,7 +131,7 @@ impl<'a> Gestures<'a> {
         moves: &mut Samples,
     ) -> Result<Edit> {
         let [width, height] = self.canvas.size(ViewId::Volume).unwrap_or(self.size).map(f64::from);
-        let radius_mm = BRUSH_RADIUS_VOXELS * scene::voxel_mm(self.canvas.document.grid());
+        let radius_mm = BRUSH_RADIUS_VOXELS * finest_mm(self.canvas.document.grid());
         let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
         // On a larger scan the same motion in voxels takes fewer pixels.
         let scale = height * (512.0 / self.canvas.document.grid().dims()[2] as f64).min(1.0);

@@ -8,6 +8,7 @@ use voxcarve_volume::Volume;
 
 use super::report::{Report, Samples, repeats};
 use super::scene::{self, AIR, BONE, threshold};
+use crate::tools::lengths::finest_mm;
 
 /// Returns the most GPU memory that one operation took besides the scan, its undo step included.
 pub fn measure(
@@ -71,7 +72,7 @@ pub fn measure(
 }
 
 fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 7] {
-    let (grid, voxel_mm) = (scan.grid(), scene::voxel_mm(scan.grid()));
+    let (grid, voxel_mm) = (scan.grid(), finest_mm(scan.grid()));
     let bone = || Box::new(Region::at_least(BONE));
     let erase = |region| Edit::new("Erase", region, Action::Set(AIR - 1.0));
     let lasso = |points: usize| {

@@ -7,6 +7,8 @@ use voxcarve_edit::{Action, Edit, Region};
 use voxcarve_raycast::{Camera, Mode, StandardView, TransferFunction, TransferPoint, ViewSettings};
 use voxcarve_volume::{Encoding, Grid, Texels, Volume};
 
+use crate::tools::lengths::finest_mm;
+
 pub const AIR: f64 = -1000.0;
 pub const BONE: f64 = 200.0;
 pub const BRUSH_RADIUS_VOXELS: f64 = 16.0;
@@ -22,10 +24,6 @@ const TRANSFER: [(f64, [f32; 3], f32); 7] = [
     (1000.0, [1.0, 1.0, 0.95], 0.9),
 ];
 
-pub fn voxel_mm(grid: &Grid) -> f64 {
-    grid.spacing_mm().into_iter().fold(f64::MAX, f64::min)
-}
-
 pub fn set_up(view: &mut ViewSettings, grid: &Grid) {
     view.mode = Mode::Composite;
     view.step_voxels = 0.5;
@@ -34,7 +32,7 @@ pub fn set_up(view: &mut ViewSettings, grid: &Grid) {
             .map(|(value, colour, opacity)| TransferPoint::new(value, colour, opacity))
             .to_vec(),
     );
-    view.transfer.thickness_mm = voxel_mm(grid);
+    view.transfer.thickness_mm = finest_mm(grid);
     view.camera = Camera::framing(grid, StandardView::Anterior);
     view.camera.distance_mm =
         (grid.centre_mm() - grid.world_mm([0.0; 3])).norm().max(1.0) / 15_f64.to_radians().sin();
