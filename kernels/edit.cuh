@@ -27,6 +27,7 @@ struct Write {
     u32 is_exact;
     // Keeps what earlier updates wrote wherever this one would move a voxel less far.
     u32 extends;
+    // Fills a fresh slot even if its brick does not change.
     u32 keeps_unchanged;
 };
 static_assert(sizeof(Write) == 72, "must match crates/edit/src/cuda/arguments.rs");
@@ -46,7 +47,9 @@ template <int BYTES> INLINE u32 blend(const Layer &layer, u32 old_bits, float ta
 template <int BYTES> INLINE u32 farther(const Layer &layer, u32 old_bits, u32 a, u32 b) {
     if (a == old_bits) return b;
     if (b == old_bits) return a;
-    const float old = layer.decode<BYTES>(old_bits), value = layer.decode<BYTES>(a), other = layer.decode<BYTES>(b);
+    const float old = layer.decode<BYTES>(old_bits);
+    const float value = layer.decode<BYTES>(a);
+    const float other = layer.decode<BYTES>(b);
     return (value > old && other > value) || (value < old && other < value) ? b : a;
 }
 
@@ -60,7 +63,10 @@ INLINE Row<BYTES> blended(const Pass &pass, const Write &write, const Layer &lay
         const u64 offset = shape.offset(at.x - shape.min[0], at.y - shape.min[1], at.z - shape.min[2]);
         UNROLL for (int q = 0; q < 4; ++q) {
             const float4 quad = ((const float4 *)(write.field + offset))[q];
-            targets[4 * q] = quad.x, targets[4 * q + 1] = quad.y, targets[4 * q + 2] = quad.z, targets[4 * q + 3] = quad.w;
+            targets[4 * q] = quad.x;
+            targets[4 * q + 1] = quad.y;
+            targets[4 * q + 2] = quad.z;
+            targets[4 * q + 3] = quad.w;
         }
     } else if (write.target == SOURCE_BRICK) {
         const Row<BYTES> source = job.source == NONE ? old : layer.read_slot<BYTES>(job.source);
@@ -79,8 +85,10 @@ INLINE Row<BYTES> blended(const Pass &pass, const Write &write, const Layer &lay
 // Combines the block's rows into its brick's report, and returns whether any voxel was written.
 INLINE bool report(Report *reports, u32 written, u32 changed) {
     __shared__ Report of_warp[BRICK_THREADS / WARP];
-    const u32 rows = __ballot_sync(ALL_LANES, written), warp = threadIdx.x / WARP;
-    const u32 x = warp_or(written), y = (rows | rows >> EDGE) & 0xffff;
+    const u32 rows = __ballot_sync(ALL_LANES, written);
+    const u32 warp = threadIdx.x / WARP;
+    const u32 x = warp_or(written);
+    const u32 y = (rows | rows >> EDGE) & 0xffff;
     const u32 z = ((rows & 0xffff ? 1 : 0) | (rows >> EDGE ? 2 : 0)) << 2 * warp;
     const u32 count = warp_reduce((u32)__popc(changed), [](u32 a, u32 b) { return a + b; });
     if (threadIdx.x % WARP == 0) of_warp[warp] = {x | y << 16, z | count << 16};
@@ -136,7 +144,7 @@ template <int BYTES, bool LABELS, bool FILL> INLINE void write_brick(const Pass 
     if (job.fresh && (any || write.keeps_unchanged)) layer.write_slot(job.before, old);
 }
 
-// Six blocks on a multiprocessor is the most whose registers hold a row of 16-bit texels unspilled.
+// With more than six blocks on a multiprocessor, a row of 16-bit texels spills out of the registers.
 #define WRITE_KERNELS(BYTES, LABELS)                                                                \
     KERNEL void __launch_bounds__(BRICK_THREADS, BYTES == 4 || LABELS ? 4 : 6) fill_bricks(const Pass pass, const Write write) { \
         write_brick<BYTES, LABELS, true>(pass, write);                                              \

@@ -30,7 +30,8 @@ KERNEL void blur(const FieldShape shape, const u32 axis, const float *weights, c
                  float *out) {
     const int column = blockIdx.x * blockDim.x + threadIdx.x;
     if (axis == 0) {
-        const int x = column * RESULTS_ALONG_ROW, y = blockIdx.y * blockDim.y + threadIdx.y;
+        const int x = column * RESULTS_ALONG_ROW;
+        const int y = blockIdx.y * blockDim.y + threadIdx.y;
         if (x >= shape.size[0] || y >= shape.size[1]) return;
         const u64 start = shape.offset(0, y, blockIdx.z);
         blur_line<RESULTS_ALONG_ROW>(in + start, out + start, 1, x, shape.size[0], weights, reach);
@@ -57,7 +58,9 @@ INLINE void order(float &low, float &high) {
 // Forgetful selection (Perrot, Domas and Couturier, 2014): neither extreme of more than half of the
 // values can be their median, so both are dropped and the next value is taken in.
 KERNEL void median(const FieldShape shape, const u32 may_be_non_finite, const float *in, float *out) {
-    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z;
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    const int z = blockIdx.z;
     if (x >= shape.size[0] || y >= shape.size[1]) return;
     const auto near = [&](int at, int step, int axis) { return min(max(at + step - 1, 0), shape.size[axis] - 1); };
     float values[27];
@@ -66,9 +69,14 @@ KERNEL void median(const FieldShape shape, const u32 may_be_non_finite, const fl
         UNROLL for (int i = 0; i < 3; ++i) values[3 * row + i] = __ldg(start + near(x, i, 0));
     }
     if (may_be_non_finite) {
-        // Sent to each end in turn, they leave the median of the others in the middle.
+        // They become -infinity and +infinity in turn, which leaves the median of the others in the middle.
         float end = -infinity();
-        UNROLL for (int i = 0; i < 27; ++i) if (!is_finite(values[i])) values[i] = end, end = -end;
+        UNROLL for (int i = 0; i < 27; ++i) {
+            if (!is_finite(values[i])) {
+                values[i] = end;
+                end = -end;
+            }
+        }
     }
     constexpr int LAST = 14;
     UNROLL for (int first = 0; first < LAST - 1; ++first) {

@@ -22,7 +22,10 @@ struct Runs {
 static_assert(sizeof(Runs) == 72, "must match crates/edit/src/cuda/islands.rs");
 
 struct Word {
-    u32 bits, starts, runs_before;
+    u32 bits;
+    // The bits at which a run starts.
+    u32 starts;
+    u32 runs_before;
 
     INLINE Word(const Runs &runs, int word_x, int y, int z, bool is_numbered = true) {
         const u64 index = runs.shape.row(y, z) + word_x;
@@ -39,9 +42,9 @@ struct Word {
         for (u32 rest = bits; rest;) {
             const int bit = __ffs(rest) - 1;
             const u32 later_starts = starts & ~((2u << bit) - 1);
-            const u32 piece = rest & ((later_starts & -later_starts) - 1);
-            visit(run_at(bit), piece);
-            rest &= ~piece;
+            const u32 run_bits = rest & ((later_starts & -later_starts) - 1);
+            visit(run_at(bit), run_bits);
+            rest &= ~run_bits;
         }
     }
 };
@@ -57,7 +60,8 @@ INLINE u32 find_root(volatile u32 *parents, u32 run) {
 
 INLINE void unite(u32 *parents, u32 a, u32 b) {
     while (true) {
-        a = find_root(parents, a), b = find_root(parents, b);
+        a = find_root(parents, a);
+        b = find_root(parents, b);
         if (a == b || atomicCAS(&parents[max(a, b)], max(a, b), min(a, b)) == max(a, b)) return;
     }
 }
@@ -67,9 +71,12 @@ constexpr int COUNT_THREADS = 256;
 // A block takes one plane.
 KERNEL void count_runs(const Runs runs, u32 *of_plane) {
     __shared__ u32 of_thread[COUNT_THREADS];
-    const int z = blockIdx.x, row_words = runs.shape.row_words, words = runs.shape.plane_words();
+    const int z = blockIdx.x;
+    const int row_words = runs.shape.row_words;
+    const int words = runs.shape.plane_words();
     const int share = (words + COUNT_THREADS - 1) / COUNT_THREADS;
-    const int first = threadIdx.x * share, end = min(first + share, words);
+    const int first = threadIdx.x * share;
+    const int end = min(first + share, words);
     const auto starts_in = [&](int word) { return __popc(Word(runs, word % row_words, word / row_words, z, false).starts); };
     u32 count = 0;
     for (int word = first; word < end; ++word) count += starts_in(word);
@@ -92,23 +99,26 @@ KERNEL void separate_runs(const Runs runs, const u32 count) {
 #define TAKE_WORD(runs)                                                                             \
     const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;                                     \
     if (in_plane >= runs.shape.plane_words()) return;                                               \
-    const int word_x = in_plane % runs.shape.row_words, y = in_plane / runs.shape.row_words, z = blockIdx.y; \
+    const int word_x = in_plane % runs.shape.row_words;                                             \
+    const int y = in_plane / runs.shape.row_words;                                                  \
+    const int z = blockIdx.y;                                                                       \
     const Word word(runs, word_x, y, z)
 
 INLINE void join_row(const Runs &runs, const Word &word, int word_x, int y, int z) {
     if (y < 0 || y >= runs.shape.ny || z < 0) return;
     const Word other(runs, word_x, y, z);
     // Two runs first touch where the later of them starts.
-    for (u32 meet = word.bits & other.bits & (word.starts | other.starts); meet; meet &= meet - 1)
-        unite(runs.parents, word.run_at(__ffs(meet) - 1), other.run_at(__ffs(meet) - 1));
+    for (u32 touching = word.bits & other.bits & (word.starts | other.starts); touching; touching &= touching - 1)
+        unite(runs.parents, word.run_at(__ffs(touching) - 1), other.run_at(__ffs(touching) - 1));
     if (!runs.joins_diagonals) return;
     for (int step = -1; step <= 1; step += 2) {
         const bool has_beside = word_x + step >= 0 && word_x + step < runs.shape.row_words;
         const Word beside = has_beside ? Word(runs, word_x + step, y, z) : other;
         const u32 beyond = has_beside ? beside.bits : 0;
         const u32 diagonal = step < 0 ? other.bits << 1 | beyond >> 31 : other.bits >> 1 | beyond << 31;
-        for (u32 meet = word.bits & diagonal & ~other.bits; meet; meet &= meet - 1) {
-            const int bit = __ffs(meet) - 1, there = bit + step;
+        for (u32 touching = word.bits & diagonal & ~other.bits; touching; touching &= touching - 1) {
+            const int bit = __ffs(touching) - 1;
+            const int there = bit + step;
             unite(runs.parents, word.run_at(bit), there & 32 ? beside.run_at(there & 31) : other.run_at(there));
         }
     }
@@ -127,12 +137,19 @@ KERNEL void join_runs(const Runs runs) {
 KERNEL void measure_islands(const Runs runs) {
     const int y = blockIdx.x * blockDim.x + threadIdx.x;
     if (y >= runs.shape.ny) return;
-    u32 last_run = NONE, last_root = 0, voxels = 0;
+    u32 last_run = NONE;
+    u32 last_root = 0;
+    u32 voxels = 0;
     for (int word_x = 0; word_x < runs.shape.row_words; ++word_x) {
-        Word(runs, word_x, y, blockIdx.y).for_each_run([&](u32 run, u32 piece) {
+        Word(runs, word_x, y, blockIdx.y).for_each_run([&](u32 run, u32 run_bits) {
             const u32 root = run == last_run ? last_root : find_root(runs.parents, run);
-            if (root != last_root && voxels) atomicAdd(&runs.sizes[last_root], (u64)voxels), voxels = 0;
-            last_run = run, last_root = root, voxels += __popc(piece);
+            if (root != last_root && voxels) {
+                atomicAdd(&runs.sizes[last_root], (u64)voxels);
+                voxels = 0;
+            }
+            last_run = run;
+            last_root = root;
+            voxels += __popc(run_bits);
         });
     }
     if (voxels) atomicAdd(&runs.sizes[last_root], (u64)voxels);
@@ -145,8 +162,8 @@ KERNEL void forget_open_islands(const Runs runs) {
     const int last_x = shape.nx - 1 - word_x * 32;
     u32 border = runs.joins[0] ? (word_x == 0) | bit_span(last_x, last_x + 1) : 0;
     if (runs.joins[1] && (y == 0 || y == shape.ny - 1) || runs.joins[2] && (z == 0 || z == shape.nz - 1)) border = ~0u;
-    word.for_each_run([&](u32 run, u32 piece) {
-        if (piece & border) runs.sizes[find_root(runs.parents, run)] = 0;
+    word.for_each_run([&](u32 run, u32 run_bits) {
+        if (run_bits & border) runs.sizes[find_root(runs.parents, run)] = 0;
     });
 }
 
@@ -173,9 +190,9 @@ KERNEL void choose_at(const Runs runs, const int x, const int y, const int z, Ch
 KERNEL void keep_islands(const Runs runs, const Choice *choice, const u64 min_size, u32 *out) {
     TAKE_WORD(runs);
     u32 kept = 0;
-    word.for_each_run([&](u32 run, u32 piece) {
+    word.for_each_run([&](u32 run, u32 run_bits) {
         const u32 root = find_root(runs.parents, run);
-        if (choice ? root == choice->root : runs.sizes[root] >= min_size) kept |= piece;
+        if (choice ? root == choice->root : runs.sizes[root] >= min_size) kept |= run_bits;
     });
     out[runs.shape.row(y, z) + word_x] = kept;
 }

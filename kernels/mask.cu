@@ -13,7 +13,7 @@ KERNEL void combine(const MaskShape shape, const Combination how, const u32 *a, 
                             : ~a[word] & shape.valid_bits(in_plane % shape.row_words);
 }
 
-// The outline's edges are sorted into horizontal bands, so a voxel meets only the few at its height.
+// The outline's edges are sorted into horizontal bands, so a voxel is tested only against the few at its height.
 struct Lasso {
     // Rows x, y and w of the projection, for voxel indices counted from `centre`.
     float projection[3][4];
@@ -30,7 +30,8 @@ struct __align__(16) OutlineEdge {
 
 // A warp takes one row, a word at a time.
 KERNEL void lasso(const MaskShape shape, const Lasso lasso, const u32 *band_starts, const OutlineEdge *edges, u32 *out) {
-    const int y = blockIdx.x * blockDim.y + threadIdx.y, z = blockIdx.y;
+    const int y = blockIdx.x * blockDim.y + threadIdx.y;
+    const int z = blockIdx.y;
     if (y >= shape.ny) return;
     float of_row[3];
     UNROLL for (int r = 0; r < 3; ++r) {
@@ -41,7 +42,8 @@ KERNEL void lasso(const MaskShape shape, const Lasso lasso, const u32 *band_star
         const int x = word * WARP + threadIdx.x;
         float clip[3];
         UNROLL for (int r = 0; r < 3; ++r) clip[r] = lasso.projection[r][0] * (float)(x - lasso.centre[0]) + of_row[r];
-        const float px = clip[0] / clip[2], py = clip[1] / clip[2];
+        const float px = clip[0] / clip[2];
+        const float py = clip[1] / clip[2];
         bool inside = false;
         if (x < shape.nx && clip[2] > 0.0f && px >= lasso.min[0] && px <= lasso.max[0] && py >= lasso.min[1] &&
             py <= lasso.max[1]) {
@@ -58,7 +60,8 @@ KERNEL void lasso(const MaskShape shape, const Lasso lasso, const u32 *band_star
 
 // For each voxel, the steps along z to the nearest voxel of the mask, or `far` if that is less.
 KERNEL void steps_along_z(const MaskShape shape, const u32 far, const u32 *__restrict__ mask, u16 *__restrict__ steps) {
-    const int x = blockIdx.x * WARP + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    const int x = blockIdx.x * WARP + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (y >= shape.ny) return;
     const u64 plane = shape.plane_words();
     mask += shape.row(y, 0) + blockIdx.x;
@@ -84,7 +87,9 @@ KERNEL void steps_along_z(const MaskShape shape, const u32 far, const u32 *__res
 // A warp takes one word. Each lane finds its widest reach, and their spans are ORed into the row.
 KERNEL void spread(const MaskShape shape, const u32 far, const int reach_y, const u16 *__restrict__ widths,
                    const u16 *__restrict__ steps, u32 *out) {
-    const int x = blockIdx.x * WARP + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z;
+    const int x = blockIdx.x * WARP + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    const int z = blockIdx.z;
     if (y >= shape.ny) return;
     const long long row_stride = shape.row_words * WARP;
     steps += shape.row(y, z) * WARP + x;
@@ -92,7 +97,8 @@ KERNEL void spread(const MaskShape shape, const u32 far, const int reach_y, cons
     for (int dy = 1; dy <= reach_y; ++dy) {
         widths += far + 1;
         if (widths[0] <= width) break;
-        const u32 before = y >= dy ? steps[-dy * row_stride] : far, after = y + dy < shape.ny ? steps[dy * row_stride] : far;
+        const u32 before = y >= dy ? steps[-dy * row_stride] : far;
+        const u32 after = y + dy < shape.ny ? steps[dy * row_stride] : far;
         width = max(width, (int)widths[min(before, after)]);
     }
     if (!__any_sync(ALL_LANES, width)) return;

@@ -1,4 +1,4 @@
-// Converts a frame to NV12, with the integers of the viewer's video/nv12.rs.
+// Converts a frame to NV12, with the integers of crates/video/src/nv12.rs.
 
 // One thread for each 2x2 block of pixels, which shares one pair of chroma bytes.
 extern "C" __global__ void nv12(cudaTextureObject_t frame, unsigned char* planes, unsigned width,
@@ -10,8 +10,9 @@ extern "C" __global__ void nv12(cudaTextureObject_t frame, unsigned char* planes
     for (unsigned y = top; y < top + 2; y++) {
         for (unsigned x = left; x < left + 2; x++) {
             float4 colour = tex2D<float4>(frame, (x + 0.5f) / width, (y + 0.5f) / height);
-            int r = __float2int_rn(colour.x * 255), g = __float2int_rn(colour.y * 255),
-                b = __float2int_rn(colour.z * 255);
+            int r = __float2int_rn(colour.x * 255);
+            int g = __float2int_rn(colour.y * 255);
+            int b = __float2int_rn(colour.z * 255);
             planes[y * width + x] = 16 + ((11966 * r + 40254 * g + 4064 * b + (1 << 15)) >> 16);
             sum = {sum.x + r, sum.y + g, sum.z + b};
         }

@@ -41,7 +41,8 @@ INLINE void gather_row(const Layer &scan, const Job &job, RowAt at, Channel chan
 BRICK_KERNEL gather(const Job *jobs, const Layer scan, const Channel channel, const FieldShape shape, float *field) {
     const Job job = jobs[blockIdx.x];
     const RowAt at(job.x, job.y, job.z);
-    const int y = at.y - shape.min[1], z = at.z - shape.min[2];
+    const int y = at.y - shape.min[1];
+    const int z = at.z - shape.min[2];
     if (y < 0 || y >= shape.size[1] || z < 0 || z >= shape.size[2]) return;
     float4 *quads = (float4 *)(field + shape.offset(at.x - shape.min[0], y, z));
     WITH_BYTES(scan.texel_bytes, gather_row<SIZE>(scan, job, at, channel, quads));

@@ -4,7 +4,8 @@
 
 #include "brick.cuh"
 
-// Stored values from `least` to `greatest`; for integers, the same as ranks.
+// Stored values from `least` to `greatest`. For 8- and 16-bit texels the range is also given in
+// ranks, which count from the type's least value.
 struct StoredRange {
     float least, greatest;
     u32 first_rank, rank_span;
@@ -45,14 +46,15 @@ struct Selection {
 
     INLINE bool tests_values() const { return has_inside | has_outside; }
 
+    // The voxels of a row that pass the tests of position: bounds, planes and mask.
     INLINE u32 by_place(RowAt at, int ny) const {
         if (at.y < min[1] || at.y >= end[1] || at.z < min[2] || at.z >= end[2]) return 0;
         u32 voxels = 0xffff;
         if (at.x < min[0] || at.x + EDGE > end[0]) voxels &= bit_span(min[0] - at.x, end[0] - at.x);
         _Pragma("unroll 1") for (u32 p = 0; p < plane_count; ++p) {
             const Plane plane = planes[p];
-            const double lead = plane.x_sign * at.x + (plane.per_y * at.y + plane.per_z * at.z + plane.constant);
-            const int whole = (int)floor(fmin(fmax(lead, -32.0), 32.0));
+            const double at_first = plane.x_sign * at.x + (plane.per_y * at.y + plane.per_z * at.z + plane.constant);
+            const int whole = (int)floor(fmin(fmax(at_first, -32.0), 32.0));
             if (plane.x_sign > 0) voxels &= bit_span(-whole, EDGE);
             else if (plane.x_sign < 0) voxels &= bit_span(0, whole + 1);
             else if (whole < 0) voxels = 0;
@@ -90,7 +92,9 @@ struct Selection {
     }
 
     INLINE void raise_weights(const Segment &segment, RowAt at, float (&weights)[EDGE]) const {
-        const float x = at.x - segment.anchor[0], y = at.y - segment.anchor[1], z = at.z - segment.anchor[2];
+        const float x = at.x - segment.anchor[0];
+        const float y = at.y - segment.anchor[1];
+        const float z = at.z - segment.anchor[2];
         float row_mm[3];
         UNROLL for (int a = 0; a < 3; ++a) row_mm[a] = axes_mm[1][a] * y + axes_mm[2][a] * z - segment.offset_mm[a];
         UNROLL for (int i = 0; i < EDGE; ++i) {
@@ -108,10 +112,15 @@ struct Selection {
         }
     }
 
-    // The least, over strokes, of the greatest weight that any of a stroke's segments gives.
+    // The weights of a row. A stroke gives the greatest of its segments' weights, and several
+    // strokes give the least of theirs.
     INLINE void weigh(RowAt at, float (&weights)[EDGE]) const {
-        u32 next = 0, stop = 0;
-        if (segments) next = segment_starts[blockIdx.x], stop = segment_starts[blockIdx.x + 1];
+        u32 next = 0;
+        u32 stop = 0;
+        if (segments) {
+            next = segment_starts[blockIdx.x];
+            stop = segment_starts[blockIdx.x + 1];
+        }
         UNROLL for (int i = 0; i < EDGE; ++i) weights[i] = segments && next == stop ? 0.0f : 1.0f;
         while (next < stop) {
             float of_stroke[EDGE] = {};

@@ -5,9 +5,11 @@ constexpr int MAX_BINS = 4096;
 
 // Calls `visit` with each of this thread's stored values, as runs of equal ones.
 template <int BYTES, typename Visit> INLINE void for_each_run(const Layer &layer, Visit visit) {
-    const u32 across = (layer.nx + EDGE - 1) / EDGE, down = (layer.ny + EDGE - 1) / EDGE;
+    const u32 across = (layer.nx + EDGE - 1) / EDGE;
+    const u32 down = (layer.ny + EDGE - 1) / EDGE;
     const u32 bricks = across * down * ((layer.nz + EDGE - 1) / EDGE);
-    u32 previous = 0, length = 0;
+    u32 previous = 0;
+    u32 length = 0;
     for (u32 brick = blockIdx.x; brick < bricks; brick += gridDim.x) {
         const RowAt at(brick % across, brick / across % down, brick / across / down);
         const Row<BYTES> row = layer.read<BYTES>(at);
@@ -16,7 +18,8 @@ template <int BYTES, typename Visit> INLINE void for_each_run(const Layer &layer
             if (!(inside >> i & 1)) break;
             if (row.get(i) != previous) {
                 if (length) visit(layer.decode<BYTES>(previous), length);
-                previous = row.get(i), length = 0;
+                previous = row.get(i);
+                length = 0;
             }
             ++length;
         }
@@ -26,9 +29,13 @@ template <int BYTES, typename Visit> INLINE void for_each_run(const Layer &layer
 
 // Writes the least and the greatest finite value that each warp saw.
 BRICK_KERNEL value_range(const Layer layer, float2 *of_warp) {
-    float least = infinity(), greatest = -infinity();
+    float least = infinity();
+    float greatest = -infinity();
     WITH_BYTES(layer.texel_bytes, for_each_run<SIZE>(layer, [&](float value, u32) {
-        if (is_finite(value)) least = fminf(least, value), greatest = fmaxf(greatest, value);
+        if (is_finite(value)) {
+            least = fminf(least, value);
+            greatest = fmaxf(greatest, value);
+        }
     }));
     least = warp_reduce(least, [](float a, float b) { return fminf(a, b); });
     greatest = warp_reduce(greatest, [](float a, float b) { return fmaxf(a, b); });

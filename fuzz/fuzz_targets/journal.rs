@@ -3,13 +3,13 @@
 
 use std::sync::LazyLock;
 
-use voxcarve_io::NiftiFile;
+use voxcarve_io::Scan;
 use voxcarve_volume::{Encoding, Grid, Progress, Volume};
 
 /// The size of the scan that the journal's fixture belongs to.
-static SCAN: LazyLock<NiftiFile> = LazyLock::new(|| {
+static SCAN: LazyLock<Scan> = LazyLock::new(|| {
     let grid = Grid::with_spacing([37, 20, 18], [1.0; 3]).unwrap();
-    NiftiFile::from_volume(&Volume::from_fn(grid, Encoding::U16, |_| 0.0))
+    Scan::from_volume(&Volume::from_fn(grid, Encoding::U16, |_| 0.0))
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,4 +1,4 @@
-// The share of light that each coarse cell stops, for occlusion and shadows.
+// The fraction of light that each coarse cell stops, for occlusion and shadows.
 
 layout(binding = 6) uniform usampler3D skip_field;
 layout(binding = 0, r8) uniform writeonly image3D blockers;
@@ -13,10 +13,10 @@ float opacity_at(vec3 at) {
 #elif defined(DISCRETE)
     float opacity = 0.0;
 #else
-    float opacity = level == MISSING ? 0.0 : 1.0 - exp(-matter_at(level).a * light_cell_mm);
+    float opacity = level == MISSING ? 0.0 : 1.0 - exp(-extinction_at(level).a * light_cell_mm);
 #endif
 #if defined(LABELS) || defined(DISCRETE)
-    // A translucent label is a skin, with nothing inside to stop light.
+    // A translucent label is only a shell, so nothing but a nearly opaque one stops light.
     opacity = max(opacity, pow(style_at(at).a, 8.0));
 #endif
     return opacity;

@@ -11,9 +11,10 @@ float noise(vec2 pixel) {
     return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
 }
 
-void store_draft(ivec2 pixel, vec4 colour, Ray ray, Sight sight) {
-    float depth_mm = sight.hit_mm < 0.0 ? HUGE : (ray.entry_mm + sight.hit_mm) * ray.towards_eye.z;
-    uvec4 depth = uvec4(floatBitsToUint(depth_mm), packSnorm4x8(vec4(sight.normal, 0.0)), 0, 0);
+void store_draft(ivec2 pixel, vec4 colour, Ray ray, RayResult result) {
+    bool is_miss = result.hit_mm < 0.0;
+    float depth_mm = is_miss ? HUGE : (ray.entry_mm + result.hit_mm) * ray.towards_eye.z;
+    uvec4 depth = uvec4(floatBitsToUint(depth_mm), packSnorm4x8(vec4(result.normal, 0.0)), 0, 0);
     if (reduction == 1) {
         imageStore(picture, pixel, colour);
         imageStore(depths, pixel, depth);
@@ -25,7 +26,7 @@ void store_draft(ivec2 pixel, vec4 colour, Ray ray, Sight sight) {
     }
 }
 
-// The picture fades towards the mean, and so never drops back to the noise of a first sample.
+// The draft fades into the mean of the samples, so that the noise of the first few never shows.
 void store_sample(ivec2 pixel, vec4 colour) {
     float taken = sample_index + 1.0;
     vec4 mean = sample_index == 0 ? colour : mix(imageLoad(means, pixel), colour, 1.0 / taken);
@@ -35,16 +36,17 @@ void store_sample(ivec2 pixel, vec4 colour) {
 
 void visit(ivec2 pixel) {
     Ray ray = ray_through(tile_origin + (vec2(pixel) + 0.5) * reduction + sample_offset);
-    Sight sight = Sight(vec4(0.0), -1.0, vec3(0.0));
+    RayResult result = RayResult(vec4(0.0), -1.0, vec3(0.0));
     if (ray.length_mm > 0.0) {
-        // Samples spread evenly both over a stride and over one of its steps.
+        // The rays of a pixel start at offsets that are spread evenly over a stride, and also
+        // over a single step.
         float count = max(sample_count, 1);
-        float turn = sample_index * (1.0 + 1.0 / count) / count;
-        sight = trace(ray, fract(noise(tile_origin + vec2(pixel)) + turn));
+        float offset = sample_index * (1.0 + 1.0 / count) / count;
+        result = trace(ray, fract(noise(tile_origin + vec2(pixel)) + offset));
     }
-    vec4 colour = min(sight.colour, sight.colour.a) + (1.0 - sight.colour.a) * background;
+    vec4 colour = min(result.colour, result.colour.a) + (1.0 - result.colour.a) * background;
     if (sample_count == 0) {
-        store_draft(pixel, colour, ray, sight);
+        store_draft(pixel, colour, ray, result);
     } else {
         store_sample(pixel, colour);
     }

@@ -1,4 +1,4 @@
-// The frame of a pass that runs one thread for each cell of a box.
+// The `main` of a pass that runs one thread for each cell of a box.
 
 layout(local_size_x = 8, local_size_y = 4, local_size_z = 4) in;
 uniform ivec3 first_cell;

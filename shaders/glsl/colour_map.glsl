@@ -1,12 +1,12 @@
 layout(binding = 5) uniform sampler2D colour_maps;
 uniform int colour_map;
 
-// The colour of a share of the window.
-vec3 mapped(float level) {
+// The colour of a fraction of the window.
+vec3 map_colour(float level) {
     return texelFetch(colour_maps, ivec2(clamp(level, 0.0, 1.0) * 255.0 + 0.5, colour_map), 0).rgb;
 }
 
-// A colour voxel whose brightest channel is brought to a share of the window.
-vec3 relit(vec4 texel, float level) {
+// A colour voxel, scaled so that its brightest channel equals `level`.
+vec3 rescaled_colour(vec4 texel, float level) {
     return texel.rgb * clamp(level, 0.0, 1.0) / max(brightest(texel), 1e-3);
 }

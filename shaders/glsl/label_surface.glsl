@@ -16,8 +16,8 @@ uint visible_label(vec3 at) {
     bool mixed = false;
     for (int i = 0; i < 8; i++) {
         around[i] = label_of(ivec3(floor(at)) + corner_of(i));
-        vec3 share = mix(1.0 - fract(at), fract(at), vec3(corner_of(i)));
-        weights[i] = share.x * share.y * share.z;
+        vec3 fraction = mix(1.0 - fract(at), fract(at), vec3(corner_of(i)));
+        weights[i] = fraction.x * fraction.y * fraction.z;
         mixed = mixed || around[i] != label;
     }
     if (mixed) {

@@ -11,8 +11,9 @@ const uint FIRST_BIN_LABEL = 65536u;
 vec4 style_of(uint label) {
 #ifdef DISCRETE
     if (label >= FIRST_BIN_LABEL) {
-        vec4 matter = texelFetch(transfer_table, ivec2(label - FIRST_BIN_LABEL, 0), 0);
-        return vec4(matter.rgb / max(matter.a, 1e-20), 1.0 - exp(-matter.a * thickness_mm));
+        vec4 extinction = texelFetch(transfer_table, ivec2(label - FIRST_BIN_LABEL, 0), 0);
+        vec3 colour = extinction.rgb / max(extinction.a, 1e-20);
+        return vec4(colour, 1.0 - exp(-extinction.a * thickness_mm));
     }
 #endif
     return texelFetch(label_styles, ivec2(label & 255u, label >> 8u), 0);

@@ -6,7 +6,7 @@ layout(binding = 6) uniform usampler3D skip_field;
 struct March {
     float step_mm;
     float jitter; // how much of the first stride lies before the ray's origin
-    float next; // the number of the next stride
+    float next_stride; // the number of the next stride
     float occupied_until_mm;
     uint label; // at the last sample
     // The latest stride: the places and levels of its samples, and of the sample before them.
@@ -25,10 +25,11 @@ March begin_march(Ray ray, float jitter) {
 }
 
 float next_start_mm(March march) {
-    return max((march.next - march.jitter) * (4.0 * march.step_mm), 0.0);
+    return max((march.next_stride - march.jitter) * (4.0 * march.step_mm), 0.0);
 }
 
-// A CPU cannot afford the spline everywhere, so there it is kept for strides that come near matter.
+// The first look at a sample. On a CPU the spline is too slow to use everywhere, so this is
+// trilinear, and `advance` samples again in the strides that may show something.
 float first_level_at(vec3 at) {
 #ifdef SOFTWARE
     return linear_level(at);
@@ -49,22 +50,23 @@ void skip(inout March march, Ray ray) {
         reach -= 1; // the spline reads into the cells around
 #endif
         float onwards_mm = along_mm * 1.000001 + 0.004 * march.step_mm;
-        march.occupied_until_mm = max(leaves_cells(ray, cell, max(reach, 0)), onwards_mm);
+        march.occupied_until_mm = max(cube_exit_mm(ray, cell, max(reach, 0)), onwards_mm);
         if (reach < 0) break;
         along_mm = march.occupied_until_mm;
     } while (along_mm < ray.length_mm);
 
     float resume = along_mm / (4.0 * march.step_mm) + march.jitter - 0.01;
     resume = along_mm < ray.length_mm ? floor(resume) : resume + 1.0;
-    if (resume > march.next) {
-        march.next = resume;
+    if (resume > march.next_stride) {
+        march.next_stride = resume;
         march.levels.w = first_level_at(point_on(ray, min(next_start_mm(march), ray.length_mm)));
         march.label = 0u;
     }
 #endif
 }
 
-// Whether the latest stride's levels are clear, were their range wider by this share at each end.
+// Whether the latest stride is fully transparent. Its range of levels is first widened at each end
+// by `margin` times its width.
 bool is_clear(March march, float margin) {
 #ifdef DISCRETE
     return true;
@@ -87,9 +89,10 @@ bool take_stride(inout March march, Ray ray) {
     march.start_mm = next_start_mm(march);
     if (march.start_mm >= ray.length_mm) return false;
     march.start_level = march.levels.w;
-    vec4 ends_mm = (4.0 * (march.next - march.jitter) + vec4(1.0, 2.0, 3.0, 4.0)) * march.step_mm;
+    vec4 ends_mm =
+        (4.0 * (march.next_stride - march.jitter) + vec4(1.0, 2.0, 3.0, 4.0)) * march.step_mm;
     march.ends_mm = clamp(ends_mm, 0.0, ray.length_mm);
-    march.next++;
+    march.next_stride++;
     march.entered_label = 0u;
     for (int i = 0; i < 4; i++) {
         vec3 at = point_on(ray, march.ends_mm[i]);

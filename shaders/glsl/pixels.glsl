@@ -1,4 +1,4 @@
-// The frame of a pass that runs one thread for each pixel of a rectangle.
+// The `main` of a pass that runs one thread for each pixel of a rectangle.
 
 layout(local_size_x = 64) in;
 layout(binding = 0, rgba8) uniform image2D picture;
@@ -10,7 +10,8 @@ uniform vec4 background; // premultiplied
 void visit(ivec2 pixel);
 
 void main() {
-    // Threads that run in step take a compact block of the 8 x 8 pixels, whose rays run alike.
+    // Consecutive threads get 4 x 4 blocks of the 8 x 8 pixels, since rays that are close together
+    // take the same branches and read the same voxels.
     int lane = int(gl_LocalInvocationID.x);
     ivec2 within = ivec2((lane & 3) | ((lane >> 2) & 4), ((lane >> 2) & 3) | ((lane >> 3) & 4));
     ivec2 pixel = first_pixel + 8 * ivec2(gl_WorkGroupID.xy) + within;

@@ -1,10 +1,10 @@
-// Maximum, minimum and average projections. Levels are shares of the window.
+// Maximum, minimum and average projections. Levels are fractions of the window.
 // Samples lie on the voxel planes that the ray crosses fastest and evenly between them, with no
 // jitter, so that a projection along an axis meets every voxel's own value.
 
 layout(binding = 6) uniform sampler3D scan_ranges;
 
-// How strongly a level stands out. Nothing at or below 0 shows, or can be picked.
+// The measure that the projection takes the maximum of. Nothing at or below 0 shows or is picked.
 float prominence(float level) {
 #ifdef MINIMUM
     return level == MISSING ? MISSING : 1.0 - level;
@@ -35,7 +35,7 @@ bool is_worth_sampling(vec3 from, vec3 to, int axis, float peak) {
 #endif
 }
 
-Sight trace(Ray ray, float jitter) {
+RayResult trace(Ray ray, float jitter) {
     vec3 speed = abs(ray.direction);
     int axis = speed.x >= max(speed.y, speed.z) ? 0 : speed.y >= speed.z ? 1 : 2;
     int per_layer = CELL_EDGE * int(max(round(1.0 / step_voxels), 1.0));
@@ -70,13 +70,13 @@ Sight trace(Ray ray, float jitter) {
 #else
     float level = prominence(peak);
 #endif
-    vec3 colour = mapped(level);
+    vec3 colour = map_colour(level);
     if (peak_mm >= 0.0) {
         vec3 at = point_on(ray, peak_mm);
 #ifdef COLOUR_SCAN
-        colour = relit(textureLod(scan, texture_position(at), 0.0), level);
+        colour = rescaled_colour(textureLod(scan, texture_position(at), 0.0), level);
 #endif
         colour = mix(colour, with_difference(with_label(colour, at), at), 0.6);
     }
-    return Sight(vec4(colour, 1.0), peak_mm, ray.towards_eye);
+    return RayResult(vec4(colour, 1.0), peak_mm, ray.towards_eye);
 }

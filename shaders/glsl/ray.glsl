@@ -18,7 +18,7 @@ struct Ray {
 };
 
 // What a ray sees: premultiplied colour, and the surface that picking returns.
-struct Sight {
+struct RayResult {
     vec4 colour;
     float hit_mm; // from the ray's origin; negative for none
     vec3 normal;
@@ -50,13 +50,14 @@ Ray ray_through(vec2 pixel) {
         }
     }
     vec3 normal = face == vec3(0.0) ? -forward : normalize(face * voxel_from_eye);
-    // However rounding has treated an absurd camera or grid, a ray must end.
+    // The length is capped at the scan's diagonal, so that a ray ends even where rounding has
+    // spoilt an extreme camera or grid.
     float length_mm = min(leave - entry, length(vec3(dims)) / length(direction));
     return Ray(origin + entry * direction, direction, length_mm, entry, -forward, normal);
 }
 
-// Where a ray leaves the cube of cells that reaches `reach` beyond one cell.
-float leaves_cells(Ray ray, ivec3 cell, int reach) {
+// How far along a ray it leaves the cube that extends `reach` cells around `cell`.
+float cube_exit_mm(Ray ray, ivec3 cell, int reach) {
     vec3 centre = (vec3(cell) + 0.5) * CELL_EDGE - 1.0;
     vec3 speed = max(abs(ray.direction), 1e-20);
     vec3 ahead = mix(centre - ray.origin, ray.origin - centre, lessThan(ray.direction, vec3(0.0)));

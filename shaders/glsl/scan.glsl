@@ -1,5 +1,5 @@
 // Sampling the scan. Positions are voxel coordinates, in which centres are whole numbers.
-// A "level" is a value on the scale that the pass works in: table bins, or shares of a window.
+// A "level" is a value on the scale that the pass works in: table bins, or fractions of a window.
 
 layout(binding = 1) uniform sampler3D scan;
 layout(binding = 3) uniform sampler3D opened_scan;
@@ -37,7 +37,7 @@ float filtered(vec3 position) {
 
 float level_of(float sampled, vec3 at) {
 #ifdef FLOAT_SCAN
-    // A missing voxel spoils every filter that touches it, but must hide only itself.
+    // A NaN voxel makes every interpolated sample near it NaN, but only that voxel should vanish.
     if (!is_finite(sampled)) {
         sampled = texelFetch(scan, nearest_voxel(at), 0).r;
         if (!is_finite(sampled)) return MISSING;

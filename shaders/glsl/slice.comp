@@ -1,4 +1,4 @@
-// Draws one plane through the scan. Levels are shares of the window.
+// Draws one plane through the scan. Levels are fractions of the window.
 
 uniform mat3 voxel_from_pixel; // of (x, y, 1)
 uniform bool interpolate;
@@ -16,9 +16,9 @@ vec4 scan_colour(vec3 at) {
     float level = level_of(brightest(texel), at);
     if (level == MISSING) return background;
 #ifdef COLOUR_SCAN
-    return vec4(relit(texel, level), 1.0);
+    return vec4(rescaled_colour(texel, level), 1.0);
 #else
-    return vec4(mapped(level), 1.0);
+    return vec4(map_colour(level), 1.0);
 #endif
 }
 
@@ -31,7 +31,7 @@ bool is_on_outline(vec3 at, uint label) {
 }
 
 void visit(ivec2 pixel) {
-    // The nudge settles which voxel shows on a plane that runs just between two.
+    // The small offset decides which voxel shows where the plane runs exactly between two.
     vec3 at = voxel_from_pixel * vec3(tile_origin + vec2(pixel) + 0.5, 1.0) + 3e-4;
     vec4 colour = background;
     if (is_in_scan(at)) {

@@ -1,4 +1,4 @@
-//! `doctor` and `bench`.
+//! `doctor`, `bench` and the log.
 
 use crate::support::{CommandExt, Scratch};
 
@@ -36,4 +36,37 @@ fn doctor_fails_with_the_cause_where_there_is_no_gl() {
         .arg("doctor")
         .fails();
     assert!(message.starts_with("error: no OpenGL 4.3 context"), "{message}");
+}
+
+#[test]
+fn the_log_is_off_until_it_is_asked_for_and_starts_with_what_is_running() {
+    let scratch = Scratch::new();
+    let command = |words: &str| {
+        let mut command = scratch.voxcarve();
+        command.args(words.split(' '));
+        command
+    };
+    let quiet = command("info absent.nii").fails();
+    assert!(quiet.starts_with("error: absent.nii") && quiet.lines().count() == 1, "{quiet}");
+
+    let version = format!("Voxcarve {} on {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS);
+    for log in [
+        command("--verbose info absent.nii").fails(),
+        command("info absent.nii --verbose").fails(),
+        command("absent.nii --verbose --backend cpu").fails(),
+        command("info absent.nii").env("VOXCARVE_LOG", "debug").fails(),
+    ] {
+        let lines: Vec<&str> = log.lines().collect();
+        assert!(lines[0].contains(&version), "{log}");
+        assert!(lines[1].contains("command line") && lines[1].contains("absent.nii"), "{log}");
+        assert!(log.ends_with(&quiet), "{log}");
+    }
+}
+
+#[test]
+fn the_log_stays_out_of_the_json_on_standard_output() {
+    let scratch = Scratch::new();
+    scratch.voxcarve().args("demo --size 8 -o head.nii".split(' ')).succeeds();
+    let info = |words: &str| scratch.voxcarve().args(words.split(' ')).succeeds();
+    assert_eq!(info("--verbose info head.nii --json"), info("info head.nii --json"));
 }

@@ -7,9 +7,12 @@
 mod support;
 
 mod diagnostics;
+mod document;
 mod editor;
 mod embedding;
+mod exits;
 mod files;
+mod front_ends;
 mod interop;
 mod machine;
 mod render;

@@ -33,12 +33,13 @@ fn stills(scratch: &Scratch) -> [Picture; 4] {
 fn decode(scratch: &Scratch, input: &str) -> Vec<Picture> {
     let words = format!("-nostdin -loglevel error {input} -f rawvideo -pix_fmt rgba decoded");
     Command::new("ffmpeg").current_dir(scratch.folder()).args(words.split_whitespace()).succeeds();
-    let (bytes, [width, height]) = (fs::read(scratch.path("decoded")).unwrap(), SIZE);
+    let bytes = fs::read(scratch.path("decoded")).unwrap();
+    let [width, height] = SIZE;
     let frames = bytes.as_chunks().0.chunks(width * height);
     frames.map(|pixels| Picture { width, height, pixels: pixels.to_vec() }).collect()
 }
 
-/// Which still each frame shows, but for the losses of coding.
+/// The index of the still that each frame shows, allowing for lossy compression.
 fn recognise(frames: &[Picture], stills: &[Picture; 4]) -> Vec<usize> {
     let nearest = |frame: &Picture| {
         let misses = stills.iter().map(|still| frame.count_differing(still, 24));
@@ -85,8 +86,9 @@ fn a_running_stream_is_joined_with_ffmpeg_through_its_sdp_file() {
 
 /// Puts a script in ffmpeg's place that passes the encoder trial and then runs `body`.
 #[cfg(unix)]
-fn with_stand_in(scratch: &Scratch, body: &str, words: &str) -> Command {
-    // A file that this process wrote could still be open in a child that another test is starting.
+fn with_fake_ffmpeg(scratch: &Scratch, body: &str, words: &str) -> Command {
+    // `install` makes the executable. If this process wrote it, a child that another test is
+    // starting could inherit it open, and running it would fail with "text file busy".
     let script = format!("#!/bin/sh\ncase \"$*\" in *lavfi*) exit 0;; esac\n{body}\n");
     let source = scratch.write("ffmpeg.sh", script);
     Command::new("install").arg(source).arg(scratch.path("ffmpeg")).succeeds();
@@ -103,7 +105,7 @@ fn cuda_and_the_cpu_convert_frames_to_the_same_bytes() {
     let [cuda, cpu] = [("cuda", "with CUDA"), ("cpu", "on the CPU")].map(|(backend, place)| {
         let words = format!("--turntable --seconds 1 --fps 5 --backend {backend} -o {backend}.mp4");
         let keep_frames = r#"for out; do :; done; cat >"${out#file:}""#;
-        assert!(with_stand_in(&scratch, keep_frames, &words).succeeds().contains(place));
+        assert!(with_fake_ffmpeg(&scratch, keep_frames, &words).succeeds().contains(place));
         fs::read(scratch.path(format!("{backend}.mp4"))).unwrap()
     });
     let frames: Vec<_> = cuda.chunks(SIZE[0] * SIZE[1] * 3 / 2).collect();
@@ -120,7 +122,7 @@ fn a_missing_or_failing_encoder_is_named_and_keeps_the_old_file() {
     let words = "--turntable --seconds 1 --fps 4 -o turn.mp4";
     let missing = render(&scratch, words).env("PATH", scratch.folder()).fails();
     assert!(missing.contains("needs the ffmpeg program"), "{missing}");
-    let failed = with_stand_in(&scratch, "echo disk full >&2; exit 1", words).fails();
+    let failed = with_fake_ffmpeg(&scratch, "echo disk full >&2; exit 1", words).fails();
     assert!(failed.contains("disk full"), "{failed}");
     assert_eq!(fs::read(old).unwrap(), b"old");
 }

@@ -32,7 +32,7 @@ def snakemake(study, out):
     return run.returncode, run.stdout + run.stderr
 
 
-def test_every_sound_scan_is_edited_once(study):
+def test_every_readable_scan_is_edited_once(study):
     (study / "raw/broken.nii").write_text("no scan")
     status, log = snakemake(study, "edited")
     assert status != 0 and "broken.nii" in log

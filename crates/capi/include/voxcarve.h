@@ -135,12 +135,12 @@ typedef uint32_t VoxcarveLayer;
 // An editor of one volume.
 typedef struct VoxcarveEditor VoxcarveEditor;
 
-// What GL cannot know about a volume.
+// Where a volume lies in space, and how its stored values are scaled.
 typedef struct VoxcarvePlacement {
   // The affine from voxel indices to millimetres, row after row.
   double world_from_voxel[16];
-  // Edits speak of `slope * stored + intercept`, where `stored` is the voxel's integer (not
-  // what a shader samples) or float.
+  // The values in edits are `slope * stored + intercept`, where `stored` is the voxel's integer
+  // (not what a shader samples) or float.
   double slope;
   // The value of a stored 0.
   double intercept;
@@ -177,6 +177,8 @@ extern "C" {
 const char *voxcarve_version(void);
 
 // Starts CUDA on a thread, so that making an editor later takes less time. It is optional.
+// Call it on the main thread: on Linux the calling thread waits for the start before it ends or
+// exits the process.
 VoxcarveStatus voxcarve_warm_up(void);
 
 // Makes an editor for a GL_TEXTURE_3D of the current EGL, GLX or WGL context. Its size and format

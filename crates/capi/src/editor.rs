@@ -8,7 +8,7 @@ use voxcarve_gl::HostContext;
 use voxcarve_volume::{Grid, Volume};
 
 use crate::status::{Result, guarded};
-use crate::types::{VOXEL_TYPES, encoding, options, required};
+use crate::types::{encoding, options_for_backend, required, voxel_type_of};
 use crate::voxels::copied_texels;
 use crate::{Placement, Status, VoxelType};
 
@@ -43,6 +43,8 @@ pub(crate) fn with_editor(
 }
 
 /// Starts CUDA on a thread, so that making an editor later takes less time. It is optional.
+/// Call it on the main thread: on Linux the calling thread waits for the start before it ends or
+/// exits the process.
 #[unsafe(no_mangle)]
 pub extern "C" fn voxcarve_warm_up() -> Status {
     guarded(|| {
@@ -62,12 +64,13 @@ pub extern "C" fn voxcarve_attach(
     editor: Option<&mut MaybeUninit<*mut Editor>>,
 ) -> Status {
     guarded(|| {
-        let made = required(editor, "editor")?.write(std::ptr::null_mut());
-        let (placement, options) = (required(placement, "placement")?, options(backend)?);
+        let handle = required(editor, "editor")?.write(std::ptr::null_mut());
+        let placement = required(placement, "placement")?;
+        let options = options_for_backend(backend)?;
         let attachment =
             Attachment::new(texture, placement.matrix()).with_scaling(placement.scaling());
         let context = HostContext::current()?;
-        *made = Editor::boxed(
+        *handle = Editor::boxed(
             voxcarve_edit::Editor::attach(context.gl(), attachment, options)?,
             Some(context),
         );
@@ -88,15 +91,19 @@ pub unsafe extern "C" fn voxcarve_from_array(
     editor: Option<&mut MaybeUninit<*mut Editor>>,
 ) -> Status {
     guarded(|| {
-        let made = required(editor, "editor")?.write(std::ptr::null_mut());
-        let (placement, encoding) = (required(placement, "placement")?, encoding(voxel_type)?);
-        // SAFETY: the caller's promise.
+        let handle = required(editor, "editor")?.write(std::ptr::null_mut());
+        let placement = required(placement, "placement")?;
+        let encoding = encoding(voxel_type)?;
+        // SAFETY: the caller promises that `dims` is NULL or points to three sizes.
         let dims = *required(unsafe { dims.cast::<[usize; 3]>().as_ref() }, "dims")?;
         let grid = Grid::new(dims, placement.matrix())?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that `voxels` is NULL or holds `bytes` bytes.
         let texels = unsafe { copied_texels(voxels, bytes, encoding, &grid.bounds()) }?;
         let volume = Volume::new(grid, encoding, placement.scaling(), texels)?;
-        *made = Editor::boxed(voxcarve_edit::Editor::from_volume(volume, options(backend)?)?, None);
+        *handle = Editor::boxed(
+            voxcarve_edit::Editor::from_volume(volume, options_for_backend(backend)?)?,
+            None,
+        );
         Ok(())
     })
 }
@@ -106,7 +113,7 @@ pub unsafe extern "C" fn voxcarve_from_array(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn voxcarve_destroy(editor: *mut Editor) -> Status {
     guarded(|| {
-        // SAFETY: the caller's promise that this library made the editor.
+        // SAFETY: the caller promises that this library made the editor.
         if let Some(handle) = unsafe { editor.as_ref() } {
             handle.check_context()?;
             // SAFETY: as above, and the caller gives it up.
@@ -130,11 +137,11 @@ pub unsafe extern "C" fn voxcarve_describe(
     voxel_type: Option<&mut MaybeUninit<VoxelType>>,
 ) -> Status {
     with_editor(editor, |editor| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that `dims` is NULL or points to three sizes.
         let dims = required(unsafe { dims.cast::<MaybeUninit<[usize; 3]>>().as_mut() }, "dims")?;
-        let known = VOXEL_TYPES.iter().find(|(_, encoding)| *encoding == editor.encoding());
-        required(voxel_type, "voxel_type")?
-            .write(known.ok_or(voxcarve_edit::Error::NotEditable)?.0);
+        let voxel_type = required(voxel_type, "voxel_type")?;
+        voxel_type
+            .write(voxel_type_of(editor.encoding()).ok_or(voxcarve_edit::Error::NotEditable)?);
         dims.write(editor.grid().dims());
         Ok(())
     })

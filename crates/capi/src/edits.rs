@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 
+use voxcarve_document::{RecipeTarget, Refusal};
 use voxcarve_edit::{Edit, Error, Recipe};
 
 use crate::editor::with_editor;
@@ -51,6 +52,16 @@ fn malformed(cause: impl ToString) -> Failure {
     Failure(Status::InvalidEdit, cause.to_string())
 }
 
+fn refused(refusal: Refusal) -> Failure {
+    let cause = match refusal {
+        Refusal::NoSuchFrame { frame, last, .. } => Error::NoSuchFrame { frame, count: last + 1 },
+        _ => Error::NoLabels,
+    };
+    // The status is the one that the edit by itself would get.
+    let Failure(status, _) = cause.into();
+    Failure(status, refusal.to_string())
+}
+
 fn parse_edit(json: &str) -> Result<Edit> {
     serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(malformed)
 }
@@ -78,9 +89,7 @@ pub unsafe extern "C" fn voxcarve_apply_recipe(
     reporting(editor, changes, |editor, all| {
         // SAFETY: the caller's promise.
         let recipe = Recipe::from_json(unsafe { text(json) }?).map_err(malformed)?;
-        if !editor.has_labels() && recipe.edits.iter().any(Edit::uses_labels) {
-            return Err(Error::NoLabels.into());
-        }
+        RecipeTarget::of_editor(editor).check(&recipe, None).map_err(refused)?;
         for edit in &recipe.edits {
             let earlier = all.changed;
             all.merge(editor.apply(edit)?);
@@ -152,7 +161,8 @@ pub unsafe extern "C" fn voxcarve_write_box(
     changes: Option<&mut MaybeUninit<Changes>>,
 ) -> Status {
     writing(editor, changes, |editor| {
-        let (layer, bounds) = (types::layer(layer)?, checked_box(editor, bounds)?);
+        let layer = types::layer(layer)?;
+        let bounds = checked_box(editor, bounds)?;
         // SAFETY: the caller's promise.
         let texels = unsafe { copied_texels(voxels, bytes, encoding_of(editor, layer), &bounds) }?;
         Ok(editor.write_box("Write", layer, &bounds, &texels)?)
@@ -171,7 +181,8 @@ pub unsafe extern "C" fn voxcarve_run_kernel(
     changes: Option<&mut MaybeUninit<Changes>>,
 ) -> Status {
     writing(editor, changes, |editor| {
-        let (layer, bounds) = (types::layer(layer)?, checked_box(editor, bounds)?);
+        let layer = types::layer(layer)?;
+        let bounds = checked_box(editor, bounds)?;
         let launch = required(launch, "launch")?;
         Ok(editor.run_kernel("Kernel", layer, &bounds, |target| {
             // SAFETY: the caller's promise.

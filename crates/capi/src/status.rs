@@ -90,7 +90,7 @@ thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
-/// Runs the body of an exported function.
+/// Runs the body of an exported function, and turns its error or panic into a status.
 pub(crate) fn guarded(body: impl FnOnce() -> Result<()>) -> Status {
     let Failure(status, message) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return Status::Ok,

@@ -37,7 +37,7 @@ pub enum VoxelType {
     Float32 = 4,
 }
 
-pub(crate) const VOXEL_TYPES: [(VoxelType, Encoding); 5] = [
+const VOXEL_TYPES: [(VoxelType, Encoding); 5] = [
     (VoxelType::Uint8, Encoding::U8),
     (VoxelType::Int8, Encoding::I8),
     (VoxelType::Uint16, Encoding::U16),
@@ -55,14 +55,14 @@ pub enum Layer {
     Labels = 1,
 }
 
-/// What GL cannot know about a volume.
+/// Where a volume lies in space, and how its stored values are scaled.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Placement {
     /// The affine from voxel indices to millimetres, row after row.
     pub world_from_voxel: [f64; 16],
-    /// Edits speak of `slope * stored + intercept`, where `stored` is the voxel's integer (not
-    /// what a shader samples) or float.
+    /// The values in edits are `slope * stored + intercept`, where `stored` is the voxel's integer
+    /// (not what a shader samples) or float.
     pub slope: f64,
     /// The value of a stored 0.
     pub intercept: f64,
@@ -103,12 +103,13 @@ impl Placement {
 impl From<voxcarve_edit::Changes> for Changes {
     fn from(changes: voxcarve_edit::Changes) -> Self {
         let bounds = |VoxelBox { min, end }| Bounds { min, end };
-        let (scan, labels) = (bounds(changes.scan.bounds), bounds(changes.labels.bounds));
+        let scan = bounds(changes.scan.bounds);
+        let labels = bounds(changes.labels.bounds);
         Self { scan, labels, changed: changes.changed }
     }
 }
 
-pub(crate) fn options(backend: u32) -> Result<Options> {
+pub(crate) fn options_for_backend(backend: u32) -> Result<Options> {
     let options = Options::default();
     match backend {
         _ if backend == Backend::Auto as u32 => Ok(options),
@@ -124,8 +125,15 @@ pub(crate) fn options(backend: u32) -> Result<Options> {
 }
 
 pub(crate) fn encoding(voxel_type: u32) -> Result<Encoding> {
-    let known = VOXEL_TYPES.iter().find(|(known, _)| *known as u32 == voxel_type);
-    Ok(known.ok_or_else(|| invalid(format!("{voxel_type} is no VoxcarveVoxelType")))?.1)
+    match VOXEL_TYPES.iter().find(|(known, _)| *known as u32 == voxel_type) {
+        Some(&(_, encoding)) => Ok(encoding),
+        None => Err(invalid(format!("{voxel_type} is no VoxcarveVoxelType"))),
+    }
+}
+
+/// The C type of an encoding's voxels, if it has one.
+pub(crate) fn voxel_type_of(encoding: Encoding) -> Option<VoxelType> {
+    VOXEL_TYPES.iter().find(|(_, known)| *known == encoding).map(|&(voxel_type, _)| voxel_type)
 }
 
 pub(crate) fn layer(layer: u32) -> Result<voxcarve_edit::Layer> {

@@ -15,7 +15,8 @@ pub(crate) fn checked_box(
     editor: &voxcarve_edit::Editor,
     bounds: Option<&Bounds>,
 ) -> Result<VoxelBox> {
-    let (&Bounds { min, end }, dims) = (required(bounds, "bounds")?, editor.grid().dims());
+    let &Bounds { min, end } = required(bounds, "bounds")?;
+    let dims = editor.grid().dims();
     let bounds = VoxelBox { min, end };
     if (0..3).any(|axis| min[axis] > end[axis] || end[axis] > dims[axis]) {
         return Err(Error::OutsideVolume { bounds, dims }.into());
@@ -37,12 +38,15 @@ fn check_array(
     if bytes != needed {
         return Err(invalid(format!("the voxels take {needed} bytes, not {bytes}")));
     }
-    // An empty vector has no address, and nothing is read from it.
-    required((!voxels.is_null() || bytes == 0).then_some(()), "voxels")
+    // An empty C++ vector gives NULL for its data, and nothing is read from it.
+    if voxels.is_null() && bytes > 0 {
+        return Err(invalid("voxels is NULL"));
+    }
+    Ok(())
 }
 
 /// # Safety
-/// `voxels` is NULL or holds `bytes`.
+/// `voxels` is NULL or holds `bytes` bytes.
 pub(crate) unsafe fn copied_texels(
     voxels: *const c_void,
     bytes: usize,
@@ -51,7 +55,7 @@ pub(crate) unsafe fn copied_texels(
 ) -> Result<Texels> {
     check_array(voxels, bytes, encoding, bounds)?;
     let mut texels = Texels::zeroed(encoding, bounds.voxel_count());
-    // SAFETY: the caller's promise, and the sizes are equal.
+    // SAFETY: the caller promises that `voxels` holds `bytes` bytes, which is the texels' size.
     unsafe { texels.as_bytes_mut().as_mut_ptr().copy_from_nonoverlapping(voxels.cast(), bytes) };
     Ok(texels)
 }
@@ -66,10 +70,11 @@ pub unsafe extern "C" fn voxcarve_read_box(
     bytes: usize,
 ) -> Status {
     with_editor(editor, |editor| {
-        let (layer, bounds) = (types::layer(layer)?, checked_box(editor, bounds)?);
+        let layer = types::layer(layer)?;
+        let bounds = checked_box(editor, bounds)?;
         check_array(voxels, bytes, encoding_of(editor, layer), &bounds)?;
         let texels = editor.read_box(layer, &bounds)?;
-        // SAFETY: the caller's promise, and the sizes are equal.
+        // SAFETY: the caller promises that `voxels` holds `bytes` bytes, which is the texels' size.
         unsafe { texels.as_bytes()[..bytes].as_ptr().copy_to_nonoverlapping(voxels.cast(), bytes) };
         Ok(())
     })
@@ -83,7 +88,8 @@ pub extern "C" fn voxcarve_value_range(
     greatest: Option<&mut MaybeUninit<f64>>,
 ) -> Status {
     with_editor(editor, |editor| {
-        let (least, greatest) = (required(least, "least")?, required(greatest, "greatest")?);
+        let least = required(least, "least")?;
+        let greatest = required(greatest, "greatest")?;
         let range = editor.value_range()?.unwrap_or([f64::NAN; 2]);
         least.write(range[0]);
         greatest.write(range[1]);
@@ -103,7 +109,7 @@ pub unsafe extern "C" fn voxcarve_histogram(
     with_editor(editor, |editor| {
         let counts = required(std::ptr::NonNull::new(counts), "counts")?;
         let histogram = editor.histogram([least, greatest], bins)?;
-        // SAFETY: the caller's promise that there is a count for each bin.
+        // SAFETY: the caller promises that there is a count for each bin.
         unsafe { histogram.counts[..bins].as_ptr().copy_to_nonoverlapping(counts.as_ptr(), bins) };
         Ok(())
     })

@@ -31,11 +31,13 @@ fn set_up(gl: &Gl) -> Result<u32> {
     let squared = |at: usize| (at % EDGE).abs_diff(EDGE / 2).pow(2);
     let in_ball = |at| squared(at) + squared(at / EDGE) + squared(at / EDGE / EDGE) < 60 * 60;
     let voxels: Vec<u8> = (0..EDGE.pow(3)).map(|at| 255 * u8::from(in_ball(at))).collect();
-    let (target, n, voxels) =
-        (glow::TEXTURE_3D, EDGE as i32, PixelUnpackData::Slice(Some(&voxels)));
+    let target = glow::TEXTURE_3D;
+    let n = EDGE as i32;
+    let voxels = PixelUnpackData::Slice(Some(&voxels));
     // SAFETY: there is one byte for each voxel.
     unsafe {
-        let (program, shader) = (gl.create_program()?, gl.create_shader(glow::COMPUTE_SHADER)?);
+        let program = gl.create_program()?;
+        let shader = gl.create_shader(glow::COMPUTE_SHADER)?;
         gl.shader_source(shader, X_RAY);
         gl.compile_shader(shader);
         gl.attach_shader(program, shader);

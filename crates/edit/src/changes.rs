@@ -86,7 +86,7 @@ pub struct Step {
     pub id: u64,
     /// What to call it.
     pub name: String,
-    /// The edit that makes it again, unless a host wrote the voxels itself.
+    /// The edit that would repeat it. `None` if a host wrote the voxels itself.
     pub edit: Option<Edit>,
     /// The voxels that it changed, over all frames.
     pub changed: u64,

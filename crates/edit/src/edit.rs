@@ -56,6 +56,13 @@ impl Edit {
     pub fn uses_labels(&self) -> bool {
         self.action.layer() == Layer::Labels || self.region.reads_labels()
     }
+
+    /// Whether it reads or writes the scan's values.
+    #[doc(hidden)]
+    pub fn uses_values(&self) -> bool {
+        let is_by_place = matches!(self.action, Action::Paint(_) | Action::FillBetween { .. });
+        !is_by_place || self.region.reads_values()
+    }
 }
 
 /// The target of each voxel in a region. Values are in the scan's units.
@@ -89,7 +96,7 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         background: Option<u16>,
     },
-    /// If it has no label, that of the shape interpolated between labelled slices.
+    /// For an unlabelled voxel, the label of the shape that is interpolated between labelled slices.
     FillBetween {
         /// The label to fill; `None` fills each.
         #[serde(default, skip_serializing_if = "Option::is_none")]

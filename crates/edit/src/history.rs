@@ -11,8 +11,8 @@ pub struct History {
     pub budget: Option<HistoryBudget>,
     /// Those that are done, then those that are undone.
     steps: Vec<Step>,
-    /// Each step's, in the order to swap them, and the part of `used` that is theirs.
-    patches: Vec<(Vec<Patch>, HistoryBudget)>,
+    /// One entry for each step.
+    contents: Vec<StepContents>,
     /// The ids of the steps that hold device memory.
     uncompressed: BTreeSet<u64>,
     used: HistoryBudget,
@@ -21,12 +21,21 @@ pub struct History {
     last_id: u64,
 }
 
+#[derive(Default)]
+struct StepContents {
+    /// In the order to swap them.
+    patches: Vec<Patch>,
+    /// Their part of the totals in [`History::used`].
+    device_bytes: u64,
+    host_bytes: u64,
+}
+
 impl History {
     pub fn new(budget: Option<HistoryBudget>) -> Self {
         Self {
             budget,
             steps: Vec::new(),
-            patches: Vec::new(),
+            contents: Vec::new(),
             uncompressed: BTreeSet::new(),
             used: HistoryBudget::NONE,
             done: 0,
@@ -86,17 +95,25 @@ impl History {
             changed: patches.iter().map(|patch| patch.changed).sum(),
             bricks: patches.iter().map(bricks).collect(),
         };
-        if self.budget.is_some() {
-            while self.steps.len() > self.done {
-                self.remove(engine, self.steps.len() - 1);
-            }
-            self.steps.push(step.clone());
-            self.patches.push((patches, HistoryBudget::NONE));
-            self.change(self.done, |patches| patches.reverse());
-            self.done += 1;
-            self.fit_budget(engine);
+        if self.budget.is_none() {
+            patches.into_iter().for_each(|patch| engine.discard(patch));
+            return Some(step);
         }
+        self.forget_undone(engine);
+        self.steps.push(step.clone());
+        self.contents.push(StepContents::default());
+        // An undo takes the last patch first.
+        patches.reverse();
+        self.change(self.done, |kept| *kept = patches);
+        self.done += 1;
+        self.fit_budget(engine);
         Some(step)
+    }
+
+    pub fn forget_undone(&mut self, engine: &mut Engine) {
+        while self.steps.len() > self.done {
+            self.remove(engine, self.steps.len() - 1);
+        }
     }
 
     pub fn undo(&mut self, engine: &mut Engine) -> Result<()> {
@@ -117,27 +134,41 @@ impl History {
         Ok(())
     }
 
-    /// A step on one frame shows that frame, and a step on all of them stays where the user is.
+    /// Undoes or redoes a step. A step on one frame shows that frame, and a step on several leaves
+    /// the same frame shown. If this fails, the step and the frame are as they were.
     fn swap(&mut self, engine: &mut Engine, index: usize) -> Result<()> {
-        let (count, shown) = (self.patches[index].0.len(), engine.frames.shown());
-        let mut swap = |at: usize| {
-            self.making_room(engine, |history, engine| {
-                history.change(index, |patches| engine.swap(&mut patches[at]))
-            })
-        };
-        for next in 0..count {
-            if let Err(error) = swap(next) {
-                // Swapping twice changes nothing, so this leaves the step whole.
-                return (0..next).rev().try_for_each(swap).and(Err(error));
+        let count = self.contents[index].patches.len();
+        let shown = engine.frames.shown();
+        let mut swapped = 0;
+        let mut result = (0..count).try_for_each(|patch| {
+            self.swap_patch(engine, index, patch)?;
+            swapped += 1;
+            Ok(())
+        });
+        if result.is_ok() && count > 1 {
+            result = engine.show_frame(shown);
+        }
+        if result.is_err() {
+            // Swapping twice changes nothing.
+            for patch in (0..swapped).rev() {
+                self.swap_patch(engine, index, patch)?;
             }
+            return engine.show_frame(shown).and(result);
         }
         // Label patches lie on top of each other, so the last one swapped must be the next first.
-        self.patches[index].0.reverse();
-        if count > 1 {
-            engine.show_frame(shown)?;
-        }
+        self.contents[index].patches.reverse();
         engine.written.changed = self.steps[index].changed;
         Ok(())
+    }
+
+    fn swap_patch(&mut self, engine: &mut Engine, index: usize, patch: usize) -> Result<()> {
+        // A step of many frames would otherwise bring all of them into the pool.
+        if patch > 0 {
+            self.make_room_for(engine, &mut []);
+        }
+        self.making_room(engine, |history, engine| {
+            history.change(index, |patches| engine.swap(&mut patches[patch]))
+        })
     }
 
     /// Compresses the steps farthest from the present, and then drops the oldest.
@@ -145,8 +176,7 @@ impl History {
         let Some(budget) = self.budget else { return };
         let compresses = budget.host_bytes > 0;
         if compresses {
-            // A step that cannot be moved stays where it is, and the next call reports a failed GPU.
-            let _ = self.pack_down_to(engine, budget.device_bytes);
+            self.make_room_for(engine, &mut []);
         }
         while self.used.host_bytes > budget.host_bytes
             || !compresses && self.used.device_bytes > budget.device_bytes
@@ -157,14 +187,31 @@ impl History {
         }
     }
 
+    /// Compresses steps until they and the patches of an unfinished step fit the device's budget.
+    /// If those patches alone are over it, they are compressed too.
+    pub fn make_room_for(&mut self, engine: &mut Engine, unfinished: &mut [Patch]) {
+        let limit = self.budget.map_or(0, |budget| budget.device_bytes);
+        let needed: u64 = unfinished.iter().map(|patch| patch.device_bytes).sum();
+        let mut packed = self.pack_down_to(engine, limit.saturating_sub(needed));
+        if packed.is_ok() && needed > limit {
+            packed = engine.pack(unfinished);
+        }
+        // What cannot be moved stays where it is, and the next call reports a failed GPU.
+        if let Err(error) = packed {
+            log::warn!("history could not be moved to the host: {error}");
+        }
+    }
+
     /// If memory runs out during `work`, all steps move to the host and it is tried once more.
-    pub fn making_room(
+    pub fn making_room<T>(
         &mut self,
         engine: &mut Engine,
-        work: impl Fn(&mut Self, &mut Engine) -> Result<()>,
-    ) -> Result<()> {
+        work: impl Fn(&mut Self, &mut Engine) -> Result<T>,
+    ) -> Result<T> {
         match work(self, engine) {
             Err(error) if error.is_out_of_memory() && self.used.device_bytes > 0 => {
+                let mib = self.used.device_bytes.div_ceil(1 << 20);
+                log::warn!("{error}; {mib} MiB of history move to the host, for another try");
                 self.pack_down_to(engine, 0).map_err(|_| error)?;
                 engine.release_memory(0);
                 work(self, engine)
@@ -177,10 +224,7 @@ impl History {
         while self.used.device_bytes > limit
             && let Some(index) = self.farthest_uncompressed()
         {
-            self.change(index, |patches| {
-                let mut on_device = patches.iter_mut().filter(|patch| patch.device_bytes > 0);
-                on_device.try_for_each(|patch| engine.pack(patch))
-            })?;
+            self.change(index, |patches| engine.pack(patches))?;
         }
         Ok(())
     }
@@ -188,27 +232,27 @@ impl History {
     fn farthest_uncompressed(&self) -> Option<usize> {
         let ends = [self.uncompressed.last()?, self.uncompressed.first()?];
         let indices = ends.map(|&id| self.steps.partition_point(|step| step.id < id));
+        // The present lies between two steps, so distances are counted in half steps.
         indices.into_iter().max_by_key(|&index| (2 * index + 1).abs_diff(2 * self.done))
     }
 
     fn remove(&mut self, engine: &mut Engine, index: usize) {
         self.change(index, std::mem::take).into_iter().for_each(|patch| engine.discard(patch));
         self.steps.remove(index);
-        self.patches.remove(index);
+        self.contents.remove(index);
     }
 
     /// Lets `work` change a step's patches, and keeps the totals true.
     fn change<T>(&mut self, index: usize, work: impl FnOnce(&mut Vec<Patch>) -> T) -> T {
-        let result = work(&mut self.patches[index].0);
-        let (patches, counted) = &mut self.patches[index];
-        let now = HistoryBudget {
-            device_bytes: patches.iter().map(|patch| patch.device_bytes).sum(),
-            host_bytes: patches.iter().map(|patch| patch.host_bytes).sum(),
-        };
-        let before = std::mem::replace(counted, now);
-        self.used.device_bytes = self.used.device_bytes + now.device_bytes - before.device_bytes;
-        self.used.host_bytes = self.used.host_bytes + now.host_bytes - before.host_bytes;
-        if now.device_bytes > 0 {
+        let step = &mut self.contents[index];
+        let result = work(&mut step.patches);
+        self.used.device_bytes -= step.device_bytes;
+        self.used.host_bytes -= step.host_bytes;
+        step.device_bytes = step.patches.iter().map(|patch| patch.device_bytes).sum();
+        step.host_bytes = step.patches.iter().map(|patch| patch.host_bytes).sum();
+        self.used.device_bytes += step.device_bytes;
+        self.used.host_bytes += step.host_bytes;
+        if step.device_bytes > 0 {
             self.uncompressed.insert(self.steps[index].id);
         } else {
             self.uncompressed.remove(&self.steps[index].id);

@@ -5,6 +5,7 @@
 //! Where GL runs on an NVIDIA GPU, kernels write the texture itself and no voxel crosses the bus.
 //! Elsewhere rayon gives the same voxels, bit for bit.
 
+mod awaited_thread;
 mod backend;
 mod bounded;
 mod changes;
@@ -23,6 +24,8 @@ mod region;
 mod segment;
 mod validate;
 
+#[doc(hidden)]
+pub use awaited_thread::WarmUpGuard;
 pub use changes::{ChangedBricks, Changes, LayerChange, Step};
 pub use cuda::warm_up;
 pub use edit::{Action, Edit, Frames, Layer};

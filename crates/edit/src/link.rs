@@ -1,61 +1,59 @@
 //! The tie between a layer and a host's texture, and what it takes to keep the two alike.
 
-use voxcarve_gl::{ContextId, Gl, Texture3d, TextureFormat, VolumeTexture, check_errors};
+use voxcarve_gl::{Texture3d, TextureFormat, VolumeTexture};
 use voxcarve_volume::VoxelBox;
 
-use crate::backend::{Device, Source};
+use crate::cuda::Cuda;
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::{EditPath, Layer};
 
 pub struct Link {
     layer: Layer,
     texture: Texture3d,
-    /// `None` under a window system that cannot be asked.
-    context: Option<ContextId>,
     route: Route,
 }
 
 enum Route {
     /// Kernels write the texture.
     Shared,
-    /// Kernels write this stand-in, whose format CUDA accepts.
+    /// Kernels write this second texture, whose format CUDA accepts.
     Staged(VolumeTexture),
+    /// The back end has an array of its own.
     Uploaded,
 }
 
-/// Error flags that the host left set would otherwise be taken for ours.
-fn clear_errors(gl: &Gl) {
-    let _ = check_errors(gl, "");
-}
-
 impl Link {
-    /// Ties a layer to a texture, and returns where a back end on this path finds the voxels.
-    pub fn new(layer: Layer, texture: Texture3d, is_shared: bool) -> Result<(Self, Source)> {
-        clear_errors(texture.gl());
-        let stand_in = match texture.format() {
+    /// Ties a texture to a layer whose changes will be uploaded.
+    pub fn uploaded(layer: Layer, texture: Texture3d) -> Self {
+        Self { layer, texture, route: Route::Uploaded }
+    }
+
+    /// Makes a texture the layer that `cuda` edits.
+    pub fn shared(layer: Layer, texture: Texture3d, cuda: &mut Cuda) -> Result<Self> {
+        let staging_format = match texture.format() {
             TextureFormat::R8Snorm => Some(TextureFormat::R8),
             TextureFormat::R16Snorm => Some(TextureFormat::R16),
             _ => None,
         };
-        let (route, source) = match stand_in {
-            _ if !is_shared => (Route::Uploaded, Source::Array(texture.read()?)),
-            None => (Route::Shared, Source::Texture(texture.name())),
-            Some(format) => {
-                let stage = VolumeTexture::new(texture.gl(), texture.dims(), format)?;
-                stage.copy_box_from(&texture, &VoxelBox::whole(texture.dims()))?;
-                let source = Source::Texture(stage.name());
-                (Route::Staged(stage), source)
-            }
+        let route = if let Some(format) = staging_format {
+            let staging = VolumeTexture::new(texture.gl(), texture.dims(), format)?;
+            staging.copy_box_from(&texture, &VoxelBox::whole(texture.dims()))?;
+            cuda.share_texture(layer, staging.name())?;
+            Route::Staged(staging)
+        } else {
+            cuda.share_texture(layer, texture.name())?;
+            Route::Shared
         };
-        Ok((Self { layer, texture, context: ContextId::current(), route }, source))
-    }
-
-    pub fn layer(&self) -> Layer {
-        self.layer
+        Ok(Self { layer, texture, route })
     }
 
     pub fn texture(&self) -> &Texture3d {
         &self.texture
+    }
+
+    pub fn is_shared(&self) -> bool {
+        !matches!(self.route, Route::Uploaded)
     }
 
     /// The path of a CUDA back end that edits through this link.
@@ -67,31 +65,30 @@ impl Link {
         }
     }
 
-    pub fn is_shared(&self) -> bool {
-        !matches!(self.route, Route::Uploaded)
-    }
-
     pub fn check_context(&self) -> Result<()> {
-        Ok(self.context.as_ref().map_or(Ok(()), ContextId::check_current)?)
+        Ok(self.texture.check_context()?)
     }
 
     /// Fails if the context is not current, or the texture is no longer the one attached to.
     pub fn check(&self) -> Result<()> {
         self.check_context()?;
         let now = Texture3d::inspect(self.texture.gl(), self.texture.name())?;
-        let is_same = (now.dims(), now.format()) == (self.texture.dims(), self.texture.format());
-        if is_same { Ok(()) } else { Err(Error::TextureChanged(self.texture.name())) }
+        if now.dims() != self.texture.dims() || now.format() != self.texture.format() {
+            return Err(Error::TextureChanged(self.texture.name()));
+        }
+        Ok(())
     }
 
-    /// Brings a box of the texture up to date with the layer, which is not mapped.
-    pub fn publish(&self, bounds: &VoxelBox, device: &mut dyn Device) -> Result<()> {
+    /// Brings the texture up to date with what the engine has written. Nothing may be mapped.
+    pub fn publish(&self, engine: &mut Engine) -> Result<()> {
+        let bounds = engine.written.layer(self.layer).bounds;
         if bounds.is_empty() || matches!(self.route, Route::Shared) {
             return Ok(());
         }
-        clear_errors(self.texture.gl());
         match &self.route {
-            Route::Staged(stage) => Ok(self.texture.copy_box_from(stage, bounds)?),
-            _ => Ok(self.texture.write_box(bounds, &device.read_box(self.layer, bounds)?)?),
+            Route::Staged(staging) => self.texture.copy_box_from(staging, &bounds)?,
+            _ => self.texture.write_box(&bounds, &*engine.read_box(self.layer, &bounds)?)?,
         }
+        Ok(())
     }
 }

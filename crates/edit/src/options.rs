@@ -72,7 +72,7 @@ impl fmt::Display for EditPath {
 }
 
 /// The memory that undo steps may take. The first copy of each changed brick, which `restore`
-/// reads, is kept besides.
+/// reads, is kept besides: where edits run for the frame shown, and compressed on the host for others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HistoryBudget {
     /// For recent steps, uncompressed where edits run: on the GPU, or in host memory on the CPU path.
@@ -138,10 +138,17 @@ impl Options {
         if restores { self.with_history(HistoryBudget::NONE) } else { self.without_history() }
     }
 
-    /// Edits in place and keeps no copies, so there is no undo, transaction or `restore`.
+    /// Edits in place and keeps no copies, so there is no undo, transaction or `restore`. An edit of
+    /// all frames keeps compressed copies while it runs, in case a later frame fails.
     #[must_use]
     pub fn without_history(self) -> Self {
         Self { history: None, ..self }
+    }
+
+    /// Whether old voxels are kept, as undo, transactions and `restore` need.
+    #[doc(hidden)]
+    pub fn keeps_history(&self) -> bool {
+        self.history.is_some()
     }
 
     /// Never registers a texture with CUDA.

@@ -189,6 +189,10 @@ impl Region {
     pub(crate) fn reads_labels(&self) -> bool {
         matches!(self, Self::Label(_)) || self.parts().iter().any(Self::reads_labels)
     }
+
+    pub(crate) fn reads_values(&self) -> bool {
+        matches!(self, Self::Range { .. }) || self.parts().iter().any(Self::reads_values)
+    }
 }
 
 impl std::ops::Not for Region {

@@ -65,7 +65,8 @@ impl Edit {
             }
             Action::Median | Action::Restore | Action::Paint(_) | Action::FillBetween { .. } => {}
         }
-        let (mut waiting, mut regions) = (vec![(&self.region, 1)], 0);
+        let mut waiting = vec![(&self.region, 1)];
+        let mut regions = 0;
         while let Some((region, depth)) = waiting.pop() {
             regions += 1;
             few_enough("levels of nested regions", depth, MAX_NESTING)?;
@@ -76,11 +77,13 @@ impl Edit {
     }
 }
 
+/// Checks a region without its parts.
 fn validate_alone(region: &Region) -> Checked {
     match region {
         Region::Range { min, max } => {
             min.iter().chain(max).try_for_each(|&end| finite("a range's end", end))?;
-            let (min, max) = (min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX));
+            let min = min.unwrap_or(f64::MIN);
+            let max = max.unwrap_or(f64::MAX);
             require(min <= max, || format!("the range's min {min} is above its max {max}"))
         }
         Region::Stroke(Stroke { points_mm, radius_mm, hardness }) => {
@@ -109,7 +112,7 @@ fn validate_alone(region: &Region) -> Checked {
             let mut numbers = clip_from_world.as_flattened().iter().chain(outline.as_flattened());
             numbers.try_for_each(|&number| within("each number of a lasso", number, PROJECTED))
         }
-        // Taking it for every voxel would let a slip erase the scan.
+        // An empty list would select every voxel, so a mistake could erase the scan.
         Region::And(parts) => require(!parts.is_empty(), || "\"and\" needs a region".to_owned()),
         Region::Grow { mm, .. } => within("mm", *mm, -MAX_DISTANCE_MM..=MAX_DISTANCE_MM),
         Region::Connected { at_mm, .. } => position("each coordinate of at_mm", at_mm),

@@ -1,21 +1,39 @@
 //! Asks the window system which context is current, which GL itself cannot say.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use libloading::Library;
 
 use crate::GlError;
 
-/// Each window system's library, and its functions for the current context and for a GL function.
+/// A window system's library, and the two functions that are needed from it.
+struct Names {
+    library: &'static str,
+    current_context: &'static str,
+    function: &'static str,
+}
+
 #[cfg(not(windows))]
-const WINDOW_SYSTEMS: &[[&str; 3]] = &[
-    ["libEGL.so.1", "eglGetCurrentContext", "eglGetProcAddress"],
-    ["libGL.so.1", "glXGetCurrentContext", "glXGetProcAddressARB"],
+const WINDOW_SYSTEMS: &[Names] = &[
+    Names {
+        library: "libEGL.so.1",
+        current_context: "eglGetCurrentContext",
+        function: "eglGetProcAddress",
+    },
+    Names {
+        library: "libGL.so.1",
+        current_context: "glXGetCurrentContext",
+        function: "glXGetProcAddressARB",
+    },
 ];
 #[cfg(windows)]
-const WINDOW_SYSTEMS: &[[&str; 3]] =
-    &[["opengl32.dll", "wglGetCurrentContext", "wglGetProcAddress"]];
+const WINDOW_SYSTEMS: &[Names] = &[Names {
+    library: "opengl32.dll",
+    current_context: "wglGetCurrentContext",
+    function: "wglGetProcAddress",
+}];
 
 #[derive(Debug)]
 struct WindowSystem {
@@ -28,13 +46,13 @@ static INSTALLED: LazyLock<Vec<WindowSystem>> =
     LazyLock::new(|| WINDOW_SYSTEMS.iter().flat_map(WindowSystem::load).collect());
 
 impl WindowSystem {
-    fn load(&[file, current_context, function]: &[&str; 3]) -> Result<Self, libloading::Error> {
+    fn load(names: &Names) -> Result<Self, libloading::Error> {
         // SAFETY: these are the system's libraries and the documented types of their functions,
         // and the library is kept beside them.
         unsafe {
-            let library = Library::new(file)?;
-            let (current_context, function) =
-                (*library.get(current_context)?, *library.get(function)?);
+            let library = Library::new(names.library)?;
+            let current_context = *library.get(names.current_context)?;
+            let function = *library.get(names.function)?;
             Ok(Self { library, current_context, function })
         }
     }
@@ -56,26 +74,45 @@ impl WindowSystem {
     }
 }
 
+/// For each address, how many of our own contexts have been destroyed there.
+fn destroyed_counts() -> MutexGuard<'static, BTreeMap<usize, u64>> {
+    static COUNTS: Mutex<BTreeMap<usize, u64>> = Mutex::new(BTreeMap::new());
+    COUNTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn generation_at(address: usize) -> u64 {
+    destroyed_counts().get(&address).copied().unwrap_or(0)
+}
+
 /// Tells one EGL, GLX or WGL context from another.
 #[derive(Clone, Copy, Debug)]
 pub struct ContextId {
     system: &'static WindowSystem,
     address: usize,
+    /// A new context often gets the address of one that was destroyed.
+    generation: u64,
 }
 
 impl ContextId {
     /// The context that is current on this thread, if one is.
     pub fn current() -> Option<Self> {
-        let mut ids = INSTALLED.iter().map(|system| Self { system, address: system.context() });
-        ids.find(|id| id.address != 0)
+        INSTALLED.iter().find_map(|system| match system.context() {
+            0 => None,
+            address => Some(Self { system, address, generation: generation_at(address) }),
+        })
     }
 
     /// Fails unless this context is current. In another, the same name is another texture.
     pub fn check_current(&self) -> Result<(), GlError> {
-        if self.system.context() == self.address {
+        if self.system.context() == self.address && generation_at(self.address) == self.generation {
             return Ok(());
         }
         Err(Self::current().map_or(GlError::NoCurrentContext, |_| GlError::OtherContext))
+    }
+
+    /// Says that the context is about to be destroyed, so that no later one is taken for it.
+    pub fn mark_destroyed(&self) {
+        destroyed_counts().insert(self.address, self.generation + 1);
     }
 
     pub(crate) fn address_of(&self, function: &CStr) -> *const c_void {

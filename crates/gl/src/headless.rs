@@ -7,7 +7,7 @@ use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
 use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
 use glutin::prelude::*;
 
-use crate::{Gl, GlError, GlInfo};
+use crate::{ContextId, Gl, GlError, GlInfo, is_debug_output_wanted, log_debug_output};
 
 /// A GL 4.3 context that needs no display, current on the thread that made it.
 ///
@@ -15,6 +15,7 @@ use crate::{Gl, GlError, GlInfo};
 pub struct HeadlessContext {
     gl: Gl,
     context: PossiblyCurrentContext,
+    id: Option<ContextId>,
 }
 
 impl HeadlessContext {
@@ -34,7 +35,10 @@ impl HeadlessContext {
         for device in &devices {
             match Self::on_device(device) {
                 Ok(context) => return Ok(context),
-                Err(error) => failure = error,
+                Err(error) => {
+                    log::warn!("EGL device {:?} cannot be used: {error}", device.name());
+                    failure = error;
+                }
             }
         }
         Err(failure)
@@ -48,6 +52,7 @@ impl HeadlessContext {
         let attributes = ContextAttributesBuilder::new()
             .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
             .with_profile(GlProfile::Core)
+            .with_debug(is_debug_output_wanted())
             .build(None);
         // SAFETY: no native display or window handle is passed, and functions are loaded while the
         // new context is current.
@@ -59,9 +64,10 @@ impl HeadlessContext {
             let context = context.make_current_surfaceless().map_err(creation_error)?;
             let gl =
                 glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
-            Self { gl: Arc::new(gl), context }
+            Self { gl: Arc::new(gl), context, id: ContextId::current() }
         };
         GlInfo::query(&headless.gl)?;
+        log_debug_output(&headless.gl);
         Ok(headless)
     }
 
@@ -73,6 +79,9 @@ impl HeadlessContext {
 
 impl Drop for HeadlessContext {
     fn drop(&mut self) {
+        if let Some(id) = self.id {
+            id.mark_destroyed();
+        }
         // EGL keeps a context that is still current, with all of its memory.
         let _ = self.context.make_not_current_in_place();
     }

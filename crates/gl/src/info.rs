@@ -40,19 +40,6 @@ pub(crate) fn max_texture_edge(gl: &glow::Context) -> Result<usize, GlError> {
     }
 }
 
-/// Clears GL's error flags and reports the first, as having happened while `doing` something.
-pub fn check_errors(gl: &glow::Context, doing: &str) -> Result<(), GlError> {
-    // SAFETY: takes no arguments.
-    let flags = std::iter::repeat_with(|| unsafe { gl.get_error() });
-    // A lost context reports errors without end.
-    let codes: Vec<u32> = flags.take(8).take_while(|&code| code != glow::NO_ERROR).collect();
-    match codes.first() {
-        None => Ok(()),
-        Some(&glow::OUT_OF_MEMORY) => Err(GlError::OutOfMemory(doing.to_owned())),
-        Some(&code) => Err(GlError::Call { code, doing: doing.to_owned() }),
-    }
-}
-
 /// Waits until GL has done all that it was told.
 pub fn finish(gl: &glow::Context) {
     // SAFETY: takes no arguments.

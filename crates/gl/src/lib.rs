@@ -1,13 +1,17 @@
 //! OpenGL contexts and volume textures for Voxcarve.
 //!
-//! Everything here must be used, and dropped, on the thread where its context is current.
+//! Use and drop everything here where its context is current. Elsewhere a texture refuses each call,
+//! and dropping it deletes nothing, so its memory stays until the context is destroyed.
 
 #![expect(unsafe_code, reason = "every GL call is unsafe")]
 
 mod context_id;
+mod debug_output;
 mod error;
+mod error_flags;
 #[cfg(feature = "headless")]
 mod headless;
+mod home_context;
 mod host;
 mod info;
 mod program;
@@ -30,7 +34,9 @@ pub use volume_texture::VolumeTexture;
 #[doc(hidden)]
 pub use {
     context_id::ContextId,
-    info::{check_errors, finish},
+    debug_output::{is_debug_output_wanted, log_debug_output},
+    error_flags::{check_errors, clear_stale_errors},
+    info::finish,
     program::{ComputeProgram, Pass, Uniform},
     sampler::Sampler,
     work_texture::{ImageFormat, Texture2d, WorkTexture},

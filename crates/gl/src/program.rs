@@ -3,12 +3,14 @@ use std::collections::HashMap;
 
 use glow::{HasContext, UniformLocation};
 
+use crate::home_context::HomeContext;
 use crate::{Gl, GlError, Sampler, Texture3d, WorkTexture};
 
 /// A compute shader that is deleted when dropped.
 #[derive(Debug)]
 pub struct ComputeProgram {
     gl: Gl,
+    home: HomeContext,
     program: glow::Program,
     locations: RefCell<HashMap<&'static str, Option<UniformLocation>>>,
 }
@@ -19,7 +21,8 @@ impl ComputeProgram {
         // SAFETY: GL copies the source; the shader is deleted once linked, the program on drop.
         unsafe {
             let program = gl.create_program().map_err(GlError::Object)?;
-            let owned = Self { gl: gl.clone(), program, locations: RefCell::default() };
+            let home = HomeContext::current();
+            let owned = Self { gl: gl.clone(), home, program, locations: RefCell::default() };
             let shader = gl.create_shader(glow::COMPUTE_SHADER).map_err(GlError::Object)?;
             gl.shader_source(shader, source);
             gl.compile_shader(shader);
@@ -44,7 +47,7 @@ impl ComputeProgram {
 impl Drop for ComputeProgram {
     fn drop(&mut self) {
         // SAFETY: this value made the program and is its only owner.
-        unsafe { self.gl.delete_program(self.program) }
+        self.home.delete("program", || unsafe { self.gl.delete_program(self.program) });
     }
 }
 
@@ -58,7 +61,7 @@ pub struct Pass<'program> {
 impl Pass<'_> {
     /// Sets a uniform. One that the shader does not use is passed over.
     pub fn set(&self, name: &'static str, value: impl Uniform) -> &Self {
-        let ComputeProgram { gl, program, locations } = self.program;
+        let ComputeProgram { gl, program, locations, .. } = self.program;
         // SAFETY: GL reads the name during the call.
         let find = || unsafe { gl.get_uniform_location(*program, name) };
         if let Some(location) = locations.borrow_mut().entry(name).or_insert_with(find) {
@@ -69,7 +72,7 @@ impl Pass<'_> {
 
     /// Lets the shader sample a volume through `sampler`, whatever the texture's own parameters.
     pub fn sample_volume(&self, unit: u32, volume: &Texture3d, sampler: &Sampler) -> &Self {
-        self.bind(unit, glow::TEXTURE_3D, volume.texture, Some(sampler.0))
+        self.bind(unit, glow::TEXTURE_3D, volume.texture, Some(sampler.handle))
     }
 
     /// Lets the shader sample a texture.
@@ -84,8 +87,10 @@ impl Pass<'_> {
         texture: &WorkTexture<AXES>,
         level: u32,
     ) -> &Self {
-        let (name, format) = (Some(texture.handle()), texture.format() as u32);
-        let (gl, layered) = (&self.program.gl, AXES == 3);
+        let name = Some(texture.handle());
+        let format = texture.format() as u32;
+        let gl = &self.program.gl;
+        let layered = AXES == 3;
         // SAFETY: GL checks the numbers; no memory is passed.
         unsafe {
             gl.bind_image_texture(unit, name, level as i32, layered, 0, glow::READ_WRITE, format)

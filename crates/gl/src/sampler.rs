@@ -1,10 +1,15 @@
 use glow::HasContext;
 
+use crate::home_context::HomeContext;
 use crate::{Gl, GlError};
 
 /// A way to sample a volume that leaves the texture's own parameters to its owner.
 #[derive(Debug)]
-pub struct Sampler(pub(crate) glow::Sampler, Gl);
+pub struct Sampler {
+    gl: Gl,
+    home: HomeContext,
+    pub(crate) handle: glow::Sampler,
+}
 
 impl Sampler {
     /// Trilinear filtering, which repeats the edge voxels for one voxel beyond them.
@@ -26,7 +31,7 @@ impl Sampler {
             for (name, value) in parameters(filter, filter, wrap) {
                 gl.sampler_parameter_i32(sampler, name, value);
             }
-            Ok(Self(sampler, gl.clone()))
+            Ok(Self { gl: gl.clone(), home: HomeContext::current(), handle: sampler })
         }
     }
 }
@@ -34,7 +39,7 @@ impl Sampler {
 impl Drop for Sampler {
     fn drop(&mut self) {
         // SAFETY: this value made the sampler and is its only owner.
-        unsafe { self.1.delete_sampler(self.0) }
+        self.home.delete("sampler", || unsafe { self.gl.delete_sampler(self.handle) });
     }
 }
 

@@ -3,9 +3,10 @@ use std::num::NonZeroU32;
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 use voxcarve_volume::{Encoding, Texels, VoxelBox};
 
+use crate::home_context::HomeContext;
 use crate::info::max_texture_edge;
-use crate::transfer_state::{Bound, TightPacking};
-use crate::{Gl, GlError, check_errors};
+use crate::transfer_state::{Bound, PixelTransfer, TightPacking};
+use crate::{Gl, GlError, check_errors, clear_stale_errors};
 
 /// Uploads go in slabs of about this size, so that the pixel buffer never doubles a large volume.
 const UPLOAD_SLAB_BYTES: usize = 16 << 20;
@@ -64,8 +65,7 @@ impl TextureFormat {
         !matches!(self, Self::R8Ui | Self::R8I | Self::R16Ui | Self::R16I)
     }
 
-    /// The pixel format and type that move texels without converting them.
-    fn transfer(self) -> (u32, u32) {
+    fn transfer(self) -> PixelTransfer {
         let channels = match self {
             Self::Rgba8 => glow::RGBA,
             _ if self.is_filterable() => glow::RED,
@@ -78,7 +78,7 @@ impl TextureFormat {
             Encoding::F32 => glow::FLOAT,
             _ => glow::UNSIGNED_BYTE,
         };
-        (channels, element)
+        PixelTransfer { channels, element }
     }
 }
 
@@ -86,6 +86,7 @@ impl TextureFormat {
 #[derive(Clone, Debug)]
 pub struct Texture3d {
     pub(crate) gl: Gl,
+    pub(crate) home: HomeContext,
     pub(crate) texture: glow::Texture,
     pub(crate) dims: [usize; 3],
     pub(crate) format: TextureFormat,
@@ -103,7 +104,7 @@ impl Texture3d {
         // SAFETY: reads plain state.
         let [width, height, depth, internal_format] = unsafe {
             if gl.get_parameter_texture(glow::TEXTURE_BINDING_3D) != Some(texture) {
-                // The refused binding raised a flag that is not the host's to find.
+                // The refused binding set an error flag, which the host must not find.
                 gl.get_error();
                 return Err(GlError::Not3d(name));
             }
@@ -121,7 +122,7 @@ impl Texture3d {
         }
         let format = TextureFormat::from_gl(internal_format)
             .ok_or(GlError::UnsupportedFormat { name, internal_format })?;
-        Ok(Self { gl: gl.clone(), texture, dims, format })
+        Ok(Self { gl: gl.clone(), home: HomeContext::current(), texture, dims, format })
     }
 
     /// The context that it lives in.
@@ -149,6 +150,12 @@ impl Texture3d {
         self.format
     }
 
+    /// Fails unless the context that it lives in is current.
+    #[doc(hidden)]
+    pub fn check_context(&self) -> Result<(), GlError> {
+        self.home.check_current()
+    }
+
     /// Overwrites a box with texels that hold just that box.
     pub fn write_box(&self, bounds: &VoxelBox, texels: &Texels) -> Result<(), GlError> {
         if !VoxelBox::whole(self.dims).encloses(bounds)
@@ -160,13 +167,16 @@ impl Texture3d {
         if bounds.is_empty() {
             return Ok(());
         }
+        self.check_context()?;
         let gl = &*self.gl;
-        let _state = (Bound::new(gl, self.texture), TightPacking::new(gl));
+        clear_stale_errors(gl);
+        let _bound = Bound::new(gl, self.texture);
+        let _packing = TightPacking::new(gl);
         let [x, y, z] = bounds.min.map(|at| at as i32);
         let [width, height, _] = bounds.size();
         let plane_bytes = width * height * texels.texel_bytes();
         let planes_per_slab = (UPLOAD_SLAB_BYTES / plane_bytes).max(1);
-        let (channels, element) = self.format.transfer();
+        let PixelTransfer { channels, element } = self.format.transfer();
         // SAFETY: each upload reads from a buffer object, whose size GL checks.
         unsafe {
             // From client memory, NVIDIA's driver can take 400 times as long.
@@ -196,12 +206,15 @@ impl Texture3d {
 
     /// Reads every texel.
     pub fn read(&self) -> Result<Texels, GlError> {
+        self.check_context()?;
         let gl = &*self.gl;
+        clear_stale_errors(gl);
         // The owner may have re-specified the texture, and GL would write past a smaller array.
         let now = Self::inspect(&self.gl, self.name())?;
         let mut texels = Texels::zeroed(now.format.plain_encoding(), now.dims.iter().product());
-        let _state = (Bound::new(gl, self.texture), TightPacking::new(gl));
-        let (channels, element) = now.format.transfer();
+        let _bound = Bound::new(gl, self.texture);
+        let _packing = TightPacking::new(gl);
+        let PixelTransfer { channels, element } = now.format.transfer();
         let target = PixelPackData::Slice(Some(texels.as_bytes_mut()));
         // SAFETY: the array has the size that GL just reported, and packing is tight.
         unsafe { gl.get_tex_image(glow::TEXTURE_3D, 0, channels, element, target) };
@@ -211,9 +224,14 @@ impl Texture3d {
     /// Copies a box, bit for bit, from a texture whose texels have the same size.
     #[doc(hidden)]
     pub fn copy_box_from(&self, source: &Self, bounds: &VoxelBox) -> Result<(), GlError> {
+        self.check_context()?;
+        source.check_context()?;
+        clear_stale_errors(&self.gl);
         let [x, y, z] = bounds.min.map(|at| at as i32);
         let [width, height, depth] = bounds.size().map(|edge| edge as i32);
-        let (from, to, target) = (source.texture, self.texture, glow::TEXTURE_3D);
+        let from = source.texture;
+        let to = self.texture;
+        let target = glow::TEXTURE_3D;
         // SAFETY: GL checks the names and the box; no memory is passed.
         unsafe {
             self.gl.copy_image_sub_data(

@@ -1,5 +1,11 @@
 use glow::HasContext;
 
+/// The pixel format and type that move a texture's texels without converting them.
+pub(crate) struct PixelTransfer {
+    pub channels: u32,
+    pub element: u32,
+}
+
 /// Each pixel-store parameter that bears on a transfer, and its value for tightly packed texels.
 const TIGHT_PACKING: [(u32, i32); 14] = [
     (glow::UNPACK_ALIGNMENT, 1),

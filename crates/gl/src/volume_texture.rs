@@ -3,9 +3,10 @@ use std::ops::Deref;
 use glow::HasContext;
 use voxcarve_volume::Volume;
 
+use crate::home_context::HomeContext;
 use crate::info::max_texture_edge;
 use crate::transfer_state::Bound;
-use crate::{Gl, GlError, Texture3d, TextureFormat, check_errors, sampler};
+use crate::{Gl, GlError, Texture3d, TextureFormat, check_errors, clear_stale_errors, sampler};
 
 /// A 3D texture that is deleted when dropped. Drop any editor that is attached to it first.
 #[derive(Debug)]
@@ -18,9 +19,11 @@ impl VolumeTexture {
         if dims.iter().any(|&edge| edge > limit) {
             return Err(GlError::TooLarge { dims, limit });
         }
+        clear_stale_errors(gl);
         // SAFETY: takes no arguments.
         let texture = unsafe { gl.create_texture() }.map_err(GlError::Object)?;
-        let owned = Self(Texture3d { gl: gl.clone(), texture, dims, format });
+        let home = HomeContext::current();
+        let owned = Self(Texture3d { gl: gl.clone(), home, texture, dims, format });
         let _bound = Bound::new(gl, texture);
         let [width, height, depth] = dims.map(|edge| edge as i32);
         let filter = if format.is_filterable() { glow::LINEAR } else { glow::NEAREST };
@@ -63,6 +66,6 @@ impl Deref for VolumeTexture {
 impl Drop for VolumeTexture {
     fn drop(&mut self) {
         // SAFETY: this value made the texture and is its only owner.
-        unsafe { self.0.gl.delete_texture(self.0.texture) }
+        self.home.delete("texture", || unsafe { self.gl.delete_texture(self.texture) });
     }
 }

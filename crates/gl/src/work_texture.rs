@@ -1,7 +1,8 @@
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
-use crate::transfer_state::TightPacking;
-use crate::{Gl, GlError, check_errors, sampler};
+use crate::home_context::HomeContext;
+use crate::transfer_state::{PixelTransfer, TightPacking};
+use crate::{Gl, GlError, check_errors, clear_stale_errors, sampler};
 
 /// The internal formats of a [`WorkTexture`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,16 +20,25 @@ pub enum ImageFormat {
 }
 
 impl ImageFormat {
-    /// The pixel format, type and size that move texels without converting them.
-    fn transfer(self) -> (u32, u32, usize) {
+    fn transfer(self) -> PixelTransfer {
+        let (channels, element) = match self {
+            Self::R8 => (glow::RED, glow::UNSIGNED_BYTE),
+            Self::R8Ui => (glow::RED_INTEGER, glow::UNSIGNED_BYTE),
+            Self::Rg32F => (glow::RG, glow::FLOAT),
+            Self::Rg32Ui => (glow::RG_INTEGER, glow::UNSIGNED_INT),
+            Self::Rgba8 => (glow::RGBA, glow::UNSIGNED_BYTE),
+            Self::Rgba16F => (glow::RGBA, glow::HALF_FLOAT),
+            Self::Rgba32F => (glow::RGBA, glow::FLOAT),
+        };
+        PixelTransfer { channels, element }
+    }
+
+    fn texel_bytes(self) -> usize {
         match self {
-            Self::R8 => (glow::RED, glow::UNSIGNED_BYTE, 1),
-            Self::R8Ui => (glow::RED_INTEGER, glow::UNSIGNED_BYTE, 1),
-            Self::Rg32F => (glow::RG, glow::FLOAT, 8),
-            Self::Rg32Ui => (glow::RG_INTEGER, glow::UNSIGNED_INT, 8),
-            Self::Rgba8 => (glow::RGBA, glow::UNSIGNED_BYTE, 4),
-            Self::Rgba16F => (glow::RGBA, glow::HALF_FLOAT, 8),
-            Self::Rgba32F => (glow::RGBA, glow::FLOAT, 16),
+            Self::R8 | Self::R8Ui => 1,
+            Self::Rgba8 => 4,
+            Self::Rg32F | Self::Rg32Ui | Self::Rgba16F => 8,
+            Self::Rgba32F => 16,
         }
     }
 }
@@ -38,6 +48,7 @@ impl ImageFormat {
 #[derive(Debug)]
 pub struct WorkTexture<const AXES: usize> {
     gl: Gl,
+    home: HomeContext,
     texture: glow::Texture,
     format: ImageFormat,
     size: [u32; AXES],
@@ -51,13 +62,15 @@ impl<const AXES: usize> WorkTexture<AXES> {
     const BINDING: u32 =
         if AXES == 3 { glow::TEXTURE_BINDING_3D } else { glow::TEXTURE_BINDING_2D };
 
-    fn without_storage(gl: &Gl, format: ImageFormat, mipmapped: bool) -> Result<Self, GlError> {
+    fn without_storage(gl: &Gl, format: ImageFormat, levels: u32) -> Result<Self, GlError> {
+        clear_stale_errors(gl);
         // SAFETY: takes no arguments.
         let texture = unsafe { gl.create_texture() }.map_err(GlError::Object)?;
-        let owned = Self { gl: gl.clone(), texture, format, size: [0; AXES] };
+        let home = HomeContext::current();
+        let owned = Self { gl: gl.clone(), home, texture, format, size: [0; AXES] };
         let integer = matches!(format, ImageFormat::R8Ui | ImageFormat::Rg32Ui);
         let magnify = if integer { glow::NEAREST } else { glow::LINEAR };
-        let minify = if mipmapped { glow::LINEAR_MIPMAP_LINEAR } else { magnify };
+        let minify = if levels > 1 { glow::LINEAR_MIPMAP_LINEAR } else { magnify };
         owned.while_bound(|| {
             for (name, value) in sampler::parameters(minify, magnify, glow::CLAMP_TO_EDGE) {
                 // SAFETY: GL checks the numbers; no memory is passed.
@@ -101,7 +114,7 @@ impl<const AXES: usize> WorkTexture<AXES> {
 impl WorkTexture<3> {
     /// A texture with undefined contents in each of its `levels`.
     pub fn new(gl: &Gl, format: ImageFormat, size: [u32; 3], levels: u32) -> Result<Self, GlError> {
-        let mut owned = Self::without_storage(gl, format, levels > 1)?;
+        let mut owned = Self::without_storage(gl, format, levels)?;
         let [width, height, depth] = size.map(|edge| edge as i32);
         // SAFETY: GL checks the numbers; no memory is passed.
         owned.while_bound(|| unsafe {
@@ -120,7 +133,7 @@ impl WorkTexture<2> {
         size: [u32; 2],
         texels: Option<&[u8]>,
     ) -> Result<Self, GlError> {
-        let mut owned = Self::without_storage(gl, format, false)?;
+        let mut owned = Self::without_storage(gl, format, 1)?;
         owned.respecify(size, texels).map(|()| owned)
     }
 
@@ -129,10 +142,14 @@ impl WorkTexture<2> {
         if texels.is_some_and(|texels| texels.len() != self.bytes_of(size)) {
             return Err(GlError::Mismatch);
         }
-        let (gl, format) = (&*self.gl, self.format as i32);
-        let (channels, element, _) = self.format.transfer();
+        self.home.check_current()?;
+        let gl = &*self.gl;
+        clear_stale_errors(gl);
+        let format = self.format as i32;
+        let PixelTransfer { channels, element } = self.format.transfer();
         let [width, height] = size.map(|edge| edge as i32);
-        let (_packing, texels) = (TightPacking::new(gl), PixelUnpackData::Slice(texels));
+        let _packing = TightPacking::new(gl);
+        let texels = PixelUnpackData::Slice(texels);
         // SAFETY: the slice has just the size that GL reads, and packing is tight.
         self.while_bound(|| unsafe {
             gl.tex_image_2d(Self::TARGET, 0, format, width, height, 0, channels, element, texels);
@@ -144,10 +161,15 @@ impl WorkTexture<2> {
 
     /// A copy of a rectangle, made on the GPU, which cannot be respecified.
     pub fn copy(&self, origin: [u32; 2], size: [u32; 2]) -> Result<Self, GlError> {
-        let mut copy = Self::without_storage(&self.gl, self.format, false)?;
+        self.home.check_current()?;
+        let mut copy = Self::without_storage(&self.gl, self.format, 1)?;
         copy.size = size;
-        let (gl, from, to, target) = (&self.gl, self.texture, copy.texture, Self::TARGET);
-        let [[x, y], [width, height]] = [origin, size].map(|pair| pair.map(|at| at as i32));
+        let gl = &self.gl;
+        let from = self.texture;
+        let to = copy.texture;
+        let target = Self::TARGET;
+        let [x, y] = origin.map(|at| at as i32);
+        let [width, height] = size.map(|edge| edge as i32);
         // SAFETY: GL checks the names and the rectangle; no memory is passed.
         copy.while_bound(|| unsafe {
             gl.tex_storage_2d(target, 1, self.format as u32, width, height);
@@ -161,10 +183,12 @@ impl WorkTexture<2> {
     /// The bytes of a rectangle of texels, row by row.
     pub fn read(&self, origin: [u32; 2], size: [u32; 2]) -> Result<Vec<u8>, GlError> {
         // `glReadPixels` needs no copy, but takes NVIDIA's data-centre cards 100 times as long.
-        let (gl, part) = (&*self.gl, self.copy(origin, size)?);
-        let (channels, element, _) = self.format.transfer();
+        let gl = &*self.gl;
+        let part = self.copy(origin, size)?;
+        let PixelTransfer { channels, element } = self.format.transfer();
         let mut bytes = vec![0; self.bytes_of(size)];
-        let (_packing, texels) = (TightPacking::new(gl), PixelPackData::Slice(Some(&mut bytes)));
+        let _packing = TightPacking::new(gl);
+        let texels = PixelPackData::Slice(Some(&mut bytes));
         // SAFETY: the array has just the size of the copy, and packing is tight.
         part.while_bound(|| unsafe {
             gl.get_tex_image(Self::TARGET, 0, channels, element, texels)
@@ -173,13 +197,13 @@ impl WorkTexture<2> {
     }
 
     fn bytes_of(&self, [width, height]: [u32; 2]) -> usize {
-        (width as usize).saturating_mul(height as usize).saturating_mul(self.format.transfer().2)
+        (width as usize).saturating_mul(height as usize).saturating_mul(self.format.texel_bytes())
     }
 }
 
 impl<const AXES: usize> Drop for WorkTexture<AXES> {
     fn drop(&mut self) {
         // SAFETY: this value made the texture and is its only owner.
-        unsafe { self.gl.delete_texture(self.texture) }
+        self.home.delete("texture", || unsafe { self.gl.delete_texture(self.texture) });
     }
 }

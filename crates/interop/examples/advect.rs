@@ -56,7 +56,8 @@ impl Flow {
 fn main() -> Result<()> {
     let context = HeadlessContext::new()?;
     let cells = |x: f32, y: f32| {
-        let ((sin_x, cos_x), (sin_y, cos_y)) = ((x / 81.5).sin_cos(), (y / 81.5).sin_cos());
+        let (sin_x, cos_x) = (x / 81.5).sin_cos();
+        let (sin_y, cos_y) = (y / 81.5).sin_cos();
         [1.5 * sin_x * cos_y, -1.5 * cos_x * sin_y]
     };
     let mut flow = Flow::new(context.gl(), [512, 512], cells)?;

@@ -49,8 +49,10 @@ pub fn show_as_pixel_buffer(
     size: [u32; 2],
 ) -> Result<glow::Texture> {
     let picture = common::texture(gl, size, glow::RGBA8, |_, _| [0.0; 4])?;
-    let ([width, height], start) = (size.map(|edge| edge as i32), PixelUnpackData::BufferOffset(0));
-    let (rgba, bytes) = (glow::RGBA, glow::UNSIGNED_BYTE);
+    let [width, height] = size.map(|edge| edge as i32);
+    let start = PixelUnpackData::BufferOffset(0);
+    let rgba = glow::RGBA;
+    let bytes = glow::UNSIGNED_BYTE;
     // SAFETY: the pixels come from a buffer object, whose size GL checks.
     unsafe {
         gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
@@ -89,7 +91,8 @@ pub fn show_as_buffer_texture(
 
 fn main() -> Result<()> {
     let context = HeadlessContext::new()?;
-    let (gl, size) = (context.gl(), [256, 256]);
+    let gl = context.gl();
+    let size = [256, 256];
     let buffer = filled_buffer(gl, size, 0)?;
     common::save(gl, show_as_pixel_buffer(gl, buffer, size)?, "pixel-buffer.png")?;
     common::save(gl, show_as_buffer_texture(gl, buffer, size)?, "buffer-texture.png")

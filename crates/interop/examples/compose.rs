@@ -25,8 +25,10 @@ pub fn compose(gl: &Gl, layers: &[glow::Texture], picture: glow::Texture) -> Res
     for layer in &layers {
         table.push(mapping.texture(layer, PixelFormat::Rgba8, Filter::Linear)?.raw());
     }
-    let (table, count) = (DeviceBuffer::from_slice(&program.stream, &table)?, table.len() as u32);
-    let (target, size) = (mapping.surface(&picture, PixelFormat::Rgba8)?, picture.image().size());
+    let count = table.len() as u32;
+    let table = DeviceBuffer::from_slice(&program.stream, &table)?;
+    let target = mapping.surface(&picture, PixelFormat::Rgba8)?;
+    let size = picture.image().size();
     // SAFETY: these are the kernel's arguments, and the table has `count` entries.
     unsafe { program.launch(size, &[&table.address(), &count, &target, &size]) }?;
     Ok(mapping.unmap()?)

@@ -27,7 +27,8 @@ pub fn draw_negative(gl: &Gl, framebuffer: u32) -> Result<()> {
 
 /// Has GL draw into a new framebuffer around a texture: blue, and orange left of `border`.
 pub fn draw_scene(gl: &Gl, texture: glow::Texture, border: i32) -> Result<u32> {
-    let (target, attachment) = (glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0);
+    let target = glow::FRAMEBUFFER;
+    let attachment = glow::COLOR_ATTACHMENT0;
     // SAFETY: no memory is passed but the colours.
     unsafe {
         let framebuffer = gl.create_framebuffer().map_err(Error::msg)?;

@@ -17,5 +17,11 @@ use voxcarve_gl::HostContext;
 #[unsafe(no_mangle)]
 pub extern "C" fn draw_overlay(framebuffer: u32) -> i32 {
     let draw = || framebuffer::draw_negative(HostContext::current()?.gl(), framebuffer);
-    draw().inspect_err(|error| eprintln!("error: {error:#}")).is_err().into()
+    match draw() {
+        Ok(()) => 0,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            1
+        }
+    }
 }

@@ -21,7 +21,8 @@ impl Array3d {
             4 => CUarray_format::CU_AD_FORMAT_UNSIGNED_INT32,
             _ => return Err(CudaError::OutOfBounds),
         };
-        let (mut handle, shape) = (null_mut(), descriptor(dims, format));
+        let mut handle = null_mut();
+        let shape = descriptor(dims, format);
         // SAFETY: writes one handle.
         stream.device().call("allocating the volume", || unsafe {
             sys::cuArray3DCreate_v2(&mut handle, &shape)

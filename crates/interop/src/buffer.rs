@@ -14,7 +14,8 @@ pub struct DeviceBuffer {
 impl DeviceBuffer {
     /// A buffer with undefined contents.
     pub fn new(stream: &Stream, bytes: usize) -> Result<Self> {
-        let (mut address, allocated) = (0, bytes.max(1));
+        let mut address = 0;
+        let allocated = bytes.max(1);
         // SAFETY: writes one address; the pool and the stream are alive.
         let status = stream.device().call("allocating a buffer", || unsafe {
             match stream.pool() {
@@ -76,7 +77,8 @@ impl DeviceBuffer {
     /// Waits for the stream and returns the contents.
     pub fn to_vec<T: Pod>(&self) -> Result<Vec<T>> {
         let mut values = vec![T::zeroed(); self.bytes / size_of::<T>().max(1)];
-        let (target, bytes) = (values.as_mut_ptr().cast(), size_of_val(&values[..]));
+        let target = values.as_mut_ptr().cast();
+        let bytes = size_of_val(&values[..]);
         // SAFETY: both have this many bytes, and the copy ends before the vector is used.
         self.stream.device().call("copying from the GPU", || unsafe {
             sys::cuMemcpyDtoHAsync_v2(target, self.address, bytes, self.stream.handle())
@@ -85,20 +87,20 @@ impl DeviceBuffer {
         Ok(values)
     }
 
-    /// Queues a copy from a buffer of the same size.
+    /// Queues a copy from a buffer of the same size. If that belongs to another stream, the copy
+    /// comes after the work queued there so far, and before any that is queued there later.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         if source.bytes != self.bytes {
             return Err(CudaError::OutOfBounds);
         }
-        // SAFETY: the sizes are equal.
-        self.stream.device().call("copying on the GPU", || unsafe {
-            sys::cuMemcpyDtoDAsync_v2(
-                self.address,
-                source.address,
-                self.bytes,
-                self.stream.handle(),
-            )
-        })
+        let stream = &self.stream;
+        stream.wait_for(&source.stream)?;
+        // SAFETY: the sizes are equal, and the source is freed in the order of its own stream,
+        // which waits for the copy.
+        stream.device().call("copying on the GPU", || unsafe {
+            sys::cuMemcpyDtoDAsync_v2(self.address, source.address, self.bytes, stream.handle())
+        })?;
+        source.stream.wait_for(stream).or_else(|_| stream.synchronize())
     }
 }
 

@@ -38,7 +38,8 @@ impl Device {
     /// The GPU that this thread's current GL context runs on.
     pub fn of_current_gl() -> Result<&'static Self> {
         start_driver()?;
-        let (mut count, mut handle) = (0, 0);
+        let mut count = 0;
+        let mut handle = 0;
         // SAFETY: the driver has started, the type is the documented one, and one handle is asked for.
         let status = unsafe {
             entry_point::<GetDevices>("cuGLGetDevices_v2")?(
@@ -49,6 +50,7 @@ impl Device {
             )
         };
         if status != sys::CUresult::CUDA_SUCCESS || count == 0 {
+            log::info!("CUDA finds {count} GPUs under the OpenGL context ({status:?})");
             return Err(CudaError::GlOnAnotherGpu);
         }
         Self::open(handle)
@@ -67,7 +69,30 @@ impl Device {
         let name = result::device::get_name(handle).unwrap_or_default();
         let device = Box::leak(Box::new(Self { handle, context, name }));
         open.push(device);
+        if log::log_enabled!(log::Level::Info) {
+            device.log_description();
+        }
         Ok(device)
+    }
+
+    fn log_description(&self) {
+        use sys::CUdevice_attribute::*;
+        let attribute = |attribute| {
+            let mut value = 0;
+            // SAFETY: writes one number, or fails and leaves the 0.
+            let _ = unsafe { sys::cuDeviceGetAttribute(&mut value, attribute, self.handle) };
+            value
+        };
+        let major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+        let minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        let (free, total) = self.memory().unwrap_or_default();
+        log::info!(
+            "CUDA device {} is {}, compute capability {major}.{minor}, with {} of {} MiB free",
+            self.handle,
+            self.name,
+            free >> 20,
+            total >> 20
+        );
     }
 
     /// The card's name.
@@ -77,10 +102,10 @@ impl Device {
 
     /// Makes the primary context current until the guard is dropped.
     #[doc(hidden)]
-    pub fn enter(&self) -> Result<Current> {
+    pub fn enter(&self) -> Result<ContextGuard> {
         // SAFETY: the context is retained for the life of the process.
         unsafe { sys::cuCtxPushCurrent_v2(self.context) }.while_("entering the CUDA context")?;
-        Ok(Current(PhantomData))
+        Ok(ContextGuard(PhantomData))
     }
 
     /// Makes one driver call with the primary context current.
@@ -90,12 +115,14 @@ impl Device {
         call: impl FnOnce() -> sys::CUresult,
     ) -> Result<()> {
         let _current = self.enter()?;
-        call().while_(doing)
+        // Logged here, since a failure in a `Drop` reaches no caller.
+        call().while_(doing).inspect_err(|error| log::warn!("{error}"))
     }
 
     /// The card's free and total memory in bytes, counting GL and other programs too.
     pub fn memory(&self) -> Result<(usize, usize)> {
-        let (mut free, mut total) = (0, 0);
+        let mut free = 0;
+        let mut total = 0;
         // SAFETY: writes two sizes.
         self.call("asking for free memory", || unsafe {
             sys::cuMemGetInfo_v2(&mut free, &mut total)
@@ -106,9 +133,9 @@ impl Device {
 
 /// Keeps a device's context current on this thread, and then puts the earlier one back.
 #[must_use]
-pub struct Current(PhantomData<*const ()>);
+pub struct ContextGuard(PhantomData<*const ()>);
 
-impl Drop for Current {
+impl Drop for ContextGuard {
     fn drop(&mut self) {
         let mut popped = null_mut();
         // SAFETY: pairs with the push that made this guard, on the same thread.
@@ -126,11 +153,12 @@ fn start_driver() -> Result<()> {
                 return Err(CudaError::NoDriver);
             }
             sys::cuDriverGetVersion(&mut version).while_("asking for the driver's version")?;
+            log::info!("the NVIDIA driver offers CUDA {}.{}", version / 1000, version % 1000 / 10);
             if version < OLDEST_DRIVER {
                 return Err(CudaError::OldDriver(version));
             }
             sys::cuInit(0).while_("starting the NVIDIA driver")
         }
     };
-    STARTED.get_or_init(start).clone()
+    STARTED.get_or_init(|| start().inspect_err(|error| log::info!("no CUDA: {error}"))).clone()
 }

@@ -57,7 +57,8 @@ impl GlImage {
     /// Whatever is at a framebuffer object's first colour attachment.
     pub fn framebuffer_colour(gl: &Arc<glow::Context>, framebuffer: u32) -> Result<Self> {
         let name = NonZeroU32::new(framebuffer).ok_or(CudaError::BackBuffer)?;
-        let (object, read) = (glow::NativeFramebuffer(name), glow::READ_FRAMEBUFFER);
+        let object = glow::NativeFramebuffer(name);
+        let read = glow::READ_FRAMEBUFFER;
         // SAFETY: GL checks the name; no memory is passed.
         let [kind, attached] = unsafe {
             if !gl.is_framebuffer(object) {
@@ -122,7 +123,7 @@ impl GlImage {
     #[doc(hidden)]
     pub fn check_unchanged(&self) -> Result<()> {
         match Self::inspect(&self.gl, self.target, self.name.get()) {
-            Ok(now) if (now.size, now.format) == (self.size, self.format) => Ok(()),
+            Ok(now) if now.size == self.size && now.format == self.format => Ok(()),
             _ => Err(CudaError::Changed(self.name.get())),
         }
     }
@@ -137,7 +138,7 @@ fn describe_texture(gl: &glow::Context, name: NonZeroU32) -> Option<[u32; 3]> {
         let previous = gl.get_parameter_texture(glow::TEXTURE_BINDING_2D);
         gl.bind_texture(glow::TEXTURE_2D, Some(texture));
         if gl.get_parameter_texture(glow::TEXTURE_BINDING_2D) != Some(texture) {
-            // The refused binding raised a flag that is not the host's to find.
+            // The refused binding set an error flag, which the host must not find.
             gl.get_error();
             return None;
         }

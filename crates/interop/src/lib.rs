@@ -15,6 +15,7 @@ mod array;
 mod buffer;
 mod device;
 mod error;
+mod event;
 mod gl_entry_points;
 mod gl_image;
 mod mapping;
@@ -38,6 +39,6 @@ pub use surface::Surface;
 
 // For the other Voxcarve crates. What is hidden may change in any release.
 #[doc(hidden)]
-pub use {array::Array3d, device::Current, timer::Timer};
+pub use {array::Array3d, device::ContextGuard, timer::Timer};
 
 type Result<T> = std::result::Result<T, CudaError>;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUaddress_mode, CUfilter_mode};
 
-use crate::registration::{Loan, Registration};
+use crate::registration::{MappedResources, Registration};
 use crate::{
     Access, Argument, CudaError, PixelFormat, Result, Shareable, SharedBuffer, SharedImage,
     SharedVolume, Stream, Surface,
 };
 
-/// Textures and buffers lent to CUDA. GL must not touch them until this is dropped, which also
+/// Textures and buffers that are mapped for CUDA. GL must not touch them until this is dropped, which also
 /// happens on a panic. Kernels on the stream see GL's earlier work, and GL then sees theirs.
 ///
 /// ```no_run
@@ -40,11 +40,11 @@ use crate::{
 /// ```
 #[derive(Debug)]
 pub struct Mapping {
-    // Fields drop in order, and the loan must end last.
+    // Fields drop in order, and the resources must be unmapped last.
     /// One for each registration, made when it is first asked for.
     surfaces: Vec<OnceCell<Surface>>,
     textures: RefCell<Vec<TextureObject>>,
-    loan: Loan,
+    resources: MappedResources,
 }
 
 /// How a texture object samples between pixels.
@@ -78,9 +78,9 @@ impl Mapping {
     /// Maps everything in one call, which costs about the same as mapping one thing.
     pub fn new(stream: &Stream, shared: &[&dyn Shareable]) -> Result<Self> {
         let registrations = shared.iter().map(|shared| shared.checked()).collect::<Result<_>>()?;
-        let loan = Loan::new(stream, registrations)?;
+        let resources = MappedResources::new(stream, registrations)?;
         let surfaces = shared.iter().map(|_| OnceCell::new()).collect();
-        Ok(Self { surfaces, textures: RefCell::default(), loan })
+        Ok(Self { surfaces, textures: RefCell::default(), resources })
     }
 
     /// A `cudaTextureObject_t` for an image that must have this format. Its coordinates run from 0
@@ -92,10 +92,10 @@ impl Mapping {
         filter: Filter,
     ) -> Result<Handle<'_>> {
         shared.image().expect_format(format)?;
-        let array = self.lent(&shared.registration)?.mapped_array()?;
+        let array = self.mapped(&shared.registration)?.mapped_array()?;
         let mut handle = 0;
         // SAFETY: zeros are valid descriptions, and the array is mapped for longer than the object lives.
-        self.loan.stream.device().call("creating a texture object", || unsafe {
+        self.resources.stream.device().call("creating a texture object", || unsafe {
             let mut resource: sys::CUDA_RESOURCE_DESC = std::mem::zeroed();
             resource.res.array.hArray = array;
             let sampling = sys::CUDA_TEXTURE_DESC {
@@ -109,7 +109,9 @@ impl Mapping {
             };
             sys::cuTexObjectCreate(&mut handle, &resource, &sampling, std::ptr::null())
         })?;
-        self.textures.borrow_mut().push(TextureObject { stream: self.loan.stream.clone(), handle });
+        self.textures
+            .borrow_mut()
+            .push(TextureObject { stream: self.resources.stream.clone(), handle });
         Ok(Handle(handle, PhantomData))
     }
 
@@ -130,22 +132,22 @@ impl Mapping {
 
     /// A device pointer to a buffer's bytes.
     pub fn pointer(&self, shared: &SharedBuffer) -> Result<Handle<'_>> {
-        Ok(Handle(self.lent(&shared.registration)?.mapped_address()?, PhantomData))
+        Ok(Handle(self.mapped(&shared.registration)?.mapped_address()?, PhantomData))
     }
 
     /// Gives everything back to GL, and reports a failure that dropping would hide.
     pub fn unmap(mut self) -> Result<()> {
         self.surfaces.clear();
         self.textures.take();
-        self.loan.end()
+        self.resources.unmap()
     }
 
     fn index_of(&self, registration: &Arc<Registration>) -> Result<usize> {
-        let mut lent = self.loan.registrations.iter();
-        lent.position(|lent| Arc::ptr_eq(lent, registration)).ok_or(CudaError::NotMapped)
+        let mut mapped = self.resources.registrations.iter();
+        mapped.position(|it| Arc::ptr_eq(it, registration)).ok_or(CudaError::NotMapped)
     }
 
-    fn lent<'a>(&self, registration: &'a Arc<Registration>) -> Result<&'a Registration> {
+    fn mapped<'a>(&self, registration: &'a Arc<Registration>) -> Result<&'a Registration> {
         self.index_of(registration).map(|_| &**registration)
     }
 
@@ -156,7 +158,7 @@ impl Mapping {
         }
         // SAFETY: surfaces are dropped before the unmap.
         let surface =
-            unsafe { Surface::of_array(&self.loan.stream, registration.mapped_array()?) }?;
+            unsafe { Surface::of_array(&self.resources.stream, registration.mapped_array()?) }?;
         Ok(cell.get_or_init(|| surface))
     }
 }

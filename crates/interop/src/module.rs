@@ -1,6 +1,7 @@
 use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::time::Instant;
 
 use cudarc::driver::sys;
 
@@ -24,23 +25,32 @@ unsafe impl Sync for Loaded {}
 impl Module {
     /// Compiles PTX text. The driver caches the result on disk.
     pub fn load(device: &'static Device, ptx: &str) -> Result<Self> {
-        let (mut handle, text) = (null_mut(), c_string(ptx));
+        let mut handle = null_mut();
+        let text = c_string(ptx);
+        let started = Instant::now();
         // SAFETY: the text ends in a zero byte.
         device.call("compiling kernels", || unsafe {
             sys::cuModuleLoadData(&mut handle, text.as_ptr().cast())
         })?;
+        let ms = started.elapsed().as_millis();
+        log::info!("loaded {:?} in {ms} ms", Vec::from_iter(kernel_names(ptx)));
         Ok(Self(Arc::new(Loaded { device, handle })))
     }
 
     /// Finds an `extern "C"` kernel.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let (mut function, name) = (null_mut(), c_string(name));
+        let mut function = null_mut();
+        let name = c_string(name);
         // SAFETY: the module is alive and the name ends in a zero byte.
         self.0.device.call("looking up a kernel", || unsafe {
             sys::cuModuleGetFunction(&mut function, self.0.handle, name.as_ptr())
         })?;
         Ok(Kernel { _module: self.clone(), function })
     }
+}
+
+fn kernel_names(ptx: &str) -> impl Iterator<Item = &str> {
+    ptx.split(".entry ").skip(1).filter_map(|rest| rest.split('(').next())
 }
 
 /// Text with a zero byte inside becomes empty, which the driver then refuses.
@@ -97,10 +107,12 @@ impl Kernel {
         }
         let mut pointers: Vec<*mut c_void> =
             arguments.iter().map(|argument| argument.bytes().as_ptr().cast_mut().cast()).collect();
-        let ([bx, by, bz], [tx, ty, tz]) = (blocks, threads);
+        let [bx, by, bz] = blocks;
+        let [tx, ty, tz] = threads;
         // SAFETY: the caller's promise; the driver copies the arguments before it returns.
         stream.device().call("launching a kernel", || unsafe {
-            let (stream, pointers) = (stream.handle(), pointers.as_mut_ptr());
+            let stream = stream.handle();
+            let pointers = pointers.as_mut_ptr();
             sys::cuLaunchKernel(
                 self.function,
                 bx,

@@ -1,4 +1,4 @@
-//! The two halves of sharing, for every kind of GL object: registering it once, and lending it to
+//! The two halves of sharing, for every kind of GL object: registering it once, and mapping it for
 //! CUDA for a while.
 
 use std::ptr::null_mut;
@@ -72,7 +72,8 @@ impl Registration {
 
     /// A mapped buffer's address, which may differ from the last map's.
     pub(crate) fn mapped_address(&self) -> Result<u64> {
-        let (mut address, mut bytes) = (0, 0);
+        let mut address = 0;
+        let mut bytes = 0;
         // SAFETY: writes two numbers; the driver refuses a resource that is not mapped.
         self.device.call("finding a mapped buffer", || unsafe {
             sys::cuGraphicsResourceGetMappedPointer_v2(&mut address, &mut bytes, self.resource)
@@ -83,27 +84,27 @@ impl Registration {
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        // SAFETY: this value owns the registration, and a loan holds a clone of it.
+        // SAFETY: this value owns the registration, and whatever maps it holds a clone of it.
         let _ = self
             .device
             .call("unregistering", || unsafe { sys::cuGraphicsUnregisterResource(self.resource) });
     }
 }
 
-/// Registrations that are mapped together until this ends or is dropped.
+/// Registrations that are mapped together until this is unmapped or dropped.
 #[derive(Debug)]
-pub(crate) struct Loan {
+pub(crate) struct MappedResources {
     pub stream: Stream,
     pub registrations: Vec<Arc<Registration>>,
 }
 
-impl Loan {
+impl MappedResources {
     pub fn new(stream: &Stream, registrations: Vec<Arc<Registration>>) -> Result<Self> {
         call_on_all(stream, &registrations, "mapping GL objects", sys::cuGraphicsMapResources)?;
         Ok(Self { stream: stream.clone(), registrations })
     }
 
-    pub fn end(&mut self) -> Result<()> {
+    pub fn unmap(&mut self) -> Result<()> {
         let registrations = std::mem::take(&mut self.registrations);
         call_on_all(
             &self.stream,
@@ -114,9 +115,9 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for MappedResources {
     fn drop(&mut self) {
-        let _ = self.end();
+        let _ = self.unmap();
     }
 }
 

@@ -8,7 +8,7 @@ use glow::HasContext;
 use crate::registration::Registration;
 use crate::{Access, CudaError, Device, GlImage, Result};
 
-/// What a [`Mapping`](crate::Mapping) can lend to CUDA: a [`SharedVolume`], a [`SharedImage`] or
+/// What a [`Mapping`](crate::Mapping) can map for CUDA: a [`SharedVolume`], a [`SharedImage`] or
 /// a [`SharedBuffer`].
 pub trait Shareable: sealed::Registered {}
 

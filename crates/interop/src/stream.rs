@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUmemPool_attribute};
 
+use crate::event::Event;
 use crate::{Device, Result};
 
 /// A queue of GPU work, with a memory pool for the buffers used on it. Clones share both,
@@ -31,7 +32,10 @@ impl Stream {
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: writes one handle.
         device.call("creating a stream", || unsafe { sys::cuStreamCreate(&mut stream, flags) })?;
-        let pool = create_pool(device).unwrap_or(null_mut());
+        let pool = create_pool(device).unwrap_or_else(|error| {
+            log::warn!("GPU memory is allocated without a pool, which is slower: {error}");
+            null_mut()
+        });
         Ok(Self(Arc::new(Handles { device, stream, pool })))
     }
 
@@ -60,14 +64,26 @@ impl Stream {
             .call("running GPU work", || unsafe { sys::cuStreamSynchronize(self.handle()) })
     }
 
-    /// Gives the memory of dropped buffers back to the system, but for `spare_bytes`. Until then it
+    /// Makes the work queued here from now on wait for all that is queued on `other`.
+    pub(crate) fn wait_for(&self, other: &Self) -> Result<()> {
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return Ok(());
+        }
+        let event = Event::new(other, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
+        event.record()?;
+        // SAFETY: the stream and the event are alive.
+        let wait = || unsafe { sys::cuStreamWaitEvent(self.handle(), event.handle, 0) };
+        self.device().call("ordering two streams", wait)
+    }
+
+    /// Gives the memory of dropped buffers back to the system, except for `spare_bytes`. Until then it
     /// is kept for the next buffer.
     #[doc(hidden)]
     pub fn release_memory(&self, spare_bytes: usize) -> Result<()> {
         let Some(pool) = self.pool() else { return Ok(()) };
         let keep =
             self.pool_bytes(CUmemPool_attribute::CU_MEMPOOL_ATTR_USED_MEM_CURRENT)? + spare_bytes;
-        if self.reserved_bytes()?.0 <= keep {
+        if self.pool_bytes(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)? <= keep {
             return Ok(());
         }
         self.synchronize()?;
@@ -75,13 +91,10 @@ impl Stream {
         self.device().call("releasing memory", || unsafe { sys::cuMemPoolTrimTo(pool, keep) })
     }
 
-    /// The bytes that this stream's pool holds now, and the most that it has held.
+    /// The most memory that this stream's pool has held.
     #[doc(hidden)]
-    pub fn reserved_bytes(&self) -> Result<(usize, usize)> {
-        Ok((
-            self.pool_bytes(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?,
-            self.pool_bytes(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH)?,
-        ))
+    pub fn peak_reserved_bytes(&self) -> Result<usize> {
+        self.pool_bytes(CUmemPool_attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH)
     }
 
     fn pool_bytes(&self, attribute: CUmemPool_attribute) -> Result<usize> {
@@ -109,7 +122,8 @@ fn create_pool(device: &Device) -> Result<sys::CUmemoryPool> {
         usage: 0,
         reserved: [0; _],
     };
-    let (mut pool, mut keep_everything) = (null_mut(), u64::MAX);
+    let mut pool = null_mut();
+    let mut keep_everything = u64::MAX;
     // SAFETY: writes one handle.
     device.call("creating a memory pool", || unsafe {
         sys::cuMemPoolCreate(&mut pool, &properties)

@@ -66,9 +66,11 @@ impl Surface {
     /// Waits for the stream and copies a box of `size` texels at `origin` to the host.
     pub fn read(&self, origin: [usize; 3], size: [usize; 3], target: &mut [u8]) -> Result<()> {
         let mut copy = self.copy_of(size, target.len())?;
-        (copy.srcMemoryType, copy.srcArray) = (CUmemorytype::CU_MEMORYTYPE_ARRAY, self.array);
-        [copy.srcXInBytes, copy.srcY, copy.srcZ] =
-            [origin[0].saturating_mul(self.texel_bytes), origin[1], origin[2]];
+        copy.srcMemoryType = CUmemorytype::CU_MEMORYTYPE_ARRAY;
+        copy.srcArray = self.array;
+        copy.srcXInBytes = origin[0].saturating_mul(self.texel_bytes);
+        copy.srcY = origin[1];
+        copy.srcZ = origin[2];
         copy.dstHost = target.as_mut_ptr().cast::<c_void>();
         self.run(&copy)
     }
@@ -76,9 +78,11 @@ impl Surface {
     /// Overwrites a box of `size` texels at `origin` from the host.
     pub fn write(&self, origin: [usize; 3], size: [usize; 3], source: &[u8]) -> Result<()> {
         let mut copy = self.copy_of(size, source.len())?;
-        (copy.dstMemoryType, copy.dstArray) = (CUmemorytype::CU_MEMORYTYPE_ARRAY, self.array);
-        [copy.dstXInBytes, copy.dstY, copy.dstZ] =
-            [origin[0].saturating_mul(self.texel_bytes), origin[1], origin[2]];
+        copy.dstMemoryType = CUmemorytype::CU_MEMORYTYPE_ARRAY;
+        copy.dstArray = self.array;
+        copy.dstXInBytes = origin[0].saturating_mul(self.texel_bytes);
+        copy.dstY = origin[1];
+        copy.dstZ = origin[2];
         copy.srcHost = source.as_ptr().cast::<c_void>();
         self.run(&copy)
     }

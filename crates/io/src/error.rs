@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use voxcarve_volume::{Cancelled, Grid, GridError, OutOfMemory};
 
-use crate::LabelTableError;
+use crate::formats::FORMATS;
+use crate::{LabelTableError, scan_endings};
 
 /// The result of reading or writing a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +27,11 @@ impl Error {
     pub fn is_cancelled(&self) -> bool {
         matches!(self.cause, Cause::Cancelled(_))
     }
+
+    /// Whether a format has found that the file is not one of its own.
+    pub(crate) fn is_other_format(&self) -> bool {
+        matches!(self.cause, Cause::UnknownFormat | Cause::Foreign { .. } | Cause::Folder)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,9 +44,9 @@ pub(crate) enum Cause {
     Empty,
     #[error("this is a folder, not a file")]
     Folder,
-    #[error("this is not a NIfTI or Analyze file")]
-    NotNifti,
-    #[error("this is {what}, not NIfTI; convert it with {how}")]
+    #[error("this is not a {} file", one_of(FORMATS.iter().map(|format| format.name())))]
+    UnknownFormat,
+    #[error("this is {what}, which cannot be opened; convert it with {how}")]
     Foreign { what: &'static str, how: &'static str },
     #[error("the other half of this pair, {}, is missing", .0.display())]
     MissingHalf(PathBuf),
@@ -70,12 +76,12 @@ pub(crate) enum Cause {
     Limit { what: &'static str, found: u128, limit: u64 },
     #[error(transparent)]
     OutOfMemory(#[from] OutOfMemory),
-    #[error("the name must end in .nii, .nii.gz, .hdr, .hdr.gz, .img or .img.gz")]
+    #[error("the name must end in {}", one_of(scan_endings().iter().copied()))]
     OutputName,
     #[error("the file changed on disk while it was being edited")]
     ChangedOnDisk,
     #[error("the voxels given for frame {0} do not have this file's size and type")]
-    ForeignFrame(usize),
+    MismatchedFrame(usize),
     #[error("the crop box holds no voxel")]
     EmptyCrop,
     #[error("the labels are on another grid: they have {labels}, and the scan has {scan}")]
@@ -84,6 +90,15 @@ pub(crate) enum Cause {
     NotLabels(String),
     #[error(transparent)]
     LabelTable(#[from] LabelTableError),
+}
+
+/// Joins words as in "a, b or c".
+fn one_of<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    match Vec::from_iter(words).as_slice() {
+        [] => String::new(),
+        [only] => (*only).to_owned(),
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
 }
 
 /// Names the file that a failure is about.

@@ -1,16 +1,18 @@
-use std::io::{self, Read};
+//! A scan as frames that can be edited in place.
+
 use std::path::Path;
 
 use voxcarve_volume::{OutOfMemory, Progress, Texels, Volume, VoxelType};
 
-use crate::disk::reader::Reader;
-use crate::disk::writer::{self, Edited};
 use crate::error::{At, Cause, Result};
+use crate::layout::Layout;
+use crate::reading::OpenFile;
+use crate::saving::{self, EditedFrames, Originals};
 use crate::{Header, Saved};
 
-/// A file's frames, to edit in place. Unlike [`NiftiFile`](crate::NiftiFile) it holds the voxels
-/// only once: where texels have lost bits, a save reads the original again.
-pub struct NiftiFrames {
+/// A file's frames, to edit in place. Unlike [`Scan`](crate::Scan), it holds the voxels only once.
+/// Where texels have less precision than the file, a save reads the file again.
+pub struct ScanFrames {
     /// Every frame, in order.
     pub frames: Vec<Volume>,
     header: Header,
@@ -18,30 +20,43 @@ pub struct NiftiFrames {
     view_only_reason: Option<String>,
 }
 
-impl NiftiFrames {
+impl ScanFrames {
     /// Reads a file. A pair opens by either name.
     pub fn open(path: impl AsRef<Path>, progress: &Progress) -> Result<Self> {
-        let reader = Reader::open(path.as_ref())?;
-        let (format, frame_voxels) =
-            (reader.header().format(), reader.header().grid().voxel_count());
-        let mut frames = blank_frames(reader.header()).at(path.as_ref())?;
-        let (size, mut done, mut view_only_reason) = (format.voxel_type.bytes(), 0, None);
-        let (header, on_disk) = reader.read_voxels(progress, |mut chunk| {
-            view_only_reason = view_only_reason.take().or_else(|| format.view_only_reason(chunk));
+        let file = OpenFile::open(path.as_ref())?;
+        let layout = file.layout().clone();
+        let frame_voxels = layout.grid.voxel_count();
+        let bytes_per_voxel = layout.bytes_per_voxel();
+        let mut frames = blank_frames(&layout).at(path.as_ref())?;
+        let mut voxels_read = 0;
+        let mut view_only_reason = None;
+        let (header, on_disk) = file.read_to_end(progress, |mut chunk| {
+            if view_only_reason.is_none() {
+                view_only_reason = layout.format.view_only_reason(chunk);
+            }
+            // A chunk can span several frames.
             while !chunk.is_empty() {
-                let (frame, first) = (done / frame_voxels, done % frame_voxels);
-                let (part, rest) = chunk.split_at(chunk.len().min((frame_voxels - first) * size));
-                format.read_into(part, &mut frames[frame], first);
-                (done, chunk) = (done + part.len() / size, rest);
+                let frame = voxels_read / frame_voxels;
+                let first = voxels_read % frame_voxels;
+                let bytes_left_in_frame = (frame_voxels - first) * bytes_per_voxel;
+                let (part, rest) = chunk.split_at(chunk.len().min(bytes_left_in_frame));
+                layout.format.read_into(part, &mut frames[frame], first);
+                voxels_read += part.len() / bytes_per_voxel;
+                chunk = rest;
             }
         })?;
-        let frames = frames.into_iter().map(|texels| header.volume(texels)).collect();
+        let frames = frames.into_iter().map(|texels| layout.volume(texels)).collect();
         Ok(Self { frames, header, on_disk, view_only_reason })
     }
 
-    /// All but the voxels.
+    /// Everything but the voxels.
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// The files that were opened.
+    pub fn on_disk(&self) -> &Saved {
+        &self.on_disk
     }
 
     /// Why its voxels can be shown but not edited, if that is so.
@@ -54,31 +69,36 @@ impl NiftiFrames {
         self.header = self.header.without_text();
     }
 
-    /// Writes the file as [`NiftiFile::save`](crate::NiftiFile::save) would with every frame given.
+    /// Writes the file as [`Scan::save`](crate::Scan::save) would with every frame given.
     pub fn save(&self, path: impl AsRef<Path>, progress: &Progress) -> Result<Saved> {
         let path = path.as_ref();
         if self.frames.len() < self.header.frame_count() {
-            return Err(Cause::ForeignFrame(self.frames.len())).at(path);
+            return Err(Cause::MismatchedFrame(self.frames.len())).at(path);
         }
-        let edited = Edited::new(&self.header, self.frames.iter().enumerate()).at(path)?;
-        writer::save(path, &self.header, self.originals()?, &edited, progress)
+        let frames = self.frames.iter().enumerate();
+        let edited = EditedFrames::new(self.header.layout(), frames).at(path)?;
+        saving::save(path, &self.header, self.originals()?, edited, progress)
     }
 
-    fn originals(&self) -> Result<Box<dyn Read + Send>> {
-        if self.view_only_reason.is_none() && self.header.format().voxel_type != VoxelType::F64 {
-            return Ok(Box::new(io::repeat(0)));
+    fn originals(&self) -> Result<Originals<'static>> {
+        let texels_are_exact =
+            self.view_only_reason.is_none() && self.header.format().voxel_type != VoxelType::F64;
+        if texels_are_exact {
+            return Ok(Originals::NotNeeded);
         }
-        let reader = Reader::open(self.on_disk.path())?;
+        let file = OpenFile::open(self.on_disk.path())?;
         if self.on_disk.changed_on_disk() {
             return Err(Cause::ChangedOnDisk).at(self.on_disk.path());
         }
-        Ok(Box::new(reader.into_voxels()))
+        Ok(Originals::OnDisk(file.into_reader()))
     }
 }
 
-fn blank_frames(header: &Header) -> Result<Vec<Texels>, OutOfMemory> {
-    let (count, encoding) = (header.grid().voxel_count(), header.format().voxel_type.encoding());
-    // The system judges each request alone, and would grant many frames that do not fit together.
-    std::hint::black_box(Texels::try_zeroed(encoding, count * header.frame_count())?);
-    (0..header.frame_count()).map(|_| Texels::try_zeroed(encoding, count)).collect()
+fn blank_frames(layout: &Layout) -> Result<Vec<Texels>, OutOfMemory> {
+    let frame_voxels = layout.grid.voxel_count();
+    let encoding = layout.format.voxel_type.encoding();
+    // The system judges each request alone, and would grant many frames that do not fit together,
+    // so the total is requested first.
+    std::hint::black_box(Texels::try_zeroed(encoding, frame_voxels * layout.frame_count())?);
+    (0..layout.frame_count()).map(|_| Texels::try_zeroed(encoding, frame_voxels)).collect()
 }

@@ -1,31 +1,36 @@
-//! Byte-exact NIfTI reading and writing, label tables and mesh files, for the `voxcarve` program.
-//! It has no stable API.
+//! Byte-exact reading and writing of scans, label files and label tables, for the `voxcarve`
+//! program. It has no stable API.
 //!
-//! A save is the bytes that were opened with the edited voxels patched in, so the header, the
-//! extensions, the byte order and every other voxel survive it.
+//! Nothing public here belongs to one file format. Each format is a private module under
+//! `formats`. Where the format allows it, a save is the bytes that were opened with the edited
+//! voxels patched in, so the header, the byte order and every other voxel survive it.
 
 #![doc(hidden)]
 
 mod disk;
 mod error;
-mod file;
+mod formats;
 mod frames;
 mod header;
 mod labels;
-pub mod mesh;
-mod statistics;
+mod layout;
+mod metadata;
+mod names;
+mod reading;
+mod saved;
+mod saving;
+mod scan;
 mod text;
 
 pub use disk::atomic::write_atomically;
-pub use disk::names::{label_names_path, nifti_stem, overwrites, resolved_files};
-pub use disk::saved::Saved;
-pub use disk::writer::check_savable;
 pub use error::{Error, Result};
-pub use file::NiftiFile;
-pub use frames::NiftiFrames;
-pub use header::{Extension, Header, HeaderText};
-pub use labels::{
-    LabelFile, LabelStats, LabelStyle, LabelTable, LabelTableError, label_stats, label_stats_csv,
-};
-pub use statistics::Statistics;
+pub use formats::scan_endings;
+pub use frames::ScanFrames;
+pub use header::Header;
+pub use labels::{LabelFile, LabelStyle, LabelTable, LabelTableError};
+pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
+pub use names::{label_names_path, overwrites, resolved_files, scan_stem};
+pub use saved::Saved;
+pub use saving::check_savable;
+pub use scan::Scan;
 pub use text::read_text;

@@ -14,13 +14,13 @@ pub enum Error {
     /// The journal, or a record given to it, contradicts the scan.
     #[error("the journal does not fit the scan's grid and voxel type")]
     DoesNotFit,
-    /// The last save is no longer what the edits were made to.
+    /// The file that the edits were made to has other contents now.
     #[error("{} has changed since the unsaved edits were made to it", .0.display())]
     ChangedSince(PathBuf),
     /// The last save cannot be opened.
     #[error(transparent)]
     File(#[from] voxcarve_io::Error),
-    /// The writer is gone.
+    /// The thread that writes the journal has ended.
     #[error("the journal's thread has stopped")]
     Stopped,
 }

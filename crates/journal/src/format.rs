@@ -3,11 +3,11 @@
 //! ```text
 //! journal = "VOXCARVE JOURNAL" version block(preamble as JSON) record*
 //! record  = block(entry*) brick*      one gesture; each brick is an LZ4 block of texels
-//! entry   = plane brick length crc    the plane is a frame, or all ones for the labels
+//! entry   = plane brick length crc    the plane is a frame, or u32::MAX for the labels
 //! block   = length crc bytes
 //! ```
 //!
-//! The notes, as JSON, take the place of the labels' brick number all ones.
+//! The notes are JSON, and are stored as if they were brick u32::MAX of the labels.
 //!
 //! Each brick has its own CRC, so that one can be overwritten with zeros when a later record
 //! replaces it, and its record still be read.
@@ -20,12 +20,17 @@ use crate::preamble::Preamble;
 
 const MAGIC: &[u8; 16] = b"VOXCARVE JOURNAL";
 const VERSION: u32 = 1;
-const LABELS: u32 = u32::MAX;
+const LABELS_PLANE: u32 = u32::MAX;
 const ENTRY_BYTES: usize = 16;
 
-pub(crate) type BrickKey = (Plane, u32);
+/// Keys sort by frame, with the labels last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BrickKey {
+    pub plane: Plane,
+    pub brick: u32,
+}
 
-pub(crate) const NOTES: BrickKey = (Plane::Labels, u32::MAX);
+pub(crate) const NOTES: BrickKey = BrickKey { plane: Plane::Labels, brick: u32::MAX };
 
 pub(crate) fn write_preamble(out: &mut impl Write, preamble: &Preamble) -> io::Result<()> {
     out.write_all(MAGIC)?;
@@ -36,7 +41,8 @@ pub(crate) fn write_preamble(out: &mut impl Write, preamble: &Preamble) -> io::R
 pub(crate) fn read_preamble(input: &mut impl Read) -> io::Result<Preamble> {
     let mut magic = [0; MAGIC.len()];
     input.read_exact(&mut magic)?;
-    if (&magic, read_number(input)?) != (MAGIC, VERSION) {
+    let version = read_number(input)?;
+    if &magic != MAGIC || version != VERSION {
         return Err(io::Error::other(format!("it is not a journal of version {VERSION}")));
     }
     Ok(serde_json::from_slice(&read_block(input)?)?)
@@ -47,11 +53,17 @@ pub(crate) fn write_entries<'a>(
     out: &mut impl Write,
     bricks: impl Iterator<Item = (BrickKey, &'a [u8])>,
 ) -> io::Result<()> {
-    let entry = |((plane, brick), packed): (BrickKey, &[u8])| {
-        let plane = if let Plane::Frame(frame) = plane { frame as u32 } else { LABELS };
-        [plane, brick, packed.len() as u32, crc32fast::hash(packed)]
-    };
-    write_block(out, &bricks.flat_map(entry).flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+    let mut entries = Vec::new();
+    for (key, compressed) in bricks {
+        let plane = match key.plane {
+            Plane::Frame(frame) => frame as u32,
+            Plane::Labels => LABELS_PLANE,
+        };
+        for number in [plane, key.brick, compressed.len() as u32, crc32fast::hash(compressed)] {
+            entries.extend(number.to_le_bytes());
+        }
+    }
+    write_block(out, &entries)
 }
 
 /// Bricks by key; `None` where the bytes are missing or fail their CRC.
@@ -65,24 +77,27 @@ pub(crate) struct Contents<'a> {
 }
 
 pub(crate) fn read_records(mut rest: &[u8]) -> Contents<'_> {
-    let (mut latest, mut last, mut is_torn) = (Record::new(), Record::new(), false);
+    // The last record is kept apart from the earlier ones until it is known to be whole.
+    let mut latest = Record::new();
+    let mut last_record = Record::new();
+    let mut is_torn = false;
     while !rest.is_empty() {
-        latest.extend(std::mem::take(&mut last));
+        latest.extend(std::mem::take(&mut last_record));
         let Ok(record) = read_record(&mut rest) else {
             is_torn = true;
             break;
         };
-        last = record;
+        last_record = record;
     }
     // A crash can tear the last record, but bricks are wiped only once their successors are on
     // disk: if the earlier records are whole, they are the state before that gesture.
     let is_whole = |record: &Record| record.values().all(Option::is_some);
-    if !is_whole(&last) && is_whole(&latest) && !latest.is_empty() {
+    if !is_whole(&last_record) && is_whole(&latest) && !latest.is_empty() {
         is_torn = true;
     } else {
-        latest.extend(last);
+        latest.extend(last_record);
     }
-    let lost = latest.values().filter(|packed| packed.is_none()).count();
+    let lost = latest.values().filter(|compressed| compressed.is_none()).count();
     let warning = match lost {
         0 => is_torn.then(|| "The last edit was only partly recorded, and is left out.".into()),
         _ => Some(format!(
@@ -90,22 +105,24 @@ pub(crate) fn read_records(mut rest: &[u8]) -> Contents<'_> {
             latest.len()
         )),
     };
-    let bricks = latest.into_iter().filter_map(|(key, packed)| Some((key, packed?))).collect();
+    let bricks =
+        latest.into_iter().filter_map(|(key, compressed)| Some((key, compressed?))).collect();
     Contents { bricks, warning }
 }
 
 fn read_record<'a>(rest: &mut &'a [u8]) -> io::Result<Record<'a>> {
     let entries = read_block(rest)?;
     if entries.is_empty() {
-        // Zeros, which a power cut can leave, spell an empty block with a valid CRC.
+        // Zeros, which a power cut can leave, read as an empty block with a valid CRC.
         return Err(io::ErrorKind::InvalidData.into());
     }
     let read_brick = |entry: &[u8; ENTRY_BYTES]| {
         let [plane, brick, length, crc] =
             std::array::from_fn(|field| u32::from_le_bytes(entry.as_chunks().0[field]));
-        let plane = if plane == LABELS { Plane::Labels } else { Plane::Frame(plane as usize) };
-        let packed = rest.split_off(..rest.len().min(length as usize));
-        ((plane, brick), packed.filter(|packed| has_crc(packed, crc)))
+        let plane =
+            if plane == LABELS_PLANE { Plane::Labels } else { Plane::Frame(plane as usize) };
+        let compressed = rest.split_off(..rest.len().min(length as usize));
+        (BrickKey { plane, brick }, compressed.filter(|compressed| has_crc(compressed, crc)))
     };
     Ok(entries.as_chunks().0.iter().map(read_brick).collect())
 }
@@ -117,9 +134,11 @@ fn write_block(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn read_block(input: &mut impl Read) -> io::Result<Vec<u8>> {
-    let (length, crc, mut bytes) = (read_number(input)?, read_number(input)?, Vec::new());
-    if input.take(length.into()).read_to_end(&mut bytes)? < length as usize || !has_crc(&bytes, crc)
-    {
+    let length = read_number(input)?;
+    let crc = read_number(input)?;
+    let mut bytes = Vec::new();
+    input.take(length.into()).read_to_end(&mut bytes)?;
+    if bytes.len() < length as usize || !has_crc(&bytes, crc) {
         return Err(io::Error::other("it is damaged"));
     }
     Ok(bytes)

@@ -8,14 +8,14 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use voxcarve_io::{NiftiFile, Saved};
+use voxcarve_io::{Saved, Scan};
 use voxcarve_volume::{Progress, Texels};
 
 use crate::format::{BrickKey, NOTES};
 use crate::preamble::{LastSave, Preamble};
 use crate::recovery::{Recovered, brick_bytes, recover};
 use crate::store::Store;
-use crate::{Error, Notes, Plane};
+use crate::{Error, Layer, Notes, Plane};
 
 /// The new contents of some bricks of one plane.
 #[derive(Clone, Debug)]
@@ -28,51 +28,59 @@ pub struct Bricks {
     pub texels: Texels,
 }
 
-/// The moment at which a save took its snapshot. The saving thread reports through it, so that the
-/// journal never names a file's old contents for longer than it must.
+/// The moment at which a save took its snapshot. The saving thread reports through it as soon as a
+/// file is written, so that a crash seldom finds the journal referring to that file's old contents.
 pub struct Mark {
-    records: u64,
-    tasks: Sender<Option<Task>>,
+    /// How many records had been made by then.
+    record_count: u64,
+    messages: Sender<Message>,
 }
 
 impl Mark {
     /// The scan, as it was at this moment, is now in this file.
     pub fn scan_saved(&self, saved: &Saved) {
         let save = LastSave::of(saved);
-        self.rebase(false, |preamble| preamble.scan = Some(save));
+        self.layer_saved(Layer::Scan, |preamble| preamble.scan = Some(save));
     }
 
     /// The labels, as they were at this moment, are those of this file, or with `None` empty.
     pub fn labels_saved(&self, saved: Option<&Saved>) {
         let save = saved.map(LastSave::of);
-        self.rebase(true, |preamble| preamble.labels = save);
+        self.layer_saved(Layer::Labels, |preamble| preamble.labels = save);
     }
 
-    fn rebase(&self, labels: bool, name_file: impl FnOnce(&mut Preamble) + Send + 'static) {
-        let records = self.records;
-        // A journal that has stopped says so at its next record.
-        let _ = self.tasks.send(Some(Box::new(move |writer| {
+    /// Names the layer's new file in the preamble, and drops the bricks that the file holds.
+    fn layer_saved(&self, layer: Layer, name_file: impl FnOnce(&mut Preamble) + Send + 'static) {
+        let record_count = self.record_count;
+        let task = move |writer: &mut Writer| {
             name_file(&mut writer.store.preamble);
-            writer.write(|store| store.forget(labels, records));
-        })));
+            writer.write(|store| store.forget(layer, record_count));
+        };
+        // A journal that has stopped says so at its next record.
+        let _ = self.messages.send(Message::Run(Box::new(task)));
     }
 }
 
 /// Records unsaved work. Dropping it leaves the file, as a crash would; [`close`](Self::close)
 /// removes it.
 pub struct Journal {
-    /// `None` ends the thread.
-    tasks: Sender<Option<Task>>,
+    messages: Sender<Message>,
     thread: Option<thread::JoinHandle<()>>,
-    records: AtomicU64,
+    record_count: AtomicU64,
     error: Arc<Mutex<Option<Error>>>,
 }
 
-type Task = Box<dyn FnOnce(&mut Writer) + Send>;
+/// What the journal's thread is asked to do.
+enum Message {
+    Run(Box<dyn FnOnce(&mut Writer) + Send>),
+    /// A [`Mark`] may outlive its journal, so the thread cannot wait for the channel to close.
+    Stop,
+}
 
+/// The state of the journal's thread.
 struct Writer {
     store: Store,
-    scan: NiftiFile,
+    scan: Scan,
     error: Arc<Mutex<Option<Error>>>,
     is_failing: bool,
 }
@@ -80,15 +88,18 @@ struct Writer {
 impl Journal {
     /// A journal of changes to `scan` and to the labels in a file, if there is one. Nothing is
     /// written to `folder` until the first record.
-    pub fn start(folder: &Path, scan: &NiftiFile, labels: Option<&Saved>) -> Self {
-        let (store, error) = (Store::new(folder, Preamble::new(scan, labels)), Arc::default());
+    pub fn start(folder: &Path, scan: &Scan, labels: Option<&Saved>) -> Self {
+        let store = Store::new(folder, Preamble::new(scan, labels));
+        let error = Arc::default();
         let mut writer =
             Writer { store, scan: scan.clone(), error: Arc::clone(&error), is_failing: false };
-        let (tasks, inbox) = channel::<Option<Task>>();
+        let (messages, inbox) = channel();
         let thread = thread::spawn(move || {
-            inbox.into_iter().map_while(|task| task).for_each(|task| task(&mut writer))
+            while let Ok(Message::Run(task)) = inbox.recv() {
+                task(&mut writer);
+            }
         });
-        Self { tasks, thread: Some(thread), records: AtomicU64::new(0), error }
+        Self { messages, thread: Some(thread), record_count: AtomicU64::new(0), error }
     }
 
     /// Records one gesture, undo or redo, which is recovered whole or not at all. Returns at once.
@@ -98,17 +109,20 @@ impl Journal {
 
     /// As [`Self::record`], with the bricks fetched on the journal's thread. `None` records nothing.
     pub fn record_later(&self, fetch: impl FnOnce() -> Option<Vec<Bricks>> + Send + 'static) {
-        let number = self.records.fetch_add(1, Relaxed);
-        self.send(move |writer| match fetch().map(|changes| pack(&writer.scan, changes)) {
-            Some(Some(bricks)) => writer.write(|store| store.record(number, bricks)),
-            Some(None) => writer.report(Error::DoesNotFit),
-            None => {}
+        let number = self.record_count.fetch_add(1, Relaxed);
+        self.send(move |writer| {
+            let Some(changes) = fetch() else { return };
+            match compress(&writer.scan, changes) {
+                Some(bricks) => writer.write(|store| store.record(number, bricks)),
+                None => writer.report(Error::DoesNotFit),
+            }
         });
     }
 
     /// Replaces the notes. No save changes them.
     pub fn note(&self, notes: &Notes) {
-        let json = serde_json::to_vec(notes).ok().filter(|_| *notes != Notes::default());
+        let is_empty = *notes == Notes::default();
+        let json = if is_empty { None } else { serde_json::to_vec(notes).ok() };
         self.send(|writer| match json {
             Some(json) => writer.write(|store| store.record(0, [(NOTES, json)].into())),
             None => writer.write(Store::forget_notes),
@@ -117,7 +131,7 @@ impl Journal {
 
     /// Take this with the snapshot for a save.
     pub fn mark(&self) -> Mark {
-        Mark { records: self.records.load(Relaxed), tasks: self.tasks.clone() }
+        Mark { record_count: self.record_count.load(Relaxed), messages: self.messages.clone() }
     }
 
     /// A failure that the user has not been told of. One that keeps recurring is given once.
@@ -127,14 +141,14 @@ impl Journal {
 
     /// Waits for the records so far, and says whether they are all on disk.
     pub fn flush(&self) -> bool {
-        self.ask(|writer| !writer.is_failing).unwrap_or(false)
+        self.run_and_wait(|writer| !writer.is_failing).unwrap_or(false)
     }
 
     /// The last save with every record applied, for when the editor's own voxels are lost. It works
     /// even if the journal's file could not be written.
     pub fn read_back(&self, progress: &Progress) -> Result<Recovered, Error> {
         let progress = progress.clone();
-        self.ask(move |Writer { store, scan, .. }| {
+        self.run_and_wait(move |Writer { store, scan, .. }| {
             recover(&store.preamble, store.bricks(), scan, &progress)
         })?
     }
@@ -145,14 +159,15 @@ impl Journal {
     }
 
     fn send(&self, task: impl FnOnce(&mut Writer) + Send + 'static) {
-        if self.tasks.send(Some(Box::new(task))).is_err()
+        if self.messages.send(Message::Run(Box::new(task))).is_err()
             && let Ok(mut error) = self.error.lock()
         {
             *error = Some(Error::Stopped);
         }
     }
 
-    fn ask<T: Send + 'static>(
+    /// Runs a task after those already sent, and waits for its result.
+    fn run_and_wait<T: Send + 'static>(
         &self,
         task: impl FnOnce(&mut Writer) -> T + Send + 'static,
     ) -> Result<T, Error> {
@@ -164,8 +179,12 @@ impl Journal {
 
 impl Drop for Journal {
     fn drop(&mut self) {
-        let _ = self.tasks.send(None);
-        let _ = self.thread.take().map(thread::JoinHandle::join);
+        let _ = self.messages.send(Message::Stop);
+        if let Some(thread) = self.thread.take()
+            && thread.join().is_err()
+        {
+            log::info!("the journal's thread had panicked");
+        }
     }
 }
 
@@ -173,30 +192,39 @@ impl Writer {
     fn write(&mut self, write: impl FnOnce(&mut Store) -> io::Result<()>) {
         let written = write(&mut self.store);
         let was_failing = std::mem::replace(&mut self.is_failing, written.is_err());
-        if let (Err(error), false) = (written, was_failing) {
-            self.report(Error::Write(self.store.path().to_owned(), error));
+        match written {
+            Err(error) if was_failing => {
+                log::debug!("the journal still cannot be written: {error}")
+            }
+            Err(error) => self.report(Error::Write(self.store.path().to_owned(), error)),
+            Ok(()) if was_failing => log::info!("the journal can be written again"),
+            Ok(()) => {}
         }
     }
 
     fn report(&self, error: Error) {
+        log::info!("{error}");
         if let Ok(mut slot) = self.error.lock() {
             *slot = Some(error);
         }
     }
 }
 
-/// Compresses each brick, unless they do not fit the scan.
-fn pack(scan: &NiftiFile, changes: Vec<Bricks>) -> Option<BTreeMap<BrickKey, Vec<u8>>> {
-    let mut packed = BTreeMap::new();
+/// Compresses each brick. Returns `None` if they do not fit the scan.
+fn compress(scan: &Scan, changes: Vec<Bricks>) -> Option<BTreeMap<BrickKey, Vec<u8>>> {
+    let mut by_key = BTreeMap::new();
     for Bricks { plane, bricks, texels } in changes {
         let mut rest = texels.as_bytes();
         for brick in bricks {
-            let bytes = rest.split_off(..brick_bytes(scan, (plane, brick))?)?;
+            let key = BrickKey { plane, brick };
+            let bytes = rest.split_off(..brick_bytes(scan, key)?)?;
             let mut compressed = lz4_flex::block::compress(bytes);
             compressed.shrink_to_fit();
-            packed.insert((plane, brick), compressed);
+            by_key.insert(key, compressed);
         }
-        rest.is_empty().then_some(())?;
+        if !rest.is_empty() {
+            return None;
+        }
     }
-    Some(packed)
+    Some(by_key)
 }

@@ -23,6 +23,15 @@ pub use journal::{Bricks, Journal, Mark};
 pub use notes::Notes;
 pub use recovery::Recovered;
 
+/// One of the two things that are saved to files of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    /// All frames of the scan.
+    Scan,
+    /// The labels.
+    Labels,
+}
+
 /// One array of voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Plane {
@@ -30,4 +39,13 @@ pub enum Plane {
     Frame(usize),
     /// The label layer.
     Labels,
+}
+
+impl Plane {
+    fn layer(self) -> Layer {
+        match self {
+            Self::Frame(_) => Layer::Scan,
+            Self::Labels => Layer::Labels,
+        }
+    }
 }

@@ -2,35 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use voxcarve_io::{LabelFile, NiftiFile};
+use voxcarve_io::{LabelFile, Scan};
 use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume};
 
 use crate::format::{BrickKey, NOTES};
 use crate::preamble::Preamble;
-use crate::{Error, Notes, Plane};
+use crate::{Error, Layer, Notes, Plane};
 
-type Packed<'a> = BTreeMap<BrickKey, &'a [u8]>;
+type CompressedBricks<'a> = BTreeMap<BrickKey, &'a [u8]>;
 
 /// The voxels and labels as they were after the last recorded gesture.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Recovered {
-    /// The frames that differ from the scan that is open, as `NiftiFile::save` takes them.
+    /// The frames that differ from the scan that is open, as `Scan::save` takes them.
     pub frames: Vec<(usize, Volume)>,
     /// The label layer, if there was one, and the file to save it through.
     pub labels: Option<(LabelFile, Volume)>,
     /// The rest of the work.
     pub notes: Notes,
-    /// Whether the scan's last save is gone or changed, so that `frames` is not the work.
+    /// Whether the scan's last save is gone or changed, so that its edits are not in `frames`.
     pub lacks_scan: bool,
-    /// The same for the labels.
+    /// Whether the labels' last save is gone or changed, so that `labels` is `None`.
     pub lacks_labels: bool,
     /// What could not be recovered, in sentences for the user.
     pub warnings: Vec<String>,
 }
 
 /// The size of a brick's texels, if the scan has that brick.
-pub(crate) fn brick_bytes(scan: &NiftiFile, (plane, brick): BrickKey) -> Option<usize> {
+pub(crate) fn brick_bytes(scan: &Scan, BrickKey { plane, brick }: BrickKey) -> Option<usize> {
     let encoding = match plane {
         Plane::Frame(frame) => (frame < scan.frame_count()).then(|| scan.encoding())?,
         Plane::Labels => Encoding::U16,
@@ -40,31 +40,33 @@ pub(crate) fn brick_bytes(scan: &NiftiFile, (plane, brick): BrickKey) -> Option<
         .then(|| bricks.bounds(brick).voxel_count() * encoding.texel_bytes())
 }
 
-/// Each layer stands alone, since a crash can fall between the saves of the two. It is an error only
+/// Recovers each layer separately, since a crash can fall between the saves of the two. It fails only
 /// if no edit at all can be recovered.
 pub(crate) fn recover(
     preamble: &Preamble,
-    mut packed: Packed,
-    scan: &NiftiFile,
+    mut compressed: CompressedBricks,
+    scan: &Scan,
     progress: &Progress,
 ) -> Result<Recovered, Error> {
-    let notes = packed.remove(&NOTES).map(serde_json::from_slice).transpose();
-    let (mut notes, packed): (Notes, _) =
-        (notes.map_err(|_| Error::DoesNotFit)?.unwrap_or_default(), &packed);
+    let mut notes = match compressed.remove(&NOTES) {
+        Some(json) => serde_json::from_slice(json).map_err(|_| Error::DoesNotFit)?,
+        None => Notes::default(),
+    };
     if preamble.dims != scan.grid().dims() {
         return Err(scan.path().map_or(Error::DoesNotFit, |path| Error::ChangedSince(path.into())));
     }
-    let has_labels = packed.keys().next_back().is_some_and(|key| key.0 == Plane::Labels);
-    let has_frames = packed.keys().next().is_some_and(|key| key.0 != Plane::Labels);
-    let frames = last_save(preamble, scan, &progress.stage(0, 2)).and_then(|saved| {
-        let was_cleared =
-            |saved: &NiftiFile| scan.header().has_text() && !saved.header().has_text();
+    let has_labels = compressed.keys().any(|key| key.plane.layer() == Layer::Labels);
+    let has_frames = compressed.keys().any(|key| key.plane.layer() == Layer::Scan);
+    let frames = open_last_save(preamble, scan, &progress.stage(0, 2)).and_then(|saved| {
+        let was_cleared = |saved: &Scan| scan.header().has_text() && !saved.header().has_text();
         notes.clears_header |= saved.as_ref().is_some_and(was_cleared);
-        frames(saved.as_ref(), packed, scan)
+        recover_frames(saved.as_ref(), &compressed, scan)
     });
-    let labels = (has_labels || preamble.labels.is_some())
-        .then(|| labels(preamble, packed, scan, &progress.stage(1, 2)))
-        .transpose();
+    let labels = if has_labels || preamble.labels.is_some() {
+        recover_labels(preamble, &compressed, scan, &progress.stage(1, 2)).map(Some)
+    } else {
+        Ok(None)
+    };
     let is_cancelled = |error: &Error| matches!(error, Error::File(error) if error.is_cancelled());
     let rest = Recovered { notes, ..Recovered::default() };
     match (frames, labels) {
@@ -81,41 +83,44 @@ pub(crate) fn recover(
     }
 }
 
-/// The file that the scan's bricks are changes to, unless that is `scan` itself.
-fn last_save(
+/// Opens the file that the scan's bricks apply to. Returns `None` if that is `scan` itself.
+fn open_last_save(
     preamble: &Preamble,
-    scan: &NiftiFile,
+    scan: &Scan,
     progress: &Progress,
-) -> Result<Option<NiftiFile>, Error> {
-    let Some(save) = preamble.scan.as_ref().filter(|save| !save.is(scan.on_disk())) else {
+) -> Result<Option<Scan>, Error> {
+    let Some(save) = preamble.scan.as_ref().filter(|save| !save.matches(scan.on_disk())) else {
         return Ok(None);
     };
-    let file = NiftiFile::open(save.name.path(), progress)?;
-    if save.is(file.on_disk()) {
+    let file = Scan::open(save.name.path(), progress)?;
+    if save.matches(file.on_disk()) {
         Ok(Some(file))
     } else {
         Err(Error::ChangedSince(save.name.path().into()))
     }
 }
 
-fn frames(
-    saved: Option<&NiftiFile>,
-    packed: &Packed,
-    scan: &NiftiFile,
+fn recover_frames(
+    saved: Option<&Scan>,
+    compressed: &CompressedBricks,
+    scan: &Scan,
 ) -> Result<Vec<(usize, Volume)>, Error> {
     let base = saved.unwrap_or(scan);
-    let layout = |file: &NiftiFile| (file.grid().dims(), file.frame_count(), file.encoding());
-    let past_last_frame = (Plane::Frame(scan.frame_count()), 0)..(Plane::Labels, 0);
-    if layout(base) != layout(scan) || packed.range(past_last_frame).next().is_some() {
+    let has_same_layout = base.grid().dims() == scan.grid().dims()
+        && base.frame_count() == scan.frame_count()
+        && base.encoding() == scan.encoding();
+    let is_past_last_frame =
+        |key: &BrickKey| matches!(key.plane, Plane::Frame(frame) if frame >= scan.frame_count());
+    if !has_same_layout || compressed.keys().any(is_past_last_frame) {
         return Err(Error::DoesNotFit);
     }
     let mut frames = Vec::new();
     for frame in 0..scan.frame_count() {
         let plane = Plane::Frame(frame);
-        if saved.is_none() && bricks_of(packed, plane).next().is_none() {
+        if saved.is_none() && bricks_of(compressed, plane).next().is_none() {
             continue;
         }
-        let texels = overlaid(base.frame_texels(frame), packed, plane, scan)?;
+        let texels = overlaid(base.frame_texels(frame), compressed, plane, scan)?;
         if texels != scan.frame_texels(frame) {
             let volume = Volume::new(*scan.grid(), scan.encoding(), scan.scaling(), texels);
             frames.push((frame, volume.map_err(|_| Error::DoesNotFit)?));
@@ -124,39 +129,48 @@ fn frames(
     Ok(frames)
 }
 
-fn labels(
+fn recover_labels(
     preamble: &Preamble,
-    packed: &Packed,
-    scan: &NiftiFile,
+    compressed: &CompressedBricks,
+    scan: &Scan,
     progress: &Progress,
 ) -> Result<(LabelFile, Volume), Error> {
     let (file, labels) = match &preamble.labels {
-        Some(save) => Some(LabelFile::open(save.name.path(), scan.grid(), progress)?)
-            .filter(|(file, _)| save.is(file.on_disk()))
-            .ok_or_else(|| Error::ChangedSince(save.name.path().into()))?,
+        Some(save) => {
+            let (file, labels) = LabelFile::open(save.name.path(), scan.grid(), progress)?;
+            if !save.matches(file.on_disk()) {
+                return Err(Error::ChangedSince(save.name.path().into()));
+            }
+            (file, labels)
+        }
         None => (LabelFile::new(scan.header()), vec![0; scan.grid().voxel_count()]),
     };
-    let texels = overlaid(labels.into(), packed, Plane::Labels, scan)?;
+    let texels = overlaid(labels.into(), compressed, Plane::Labels, scan)?;
     let layer = Volume::new(*scan.grid(), Encoding::U16, Scaling::IDENTITY, texels);
     Ok((file, layer.map_err(|_| Error::DoesNotFit)?))
 }
 
-fn bricks_of<'a>(packed: &'a Packed, plane: Plane) -> impl Iterator<Item = (u32, &'a [u8])> {
-    packed.range((plane, 0)..=(plane, u32::MAX)).map(|(key, packed)| (key.1, *packed))
+fn bricks_of<'a>(
+    compressed: &'a CompressedBricks,
+    plane: Plane,
+) -> impl Iterator<Item = (BrickKey, &'a [u8])> {
+    let keys = BrickKey { plane, brick: 0 }..=BrickKey { plane, brick: u32::MAX };
+    compressed.range(keys).map(|(key, bytes)| (*key, *bytes))
 }
 
+/// `texels` with the bricks of one plane written over them.
 fn overlaid(
     mut texels: Texels,
-    packed: &Packed,
+    compressed: &CompressedBricks,
     plane: Plane,
-    scan: &NiftiFile,
+    scan: &Scan,
 ) -> Result<Texels, Error> {
-    for (brick, packed) in bricks_of(packed, plane) {
-        let mut bytes = vec![0; brick_bytes(scan, (plane, brick)).ok_or(Error::DoesNotFit)?];
-        if lz4_flex::block::decompress_into(packed, &mut bytes).ok() != Some(bytes.len()) {
+    for (key, block) in bricks_of(compressed, plane) {
+        let mut bytes = vec![0; brick_bytes(scan, key).ok_or(Error::DoesNotFit)?];
+        if lz4_flex::block::decompress_into(block, &mut bytes).ok() != Some(bytes.len()) {
             return Err(Error::DoesNotFit);
         }
-        texels.write_box(scan.grid().dims(), &scan.grid().bricks().bounds(brick), &bytes);
+        texels.write_box(scan.grid().dims(), &scan.grid().bricks().bounds(key.brick), &bytes);
     }
     Ok(texels)
 }

@@ -12,19 +12,20 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::Plane;
+use crate::Layer;
 use crate::format::{self, BrickKey, NOTES};
 use crate::preamble::Preamble;
 
 pub(crate) const EXTENSION: &str = "journal";
 
-/// Waste that is never worth rewriting the file for.
+/// The file is not rewritten to reclaim fewer bytes than this.
 const SLACK_BYTES: u64 = 1 << 20;
 
 struct Brick {
-    packed: Vec<u8>,
+    compressed: Vec<u8>,
     /// The number of the record that brought it.
     record: u64,
+    /// Where it is in the file.
     offset: u64,
 }
 
@@ -32,10 +33,12 @@ pub(crate) struct Store {
     pub preamble: Preamble,
     path: PathBuf,
     bricks: BTreeMap<BrickKey, Brick>,
+    /// The total size of `bricks`.
     live_bytes: u64,
-    /// Locked for as long as this viewer lives.
+    /// Locked for as long as this viewer runs.
     file: Option<File>,
-    is_mirrored: bool,
+    /// Whether the file holds exactly `bricks`, so that the next record can be appended.
+    is_file_current: bool,
 }
 
 impl Store {
@@ -48,7 +51,7 @@ impl Store {
             bricks: BTreeMap::new(),
             live_bytes: 0,
             file: None,
-            is_mirrored: false,
+            is_file_current: false,
         }
     }
 
@@ -57,7 +60,7 @@ impl Store {
     }
 
     pub fn bricks(&self) -> BTreeMap<BrickKey, &[u8]> {
-        self.bricks.iter().map(|(key, brick)| (*key, brick.packed.as_slice())).collect()
+        self.bricks.iter().map(|(key, brick)| (*key, brick.compressed.as_slice())).collect()
     }
 
     pub fn record(&mut self, record: u64, bricks: BTreeMap<BrickKey, Vec<u8>>) -> io::Result<()> {
@@ -65,17 +68,19 @@ impl Store {
             return Ok(());
         }
         let keys: Vec<BrickKey> = bricks.keys().copied().collect();
-        let (mut replaced, mut added_bytes) = (Vec::new(), 0);
-        for (key, packed) in bricks {
-            added_bytes += packed.len() as u64;
-            if let Some(old) = self.bricks.insert(key, Brick { packed, record, offset: 0 }) {
-                self.live_bytes -= old.packed.len() as u64;
-                replaced.push(old.offset..old.offset + old.packed.len() as u64);
+        let mut replaced = Vec::new();
+        let mut added_bytes = 0;
+        for (key, compressed) in bricks {
+            added_bytes += compressed.len() as u64;
+            if let Some(old) = self.bricks.insert(key, Brick { compressed, record, offset: 0 }) {
+                self.live_bytes -= old.compressed.len() as u64;
+                replaced.push(old.offset..old.offset + old.compressed.len() as u64);
             }
         }
         self.live_bytes += added_bytes;
-        let was_mirrored = std::mem::take(&mut self.is_mirrored);
-        let Some(mut file) = self.file.as_ref().filter(|_| was_mirrored) else {
+        // If anything below fails, the next record must write the file afresh.
+        let was_file_current = std::mem::take(&mut self.is_file_current);
+        let Some(mut file) = self.file.as_ref().filter(|_| was_file_current) else {
             return self.rewrite();
         };
         if file.seek(SeekFrom::End(0))? + added_bytes > 2 * self.live_bytes + SLACK_BYTES {
@@ -84,15 +89,13 @@ impl Store {
         append(file, &mut self.bricks, &keys)?;
         file.sync_data()?;
         wipe(file, replaced)?;
-        self.is_mirrored = true;
+        self.is_file_current = true;
         Ok(())
     }
 
     /// Drops one layer's bricks from records before number `end`.
-    pub fn forget(&mut self, labels: bool, end: u64) -> io::Result<()> {
-        self.retain(|key, brick| {
-            key == NOTES || (key.0 == Plane::Labels) != labels || brick.record >= end
-        })
+    pub fn forget(&mut self, layer: Layer, end: u64) -> io::Result<()> {
+        self.retain(|key, brick| key == NOTES || key.plane.layer() != layer || brick.record >= end)
     }
 
     pub fn forget_notes(&mut self) -> io::Result<()> {
@@ -101,20 +104,24 @@ impl Store {
 
     fn retain(&mut self, keeps: impl Fn(BrickKey, &Brick) -> bool) -> io::Result<()> {
         self.bricks.retain(|&key, brick| keeps(key, brick));
-        self.live_bytes = self.bricks.values().map(|brick| brick.packed.len() as u64).sum();
-        // The old file describes the save before this one.
+        self.live_bytes = self.bricks.values().map(|brick| brick.compressed.len() as u64).sum();
+        // If the rewrite fails, the old file must go too, since it describes an earlier save.
         self.rewrite().inspect_err(|_| drop(self.remove()))
     }
 
     pub fn remove(&mut self) -> io::Result<()> {
-        self.is_mirrored = false;
-        self.file.take().map_or(Ok(()), |_locked_until_removed| fs::remove_file(&self.path))
+        self.is_file_current = false;
+        match self.file.take() {
+            Some(_locked_until_removed) => fs::remove_file(&self.path),
+            None => Ok(()),
+        }
     }
 
     fn rewrite(&mut self) -> io::Result<()> {
         if self.bricks.is_empty() {
             return self.remove();
         }
+        log::debug!("writing {} bricks to {}", self.bricks.len(), self.path.display());
         let staged = create_private(&self.path)?;
         let file = staged.try_clone()?;
         // Where the file system has no locks, a journal is still better than none.
@@ -123,13 +130,15 @@ impl Store {
         let keys: Vec<BrickKey> = self.bricks.keys().copied().collect();
         append(&file, &mut self.bricks, &keys)?;
         staged.commit()?;
-        (self.file, self.is_mirrored) = (Some(file), true);
+        self.file = Some(file);
+        self.is_file_current = true;
         Ok(())
     }
 }
 
 fn create_private(path: &Path) -> io::Result<AtomicWriteFile> {
-    let (mut folder, mut file) = (DirBuilder::new(), AtomicWriteFile::options());
+    let mut folder = DirBuilder::new();
+    let mut file = AtomicWriteFile::options();
     #[cfg(unix)]
     {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
@@ -145,21 +154,26 @@ fn append(
     keys: &[BrickKey],
 ) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 18, file);
-    format::write_entries(&mut out, keys.iter().map(|key| (*key, bricks[key].packed.as_slice())))?;
+    format::write_entries(
+        &mut out,
+        keys.iter().map(|key| (*key, bricks[key].compressed.as_slice())),
+    )?;
     let mut offset = out.stream_position()?;
     for key in keys {
         let brick = bricks.get_mut(key).expect("the keys are of these bricks");
-        out.write_all(&brick.packed)?;
+        out.write_all(&brick.compressed)?;
         brick.offset = offset;
-        offset += brick.packed.len() as u64;
+        offset += brick.compressed.len() as u64;
     }
     out.flush()
 }
 
+/// Overwrites these parts of the file with zeros.
 fn wipe(mut file: &File, mut ranges: Vec<Range<u64>>) -> io::Result<()> {
     ranges.sort_unstable_by_key(|range| range.start);
     for run in ranges.chunk_by(|first, second| first.end == second.start) {
-        let (start, end) = (run[0].start, run[run.len() - 1].end);
+        let start = run[0].start;
+        let end = run[run.len() - 1].end;
         file.seek(SeekFrom::Start(start))?;
         io::copy(&mut io::repeat(0).take(end - start), &mut file)?;
     }

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
-use voxcarve_io::{LabelFile, NiftiFile};
+use voxcarve_io::{LabelFile, Scan};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texels, Volume};
 
 use crate::{Bricks, Error, Journal, Notes, Plane, Recovered, find};
@@ -17,14 +17,19 @@ fn volume(texels: &Texels) -> Volume {
     Volume::new(grid(), Encoding::U16, Scaling::IDENTITY, texels.clone()).unwrap()
 }
 
-fn ramp() -> NiftiFile {
-    NiftiFile::from_volume(&Volume::from_fn(grid(), Encoding::U16, |[x, y, z]| (x + y + z) as f64))
+fn ramp() -> Scan {
+    Scan::from_volume(&Volume::from_fn(grid(), Encoding::U16, |[x, y, z]| (x + y + z) as f64))
+}
+
+fn labels_of(recovered: &Recovered) -> &Volume {
+    let (_, layer) = recovered.labels.as_ref().unwrap();
+    layer
 }
 
 /// A viewer without a window: plain arrays, and the journal that follows them.
 struct Document {
     folder: TempDir,
-    scan: NiftiFile,
+    scan: Scan,
     journal: Option<Journal>,
     voxels: Texels,
     labels: Texels,
@@ -35,9 +40,10 @@ impl Document {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("scan.nii");
         ramp().save(&path, &[], &Progress::default()).unwrap();
-        let scan = NiftiFile::open(path, &Progress::default()).unwrap();
+        let scan = Scan::open(path, &Progress::default()).unwrap();
         let journal = Some(Journal::start(&folder.path().join("state"), &scan, None));
-        let (voxels, labels) = (scan.frame_texels(0), vec![0_u16; grid().voxel_count()].into());
+        let voxels = scan.frame_texels(0);
+        let labels = vec![0_u16; grid().voxel_count()].into();
         Self { folder, scan, journal, voxels, labels }
     }
 
@@ -51,7 +57,8 @@ impl Document {
 
     /// Fills bricks with noise, which compression leaves as it is, and returns its bytes.
     fn edit(&mut self, plane: Plane, bricks: &[u32], seed: u64) -> Vec<u8> {
-        let (mut random, mut all) = (fastrand::Rng::with_seed(seed), Vec::new());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut all = Vec::new();
         let target = if plane == Plane::Labels { &mut self.labels } else { &mut self.voxels };
         for &brick in bricks {
             let bounds = grid().bricks().bounds(brick);
@@ -72,20 +79,23 @@ impl Document {
     }
 
     fn save_labels(&self) {
-        let (file, layer) = (LabelFile::new(self.scan.header()), volume(&self.labels));
+        let file = LabelFile::new(self.scan.header());
+        let layer = volume(&self.labels);
         let saved = file.save(self.path("labels.nii"), &layer, &Progress::default()).unwrap();
         self.journal().mark().labels_saved(Some(&saved));
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        self.journal.as_ref().map(Journal::flush);
+        if let Some(journal) = &self.journal {
+            journal.flush();
+        }
         let entries = fs::read_dir(self.path("state")).into_iter().flatten();
         entries.map(|entry| entry.unwrap().path()).collect()
     }
 
     fn crash_and_recover(&mut self, name: &str) -> Result<(Texels, Recovered), Error> {
         self.journal = None;
-        let scan = NiftiFile::open(self.path(name), &Progress::default()).unwrap();
+        let scan = Scan::open(self.path(name), &Progress::default()).unwrap();
         let found = find(&self.path("state"), &scan);
         assert_eq!(found.len(), 1);
         let mut recovered = found[0].recover(&scan, &Progress::default())?;
@@ -97,7 +107,8 @@ impl Document {
 #[test]
 fn random_gestures_and_saves_are_recovered() {
     for seed in 0..12 {
-        let (mut document, mut random) = (Document::new(), fastrand::Rng::with_seed(seed));
+        let mut document = Document::new();
+        let mut random = fastrand::Rng::with_seed(seed);
         for _ in 0..random.usize(..120) {
             let bricks: Vec<u32> = (0..12).filter(|_| random.bool()).collect();
             match random.u8(..60) {
@@ -111,8 +122,8 @@ fn random_gestures_and_saves_are_recovered() {
         document.edit(Plane::Labels, &[3], seed);
         let (voxels, recovered) = document.crash_and_recover("scan.nii").unwrap();
         assert!(voxels == document.voxels, "seed {seed}");
-        assert!(*recovered.labels.unwrap().1.texels() == document.labels, "seed {seed}");
-        assert_eq!(recovered.warnings, [""; 0]);
+        assert!(*labels_of(&recovered).texels() == document.labels, "seed {seed}");
+        assert!(recovered.warnings.is_empty(), "{:?}", recovered.warnings);
         assert!(
             fs::metadata(&document.files()[0]).unwrap().len() < 5 << 18,
             "the file is compacted"
@@ -127,10 +138,12 @@ fn what_a_later_gesture_replaces_is_gone_from_the_file() {
     let holds = |document: &Document, part: &[u8]| {
         fs::read(&document.files()[0]).unwrap().windows(part.len()).any(|bytes| bytes == part)
     };
-    let (erased, kept) = (&face[100..116], &face[9000..9016]);
+    let erased = &face[100..116];
+    let kept = &face[9000..9016];
     assert!(holds(&document, erased));
     document.edit(Plane::Frame(0), &[0], 2);
-    assert!(!holds(&document, erased) && holds(&document, kept));
+    assert!(!holds(&document, erased));
+    assert!(holds(&document, kept));
 }
 
 #[test]
@@ -175,7 +188,8 @@ fn an_undo_after_saving_over_the_input_is_recovered() {
 fn a_gesture_made_during_a_save_outlives_it_under_either_name() {
     let mut document = Document::new();
     document.edit(Plane::Frame(0), &[0], 1);
-    let (mark, snapshot) = (document.journal().mark(), [(0, volume(&document.voxels))]);
+    let mark = document.journal().mark();
+    let snapshot = [(0, volume(&document.voxels))];
     document.edit(Plane::Frame(0), &[1], 2);
     let saved = document.scan.save(document.path("out.hdr"), &snapshot, &Progress::default());
     mark.scan_saved(&saved.unwrap());
@@ -188,7 +202,8 @@ fn a_gesture_made_during_a_save_outlives_it_under_either_name() {
 fn a_torn_record_gives_the_gesture_before_it() {
     let mut document = Document::new();
     document.edit(Plane::Frame(0), &[0, 11], 1);
-    let (path, before) = (document.files().remove(0), document.voxels.clone());
+    let path = document.files().remove(0);
+    let before = document.voxels.clone();
     let whole = fs::read(&path).unwrap();
     document.edit(Plane::Frame(0), &[5, 11], 2);
     document.journal = None;
@@ -220,13 +235,15 @@ fn a_changed_file_is_refused_but_labels_survive_it() {
     for has_labels in [false, true] {
         let mut document = Document::new();
         document.edit(Plane::Frame(0), &[0], 1);
-        has_labels.then(|| document.edit(Plane::Labels, &[2], 2));
+        if has_labels {
+            document.edit(Plane::Labels, &[2], 2);
+        }
         let other = [(0, Volume::from_fn(grid(), Encoding::U16, |_| 7.0))];
         document.scan.save(document.path("scan.nii"), &other, &Progress::default()).unwrap();
         let message = match document.crash_and_recover("scan.nii") {
             Ok((voxels, mut recovered)) => {
                 assert!(has_labels && voxels == *other[0].1.texels());
-                assert!(*recovered.labels.unwrap().1.texels() == document.labels);
+                assert!(*labels_of(&recovered).texels() == document.labels);
                 recovered.warnings.remove(0)
             }
             Err(error) if !has_labels => error.to_string(),
@@ -244,11 +261,13 @@ fn two_viewers_keep_apart_and_only_the_dead_one_is_offered() {
     let first = document.journal.replace(Journal::start(&state, &document.scan, None)).unwrap();
     document.edit(Plane::Frame(0), &[1], 2);
     assert!(first.flush());
-    assert_eq!((document.files().len(), find(&state, &document.scan).len()), (2, 0));
+    assert_eq!(document.files().len(), 2);
+    assert!(find(&state, &document.scan).is_empty());
     drop(first);
     assert!(find(&state, &ramp()).is_empty(), "it is not the demo's");
     let mut offered = find(&state, &document.scan);
-    assert_eq!((offered.len(), find(&state, &document.scan).len()), (1, 0));
+    assert_eq!(offered.len(), 1);
+    assert!(find(&state, &document.scan).is_empty(), "it is offered only once");
     offered.remove(0).discard();
     assert_eq!(document.files().len(), 1);
 }
@@ -300,7 +319,7 @@ fn version_1_opens() {
     let at =
         |volume: &Volume| [[31, 19, 17], [36, 19, 17]].map(|voxel| volume.value(voxel).unwrap());
     assert_eq!(at(&recovered.frames[0].1), [67.0, 500.0]);
-    assert_eq!(at(&recovered.labels.unwrap().1), [0.0, 3.0]);
+    assert_eq!(at(labels_of(&recovered)), [0.0, 3.0]);
     assert!(recovered.notes.clears_header);
     assert_eq!(recovered.notes.label_names.as_deref(), Some("3 255 0 0 1 1 1 \"Liver\"\n"));
 }

@@ -1,12 +1,13 @@
 //! Recipes on arrays.
 
 use pyo3::buffer::PyBuffer;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyUserWarning};
 use pyo3::prelude::*;
-use voxcarve_edit::{Edit, Editor, Layer, Options, Recipe};
-use voxcarve_volume::{ByteOrder, Grid, Scaling, Texels, Volume, VoxelFormat, VoxelType};
+use voxcarve_document::{Document, writes};
+use voxcarve_edit::{Layer, Options, Recipe};
+use voxcarve_volume::{ByteOrder, Grid, Progress, Scaling, Volume, VoxelFormat, VoxelType};
 
-use crate::error::{Error, RecipeError, raised, value_error};
+use crate::error::{Error, document_error, raised, refused, value_error};
 use crate::recipe::parse_recipe;
 
 /// Edits `voxels`, frame after frame with x fastest, and `labels` in place.
@@ -30,9 +31,16 @@ pub fn apply(
     let byte_order = if is_big_endian { ByteOrder::Big } else { ByteOrder::Little };
     let format = VoxelFormat { voxel_type, byte_order };
     let grid = Grid::new(shape, crate::matrix(&affine)).map_err(raised)?;
-    let (recipe, options) = (parse_recipe(recipe)?, crate::options(backend)?);
-    let (voxels, labels) = (bytes_of(&mut voxels)?, labels.as_mut().map(bytes_of).transpose()?);
+    let recipe = parse_recipe(recipe)?;
+    let options = crate::options(backend)?;
+    let voxels = bytes_of(&mut voxels)?;
+    let labels = labels.as_mut().map(bytes_of).transpose()?;
     let scaling = Scaling { slope, intercept };
+    if labels.is_none() && writes(&recipe, Layer::Labels) && !writes(&recipe, Layer::Scan) {
+        let warning = c"the recipe only paints labels, which apply_with_labels would return";
+        // Three calls up is the line that called `voxcarve.apply`.
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), warning, 3)?;
+    }
     py.detach(|| {
         // The global pool would hang in a process that `multiprocessing` has forked from this one.
         let pool = rayon::ThreadPoolBuilder::new().build();
@@ -59,46 +67,35 @@ fn edit_in_place(
     labels: Option<&mut [u8]>,
 ) -> PyResult<()> {
     let frame_bytes = grid.voxel_count() * format.voxel_type.bytes();
-    let frame_count = voxels.len() / frame_bytes;
-    if let Some(reason) = format.view_only_reason(voxels).filter(|_| !recipe.edits.is_empty()) {
-        return Err(value_error(reason));
-    }
-    if frame_count > 1 && recipe.edits.iter().any(|edit| edit.frames.is_none()) {
-        let cause =
-            "the array has several frames, so each edit needs \"frames\": a number or \"all\"";
-        return Err(RecipeError::new_err(cause));
-    }
-    if labels.is_none() && recipe.edits.iter().any(Edit::uses_labels) {
-        return Err(RecipeError::new_err("the recipe uses labels, so call apply_with_labels"));
-    }
+    let to_volume = |frame: &[u8]| {
+        Volume::new(grid, format.voxel_type.encoding(), scaling, format.to_texels(frame))
+    };
+    let to_layer = |bytes: &[u8]| {
+        let labels = bytes.as_chunks().0.iter().map(|&label| u16::from_ne_bytes(label));
+        Volume::from_labels(grid, labels.collect())
+    };
+    let frames = voxels.chunks(frame_bytes).map(to_volume).collect::<Result<_, _>>();
+    let mut document = Document::from_frames(
+        frames.map_err(raised)?,
+        labels.as_deref().map(to_layer).transpose().map_err(raised)?,
+        format.view_only_reason(voxels),
+        options.for_batch(&recipe.edits),
+    )
+    .map_err(document_error)?;
 
-    let mut frames: Vec<Texels> =
-        voxels.chunks(frame_bytes).map(|frame| format.to_texels(frame)).collect();
-    let first = if frame_count > 1 { frames[0].clone() } else { frames.remove(0) };
-    let volume = Volume::new(grid, format.voxel_type.encoding(), scaling, first).map_err(raised)?;
-    let mut editor =
-        Editor::from_volume(volume, options.for_batch(&recipe.edits)).map_err(raised)?;
-    if frame_count > 1 {
-        editor.set_frames(frame_count, 0, move |frame| frames[frame].clone()).map_err(raised)?;
-    }
-    if let Some(labels) = &labels {
-        let labels = labels.as_chunks().0.iter().map(|&bytes| u16::from_ne_bytes(bytes));
-        editor.set_labels(labels.collect()).map_err(raised)?;
-    }
-    for edit in &recipe.edits {
-        editor.apply(edit).map_err(raised)?;
-    }
+    let run = document.plan_recipe(recipe, None).map_err(refused)?;
+    // Asking for CUDA fails without it, even when there is nothing to do.
+    document.start_editor().map_err(document_error)?;
+    document.run_recipe(run, &Progress::default()).map_err(document_error)?;
 
-    if let Some(labels) = labels {
-        labels.copy_from_slice(editor.snapshot(Layer::Labels).map_err(raised)?.texels().as_bytes());
+    let (frames, painted) = document.into_frames().map_err(document_error)?;
+    if writes(recipe, Layer::Scan) {
+        for (bytes, frame) in voxels.chunks_mut(frame_bytes).zip(frames) {
+            format.patch(bytes, frame.texels(), 0);
+        }
     }
-    if frame_count == 1 {
-        format.patch(voxels, editor.into_volumes().map_err(raised)?.0.texels(), 0);
-        return Ok(());
-    }
-    for frame in editor.edited_frames() {
-        let edited = editor.snapshot_frame(frame).map_err(raised)?;
-        format.patch(&mut voxels[frame * frame_bytes..][..frame_bytes], edited.texels(), 0);
+    if let (Some(bytes), Some(painted)) = (labels, painted) {
+        bytes.copy_from_slice(painted.texels().as_bytes());
     }
     Ok(())
 }

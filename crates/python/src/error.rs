@@ -1,5 +1,6 @@
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::{PyErr, import_exception};
+use voxcarve_document::Refusal;
 use voxcarve_gl::GlError;
 
 import_exception!(voxcarve._errors, Error);
@@ -12,11 +13,40 @@ pub fn value_error(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
+/// The exception for a recipe that an array does not take, with what to do about it.
+pub fn refused(refusal: Refusal) -> PyErr {
+    let advice = match refusal {
+        Refusal::ViewOnly(reason) => return value_error(reason),
+        Refusal::NoLabelsToSelect => "; give them to apply_with_labels",
+        Refusal::FramesNotChosen { .. } => "; give each edit \"frames\": a number or \"all\"",
+        _ => "",
+    };
+    RecipeError::new_err(format!("{refusal}{advice}"))
+}
+
+/// The exception for a failure of a document.
+pub fn document_error(error: voxcarve_document::Error) -> PyErr {
+    use voxcarve_document::Error as Cause;
+    let mut cause = &error;
+    while let Cause::RecipeEdit { cause: inner, .. } = cause {
+        cause = inner;
+    }
+    match cause {
+        Cause::Editor(cause) => exception_for(cause)(error.to_string()),
+        Cause::ViewOnly { .. } => value_error(error),
+        _ => Error::new_err(error.to_string()),
+    }
+}
+
 /// The exception for a failure of the editor.
 pub fn raised(error: impl Into<voxcarve_edit::Error>) -> PyErr {
-    use voxcarve_edit::Error as Cause;
     let error = error.into();
-    let exception: fn(String) -> PyErr = match &error {
+    exception_for(&error)(error.to_string())
+}
+
+fn exception_for(error: &voxcarve_edit::Error) -> fn(String) -> PyErr {
+    use voxcarve_edit::Error as Cause;
+    match error {
         _ if error.is_out_of_memory() => PyMemoryError::new_err,
         Cause::Gl(GlError::NoCurrentContext | GlError::OtherContext | GlError::TooOld { .. }) => {
             ContextError::new_err
@@ -35,6 +65,5 @@ pub fn raised(error: impl Into<voxcarve_edit::Error>) -> PyErr {
         | Cause::InvalidHistogram { .. } => PyValueError::new_err,
         Cause::Cuda(_) => BackendError::new_err,
         _ => Error::new_err,
-    };
-    exception(error.to_string())
+    }
 }

@@ -13,7 +13,8 @@ const MARK: &str = "edited by Voxcarve";
 #[pyfunction]
 pub fn sampled_texture(program: std::num::NonZeroU32, sampler: &str) -> PyResult<u32> {
     let context = HostContext::current().map_err(raised)?;
-    let (gl, program) = (context.gl(), glow::NativeProgram(program));
+    let gl = context.gl();
+    let program = glow::NativeProgram(program);
     // SAFETY: the context is current, and a sampler's value is one integer.
     unsafe {
         let missing = || TextureError::new_err(format!("the shader has no sampler {sampler}"));

@@ -3,9 +3,10 @@
 
 use pyo3::prelude::*;
 use serde_json::Value;
-use voxcarve_edit::{Edit, Error, Recipe};
+use voxcarve_document::{LabelLayer, RecipeTarget};
+use voxcarve_edit::{Edit, Recipe};
 
-use crate::error::{RecipeError, raised};
+use crate::error::RecipeError;
 
 pub fn parse_edit(json: &str) -> PyResult<Edit> {
     let value = serde_json::from_str(json).map_err(|cause| cause.to_string());
@@ -17,11 +18,13 @@ pub fn parse_recipe(json: &str) -> PyResult<Recipe> {
         .map_err(|cause| RecipeError::new_err(faulty_edit(json).unwrap_or(cause.to_string())))
 }
 
-/// Checks a recipe for an editor on a texture, which has no labels.
+/// Checks a recipe for an editor on a texture, which has one frame and no labels.
 #[pyfunction]
 pub fn check_recipe(recipe: &str) -> PyResult<()> {
-    let uses_labels = parse_recipe(recipe)?.edits.iter().any(Edit::uses_labels);
-    if uses_labels { Err(raised(Error::NoLabels)) } else { Ok(()) }
+    let texture =
+        RecipeTarget { frame_count: 1, labels: LabelLayer::Unavailable, view_only_reason: None };
+    let checked = texture.check(&parse_recipe(recipe)?, None);
+    checked.map_err(|refusal| RecipeError::new_err(refusal.to_string()))
 }
 
 fn checked(edit: Value) -> Result<Edit, String> {

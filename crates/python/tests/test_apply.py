@@ -101,7 +101,10 @@ def test_labels_are_read_and_painted(backend):
     np.testing.assert_array_equal(edited, np.where(ball, -5, array))
     np.testing.assert_array_equal(labels, np.where(edited >= 90, 300, ball))
     with pytest.raises(voxcarve.RecipeError, match="apply_with_labels"):
-        voxcarve.apply(array, AFFINE, edits)
+        voxcarve.apply(array, AFFINE, recipe(edits["edits"][0]))
+    with pytest.warns(UserWarning, match="apply_with_labels") as warned:
+        voxcarve.apply(array, AFFINE, recipe(edits["edits"][1]))
+    assert warned[0].filename == __file__
     for bad in (ball * 0.5, ball * -1, ball * 70_000, ball[1:]):
         with pytest.raises(ValueError, match="labels must"):
             voxcarve.apply_with_labels(array, AFFINE, edits, bad)
@@ -142,7 +145,9 @@ def test_bad_input_names_its_cause(wrong, error, cause):
 
 
 def test_other_threads_run_meanwhile(monkeypatch):
-    native, events, is_entering = voxcarve._native.apply, [], threading.Event()
+    native = voxcarve._native.apply
+    events = []
+    is_entering = threading.Event()
 
     def watched(*arguments):
         is_entering.set()

@@ -1,3 +1,5 @@
+//! The volume that ambient occlusion and shadows are traced through.
+
 use std::array::from_fn;
 
 use voxcarve_gl::{ImageFormat, Pass, WorkTexture};
@@ -24,7 +26,8 @@ pub(crate) struct Blockers {
 
 impl Blockers {
     pub fn new(scene: &Scene) -> Result<Self> {
-        let (grid, cell_mm) = (scene.grid(), cell_mm(scene.grid()));
+        let grid = scene.grid();
+        let cell_mm = cell_mm(scene.grid());
         let counts: [usize; 3] = from_fn(|axis| {
             let cells = grid.dims()[axis] as f64 * grid.spacing_mm()[axis] / cell_mm;
             (cells.round() as usize).clamp(1, 1024).next_multiple_of(1 << (LEVELS - 1))
@@ -58,6 +61,7 @@ impl Blockers {
         let dims = scene.grid().dims();
         let voxels_per_cell: [f32; 3] =
             from_fn(|axis| dims[axis] as f32 / self.counts[axis] as f32);
+        // Trilinear samples read one voxel beyond the cell that they are in.
         let read = changed.grown([1; 3], dims);
         let mut stale = VoxelBox {
             min: from_fn(|axis| read.min[axis] * self.counts[axis] / dims[axis]),
@@ -93,7 +97,7 @@ impl Blockers {
     }
 }
 
-/// The edge of a cell: within the budget, and no finer than the voxels.
+/// The smallest edge of a cell that keeps within the budget, but no smaller than a voxel.
 fn cell_mm(grid: &Grid) -> f64 {
     let voxel_mm = (grid.voxel_ml() * 1000.0).cbrt();
     voxel_mm * (grid.voxel_count() as f64 / CELL_BUDGET).cbrt().max(1.0)

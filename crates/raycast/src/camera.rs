@@ -77,12 +77,14 @@ impl Camera {
     pub fn look_from(&mut self, view: StandardView) {
         use StandardView::{Anterior, Inferior, Superior};
         let top = if matches!(view, Superior | Inferior) { Anterior } else { Superior };
-        (self.towards_eye, self.up) = (view.direction().into(), top.direction().into());
+        self.towards_eye = view.direction().into();
+        self.up = top.direction().into();
     }
 
     /// Centres the grid and moves to where all of it just fits, without turning.
     pub fn frame(&mut self, grid: &Grid) {
-        let (centre, eye_from_world) = (grid.centre_mm(), self.world_from_eye().transpose());
+        let centre = grid.centre_mm();
+        let eye_from_world = self.world_from_eye().transpose();
         let distances = grid.corners_mm(&grid.bounds()).map(|corner| {
             let corner = eye_from_world * (corner - centre);
             let nearer = if self.orthographic { 0.0 } else { corner.z };
@@ -97,12 +99,14 @@ impl Camera {
         let [right, up, towards_eye] = self.axes();
         let turn = -(up * right_degrees.to_radians() + right * down_degrees.to_radians());
         let turn = Rotation3::new(turn);
-        (self.towards_eye, self.up) = ((turn * towards_eye).into(), (turn * up).into());
+        self.towards_eye = (turn * towards_eye).into();
+        self.up = (turn * up).into();
     }
 
     /// Slides sideways so that the target's plane follows a drag.
     pub fn pan(&mut self, [across, down]: [f64; 2], size: [u32; 2]) {
-        let ([right, up, _], target) = (self.axes(), Point3::from(self.target_mm));
+        let [right, up, _] = self.axes();
+        let target = Point3::from(self.target_mm);
         let shift = (up * down - right * across) * self.mm_per_pixel(target, size);
         self.target_mm = (target + shift).into();
     }
@@ -129,7 +133,8 @@ impl Camera {
     pub fn clip_from_world(&self, size: [u32; 2]) -> Matrix4<f64> {
         let [x, y] = size.map(|edge| 2.0 / (f64::from(edge.max(1)) * self.pixel_span(size)));
         let mut clip_from_eye = Matrix4::from_diagonal(&[x, y, 0.0, 0.0].into());
-        (clip_from_eye.m33, clip_from_eye.m34) = (-1.0, -self.distance_mm);
+        clip_from_eye.m33 = -1.0;
+        clip_from_eye.m34 = -self.distance_mm;
         if self.orthographic {
             clip_from_eye.row_mut(2).unscale_mut(self.distance_mm);
             clip_from_eye.m44 = 1.0;
@@ -157,7 +162,8 @@ impl Camera {
 
     /// The origin, in the plane of the eye, and the unit direction of the ray through a pixel.
     pub fn ray(&self, [x, y]: [f64; 2], size: [u32; 2]) -> (Point3<f64>, Vector3<f64>) {
-        let ([right, up, towards_eye], [width, height]) = (self.axes(), size.map(f64::from));
+        let [right, up, towards_eye] = self.axes();
+        let [width, height] = size.map(f64::from);
         let across = (right * (x - width / 2.0) + up * (height / 2.0 - y)) * self.pixel_span(size);
         if self.orthographic {
             (self.eye_mm() + across, -towards_eye)
@@ -188,10 +194,10 @@ impl Camera {
 
     pub(crate) fn validate(&self) -> Result<()> {
         require(are_finite(&self.target_mm), "target_mm", "must be finite")?;
-        let aimed = are_finite(self.world_from_eye().as_slice());
-        require(aimed, "towards_eye", "and up must be two directions that are not parallel")?;
-        let in_reach = self.distance_mm > 0.0 && self.distance_mm <= 1e12;
-        require(in_reach, "distance_mm", "must be above 0 and at most 1e12")?;
+        let is_aimed = are_finite(self.world_from_eye().as_slice());
+        require(is_aimed, "towards_eye", "and up must be two directions that are not parallel")?;
+        let is_in_range = self.distance_mm > 0.0 && self.distance_mm <= 1e12;
+        require(is_in_range, "distance_mm", "must be above 0 and at most 1e12")?;
         require_within("field_of_view_degrees", self.field_of_view_degrees, 0.1..=150.0)
     }
 }
@@ -231,7 +237,8 @@ mod tests {
     #[test]
     fn the_near_side_follows_a_drag() {
         let mut camera = Camera::framing(&grid(), StandardView::Anterior);
-        let (centre, nose) = (grid().centre_mm(), grid().centre_mm() + Vector3::y() * 20.0);
+        let centre = grid().centre_mm();
+        let nose = grid().centre_mm() + Vector3::y() * 20.0;
         camera.orbit(10.0, 10.0);
         let [x, y] = camera.project(nose, SIZE).unwrap();
         assert!(x > 150.0 && y > 100.0);

@@ -1,5 +1,7 @@
 //! Keeps what rays need up to date, and casts them.
 
+use std::rc::Rc;
+
 use voxcarve_gl::{ComputeProgram, Gl, ImageFormat, Pass, Texture2d};
 use voxcarve_volume::{Grid, VoxelBox};
 
@@ -44,7 +46,7 @@ impl Targets {
     }
 }
 
-/// One ray for each pixel.
+/// The kinds of pass that cast rays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cast {
     /// Trilinear, through the centre of each square of `reduction` pixels a side. Writes depth.
@@ -53,132 +55,162 @@ pub(crate) enum Cast {
     Sample { index: u32, count: u32 },
 }
 
-/// What the composite and isosurface modes derive from the scene.
+impl Cast {
+    /// How many pixels along each axis get one ray.
+    fn reduction(self) -> u32 {
+        match self {
+            Self::Draft { reduction } => reduction,
+            Self::Sample { .. } => 1,
+        }
+    }
+}
+
+/// What the composite and isosurface modes compute ahead of their rays, and keep between draws.
 #[derive(Debug)]
-struct Matter {
+struct CompositeCache {
     material: Material,
     skip_field: SkipField,
+    /// Only while occlusion or shadows are on.
     blockers: Option<Blockers>,
+    /// The clipping planes that the blockers were made with.
     planes: Vec<[f32; 4]>,
+    /// The state of the scene that all of this shows.
     revision: Revision,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Caster {
-    matter: Option<Matter>,
+    cache: Option<CompositeCache>,
 }
 
 impl Caster {
-    /// Catches up with the scene and the settings. Call it before casting with them.
+    /// Brings the caches up to date with the scene and the settings. Call it before casting.
     pub fn prepare(&mut self, scene: &mut Scene, settings: &ViewSettings) -> Result<()> {
         scene.refresh_label_table()?;
         scene.refresh_ranges()?;
         if settings.window().is_some() {
             return Ok(());
         }
-        let whole = scene.grid().bounds();
-        let planes = clipping::planes(scene.grid(), settings.clip, settings.crop);
-        let kept = self
-            .matter
-            .take()
-            .and_then(|matter| Some((scene.changes.since(matter.revision)?, matter)));
-        let (mut changed, mut matter) = match kept {
-            Some(kept) => kept,
-            None => {
-                let (material, skip_field) =
-                    (Material::new(&scene.gl, settings)?, SkipField::new(scene)?);
-                let revision = scene.changes.now();
-                (
-                    whole,
-                    Matter { material, skip_field, blockers: None, planes: Vec::new(), revision },
-                )
-            }
+        // The cache is taken out, so that a failure cannot leave a half-updated one behind.
+        let cache = self.cache.take();
+        let changed = cache.as_ref().and_then(|cache| scene.changes.since(cache.revision));
+        let mut cache = match cache {
+            Some(cache) if changed.is_some() => cache,
+            _ => CompositeCache::new(scene, settings)?,
         };
-        if !matter.material.suits(settings) {
-            (matter.material, changed) = (Material::new(&scene.gl, settings)?, whole);
-        }
-        if !changed.is_empty() {
-            matter.skip_field.refresh(scene, &matter.material, &changed)?;
-        }
-        if matter.planes != planes {
-            (matter.planes, changed) = (planes, whole);
-        }
-        if !settings.traces_cones() {
-            matter.blockers = None;
-        } else if matter.blockers.is_none() {
-            (matter.blockers, changed) = (Some(Blockers::new(scene)?), whole);
-        }
-        if let Some(blockers) = matter.blockers.as_ref().filter(|_| !changed.is_empty()) {
-            blockers.refresh(
-                scene,
-                material::variant(scene, settings),
-                &matter.material,
-                &matter.skip_field,
-                &matter.planes,
-                &changed,
-            )?;
-        }
-        matter.revision = scene.changes.now();
-        self.matter = Some(matter);
+        cache.refresh(scene, settings, changed.unwrap_or(scene.grid().bounds()))?;
+        self.cache = Some(cache);
         Ok(())
     }
 
-    /// The voxels whose look a change to `changed` alters at once.
+    /// The voxels that must be redrawn at once after a change. Distant shadows can wait.
     pub fn affected(&self, grid: &Grid, changed: &VoxelBox) -> VoxelBox {
         // A spline or a gradient reads two voxels away.
         let sampled = changed.grown([2; 3], grid.dims());
-        let blockers = self.matter.as_ref().and_then(|matter| matter.blockers.as_ref());
-        blockers.map_or(sampled, |blockers| sampled.grown(blockers.near_reach(grid), grid.dims()))
+        match self.cache.as_ref().and_then(|cache| cache.blockers.as_ref()) {
+            Some(blockers) => sampled.grown(blockers.near_reach(grid), grid.dims()),
+            None => sampled,
+        }
     }
 
-    pub fn cast(&self, frame: &Frame, cast: Cast, pixels: Rect) -> Result<()> {
-        let Frame { scene, settings, .. } = frame;
-        let (shader, variant) = shader_for(scene, settings, matches!(cast, Cast::Sample { .. }));
-        let program = scene.program(shader, variant)?;
+    pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {
+        let DrawCall { scene, settings, .. } = call;
+        let program = program_for(scene, settings, cast)?;
         if let Some(window) = settings.window() {
-            let pass = scene.begin(&program, window.share_from_value());
+            let pass = scene.begin(&program, window.fraction_from_value());
             pass.sample(5, &scene.colour_maps)
                 .sample(6, scene.scan_ranges())
                 .set("colour_map", settings.projection.colour_map as i32);
-            frame.dispatch(&pass, cast, pixels);
-        } else if let Some(matter) = &self.matter {
-            frame.dispatch(&matter.begin(frame, &program), cast, pixels);
+            call.dispatch(&pass, cast, pixels);
+        } else if let Some(cache) = &self.cache {
+            call.dispatch(&cache.begin(call, &program), cast, pixels);
         }
-        match cast {
-            Cast::Draft { reduction } if reduction > 1 => frame.enlarge(reduction, pixels),
-            _ => Ok(()),
+        if cast.reduction() > 1 {
+            call.enlarge(cast.reduction(), pixels)?;
         }
+        Ok(())
     }
 }
 
-fn shader_for(scene: &Scene, settings: &ViewSettings, smooth: bool) -> (Shader, Variant) {
+fn program_for(scene: &Scene, settings: &ViewSettings, cast: Cast) -> Result<Rc<ComputeProgram>> {
     let variant = material::variant(scene, settings);
     match settings.mode {
-        Mode::Mip => (Shader::Projection, variant),
-        Mode::Minip => (Shader::Projection, variant.with("MINIMUM", true)),
-        Mode::Average => (Shader::Projection, variant.with("AVERAGE", true)),
-        Mode::Composite | Mode::Iso => (
-            Shader::Composite,
-            variant
-                .with("SMOOTH", smooth)
-                .with("SOFTWARE", scene.software)
-                .with("CONES", settings.traces_cones()),
-        ),
+        Mode::Mip => scene.program(Shader::Projection, variant),
+        Mode::Minip => scene.program(Shader::Projection, variant.define("MINIMUM")),
+        Mode::Average => scene.program(Shader::Projection, variant.define("AVERAGE")),
+        Mode::Composite | Mode::Iso => {
+            let variant = variant
+                .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
+                .define_if("SOFTWARE", scene.is_software)
+                .define_if("CONES", settings.traces_cones());
+            scene.program(Shader::Composite, variant)
+        }
     }
 }
 
-impl Matter {
+impl CompositeCache {
+    /// A cache whose textures are not filled yet.
+    fn new(scene: &Scene, settings: &ViewSettings) -> Result<Self> {
+        Ok(Self {
+            material: Material::new(&scene.gl, settings)?,
+            skip_field: SkipField::new(scene)?,
+            blockers: None,
+            planes: Vec::new(),
+            revision: scene.changes.now(),
+        })
+    }
+
+    /// Recomputes what depends on the changed voxels, or on settings that differ from last time.
+    fn refresh(&mut self, scene: &Scene, settings: &ViewSettings, changed: VoxelBox) -> Result<()> {
+        let whole = scene.grid().bounds();
+        let mut stale = changed;
+        if !self.material.matches(settings) {
+            self.material = Material::new(&scene.gl, settings)?;
+            stale = whole;
+        }
+        if !stale.is_empty() {
+            self.skip_field.refresh(scene, &self.material, &stale)?;
+        }
+
+        let planes = clipping::planes(scene.grid(), settings.clip, settings.crop);
+        if self.planes != planes {
+            self.planes = planes;
+            stale = whole;
+        }
+        if !settings.traces_cones() {
+            self.blockers = None;
+        } else if self.blockers.is_none() {
+            self.blockers = Some(Blockers::new(scene)?);
+            stale = whole;
+        }
+        if let Some(blockers) = &self.blockers
+            && !stale.is_empty()
+        {
+            let variant = material::variant(scene, settings);
+            blockers.refresh(
+                scene,
+                variant,
+                &self.material,
+                &self.skip_field,
+                &self.planes,
+                &stale,
+            )?;
+        }
+        self.revision = scene.changes.now();
+        Ok(())
+    }
+
     /// Starts a pass with the inputs of `composite.glsl` and `lighting.glsl`.
-    fn begin<'p>(&self, frame: &Frame, program: &'p ComputeProgram) -> Pass<'p> {
-        let lighting = &frame.settings.lighting;
+    fn begin<'p>(&self, call: &DrawCall, program: &'p ComputeProgram) -> Pass<'p> {
+        let lighting = &call.settings.lighting;
         let Lighting { ambient, diffuse, specular, shininess, .. } = *lighting;
-        let stops_early = frame.scene.optimisations.early_termination;
-        let pass = self.material.begin(frame.scene, program);
+        let stops_early = call.scene.optimisations.early_termination;
+        let pass = self.material.begin(call.scene, program);
         pass.sample(6, self.skip_field.texture())
             .set("opaque_enough", if stops_early { OPAQUE_ENOUGH } else { 2.0 })
-            .set("iso_colour", frame.settings.iso.colour)
+            .set("iso_colour", call.settings.iso.colour)
             .set("shading", lighting.shading)
-            .set("finish", [ambient, diffuse, specular, shininess])
+            .set("phong", [ambient, diffuse, specular, shininess])
             .set("towards_light", lighting.towards_light())
             .set("occlusion", lighting.occlusion)
             .set("shadows", lighting.shadows);
@@ -190,29 +222,32 @@ impl Matter {
 }
 
 /// What is being drawn, and where to.
-pub(crate) struct Frame<'a> {
+pub(crate) struct DrawCall<'a> {
     pub scene: &'a Scene,
     pub settings: &'a ViewSettings,
     pub tile: Tile,
     pub targets: &'a Targets,
 }
 
-impl Frame<'_> {
+impl DrawCall<'_> {
     /// Gives a pass the inputs of `ray.glsl` and `cast.comp`, and runs it.
     fn dispatch(&self, pass: &Pass, cast: Cast, pixels: Rect) {
         let Self { settings, tile, targets, .. } = self;
-        let (grid, camera) = (self.scene.grid(), &settings.camera);
+        let grid = self.scene.grid();
+        let camera = &settings.camera;
         let voxel_from_eye =
             grid.voxel_from_world().fixed_view::<3, 3>(0, 0) * camera.world_from_eye();
         let eye_voxel = grid.voxel_from_world().transform_point(&camera.eye_mm());
         let planes = clipping::planes(grid, settings.clip, settings.crop);
-        let (reduction, index, count) = match cast {
-            Cast::Draft { reduction } => (reduction, 0, 0),
-            Cast::Sample { index, count } => (1, index, count),
+        let reduction = cast.reduction();
+        // The shader takes a count of 0 for a draft.
+        let (index, count) = match cast {
+            Cast::Draft { .. } => (0, 0),
+            Cast::Sample { index, count } => (index, count),
         };
         // On a CPU, refinement lets its several jittered samples make up for a longer step.
-        let sparing = self.scene.software && count > 0 && settings.window().is_none();
-        let step_voxels = settings.step_voxels * if sparing { 2.0 } else { 1.0 };
+        let takes_long_steps = self.scene.is_software && count > 0 && settings.window().is_none();
+        let step_voxels = settings.step_voxels * if takes_long_steps { 2.0 } else { 1.0 };
         pass.image(0, &targets.colour, 0)
             .image(1, &targets.depth, 0)
             .image(2, &targets.mean, 0)
@@ -230,7 +265,8 @@ impl Frame<'_> {
             .set("sample_index", index as i32)
             .set("sample_count", count as i32)
             .set("sample_offset", sample_offset(index, count));
-        if reduction > 1 { pixels.reduced(reduction, tile.size) } else { pixels }.dispatch(pass);
+        let rays = if reduction > 1 { pixels.reduced(reduction, tile.size) } else { pixels };
+        rays.dispatch(pass);
     }
 
     fn enlarge(&self, reduction: u32, pixels: Rect) -> Result<()> {

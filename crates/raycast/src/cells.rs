@@ -1,4 +1,4 @@
-//! The cells that empty space is skipped by, and the range of samples in each.
+//! The cells by which rays skip empty space, and the range of samples in each.
 //!
 //! Cell `c` holds the positions from `c * CELL_EDGE - 1` up to the next cell's start, so its
 //! trilinear samples read only the voxels at and between those two.
@@ -12,7 +12,8 @@ use crate::Result;
 
 pub(crate) const CELL_EDGE: usize = 8;
 
-/// As many as the 64 threads of `cell_ranges.comp` span.
+/// The cells along x that one work group of `cell_ranges.comp` covers. It has a thread for each of
+/// 64 voxels, and neighbouring cells overlap by one voxel.
 pub(crate) const CELLS_PER_GROUP: usize = 63 / CELL_EDGE;
 
 /// Scattered changes are gathered into one box for each block of this many voxels a side.
@@ -40,7 +41,7 @@ pub(crate) fn cell_texture(gl: &Gl, grid: &Grid, format: ImageFormat) -> Result<
     Ok(WorkTexture::<3>::new(gl, format, cell_counts(grid).map(|count| count as u32), 1)?)
 }
 
-/// Runs a pass that is framed by `cells.glsl` over a box of cells.
+/// Runs a pass whose `main` is in `cells.glsl` over a box of cells.
 pub(crate) fn dispatch(pass: &Pass, cells: &VoxelBox) {
     dispatch_in_groups(pass, cells, [8, 4, 4]);
 }
@@ -68,9 +69,9 @@ impl CellRanges {
 
     /// Notes that the part of `bounds` in `bricks` has changed, or all of it if none are given.
     pub fn invalidate(&mut self, grid: &Grid, bounds: &VoxelBox, bricks: &[u32]) {
-        let scattered =
+        let is_scattered =
             bounds.voxel_count() > (8 * bricks.len() * BRICK_VOXELS).max(BLOCK_EDGE.pow(3));
-        if scattered && !bricks.is_empty() {
+        if is_scattered && !bricks.is_empty() {
             let mut blocks: HashMap<[usize; 3], VoxelBox> = HashMap::new();
             for &brick in bricks {
                 let part = grid.bricks().bounds(brick).intersection(bounds);
@@ -82,8 +83,8 @@ impl CellRanges {
             self.stale.push(*bounds);
         }
         let all = self.stale.iter().fold(VoxelBox::EMPTY, |all, part| all.union(part));
-        let apart: usize = self.stale.iter().map(VoxelBox::voxel_count).sum();
-        if self.stale.len() > MAX_STALE_BOXES || apart >= all.voxel_count() {
+        let summed_voxels: usize = self.stale.iter().map(VoxelBox::voxel_count).sum();
+        if self.stale.len() > MAX_STALE_BOXES || summed_voxels >= all.voxel_count() {
             self.stale = vec![all];
         }
     }

@@ -1,3 +1,5 @@
+//! Tells each view what has changed in the scene since it last drew.
+
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -6,7 +8,7 @@ use voxcarve_volume::VoxelBox;
 /// A view that falls further behind than this redraws everything.
 const REMEMBERED_CHANGES: usize = 256;
 
-/// A moment in the life of one scene.
+/// One state of one scene: which scene it is, and how many changes it has had.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Revision {
     scene: u64,
@@ -42,11 +44,16 @@ impl ChangeLog {
         *self = Self::new();
     }
 
-    /// The box around what has changed, or `None` if nothing from then can be kept.
+    /// The box around what has changed since `then`, or `None` if everything must be redrawn.
     pub fn since(&self, then: Revision) -> Option<VoxelBox> {
-        let behind = (then.scene == self.now.scene).then(|| self.now.changes - then.changes)?;
-        let changes =
-            (behind <= self.newest_first.len()).then(|| self.newest_first.range(..behind))?;
+        if then.scene != self.now.scene {
+            return None;
+        }
+        let missed_count = self.now.changes - then.changes;
+        if missed_count > self.newest_first.len() {
+            return None;
+        }
+        let changes = self.newest_first.range(..missed_count);
         Some(changes.fold(VoxelBox::EMPTY, |all, bounds| all.union(bounds)))
     }
 }

@@ -1,3 +1,5 @@
+//! The clip plane and the crop box.
+
 use nalgebra::{Point3, RowVector4, Vector3};
 use serde::{Deserialize, Serialize};
 use voxcarve_volume::Grid;
@@ -22,7 +24,7 @@ impl ClipPlane {
         Self { point_mm, normal }
     }
 
-    /// The row that gives a world point's millimetres into the hidden side.
+    /// The plane's equation. Times a world point, it gives how far that is into the hidden side.
     fn row(&self) -> RowVector4<f64> {
         let normal = Vector3::from(self.normal).normalize();
         normal.push(-normal.dot(&Vector3::from(self.point_mm))).transpose()

@@ -34,10 +34,10 @@ named!(ColourMap, "colour map",
 );
 
 impl ColourMap {
-    /// The colour at a share of the window, from 0 to 1.
-    pub fn colour(self, share: f32) -> [u8; 3] {
+    /// The colour at a fraction of the window, from 0 to 1.
+    pub fn colour(self, fraction: f32) -> [u8; 3] {
         let stops = self.stops();
-        let position = share.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
+        let position = fraction.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
         let index = (position as usize).min(stops.len() - 2);
         from_fn(|channel| {
             let [from, to] =

@@ -50,7 +50,11 @@ impl Viewpoint {
 
     fn hit(&self, pixel: [f64; 2], texel: &[u8]) -> Option<Hit> {
         let [depth, normal]: [u32; 2] = bytemuck::pod_read_unaligned(&texel[..TEXEL_BYTES]);
-        let depth_mm = f64::from(Some(f32::from_bits(depth)).filter(|&depth| depth < NO_DEPTH)?);
+        let depth = f32::from_bits(depth);
+        if depth.is_nan() || depth >= NO_DEPTH {
+            return None;
+        }
+        let depth_mm = f64::from(depth);
         let normal = Vector3::from_fn(|axis, _| f64::from(normal.to_le_bytes()[axis] as i8));
         let (origin, direction) = self.camera.ray(pixel, self.size);
         let world_from_eye = self.camera.world_from_eye();
@@ -62,7 +66,7 @@ impl Viewpoint {
     }
 }
 
-/// A view's surfaces at one moment, which later edits and camera moves leave alone.
+/// A copy of a view's depth image, which later edits and camera moves do not change.
 #[derive(Debug)]
 pub struct FrozenDepth {
     depths: Texture2d,

@@ -62,9 +62,9 @@ pub enum Error {
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Fails with the sentence of `key` and `rule` unless it holds.
-pub(crate) fn require(holds: bool, key: &'static str, rule: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting { key, rule: rule.to_owned() }) }
+/// Fails unless `condition` holds. The message is the key and then the rule, as one sentence.
+pub(crate) fn require(condition: bool, key: &'static str, rule: &str) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Setting { key, rule: rule.to_owned() }) }
 }
 
 pub(crate) fn require_within<T: Debug + PartialOrd>(
@@ -76,17 +76,18 @@ pub(crate) fn require_within<T: Debug + PartialOrd>(
         return Ok(());
     }
     let (least, greatest) = range.into_inner();
-    require(false, key, &format!("must be from {least:?} to {greatest:?}, not {number:?}"))
+    let rule = format!("must be from {least:?} to {greatest:?}, not {number:?}");
+    Err(Error::Setting { key, rule })
 }
 
 pub(crate) fn require_colour(key: &'static str, parts: &[f32]) -> Result<()> {
-    require(are_shares(parts), key, "needs a colour whose parts are from 0 to 1")
+    require(are_fractions(parts), key, "needs a colour whose parts are from 0 to 1")
 }
 
 pub(crate) fn are_finite(numbers: &[f64]) -> bool {
     numbers.iter().all(|number| number.is_finite())
 }
 
-pub(crate) fn are_shares(numbers: &[f32]) -> bool {
+pub(crate) fn are_fractions(numbers: &[f32]) -> bool {
     numbers.iter().all(|number| (0.0..=1.0).contains(number))
 }

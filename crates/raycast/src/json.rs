@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-/// The `version` of a file, which reads only as 1.
+/// The `version` of a file. Reading any number but 1 fails.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "f64", into = "u64")]
 pub(crate) struct Version;
@@ -27,7 +27,8 @@ impl From<Version> for u64 {
     }
 }
 
-/// Read first and alone, or a later version's new keys would be taken for mistakes.
+/// A file's version is read before the rest, so that a newer file is refused for its version and
+/// not for its unknown keys.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with a version")]
 struct Versioned {
@@ -47,10 +48,11 @@ pub(crate) fn read<T: DeserializeOwned>(
     Ok(value)
 }
 
+/// Adds to an error the line of the key that it is about, if that key can be found.
 fn with_line(error: Error, text: &str) -> Error {
     let (key, occurrence) = match error {
         Error::Setting { key, .. } => (key, 0),
-        // Only points have this key.
+        // Each point has one `value` key, and nothing else has one.
         Error::TransferPoint { index, .. } => ("value", index),
         _ => return error,
     };

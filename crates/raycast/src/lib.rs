@@ -1,9 +1,9 @@
 //! A compute-shader volume ray caster and slice renderer.
 //!
 //! A [`Scene`] borrows the textures of a scan and its labels, and is told which boxes of them
-//! change. A [`VolumeView`] or a [`SliceView`] draws it into a lasting 2D texture, and redraws only
-//! what a change has touched. What to draw is a plain value: [`ViewSettings`], or a [`SlicePlane`]
-//! and a [`SliceStyle`].
+//! change. A [`VolumeView`] or a [`SliceView`] draws it into a 2D texture that it keeps, and
+//! redraws only what a change has touched. What to draw is a plain value: [`ViewSettings`], or a
+//! [`SlicePlane`] and a [`SliceStyle`].
 //!
 //! Positions are world millimetres (RAS+). Pixels count from a picture's top left corner, and row 0
 //! of a texture is its top. Drawing uses texture units 1 to 7 and image units 0 to 2.

@@ -13,22 +13,23 @@ pub(crate) const MAX_CLEAR_RANGES: usize = MAX_TRANSFER_POINTS / 2;
 /// Bins at each end of the table that lie beyond the function's points.
 const MARGIN_BINS: f64 = 4.0;
 
-/// Keeps a background that sits just where opacity starts clear, in spite of rounding.
+/// Transparent ranges are widened by this much. A background value often lies exactly where opacity
+/// begins, and rounding must not make it visible.
 const CLEAR_SLACK_BINS: f64 = 0.25;
 
-/// Full opacity would be infinite extinction.
+/// Opacity is capped, since an opacity of 1 would need infinite extinction.
 const MAX_OPACITY: f32 = 0.9999;
 
-/// Which values are matter.
+/// The settings that a material was made from, which say how each value looks.
 #[derive(Clone, Debug, PartialEq)]
-enum Source {
+enum Classification {
     Transfer(TransferFunction),
     Iso(f64),
 }
 
 #[derive(Debug)]
 pub(crate) struct Material {
-    source: Source,
+    classification: Classification,
     level_from_value: Scaling,
     clear_ranges: Vec<[f32; 2]>,
     table: Option<Texture2d>,
@@ -38,7 +39,7 @@ impl Material {
     pub fn new(gl: &Gl, settings: &ViewSettings) -> Result<Self> {
         if settings.mode == Mode::Iso {
             return Ok(Self {
-                source: Source::Iso(settings.iso.level),
+                classification: Classification::Iso(settings.iso.level),
                 level_from_value: Scaling { slope: 1.0, intercept: -settings.iso.level },
                 clear_ranges: vec![[-f32::MAX, -1e-30], NO_RANGE],
                 table: None,
@@ -50,20 +51,23 @@ impl Material {
         let slope = (TABLE_BINS as f64 - 1.0 - 2.0 * MARGIN_BINS) / width;
         let level_from_value = Scaling { slope, intercept: MARGIN_BINS - least * slope };
         let texels = table(transfer, level_from_value);
-        let (size, texels) = ([TABLE_BINS as u32, 2], bytemuck::cast_slice(&texels));
+        let size = [TABLE_BINS as u32, 2];
+        let texels = bytemuck::cast_slice(&texels);
         Ok(Self {
-            source: Source::Transfer(transfer.clone()),
+            classification: Classification::Transfer(transfer.clone()),
             level_from_value,
             clear_ranges: clear_ranges(transfer, level_from_value),
             table: Some(Texture2d::new(gl, ImageFormat::Rgba32F, size, Some(texels))?),
         })
     }
 
-    /// Whether [`Self::new`] would give this again.
-    pub fn suits(&self, settings: &ViewSettings) -> bool {
-        match &self.source {
-            Source::Iso(level) => settings.mode == Mode::Iso && *level == settings.iso.level,
-            Source::Transfer(transfer) => {
+    /// Whether this is the material of these settings.
+    pub fn matches(&self, settings: &ViewSettings) -> bool {
+        match &self.classification {
+            Classification::Iso(level) => {
+                settings.mode == Mode::Iso && *level == settings.iso.level
+            }
+            Classification::Transfer(transfer) => {
                 settings.mode != Mode::Iso && *transfer == settings.transfer
             }
         }
@@ -74,26 +78,29 @@ impl Material {
         let pass = scene.begin(program, self.level_from_value);
         pass.set("clear_ranges", &self.clear_ranges[..])
             .set("clear_range_count", self.clear_ranges.len() as i32);
-        if let (Source::Transfer(transfer), Some(table)) = (&self.source, &self.table) {
+        if let (Classification::Transfer(transfer), Some(table)) =
+            (&self.classification, &self.table)
+        {
             pass.sample(5, table).set("thickness_mm", transfer.thickness_mm as f32);
         }
         pass
     }
 }
 
-/// The definitions that suit a scene and the matter that the settings make of it.
+/// The shader variant for a scene and for the material of these settings.
 pub(crate) fn variant(scene: &Scene, settings: &ViewSettings) -> Variant {
     scene
         .variant()
-        .with("ISO", settings.mode == Mode::Iso)
-        .with("DISCRETE", settings.mode == Mode::Composite && settings.transfer.discrete)
-        .with("SKIPPING", scene.optimisations.skipping)
+        .define_if("ISO", settings.mode == Mode::Iso)
+        .define_if("DISCRETE", settings.mode == Mode::Composite && settings.transfer.discrete)
+        .define_if("SKIPPING", scene.optimisations.skipping)
 }
 
-/// Holds no level.
+/// An empty range, which no level is within.
 const NO_RANGE: [f32; 2] = [f32::MAX, f32::MIN];
 
-/// At least two ranges, widest first, since rays test just the first two.
+/// The ranges of levels that are fully transparent, widest first. Rays test the first two, so there
+/// are always at least two.
 fn clear_ranges(transfer: &TransferFunction, level_from_value: Scaling) -> Vec<[f32; 2]> {
     let mut ranges = transfer.clear_ranges();
     ranges.sort_by(|a, b| (b[1] - b[0]).total_cmp(&(a[1] - a[0])));
@@ -107,15 +114,16 @@ fn clear_ranges(transfer: &TransferFunction, level_from_value: Scaling) -> Vec<[
     ranges
 }
 
-/// The matter of each bin, followed by the sum of the bins before each.
+/// Two rows of texels. The first holds each bin's colour times its extinction, with the extinction
+/// in alpha. The second holds the sum of the first row before each bin.
 fn table(transfer: &TransferFunction, level_from_value: Scaling) -> Vec<[f32; 4]> {
-    let matter = |bin: usize| {
+    let texel_of_bin = |bin: usize| {
         let point = transfer.at(level_from_value.stored(bin as f64));
         let extinction = -(-point.opacity.min(MAX_OPACITY)).ln_1p() / transfer.thickness_mm as f32;
         let [red, green, blue] = point.colour;
         [red, green, blue, 1.0].map(|channel| channel * extinction)
     };
-    let mut texels: Vec<_> = (0..TABLE_BINS).map(matter).collect();
+    let mut texels: Vec<_> = (0..TABLE_BINS).map(texel_of_bin).collect();
     let mut sum = [0.0_f64; 4];
     for bin in 0..TABLE_BINS {
         texels.push(sum.map(|channel| channel as f32));

@@ -1,4 +1,7 @@
+//! Finished pictures in host memory, drawn in tiles if they are large.
+
 use std::array::from_fn;
+use std::io::{self, Write};
 
 use voxcarve_gl::Texture2d;
 
@@ -23,6 +26,19 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// Writes a PNG file: RGB, or RGBA if any pixel is transparent.
+    pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
+        let pixels = self.rgba.as_chunks::<4>().0;
+        let is_opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
+        let rgb: Option<Vec<u8>> =
+            is_opaque.then(|| pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect());
+        let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
+        encoder.set_color(if is_opaque { png::ColorType::Rgb } else { png::ColorType::Rgba });
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(rgb.as_ref().unwrap_or(&self.rgba))?;
+        Ok(writer.finish()?)
+    }
+
     pub(crate) fn read(texture: &Texture2d) -> Result<Self> {
         let mut rgba = texture.read([0; 2], texture.size())?;
         for [colour @ .., alpha] in rgba.as_chunks_mut::<4>().0 {

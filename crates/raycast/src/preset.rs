@@ -9,11 +9,11 @@ use crate::{Result, ScanProfile, TransferFunction, named};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Units {
-    /// The scan's own, and millimetres.
+    /// Values are in the scan's units, and the thickness in millimetres.
     #[default]
     Scan,
-    /// From 0 at the scan's background to 1 at its bright end, and millimetres of a scan the size
-    /// of a head.
+    /// Values run from 0 at the scan's background to 1 at its bright end. The thickness is in
+    /// millimetres for a scan of a head, and scales with the size of the scan.
     Relative,
 }
 
@@ -33,7 +33,9 @@ pub struct Preset {
 impl Preset {
     /// A preset that gives this same function for every scan.
     pub fn new(name: impl Into<String>, transfer: &TransferFunction) -> Self {
-        let (name, description, transfer) = (name.into(), String::new(), transfer.clone());
+        let name = name.into();
+        let description = String::new();
+        let transfer = transfer.clone();
         Self { version: Version, name, description, units: Units::Scan, transfer }
     }
 
@@ -75,12 +77,11 @@ impl Preset {
     pub fn transfer(&self, profile: &ScanProfile) -> TransferFunction {
         let mut transfer = self.transfer.clone();
         if self.units == Units::Relative {
-            transfer
-                .points
-                .iter_mut()
-                .for_each(|point| point.value = profile.value_at(point.value));
+            for point in &mut transfer.points {
+                point.value = profile.value_at(point.value);
+            }
             transfer.thickness_mm =
-                (transfer.thickness_mm * profile.size_in_heads()).clamp(1e-9, 1e9);
+                (transfer.thickness_mm * profile.size_relative_to_head()).clamp(1e-9, 1e9);
         }
         transfer
     }

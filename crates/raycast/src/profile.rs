@@ -25,6 +25,7 @@ enum Kind {
     Signed,
     /// Whole numbers that are constant over regions.
     Atlas,
+    /// Red, green and blue.
     Colour,
 }
 
@@ -45,8 +46,8 @@ pub struct ScanProfile {
 struct Sorted<'values>(&'values [f64]);
 
 impl Sorted<'_> {
-    fn quantile(self, share: f64) -> Option<f64> {
-        self.0.get((share * self.0.len().saturating_sub(1) as f64) as usize).copied()
+    fn quantile(self, fraction: f64) -> Option<f64> {
+        self.0.get((fraction * self.0.len().saturating_sub(1) as f64) as usize).copied()
     }
 
     /// The values above `low`, up to and including `high`.
@@ -55,11 +56,11 @@ impl Sorted<'_> {
         Self(&self.0[first..end.max(first)])
     }
 
-    fn share_of(self, whole: Self) -> f64 {
+    fn fraction_of(self, whole: Self) -> f64 {
         self.0.len() as f64 / whole.0.len().max(1) as f64
     }
 
-    /// The value that a tenth or more of them have, unless it is the greatest.
+    /// The most frequent value other than the greatest, if at least a tenth of the values are it.
     fn commonest(self) -> Option<f64> {
         let runs = self.0.chunk_by(|a, b| a == b).rev().skip(1);
         runs.max_by_key(|run| run.len())
@@ -81,17 +82,17 @@ impl Sorted<'_> {
 }
 
 impl ScanProfile {
-    /// Looks at a volume.
+    /// Samples a volume, and decides what kind of scan it is.
     pub fn of(volume: &Volume) -> Self {
         let range = volume.value_range().unwrap_or([0.0, 1.0]);
-        let (mut values, flatness) = sample(volume, range[0]);
-        values.sort_unstable_by(f64::total_cmp);
+        let Sample { values, flatness } = Sample::of(volume, range[0]);
         let all = Sorted(&values);
 
+        // A CT has a peak of air near -1000, which may lie above a padding value.
         let air = all.within(-1100.0, -850.0);
-        let is_ct = air.share_of(all) > 0.01
-            && air.share_of(all.within(f64::NEG_INFINITY, -850.0)) > 0.02
-            && air.share_of(all) > 2.0 * all.within(-850.0, -600.0).share_of(all)
+        let is_ct = air.fraction_of(all) > 0.01
+            && air.fraction_of(all.within(f64::NEG_INFINITY, -850.0)) > 0.02
+            && air.fraction_of(all) > 2.0 * all.within(-850.0, -600.0).fraction_of(all)
             && range[1] > -200.0;
         let background =
             if is_ct { air.quantile(0.5) } else { all.commonest() }.unwrap_or(range[0]);
@@ -131,11 +132,11 @@ impl ScanProfile {
             Kind::Colour
         } else if whole_numbers && self.background == 0.0 && distinct > 3 && flatness > 0.6 {
             Kind::Atlas
-        } else if below.share_of(above) > 0.2 && self.range[0] < self.value_at(-0.25) {
+        } else if below.fraction_of(above) > 0.2 && self.range[0] < self.value_at(-0.25) {
             Kind::Signed
-        } else if foreground.share_of(all) < 0.04 && distinct > 3 {
+        } else if foreground.fraction_of(all) < 0.04 && distinct > 3 {
             Kind::Sparse
-        } else if above.share_of(all) < 0.7 && dim.share_of(above) < 0.15 {
+        } else if above.fraction_of(all) < 0.7 && dim.fraction_of(above) < 0.15 {
             Kind::Brain
         } else {
             Kind::Head
@@ -186,10 +187,12 @@ impl ScanProfile {
     pub fn first_view(&self) -> StandardView {
         let CropBox { min_mm, max_mm } = CropBox::around(&self.grid);
         let [x, y, z] = [0, 1, 2].map(|axis| max_mm[axis] - min_mm[axis]);
-        match (4.0 * x < y.min(z), 4.0 * z < x.min(y)) {
-            (true, _) => StandardView::Left,
-            (_, true) => StandardView::Inferior,
-            _ => StandardView::Anterior,
+        if 4.0 * x < y.min(z) {
+            StandardView::Left
+        } else if 4.0 * z < x.min(y) {
+            StandardView::Inferior
+        } else {
+            StandardView::Anterior
         }
     }
 
@@ -197,13 +200,13 @@ impl ScanProfile {
         &self.grid
     }
 
-    /// The value at a share of the way from the background to the bright end.
-    pub(crate) fn value_at(&self, share: f64) -> f64 {
-        self.background + share * (self.bright - self.background)
+    /// The value at a fraction of the way from the background to the bright end.
+    pub(crate) fn value_at(&self, fraction: f64) -> f64 {
+        self.background + fraction * (self.bright - self.background)
     }
 
-    /// The scan's edge, were it a cube, over that of a scan of a head.
-    pub(crate) fn size_in_heads(&self) -> f64 {
+    /// How many times as long as a typical head scan this one is, comparing cubes of their volumes.
+    pub(crate) fn size_relative_to_head(&self) -> f64 {
         (self.grid.voxel_ml() * 1000.0 * self.grid.voxel_count() as f64).cbrt() / HEAD_EDGE_MM
     }
 
@@ -221,39 +224,54 @@ impl ScanProfile {
     pub fn projection(&self) -> Projection {
         let from_background = |high| Window::between(self.background, high);
         let typical = self.foreground_median.max(self.value_at(0.1));
-        let (mip, average) = match self.kind {
-            Kind::Ct | Kind::DenseCt => {
-                (Window::between(-500.0, self.range[1].clamp(400.0, 1800.0)), typical + 100.0)
-            }
-            Kind::Sparse => (from_background(self.bright), self.value_at(0.1)),
-            _ => (from_background(self.value_at(1.4).min(self.range[1].max(self.bright))), typical),
+        let mip = match self.kind {
+            Kind::Ct | Kind::DenseCt => Window::between(-500.0, self.range[1].clamp(400.0, 1800.0)),
+            Kind::Sparse => from_background(self.bright),
+            _ => from_background(self.value_at(1.4).min(self.range[1].max(self.bright))),
         };
-        Projection::new(
-            mip,
-            Window::between(self.range[0].max(self.value_at(-1.0)), typical),
-            from_background(average),
-        )
+        let minip = Window::between(self.range[0].max(self.value_at(-1.0)), typical);
+        let average = from_background(match self.kind {
+            Kind::Ct | Kind::DenseCt => typical + 100.0,
+            Kind::Sparse => self.value_at(0.1),
+            _ => typical,
+        });
+        Projection::new(mip, minip, average)
     }
 }
 
-/// The finite values on a lattice, and the share of those above `least` that equal their neighbour.
-fn sample(volume: &Volume, least: f64) -> (Vec<f64>, f64) {
-    let bounds = volume.grid().bounds();
-    let along = |axis: usize| (0..bounds.end[axis]).step_by(bounds.end[axis].div_ceil(SAMPLE_EDGE));
-    let (mut values, mut above, mut flat) = (Vec::new(), 0, 0);
-    for z in along(2) {
-        for y in along(1) {
-            for x in along(0) {
-                let value = volume.value_at(bounds.offset_of([x, y, z]));
-                values.extend(value.is_finite().then_some(value));
-                if value > least {
-                    above += 1;
-                    flat += u32::from(volume.value([x + 1, y, z]) == Some(value));
+/// The voxels of a volume on a coarse lattice.
+struct Sample {
+    /// The finite values, in rising order.
+    values: Vec<f64>,
+    /// Of the voxels above the scan's least value, the fraction that equal their neighbour along x.
+    flatness: f64,
+}
+
+impl Sample {
+    fn of(volume: &Volume, least: f64) -> Self {
+        let bounds = volume.grid().bounds();
+        let along =
+            |axis: usize| (0..bounds.end[axis]).step_by(bounds.end[axis].div_ceil(SAMPLE_EDGE));
+        let mut values = Vec::new();
+        let mut above = 0;
+        let mut flat = 0;
+        for z in along(2) {
+            for y in along(1) {
+                for x in along(0) {
+                    let value = volume.value_at(bounds.offset_of([x, y, z]));
+                    if value.is_finite() {
+                        values.push(value);
+                    }
+                    if value > least {
+                        above += 1;
+                        flat += u32::from(volume.value([x + 1, y, z]) == Some(value));
+                    }
                 }
             }
         }
+        values.sort_unstable_by(f64::total_cmp);
+        Self { values, flatness: f64::from(flat) / f64::from(above.max(1)) }
     }
-    (values, f64::from(flat) / f64::from(above.max(1)))
 }
 
 #[cfg(test)]
@@ -269,7 +287,8 @@ mod tests {
     #[test]
     fn ct_is_known_by_its_air_and_not_by_its_padding() {
         let ct = profile(|[x, ..]| [-3024.0, -1000.0, 40.0, 900.0][x / 5]);
-        assert_eq!((ct.is_ct(), ct.background()), (true, -1000.0));
+        assert!(ct.is_ct());
+        assert_eq!(ct.background(), -1000.0);
         assert!(!profile(|[x, y, _]| (x * 20 + y) as f64 * 10.0 - 2000.0).is_ct());
     }
 

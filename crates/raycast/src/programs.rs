@@ -1,5 +1,6 @@
+//! Assembles and compiles the variants of each shader.
+
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use voxcarve_gl::{ComputeProgram, Gl};
@@ -36,30 +37,40 @@ impl Shader {
     }
 }
 
-/// The names that are defined for one variant of a shader.
+/// The preprocessor names that are defined for one variant of a shader.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variant(Vec<&'static str>);
 
 impl Variant {
-    pub fn with(mut self, name: &'static str, defined: bool) -> Self {
-        self.0.extend(defined.then_some(name));
+    pub fn define(mut self, name: &'static str) -> Self {
+        self.0.push(name);
         self
     }
+
+    pub fn define_if(self, name: &'static str, condition: bool) -> Self {
+        if condition { self.define(name) } else { self }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct ProgramKey {
+    shader: Shader,
+    variant: Variant,
 }
 
 /// Programs, each compiled when it is first needed.
 #[derive(Debug, Default)]
-pub(crate) struct Programs(HashMap<(Shader, Variant), Rc<ComputeProgram>>);
+pub(crate) struct Programs(HashMap<ProgramKey, Rc<ComputeProgram>>);
 
 impl Programs {
     pub fn get(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
-        Ok(match self.0.entry((shader, variant)) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                let program = ComputeProgram::new(gl, &assemble(shader, &new.key().1))?;
-                new.insert(Rc::new(program)).clone()
-            }
-        })
+        let key = ProgramKey { shader, variant };
+        if let Some(program) = self.0.get(&key) {
+            return Ok(program.clone());
+        }
+        let program = Rc::new(ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?);
+        self.0.insert(key, program.clone());
+        Ok(program)
     }
 
     pub fn count(&self) -> usize {

@@ -42,14 +42,16 @@ impl Rect {
     }
 
     pub fn union(self, other: Self) -> Self {
-        match (self.is_empty(), other.is_empty()) {
-            (true, _) => other,
-            (_, true) => self,
-            _ => Self::new(
-                from_fn(|axis| self.min[axis].min(other.min[axis])),
-                from_fn(|axis| self.end[axis].max(other.end[axis])),
-            ),
+        if self.is_empty() {
+            return other;
         }
+        if other.is_empty() {
+            return self;
+        }
+        Self::new(
+            from_fn(|axis| self.min[axis].min(other.min[axis])),
+            from_fn(|axis| self.end[axis].max(other.end[axis])),
+        )
     }
 
     /// Takes up to `rows` rows off the top.
@@ -60,7 +62,7 @@ impl Rect {
         Self::new(min, [end[0], cut])
     }
 
-    /// The pixels of a reduced picture that enlarging these reads.
+    /// The pixels of a reduced draft that are needed to fill this rectangle at full size.
     pub fn reduced(self, reduction: u32, size: [u32; 2]) -> Self {
         Self::new(
             self.min.map(|at| (at / reduction).saturating_sub(1)),
@@ -70,7 +72,7 @@ impl Rect {
         )
     }
 
-    /// Runs a pass that is framed by `pixels.glsl` over these pixels.
+    /// Runs a pass whose `main` is in `pixels.glsl` over these pixels.
     pub fn dispatch(self, pass: &Pass) {
         let [across, down] = self.size().map(|edge| edge.div_ceil(8));
         pass.set("first_pixel", self.min.map(|at| at as i32))

@@ -1,3 +1,5 @@
+//! The textures that views draw, and what is derived from them for all views.
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -29,16 +31,22 @@ pub struct Optimisations {
 
 impl Optimisations {
     /// All of them off.
-    pub const NONE: Self = Self::all(false);
-
-    const fn all(on: bool) -> Self {
-        Self { skipping: on, early_termination: on, partial_recast: on, reduced_resolution: on }
-    }
+    pub const NONE: Self = Self {
+        skipping: false,
+        early_termination: false,
+        partial_recast: false,
+        reduced_resolution: false,
+    };
 }
 
 impl Default for Optimisations {
     fn default() -> Self {
-        Self::all(true)
+        Self {
+            skipping: true,
+            early_termination: true,
+            partial_recast: true,
+            reduced_resolution: true,
+        }
     }
 }
 
@@ -59,15 +67,16 @@ pub struct Scene {
     pub(crate) changes: ChangeLog,
     pub(crate) optimisations: Optimisations,
     /// Whether GL runs on the CPU.
-    pub(crate) software: bool,
+    pub(crate) is_software: bool,
     pub(crate) colour_maps: Texture2d,
     grid: Grid,
     value_from_sample: Scaling,
     scan: Layer,
     labels: Option<Layer>,
+    /// The scan as it was opened, while differences from it are highlighted.
     opened: Option<Texture3d>,
     label_styles: LabelStyles,
-    /// Made when labels are first drawn in these styles.
+    /// The styles as a texture, which is made at the first draw after they change.
     label_table: Option<Texture2d>,
     linear: Sampler,
     nearest: Sampler,
@@ -94,7 +103,7 @@ impl Scene {
             gl: gl.clone(),
             changes: ChangeLog::new(),
             optimisations: Optimisations::default(),
-            software: ["llvmpipe", "softpipe", "Basic Render"]
+            is_software: ["llvmpipe", "softpipe", "Basic Render"]
                 .iter()
                 .any(|name| renderer.contains(name)),
             colour_maps: ColourMap::texture(gl)?,
@@ -116,7 +125,7 @@ impl Scene {
         &self.grid
     }
 
-    /// Borrows an `R16UI` texture of labels on the same grid, or lets go of it.
+    /// Borrows an `R16UI` texture of labels on the same grid. `None` removes the labels.
     pub fn set_labels(&mut self, texture: Option<u32>) -> Result<()> {
         let layer = |name| -> Result<Layer> {
             let texture = borrow(&self.gl, "label", name, &self.grid, TextureFormat::R16Ui)?;
@@ -130,12 +139,14 @@ impl Scene {
     /// Changes how labels look. Giving the same styles again costs nothing.
     pub fn set_label_styles(&mut self, styles: &LabelStyles) {
         if *styles != self.label_styles {
-            (self.label_styles, self.label_table) = (styles.clone(), None);
+            self.label_styles = styles.clone();
+            self.label_table = None;
             self.invalidate_labels(&self.grid.bounds(), &[]);
         }
     }
 
-    /// Borrows a copy of the scan as it was opened, and highlights what differs from it; or stops.
+    /// Borrows a copy of the scan as it was opened, and highlights what differs from it. `None`
+    /// ends the highlight.
     pub fn set_opened(&mut self, texture: Option<u32>) -> Result<()> {
         let format = self.scan.texture.format();
         let opened = |name| borrow(&self.gl, "opened scan's", name, &self.grid, format);
@@ -174,16 +185,24 @@ impl Scene {
         Ok(())
     }
 
-    /// Brings up to date what rays skip by.
+    /// Recomputes the value ranges of the cells that have changed, by which rays skip empty space.
     pub(crate) fn refresh_ranges(&mut self) -> Result<()> {
-        let variants = [self.scan_variant(), Variant::default().with("LABELS", true)];
-        for (layer, variant) in [Some(&self.scan), self.labels.as_ref()].into_iter().zip(variants) {
-            if let Some(layer) = layer.filter(|layer| layer.ranges.is_stale()) {
-                let program = self.program(Shader::CellRanges, variant)?;
-                layer.ranges.dispatch(&self.begin(&program, Scaling::IDENTITY));
-            }
+        self.dispatch_ranges(&self.scan, self.scan_variant())?;
+        self.scan.ranges.mark_fresh();
+        if let Some(labels) = &self.labels {
+            self.dispatch_ranges(labels, Variant::default().define("LABELS"))?;
         }
-        self.labels.iter_mut().chain([&mut self.scan]).for_each(|layer| layer.ranges.mark_fresh());
+        if let Some(labels) = &mut self.labels {
+            labels.ranges.mark_fresh();
+        }
+        Ok(())
+    }
+
+    fn dispatch_ranges(&self, layer: &Layer, variant: Variant) -> Result<()> {
+        if layer.ranges.is_stale() {
+            let program = self.program(Shader::CellRanges, variant)?;
+            layer.ranges.dispatch(&self.begin(&program, Scaling::IDENTITY));
+        }
         Ok(())
     }
 
@@ -198,15 +217,15 @@ impl Scene {
     fn scan_variant(&self) -> Variant {
         let format = self.scan.texture.format();
         Variant::default()
-            .with("FLOAT_SCAN", format == TextureFormat::R32F)
-            .with("COLOUR_SCAN", format == TextureFormat::Rgba8)
+            .define_if("FLOAT_SCAN", format == TextureFormat::R32F)
+            .define_if("COLOUR_SCAN", format == TextureFormat::Rgba8)
     }
 
-    /// The definitions that suit the scene's textures.
+    /// The shader variant for the scene's textures.
     pub(crate) fn variant(&self) -> Variant {
         self.scan_variant()
-            .with("LABELS", self.labels.is_some())
-            .with("DIFFERENCE", self.opened.is_some())
+            .define_if("LABELS", self.labels.is_some())
+            .define_if("DIFFERENCE", self.opened.is_some())
     }
 
     pub(crate) fn program(&self, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
@@ -257,16 +276,16 @@ fn borrow(
     format: TextureFormat,
 ) -> Result<Texture3d> {
     let texture = Texture3d::inspect(gl, name)?;
-    if (texture.dims(), texture.format()) == (grid.dims(), format) {
+    if texture.dims() == grid.dims() && texture.format() == format {
         return Ok(texture);
     }
     let describe = |[x, y, z]: [usize; 3], format| format!("{x} x {y} x {z} {format:?}");
-    let (found, needed) =
-        (describe(texture.dims(), texture.format()), describe(grid.dims(), format));
+    let found = describe(texture.dims(), texture.format());
+    let needed = describe(grid.dims(), format);
     Err(Error::Texture { role, found, needed })
 }
 
-/// The line that applies `first` and then `second`.
+/// The scaling that applies `first` and then `second`.
 fn chained(first: Scaling, second: Scaling) -> Scaling {
     Scaling { slope: first.slope * second.slope, intercept: second.value(first.intercept) }
 }

@@ -10,7 +10,7 @@ use crate::{Camera, ClipPlane, ColourMap, CropBox, Result, ScanProfile, Transfer
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
-    /// Translucent matter, by the transfer function.
+    /// Translucent tissue, coloured by the transfer function.
     #[default]
     Composite,
     /// The greatest value.
@@ -105,7 +105,7 @@ pub struct Lighting {
     pub direction: [f32; 3],
     /// Whether hollows get less ambient light.
     pub occlusion: bool,
-    /// Whether matter casts soft shadows.
+    /// Whether the volume casts soft shadows.
     pub shadows: bool,
 }
 
@@ -134,8 +134,8 @@ impl Lighting {
         require_within("diffuse", self.diffuse, 0.0..=10.0)?;
         require_within("specular", self.specular, 0.0..=10.0)?;
         require_within("shininess", self.shininess, 0.0..=1000.0)?;
-        let aimed = self.towards_light().iter().all(|part| part.is_finite());
-        require(aimed, "direction", "must be finite and not zero")
+        let is_aimed = self.towards_light().iter().all(|part| part.is_finite());
+        require(is_aimed, "direction", "must be finite and not zero")
     }
 }
 
@@ -146,7 +146,7 @@ pub struct ViewSettings {
     version: Version,
     /// Where the picture is taken from.
     pub camera: Camera,
-    /// Which of the next three applies.
+    /// How rays are turned into colours. Each mode has its own look below.
     pub mode: Mode,
     /// The look of [`Mode::Composite`].
     pub transfer: TransferFunction,
@@ -202,10 +202,12 @@ impl ViewSettings {
 
     /// Moves the current mode's transfer function, level or window to higher values.
     pub fn shift_values(&mut self, by: f64) {
-        match (self.mode, self.window_mut()) {
-            (_, Some(window)) => window.level += by,
-            (Mode::Iso, None) => self.iso.level += by,
-            (_, None) => self.transfer.shift(by),
+        if let Some(window) = self.window_mut() {
+            window.level += by;
+        } else if self.mode == Mode::Iso {
+            self.iso.level += by;
+        } else {
+            self.transfer.shift(by);
         }
     }
 

@@ -1,3 +1,5 @@
+//! The distance field by which rays jump over empty space.
+
 use voxcarve_gl::{ImageFormat, WorkTexture};
 use voxcarve_volume::VoxelBox;
 

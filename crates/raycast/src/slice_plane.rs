@@ -42,7 +42,7 @@ pub struct SlicePlane {
 }
 
 impl SlicePlane {
-    /// The plane of two directions. `right` is kept, and `up` is squared to it.
+    /// The plane of two directions. `right` is kept, and `up` is made perpendicular to it.
     pub fn new(
         centre_mm: Point3<f64>,
         right: Vector3<f64>,
@@ -70,11 +70,8 @@ impl SlicePlane {
         };
         let [x, y, z] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial].map(along);
         let across = if convention == Convention::Radiological { -x } else { x };
-        let (right, up) = match axis {
-            WorldAxis::Axial => (across, y),
-            WorldAxis::Coronal => (across, z),
-            WorldAxis::Sagittal => (-y, z),
-        };
+        let right = if axis == WorldAxis::Sagittal { -y } else { across };
+        let up = if axis == WorldAxis::Axial { y } else { z };
         let mut plane = Self::new(grid.centre_mm(), right, up, 0.0);
         for corner in grid.corners_mm(&grid.bounds()) {
             for (direction, pixels) in [plane.right, plane.up].iter().zip(size) {
@@ -101,8 +98,8 @@ impl SlicePlane {
 
     /// The pixel nearest a point.
     pub fn pixel(&self, point_mm: Point3<f64>, size: [u32; 2]) -> [f64; 2] {
-        let (offset, [width, height]) =
-            ((point_mm - self.centre_mm) / self.mm_per_pixel, size.map(f64::from));
+        let offset = (point_mm - self.centre_mm) / self.mm_per_pixel;
+        let [width, height] = size.map(f64::from);
         [width / 2.0 + offset.dot(&self.right), height / 2.0 - offset.dot(&self.up)]
     }
 
@@ -114,9 +111,9 @@ impl SlicePlane {
     /// How far along the normal the next slice of a grid is.
     pub fn spacing_mm(&self, grid: &Grid) -> f64 {
         let steps = grid.axes_mm();
-        let rise = |axis: usize| steps.column(axis).dot(&self.normal()).abs();
-        let steepness = |&axis: &usize| rise(axis) / steps.column(axis).norm();
-        (0..3).max_by(|a, b| steepness(a).total_cmp(&steepness(b))).map_or(1.0, rise)
+        let rise_mm = |axis: usize| steps.column(axis).dot(&self.normal()).abs();
+        let steepness = |&axis: &usize| rise_mm(axis) / steps.column(axis).norm();
+        (0..3).max_by(|a, b| steepness(a).total_cmp(&steepness(b))).map_or(1.0, rise_mm)
     }
 
     /// Slides the slice with a drag.

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use voxcarve_gl::{Gl, ImageFormat, Texture2d, check_errors};
+use voxcarve_gl::{Gl, ImageFormat, Texture2d, check_errors, clear_stale_errors};
 use voxcarve_volume::{Grid, VoxelBox};
 
 use crate::change_log::Revision;
@@ -62,17 +62,32 @@ impl SliceStyle {
     }
 }
 
-/// A lasting picture of one plane through a [`Scene`].
+/// All that decides a slice's picture, besides the scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct SliceRequest {
+    plane: SlicePlane,
+    style: SliceStyle,
+    tile: Tile,
+}
+
+/// What the picture in the texture was drawn from.
+#[derive(Debug)]
+struct LastDraw {
+    request: SliceRequest,
+    revision: Revision,
+}
+
+/// A picture of one plane through a [`Scene`] that is kept between draws.
 #[derive(Debug)]
 pub struct SliceView {
     colour: Texture2d,
-    shown: Option<((SlicePlane, SliceStyle, Tile), Revision)>,
+    last_draw: Option<LastDraw>,
 }
 
 impl SliceView {
     /// A view that has drawn nothing yet.
     pub fn new(gl: &Gl) -> Result<Self> {
-        Ok(Self { colour: Texture2d::new(gl, ImageFormat::Rgba8, [1; 2], None)?, shown: None })
+        Ok(Self { colour: Texture2d::new(gl, ImageFormat::Rgba8, [1; 2], None)?, last_draw: None })
     }
 
     /// Redraws whatever has changed. The picture is always finished.
@@ -105,12 +120,12 @@ impl SliceView {
     ) -> Result<Drawn> {
         plane.validate()?;
         style.validate()?;
-        let wanted = (*plane, *style, tile);
-        let before = self.shown.take().filter(|(shown, _)| *shown == wanted);
-        let pixels = match before.and_then(|(_, revision)| scene.changes.since(revision)) {
+        let request = SliceRequest { plane: *plane, style: *style, tile };
+        let before = self.last_draw.take().filter(|last| last.request == request);
+        let pixels = match before.and_then(|last| scene.changes.since(last.revision)) {
             Some(changed) if changed.is_empty() => Rect::default(),
             Some(changed) if scene.optimisations.partial_recast => {
-                touched(scene.grid(), &changed, plane, tile.size)
+                touched_pixels(scene.grid(), &changed, plane, tile.size)
             }
             _ => Rect::whole(tile.size),
         };
@@ -119,24 +134,21 @@ impl SliceView {
                 self.colour.respecify(tile.size, None)?;
             }
             scene.refresh_label_table()?;
-            self.dispatch(scene, wanted, pixels)?;
+            self.dispatch(scene, request, pixels)?;
         }
-        self.shown = Some((wanted, scene.changes.now()));
+        self.last_draw = Some(LastDraw { request, revision: scene.changes.now() });
         Ok(Drawn { finished: true, cast_pixels: pixels.area(), reduction: 1 })
     }
 
-    fn dispatch(
-        &self,
-        scene: &Scene,
-        (plane, style, tile): (SlicePlane, SliceStyle, Tile),
-        pixels: Rect,
-    ) -> Result<()> {
+    fn dispatch(&self, scene: &Scene, request: SliceRequest, pixels: Rect) -> Result<()> {
+        let SliceRequest { plane, style, tile } = request;
         let voxel_from_pixel =
             plane.voxel_from_pixel(scene.grid(), tile.picture_size).cast::<f32>();
+        clear_stale_errors(&scene.gl);
         let program = scene.program(Shader::Slice, scene.variant())?;
         pixels.dispatch(
             scene
-                .begin(&program, style.window.share_from_value())
+                .begin(&program, style.window.fraction_from_value())
                 .sample(5, &scene.colour_maps)
                 .image(0, &self.colour, 0)
                 .set("voxel_from_pixel", <[[f32; 3]; 3]>::from(voxel_from_pixel))
@@ -151,8 +163,8 @@ impl SliceView {
     }
 }
 
-/// The pixels that read a changed box: none, if the plane passes it by.
-fn touched(grid: &Grid, changed: &VoxelBox, plane: &SlicePlane, size: [u32; 2]) -> Rect {
+/// The pixels that read a changed box. There are none if the plane misses the box.
+fn touched_pixels(grid: &Grid, changed: &VoxelBox, plane: &SlicePlane, size: [u32; 2]) -> Rect {
     let corners = grid.corners_mm(&changed.grown([1; 3], grid.dims()));
     let heights = corners.map(|corner| (corner - plane.centre_mm).dot(&plane.normal()));
     let slack_mm = 0.01 * plane.spacing_mm(grid);

@@ -2,7 +2,7 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{are_shares, require, require_within};
+use crate::error::{are_fractions, require_within};
 use crate::{Error, Result};
 
 /// The most points that a transfer function has.
@@ -17,7 +17,7 @@ pub struct TransferPoint {
     pub value: f64,
     /// Red, green and blue, from 0 to 1.
     pub colour: [f32; 3],
-    /// The share of light that a layer of [`TransferFunction::thickness_mm`] stops.
+    /// The fraction of light that a layer of [`TransferFunction::thickness_mm`] stops.
     pub opacity: f32,
 }
 
@@ -28,7 +28,7 @@ impl TransferPoint {
     }
 }
 
-/// Colour and opacity by value: straight lines between points, and level beyond the outermost.
+/// Colour and opacity by value: straight lines between points, and constant beyond the ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -61,8 +61,8 @@ impl TransferFunction {
         let above = self.points.iter().filter(|point| point.value > value).min_by(order);
         match (below, above) {
             (Some(below), Some(above)) => {
-                let share = ((value - below.value) / (above.value - below.value)) as f32;
-                let mix = |from: f32, to: f32| from + (to - from) * share;
+                let fraction = ((value - below.value) / (above.value - below.value)) as f32;
+                let mix = |from: f32, to: f32| from + (to - from) * fraction;
                 let colour = from_fn(|channel| mix(below.colour[channel], above.colour[channel]));
                 TransferPoint::new(value, colour, mix(below.opacity, above.opacity))
             }
@@ -73,7 +73,9 @@ impl TransferFunction {
 
     /// Moves every point to a higher value.
     pub fn shift(&mut self, by: f64) {
-        self.points.iter_mut().for_each(|point| point.value += by);
+        for point in &mut self.points {
+            point.value += by;
+        }
     }
 
     /// The least and the greatest value of a point.
@@ -86,7 +88,8 @@ impl TransferFunction {
     pub(crate) fn clear_ranges(&self) -> Vec<[f64; 2]> {
         let mut points = self.points.clone();
         points.sort_by(|a, b| a.value.total_cmp(&b.value));
-        if let [first, .., last] | [first @ last] = points[..] {
+        // The end points' opacities carry on to infinity.
+        if let (Some(&first), Some(&last)) = (points.first(), points.last()) {
             points.insert(0, TransferPoint { value: f64::NEG_INFINITY, ..first });
             points.push(TransferPoint { value: f64::INFINITY, ..last });
         }
@@ -98,12 +101,12 @@ impl TransferFunction {
         let count = self.points.len();
         if !(1..=MAX_TRANSFER_POINTS).contains(&count) {
             let rule = format!("must list 1 to {MAX_TRANSFER_POINTS} points, not {count}");
-            return require(false, "points", &rule);
+            return Err(Error::Setting { key: "points", rule });
         }
         for (index, point) in self.points.iter().enumerate() {
-            let needed = if !are_shares(&[point.opacity]) {
+            let needed = if !are_fractions(&[point.opacity]) {
                 format!("an opacity from 0 to 1, not {}", point.opacity)
-            } else if !are_shares(&point.colour) {
+            } else if !are_fractions(&point.colour) {
                 format!("a colour whose parts are from 0 to 1, not {:?}", point.colour)
             } else if !(-1e300..=1e300).contains(&point.value) {
                 format!("a value from -1e300 to 1e300, not {:?}", point.value)

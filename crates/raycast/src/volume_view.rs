@@ -1,14 +1,14 @@
 use std::time::{Duration, Instant};
 
-use voxcarve_gl::{Gl, Texture2d, check_errors, finish};
+use voxcarve_gl::{Gl, Texture2d, check_errors, clear_stale_errors, finish};
 use voxcarve_volume::VoxelBox;
 
-use crate::caster::{Cast, Caster, Frame, Targets};
+use crate::caster::{Cast, Caster, DrawCall, Targets};
 use crate::change_log::Revision;
 use crate::depth::Viewpoint;
 use crate::picture::Tile;
 use crate::rect::Rect;
-use crate::schedule::{Pace, Schedule};
+use crate::schedule::{Band, Pace, Schedule};
 use crate::{FrozenDepth, Hit, Picture, Result, Scene, ViewSettings};
 
 /// A blocking draw works in pieces of about this length, well short of a driver's watchdog.
@@ -39,31 +39,37 @@ pub struct Drawn {
     pub reduction: u32,
 }
 
-/// What the targets hold.
+/// What the picture in the targets was drawn from.
 #[derive(Debug)]
-struct Shown {
+struct LastDraw {
     settings: ViewSettings,
     tile: Tile,
     revision: Revision,
 }
 
-/// A lasting 3D picture of a [`Scene`], with the depth of each pixel.
+/// A 3D picture of a [`Scene`] that is kept between draws, with the depth of each pixel.
 #[derive(Debug)]
 pub struct VolumeView {
     targets: Targets,
     caster: Caster,
     schedule: Schedule,
-    shown: Option<Shown>,
+    last_draw: Option<LastDraw>,
 }
 
 impl VolumeView {
     /// A view that has drawn nothing yet.
     pub fn new(gl: &Gl) -> Result<Self> {
         let targets = Targets::new(gl)?;
-        Ok(Self { targets, caster: Caster::default(), schedule: Schedule::default(), shown: None })
+        Ok(Self {
+            targets,
+            caster: Caster::default(),
+            schedule: Schedule::default(),
+            last_draw: None,
+        })
     }
 
-    /// Brings the picture closer to the scene and the settings. A finished one costs nothing.
+    /// Redraws what has changed in the scene or the settings, and refines the picture as far as
+    /// `effort` allows. If the picture is finished and nothing has changed, no work is done.
     pub fn draw(
         &mut self,
         scene: &mut Scene,
@@ -96,9 +102,10 @@ impl VolumeView {
     }
 
     fn viewpoint(&self) -> Option<Viewpoint> {
-        self.shown
-            .as_ref()
-            .map(|shown| Viewpoint { camera: shown.settings.camera, size: shown.tile.size })
+        self.last_draw.as_ref().map(|last_draw| Viewpoint {
+            camera: last_draw.settings.camera,
+            size: last_draw.tile.size,
+        })
     }
 
     pub(crate) fn draw_tile(
@@ -109,10 +116,13 @@ impl VolumeView {
         effort: Effort,
     ) -> Result<Drawn> {
         settings.validate()?;
+        clear_stale_errors(&scene.gl);
         // Until this draw has succeeded, nothing in the targets can be trusted.
-        let before =
-            self.shown.take().filter(|shown| shown.settings == *settings && shown.tile == tile);
-        let changed = before.and_then(|shown| scene.changes.since(shown.revision));
+        let before = self
+            .last_draw
+            .take()
+            .filter(|last_draw| last_draw.settings == *settings && last_draw.tile == tile);
+        let changed = before.and_then(|last_draw| scene.changes.since(last_draw.revision));
         let mut drawn = Drawn { finished: false, cast_pixels: 0, reduction: 1 };
         if changed.is_none_or(|changed| !changed.is_empty()) {
             self.targets.resize(tile.size)?;
@@ -137,8 +147,8 @@ impl VolumeView {
         if drawn.cast_pixels > 0 {
             check_errors(&scene.gl, "casting rays")?;
         }
-        self.shown =
-            Some(Shown { settings: settings.clone(), tile, revision: scene.changes.now() });
+        self.last_draw =
+            Some(LastDraw { settings: settings.clone(), tile, revision: scene.changes.now() });
         Ok(Drawn { finished: self.schedule.is_finished(), ..drawn })
     }
 
@@ -150,18 +160,24 @@ impl VolumeView {
         tile: Tile,
         effort: Effort,
     ) -> Result<u64> {
-        let frame = Frame { scene, settings, tile, targets: &self.targets };
-        let (pace, started, mut rays) = (Pace::new(scene.software), Instant::now(), 0);
+        let call = DrawCall { scene, settings, tile, targets: &self.targets };
+        let pace = Pace::of(scene);
+        let started = Instant::now();
+        let mut rays = 0;
         let piece = if effort == Effort::Responsive { pace.refinement / 2 } else { BLOCKING_PIECE };
         loop {
-            let goes_on = match effort {
+            let should_continue = match effort {
                 Effort::Responsive => started.elapsed() < pace.refinement,
                 Effort::Draft => !self.schedule.is_drafted(),
                 Effort::Finished => true,
             };
-            let work = goes_on.then(|| self.schedule.next(piece, pace)).flatten();
-            let Some((cast, pixels)) = work else { return Ok(rays) };
-            self.caster.cast(&frame, cast, pixels)?;
+            if !should_continue {
+                return Ok(rays);
+            }
+            let Some(Band { cast, pixels }) = self.schedule.next(piece, pace) else {
+                return Ok(rays);
+            };
+            self.caster.cast(&call, cast, pixels)?;
             rays += pixels.area();
             finish(&scene.gl);
         }
@@ -177,28 +193,26 @@ impl VolumeView {
         effort: Effort,
     ) -> Result<Drawn> {
         let whole = Rect::whole(tile.size);
-        let adapts = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
+        let may_reduce = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
         let reduction =
-            if adapts { self.schedule.reduction(touched, Pace::new(scene.software)) } else { 1 };
+            if may_reduce { self.schedule.reduction(touched, Pace::of(scene)) } else { 1 };
         let rays = touched.area().div_ceil(u64::from(reduction.pow(2)));
-        let timed = effort != Effort::Draft && touched == whole;
-        if timed {
+        let is_timed = effort != Effort::Draft && touched == whole;
+        if is_timed {
             finish(&scene.gl);
         }
-        let (started, programs) = (Instant::now(), scene.program_count());
-        let frame = Frame { scene, settings, tile, targets: &self.targets };
-        self.caster.cast(&frame, Cast::Draft { reduction }, touched)?;
-        // A cast that had to compile a shader says nothing about the next.
-        if timed && programs == scene.program_count() {
+        let started = Instant::now();
+        let program_count = scene.program_count();
+        let call = DrawCall { scene, settings, tile, targets: &self.targets };
+        self.caster.cast(&call, Cast::Draft { reduction }, touched)?;
+        // The time of a cast that had to compile a shader would mislead the schedule.
+        if is_timed && program_count == scene.program_count() {
             finish(&scene.gl);
-            self.schedule.measured(rays, started.elapsed());
+            self.schedule.record_time(rays, started.elapsed());
         }
-        // An edit's shadow may fall anywhere, and refinement catches up with it.
-        self.schedule.redrafted(
-            touched,
-            reduction,
-            if settings.traces_cones() { whole } else { touched },
-        );
+        // An edit's shadow may fall anywhere, so with shadows the whole picture is refined again.
+        let to_refine = if settings.traces_cones() { whole } else { touched };
+        self.schedule.record_draft(touched, reduction, to_refine);
         Ok(Drawn { finished: false, cast_pixels: rays, reduction })
     }
 }

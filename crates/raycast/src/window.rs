@@ -40,8 +40,8 @@ impl Window {
         [self.level - self.width / 2.0, self.level + self.width / 2.0]
     }
 
-    /// The line from values to shares of the window.
-    pub(crate) fn share_from_value(&self) -> Scaling {
+    /// The scaling from values to fractions of the window.
+    pub(crate) fn fraction_from_value(&self) -> Scaling {
         let width = self.width.max(self.level.abs() * 1e-6).max(1e-30);
         Scaling { slope: 1.0 / width, intercept: 0.5 - self.level / width }
     }

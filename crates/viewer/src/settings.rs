@@ -11,14 +11,13 @@ const VERSION: u32 = 1;
 const MOST_RECENT_FILES: usize = 10;
 
 /// Which views the window opens with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// Three slices and the 3D view
     Quad,
     /// The 3D view alone
     #[serde(rename = "3d")]
-    #[value(name = "3d")]
     Volume,
 }
 

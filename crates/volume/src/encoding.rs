@@ -1,4 +1,4 @@
-/// How a texel's bits spell a stored value.
+/// How a texel's bits represent a stored value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Encoding {
@@ -91,6 +91,7 @@ impl Encoding {
     #[doc(hidden)]
     pub fn nearest(self, stored: f64) -> f32 {
         let [least, greatest] = self.limits();
+        // Adding zero turns -0 into 0, which an integer held in a float must be.
         let rounded = if self.is_integer() { stored.round_ties_even() + 0.0 } else { stored };
         (rounded as f32).clamp(least, greatest)
     }
@@ -119,7 +120,7 @@ impl Encoding {
     }
 }
 
-/// The line from stored values to the scan's units. The slope may be negative.
+/// The linear map from stored values to the scan's units. The slope may be negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scaling {
     /// Units per stored step.
@@ -132,7 +133,7 @@ impl Scaling {
     /// Stored values are the values.
     pub const IDENTITY: Self = Self { slope: 1.0, intercept: 0.0 };
 
-    /// Whether the line is finite and can be inverted.
+    /// Whether the map is finite and can be inverted.
     #[doc(hidden)]
     pub fn is_valid(&self) -> bool {
         self.slope.is_finite() && self.slope != 0.0 && self.intercept.is_finite()

@@ -12,7 +12,7 @@ const MAX_VOXELS: u64 = 1 << 36;
 /// Kernels square distances as `f32`, which must neither overflow nor vanish.
 const SPACING_MM: RangeInclusive<f64> = 1e-9..=1e9;
 
-/// Why a size and an affine make no grid.
+/// Why a grid cannot be made from a size and an affine.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GridError {
@@ -74,15 +74,18 @@ impl Grid {
             return Err(GridError::NotAffine);
         }
         let axes: Matrix3<f64> = world_from_voxel.fixed_view::<3, 3>(0, 0).into();
-        let upright_volume: f64 = axes.column_iter().map(|axis| axis.norm()).product();
+        // A voxel with a tiny part of the volume that it would have without shear counts as flat.
+        let unsheared_volume: f64 = axes.column_iter().map(|axis| axis.norm()).product();
         let voxel_from_world = world_from_voxel
             .try_inverse()
             .filter(|inverse| inverse.iter().all(|number| number.is_finite()))
-            .filter(|_| axes.determinant().abs() > 1e-6 * upright_volume)
+            .filter(|_| axes.determinant().abs() > 1e-6 * unsheared_volume)
             .ok_or(GridError::Singular)?;
         let grid = Self { dims, world_from_voxel, voxel_from_world };
-        let past_limits = grid.spacing_mm().into_iter().find(|mm| !SPACING_MM.contains(mm));
-        past_limits.map_or(Ok(grid), |mm| Err(GridError::Spacing(mm)))
+        if let Some(mm) = grid.spacing_mm().into_iter().find(|mm| !SPACING_MM.contains(mm)) {
+            return Err(GridError::Spacing(mm));
+        }
+        Ok(grid)
     }
 
     /// A grid along the world's axes, with its first voxel at the origin.
@@ -149,7 +152,9 @@ impl Grid {
     pub fn corners_mm(&self, bounds: &VoxelBox) -> [Point3<f64>; 8] {
         from_fn(|corner| {
             self.world_mm(from_fn(|axis| {
-                [bounds.min, bounds.end][corner >> axis & 1][axis] as f64 - 0.5
+                let is_far_side = corner & (1 << axis) != 0;
+                let index = if is_far_side { bounds.end[axis] } else { bounds.min[axis] };
+                index as f64 - 0.5
             }))
         })
     }
@@ -166,11 +171,12 @@ impl Grid {
     pub fn nearest_axis(&self, world_axis: WorldAxis) -> usize {
         const ORDERS: [[usize; 3]; 6] =
             [[2, 1, 0], [2, 0, 1], [1, 2, 0], [1, 0, 2], [0, 2, 1], [0, 1, 2]];
-        let (axes, spacing) = (self.axes_mm(), self.spacing_mm());
-        let fit = |order: &[usize; 3]| -> f64 {
+        let axes = self.axes_mm();
+        let spacing = self.spacing_mm();
+        let alignment = |order: &[usize; 3]| -> f64 {
             (0..3).map(|world| (axes[(world, order[world])] / spacing[order[world]]).abs()).sum()
         };
-        let best = ORDERS.iter().max_by(|a, b| fit(a).total_cmp(&fit(b)));
+        let best = ORDERS.iter().max_by(|a, b| alignment(a).total_cmp(&alignment(b)));
         best.map_or(world_axis as usize, |order| order[world_axis as usize])
     }
 }

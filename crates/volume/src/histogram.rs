@@ -13,9 +13,9 @@ impl Histogram {
         self.range[0] + (self.range[1] - self.range[0]) * bins / self.counts.len() as f64
     }
 
-    /// The value that this share (0 to 1) of the counted voxels lies below.
-    pub fn quantile(&self, share: f64) -> f64 {
-        let mut wanted = share * self.counts.iter().sum::<u64>() as f64;
+    /// The value that this fraction (0 to 1) of the counted voxels lies below.
+    pub fn quantile(&self, fraction: f64) -> f64 {
+        let mut wanted = fraction * self.counts.iter().sum::<u64>() as f64;
         for (bin, &count) in self.counts.iter().enumerate() {
             if count > 0 && wanted <= count as f64 {
                 return self.edge(bin as f64 + wanted / count as f64);
@@ -31,22 +31,28 @@ impl Histogram {
         let bins = || self.counts.iter().enumerate().map(|(bin, &n)| (bin as f64, n as f64));
         let total: f64 = bins().map(|(_, count)| count).sum();
         let total_moment: f64 = bins().map(|(bin, count)| bin * count).sum();
-        let (mut below, mut moment) = (0.0, 0.0);
-        let (mut best, mut first, mut last) = (0.0, 0.0, self.counts.len() as f64);
+        let mut count_below = 0.0;
+        let mut moment_below = 0.0;
+        let mut best_variance = 0.0;
+        let mut first_best_edge = 0.0;
+        let mut last_best_edge = self.counts.len() as f64;
         for (bin, count) in bins() {
-            below += count;
-            moment += bin * count;
-            let above = total - below;
-            let variance =
-                below * above * (moment / below - (total_moment - moment) / above).powi(2);
-            if variance > best {
-                (best, first) = (variance, bin + 1.0);
+            count_below += count;
+            moment_below += bin * count;
+            let count_above = total - count_below;
+            let variance = count_below
+                * count_above
+                * (moment_below / count_below - (total_moment - moment_below) / count_above)
+                    .powi(2);
+            if variance > best_variance {
+                best_variance = variance;
+                first_best_edge = bin + 1.0;
             }
-            if variance == best && best > 0.0 {
-                last = bin + 1.0;
+            if variance == best_variance && best_variance > 0.0 {
+                last_best_edge = bin + 1.0;
             }
         }
-        self.edge((first + last) / 2.0)
+        self.edge((first_best_edge + last_best_edge) / 2.0)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Voxel grids, formats and boxes shared by the Voxcarve crates.
 //!
-//! A voxel has three spellings. Its *texel* is the bits that a texture holds, its *stored* value is
-//! the number that a file holds ([`Encoding`] converts), and its *value* is in the scan's units
-//! ([`Scaling`] converts).
+//! A voxel has three forms. Its *texel* is the bits that a texture holds. Its *stored* value is the
+//! number that a file holds, and an [`Encoding`] converts between those two. Its *value* is in the
+//! scan's units, and a [`Scaling`] converts between that and the stored value.
 
 mod brick;
 mod encoding;

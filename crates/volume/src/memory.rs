@@ -1,4 +1,4 @@
-//! Arrays so large that not getting one must be an error, and not the end of the process.
+//! Allocates large arrays so that running out of memory is an error and does not abort.
 
 use bytemuck::Zeroable;
 use bytemuck::allocation::try_zeroed_vec;
@@ -14,10 +14,12 @@ pub struct OutOfMemory {
 }
 
 impl OutOfMemory {
-    /// Finds what can be had by asking, which respects every kind of limit and touches no page.
+    /// Finds the largest array that the system grants, by bisection. Trying to allocate respects
+    /// every kind of limit, and uses no memory since no page is written.
     fn needing(bytes: usize) -> Self {
         let needed_mib = bytes.div_ceil(MIB);
-        let (mut granted_mib, mut refused_mib) = (0, needed_mib);
+        let mut granted_mib = 0;
+        let mut refused_mib = needed_mib;
         while refused_mib - granted_mib > 1 {
             let middle = granted_mib.midpoint(refused_mib);
             match std::hint::black_box(try_zeroed_vec::<u8>(middle * MIB)) {

@@ -11,6 +11,7 @@ pub struct Cancelled;
 #[derive(Clone, Debug)]
 pub struct Progress {
     shared: Arc<Shared>,
+    /// The fractions of the whole work at which this handle's stage starts and ends.
     span: [f32; 2],
 }
 
@@ -27,7 +28,7 @@ impl Default for Progress {
 }
 
 impl Progress {
-    /// The share of the whole work that is done, from 0 to 1.
+    /// The fraction of the whole work that is done, from 0 to 1.
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.shared.fraction_bits.load(Relaxed))
     }
@@ -45,8 +46,9 @@ impl Progress {
     /// Records that `done` of this handle's `total` is done, and fails once the work is cancelled.
     #[doc(hidden)]
     pub fn report(&self, done: usize, total: usize) -> Result<(), Cancelled> {
-        // Floats that are not negative order as their bits do, so the bar never moves back.
-        self.shared.fraction_bits.fetch_max(self.at(done, total).to_bits(), Relaxed);
+        // Taking the maximum keeps the bar from moving back. For floats that are not negative,
+        // comparing the bits is the same as comparing the numbers.
+        self.shared.fraction_bits.fetch_max(self.fraction_at(done, total).to_bits(), Relaxed);
         self.check()
     }
 
@@ -56,11 +58,11 @@ impl Progress {
     pub fn stage(&self, index: usize, count: usize) -> Self {
         Self {
             shared: self.shared.clone(),
-            span: [self.at(index, count), self.at(index + 1, count)],
+            span: [self.fraction_at(index, count), self.fraction_at(index + 1, count)],
         }
     }
 
-    fn at(&self, done: usize, total: usize) -> f32 {
+    fn fraction_at(&self, done: usize, total: usize) -> f32 {
         let [start, end] = self.span;
         start + (end - start) * (done as f32 / total.max(1) as f32).min(1.0)
     }

@@ -1,4 +1,4 @@
-//! The range and the histogram of an array, on the CPU. The twin of kernels/survey.cu.
+//! The range and the histogram of an array, on the CPU. `kernels/survey.cu` gives the same results.
 
 use rayon::prelude::*;
 
@@ -16,6 +16,7 @@ pub struct Binning {
     /// The number of bins.
     pub bins: usize,
     range: [f64; 2],
+    /// Whether the slope is negative, so that stored values fall as values rise.
     reversed: bool,
 }
 
@@ -58,12 +59,18 @@ impl Binning {
             }
         };
         if size_of::<T>() == 4 {
-            chunk.iter().for_each(|&texel| count(texel.into(), 1));
+            for &texel in chunk {
+                count(texel.into(), 1);
+            }
         } else {
-            // Narrow texels have few values, and each needs only one decoding.
-            let mut of_texel = vec![0; 1 << (8 * size_of::<T>())];
-            chunk.iter().for_each(|&texel| of_texel[texel.into() as usize] += 1);
-            (0..).zip(of_texel).for_each(|(bits, voxels)| count(bits, voxels));
+            // There are few possible 8- or 16-bit texels, so count each and decode it only once.
+            let mut count_of_texel = vec![0; 1 << (8 * size_of::<T>())];
+            for &texel in chunk {
+                count_of_texel[texel.into() as usize] += 1;
+            }
+            for (bits, voxels) in (0..).zip(count_of_texel) {
+                count(bits, voxels);
+            }
         }
         counts
     }
@@ -86,20 +93,20 @@ impl Texels {
 }
 
 fn finite_range<T: Texel>(texels: &[T], encoding: Encoding) -> Option<[f32; 2]> {
-    let none = || [f32::INFINITY, f32::NEG_INFINITY];
+    let empty = || [f32::INFINITY, f32::NEG_INFINITY];
     let widen = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
     let of_chunk = |chunk: &[T]| {
         if size_of::<T>() == 4 {
             let values = chunk.iter().map(|&texel| encoding.decode(texel.into()));
-            return values.filter(|value| value.is_finite()).map(|v| [v, v]).fold(none(), widen);
+            return values.filter(|value| value.is_finite()).map(|v| [v, v]).fold(empty(), widen);
         }
-        // Integers compare without decoding, which vectorises.
+        // Integers can be compared without decoding them, in a loop that the compiler vectorises.
         let flip = encoding.order_flip();
         let ranks = chunk.iter().map(|&texel| T::from_bits(texel.into() ^ flip));
         let start = [T::from_bits(u32::MAX), T::from_bits(0)];
         let ends = ranks.fold(start, |[least, greatest], at| [least.min(at), greatest.max(at)]);
         ends.map(|rank| encoding.decode(rank.into() ^ flip))
     };
-    let range = texels.par_chunks(TEXELS_PER_TASK).map(of_chunk).reduce(none, widen);
+    let range = texels.par_chunks(TEXELS_PER_TASK).map(of_chunk).reduce(empty, widen);
     (range[0] <= range[1]).then_some(range)
 }

@@ -110,7 +110,8 @@ impl Texels {
     /// A copy of one box of an array of size `dims`. Panics if the box is not inside it.
     #[doc(hidden)]
     pub fn read_box(&self, dims: [usize; 3], bounds: &VoxelBox) -> Self {
-        let (whole, width) = (VoxelBox::whole(dims), bounds.size()[0]);
+        let whole = VoxelBox::whole(dims);
+        let width = bounds.size()[0];
         with_texels!(self, texels => {
             let mut part = Vec::with_capacity(bounds.voxel_count());
             for (y, z) in bounds.rows() {
@@ -124,7 +125,8 @@ impl Texels {
     /// the box is not inside the array or `bytes` is too short.
     #[doc(hidden)]
     pub fn write_box(&mut self, dims: [usize; 3], bounds: &VoxelBox, bytes: &[u8]) {
-        let (whole, texel_bytes) = (VoxelBox::whole(dims), self.texel_bytes());
+        let whole = VoxelBox::whole(dims);
+        let texel_bytes = self.texel_bytes();
         let row_bytes = bounds.size()[0] * texel_bytes;
         let target = self.as_bytes_mut();
         for (row, (y, z)) in bounds.rows().enumerate() {

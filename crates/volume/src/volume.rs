@@ -2,7 +2,7 @@ use rayon::prelude::*;
 
 use crate::{Binning, Encoding, Grid, Histogram, Scaling, Texel, Texels, with_texels};
 
-/// Why parts make no volume.
+/// Why a volume cannot be made from the parts given.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum VolumeError {
@@ -22,7 +22,7 @@ pub enum VolumeError {
     Scaling(Scaling),
 }
 
-/// One 3D array of voxels in host memory, with what gives them a place and a meaning.
+/// One 3D array of voxels in host memory, with its grid, encoding and scaling.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Volume {
     grid: Grid,
@@ -79,7 +79,7 @@ impl Volume {
         &self.grid
     }
 
-    /// How texels spell stored values.
+    /// How texels represent stored values.
     pub fn encoding(&self) -> Encoding {
         self.encoding
     }
@@ -94,7 +94,7 @@ impl Volume {
         &self.texels
     }
 
-    /// Gives up the voxels.
+    /// Takes the voxels out, without a copy.
     pub fn into_texels(self) -> Texels {
         self.texels
     }

@@ -18,12 +18,12 @@ impl VoxelBox {
         Self { min: [0; 3], end: dims }
     }
 
-    /// The smallest box around the voxels of a grid that `holds` picks, if it picks any.
+    /// The smallest box around the voxels of a grid that are wanted, if there are any.
     #[doc(hidden)]
-    pub fn around(dims: [usize; 3], holds: impl Fn([usize; 3]) -> bool) -> Option<Self> {
+    pub fn around(dims: [usize; 3], is_wanted: impl Fn([usize; 3]) -> bool) -> Option<Self> {
         let of_row = |(y, z)| {
-            let first = (0..dims[0]).find(|&x| holds([x, y, z]))?;
-            let last = (0..dims[0]).rfind(|&x| holds([x, y, z]))?;
+            let first = (0..dims[0]).find(|&x| is_wanted([x, y, z]))?;
+            let last = (0..dims[0]).rfind(|&x| is_wanted([x, y, z]))?;
             Some(Self { min: [first, y, z], end: [last + 1, y + 1, z + 1] })
         };
         Self::whole(dims).rows().filter_map(of_row).reduce(|a, b| a.union(&b))
@@ -57,13 +57,15 @@ impl VoxelBox {
     /// The smallest box around both.
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        match (self.is_empty(), other.is_empty()) {
-            (true, _) => *other,
-            (_, true) => *self,
-            _ => Self {
-                min: from_fn(|axis| self.min[axis].min(other.min[axis])),
-                end: from_fn(|axis| self.end[axis].max(other.end[axis])),
-            },
+        if self.is_empty() {
+            return *other;
+        }
+        if other.is_empty() {
+            return *self;
+        }
+        Self {
+            min: from_fn(|axis| self.min[axis].min(other.min[axis])),
+            end: from_fn(|axis| self.end[axis].max(other.end[axis])),
         }
     }
 

@@ -30,7 +30,8 @@ fn an_edit_stays_with_its_frame_and_undo_returns_there(route: Route) {
     rig.apply(&carve().with_frames(Frames::One(1))).unwrap();
     assert_eq!(rig.show_frame(2).unwrap().scan.bounds, rig.grid().bounds());
     assert_same(&rig.scan(), frame(2).texels(), "frame 2");
-    assert_eq!((centres(&mut rig), rig.edited_frames()), ([10.0, 0.0, 30.0], vec![1]));
+    assert_eq!(centres(&mut rig), [10.0, 0.0, 30.0]);
+    assert_eq!(rig.edited_frames(), vec![1]);
 
     rig.undo().unwrap();
     assert_eq!(rig.frame(), 1);
@@ -42,7 +43,9 @@ fn an_edit_of_all_frames_is_one_step(route: Route) {
     let mut rig = three_frames(route);
     rig.show_frame(1).unwrap();
     assert_eq!(rig.apply(&carve().with_frames(Frames::All)).unwrap().changed, 3 * 123);
-    assert_eq!((centres(&mut rig), rig.frame(), rig.history().len()), ([0.0; 3], 1, 1));
+    assert_eq!(centres(&mut rig), [0.0; 3]);
+    assert_eq!(rig.frame(), 1);
+    assert_eq!(rig.history().len(), 1);
     let committed = rig.snapshot(Layer::Scan).unwrap();
     assert_same(&rig.scan(), committed.texels(), "the texture");
     assert_eq!(
@@ -59,7 +62,8 @@ fn an_edit_of_all_frames_is_one_step(route: Route) {
     assert_eq!(centres(&mut rig), [0.0, 0.0, 30.0]);
     rig.undo().unwrap();
     rig.undo().unwrap();
-    assert_eq!((centres(&mut rig), rig.frame()), ([10.0, 20.0, 30.0], 2));
+    assert_eq!(centres(&mut rig), [10.0, 20.0, 30.0]);
+    assert_eq!(rig.frame(), 2);
     assert_same(&rig.scan(), frame(2).texels(), "frame 2");
 }
 
@@ -84,13 +88,15 @@ fn labels_are_painted_from_every_frame_in_turn(route: Route) {
     let mut rig = three_frames(route);
     rig.show_frame(1).unwrap();
     let changes = rig.apply(&paint(seed)).unwrap();
-    assert_eq!((changes.changed, changes.labels.bounds.min), (1, CENTRE));
+    assert_eq!(changes.changed, 1);
+    assert_eq!(changes.labels.bounds.min, CENTRE);
     assert!(changes.scan.bounds.is_empty());
     rig.begin().unwrap();
     assert_eq!(rig.update(&grow).unwrap().changed, 6);
     assert_eq!(rig.commit().unwrap().unwrap().changed, 62);
     for _ in 0..2 {
-        assert_eq!((labelled(&mut rig), rig.frame()), (63, 1));
+        assert_eq!(labelled(&mut rig), 63);
+        assert_eq!(rig.frame(), 1);
         rig.undo().unwrap();
         assert_eq!(labelled(&mut rig), 1);
         rig.redo().unwrap();
@@ -106,7 +112,8 @@ fn running_out_of_memory_on_a_later_frame_changes_none(route: Route) {
     assert!(rig.commit().unwrap_err().is_out_of_memory());
     assert!(matches!(rig.commit(), Err(Error::WrongState(_))));
     rig.cancel().unwrap();
-    assert_eq!((centres(&mut rig), rig.history().len()), ([10.0, 20.0, 30.0], 0));
+    assert_eq!(centres(&mut rig), [10.0, 20.0, 30.0]);
+    assert_eq!(rig.history().len(), 0);
     assert_same(&rig.scan(), frame(0).texels(), "frame 0");
     assert_eq!(rig.apply(&carve().with_frames(Frames::All)).unwrap().changed, 3 * 123);
 }

@@ -10,7 +10,8 @@ use crate::support::headless;
 #[test]
 #[ignore = "needs an NVIDIA GPU that nothing else is using"]
 fn two_hundred_unaccompanied_editors_leak_no_gpu_memory() {
-    let (context, scan) = (headless(), speckled(cubes([128; 3])));
+    let context = headless();
+    let scan = speckled(cubes([128; 3]));
     let free_after = |editors: usize| {
         for index in 0..editors {
             let texture = VolumeTexture::from_volume(context.gl(), &scan).unwrap();
@@ -29,7 +30,8 @@ fn two_hundred_unaccompanied_editors_leak_no_gpu_memory() {
         Device::first().unwrap().memory().unwrap().0
     };
     // A leaked texture, array or pool is at least 2 MiB each time.
-    let (at_first, at_last) = (free_after(10), free_after(200));
+    let at_first = free_after(10);
+    let at_last = free_after(200);
     assert!(at_first.saturating_sub(at_last) < 32 << 20, "free: {at_first}, then {at_last}");
 }
 

@@ -32,7 +32,8 @@ fn stays_within_budget(route: Route, edge: usize, strokes: usize, budget: Histor
             hashes.insert(rig.history().last().unwrap().id, hash(&mut rig));
         }
     }
-    let (kept, last) = (rig.history().len(), hash(&mut rig));
+    let kept = rig.history().len();
+    let last = hash(&mut rig);
     assert!(rig.dropped_steps() > 0 && kept > 42, "{kept} steps are kept");
     assert_eq!(kept + rig.dropped_steps(), strokes + strokes / 20);
 
@@ -78,7 +79,8 @@ fn a_new_step_replaces_those_undone(route: Route) {
     rig.apply(&step("Second", -2.0)).unwrap();
     rig.undo().unwrap();
     assert!(rig.apply(&step("No change", -1.0)).unwrap().is_empty());
-    assert_eq!((rig.history().len(), rig.steps_done()), (2, 1));
+    assert_eq!(rig.history().len(), 2);
+    assert_eq!(rig.steps_done(), 1);
     rig.apply(&step("Third", -3.0)).unwrap();
     assert_eq!(
         Vec::from_iter(rig.history().iter().map(|step| (step.id, &step.name[..]))),
@@ -93,7 +95,8 @@ fn with_no_budget_restore_still_works(route: Route) {
     for value in [-1.0, -2.0, -3.0] {
         rig.apply(&set(Region::All, value)).unwrap();
     }
-    assert_eq!((rig.history_used(), rig.dropped_steps()), (HistoryBudget::NONE, 3));
+    assert_eq!(rig.history_used(), HistoryBudget::NONE);
+    assert_eq!(rig.dropped_steps(), 3);
     rig.apply(&Edit::new("Restore", Region::All, Action::Restore)).unwrap();
     assert_same(&rig.scan(), scan.texels(), "restored");
 }

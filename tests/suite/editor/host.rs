@@ -9,7 +9,7 @@ use voxcarve_edit::{
 };
 use voxcarve_gl::{Gl, GlError, Texture3d, TextureFormat, VolumeTexture, check_errors};
 use voxcarve_interop::{CudaError, Module};
-use voxcarve_volume::{Encoding, Texels, VoxelBox};
+use voxcarve_volume::{Encoding, Texels, Volume, VoxelBox};
 
 use super::rig::{Rig, Route, assert_same, cubes, differing, set, speckled};
 use crate::support::{gpu_required, headless};
@@ -148,9 +148,10 @@ on_each_backend!(misuse_names_its_cause, the_hosts_gl_state_is_left_alone);
 fn auto_says_which_path_it_took_and_cuda_never_falls_back() {
     let context = headless();
     let texture = VolumeTexture::from_volume(context.gl(), &speckled(cubes([8; 3]))).unwrap();
-    let (path, reason) = attach(context.gl(), texture.name(), Backend::Auto)
-        .map(|it| (it.path(), it.path_reason().to_owned()))
-        .unwrap();
+    let automatic = attach(context.gl(), texture.name(), Backend::Auto).unwrap();
+    let path = automatic.path();
+    let reason = automatic.path_reason().to_owned();
+    drop(automatic);
     match attach(context.gl(), texture.name(), Backend::Cuda) {
         Ok(editor) => {
             assert!(editor.path() == path && path.is_cuda() && reason.contains("CUDA"), "{reason}")
@@ -183,7 +184,25 @@ fn a_box_from_the_host_is_a_step(route: Route) {
     assert_same(&rig.scan(), scan.texels(), "the scan");
 }
 
-on_each_route!(a_box_from_the_host_is_a_step);
+fn a_ragged_box_keeps_every_bit(route: Route) {
+    let dims = [35, 18, 17];
+    let bounds = VoxelBox { min: [15, 1, 14], end: [35, 18, 17] };
+    // Quiet and signalling NaNs with payloads, -0, a subnormal and infinity.
+    let awkward = [0x7fc1_2345, 0xff80_0001, 0x7fa5_5555, 0x8000_0000, 1, 0x7f80_0000_u32];
+    let bits = awkward.into_iter().cycle().take(bounds.voxel_count());
+    let texels = Texels::from(Vec::from_iter(bits));
+    let scan = Volume::from_fn(cubes(dims), Encoding::F32, |[x, ..]| x as f64);
+    let mut expected = scan.texels().clone();
+    expected.write_box(dims, &bounds, texels.as_bytes());
+    for options in [Options::default(), Options::default().without_history()] {
+        let mut rig = Rig::with_options(route, &scan, options);
+        let changes = rig.write_box("Paste", Layer::Scan, &bounds, &texels).unwrap();
+        assert_eq!(changes.changed, bounds.voxel_count() as u64);
+        assert_same(&rig.scan(), &expected, "the scan");
+    }
+}
+
+on_each_route!(a_box_from_the_host_is_a_step, a_ragged_box_keeps_every_bit);
 
 /// Writes 7 to the 16-bit texel at (thread, 2, 3).
 const HOSTS_KERNEL: &str = "
@@ -238,7 +257,8 @@ fn a_hosts_kernel_is_a_step_and_leaves_no_trace_if_it_fails() {
         assert_same(&rig.scan(), scan.texels(), "after failures");
 
         let changes = rig.run_kernel("Mark", Layer::Scan, &bounds, launch_hosts_kernel).unwrap();
-        assert_eq!((changes.changed, changes.scan.bounds), (20, bounds));
+        assert_eq!(changes.changed, 20);
+        assert_eq!(changes.scan.bounds, bounds);
         assert_eq!(rig.scan().read_box([21; 3], &bounds), vec![7_u16; 20].into());
         rig.undo().unwrap();
         assert_same(&rig.scan(), scan.texels(), "after undo");

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use voxcarve_edit::{Attachment, Connectivity, EditPath, Editor, Layer, Options, Region};
 use voxcarve_gl::VolumeTexture;
-use voxcarve_io::NiftiFile;
+use voxcarve_io::Scan;
 use voxcarve_volume::{Encoding, Progress, Scaling, Volume};
 
 use super::rig::{cubes, set};
@@ -16,7 +16,9 @@ const HEADER_BYTES: u64 = 352;
 #[test]
 #[ignore = "needs an NVIDIA GPU with 40 GB, and 64 GB of host memory"]
 fn a_huge_volume_edits_undoes_and_saves() {
-    let (context, scratch, grid) = (headless(), Scratch::new(), cubes([EDGE; 3]));
+    let context = headless();
+    let scratch = Scratch::new();
+    let grid = cubes([EDGE; 3]);
     // Each plane has its own value, so an offset that wraps finds the wrong one.
     let value_of_plane = |z: usize| (z % 199 + 1) as u8;
     let mut texels = vec![0_u8; grid.voxel_count()];
@@ -42,8 +44,9 @@ fn a_huge_volume_edits_undoes_and_saves() {
 
     let path = scratch.path("huge.nii");
     let edited = [(0, editor.snapshot(Layer::Scan).unwrap())];
-    NiftiFile::from_volume(&scan).save(&path, &edited, &Progress::default()).unwrap();
-    let (mut file, mut plane) = (std::fs::File::open(path).unwrap(), vec![0; EDGE * EDGE]);
+    Scan::from_volume(&scan).save(&path, &edited, &Progress::default()).unwrap();
+    let mut file = std::fs::File::open(path).unwrap();
+    let mut plane = vec![0; EDGE * EDGE];
     assert_eq!(file.metadata().unwrap().len(), HEADER_BYTES + (1 << 33));
     file.read_exact(&mut [0; HEADER_BYTES as usize]).unwrap();
     let mut carved = Vec::new();

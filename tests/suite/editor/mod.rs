@@ -21,12 +21,15 @@ macro_rules! on_each_route {
     };
 }
 
+mod failures;
 mod frames;
+mod gl_objects;
 mod gpu_memory;
 mod history;
 mod host;
 mod huge;
 mod model;
+mod ownership;
 mod random;
 mod regions;
 mod rig;

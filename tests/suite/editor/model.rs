@@ -11,16 +11,12 @@ pub struct Model<'a> {
 }
 
 type Voxel = [usize; 3];
+type Island = Vec<Voxel>;
 
 impl Model<'_> {
     fn each<T>(&self, of: impl Fn(usize, Voxel) -> T) -> Vec<T> {
-        self.scan
-            .grid()
-            .bounds()
-            .voxels()
-            .enumerate()
-            .map(|(offset, voxel)| of(offset, voxel))
-            .collect()
+        let voxels = self.scan.grid().bounds().voxels();
+        voxels.enumerate().map(|(offset, voxel)| of(offset, voxel)).collect()
     }
 
     fn at_each_point<T>(&self, of: impl Fn(Point3<f64>) -> T) -> Vec<T> {
@@ -34,28 +30,23 @@ impl Model<'_> {
     }
 
     fn stroke_weights(&self, stroke: &Stroke) -> Vec<f64> {
+        let mut segments = Vec::new();
+        for line in stroke.points_mm.split(Option::is_none) {
+            let points: Vec<Point3<f64>> =
+                line.iter().flatten().map(|&point| point.into()).collect();
+            // A line of one point is a ball.
+            segments.extend(points.first().map(|&point| [point, point]));
+            segments.extend(points.windows(2).map(|pair| [pair[0], pair[1]]));
+        }
         self.at_each_point(|point| {
-            let lines = stroke.points_mm.split(Option::is_none);
-            let pairs = lines.flat_map(|line| {
-                line.windows(2)
-                    .map(|pair| (pair[0], pair[1]))
-                    .chain(line.first().map(|&it| (it, it)))
-            });
-            let distance = pairs.fold(f64::INFINITY, |least, (a, b)| {
-                let (a, b) = (Point3::from(a.unwrap()), Point3::from(b.unwrap()));
-                let t = if a == b {
-                    0.0
-                } else {
-                    ((point - a).dot(&(b - a)) / (b - a).norm_squared()).clamp(0.0, 1.0)
-                };
-                least.min((a + (b - a) * t - point).norm())
-            });
+            let distances = segments.iter().map(|&segment| distance_to_segment(point, segment));
+            let distance = distances.fold(f64::INFINITY, f64::min);
             if stroke.hardness == 1.0 {
                 return f64::from(distance <= stroke.radius_mm);
             }
-            let s = ((distance / stroke.radius_mm - stroke.hardness) / (1.0 - stroke.hardness))
-                .clamp(0.0, 1.0);
-            1.0 - s * s * (3.0 - 2.0 * s)
+            let past_core = distance / stroke.radius_mm - stroke.hardness;
+            let fade = (past_core / (1.0 - stroke.hardness)).clamp(0.0, 1.0);
+            1.0 - fade * fade * (3.0 - 2.0 * fade)
         })
     }
 
@@ -86,13 +77,7 @@ impl Model<'_> {
             Region::Lasso { clip_from_world, outline } => self.at_each_point(|at| {
                 let clip =
                     Matrix4::from_row_slice(clip_from_world.as_flattened()) * at.to_homogeneous();
-                let (x, y) = (clip.x / clip.w, clip.y / clip.w);
-                let edges = outline.iter().zip(outline.iter().cycle().skip(1));
-                let crossed = edges.filter(|(a, b)| {
-                    (a[1] > y) != (b[1] > y)
-                        && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
-                });
-                clip.w > 0.0 && crossed.count() % 2 == 1
+                clip.w > 0.0 && encloses(outline, [clip.x / clip.w, clip.y / clip.w])
             }),
             Region::Label(label) => {
                 self.each(|offset, _| self.labels.bits(offset) == u32::from(*label))
@@ -107,8 +92,9 @@ impl Model<'_> {
                 not(self.holds(&Region::Grow { of: Box::new(!(**of).clone()), mm: -mm }))
             }
             Region::Grow { of, mm } => {
-                let (mask, spacing, radius) =
-                    (self.holds(of), grid.spacing_mm(), mm * (1.0 + 1e-4));
+                let mask = self.holds(of);
+                let spacing = grid.spacing_mm();
+                let radius = mm * (1.0 + 1e-4);
                 let length = |step: &[isize; 3]| {
                     Vector3::from_fn(|axis, _| step[axis] as f64 * spacing[axis]).norm()
                 };
@@ -125,21 +111,15 @@ impl Model<'_> {
                 self.union(islands.iter().rev().max_by_key(|island| island.len()))
             }
             Region::Connected { of, at_mm, connectivity } => {
-                let (islands, seed) = (
-                    self.islands(self.holds(of), steps(*connectivity).collect()),
-                    grid.nearest_voxel((*at_mm).into()),
-                );
-                self.union(
-                    islands.iter().filter(|island| seed.is_some_and(|seed| island.contains(&seed))),
-                )
+                let islands = self.islands(self.holds(of), steps(*connectivity).collect());
+                let seed = grid.nearest_voxel((*at_mm).into());
+                let has_seed = |island: &&Island| seed.is_some_and(|seed| island.contains(&seed));
+                self.union(islands.iter().filter(has_seed))
             }
             Region::Islands { of, min_ml, connectivity } => {
                 let islands = self.islands(self.holds(of), steps(*connectivity).collect());
-                self.union(
-                    islands
-                        .iter()
-                        .filter(|island| island.len() as f64 * grid.voxel_ml() >= *min_ml),
-                )
+                let volume_ml = |island: &Island| island.len() as f64 * grid.voxel_ml();
+                self.union(islands.iter().filter(|island| volume_ml(island) >= *min_ml))
             }
             Region::FillHoles { of, per_slice } => {
                 let across = per_slice.map(|slices| grid.nearest_axis(slices));
@@ -156,29 +136,31 @@ impl Model<'_> {
     }
 
     /// In file order of their first voxel.
-    fn islands(&self, mut unvisited: Vec<bool>, steps: Vec<[isize; 3]>) -> Vec<Vec<Voxel>> {
+    fn islands(&self, mut unvisited: Vec<bool>, steps: Vec<[isize; 3]>) -> Vec<Island> {
         let voxels = self.each(|_, voxel| voxel);
         let mut islands = Vec::new();
         for start in 0..voxels.len() {
-            let (mut island, mut waiting) = (Vec::new(), vec![start]);
+            let mut island = Vec::new();
+            let mut waiting = vec![start];
             while let Some(offset) = waiting.pop() {
                 if std::mem::take(&mut unvisited[offset]) {
-                    island.push(voxels[offset]);
-                    waiting
-                        .extend(steps.iter().filter_map(|&step| self.offset(voxels[offset], step)));
+                    let voxel = voxels[offset];
+                    island.push(voxel);
+                    waiting.extend(steps.iter().filter_map(|&step| self.offset(voxel, step)));
                 }
             }
-            islands.extend((!island.is_empty()).then_some(island));
+            if !island.is_empty() {
+                islands.push(island);
+            }
         }
         islands
     }
 
-    fn union<'a>(&self, islands: impl IntoIterator<Item = &'a Vec<Voxel>>) -> Vec<bool> {
+    fn union<'a>(&self, islands: impl IntoIterator<Item = &'a Island>) -> Vec<bool> {
         let mut mask = self.each(|_, _| false);
-        islands
-            .into_iter()
-            .flatten()
-            .for_each(|&voxel| mask[self.scan.grid().bounds().offset_of(voxel)] = true);
+        for &voxel in islands.into_iter().flatten() {
+            mask[self.scan.grid().bounds().offset_of(voxel)] = true;
+        }
         mask
     }
 
@@ -188,11 +170,10 @@ impl Model<'_> {
             _ => self.holds(part).into_iter().map(f64::from).collect(),
         };
         match region {
-            Region::And(parts) => parts
-                .iter()
-                .map(of_part)
-                .reduce(|a, b| a.iter().zip(b).map(|(a, b)| a.min(b)).collect())
-                .unwrap(),
+            Region::And(parts) => {
+                let weights: Vec<_> = parts.iter().map(of_part).collect();
+                self.each(|offset, _| weights.iter().map(|part| part[offset]).fold(1.0, f64::min))
+            }
             _ => of_part(region),
         }
     }
@@ -207,7 +188,8 @@ impl Model<'_> {
         voxel: Voxel,
         reach: [isize; 3],
     ) -> impl Iterator<Item = ([isize; 3], f64)> {
-        let (dims, bounds) = (self.scan.grid().dims(), self.scan.grid().bounds());
+        let dims = self.scan.grid().dims();
+        let bounds = self.scan.grid().bounds();
         let near = move |step: [isize; 3]| {
             [0, 1, 2].map(|axis| voxel[axis].saturating_add_signed(step[axis]).min(dims[axis] - 1))
         };
@@ -217,7 +199,8 @@ impl Model<'_> {
     }
 
     fn target(&self, action: &Action, offset: usize, voxel: Voxel) -> f64 {
-        let (scaling, value) = (self.scan.scaling(), self.scan.value_at(offset));
+        let scaling = self.scan.scaling();
+        let value = self.scan.value_at(offset);
         match *action {
             Action::Lower(limit) if value <= limit => Self::stored(self.scan, offset),
             Action::Raise(limit) if value >= limit => Self::stored(self.scan, offset),
@@ -231,21 +214,16 @@ impl Model<'_> {
             }
             Action::Smooth { sigma_mm } => {
                 let sigmas = self.scan.grid().spacing_mm().map(|spacing| sigma_mm / spacing);
-                let weight = |step: [isize; 3]| {
-                    (-0.5
-                        * (0..3)
-                            .map(|axis| (step[axis] as f64 / sigmas[axis]).powi(2))
-                            .sum::<f64>())
-                    .exp()
-                };
-                let neighbours =
-                    self.neighbours(voxel, sigmas.map(|sigma| (4.0 * sigma + 0.5) as isize));
-                let (sum, total) = neighbours
-                    .map(|(step, value)| (weight(step), value))
-                    .fold((0.0, 0.0), |(sum, total), (weight, value)| {
-                        (sum + weight * value, total + weight)
-                    });
-                sum / total
+                let reach = sigmas.map(|sigma| (4.0 * sigma + 0.5) as isize);
+                let mut sum = 0.0;
+                let mut total_weight = 0.0;
+                for (step, value) in self.neighbours(voxel, reach) {
+                    let in_sigmas = Vector3::from_fn(|axis, _| step[axis] as f64 / sigmas[axis]);
+                    let weight = (-0.5 * in_sigmas.norm_squared()).exp();
+                    sum += weight * value;
+                    total_weight += weight;
+                }
+                sum / total_weight
             }
             ref other => panic!("the model lacks {other:?}"),
         }
@@ -253,9 +231,11 @@ impl Model<'_> {
 
     /// Each voxel's stored value after an edit of the scan, and whether rounding may move it.
     pub fn edited(&self, edit: &Edit) -> Vec<(f32, bool)> {
-        let (weights, encoding) = (self.weights(&edit.region), self.scan.encoding());
+        let weights = self.weights(&edit.region);
+        let encoding = self.scan.encoding();
         self.each(|offset, voxel| {
-            let (old, weight) = (Self::stored(self.scan, offset), weights[offset] * edit.strength);
+            let old = Self::stored(self.scan, offset);
+            let weight = weights[offset] * edit.strength;
             if weight == 0.0 {
                 return (old as f32, false);
             }
@@ -271,6 +251,25 @@ impl Model<'_> {
             }
         })
     }
+}
+
+fn distance_to_segment(point: Point3<f64>, [start, end]: [Point3<f64>; 2]) -> f64 {
+    if start == end {
+        return (start - point).norm();
+    }
+    let along = end - start;
+    let share = ((point - start).dot(&along) / along.norm_squared()).clamp(0.0, 1.0);
+    (start + along * share - point).norm()
+}
+
+/// By the even-odd rule, along a ray to the right.
+fn encloses(outline: &[[f64; 2]], [x, y]: [f64; 2]) -> bool {
+    let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+    let crossed = edges.filter(|&(&[start_x, start_y], &[end_x, end_y])| {
+        let spans_the_ray = (start_y > y) != (end_y > y);
+        spans_the_ray && x < start_x + (y - start_y) / (end_y - start_y) * (end_x - start_x)
+    });
+    crossed.count() % 2 == 1
 }
 
 fn offsets_within([x, y, z]: [isize; 3]) -> impl Iterator<Item = [isize; 3]> {

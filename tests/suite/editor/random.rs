@@ -28,7 +28,8 @@ impl Random {
                 + (greatest - least)
                     * (0.55 * (wave(0, 23) + wave(1, 13) + wave(2, 11)) + 0.2 * noise)
         });
-        let (mut rng, mut texels) = (Rng::with_seed(seed), plain.into_texels());
+        let mut rng = Rng::with_seed(seed);
+        let mut texels = plain.into_texels();
         if let (Encoding::F32, Texels::Bits32(bits)) = (encoding, &mut texels) {
             for odd in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -0.0].repeat(bits.len() / 100) {
                 let offset = rng.usize(..bits.len());
@@ -43,24 +44,24 @@ impl Random {
         self.rng.u32(..end)
     }
 
-    fn between(&mut self, low: f64, high: f64) -> f64 {
+    fn uniform(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.rng.f64()
     }
 
     fn value(&mut self, low_share: f64, high_share: f64) -> f64 {
-        self.range[0] + (self.range[1] - self.range[0]) * self.between(low_share, high_share)
+        self.range[0] + (self.range[1] - self.range[0]) * self.uniform(low_share, high_share)
     }
 
     fn point(&mut self) -> [f64; 3] {
         let grid = *self.volume.grid();
-        grid.world_mm(grid.dims().map(|edge| self.between(-2.0, edge as f64 + 1.0))).into()
+        grid.world_mm(grid.dims().map(|edge| self.uniform(-2.0, edge as f64 + 1.0))).into()
     }
 
     pub fn stroke(&mut self) -> Stroke {
         let points_mm =
             (0..1 + self.below(6)).map(|_| (self.below(6) > 0).then(|| self.point())).collect();
-        let hardness = if self.rng.bool() { 1.0 } else { self.between(0.0, 0.9) };
-        Stroke { points_mm, radius_mm: self.between(1.0, 12.0), hardness }
+        let hardness = if self.rng.bool() { 1.0 } else { self.uniform(0.0, 0.9) };
+        Stroke { points_mm, radius_mm: self.uniform(1.0, 12.0), hardness }
     }
 
     fn leaf(&mut self) -> Region {
@@ -70,7 +71,8 @@ impl Random {
             2 => Region::between(self.value(0.3, 0.5), self.value(0.5, 0.7)),
             3 | 4 => Region::Stroke(self.stroke()),
             5 => {
-                let (a, b) = (self.point(), self.point());
+                let a = self.point();
+                let b = self.point();
                 Region::Box {
                     min_mm: [0, 1, 2].map(|i| a[i].min(b[i]) - 3.0),
                     max_mm: [0, 1, 2].map(|i| a[i].max(b[i]) + 3.0),
@@ -78,14 +80,14 @@ impl Random {
             }
             6 => Region::HalfSpace {
                 point_mm: self.point(),
-                normal: [(); 3].map(|()| self.between(-1.0, 1.0)),
+                normal: [(); 3].map(|()| self.uniform(-1.0, 1.0)),
             },
             7 => {
                 let [x, y, z] = self.point();
                 let clip_from_world =
                     [[1.0, 0.0, 0.0, -x], [0.0, 0.0, 1.0, -z], [0.0; 4], [0.0, 1.0, 0.0, 15.0 - y]];
                 let outline = (0..3 + self.below(12))
-                    .map(|_| [(); 2].map(|()| self.between(-1.5, 1.5)))
+                    .map(|_| [(); 2].map(|()| self.uniform(-1.5, 1.5)))
                     .collect();
                 Region::Lasso { clip_from_world, outline }
             }
@@ -103,10 +105,10 @@ impl Random {
             0 => Region::Not(of),
             1..=3 => Region::And(vec![*of, self.region(depth - 1), !self.leaf()]),
             4 => Region::Or(vec![*of, self.leaf()]),
-            5 => Region::Grow { of, mm: self.between(-2.5, 3.0) },
+            5 => Region::Grow { of, mm: self.uniform(-2.5, 3.0) },
             6 => Region::Largest { of, connectivity },
             7 => Region::Connected { of, at_mm: self.point(), connectivity },
-            8 => Region::Islands { of, min_ml: self.between(0.0, 0.02), connectivity },
+            8 => Region::Islands { of, min_ml: self.uniform(0.0, 0.02), connectivity },
             9 => {
                 let slices = [
                     None,
@@ -121,14 +123,15 @@ impl Random {
     }
 
     pub fn edit(&mut self) -> Edit {
-        let (depth, value) = (self.below(3), self.value(-0.1, 1.1));
-        let (region, strength) =
-            (self.region(depth), if self.below(3) == 0 { self.between(0.1, 1.0) } else { 1.0 });
+        let depth = self.below(3);
+        let value = self.value(-0.1, 1.1);
+        let region = self.region(depth);
+        let strength = if self.below(3) == 0 { self.uniform(0.1, 1.0) } else { 1.0 };
         let action = match self.below(9) {
             0 => Action::Set(value),
             1 => Action::Lower(value),
             2 => Action::Raise(value),
-            3 => Action::Smooth { sigma_mm: self.between(0.3, 0.7) },
+            3 => Action::Smooth { sigma_mm: self.uniform(0.3, 0.7) },
             4 => Action::Median,
             5 | 6 => Action::Restore,
             _ => return Edit::new("Paint", region, Action::Paint(self.below(3) as u16 * 300)),

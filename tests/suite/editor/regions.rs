@@ -39,7 +39,8 @@ fn a_long_lasso_and_its_outside_are_complements(route: Route) {
         [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
     let lasso = Region::Lasso { clip_from_world, outline: (0..5000).map(point).collect() };
     let mut rig = Rig::new(route, &speckled(cubes([61, 61, 3])));
-    let (inside, outside) = (rig.voxels_of(lasso.clone()), rig.voxels_of(!lasso));
+    let inside = rig.voxels_of(lasso.clone());
+    let outside = rig.voxels_of(!lasso);
     assert_eq!(inside.len() + outside.len(), 61 * 61 * 3);
     assert!(inside.iter().all(|voxel| !outside.contains(voxel)));
     let area = std::f64::consts::PI * (20.0 * 20.0 + 4.0 * 4.0 / 2.0);

@@ -2,7 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use voxcarve_edit::{Action, Attachment, Backend, Edit, EditPath, Editor, Layer, Options, Region};
+use voxcarve_edit::{
+    Action, Attachment, Backend, Changes, Edit, EditPath, Editor, Error, Layer, Options, Region,
+};
 use voxcarve_gl::{HeadlessContext, TextureFormat, VolumeTexture};
 use voxcarve_volume::{Encoding, Grid, Texels, Volume};
 
@@ -76,6 +78,16 @@ impl Rig {
 
     pub fn scan(&mut self) -> Texels {
         self.shown(Layer::Scan)
+    }
+
+    /// Polls until a background update is done.
+    pub fn wait(&mut self) -> Result<Changes, Error> {
+        loop {
+            match self.poll() {
+                Some(result) => return result,
+                None => std::thread::yield_now(),
+            }
+        }
     }
 
     /// The voxels of a region, found by painting it and undoing that.

@@ -1,7 +1,7 @@
 //! Random edits, undo and redo: against a plain model, and against hashes that every path must give.
 
 use sha2::{Digest, Sha256};
-use voxcarve_edit::{Action, Changes, Edit, HistoryBudget, Layer, Options};
+use voxcarve_edit::{Action, Changes, Edit, Frames, HistoryBudget, Layer, Options};
 use voxcarve_volume::{Encoding, Scaling, Texels, Volume, VoxelBox};
 
 use super::model::Model;
@@ -10,23 +10,41 @@ use super::rig::{Rig, Route, assert_same, differing};
 
 const PLAIN: Scaling = Scaling::IDENTITY;
 
+struct Case {
+    dims: [usize; 3],
+    encoding: Encoding,
+    scaling: Scaling,
+    /// Of both layers after every call.
+    hash: &'static str,
+}
+
 /// Widths that leave a tail after whole words and bricks, and volumes one voxel thick.
-const CASES: [([usize; 3], Encoding, Scaling, &str); 10] = [
-    (
-        [61, 19, 18],
-        Encoding::I16Flipped,
-        Scaling { slope: 0.37, intercept: -1024.0 },
-        "46d634cc6a68",
-    ),
-    ([181, 9, 17], Encoding::U8, Scaling { slope: -2.5, intercept: 10.0 }, "76d0aae362d0"),
-    ([35, 33, 17], Encoding::F32, PLAIN, "6fbe0a1d69d4"),
-    ([64, 16, 16], Encoding::U16, PLAIN, "edb66e0d0ab0"),
-    ([47, 20, 9], Encoding::I16, PLAIN, "f10f2a0e2d0d"),
-    ([31, 17, 20], Encoding::I8, PLAIN, "ac9195252b9e"),
-    ([33, 18, 7], Encoding::I32InF32, PLAIN, "49cd302f3e0c"),
-    ([70, 41, 1], Encoding::I8Flipped, PLAIN, "2add1271119c"),
-    ([1, 37, 35], Encoding::U32InF32, PLAIN, "415631a4f9bc"),
-    ([97, 1, 22], Encoding::F32, Scaling { slope: -0.5, intercept: 3.0 }, "7a983dba83d7"),
+const CASES: [Case; 10] = [
+    Case {
+        dims: [61, 19, 18],
+        encoding: Encoding::I16Flipped,
+        scaling: Scaling { slope: 0.37, intercept: -1024.0 },
+        hash: "46d634cc6a68",
+    },
+    Case {
+        dims: [181, 9, 17],
+        encoding: Encoding::U8,
+        scaling: Scaling { slope: -2.5, intercept: 10.0 },
+        hash: "76d0aae362d0",
+    },
+    Case { dims: [35, 33, 17], encoding: Encoding::F32, scaling: PLAIN, hash: "6fbe0a1d69d4" },
+    Case { dims: [64, 16, 16], encoding: Encoding::U16, scaling: PLAIN, hash: "edb66e0d0ab0" },
+    Case { dims: [47, 20, 9], encoding: Encoding::I16, scaling: PLAIN, hash: "f10f2a0e2d0d" },
+    Case { dims: [31, 17, 20], encoding: Encoding::I8, scaling: PLAIN, hash: "ac9195252b9e" },
+    Case { dims: [33, 18, 7], encoding: Encoding::I32InF32, scaling: PLAIN, hash: "49cd302f3e0c" },
+    Case { dims: [70, 41, 1], encoding: Encoding::I8Flipped, scaling: PLAIN, hash: "2add1271119c" },
+    Case { dims: [1, 37, 35], encoding: Encoding::U32InF32, scaling: PLAIN, hash: "415631a4f9bc" },
+    Case {
+        dims: [97, 1, 22],
+        encoding: Encoding::F32,
+        scaling: Scaling { slope: -0.5, intercept: 3.0 },
+        hash: "7a983dba83d7",
+    },
 ];
 
 fn layers(rig: &mut Rig) -> [Texels; 2] {
@@ -35,7 +53,8 @@ fn layers(rig: &mut Rig) -> [Texels; 2] {
 
 /// The report must be the exact box, bricks and count of the voxels that differ.
 fn assert_reported(rig: &Rig, changes: &Changes, before: &[Texels; 2], after: &[Texels; 2]) {
-    let (voxels, mut count): (Vec<_>, _) = (rig.grid().bounds().voxels().collect(), 0);
+    let voxels = Vec::from_iter(rig.grid().bounds().voxels());
+    let mut count = 0;
     for layer in [Layer::Scan, Layer::Labels] {
         let changed = differing(&before[layer as usize], &after[layer as usize]);
         let boxes = changed
@@ -75,7 +94,7 @@ fn assert_as_modelled(opened: &Volume, edit: &Edit, before: &[Texels; 2], after:
 
 fn ragged_volumes_follow_the_model_and_the_hashes(route: Route) {
     let mut hashes = Vec::new();
-    for (seed, (dims, encoding, scaling, _)) in (0..).zip(CASES) {
+    for (seed, Case { dims, encoding, scaling, .. }) in (0..).zip(CASES) {
         let mut random = Random::new(seed, dims, encoding, scaling);
         // Every other case keeps most of its history compressed.
         let budget = HistoryBudget {
@@ -84,16 +103,19 @@ fn ragged_volumes_follow_the_model_and_the_hashes(route: Route) {
         };
         let mut rig =
             Rig::with_options(route, &random.volume, Options::default().with_history(budget));
-        let (mut states, mut hash) = (vec![layers(&mut rig)], Sha256::new());
+        let mut states = vec![layers(&mut rig)];
+        let mut hash = Sha256::new();
         for _ in 0..90 {
-            let (before, choice) = (layers(&mut rig), random.below(10));
+            let before = layers(&mut rig);
+            let choice = random.below(10);
             let edit = (choice > 2).then(|| random.edit());
             let changes = match &edit {
                 Some(edit) => rig.apply(edit),
                 None if choice == 0 => rig.redo(),
                 None => rig.undo(),
             };
-            let (changes, after) = (changes.unwrap(), layers(&mut rig));
+            let changes = changes.unwrap();
+            let after = layers(&mut rig);
             assert_reported(&rig, &changes, &before, &after);
             // The hashes tie the other routes to this one, and the model is slow.
             if let Some(edit) =
@@ -106,7 +128,10 @@ fn ragged_volumes_follow_the_model_and_the_hashes(route: Route) {
                 states.push(after.clone());
             }
             assert_eq!(rig.history().len() + 1, states.len());
-            assert!(after == states[rig.steps_done()], "history strayed in {dims:?}");
+            assert!(
+                after == states[rig.steps_done()],
+                "undo or redo gave other voxels in {dims:?}"
+            );
             assert_eq!(
                 rig.changed_since_open().unwrap(),
                 differing(&states[0][0], &after[0]).len() as u64
@@ -118,17 +143,18 @@ fn ragged_volumes_follow_the_model_and_the_hashes(route: Route) {
             hash.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
         );
     }
-    assert_eq!(hashes, CASES.map(|case| case.3));
+    assert_eq!(hashes, CASES.map(|case| case.hash));
 }
 
 /// However a transaction got there, it ends as its last edit alone would.
 fn ragged_previews_leave_no_trace(route: Route) {
-    for (seed, (dims, encoding, scaling, _)) in (100..).zip(CASES) {
+    for (seed, Case { dims, encoding, scaling, .. }) in (100..).zip(CASES) {
         let mut random = Random::new(seed, dims, encoding, scaling);
         let mut direct = Rig::new(Route::CpuArray, &random.volume);
         let mut rig = Rig::new(route, &random.volume);
         for _ in 0..8 {
-            let (before, edits) = (layers(&mut rig), [(); 3].map(|()| random.edit()));
+            let before = layers(&mut rig);
+            let edits = [(); 3].map(|()| random.edit());
             rig.begin().unwrap();
             let counts = edits.each_ref().map(|edit| rig.update(edit).unwrap().changed);
             assert_same(
@@ -148,7 +174,7 @@ fn ragged_previews_leave_no_trace(route: Route) {
 }
 
 fn ragged_figures_match_the_voxels(route: Route) {
-    for (seed, (dims, encoding, scaling, _)) in (200..).zip(CASES) {
+    for (seed, Case { dims, encoding, scaling, .. }) in (200..).zip(CASES) {
         let volume = Random::new(seed, dims, encoding, scaling).volume;
         let mut rig = Rig::new(route, &volume);
         let values: Vec<f64> = (0..volume.texels().len())
@@ -180,7 +206,7 @@ fn ragged_figures_match_the_voxels(route: Route) {
 }
 
 fn editing_in_place_gives_the_same_voxels(route: Route) {
-    let (dims, encoding, scaling, _) = CASES[0];
+    let Case { dims, encoding, scaling, .. } = CASES[0];
     let mut random = Random::new(300, dims, encoding, scaling);
     let mut with_history = Rig::new(Route::CpuArray, &random.volume);
     let mut rig = Rig::with_options(route, &random.volume, Options::default().without_history());
@@ -190,7 +216,47 @@ fn editing_in_place_gives_the_same_voxels(route: Route) {
     assert!(layers(&mut rig) == layers(&mut with_history) && rig.history().is_empty());
 }
 
+/// A 4D editor, whose budget holds about one frame, against a separate editor for each frame.
+fn ragged_frames_are_edited_as_separate_scans_are(route: Route) {
+    let Case { dims, encoding, scaling, .. } = CASES[0];
+    let frame = move |index: usize| Random::new(index as u64, dims, encoding, scaling).volume;
+    let budget = HistoryBudget { device_bytes: 150_000, host_bytes: 1 << 30 };
+    let mut rig = Rig::with_options(route, &frame(0), Options::default().with_history(budget));
+    rig.set_frames(3, 0, move |index| frame(index).into_texels()).unwrap();
+    let mut separate = [0, 1, 2].map(|index| Rig::new(Route::CpuArray, &frame(index)));
+    let frames_of =
+        |rig: &mut Rig| [0, 1, 2].map(|at| rig.snapshot_frame(at).unwrap().into_texels());
+
+    let mut random = Random::new(400, dims, encoding, scaling);
+    for _ in 0..80 {
+        let edit = random.edit();
+        if edit.action.layer() == Layer::Labels {
+            continue;
+        }
+        let (frames, indices) = match random.below(5) as usize {
+            index @ 0..3 => (Frames::One(index), index..index + 1),
+            _ => (Frames::All, 0..3),
+        };
+        let before = frames_of(&mut rig);
+        let changed = rig.apply(&edit.clone().with_frames(frames)).unwrap().changed;
+        let expected: u64 =
+            indices.map(|index| separate[index].apply(&edit).unwrap().changed).sum();
+        assert_eq!(changed, expected, "{edit:?}");
+        if changed > 0 && random.below(2) == 0 {
+            rig.undo().unwrap();
+            assert!(frames_of(&mut rig) == before, "after undoing {edit:?}");
+            rig.redo().unwrap();
+        }
+        assert!(frames_of(&mut rig) == separate.each_mut().map(Rig::scan), "after {edit:?}");
+        let alone = &mut separate[rig.frame()];
+        assert_same(&rig.scan(), &alone.scan(), "the shown frame");
+        assert_eq!(rig.changed_since_open().unwrap(), alone.changed_since_open().unwrap());
+    }
+    assert!(rig.history().len() >= 20 && rig.history_used().host_bytes > 0);
+}
+
 on_each_route!(
+    ragged_frames_are_edited_as_separate_scans_are,
     ragged_volumes_follow_the_model_and_the_hashes,
     ragged_previews_leave_no_trace,
     ragged_figures_match_the_voxels,

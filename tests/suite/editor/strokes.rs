@@ -41,10 +41,8 @@ fn a_ragged_stroke_is_the_same_however_it_is_split_over_frames(route: Route) {
         ];
         for action in actions {
             let points_mm: Vec<_> = (0..8).flat_map(|_| random.stroke().points_mm).collect();
-            let (limit, layer) = (
-                Region::Or(vec![random.region(1), random.region(0), random.region(0)]),
-                action.layer(),
-            );
+            let limit = Region::Or(vec![random.region(1), random.region(0), random.region(0)]);
+            let layer = action.layer();
             let up_to = |count: usize| {
                 let stroke = Stroke {
                     points_mm: points_mm[..count].to_vec(),
@@ -58,9 +56,10 @@ fn a_ragged_stroke_is_the_same_however_it_is_split_over_frames(route: Route) {
                 )
             };
             rig.begin().unwrap();
-            let at_once = (rig.update(&up_to(points_mm.len())).unwrap().changed, rig.shown(layer));
+            let changed_at_once = rig.update(&up_to(points_mm.len())).unwrap().changed;
+            let drawn_at_once = rig.shown(layer);
             rig.cancel().unwrap();
-            assert!(at_once.0 > 0, "{action:?} changed nothing");
+            assert!(changed_at_once > 0, "{action:?} changed nothing");
 
             rig.begin().unwrap();
             for count in
@@ -68,8 +67,8 @@ fn a_ragged_stroke_is_the_same_however_it_is_split_over_frames(route: Route) {
             {
                 rig.update(&up_to(count)).unwrap();
             }
-            assert_eq!(rig.commit().unwrap().unwrap().changed, at_once.0);
-            assert_same(&rig.shown(layer), &at_once.1, &format!("{encoding:?} {action:?}"));
+            assert_eq!(rig.commit().unwrap().unwrap().changed, changed_at_once);
+            assert_same(&rig.shown(layer), &drawn_at_once, &format!("{encoding:?} {action:?}"));
         }
     }
 }
@@ -83,7 +82,8 @@ fn a_growing_stroke_writes_only_near_its_new_points(route: Route) {
     rig.begin().unwrap();
     rig.update(&through(&[10.0, 180.0])).unwrap();
     let bounds = rig.update(&through(&[10.0, 180.0, 190.0])).unwrap().scan.bounds;
-    assert_eq!((bounds.min[0], bounds.end[0]), (181, 194));
+    assert_eq!(bounds.min[0], 181);
+    assert_eq!(bounds.end[0], 194);
 }
 
 fn a_brush_on_thick_slices_is_a_true_sphere(route: Route) {
@@ -112,7 +112,8 @@ fn a_stroke_that_misses_or_is_not_a_number_does_no_harm(route: Route) {
     let changes = rig
         .apply(&set(Region::Stroke(Stroke { points_mm, radius_mm: 0.4, hardness: 1.0 }), -7.0))
         .unwrap();
-    assert_eq!((changes.changed, rig.value_at(Layer::Scan, [19, 5, 5]).unwrap()), (20, -7.0));
+    assert_eq!(changes.changed, 20);
+    assert_eq!(rig.value_at(Layer::Scan, [19, 5, 5]).unwrap(), -7.0);
 }
 
 on_each_route!(

@@ -1,20 +1,11 @@
 //! Previews, background work and failures.
 
-use voxcarve_edit::{Action, Changes, Edit, Error, Fault, Layer, Region};
+use voxcarve_edit::{Action, Edit, Error, Fault, Layer, Region};
 
 use super::rig::{Rig, Route, assert_same, cubes, differing, set, speckled};
 
 fn threshold(level: f64) -> Edit {
     set(!Region::at_least(level), -1000.0)
-}
-
-fn wait(rig: &mut Rig) -> Result<Changes, Error> {
-    loop {
-        match rig.poll() {
-            Some(result) => return result,
-            None => std::thread::yield_now(),
-        }
-    }
 }
 
 fn a_slider_dragged_up_and_back_loses_nothing(route: Route) {
@@ -34,12 +25,12 @@ fn a_background_update_shows_when_polled(route: Route) {
     let mut rig = Rig::new(route, &scan);
     rig.begin().unwrap();
     rig.update_in_background(Edit::new("Median", Region::All, Action::Median)).unwrap();
-    let changes = wait(&mut rig).unwrap();
+    let changes = rig.wait().unwrap();
     assert_eq!(changes.changed, differing(&rig.scan(), scan.texels()).len() as u64);
     assert!(changes.changed > 0 && rig.poll().is_none() && rig.progress().is_none());
 
     rig.update_in_background(set(Region::ball([0.0; 3], -1.0), 0.0)).unwrap();
-    assert!(matches!(wait(&mut rig), Err(Error::InvalidEdit(_))));
+    assert!(matches!(rig.wait(), Err(Error::InvalidEdit(_))));
     rig.update_in_background(threshold(500.0)).unwrap();
     assert_eq!(rig.cancel().unwrap().scan.bounds, scan.grid().bounds());
     assert_same(&rig.scan(), scan.texels(), "the scan");
@@ -57,7 +48,7 @@ fn slow_work_on_the_cpu_can_be_cancelled() {
         std::thread::yield_now();
     }
     progress.cancel();
-    assert!(matches!(wait(&mut rig), Err(Error::Cancelled)));
+    assert!(matches!(rig.wait(), Err(Error::Cancelled)));
     assert!(progress.fraction() < 1.0);
     assert_same(&rig.scan(), scan.texels(), "the scan");
 }
@@ -79,11 +70,9 @@ fn calls_out_of_order_are_errors(route: Route) {
     let mut rig = Rig::new(route, &speckled(cubes([9; 3])));
     assert!(matches!(rig.update(&threshold(1.0)), Err(Error::WrongState(_))));
     assert!(matches!(rig.commit(), Err(Error::WrongState(_))));
-    assert!(
-        rig.undo().unwrap().is_empty()
-            && rig.redo().unwrap().is_empty()
-            && rig.cancel().unwrap().is_empty()
-    );
+    assert!(rig.undo().unwrap().is_empty());
+    assert!(rig.redo().unwrap().is_empty());
+    assert!(rig.cancel().unwrap().is_empty());
     assert!(matches!(rig.value_at(Layer::Scan, [usize::MAX; 3]), Err(Error::OutsideVolume { .. })));
     assert!(matches!(
         rig.copy_bricks(Layer::Scan, 0, &[u32::MAX]),

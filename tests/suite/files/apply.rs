@@ -10,7 +10,8 @@ fn set_all(value: i32) -> Value {
 
 #[test]
 fn a_world_point_is_hit_in_all_48_axis_orders() {
-    let (scratch, point) = (Scratch::new(), [1.0, 6.0, 3.0]);
+    let scratch = Scratch::new();
+    let point = [1.0, 6.0, 3.0];
     let edits = json!([at_point(point, json!({"set": 9})), at_point(point, json!({"paint": 4}))]);
     for (dims, affine) in axis_orders() {
         let scan = Nii::new(&dims, UINT8, &[0_u8; 120]).with_sform(&affine);
@@ -185,4 +186,50 @@ fn render_paints_from_other_frames_as_apply_does() {
         contents(scratch.path("out.png"))
     });
     assert!(by_recipe == by_file);
+}
+
+/// The most memory that a command held, in MiB, as last seen before it ended.
+#[cfg(target_os = "linux")]
+fn peak_mib(command: &mut Command) -> u64 {
+    let mut process = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut peak_kib = 0;
+    while process.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", process.id()));
+        let status = status.unwrap_or_default();
+        if let Some(rest) = status.split("VmHWM:").nth(1) {
+            peak_kib = rest.split_whitespace().next().unwrap().parse().unwrap();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    assert!(process.wait().unwrap().success());
+    peak_kib / 1024
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn all_frames_share_one_label_layer_in_memory() {
+    let scratch = Scratch::new();
+    // 50 MiB, for which a label layer for each frame would be 100 MiB more.
+    let voxels: Vec<u8> = (0..50 << 20).map(|at| (at % 251) as u8).collect();
+    scratch.write("in.nii", Nii::new(&[128, 128, 64, 50], UINT8, &voxels));
+    let words = "in.nii -o out.nii.gz --frame all --backend cpu";
+    let clear = json!({"where": {"range": {"min": 250}}, "do": {"set": 0}});
+    let paint = json!({"where": {"range": {"min": 250}}, "do": {"paint": 1}});
+    let without_labels = peak_mib(&mut apply(&scratch, json!([clear]), words));
+    let with_labels = peak_mib(&mut apply(&scratch, json!([paint, clear]), words));
+    assert!(without_labels >= 50, "the memory was not seen");
+    assert!(with_labels < without_labels + 25, "{with_labels} MiB against {without_labels}");
+}
+
+#[test]
+fn a_view_only_scan_is_labelled_by_place_but_not_by_value() {
+    let scratch = Scratch::new();
+    let scan = Nii::new(&[2, 1, 1], INT32, &[16_777_217_i32, 16_777_216]);
+    scratch.write("in.nii", &scan);
+    let words = "in.nii -o out.nii --labels-out labels.nii";
+    let by_value = json!([{"where": {"range": {"min": 16_777_217}}, "do": {"paint": 4}}]);
+    assert_says(&apply(&scratch, by_value, words).fails(), &["in.nii", "not edited"]);
+    apply(&scratch, json!([at_point([0.0; 3], json!({"paint": 4}))]), words).succeeds();
+    assert_eq!(last_voxels::<u8>(scratch.path("labels.nii"), 2), [4, 0]);
+    assert_eq!(contents(scratch.path("out.nii")), scan.0);
 }

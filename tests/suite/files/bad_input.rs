@@ -5,7 +5,8 @@ use super::*;
 #[test]
 fn each_bad_file_is_named_with_its_cause_and_nothing_is_written() {
     let scratch = Scratch::new();
-    let (ramp, packed) = (Nii::ramp, gzip(Nii::ramp()));
+    let ramp = Nii::ramp;
+    let packed = gzip(ramp());
     let mut wrong_crc = packed.clone();
     wrong_crc[packed.len() - 6] ^= 1;
     let dicom = [&[0; 128][..], b"DICM", &[0; 400]].concat();
@@ -27,6 +28,7 @@ fn each_bad_file_is_named_with_its_cause_and_nothing_is_written() {
         ("alone.hdr", ramp().0[..348].into(), "alone.img, is missing"),
         ("magic.nii", ramp().with(344, b"xyz").0, "magic"),
         ("rank.nii", ramp().with(40, &[9_i16]).0, "9 dimensions"),
+        ("swapped-rank.nii", ramp().with(40, &[0x0300_i16]).0, "768 dimensions"),
         ("negative.nii", ramp().with(44, &[-5_i16]).0, "length -5"),
         ("type.nii", ramp().with(70, &[1536_i16]).0, "float128"),
         ("offset.nii", ramp().with(108, &[f32::NAN]).0, "vox_offset"),
@@ -88,7 +90,8 @@ fn a_bad_output_is_refused_with_its_cause() {
 
 #[test]
 fn no_damaged_header_byte_causes_a_panic() {
-    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(7));
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(7);
     let mut opened = 0;
     for _ in 0..3000 {
         let mut file = Nii::ramp().with(252, &[1, random.i16(0..2)]).with_extension(b"note");
@@ -96,7 +99,7 @@ fn no_damaged_header_byte_causes_a_panic() {
             file.0[random.usize(..384)] =
                 [0, 1, 0x7f, 0x80, 0xff, random.u8(..)][random.usize(..6)];
         }
-        if let Ok(file) = NiftiFile::open(scratch.write("a.nii", file), &Progress::default()) {
+        if let Ok(file) = Scan::open(scratch.write("a.nii", file), &Progress::default()) {
             assert_eq!(file.frame(file.frame_count() - 1).grid(), file.grid());
             assert!(file.without_header_text().header().texts().is_empty());
             opened += 1;

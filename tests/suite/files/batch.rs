@@ -18,10 +18,8 @@ fn a_bad_file_fails_the_run_but_not_the_others() {
     assert_says(&errors, &["error: bad.nii", "error: missing.nii", "2 of 4 files failed"]);
     let outcomes: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_says(outcomes[1]["error"].as_str().unwrap(), &["truncated"]);
-    assert_eq!(
-        (&outcomes[3]["file"], &outcomes[3]["edits"][0]["changed"]),
-        (&json!("pair.hdr"), &json!(19))
-    );
+    assert_eq!(outcomes[3]["file"], "pair.hdr");
+    assert_eq!(outcomes[3]["edits"][0]["changed"], 19);
     for (name, last) in [
         ("sub.01.nii.gz", 100),
         ("pair.img", 100),
@@ -51,7 +49,8 @@ fn two_scans_of_one_name_are_refused_before_anything_is_written() {
 #[test]
 fn a_name_that_is_not_utf_8_is_kept() {
     use std::os::unix::ffi::OsStrExt;
-    let (scratch, name) = (Scratch::new(), std::ffi::OsStr::from_bytes);
+    let scratch = Scratch::new();
+    let name = std::ffi::OsStr::from_bytes;
     scratch.write(name(b"caf\xe9.nii"), Nii::ramp());
     let paint = json!([{"where": "all", "do": {"paint": 1}}]);
     apply(&scratch, paint, "--out-dir out").arg(name(b"caf\xe9.nii")).succeeds();

@@ -1,6 +1,7 @@
 //! The shared editing jobs, through the program, against NumPy and SciPy.
 
 use serde_json::Value;
+use voxcarve_stats::Statistics;
 
 use super::{json_of, last_voxels, open, read_json};
 use crate::support::{Scratch, shared};
@@ -20,7 +21,7 @@ fn give_their_expected_results(backend: String) {
         let report = json_of(&mut command);
         assert_eq!(report["backend"], backend);
 
-        let hash = |file| open(scratch.path(file)).statistics().sha256;
+        let hash = |file| Statistics::of(&open(scratch.path(file))).sha256;
         if let Some(reference) = expected["within_one_step_of"].as_str() {
             let [found, wanted] = [scratch.path("scan.nii"), shared("jobs").join(reference)]
                 .map(|path| open(path).frame(0));

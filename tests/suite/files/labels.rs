@@ -29,8 +29,9 @@ fn floats_in_any_axis_order_load_and_save_as_they_were() {
     for (dims, affine) in axis_orders() {
         let file_of = |seventh: f32| {
             let label = |[x, y, z]: [f64; 3]| (x + 4.0 * y / 2.0 + 20.0 * z / 3.0) as f32;
-            let labels =
-                positions(dims, affine).map(label).map(|it| if it == 7.0 { seventh } else { it });
+            let labels = positions(dims, affine)
+                .map(label)
+                .map(|label| if label == 7.0 { seventh } else { label });
             Nii::new(&dims, FLOAT32, &Vec::from_iter(labels))
                 .with_sform(&affine)
                 .with_extension(b"names")
@@ -45,11 +46,11 @@ fn floats_in_any_axis_order_load_and_save_as_they_were() {
 #[test]
 fn a_label_that_no_longer_fits_widens_the_file_and_keeps_its_header() {
     let scratch = Scratch::new();
-    let dressed = |file: Nii| file.with(148, b"atlas").with_extension(b"names");
+    let with_text = |file: Nii| file.with(148, b"atlas").with_extension(b"names");
     let (file, _) =
-        load(&scratch, &dressed(Nii::new(&[4], UINT8, &[0_u8, 1, 2, 3])), row()).unwrap();
+        load(&scratch, &with_text(Nii::new(&[4], UINT8, &[0_u8, 1, 2, 3])), row()).unwrap();
     let wide = [0, 1, 256, 3];
-    assert_eq!(saved(&scratch, &file, wide.into()), dressed(Nii::new(&[4], 512, &wide)).0);
+    assert_eq!(saved(&scratch, &file, wide.into()), with_text(Nii::new(&[4], 512, &wide)).0);
 }
 
 #[test]
@@ -80,7 +81,7 @@ fn another_grid_is_refused_with_both_geometries() {
 }
 
 #[test]
-fn what_is_no_label_is_named() {
+fn a_file_that_does_not_hold_labels_is_refused_with_the_cause() {
     let scratch = Scratch::new();
     for (file, cause) in [
         (Nii::new(&[4], FLOAT32, &[0.0_f32, 1.0, 0.5, 2.0]), "holds 0.5"),
@@ -106,7 +107,7 @@ fn new_labels_and_masks_have_the_scans_geometry_and_nothing_else_of_it() {
     );
 
     let layer = Volume::from_fn(row(), Encoding::U16, |[x, ..]| [0.0, 500.0, 2.0, 500.0][x]);
-    let mask = NiftiFile::mask(scan.header(), &layer, 500);
+    let mask = Scan::mask(scan.header(), &layer, 500);
     mask.save(scratch.path("mask.nii"), &[], &Progress::default()).unwrap();
     assert_eq!(contents(scratch.path("mask.nii")), expected([0, 1, 0, 1]));
 }

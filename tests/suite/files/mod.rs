@@ -19,12 +19,12 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use nalgebra::Matrix4;
 use serde_json::{Value, json};
-use voxcarve_io::NiftiFile;
+use voxcarve_io::Scan;
 use voxcarve_volume::Progress;
 
 use crate::support::{CommandExt, Scratch};
 
-const UINT8: i16 = 2;
+pub const UINT8: i16 = 2;
 const INT16: i16 = 4;
 const INT32: i16 = 8;
 const FLOAT32: i16 = 16;
@@ -32,11 +32,11 @@ const FLOAT64: i16 = 64;
 
 /// A little-endian NIfTI-1 file, made from the standard's offsets and not by the code under test.
 #[derive(Clone)]
-struct Nii(Vec<u8>);
+pub struct Nii(Vec<u8>);
 
 impl Nii {
     /// With an identity sform.
-    fn new<T: bytemuck::Pod>(shape: &[i16], datatype: i16, voxels: &[T]) -> Self {
+    pub fn new<T: bytemuck::Pod>(shape: &[i16], datatype: i16, voxels: &[T]) -> Self {
         Self([&[0; 352], bytemuck::cast_slice(voxels)].concat())
             .with(0, &[348_i32])
             .with(40, &[shape.len() as i16])
@@ -76,7 +76,7 @@ impl AsRef<[u8]> for Nii {
 }
 
 /// The last `count` numbers in a file.
-fn last_voxels<T: bytemuck::Pod>(path: impl AsRef<Path>, count: usize) -> Vec<T> {
+pub fn last_voxels<T: bytemuck::Pod>(path: impl AsRef<Path>, count: usize) -> Vec<T> {
     let bytes = contents(path);
     bytemuck::pod_collect_to_vec(&bytes[bytes.len() - count * size_of::<T>()..])
 }
@@ -99,8 +99,8 @@ fn gzip(plain: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 #[track_caller]
-fn open(path: impl AsRef<Path>) -> NiftiFile {
-    NiftiFile::open(path, &Progress::default()).unwrap()
+fn open(path: impl AsRef<Path>) -> Scan {
+    Scan::open(path, &Progress::default()).unwrap()
 }
 
 fn read_json(path: PathBuf) -> Value {
@@ -141,9 +141,11 @@ fn axis_orders() -> impl Iterator<Item = ([i16; 3], Matrix4<f64>)> {
     const ORDERS: [[usize; 3]; 6] =
         [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
     (0..48).map(|index| {
-        let (order, mut affine) = (ORDERS[index / 8], Matrix4::zeros());
+        let order = ORDERS[index / 8];
+        let mut affine = Matrix4::zeros();
         for (axis, world) in order.into_iter().enumerate() {
-            let (step, flip) = ((world + 1) as f64, (index >> axis & 1) as f64);
+            let step = (world + 1) as f64;
+            let flip = (index >> axis & 1) as f64;
             affine[(world, axis)] = step * (1.0 - 2.0 * flip);
             affine[(world, 3)] = step * flip * (world + 3) as f64;
         }

@@ -14,8 +14,9 @@ fn diagonal(steps: [f64; 3]) -> Matrix4<f64> {
 }
 
 #[test]
-fn names_and_gzip_in_every_spelling_give_the_same_voxels() {
-    let (scratch, plain) = (Scratch::new(), Nii::ramp().0);
+fn names_and_gzip_in_every_variant_give_the_same_voxels() {
+    let scratch = Scratch::new();
+    let plain = Nii::ramp().0;
     let expected = open(scratch.write("plain.nii", &plain)).frame(0);
     scratch.write("PAIR.HDR", &Nii::ramp().with(108, &[3.0_f32]).with(344, b"ni1").0[..348]);
     for (name, bytes) in [

@@ -51,7 +51,8 @@ fn info_agrees_with_nibabel_by_either_name() {
 fn an_unedited_save_is_byte_identical() {
     let scratch = Scratch::new();
     for (path, _) in volumes() {
-        let (out, original) = (scratch.path(path.file_name().unwrap()), all_bytes(&path));
+        let out = scratch.path(path.file_name().unwrap());
+        let original = all_bytes(&path);
         apply(&scratch, json!([]), "").arg(&path).arg("-o").arg(&out).succeeds();
         assert!(all_bytes(&out) == original, "apply changed {path:?}");
         let file = open(&path);
@@ -67,8 +68,10 @@ fn an_unedited_save_is_byte_identical() {
 fn an_edit_changes_one_voxels_bytes_or_is_refused_with_the_reason() {
     let scratch = Scratch::new();
     for (path, expected) in volumes() {
-        let (file, out) = (open(&path), scratch.path(path.file_name().unwrap()));
-        let (grid, frame) = (file.grid(), file.frame_count() - 1);
+        let file = open(&path);
+        let out = scratch.path(path.file_name().unwrap());
+        let grid = file.grid();
+        let frame = file.frame_count() - 1;
         let voxel = grid.dims().map(|edge| edge / 2);
         let old = file.frame(frame).value(voxel).unwrap();
         let target =
@@ -86,7 +89,8 @@ fn an_edit_changes_one_voxels_bytes_or_is_refused_with_the_reason() {
         }
         assert_eq!(json_of(&mut command)["edits"][0]["changed"], 1, "{path:?}");
         assert_eq!(open(&out).frame(frame).value(voxel), Some(target), "{path:?}");
-        let (before, after) = (all_bytes(&path), all_bytes(&out));
+        let before = all_bytes(&path);
+        let after = all_bytes(&out);
         let differing: Vec<_> = (0..before.len()).filter(|&at| before[at] != after[at]).collect();
         let span = differing[differing.len() - 1] - differing[0];
         assert!(span < file.header().format().voxel_type.bytes(), "{path:?}");
@@ -118,7 +122,8 @@ fn a_crop_keeps_values_and_world_positions() {
     let scratch = Scratch::new();
     for (path, _) in volumes() {
         let file = open(&path);
-        let (dims, last) = (file.grid().dims(), file.frame_count() - 1);
+        let dims = file.grid().dims();
+        let last = file.frame_count() - 1;
         let bounds = VoxelBox {
             min: dims.map(|edge| edge / 2),
             end: dims.map(|edge| edge.min(edge / 2 + 5)),

@@ -1,6 +1,6 @@
 //! A save leaves the old file or the new one, and changes nothing else.
 
-use voxcarve_io::NiftiFrames;
+use voxcarve_io::ScanFrames;
 use voxcarve_volume::{Encoding, Grid, Scaling, Texels, Volume, VoxelBox};
 
 use super::*;
@@ -15,10 +15,12 @@ fn names(scratch: &Scratch) -> Vec<String> {
 #[test]
 fn random_volumes_survive_saving_and_reopening() {
     use Encoding::*;
-    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(3));
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(3);
     let encodings = [U8, I8, I8Flipped, U16, I16, I16Flipped, F32, I32InF32, U64InF32, Rgba8];
     for (round, (_, affine)) in axis_orders().enumerate() {
-        let (encoding, salt) = (encodings[round % 10], random.usize(..1000));
+        let encoding = encodings[round % 10];
+        let salt = random.usize(..1000);
         // The first spans several batches of compressed pieces.
         let dims = if round == 0 { [301, 256, 229] } else { [(); 3].map(|()| random.usize(1..40)) };
         let grid = Grid::new(dims, affine).unwrap();
@@ -31,12 +33,12 @@ fn random_volumes_survive_saving_and_reopening() {
         let texels = Volume::from_fn(grid, encoding, noise).into_texels();
         let volume = Volume::new(grid, encoding, scaling, texels).unwrap();
         let path = scratch.path(["a.nii.gz", "a.nii", "a.hdr", "b.img.gz"][round % 4]);
-        NiftiFile::from_volume(&volume).save(&path, &[], &Progress::default()).unwrap();
+        Scan::from_volume(&volume).save(&path, &[], &Progress::default()).unwrap();
 
         let reopened = open(&path).frame(0);
         assert_eq!(*reopened.grid(), grid);
         assert!((0..grid.voxel_count()).all(|at| reopened.value_at(at) == volume.value_at(at)));
-        assert!(NiftiFrames::open(&path, &Progress::default()).unwrap().frames == [reopened]);
+        assert!(ScanFrames::open(&path, &Progress::default()).unwrap().frames == [reopened]);
         if round % 4 == 1 {
             let qform_only = scratch.write("qform.nii", Nii(contents(&path)).with(254, &[0_i16]));
             assert!((open(qform_only).grid().world_from_voxel() - affine).amax() < 1e-5);
@@ -63,17 +65,19 @@ fn a_crop_holds_the_edits_and_moves_both_forms() {
 #[test]
 fn a_cancelled_or_misfitting_save_leaves_the_old_file() {
     let scratch = Scratch::new();
-    let (file, out) = (open(scratch.write("in.nii", Nii::ramp())), scratch.write("out.nii", "old"));
+    let file = open(scratch.write("in.nii", Nii::ramp()));
+    let out = scratch.write("out.nii", "old");
     let cancelled = Progress::default();
     cancelled.cancel();
-    assert!(NiftiFile::open(scratch.path("in.nii"), &cancelled).unwrap_err().is_cancelled());
+    assert!(Scan::open(scratch.path("in.nii"), &cancelled).unwrap_err().is_cancelled());
     assert!(file.save(&out, &[], &cancelled).unwrap_err().is_cancelled());
     let bytes =
         Volume::new(*file.grid(), Encoding::U8, Scaling::IDENTITY, Texels::Bits8(vec![0; 120]));
     for edited in [(0, bytes.unwrap()), (1, file.frame(0))] {
         assert!(file.save(&out, &[edited], &Progress::default()).is_err());
     }
-    assert_eq!((contents(out), names(&scratch).len()), (b"old".into(), 2));
+    assert_eq!(contents(out), b"old");
+    assert_eq!(names(&scratch), ["in.nii", "out.nii"]);
 }
 
 #[test]

@@ -13,7 +13,8 @@ fn blank(gl: &Gl, format: u32) -> glow::Texture {
 }
 
 fn resize(gl: &Gl, texture: glow::Texture) {
-    let (target, none) = (glow::TEXTURE_2D, glow::PixelUnpackData::Slice(None));
+    let target = glow::TEXTURE_2D;
+    let none = glow::PixelUnpackData::Slice(None);
     // SAFETY: no memory is passed.
     unsafe {
         gl.bind_texture(target, Some(texture));
@@ -22,11 +23,12 @@ fn resize(gl: &Gl, texture: glow::Texture) {
 }
 
 fn renderbuffer_framebuffer(gl: &Gl, samples: i32) -> u32 {
-    let (kind, attachment) = (glow::RENDERBUFFER, glow::COLOR_ATTACHMENT0);
+    let kind = glow::RENDERBUFFER;
+    let attachment = glow::COLOR_ATTACHMENT0;
     // SAFETY: no memory is passed.
     unsafe {
-        let (framebuffer, colour) =
-            (gl.create_framebuffer().unwrap(), gl.create_renderbuffer().ok());
+        let framebuffer = gl.create_framebuffer().unwrap();
+        let colour = gl.create_renderbuffer().ok();
         gl.bind_renderbuffer(kind, colour);
         gl.renderbuffer_storage_multisample(kind, samples, glow::RGBA8, 6, 5);
         gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
@@ -108,8 +110,8 @@ fn a_mapping_refuses_the_wrong_format_access_or_object() {
     }
 
     let texture = blank(gl, glow::RGBA8);
-    let (read_only, other) =
-        (share(texture, Access::Read), share(blank(gl, glow::RGBA8), Access::Read));
+    let read_only = share(texture, Access::Read);
+    let other = share(blank(gl, glow::RGBA8), Access::Read);
     let mapping = Mapping::new(&stream, &[&read_only]).unwrap();
     assert_eq!(mapping.surface(&read_only, Rgba8).err(), Some(CudaError::ReadOnly));
     assert_eq!(mapping.texture(&other, Rgba8, Filter::Nearest).err(), Some(CudaError::NotMapped));

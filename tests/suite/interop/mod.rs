@@ -15,3 +15,4 @@ mod framebuffer;
 
 mod examples;
 mod misuse;
+mod streams;

@@ -1,9 +1,10 @@
 //! `voxcarve render`.
 
 use std::ffi::OsStr;
+use std::ops::Range;
 
 use super::formats::{PRESET, VIEW};
-use super::rig::lit;
+use super::rig::lit_pixel_count;
 use crate::support::{CommandExt, Picture, Scratch, shared};
 
 fn render(scratch: &Scratch, file: impl AsRef<OsStr>, options: &str) -> Picture {
@@ -33,7 +34,7 @@ fn one_brain_looks_alike_in_every_axis_order() {
             render(&scratch, shared(format!("volumes/formats/orient_{order}.nii.gz")), options)
         };
         let reference = draw("RAS");
-        assert!(lit(&reference) > 3000);
+        assert!(lit_pixel_count(&reference) > 3000);
         for order in ["LAS", "LPS", "RIP", "ALS", "PIL", "SRA", "IAL"] {
             let differing = draw(order).count_differing(&reference, 6);
             assert!(differing < 20, "{differing} pixels of {order} with {options}");
@@ -44,14 +45,19 @@ fn one_brain_looks_alike_in_every_axis_order() {
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn the_marked_left_of_a_head_shows_on_its_left() {
-    let (scratch, head) = (Scratch::new(), shared("volumes/formats/avg152T1_LR.nii.gz"));
+    let scratch = Scratch::new();
+    let head = shared("volumes/formats/avg152T1_LR.nii.gz");
     // The marks are the brightest voxels and run from top to bottom, and an L has less ink than an R.
-    for (view, left_is_on_the_right) in [("inferior", true), ("superior", false)] {
+    for (view, patients_left, patients_right) in
+        [("inferior", 60..120, 0..60), ("superior", 0..60, 60..120)]
+    {
         let picture =
             render(&scratch, &head, &format!("--draft --orthographic --mode mip --view {view}"));
-        let ink = |right: bool| count(&picture, |x, _, pixel| pixel[0] > 250 && (x >= 60) == right);
-        assert!(ink(left_is_on_the_right) > 0);
-        assert!(ink(left_is_on_the_right) < ink(!left_is_on_the_right), "{view}");
+        let ink = |columns: &Range<usize>| {
+            count(&picture, |x, _, pixel| pixel[0] > 250 && columns.contains(&x))
+        };
+        assert!(ink(&patients_left) > 0);
+        assert!(ink(&patients_left) < ink(&patients_right), "{view}");
     }
 }
 
@@ -68,10 +74,14 @@ fn every_scan_opens_to_a_picture_with_its_own_kind_of_preset() {
         ("ct_abdomen_seg", "atlas"),
     ] {
         let path = shared(format!("volumes/scans/{scan}.nii.gz"));
-        let file = voxcarve_io::NiftiFile::open(&path, &Default::default()).unwrap();
+        let file = voxcarve_io::Scan::open(&path, &Default::default()).unwrap();
         assert_eq!(voxcarve_raycast::ScanProfile::of(&file.frame(0)).preset().name(), preset);
         let picture = render(&scratch, path, "--draft");
-        assert!((800..8000).contains(&lit(&picture)), "{scan}: {}", lit(&picture));
+        assert!(
+            (800..8000).contains(&lit_pixel_count(&picture)),
+            "{scan}: {}",
+            lit_pixel_count(&picture)
+        );
     }
 }
 
@@ -79,16 +89,19 @@ fn every_scan_opens_to_a_picture_with_its_own_kind_of_preset() {
 fn the_earring_of_the_demo_is_on_the_patients_left() {
     let scratch = Scratch::new();
     scratch.voxcarve().args(["demo", "-o", "fine.nii", "--size", "128"]).succeeds();
-    for (view, on_the_right) in [("anterior", true), ("posterior", false)] {
+    for (view, patients_left, patients_right) in
+        [("anterior", 79..120, 0..41), ("posterior", 0..41, 79..120)]
+    {
         let picture = render(
             &scratch,
             "fine.nii",
             &format!("--draft --orthographic --mode iso --level 1500 --view {view}"),
         );
-        let beside = |right: bool| {
-            count(&picture, |x, _, pixel| pixel[0] > 20 && if right { x > 78 } else { x < 41 })
+        let metal = |columns: Range<usize>| {
+            count(&picture, |x, _, pixel| pixel[0] > 20 && columns.contains(&x))
         };
-        assert!(beside(on_the_right) > 0 && beside(!on_the_right) == 0, "{view}");
+        assert!(metal(patients_left) > 0, "{view}");
+        assert_eq!(metal(patients_right), 0, "{view}");
     }
 }
 

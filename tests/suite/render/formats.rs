@@ -13,20 +13,20 @@ fn version_1_files_open_also_as_windows_saves_them() {
     let on_windows = |text: &str| format!("\u{feff}\r\n{}", text.replace('\n', "\r\n"));
     let preset = Preset::from_json(PRESET).unwrap();
     let transfer = preset.transfer(&ScanProfile::of(&ball(Encoding::U8)));
-    assert_eq!((preset.name(), transfer.at(300.0).opacity), ("green bone", 0.5));
+    assert_eq!(preset.name(), "green bone");
+    assert_eq!(transfer.at(300.0).opacity, 0.5);
     assert_eq!(Preset::from_json(&on_windows(PRESET)).unwrap(), preset);
 
     let view = ViewSettings::from_json(VIEW).unwrap();
-    assert_eq!(
-        (view.mode, view.iso.level, view.clip.unwrap().normal),
-        (Mode::Iso, 300.0, [0.0, 0.0, 1.0])
-    );
+    assert_eq!(view.mode, Mode::Iso);
+    assert_eq!(view.iso.level, 300.0);
+    assert_eq!(view.clip.unwrap().normal, [0.0, 0.0, 1.0]);
     assert_eq!(ViewSettings::from_json(&on_windows(VIEW)).unwrap(), view);
     assert_eq!(ViewSettings::from_json(&view.to_json()).unwrap(), view);
 }
 
 #[test]
-fn a_near_miss_is_named_with_its_line() {
+fn a_mistake_in_a_file_is_named_with_its_line() {
     let point = r#"{"value": 0, "colour": [0, 0, 0], "opacity": 0},"#;
     let crowded = format!("\"points\": [{}", point.repeat(63));
     for (from, to, cause, line) in [

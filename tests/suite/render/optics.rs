@@ -1,11 +1,13 @@
-//! Pictures against what mathematics says they hold.
+//! Compares pictures with values that are worked out by formula.
 
 use voxcarve_raycast::{
     CropBox, Effort, Error, LabelLook, LabelStyles, Mode, Scene, StandardView, VolumeView, Window,
 };
 use voxcarve_volume::{Encoding, Grid, Scaling, Volume, VoxelBox};
 
-use super::rig::{Rig, SIZE, ball, cube, lit, middle, millimetres, pixels, white};
+use super::rig::{
+    Rig, SIZE, ball, cube, lit_pixel_count, middle_pixel, millimetre_grid, pixels, white_transfer,
+};
 
 #[test]
 fn projections_agree_with_the_extremes_and_the_mean_along_an_axis() {
@@ -40,7 +42,7 @@ fn a_uniform_slab_has_its_analytic_opacity_at_any_step() {
     let grid = Grid::with_spacing([8, 13, 8], [1.0, 1.7, 1.0]).unwrap();
     let mut rig = Rig::new(&Volume::from_fn(grid, Encoding::U8, |_| 100.0));
     rig.look_straight(StandardView::Anterior, 6.0);
-    rig.settings.transfer = white(&[(0.0, 0.0), (200.0, 0.1)]);
+    rig.settings.transfer = white_transfer(&[(0.0, 0.0), (200.0, 0.1)]);
     rig.settings.background = [0.0; 4];
     let expected = 255.0 * (1.0 - 0.95_f64.powf(13.0 * 1.7));
     for step_voxels in [0.25, 1.3] {
@@ -56,11 +58,12 @@ fn a_uniform_slab_has_its_analytic_opacity_at_any_step() {
 #[test]
 fn a_shell_thinner_than_a_step_is_never_missed() {
     let ramp =
-        Volume::from_fn(millimetres([8, 20, 8]), Encoding::U16, |[_, y, _]| 100.0 * y as f64);
+        Volume::from_fn(millimetre_grid([8, 20, 8]), Encoding::U16, |[_, y, _]| 100.0 * y as f64);
     let mut rig = Rig::new(&ramp);
     rig.look_straight(StandardView::Anterior, 6.0);
     // 0.2 mm thick, with an optical depth of about 1.
-    rig.settings.transfer = white(&[(989.9, 0.0), (990.0, 0.993), (1010.0, 0.993), (1010.1, 0.0)]);
+    rig.settings.transfer =
+        white_transfer(&[(989.9, 0.0), (990.0, 0.993), (1010.0, 0.993), (1010.1, 0.0)]);
     rig.settings.background = [0.0; 4];
     let alphas: Vec<u8> =
         rig.picture([8, 8], Effort::Draft).pixels.iter().map(|pixel| pixel[3]).collect();
@@ -70,7 +73,7 @@ fn a_shell_thinner_than_a_step_is_never_missed() {
 #[test]
 fn every_encoding_and_a_negative_slope_draw_the_same_ball() {
     let reference = Rig::new(&ball(Encoding::U8)).picture(SIZE, Effort::Draft);
-    assert!(lit(&reference) > 800);
+    assert!(lit_pixel_count(&reference) > 800);
     let plain = ball(Encoding::U8);
     let scaling = Scaling { slope: -2.0, intercept: 100.0 };
     for encoding in [Encoding::I16, Encoding::I16Flipped, Encoding::F32] {
@@ -95,7 +98,7 @@ fn nan_and_infinite_voxels_are_transparent_in_every_mode() {
     for &mode in Mode::ALL.iter().filter(|&&mode| mode != Mode::Minip) {
         rig.settings.mode = mode;
         let picture = rig.picture(SIZE, Effort::Finished);
-        assert!(middle(&picture)[0] > 100 && picture.pixel(14, 5)[0] == 0, "{mode}");
+        assert!(middle_pixel(&picture)[0] > 100 && picture.pixel(14, 5)[0] == 0, "{mode}");
     }
 }
 
@@ -109,7 +112,7 @@ fn a_colour_scan_keeps_its_colours_in_every_mode() {
         Rig::new(&Volume::new(*plain.grid(), Encoding::Rgba8, Scaling::IDENTITY, texels).unwrap());
     for mode in [Mode::Composite, Mode::Mip, Mode::Average, Mode::Iso] {
         rig.settings.mode = mode;
-        let [red, green, blue, _] = middle(&rig.picture(SIZE, Effort::Draft));
+        let [red, green, blue, _] = middle_pixel(&rig.picture(SIZE, Effort::Draft));
         assert!(green > 100 && red < 40 && blue < 40, "{mode}: {red} {green} {blue}");
     }
 }
@@ -118,25 +121,26 @@ fn a_colour_scan_keeps_its_colours_in_every_mode() {
 fn occlusion_and_shadows_darken_a_new_hollow_and_leave_a_flat_face_alone() {
     let block =
         Volume::from_fn(
-            millimetres([48; 3]),
+            millimetre_grid([48; 3]),
             Encoding::U8,
             |[_, y, _]| if y < 40 { 200.0 } else { 0.0 },
         );
     let mut rig = Rig::new(&block);
     rig.look_straight(StandardView::Anterior, 48.0);
-    let unblocked = f64::from(middle(&rig.picture(SIZE, Effort::Draft))[0]);
+    let unblocked = f64::from(middle_pixel(&rig.picture(SIZE, Effort::Draft))[0]);
     for (occlusion, shadows) in [(true, false), (false, true)] {
-        (rig.settings.lighting.occlusion, rig.settings.lighting.shadows) = (occlusion, shadows);
+        rig.settings.lighting.occlusion = occlusion;
+        rig.settings.lighting.shadows = shadows;
         let hollow = VoxelBox { min: [19, 26, 19], end: [29, 40, 29] };
         rig.set(&hollow, 200.0);
         let mut view = rig.view();
-        let mut share = |rig: &mut Rig| {
+        let mut relative_brightness = |rig: &mut Rig| {
             rig.draw(&mut view, Effort::Draft);
-            f64::from(middle(&pixels(view.read().unwrap()))[0]) / unblocked
+            f64::from(middle_pixel(&pixels(view.read().unwrap()))[0]) / unblocked
         };
-        let flat = share(&mut rig);
+        let flat = relative_brightness(&mut rig);
         rig.set(&hollow, 0.0);
-        let floor = share(&mut rig);
+        let floor = relative_brightness(&mut rig);
         assert!(flat > 0.93 && floor < 0.7, "{flat} on the face and {floor} in the hollow");
     }
 }
@@ -154,13 +158,14 @@ fn labels_show_in_their_colours_and_differences_in_theirs() {
         rig.settings.mode = mode;
         styles.set(300, LabelLook::new([0, 0, 255], 1.0, true));
         rig.scene.set_label_styles(&styles);
-        let [red, _, blue, _] = middle(&rig.picture(SIZE, effort));
+        let [red, _, blue, _] = middle_pixel(&rig.picture(SIZE, effort));
         assert!(blue > 150 && red < 40, "{mode}: {red} {blue}");
 
         styles.set(300, LabelLook::new([0, 0, 255], 1.0, false));
         rig.scene.set_label_styles(&styles);
         let picture = rig.picture(SIZE, effort);
-        let ([red, green, ..], untouched) = (middle(&picture), picture.pixel(48, 24));
+        let [red, green, ..] = middle_pixel(&picture);
+        let untouched = picture.pixel(48, 24);
         assert!(red > 150 && green < red / 2, "{mode}: {red} {green}");
         assert!(untouched[0].abs_diff(untouched[1]) < 20, "{mode}: {untouched:?}");
     }
@@ -174,7 +179,7 @@ fn a_picture_wider_than_a_tile_has_no_seam() {
     let mut view = VolumeView::new(rig.gl()).unwrap();
     view.draw(&mut rig.scene, &rig.settings, size, Effort::Draft).unwrap();
     let whole = pixels(view.read().unwrap());
-    assert!(whole.pixel(2048, 8)[0] > 100 && lit(&whole) < 4100 * 16);
+    assert!(whole.pixel(2048, 8)[0] > 100 && lit_pixel_count(&whole) < 4100 * 16);
     assert!(rig.picture(size, Effort::Draft) == whole);
 }
 
@@ -194,7 +199,7 @@ fn absurd_grids_and_cameras_still_finish() {
 #[test]
 fn misuse_is_an_error_that_names_its_cause() {
     let mut rig = Rig::new(&ball(Encoding::U8));
-    let small = Volume::from_fn(millimetres([2; 3]), Encoding::U8, |_| 0.0);
+    let small = Volume::from_fn(millimetre_grid([2; 3]), Encoding::U8, |_| 0.0);
     let texture = voxcarve_gl::VolumeTexture::from_volume(rig.gl(), &small).unwrap();
     let message = rig.scene.set_labels(Some(texture.name())).unwrap_err().to_string();
     assert_eq!(message, "the label texture is 2 x 2 x 2 R8, but 49 x 49 x 49 R16Ui is needed");

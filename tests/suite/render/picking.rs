@@ -2,7 +2,7 @@ use nalgebra::{Point3, Vector3};
 use voxcarve_raycast::{ClipPlane, CropBox, Effort, Mode, StandardView};
 use voxcarve_volume::Encoding;
 
-use super::rig::{Rig, SIZE, ball, cube, white};
+use super::rig::{Rig, SIZE, ball, cube, white_transfer};
 
 const MIDDLE: [f64; 2] = [48.5, 40.5];
 
@@ -13,7 +13,8 @@ fn a_pick_lies_on_the_surface_under_its_pixel_and_has_its_normal() {
     for (mode, orthographic, tolerance_mm) in
         [(Mode::Iso, false, 0.06), (Mode::Composite, true, 0.35)]
     {
-        (rig.settings.mode, rig.settings.camera.orthographic) = (mode, orthographic);
+        rig.settings.mode = mode;
+        rig.settings.camera.orthographic = orthographic;
         let view = rig.view();
         for pixel in [MIDDLE, [38.5, 33.5], [55.5, 50.5]] {
             let hit = view.pick(pixel).unwrap().unwrap();
@@ -55,7 +56,8 @@ fn in_a_maximum_projection_a_pick_is_the_maximum() {
 fn frozen_depth_ignores_later_edits_and_camera_moves() {
     let mut rig = Rig::new(&ball(Encoding::U8));
     let mut view = rig.view();
-    let (frozen, before) = (view.freeze().unwrap(), view.pick(MIDDLE).unwrap().unwrap());
+    let frozen = view.freeze().unwrap();
+    let before = view.pick(MIDDLE).unwrap().unwrap();
     rig.set(&cube([18, 30, 18], 12), 0.0);
     rig.settings.camera.zoom(1.1);
     rig.draw(&mut view, Effort::Draft);
@@ -67,7 +69,7 @@ fn frozen_depth_ignores_later_edits_and_camera_moves() {
 fn a_pick_passes_a_faint_skin_only_for_something_solid() {
     let mut rig = Rig::new(&ball(Encoding::U8));
     rig.settings.transfer =
-        white(&[(60.0, 0.0), (100.0, 0.08), (140.0, 0.0), (210.0, 0.0), (220.0, 1.0)]);
+        white_transfer(&[(60.0, 0.0), (100.0, 0.08), (140.0, 0.0), (210.0, 0.0), (220.0, 1.0)]);
     let view = rig.view();
     for x in 36..60 {
         assert!(view.pick([f64::from(x), 40.0]).unwrap().unwrap().position_mm.y > 30.0, "at {x}");

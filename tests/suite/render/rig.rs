@@ -13,7 +13,8 @@ pub const SIZE: [u32; 2] = [96, 80];
 pub struct Rig {
     pub scene: Scene,
     pub settings: ViewSettings,
-    scan: (VolumeTexture, Encoding),
+    scan: VolumeTexture,
+    encoding: Encoding,
     labels: Option<VolumeTexture>,
     opened: Option<VolumeTexture>,
     context: HeadlessContext,
@@ -24,17 +25,20 @@ impl Rig {
     pub fn new(volume: &Volume) -> Self {
         let context = headless();
         let texture = VolumeTexture::from_volume(context.gl(), volume).unwrap();
-        let (grid, encoding) = (*volume.grid(), volume.encoding());
+        let grid = *volume.grid();
+        let encoding = volume.encoding();
         let scene = Scene::new(context.gl(), texture.name(), grid, encoding, volume.scaling());
         let mut settings = ViewSettings::automatic(&ScanProfile::of(volume));
-        settings.transfer = white(&[(90.0, 0.0), (110.0, 1.0)]);
+        settings.transfer = white_transfer(&[(90.0, 0.0), (110.0, 1.0)]);
         settings.iso.level = 100.0;
         settings.camera = Camera::framing(&grid, StandardView::Anterior);
-        (settings.lighting.occlusion, settings.lighting.shadows) = (false, false);
+        settings.lighting.occlusion = false;
+        settings.lighting.shadows = false;
         Self {
             scene: scene.unwrap(),
             settings,
-            scan: (texture, encoding),
+            scan: texture,
+            encoding,
             labels: None,
             opened: None,
             context,
@@ -60,7 +64,7 @@ impl Rig {
 
     /// Writes the scan's texture without telling the scene.
     pub fn write(&self, bounds: &VoxelBox, value: f64) {
-        fill(&self.scan.0, self.scan.1, bounds, value);
+        fill(&self.scan, self.encoding, bounds, value);
     }
 
     pub fn set(&mut self, bounds: &VoxelBox, value: f64) {
@@ -68,9 +72,9 @@ impl Rig {
         self.scene.invalidate(bounds, &[]);
     }
 
-    /// For floats that [`Self::set`] would clamp.
+    /// Writes texels directly, for floats such as infinity that [`Self::set`] would clamp.
     pub fn write_bits(&mut self, bounds: &VoxelBox, bits: u32) {
-        self.scan.0.write_box(bounds, &vec![bits; bounds.voxel_count()].into()).unwrap();
+        self.scan.write_box(bounds, &vec![bits; bounds.voxel_count()].into()).unwrap();
         self.scene.invalidate(bounds, &[]);
     }
 
@@ -83,7 +87,8 @@ impl Rig {
     pub fn look_straight(&mut self, view: StandardView, span_mm: f64) {
         let camera = &mut self.settings.camera;
         *camera = Camera::framing(self.scene.grid(), view);
-        (camera.orthographic, camera.field_of_view_degrees) = (true, 90.0);
+        camera.orthographic = true;
+        camera.field_of_view_degrees = 90.0;
         camera.distance_mm = span_mm / 2.0;
     }
 
@@ -105,11 +110,11 @@ impl Rig {
 }
 
 fn fill(texture: &VolumeTexture, encoding: Encoding, bounds: &VoxelBox, value: f64) {
-    let part = Volume::from_fn(millimetres(bounds.size()), encoding, |_| value);
+    let part = Volume::from_fn(millimetre_grid(bounds.size()), encoding, |_| value);
     texture.write_box(bounds, part.texels()).unwrap();
 }
 
-pub fn millimetres(dims: [usize; 3]) -> Grid {
+pub fn millimetre_grid(dims: [usize; 3]) -> Grid {
     Grid::with_spacing(dims, [1.0; 3]).unwrap()
 }
 
@@ -119,14 +124,14 @@ pub fn cube(min: [usize; 3], edge: usize) -> VoxelBox {
 
 /// 200 inside and 0 outside, passing 100 at a radius of 15 around (24, 24, 24).
 pub fn ball(encoding: Encoding) -> Volume {
-    Volume::from_fn(millimetres([49; 3]), encoding, |[x, y, z]| {
+    Volume::from_fn(millimetre_grid([49; 3]), encoding, |[x, y, z]| {
         let radius = (x as f64 - 24.0).hypot(y as f64 - 24.0).hypot(z as f64 - 24.0);
         (100.0 + 40.0 * (15.0 - radius)).clamp(0.0, 200.0)
     })
 }
 
 /// A white transfer function from values and their opacities.
-pub fn white(points: &[(f64, f32)]) -> TransferFunction {
+pub fn white_transfer(points: &[(f64, f32)]) -> TransferFunction {
     let point = |&(value, opacity)| TransferPoint::new(value, [1.0; 3], opacity);
     TransferFunction::new(points.iter().map(point).collect())
 }
@@ -136,11 +141,11 @@ pub fn pixels(picture: voxcarve_raycast::Picture) -> Picture {
     Picture { width, height, pixels: picture.rgba.as_chunks().0.to_vec() }
 }
 
-pub fn middle(picture: &Picture) -> [u8; 4] {
+pub fn middle_pixel(picture: &Picture) -> [u8; 4] {
     picture.pixel(picture.width / 2, picture.height / 2)
 }
 
 /// The number of pixels that are clearly not black.
-pub fn lit(picture: &Picture) -> usize {
+pub fn lit_pixel_count(picture: &Picture) -> usize {
     picture.pixels.iter().filter(|pixel| pixel[..3].iter().any(|&channel| channel > 30)).count()
 }

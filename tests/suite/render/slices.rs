@@ -5,7 +5,7 @@ use voxcarve_raycast::{
 };
 use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox, WorldAxis};
 
-use super::rig::{Rig, SIZE, ball, cube, middle, millimetres, pixels};
+use super::rig::{Rig, SIZE, ball, cube, middle_pixel, millimetre_grid, pixels};
 use crate::support::Picture;
 
 fn axial(grid: &Grid) -> SlicePlane {
@@ -34,7 +34,8 @@ fn each_pixel_shows_the_value_at_its_world_point_in_a_sheared_scan() {
     ] {
         style.sampling = sampling;
         let plane = SlicePlane::fitted(&grid, axis, axes, Convention::Radiological, SIZE);
-        let (picture, mut checked) = (draw(&mut rig, &plane, &style), 0);
+        let picture = draw(&mut rig, &plane, &style);
+        let mut checked = 0;
         for [x, y, _] in VoxelBox::whole([96, 80, 1]).voxels() {
             let world = plane.world_mm([x as f64 + 0.5, y as f64 + 0.5], SIZE);
             let at = grid.voxel_from_world().transform_point(&world);
@@ -59,13 +60,12 @@ fn each_pixel_shows_the_value_at_its_world_point_in_a_sheared_scan() {
 
 #[test]
 fn colour_maps_match_their_colour_bars_and_nan_is_background() {
-    let volume =
-        Volume::from_fn(
-            millimetres([9; 3]),
-            Encoding::F32,
-            |[x, ..]| if x == 5 { f64::NAN } else { 102.0 },
-        );
-    let (mut rig, plane, mut style) = (Rig::new(&volume), axial(volume.grid()), bytes_style());
+    let volume = Volume::from_fn(millimetre_grid([9; 3]), Encoding::F32, |[x, ..]| {
+        if x == 5 { f64::NAN } else { 102.0 }
+    });
+    let mut rig = Rig::new(&volume);
+    let plane = axial(volume.grid());
+    let mut style = bytes_style();
     style.background = [0.0; 4];
     for &map in ColourMap::ALL {
         style.colour_map = map;
@@ -77,8 +77,10 @@ fn colour_maps_match_their_colour_bars_and_nan_is_background() {
 
 #[test]
 fn labels_fill_or_outline_and_never_blend_into_a_third() {
-    let volume = Volume::from_fn(millimetres([8; 3]), Encoding::U8, |_| 0.0);
-    let (mut rig, plane, mut style) = (Rig::new(&volume), axial(volume.grid()), bytes_style());
+    let volume = Volume::from_fn(millimetre_grid([8; 3]), Encoding::U8, |_| 0.0);
+    let mut rig = Rig::new(&volume);
+    let plane = axial(volume.grid());
+    let mut style = bytes_style();
     rig.add_labels(|[x, ..]| if x < 4 { 1 } else { 3 });
     let mut styles = LabelStyles::default();
     for (label, colour) in [(1, [255, 0, 0]), (2, [0, 255, 0]), (3, [0, 0, 255])] {
@@ -91,9 +93,11 @@ fn labels_fill_or_outline_and_never_blend_into_a_third() {
         (false, true, 0, 255),
         (true, true, 102, 255),
     ] {
-        (style.fills_labels, style.outlines_labels) = (fills, outlines);
+        style.fills_labels = fills;
+        style.outlines_labels = outlines;
         let picture = draw(&mut rig, &plane, &style);
-        assert_eq!((picture.pixel(30, 40)[0], picture.pixel(47, 40)[0]), (inside, edge));
+        assert_eq!(picture.pixel(30, 40)[0], inside);
+        assert_eq!(picture.pixel(47, 40)[0], edge);
         assert_eq!(picture.pixel(48, 40), [0, 0, edge, 255]);
         assert!(picture.pixels.iter().all(|pixel| pixel[1] == 0));
     }
@@ -102,7 +106,9 @@ fn labels_fill_or_outline_and_never_blend_into_a_third() {
 #[test]
 fn a_slice_redraws_just_the_edits_that_it_meets_and_highlights_them() {
     let opened = ball(Encoding::U8);
-    let (mut rig, plane, style) = (Rig::new(&opened), axial(opened.grid()), bytes_style());
+    let mut rig = Rig::new(&opened);
+    let plane = axial(opened.grid());
+    let style = bytes_style();
     rig.compare_with(&opened);
     let mut view = SliceView::new(rig.gl()).unwrap();
     let mut redraw =
@@ -115,7 +121,7 @@ fn a_slice_redraws_just_the_edits_that_it_meets_and_highlights_them() {
 
     let picture = pixels(view.read().unwrap());
     assert!(picture == draw(&mut rig, &plane, &style));
-    let [red, green, ..] = middle(&picture);
+    let [red, green, ..] = middle_pixel(&picture);
     assert!(red > 100 && green < 30);
     assert_eq!(picture.pixel(48, 28), [200, 200, 200, 255]);
 }

@@ -4,7 +4,7 @@ use voxcarve_gl::GlInfo;
 use voxcarve_raycast::{ClipPlane, Effort, Mode, Optimisations, Preset, ScanProfile, VolumeView};
 use voxcarve_volume::{Encoding, Volume, VoxelBox, phantom};
 
-use super::rig::{Rig, SIZE, ball, cube, lit, millimetres, pixels};
+use super::rig::{Rig, SIZE, ball, cube, lit_pixel_count, millimetre_grid, pixels};
 
 /// An oblique, lit look through translucent skin at a head with one label beside it.
 fn head() -> Rig {
@@ -18,7 +18,7 @@ fn head() -> Rig {
     rig
 }
 
-/// Carves, adds and paints, on cell borders and off them, in matter and in empty space.
+/// Carves, adds and paints, on cell borders and off them, in tissue and in empty space.
 fn edit(rig: &mut Rig, step: usize) {
     match step {
         0 => rig.set(&cube([31, 55, 39], 9), -1000.0),
@@ -49,7 +49,7 @@ fn pictures_agree_with_every_shortcut_on_and_off_after_edits() {
         let quick = pixels(view.read().unwrap());
         rig.scene.set_optimisations(Optimisations::NONE);
         let plain = rig.picture(SIZE, effort);
-        assert!(mode == Mode::Minip || lit(&plain) > 800);
+        assert!(mode == Mode::Minip || lit_pixel_count(&plain) > 800);
         assert_eq!(quick.count_differing(&plain, 3), 0, "{mode}, {effort:?}");
     }
 }
@@ -77,9 +77,10 @@ fn an_edit_recasts_few_pixels_and_equals_a_whole_frame() {
 }
 
 #[test]
-fn a_resting_view_catches_up_with_the_light_and_then_stops() {
+fn a_resting_view_refines_its_shadows_and_then_stops() {
     let mut rig = head();
-    (rig.settings.lighting.occlusion, rig.settings.lighting.shadows) = (true, true);
+    rig.settings.lighting.occlusion = true;
+    rig.settings.lighting.shadows = true;
     rig.settings.clip = Some(ClipPlane::new([0.0, 0.0, 70.0], [0.0, 0.3, 1.0]));
     let mut view = VolumeView::new(rig.gl()).unwrap();
     for step in 0..3 {
@@ -120,11 +121,11 @@ fn a_view_follows_changes_of_its_settings_and_of_its_scene() {
 }
 
 #[test]
-fn matter_added_in_scattered_bricks_of_an_empty_scan_shows() {
-    let grid = millimetres([300, 130, 130]);
+fn voxels_added_in_scattered_bricks_of_an_empty_scan_shows() {
+    let grid = millimetre_grid([300, 130, 130]);
     let mut rig = Rig::new(&Volume::from_fn(grid, Encoding::U8, |_| 0.0));
     let mut view = rig.view();
-    assert_eq!(lit(&pixels(view.read().unwrap())), 0);
+    assert_eq!(lit_pixel_count(&pixels(view.read().unwrap())), 0);
 
     let parts = [cube([0, 0, 0], 16), cube([120, 60, 100], 16), cube([284, 114, 114], 16)];
     parts.iter().for_each(|part| rig.write(part, 200.0));
@@ -133,19 +134,22 @@ fn matter_added_in_scattered_bricks_of_an_empty_scan_shows() {
     rig.draw(&mut view, Effort::Draft);
     let skipped = pixels(view.read().unwrap());
     rig.scene.set_optimisations(Optimisations::NONE);
-    assert!(lit(&skipped) > 30);
+    assert!(lit_pixel_count(&skipped) > 30);
     assert_eq!(skipped.count_differing(&rig.picture(SIZE, Effort::Draft), 3), 0);
 }
 
 #[test]
 fn a_slow_draft_is_reduced_at_first_and_can_be_picked_and_completed() {
-    let (mut rig, size) = (Rig::new(&ball(Encoding::U8)), [641, 481]);
+    let mut rig = Rig::new(&ball(Encoding::U8));
+    let size = [641, 481];
     let mut view = VolumeView::new(rig.gl()).unwrap();
     let drawn = view.draw(&mut rig.scene, &rig.settings, size, Effort::Responsive).unwrap();
     let software = GlInfo::query(rig.gl()).unwrap().renderer.contains("llvmpipe");
     assert_eq!(drawn.reduction > 1, software);
     let whole = rig.picture(size, Effort::Draft);
-    assert!(pixels(view.read().unwrap()).count_differing(&whole, 20) < lit(&whole) / 20);
+    assert!(
+        pixels(view.read().unwrap()).count_differing(&whole, 20) < lit_pixel_count(&whole) / 20
+    );
     assert!((view.pick([320.5, 240.5]).unwrap().unwrap().position_mm.y - 39.0).abs() < 0.4);
 
     view.draw(&mut rig.scene, &rig.settings, size, Effort::Draft).unwrap();

@@ -1,3 +1,5 @@
+//! `voxcarve mesh`.
+
 use std::collections::HashSet;
 use std::fs;
 
@@ -108,7 +110,9 @@ fn mistakes_are_named_and_write_nothing() {
 fn labelled_bone_encloses_the_reference_volume_smoothed_or_not() {
     let recipe = fs::read_to_string(shared("jobs/label-bone.json")).unwrap();
     let scratch = Scratch::new();
-    save(&scratch, "bone.nii", &super::recipes::run(&recipe, abdomen().0).1.unwrap());
+    let (scan, _) = abdomen();
+    let (_, bone) = super::recipes::run(&recipe, scan);
+    save(&scratch, "bone.nii", &bone.unwrap());
     let [rough_ml, smooth_ml] = ["0", "20"].map(|passes| {
         scratch
             .voxcarve()

@@ -7,7 +7,7 @@ mod stats;
 
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::{LabelFile, NiftiFile};
+use voxcarve_io::{LabelFile, Scan};
 use voxcarve_volume::{Progress, Volume};
 
 use crate::support::{Scratch, shared};
@@ -22,11 +22,11 @@ fn organs_path() -> PathBuf {
 
 /// The abdominal CT and its organs' labels.
 fn abdomen() -> (Volume, Vec<u16>) {
-    let scan = NiftiFile::open(abdomen_path(), &Progress::default()).unwrap().frame(0);
+    let scan = Scan::open(abdomen_path(), &Progress::default()).unwrap().frame(0);
     let (_, organs) = LabelFile::open(organs_path(), scan.grid(), &Progress::default()).unwrap();
     (scan, organs)
 }
 
 fn save(scratch: &Scratch, name: impl AsRef<Path>, volume: &Volume) {
-    NiftiFile::from_volume(volume).save(scratch.path(name), &[], &Progress::default()).unwrap();
+    Scan::from_volume(volume).save(scratch.path(name), &[], &Progress::default()).unwrap();
 }

@@ -1,3 +1,7 @@
+//! The recipes that come with the program.
+
+use std::ops::Range;
+
 use voxcarve_data::RECIPES;
 use voxcarve_edit::{Editor, Options, Recipe};
 use voxcarve_volume::{Volume, phantom};
@@ -14,29 +18,44 @@ pub(super) fn run(json: &str, scan: Volume) -> (Volume, Option<Volume>) {
     editor.into_volumes().unwrap()
 }
 
-/// Each voxel's world position and its values before and after a shipped recipe.
-fn outcomes(name: &str, scan: &Volume) -> Vec<([f64; 3], f64, f64)> {
+/// What a recipe did to one voxel.
+struct Outcome {
+    position_mm: [f64; 3],
+    before: f64,
+    after: f64,
+}
+
+impl Outcome {
+    fn is_kept(&self) -> bool {
+        self.before == self.after
+    }
+}
+
+/// What a shipped recipe does to each voxel, in file order.
+fn outcomes(name: &str, scan: &Volume) -> Vec<Outcome> {
     let recipe = RECIPES.iter().find(|recipe| recipe.name == name).unwrap();
-    let (after, _) = run(recipe.json, scan.clone());
-    let outcome = |(offset, voxel): (usize, [usize; 3])| {
-        (
-            scan.grid().world_mm(voxel.map(|at| at as f64)).into(),
-            scan.value_at(offset),
-            after.value_at(offset),
-        )
+    let (edited, _) = run(recipe.json, scan.clone());
+    let outcome = |(offset, voxel): (usize, [usize; 3])| Outcome {
+        position_mm: scan.grid().world_mm(voxel.map(|at| at as f64)).into(),
+        before: scan.value_at(offset),
+        after: edited.value_at(offset),
     };
     scan.grid().bounds().voxels().enumerate().map(outcome).collect()
 }
 
-fn share(kept: impl Iterator<Item = bool>) -> f64 {
-    let (yes, all) = kept.fold((0.0, 0.0), |(yes, all), kept| (yes + f64::from(kept), all + 1.0));
-    yes / all
+fn fraction_kept<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> f64 {
+    let outcomes: Vec<_> = outcomes.collect();
+    let kept = outcomes.iter().filter(|outcome| outcome.is_kept()).count();
+    kept as f64 / outcomes.len() as f64
 }
 
 #[test]
 fn removing_the_phantoms_table_leaves_the_whole_head() {
-    let (mut table, mut head) = (0, 0);
-    for ([x, y, z], before, after) in outcomes("remove-table", &phantom(128).unwrap()) {
+    let mut table = 0;
+    let mut head = 0;
+    for Outcome { position_mm: [x, y, z], before, after } in
+        outcomes("remove-table", &phantom(128).unwrap())
+    {
         if y < -106.0 + 0.0028 * x * x && x.abs() < 100.0 {
             assert_eq!(after, -1000.0, "table at {x} {y} {z}");
             table += usize::from(before > 0.0);
@@ -51,17 +70,15 @@ fn removing_the_phantoms_table_leaves_the_whole_head() {
 #[test]
 fn extracting_the_phantoms_bone_leaves_no_brain_or_table() {
     let outcomes = outcomes("extract-bone", &phantom(128).unwrap());
-    let kept = |least: f64, greatest: f64| {
-        share(
-            outcomes
-                .iter()
-                .filter(|(_, before, _)| (least..greatest).contains(before))
-                .map(|(_, before, after)| before == after),
-        )
+    let kept = |values: Range<f64>| {
+        fraction_kept(outcomes.iter().filter(|outcome| values.contains(&outcome.before)))
     };
-    assert!(kept(500.0, 2300.0) > 0.995, "bone: {}", kept(500.0, 2300.0));
-    assert!(kept(28.0, 29.0) < 0.1, "white matter: {}", kept(28.0, 29.0));
-    assert!(outcomes.iter().all(|&([_, y, _], _, after)| y > -104.0 || after == -1000.0));
+    let bone = kept(500.0..2300.0);
+    let white_matter = kept(28.0..29.0);
+    assert!(bone > 0.995, "{bone}");
+    assert!(white_matter < 0.1, "{white_matter}");
+    let mut behind_the_head = outcomes.iter().filter(|outcome| outcome.position_mm[1] <= -104.0);
+    assert!(behind_the_head.all(|outcome| outcome.after == -1000.0));
 }
 
 #[test]
@@ -69,16 +86,11 @@ fn extracting_the_phantoms_bone_leaves_no_brain_or_table() {
 fn removing_a_real_table_leaves_every_organ() {
     let (scan, organs) = abdomen();
     let outcomes = outcomes("remove-table", &scan);
-    assert!(
-        outcomes
-            .iter()
-            .zip(&organs)
-            .all(|((_, before, after), &organ)| organ == 0 || before == after)
-    );
+    assert!(outcomes.iter().zip(&organs).all(|(outcome, &organ)| organ == 0 || outcome.is_kept()));
     // Only the table reaches the rearmost rows.
-    let rear = || outcomes.iter().filter(|([_, y, _], ..)| *y < 15.0);
-    assert!(rear().filter(|(_, before, _)| *before > -500.0).count() > 500);
-    assert!(rear().all(|&(_, _, after)| after <= -1000.0));
+    let rear = || outcomes.iter().filter(|outcome| outcome.position_mm[1] < 15.0);
+    assert!(rear().filter(|outcome| outcome.before > -500.0).count() > 500);
+    assert!(rear().all(|outcome| outcome.after <= -1000.0));
 }
 
 #[test]
@@ -86,16 +98,11 @@ fn removing_a_real_table_leaves_every_organ() {
 fn extracting_real_bone_keeps_the_skeleton_and_drops_the_liver() {
     let (scan, organs) = abdomen();
     let outcomes = outcomes("extract-bone", &scan);
-    let kept = |is_meant: fn(u16) -> bool| {
-        share(
-            outcomes
-                .iter()
-                .zip(&organs)
-                .filter(|(_, organ)| is_meant(**organ))
-                .map(|((_, before, after), _)| before == after),
-        )
+    let kept = |is_wanted: fn(u16) -> bool| {
+        let in_organs = outcomes.iter().zip(&organs).filter(|(_, organ)| is_wanted(**organ));
+        fraction_kept(in_organs.map(|(outcome, _)| outcome))
     };
-    let (skeleton, liver) =
-        (kept(|organ| matches!(organ, 25..=50 | 69..=78 | 91..=116)), kept(|organ| organ == 5));
+    let skeleton = kept(|organ| matches!(organ, 25..=50 | 69..=78 | 91..=116));
+    let liver = kept(|organ| organ == 5);
     assert!(skeleton > 0.85 && liver < 0.01, "{skeleton} {liver}");
 }

@@ -7,24 +7,32 @@ use super::abdomen;
 
 const BACKGROUND: u16 = 999;
 
-/// Name, label, and the least Dice allowed from strokes and from every fifth slice.
-const ORGANS: [(&str, u16, f64, f64); 16] = [
-    ("Liver", 5, 0.91, 0.94),
-    ("Spleen", 1, 0.87, 0.93),
-    ("Right kidney", 2, 0.90, 0.94),
-    ("Left kidney", 3, 0.94, 0.91),
-    ("Stomach", 6, 0.90, 0.90),
-    ("Bladder", 21, 0.90, 0.96),
-    ("Colon", 20, 0.44, 0.93),
-    ("Small bowel", 18, 0.76, 0.89),
-    ("Left back muscles", 86, 0.77, 0.96),
-    ("Right gluteus maximus", 81, 0.80, 0.96),
-    ("Left iliopsoas", 88, 0.72, 0.95),
-    ("Left hip bone", 77, 0.70, 0.92),
-    ("Right back muscles", 87, 0.79, 0.95),
-    ("Left gluteus maximus", 80, 0.79, 0.96),
-    ("Right iliopsoas", 89, 0.66, 0.94),
-    ("Right hip bone", 78, 0.73, 0.92),
+struct Organ {
+    name: &'static str,
+    label: u16,
+    /// The least Dice allowed when it is grown from strokes.
+    from_strokes: f64,
+    /// The least Dice allowed when it is filled from every fifth slice.
+    from_slices: f64,
+}
+
+const ORGANS: [Organ; 16] = [
+    Organ { name: "Liver", label: 5, from_strokes: 0.91, from_slices: 0.94 },
+    Organ { name: "Spleen", label: 1, from_strokes: 0.87, from_slices: 0.93 },
+    Organ { name: "Right kidney", label: 2, from_strokes: 0.90, from_slices: 0.94 },
+    Organ { name: "Left kidney", label: 3, from_strokes: 0.94, from_slices: 0.91 },
+    Organ { name: "Stomach", label: 6, from_strokes: 0.90, from_slices: 0.90 },
+    Organ { name: "Bladder", label: 21, from_strokes: 0.90, from_slices: 0.96 },
+    Organ { name: "Colon", label: 20, from_strokes: 0.44, from_slices: 0.93 },
+    Organ { name: "Small bowel", label: 18, from_strokes: 0.76, from_slices: 0.89 },
+    Organ { name: "Left back muscles", label: 86, from_strokes: 0.77, from_slices: 0.96 },
+    Organ { name: "Right gluteus maximus", label: 81, from_strokes: 0.80, from_slices: 0.96 },
+    Organ { name: "Left iliopsoas", label: 88, from_strokes: 0.72, from_slices: 0.95 },
+    Organ { name: "Left hip bone", label: 77, from_strokes: 0.70, from_slices: 0.92 },
+    Organ { name: "Right back muscles", label: 87, from_strokes: 0.79, from_slices: 0.95 },
+    Organ { name: "Left gluteus maximus", label: 80, from_strokes: 0.79, from_slices: 0.96 },
+    Organ { name: "Right iliopsoas", label: 89, from_strokes: 0.66, from_slices: 0.94 },
+    Organ { name: "Right hip bone", label: 78, from_strokes: 0.73, from_slices: 0.92 },
 ];
 
 /// On the largest slice across each axis: a cross inside the organ, more than two voxels from its
@@ -86,9 +94,11 @@ fn dice(scan: &Volume, truth: &[u16], organ: u16, drawn: Vec<u16>, action: Actio
     let found = editor.snapshot(Layer::Labels).unwrap();
     editor.undo().unwrap();
     assert!(editor.snapshot(Layer::Labels).unwrap().into_texels() == drawn.into());
-    let (mut shared, mut total) = (0.0, 0.0);
+    let mut shared = 0.0;
+    let mut total = 0.0;
     for (offset, &label) in truth.iter().enumerate() {
-        let (is_found, is_true) = (found.texels().bits(offset) == u32::from(organ), label == organ);
+        let is_found = found.texels().bits(offset) == u32::from(organ);
+        let is_true = label == organ;
         shared += f64::from(is_found && is_true);
         total += f64::from(is_found) + f64::from(is_true);
     }
@@ -99,7 +109,7 @@ fn dice(scan: &Volume, truth: &[u16], organ: u16, drawn: Vec<u16>, action: Actio
 #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
 fn organs_grow_from_a_few_strokes() {
     let (scan, truth) = abdomen();
-    for (name, organ, least, _) in ORGANS {
+    for Organ { name, label: organ, from_strokes: least, .. } in ORGANS {
         let seeds = strokes(scan.grid().bounds(), &truth, organ);
         let action = Action::GrowSeeds { margin_mm: 20.0, background: Some(BACKGROUND) };
         let dice = dice(&scan, &truth, organ, seeds, action);
@@ -112,7 +122,7 @@ fn organs_grow_from_a_few_strokes() {
 #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
 fn organs_fill_from_every_fifth_slice() {
     let (scan, truth) = abdomen();
-    for (name, organ, _, least) in ORGANS {
+    for Organ { name, label: organ, from_slices: least, .. } in ORGANS {
         let voxels = scan.grid().bounds().voxels().zip(&truth);
         let drawn =
             voxels.map(|([_, _, z], &label)| if z % 5 == 0 && label == organ { organ } else { 0 });

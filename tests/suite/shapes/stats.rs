@@ -1,3 +1,5 @@
+//! `voxcarve stats`.
+
 use serde_json::{Value, json};
 use voxcarve_volume::{Encoding, Grid, Scaling, Volume};
 
@@ -5,7 +7,8 @@ use super::{abdomen_path, organs_path, save};
 use crate::support::{CommandExt, Scratch};
 
 fn scratch_with_labels() -> Scratch {
-    let (scratch, grid) = (Scratch::new(), Grid::with_spacing([2, 2, 1], [10.0; 3]).unwrap());
+    let scratch = Scratch::new();
+    let grid = Grid::with_spacing([2, 2, 1], [10.0; 3]).unwrap();
     let values = [-1.0, -3.0, f32::NAN, 8.0].map(f32::to_bits).to_vec();
     save(
         &scratch,

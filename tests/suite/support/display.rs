@@ -7,10 +7,10 @@ use std::{env, fs, thread};
 
 use super::{CommandExt, Picture, Scratch};
 
-/// A server that was handed to us has one pointer, and software rendering fills every core.
+/// Tests take turns: a shared X server has one pointer, and software rendering uses every core.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A process that is killed when this is dropped.
 pub struct Running(pub Child);
@@ -22,11 +22,17 @@ impl Drop for Running {
     }
 }
 
+/// An Xvfb that the test started. It is stopped before its folder is removed.
+struct OwnServer {
+    _process: Running,
+    _folder: Scratch,
+}
+
 /// A 1920x1080 X display without a window manager.
 pub struct Display {
     name: String,
     screen: PathBuf,
-    _own_server: Option<(Running, Scratch)>,
+    _own_server: Option<OwnServer>,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -49,8 +55,14 @@ impl Display {
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.is_empty(), "Xvfb ended before it was ready");
-        let (name, screen) = (format!(":{}", number.trim()), scratch.path("Xvfb_screen0"));
-        Self { name, screen, _own_server: Some((server, scratch)), _turn: turn }
+        let name = format!(":{}", number.trim());
+        let screen = scratch.path("Xvfb_screen0");
+        Self {
+            name,
+            screen,
+            _own_server: Some(OwnServer { _process: server, _folder: scratch }),
+            _turn: turn,
+        }
     }
 
     /// The value for `DISPLAY`.
@@ -91,7 +103,7 @@ impl Display {
             if let Some(answer) = ask() {
                 return answer;
             }
-            assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
+            assert!(start.elapsed() < TIMEOUT, "timed out waiting for {what}");
             thread::sleep(Duration::from_millis(150));
         }
     }
@@ -100,7 +112,10 @@ impl Display {
     pub fn screenshot(&self) -> Picture {
         let xwd = fs::read(&self.screen).unwrap();
         let field = |index: usize| u32::from_be_bytes(xwd.as_chunks().0[index]) as usize;
-        let (header_bytes, width, height, colours) = (field(0), field(4), field(5), field(19));
+        let header_bytes = field(0);
+        let width = field(4);
+        let height = field(5);
+        let colours = field(19);
         let bgrx = &xwd[header_bytes + colours * 12..][..width * height * 4];
         let pixels = bgrx.as_chunks().0.iter().map(|&[b, g, r, _]| [r, g, b, 255]).collect();
         Picture { width, height, pixels }

@@ -19,7 +19,8 @@ impl Picture {
         let mut decoder = png::Decoder::new(BufReader::new(File::open(path).unwrap()));
         decoder.set_transformations(png::Transformations::ALPHA);
         let mut reader = decoder.read_info().unwrap();
-        let (width, height) = (reader.info().width as usize, reader.info().height as usize);
+        let width = reader.info().width as usize;
+        let height = reader.info().height as usize;
         assert_eq!(reader.output_color_type(), (png::ColorType::Rgba, png::BitDepth::Eight));
         let mut pixels = vec![[0; 4]; width * height];
         reader.next_frame(pixels.as_flattened_mut()).unwrap();

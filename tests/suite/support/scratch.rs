@@ -36,6 +36,7 @@ impl Scratch {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::arg0(&mut command, "voxcarve");
         command.current_dir(self.folder()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env_remove("VOXCARVE_LOG");
         for variable in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
             command.env(variable, self.path(".home"));
         }
@@ -55,22 +56,34 @@ pub trait CommandExt {
 impl CommandExt for Command {
     #[track_caller]
     fn succeeds(&mut self) -> String {
-        let (code, stdout, stderr) = finish(self);
+        let Finished { code, stdout, stderr } = finish(self);
         assert_eq!(code, Some(0), "{self:?} failed:\n{stdout}{stderr}");
         stdout
     }
 
     #[track_caller]
     fn fails(&mut self) -> String {
-        let (code, stdout, stderr) = finish(self);
+        let Finished { code, stdout, stderr } = finish(self);
         let is_clean = code.is_some_and(|code| code != 0) && !stderr.contains("panicked");
         assert!(is_clean, "{self:?} ended with {code:?}:\n{stdout}{stderr}");
         stderr
     }
 }
 
-fn finish(command: &mut Command) -> (Option<i32>, String, String) {
+/// How a command ended, and what it printed.
+struct Finished {
+    /// `None` after a signal.
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+fn finish(command: &mut Command) -> Finished {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    (output.status.code(), text(&output.stdout), text(&output.stderr))
+    Finished {
+        code: output.status.code(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }

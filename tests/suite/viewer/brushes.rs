@@ -1,5 +1,5 @@
 use egui::{Event, Key, Modifiers, PointerButton, Role};
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 use voxcarve_edit::Layer;
 use voxcarve_raycast::{ClipPlane, Mode};
 
@@ -24,7 +24,7 @@ fn changed(driver: &mut Driver) -> Vec<[usize; 3]> {
 #[test]
 fn a_held_brush_leaves_the_rear_plate_whole() {
     let mut driver = carver(&Scratch::new());
-    driver.workspace().brush.radius_mm = 8.0;
+    driver.scan().brush.radius_mm = 8.0;
     let pos = driver.at(ViewId::Volume, ON_NEAR);
     driver.press(pos);
     for tremble in 0..12 {
@@ -71,7 +71,7 @@ fn escape_and_a_stroke_that_changes_nothing_leave_no_history() {
     driver.release(pos);
     driver.drag(AXIAL, &[[40.0, 38.0, 20.0]]);
     assert_eq!(driver.value([12, 33, 20]), PLATE);
-    assert!(driver.history().is_empty() && !driver.canvas().document.has_unsaved_work());
+    assert!(driver.history().is_empty() && !driver.document().has_unsaved_work());
 }
 
 #[test]
@@ -117,11 +117,11 @@ fn add_smooth_and_restore_start_from_the_scan() {
 fn carve_writes_air_in_a_ct() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &voxcarve_volume::phantom(48).unwrap());
-    driver.workspace().brush.radius_mm = 20.0;
+    driver.scan().brush.radius_mm = 20.0;
     driver.tap(Key::Num2);
     driver.drag(AXIAL, &[[0.0; 3]]);
     let crosshair = driver.canvas().slices.crosshair_mm();
-    let grid = *driver.canvas().document.grid();
+    let grid = *driver.document().grid();
     assert!(driver.value(grid.nearest_voxel([0.0, 0.0, crosshair.z].into()).unwrap()) < -990.0);
 }
 
@@ -167,11 +167,11 @@ fn in_a_maximum_projection_the_brush_lands_on_the_maximum() {
 fn brackets_and_shift_wheel_size_the_brush() {
     let mut driver = carver(&Scratch::new());
     driver.tap(Key::CloseBracket);
-    assert!(driver.workspace().brush.radius_mm > 4.2);
+    assert!(driver.scan().brush.radius_mm > 4.2);
     driver.hold(Modifiers::SHIFT);
     let pos = driver.view(AXIAL).rect.center();
     driver.wheel(pos, -2.0);
-    assert!(driver.workspace().brush.radius_mm < 3.8);
+    assert!(driver.scan().brush.radius_mm < 3.8);
 }
 
 #[test]
@@ -191,7 +191,8 @@ fn the_threshold_slider_goes_up_and_back_without_loss() {
     assert!(driver.history().is_empty(), "the Enter that ends a number must not apply");
     driver.tap(Key::Enter);
     assert_eq!(driver.history(), ["Threshold"]);
-    let (before, after) = (plates(), driver.voxels(Layer::Scan));
+    let before = plates();
+    let after = driver.voxels(Layer::Scan);
     let expected = |at| before.value(at).map(|value| if value < 100.0 { 0.0 } else { value });
     assert!(before.grid().bounds().voxels().all(|at| after.value(at) == expected(at)));
     driver.key(CTRL, Key::Z);
@@ -209,7 +210,7 @@ fn escape_undo_and_another_tool_each_end_a_preview() {
     {
         driver.tap(Key::Num7);
         driver.type_number("From", "100");
-        if !driver.workspace().is_previewing() {
+        if !driver.scan().preview.is_active() {
             driver.click("Preview");
         }
         assert_eq!(driver.value([12, 20, 20]), 0.0);

@@ -3,18 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Role, vec2};
+use egui::{
+    Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Role, TextureId, vec2,
+};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{AccessKitNode, NodeT, Queryable};
-use voxcarve::app::{App, Launch, LaunchOptions, Program};
-use voxcarve::canvas::{Canvas, ViewId};
-use voxcarve::document::{Destinations, Source};
-use voxcarve::settings::{Layout, Places};
-use voxcarve::views::ViewFrame;
-use voxcarve::workspace::Workspace;
+use glow::HasContext;
+use voxcarve_canvas::{Canvas, ViewId};
+use voxcarve_document::{Destinations, Document, OpenRequest};
 use voxcarve_edit::{Backend, Layer};
 use voxcarve_gl::HeadlessContext;
 use voxcarve_raycast::{TransferFunction, TransferPoint};
+use voxcarve_viewer::app::{App, Launch, LaunchOptions, Program};
+use voxcarve_viewer::request::Request;
+use voxcarve_viewer::scan::OpenScan;
+use voxcarve_viewer::settings::{Layout, Places};
+use voxcarve_viewer::tasks::OpenScanFile;
+use voxcarve_viewer::view_space::ViewFrame;
 use voxcarve_volume::{Volume, WorldAxis};
 
 use super::scenes;
@@ -34,7 +39,7 @@ pub struct Driver {
 /// Opens a scan, with settings and journals in the scratch folder, saving to its `out.nii`.
 pub fn options(scratch: &Scratch, scan: impl Into<PathBuf>) -> LaunchOptions {
     LaunchOptions {
-        source: Source::scan(scan),
+        open: OpenRequest::scan(scan),
         destinations: Destinations { scan: Some(scratch.path("out.nii")), labels: None },
         layout: Layout::Quad,
         backend: Backend::Auto,
@@ -52,12 +57,13 @@ impl Driver {
 
     pub fn start(launch: Launch) -> Self {
         let context = headless();
-        let (gl, mut launch) = (context.gl().clone(), Some(launch));
+        let gl = context.gl().clone();
+        let mut launch = Some(launch);
         let harness = Harness::builder()
             .with_size(vec2(1280.0, 720.0))
             .with_step_dt(1.0 / 60.0)
             .with_max_steps(1)
-            .with_context_setup(voxcarve::ui::theme::install)
+            .with_context_setup(voxcarve_viewer::ui::theme::install)
             .build_ui_state(
                 move |ui, program: &mut Option<Program>| {
                     let start = || Program::new(&gl, ui.ctx(), launch.take().unwrap());
@@ -85,8 +91,9 @@ impl Driver {
         view.transfer = TransferFunction::new(points.to_vec());
         view.transfer.thickness_mm = 0.1;
         view.camera.orthographic = true;
-        (view.lighting.occlusion, view.lighting.shadows) = (false, false);
-        self.workspace().brush.radius_mm = 4.0;
+        view.lighting.occlusion = false;
+        view.lighting.shadows = false;
+        self.scan().brush.radius_mm = 4.0;
         self.settle();
     }
 
@@ -98,16 +105,25 @@ impl Driver {
         self.program().app().unwrap()
     }
 
-    pub fn workspace(&mut self) -> &mut Workspace {
-        &mut self.app().workspace
+    pub fn scan(&mut self) -> &mut OpenScan {
+        self.app().scan()
+    }
+
+    pub fn document(&mut self) -> &mut Document {
+        &mut self.canvas().document
+    }
+
+    /// Begins to open another scan, as its line in Open recent would.
+    pub fn open(&mut self, path: PathBuf) {
+        self.app().request(Request::start(OpenScanFile::new(OpenRequest::scan(path))));
     }
 
     pub fn canvas(&mut self) -> &mut Canvas {
-        &mut self.workspace().canvas
+        &mut self.scan().canvas
     }
 
     pub fn view(&mut self, id: ViewId) -> ViewFrame {
-        self.workspace().view(id).expect("the view shows")
+        self.scan().view(id).expect("the view shows")
     }
 
     /// Where a world point shows in a view.
@@ -117,27 +133,40 @@ impl Driver {
 
     /// The committed voxels.
     pub fn voxels(&mut self, layer: Layer) -> Volume {
-        self.canvas().document.editor().unwrap().snapshot(layer).unwrap()
+        self.canvas().document.raw_editor().unwrap().snapshot(layer).unwrap()
     }
 
     /// A voxel as it shows, previews included.
     pub fn value(&mut self, voxel: [usize; 3]) -> f64 {
-        self.canvas().document.editor().unwrap().value_at(Layer::Scan, voxel).unwrap()
+        self.canvas().document.raw_editor().unwrap().value_at(Layer::Scan, voxel).unwrap()
     }
 
     pub fn history(&mut self) -> Vec<String> {
-        let document = &self.canvas().document;
-        document.history()[..document.steps_done()].iter().map(|step| step.name.clone()).collect()
+        let history = self.document().history();
+        history.steps()[..history.steps_done()].iter().map(|step| step.name.clone()).collect()
     }
 
     pub fn notices(&mut self) -> String {
-        self.workspace().notices.texts().collect::<Vec<_>>().join("\n")
+        self.app().services.notices.texts().collect::<Vec<_>>().join("\n")
     }
 
     /// One frame that gets all of these events.
     pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
         self.harness.input_mut().events.extend(events);
         self.harness.step();
+        self.check_painted_textures();
+    }
+
+    /// The window paints after the frame has ended, so every picture must still exist then.
+    fn check_painted_textures(&self) {
+        for clipped in &self.harness.output().shapes {
+            if let TextureId::User(name) = clipped.shape.texture_id() {
+                let texture = glow::NativeTexture((name as u32).try_into().unwrap());
+                // SAFETY: the context is current, and this only looks a name up.
+                let exists = unsafe { self.context.gl().is_texture(texture) };
+                assert!(exists, "texture {name} was deleted before it could be painted");
+            }
+        }
     }
 
     /// Draws frames until something holds.
@@ -155,7 +184,7 @@ impl Driver {
     #[track_caller]
     pub fn settle(&mut self) {
         self.frame([]);
-        self.until("work to end", |driver| !driver.workspace().is_computing());
+        self.until("work to end", |driver| !driver.app().is_computing());
         self.frame([]);
     }
 

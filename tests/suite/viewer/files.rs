@@ -3,6 +3,8 @@ use std::sync::Arc;
 
 use egui::{Key, Modifiers, ViewportCommand, ViewportId};
 use voxcarve_edit::{Action, Edit, Layer, Region};
+use voxcarve_viewer::request::Request;
+use voxcarve_viewer::tasks::WriteFile;
 
 use super::driver::{AXIAL, CTRL, Driver, options};
 use super::scenes::{self, plates, read};
@@ -14,7 +16,7 @@ pub fn carve(driver: &mut Driver, x: f64) {
 }
 
 pub fn is_unsaved(driver: &mut Driver) -> bool {
-    driver.canvas().document.has_unsaved_work()
+    driver.document().has_unsaved_work()
 }
 
 fn is_closing(driver: &mut Driver) -> bool {
@@ -55,9 +57,9 @@ fn labels_are_saved_along_with_the_scan_and_never_over_their_input() {
     let scratch = Scratch::new();
     let labels = scenes::volume(|[x, ..]| f64::from(x < 5));
     let mut options = options(&scratch, scenes::write(&scratch, "scan.nii", &plates()));
-    options.source.labels = Some(scenes::write(&scratch, "seg.nii", &labels));
+    options.open.labels = Some(scenes::write(&scratch, "seg.nii", &labels));
     let mut driver = Driver::launch(options);
-    driver.workspace().run(Edit::new("Paint", Region::ball([20.0; 3], 2.0), Action::Paint(7)));
+    driver.scan().preview.run(Edit::new("Paint", Region::ball([20.0; 3], 2.0), Action::Paint(7)));
     driver.key(CTRL, Key::S);
     driver.until("the save", |driver| !is_unsaved(driver));
     let saved = read(&scratch.path("out_labels.nii"));
@@ -136,10 +138,7 @@ fn a_bad_file_is_named_and_a_dropped_one_replaces_the_scan_after_asking() {
     driver.settle();
     driver.settle();
     driver.click("Discard changes");
-    assert_eq!(
-        (driver.canvas().document.name().as_str(), driver.value([9; 3])),
-        ("other.nii", 9.0)
-    );
+    assert_eq!((driver.document().name().as_str(), driver.value([9; 3])), ("other.nii", 9.0));
     driver.key(CTRL, Key::S);
     assert!(driver.shows("Save the scan"), "-o was for the first scan only");
 }
@@ -180,14 +179,13 @@ fn saving_over_a_file_that_changed_on_disk_asks_first() {
 #[test]
 fn a_cancelled_job_gives_no_result() {
     let mut driver = Driver::on(&Scratch::new(), &plates());
-    let endless = |progress: &voxcarve_volume::Progress| -> anyhow::Result<()> {
-        loop {
-            progress.check()?;
-            std::thread::sleep(std::time::Duration::from_millis(5));
-        }
+    let endless = |_: &Path, progress: &voxcarve_volume::Progress| loop {
+        progress.check()?;
+        std::thread::sleep(std::time::Duration::from_millis(5));
     };
-    driver.workspace().spawn("Waiting", endless, |_, ()| panic!("it was cancelled"));
+    let write = WriteFile::start("endless".into(), &mut driver.app().services.jobs, endless);
+    driver.app().request(Request::start(write));
     driver.frame([]);
-    driver.click("Cancel Waiting");
-    assert!(driver.workspace().is_idle() && driver.notices().is_empty());
+    driver.click("Cancel Saving endless");
+    assert!(driver.app().services.jobs.is_empty() && driver.notices().is_empty());
 }

@@ -2,8 +2,7 @@
 
 use egui::{Key, Modifiers, PointerButton, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use voxcarve::canvas::ViewId;
-use voxcarve::document::Source;
+use voxcarve_canvas::ViewId;
 use voxcarve_edit::Layer;
 use voxcarve_volume::{Encoding, Grid, Volume};
 
@@ -27,7 +26,7 @@ fn on_axial(scan: &Volume) -> Driver {
     let mut options = options(&scratch, scenes::write(&scratch, "odd.nii", scan));
     options.places = Default::default();
     let mut driver = Driver::launch(options);
-    driver.workspace().maximised = Some(AXIAL);
+    driver.scan().layout.maximised = Some(AXIAL);
     driver.settle();
     driver
 }
@@ -78,10 +77,10 @@ fn constant_empty_and_tiny_scans_take_every_gesture() {
             Volume::from_fn(Grid::with_spacing(dims, spacing_mm).unwrap(), Encoding::F32, |_| {
                 value
             });
-        driver.workspace().open(Source::scan(scenes::write(&scratch, "odd.nii", &scan)));
+        driver.open(scenes::write(&scratch, "odd.nii", &scan));
         driver.settle();
         driver.settle();
-        assert_eq!(driver.canvas().document.grid().dims(), dims);
+        assert_eq!(driver.document().grid().dims(), dims);
         driver.choose(&["Plane", "Box", "Slices"]);
         for (key, held) in
             [(Key::Num1, CTRL), (Key::Num3, Modifiers::NONE), (Key::Num4, Modifiers::NONE)]
@@ -96,7 +95,7 @@ fn constant_empty_and_tiny_scans_take_every_gesture() {
         }
         assert_eq!(driver.notices(), "", "{dims:?} of {value}");
         assert!(driver.canvas().slices.crosshair_mm().iter().all(|mm| mm.is_finite()));
-        driver.canvas().go_to_step(0).unwrap();
+        driver.document().go_to_step(0).unwrap();
     }
 }
 
@@ -116,7 +115,7 @@ fn every_tool_runs_on_odd_scans_and_undo_brings_them_back() {
             check(&mut driver, &format!("{tool} on {kind}"));
             driver.tap(Key::Enter);
             check(&mut driver, &format!("{tool} applied on {kind}"));
-            driver.canvas().go_to_step(0).unwrap();
+            driver.document().go_to_step(0).unwrap();
         }
         assert!(driver.voxels(Layer::Scan).texels().as_bytes() == scan.texels().as_bytes());
     }
@@ -143,7 +142,7 @@ fn every_field_of_every_tool_takes_wild_numbers() {
         stroke(&mut driver);
         check(&mut driver, tool);
         driver.tap(Key::Escape);
-        driver.canvas().go_to_step(0).unwrap();
+        driver.document().go_to_step(0).unwrap();
     }
     assert!(typed > 150, "{typed}");
 }
@@ -154,6 +153,6 @@ fn a_length_is_typed_in_the_unit_shown_or_in_its_own() {
     driver.click("Carve");
     for (text, mm) in [("5", 0.005), ("0.004 mm", 0.004), ("3um", 0.003), ("nan", 0.003)] {
         driver.type_number("Radius", text);
-        assert!((driver.workspace().brush.radius_mm - mm).abs() < 1e-9, "{text}");
+        assert!((driver.scan().brush.radius_mm - mm).abs() < 1e-9, "{text}");
     }
 }

@@ -1,8 +1,8 @@
 use egui::{Key, PointerButton, vec2};
-use voxcarve::bindings::KEYS;
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 use voxcarve_edit::Layer;
 use voxcarve_raycast::{Convention, Mode, Window};
+use voxcarve_viewer::bindings::KEYS;
 
 use super::driver::{AXIAL, Driver, options};
 use super::scenes::{differences, plates};
@@ -44,8 +44,8 @@ fn slice_controls_work_and_are_remembered() {
     drop(driver);
 
     let mut driver = Driver::launch(options(&scratch, scratch.path("scan.nii")));
-    assert_eq!(driver.workspace().settings.convention, Convention::Neurological);
-    assert_eq!(driver.workspace().settings.recent_files, [scratch.path("scan.nii")]);
+    assert_eq!(driver.app().services.settings.convention, Convention::Neurological);
+    assert_eq!(driver.app().services.settings.recent_files, [scratch.path("scan.nii")]);
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn label_names_and_a_cleared_header_are_recovered() {
     let scratch = Scratch::new();
     let path = with_header_text(&scratch);
     let mut driver = Driver::launch(options(&scratch, &path));
-    driver.workspace().restyle_label(7, LabelStyle::new("Körper", [1, 2, 3])).unwrap();
+    driver.document().restyle_label(7, LabelStyle::new("Körper", [1, 2, 3])).unwrap();
     driver.choose(&["File", "Header text…", "Clear them"]);
     for _ in 0..2 {
         driver = crash_and_recover(driver, &scratch);
@@ -93,7 +93,7 @@ fn label_names_and_a_cleared_header_are_recovered() {
     assert_eq!(fs::read(scratch.path("out.nii")).unwrap()[148..156], [0; 8]);
     let names = LabelTable::open(scratch.path("out_labels.names.txt")).unwrap();
     assert_eq!(names.labels[&7], LabelStyle::new("Körper", [1, 2, 3]));
-    assert!(driver.canvas().document.flush_journal());
+    assert!(driver.document().flush_journal());
     assert_eq!(journals_in(&scratch.path("journals")), 0);
 }
 
@@ -106,23 +106,23 @@ fn a_header_that_was_saved_cleared_comes_back_cleared() {
     carve(&mut driver, 10.0);
     driver.key(CTRL, Key::Z);
     let mut driver = crash_and_recover(driver, &scratch);
-    assert!(!driver.canvas().document.file().header().has_text());
+    assert!(!driver.document().header(Layer::Scan).unwrap().has_text());
 }
 
 #[test]
 fn saved_labels_keep_their_names_and_their_erasures_through_two_crashes() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &plates());
+    driver.document().restyle_label(300, LabelStyle::new("Liver", [1, 2, 3])).unwrap();
     paint(&mut driver);
-    driver.workspace().restyle_label(300, LabelStyle::new("Liver", [1, 2, 3])).unwrap();
     driver.key(CTRL, Key::S);
     driver.key(CTRL, Key::Z);
-    driver.workspace().run(Edit::new("Paint", Region::ball([4.0; 3], 2.0), Action::Paint(300)));
+    driver.scan().preview.run(Edit::new("Paint", Region::ball([4.0; 3], 2.0), Action::Paint(300)));
     driver.settle();
     let work = both_layers(&mut driver);
     let mut driver = crash_and_recover(crash_and_recover(driver, &scratch), &scratch);
     assert!(both_layers(&mut driver) == work);
-    assert_eq!(driver.workspace().labels.style(300).name, "Liver");
+    assert_eq!(driver.document().label_names().style(300).name, "Liver");
 }
 
 #[test]

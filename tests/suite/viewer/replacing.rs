@@ -3,6 +3,8 @@
 use std::fs;
 
 use egui::Key;
+use voxcarve_viewer::bindings::Command;
+use voxcarve_viewer::request::Request;
 
 use super::driver::{CTRL, Driver, options};
 use super::files::{carve, is_unsaved};
@@ -27,8 +29,7 @@ fn loaded_labels_do_not_replace_saved_ones_unasked() {
     let mut driver = Driver::on(&scratch, &plates());
     paint(&mut driver);
     driver.key(CTRL, Key::S);
-    driver.workspace().choose_labels();
-    driver.settle();
+    driver.choose(&["File", "Load labels…"]);
     driver.enter_path(&scenes::write(&scratch, "other.nii", &plates()));
     paint(&mut driver);
     driver.key(CTRL, Key::S);
@@ -40,13 +41,13 @@ fn loaded_labels_do_not_replace_those_edited_in_place_and_lose_their_cleared_tex
     let scratch = Scratch::new();
     let mut launch = options(&scratch, with_header_text(&scratch));
     let mine = scenes::write(&scratch, "mine.nii", &plates());
-    (launch.source.labels, launch.destinations.labels) = (Some(mine.clone()), Some(mine.clone()));
+    launch.open.labels = Some(mine.clone());
+    launch.destinations.labels = Some(mine.clone());
     let mut driver = Driver::launch(launch);
-    driver.canvas().document.clear_header_text();
+    driver.document().clear_header_text();
     driver.key(CTRL, Key::S);
     fs::copy(scratch.path("scan.nii"), scratch.path("atlas.nii")).unwrap();
-    driver.workspace().choose_labels();
-    driver.settle();
+    driver.choose(&["File", "Load labels…"]);
     driver.enter_path(&scratch.path("atlas.nii"));
     paint(&mut driver);
     driver.key(CTRL, Key::S);
@@ -58,11 +59,10 @@ fn loaded_labels_do_not_replace_those_edited_in_place_and_lose_their_cleared_tex
 fn a_header_cleared_during_a_save_is_still_unsaved() {
     let scratch = Scratch::new();
     let mut driver = Driver::launch(options(&scratch, with_header_text(&scratch)));
-    // A menu's command runs after the frame's jobs are looked at, so the save is still open.
-    driver.workspace().command(voxcarve::bindings::Command::Save);
-    driver.frame([]);
-    assert_eq!(driver.workspace().jobs().count(), 1);
-    driver.canvas().document.clear_header_text();
+    // The save is open until a later frame takes its job's result.
+    driver.app().request(Request::Command(Command::Save));
+    assert_eq!(driver.app().services.jobs.running().count(), 1);
+    driver.document().clear_header_text();
     driver.settle();
     assert!(scratch.path("out.nii").exists() && is_unsaved(&mut driver));
 }

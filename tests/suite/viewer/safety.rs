@@ -4,7 +4,6 @@ use std::fs;
 
 use egui::Key;
 use glow::HasContext;
-use voxcarve::document::Source;
 use voxcarve_edit::{Action, Edit, Fault, Layer, Region};
 use voxcarve_interop::Module;
 use voxcarve_volume::VoxelBox;
@@ -32,7 +31,7 @@ fn is_alone(test: &str) -> bool {
 }
 
 pub fn paint(driver: &mut Driver) {
-    driver.workspace().run(Edit::new("Paint", Region::ball([20.0; 3], 3.0), Action::Paint(300)));
+    driver.scan().preview.run(Edit::new("Paint", Region::ball([20.0; 3], 3.0), Action::Paint(300)));
     driver.settle();
 }
 
@@ -43,7 +42,7 @@ pub fn both_layers(driver: &mut Driver) -> [voxcarve_volume::Volume; 2] {
 #[test]
 fn running_out_of_memory_fails_only_that_edit() {
     let mut driver = Driver::on(&Scratch::new(), &plates());
-    driver.canvas().document.editor().unwrap().inject_fault(Fault::OutOfMemory);
+    driver.document().raw_editor().unwrap().inject_fault(Fault::OutOfMemory);
     carve(&mut driver, 10.0);
     assert!(driver.notices().contains("memory") && driver.voxels(Layer::Scan) == plates());
     carve(&mut driver, 10.0);
@@ -54,8 +53,8 @@ fn running_out_of_memory_fails_only_that_edit() {
 fn a_step_that_the_journal_had_no_memory_for_is_recorded_with_the_next() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &plates());
-    driver.canvas().apply(&Edit::new("Clear", Region::All, Action::Set(7.0))).unwrap();
-    driver.canvas().document.editor().unwrap().inject_fault(Fault::OutOfMemory);
+    driver.document().apply(&Edit::new("Clear", Region::All, Action::Set(7.0))).unwrap();
+    driver.document().raw_editor().unwrap().inject_fault(Fault::OutOfMemory);
     driver.settle();
     assert!(driver.notices().contains("would lose the last step"), "{}", driver.notices());
     paint(&mut driver);
@@ -72,7 +71,7 @@ fn work_is_saved_after_the_gpu_is_lost() {
     carve(&mut driver, 20.0);
     paint(&mut driver);
     let [scan, labels] = both_layers(&mut driver);
-    driver.canvas().document.editor().unwrap().inject_fault(Fault::DeviceLost);
+    driver.document().raw_editor().unwrap().inject_fault(Fault::DeviceLost);
     carve(&mut driver, 30.0);
     driver.key(CTRL, Key::S);
     assert!(driver.notices().contains("saved from the journal"), "{}", driver.notices());
@@ -86,8 +85,8 @@ fn a_save_that_would_lack_the_last_edit_asks_first() {
     let mut driver = Driver::on(&scratch, &plates());
     carve(&mut driver, 10.0);
     let earlier = driver.voxels(Layer::Scan);
-    driver.canvas().apply(&Edit::new("Clear", Region::All, Action::Set(7.0))).unwrap();
-    driver.canvas().document.editor().unwrap().inject_fault(Fault::DeviceLost);
+    driver.document().apply(&Edit::new("Clear", Region::All, Action::Set(7.0))).unwrap();
+    driver.document().raw_editor().unwrap().inject_fault(Fault::DeviceLost);
     driver.key(CTRL, Key::S);
     assert!(driver.shows("without the latest edits") && !scratch.path("out.nii").exists());
     driver.tap(Key::Enter);
@@ -102,7 +101,7 @@ fn a_scan_that_the_journal_cannot_rebuild_is_not_saved_unedited() {
     driver.key(CTRL, Key::S);
     fs::remove_file(scratch.path("out.nii")).unwrap();
     paint(&mut driver);
-    driver.canvas().document.editor().unwrap().inject_fault(Fault::DeviceLost);
+    driver.document().raw_editor().unwrap().inject_fault(Fault::DeviceLost);
     driver.key(CTRL, Key::S);
     assert!(driver.notices().contains("not saved"), "{}", driver.notices());
     assert!(!scratch.path("out.nii").exists());
@@ -143,8 +142,8 @@ fn work_is_saved_after_a_real_cuda_fault_unaccompanied() {
     carve(&mut driver, 10.0);
     paint(&mut driver);
     let [scan, labels] = both_layers(&mut driver);
-    assert!(driver.canvas().document.flush_journal());
-    let editor = driver.canvas().document.editor().unwrap();
+    assert!(driver.document().flush_journal());
+    let editor = driver.document().raw_editor().unwrap();
     let fault = editor.run_kernel("Fault", Layer::Scan, &VoxelBox::whole([1; 3]), |target| {
         let kernel = Module::load(target.queue.device(), TRAP).unwrap().kernel("fault").unwrap();
         // SAFETY: it takes no arguments and touches no memory.
@@ -208,10 +207,10 @@ fn opening_200_files_leaks_nothing() {
     driver.harness.set_size(egui::vec2(400.0, 240.0));
     let mut counts = Vec::new();
     for round in 1..=200 {
-        driver.workspace().open(Source::scan(scratch.path("scan.nii")));
+        driver.open(scratch.path("scan.nii"));
         driver.settle();
-        driver.canvas().apply(&Edit::new("Clear", Region::All, Action::Set(0.0))).unwrap();
-        driver.canvas().undo().unwrap();
+        driver.document().apply(&Edit::new("Clear", Region::All, Action::Set(0.0))).unwrap();
+        driver.document().undo().unwrap();
         if round == 40 || round == 200 {
             counts.push((gl_objects(driver.context.gl()), resident_mib()));
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::NiftiFile;
+use voxcarve_io::Scan;
 use voxcarve_volume::{Encoding, Grid, Progress, Volume};
 
 use crate::support::Scratch;
@@ -31,12 +31,12 @@ pub fn plates() -> Volume {
 
 pub fn write(scratch: &Scratch, name: &str, volume: &Volume) -> PathBuf {
     let path = scratch.path(name);
-    NiftiFile::from_volume(volume).save(&path, &[], &Progress::default()).unwrap();
+    Scan::from_volume(volume).save(&path, &[], &Progress::default()).unwrap();
     path
 }
 
 pub fn read(path: &Path) -> Volume {
-    NiftiFile::open(path, &Progress::default()).unwrap().frame(0)
+    Scan::open(path, &Progress::default()).unwrap().frame(0)
 }
 
 /// The voxels whose values differ.

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, ViewportId, vec2};
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 use voxcarve_edit::Layer;
 use voxcarve_volume::nalgebra::{Matrix4, Vector3};
 use voxcarve_volume::{Encoding, Grid, Volume, WorldAxis};
@@ -42,7 +42,8 @@ fn drags_rotate_pan_zoom_and_set_contrast() {
     let mut driver = Driver::on(&Scratch::new(), &plates());
     for id in [AXIAL, ViewId::Volume] {
         let centre = driver.view(id).rect.center();
-        let (path, mark) = ([centre, centre + vec2(30.0, 20.0)], [20.0; 3]);
+        let path = [centre, centre + vec2(30.0, 20.0)];
+        let mark = [20.0; 3];
         let before = driver.at(id, mark);
         driver.drag_with(PointerButton::Middle, &path);
         driver.frame([key_event(Modifiers::NONE, Key::Space, true)]);
@@ -75,7 +76,7 @@ fn any_view_can_be_maximised() {
     let quarter = driver.view(CORONAL).rect;
     driver.click("Maximise Coronal");
     assert!(driver.view(CORONAL).rect.area() > 4.0 * quarter.area());
-    assert!(driver.workspace().view(ViewId::Volume).is_none());
+    assert!(driver.scan().view(ViewId::Volume).is_none());
     driver.tap(Key::M);
     assert_eq!(driver.view(CORONAL).rect, quarter);
 }
@@ -132,18 +133,18 @@ fn edits_of_a_4d_scan_go_to_one_frame_or_all_and_undo_returns_there() {
     driver.tap(Key::Num2);
     driver.tap(Key::Period);
     let centre = crosshair(&mut driver);
-    let voxel = driver.canvas().document.grid().nearest_voxel(centre.into()).unwrap();
+    let voxel = driver.document().grid().nearest_voxel(centre.into()).unwrap();
     let before = driver.value(voxel);
     driver.drag(AXIAL, &[centre]);
     driver.type_number("Frame", "5");
-    let edited = |driver: &mut Driver| driver.canvas().document.edited_frames().unwrap().len();
-    assert_eq!((driver.canvas().document.frame(), edited(&mut driver)), (5, 1));
+    let edited = |driver: &mut Driver| driver.document().edited_frames().unwrap().len();
+    assert_eq!((driver.document().frame(), edited(&mut driver)), (5, 1));
     driver.type_number("Frame", "1");
     assert!(driver.value(voxel) < before);
     driver.tap(Key::Comma);
     driver.key(CTRL, Key::Z);
-    assert_eq!((driver.canvas().document.frame(), driver.value(voxel)), (1, before));
+    assert_eq!((driver.document().frame(), driver.value(voxel)), (1, before));
     driver.click("Edit all frames");
     driver.drag(AXIAL, &[centre]);
-    assert_eq!(edited(&mut driver), driver.canvas().document.file().frame_count());
+    assert_eq!(edited(&mut driver), driver.document().frame_count());
 }

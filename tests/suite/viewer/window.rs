@@ -18,6 +18,11 @@ fn ball() -> Volume {
     })
 }
 
+/// The lines of `--verbose` start with a bracket, and do not count: libraries warn of harmless errors.
+fn reports_an_error(log: &str) -> bool {
+    log.lines().any(|line| !line.starts_with('[') && line.contains("error"))
+}
+
 struct Viewer<'a> {
     display: &'a Display,
     process: Running,
@@ -27,16 +32,20 @@ struct Viewer<'a> {
 impl<'a> Viewer<'a> {
     /// Opens `scan.nii`, and waits until the editor is attached.
     fn open(display: &'a Display, scratch: &Scratch, layout: &str) -> Self {
+        Self::open_with(display, scratch, &["--layout", layout])
+    }
+
+    fn open_with(display: &'a Display, scratch: &Scratch, flags: &[&str]) -> Self {
         let mut command = scratch.voxcarve();
-        command.args(["scan.nii", "-o", "out.nii", "--layout", layout]);
+        command.args(["scan.nii", "-o", "out.nii"]).args(flags);
         let process = display.spawn(command.stderr(fs::File::create(scratch.path("log")).unwrap()));
         let log = Display::wait_for("the edit path", || {
             fs::read_to_string(scratch.path("log"))
                 .ok()
-                .filter(|log| log.contains("edit path") || log.contains("error"))
+                .filter(|log| log.contains("edit path") || reports_an_error(log))
         });
         let shared = format!("edit path: {} (", voxcarve_edit::EditPath::CudaShared);
-        assert!(!log.contains("error") && (!gpu_required() || log.contains(&shared)), "{log}");
+        assert!(!reports_an_error(&log) && (!gpu_required() || log.contains(&shared)), "{log}");
         Self { display, process, id: display.focus_window("scan.nii - Voxcarve") }
     }
 
@@ -62,7 +71,8 @@ impl<'a> Viewer<'a> {
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
 fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
-    let (display, scratch) = (Display::start(), Scratch::new());
+    let display = Display::start();
+    let scratch = Scratch::new();
     let scan = scenes::write(&scratch, "scan.nii", &ball());
     let viewer = Viewer::open(&display, &scratch, "3d");
     display.xdotool("key 2");
@@ -77,7 +87,8 @@ fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
     assert!(middle[0] > 40, "the window shows no volume: {middle:?}");
     viewer.quit();
 
-    let (before, after) = (ball(), scenes::read(&scratch.path("out.nii")));
+    let before = ball();
+    let after = scenes::read(&scratch.path("out.nii"));
     let changed = differences(&before, &after);
     assert!(changed.len() > 10, "{} voxels changed", changed.len());
     for voxel @ [x, y, z] in changed.iter().copied() {
@@ -92,7 +103,8 @@ fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
 fn a_missing_file_no_display_and_old_opengl_are_errors() {
-    let (display, scratch) = (Display::start(), Scratch::new());
+    let display = Display::start();
+    let scratch = Scratch::new();
     scenes::write(&scratch, "scan.nii", &ball());
     let on_display = |name: &str| -> Command {
         let mut command = scratch.voxcarve();
@@ -112,7 +124,8 @@ fn a_missing_file_no_display_and_old_opengl_are_errors() {
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
 fn work_survives_kill_9() {
-    let (display, scratch) = (Display::start(), Scratch::new());
+    let display = Display::start();
+    let scratch = Scratch::new();
     scenes::write(&scratch, "scan.nii", &ball());
     let journals = scratch.path(".home/voxcarve/journals");
     // Only on a slice are two drags alike: the 3D surface shifts a little as its picture refines.
@@ -150,8 +163,24 @@ fn work_survives_kill_9() {
 
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn the_log_names_the_driver_and_each_step_but_not_each_frame() {
+    let display = Display::start();
+    let scratch = Scratch::new();
+    scenes::write(&scratch, "scan.nii", &ball());
+    let viewer = Viewer::open_with(&display, &scratch, &["--layout", "3d", "--verbose"]);
+    display.xdotool("key 2");
+    viewer.drag([720, 465]);
+    viewer.wait_for_title("*scan.nii");
+    let log = fs::read_to_string(scratch.path("log")).unwrap();
+    assert!(log.contains("] OpenGL 4.") && log.contains("step \"Carve\" changed"), "{log}");
+    assert!(!log.contains("request_redraw"), "{log}");
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
 fn a_notch_of_the_wheel_is_one_slice() {
-    let (display, scratch) = (Display::start(), Scratch::new());
+    let display = Display::start();
+    let scratch = Scratch::new();
     scenes::write(&scratch, "scan.nii", &ball());
     let viewer = Viewer::open(&display, &scratch, "quad");
     let over_axial = format!("mousemove --window {} 493 250", viewer.id);
@@ -161,4 +190,36 @@ fn a_notch_of_the_wheel_is_one_slice() {
     let changed = differences(&ball(), &scenes::read(&scratch.path("out.nii")));
     let [lowest, highest] = [changed[0][2], changed[changed.len() - 1][2]];
     assert_eq!(lowest + highest, 2 * (scenes::DIMS[2] / 2 + 3));
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn discarding_edits_for_another_scan_gives_no_error() {
+    let display = Display::start();
+    let scratch = Scratch::new();
+    scenes::write(&scratch, "scan.nii", &ball());
+    scenes::write(&scratch, "other.nii", &ball());
+    let viewer = Viewer::open(&display, &scratch, "3d");
+    display.xdotool("key 2");
+    viewer.drag([720, 465]);
+    viewer.wait_for_title("*scan.nii");
+    // A dialog dims the side panel, where nothing else changes.
+    let undimmed = display.screenshot().pixel(100, 800);
+    display.xdotool("key ctrl+o");
+    // The file's line, Open, and Discard changes. Each is harmless until its dialog shows.
+    let mut clicks = [[450, 275], [1000, 685], [790, 478]].into_iter().cycle();
+    Display::wait_for("the other scan", || {
+        let [x, y] = clicks.next()?;
+        display.xdotool(&format!("mousemove --window {} {x} {y} click 1", viewer.id));
+        let title = display.xdotool(&format!("getwindowname {}", viewer.id));
+        title.starts_with("other.nii").then_some(())
+    });
+    Display::wait_for("the dialog to go", || {
+        (display.screenshot().pixel(100, 800) == undimmed).then_some(())
+    });
+    display.xdotool("key 2");
+    viewer.drag([720, 465]);
+    viewer.wait_for_title("*other.nii");
+    let log = fs::read_to_string(scratch.path("log")).unwrap();
+    assert!(!log.contains("error"), "{log}");
 }

@@ -38,7 +38,8 @@ pub struct FieldShape {
 impl FieldShape {
     pub fn around(mut bounds: VoxelBox) -> Self {
         bounds.min[0] -= bounds.min[0] % BRICK_EDGE;
-        let (min, size) = (bounds.min.map(|at| at as u32), bounds.size().map(|edge| edge as u32));
+        let min = bounds.min.map(|at| at as u32);
+        let size = bounds.size().map(|edge| edge as u32);
         Self { min, size, pitch: size[0].next_multiple_of(BRICK_EDGE as u32), padding: 0 }
     }
 

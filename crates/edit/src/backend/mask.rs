@@ -1,7 +1,7 @@
 //! Sets of voxels as bits.
 
 use bytemuck::{Pod, Zeroable};
-use voxcarve_volume::Progress;
+use voxcarve_volume::{Progress, VoxelBox};
 
 use super::{Pass, Scratch};
 use crate::InvalidEdit;
@@ -61,6 +61,19 @@ impl MaskShape {
     pub fn row(&self, y: usize, z: usize) -> usize {
         z * self.plane_words() + y * self.row_words()
     }
+
+    /// The smallest box around a mask's voxels, if it has any.
+    pub fn bounds_of(&self, mask: &[u32]) -> Option<VoxelBox> {
+        let rows = VoxelBox::whole(self.dims()).rows().zip(mask.chunks(self.row_words()));
+        let of_rows = rows.filter_map(|((y, z), words)| {
+            let first = words.iter().position(|&word| word != 0)?;
+            let last = words.iter().rposition(|&word| word != 0)?;
+            let min_x = first * 32 + words[first].trailing_zeros() as usize;
+            let end_x = (last + 1) * 32 - words[last].leading_zeros() as usize;
+            Some(VoxelBox { min: [min_x, y, z], end: [end_x, y + 1, z + 1] })
+        });
+        of_rows.reduce(|all, row| all.union(&row))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,4 +110,20 @@ pub fn run_count(runs: u64) -> Result<u32> {
             format!("the region has {runs} separate runs of voxels, and the limit is {LIMIT}");
         InvalidEdit(cause).into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_masks_bounds_are_exact() {
+        let shape = MaskShape::new([70, 3, 4]);
+        let mut mask = vec![0; shape.words()];
+        assert_eq!(shape.bounds_of(&mask), None);
+        for [x, y, z] in [[31, 2, 1], [64, 1, 2]] {
+            mask[shape.row(y, z) + x / 32] |= 1 << (x % 32);
+        }
+        assert_eq!(shape.bounds_of(&mask), Some(VoxelBox { min: [31, 1, 1], end: [65, 3, 3] }));
+    }
 }

@@ -5,7 +5,9 @@ mod mask;
 mod pass;
 mod scratch;
 
-use voxcarve_interop::Surface;
+use std::any::Any;
+use std::borrow::Cow;
+
 use voxcarve_volume::{Binning, Texels, VoxelBox};
 
 pub use self::field::{Channel, Field, FieldShape, Fields};
@@ -13,7 +15,7 @@ pub use self::mask::{Combination, Joins, Keep, Mask, MaskShape, Masks, run_count
 pub use self::pass::{Job, Pass, Report, Target, Write};
 pub use self::scratch::Scratch;
 use crate::Layer;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// A place in a layer's pool for one copy of a brick: 16 x 16 x 16 texels, zero outside the volume.
 pub type Slot = u32;
@@ -22,12 +24,16 @@ pub const SLOTS_PER_PAGE: usize = 512;
 
 /// A layer's voxels, a pool of brick copies for each, and scratch memory. All of it stays where the
 /// back end runs.
-pub trait Device: Masks + Fields + Send {
-    fn add_layer(&mut self, layer: Layer, source: Source) -> Result<()>;
-    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels>;
-    fn write_all(&mut self, layer: Layer, texels: &Texels) -> Result<()>;
-    /// Reads a layer for the last time.
+///
+/// Every back end can do all of this. What only one can do, such as sharing a texture, is a method
+/// of its own type, which the editor reaches through [`Any`].
+pub trait Device: Masks + Fields + Any + Send {
+    /// Gives a layer all of its voxels. A back end that works in host memory takes the array, leaves
+    /// an empty one, and cannot fail. Any other copies it.
+    fn set_layer(&mut self, layer: Layer, texels: &mut Texels) -> Result<()>;
+    /// The reverse of [`Self::set_layer`], which must be called before the layer is used again.
     fn take_layer(&mut self, layer: Layer) -> Result<Texels>;
+    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Cow<'_, Texels>>;
     fn stored_range(&mut self) -> Result<Option<[f32; 2]>>;
     fn histogram(&mut self, binning: &Binning) -> Result<Vec<u64>>;
 
@@ -39,28 +45,6 @@ pub trait Device: Masks + Fields + Send {
     /// Writes voxels, and reports on each job. It fails, if at all, before the first write.
     fn write(&mut self, pass: &Pass, write: &Write) -> Result<Vec<Report>>;
 
-    /// The layer as a CUDA surface, until the next `release_textures`.
-    fn surface(&mut self, _layer: Layer) -> Result<(&Surface, &voxcarve_interop::Stream)> {
-        Err(Error::NeedsCuda)
-    }
-
-    /// Ends a call from the host: gives any mapped texture back to GL.
-    fn release_textures(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    /// Ends a step: gives scratch memory back to the system, but for `spare_bytes`.
-    fn release_memory(&mut self, _spare_bytes: usize) {}
-
-    /// Starts timing kernels, and returns what was measured since the last call.
-    fn take_profile(&mut self) -> Result<Option<crate::Profile>> {
-        Ok(None)
-    }
-}
-
-/// Where a layer's voxels come from.
-pub enum Source {
-    Array(Texels),
-    /// A GL texture for CUDA to register.
-    Texture(u32),
+    /// Gives freed scratch memory back to the system, except for `spare_bytes`.
+    fn release_memory(&mut self, spare_bytes: usize);
 }

@@ -61,8 +61,14 @@ pub struct Write<'a> {
 }
 
 impl<'a> Write<'a> {
+    /// With an empty selection, changes no voxel and counts those that differ from their copies.
+    pub const COMPARE_ONLY: Self = Self { extends: true, ..Self::exactly(Target::SourceBrick) };
+
+    /// As [`Self::COMPARE_ONLY`], and fills each fresh slot with its brick.
+    pub const COPY_ONLY: Self = Self { keeps_unchanged: true, ..Self::COMPARE_ONLY };
+
     /// Makes each selected voxel its target, and every other its first value.
-    pub fn exactly(target: Target<'a>) -> Self {
+    pub const fn exactly(target: Target<'a>) -> Self {
         Self { target, strength: 1.0, is_exact: true, extends: false, keeps_unchanged: false }
     }
 
@@ -96,7 +102,8 @@ impl Report {
     #[inline]
     pub fn widen(&self, bounds: &mut VoxelBox, job: &Job) {
         for axis in 0..3 {
-            let (origin, bits) = (usize::from(job.brick[axis]) * BRICK_EDGE, self.written[axis]);
+            let origin = usize::from(job.brick[axis]) * BRICK_EDGE;
+            let bits = self.written[axis];
             // Few bricks of a large edit reach past those before them.
             if origin < bounds.min[axis] || origin + BRICK_EDGE > bounds.end[axis] {
                 bounds.min[axis] = bounds.min[axis].min(origin + bits.trailing_zeros() as usize);

@@ -11,14 +11,15 @@ use crate::backend::FieldShape;
 use crate::error::Result;
 
 /// Blurs along z, then y, then x, in place: a second field would cost more in page faults than the
-/// sums do. Each task copies the one sheet that it reads, which then stays in cache.
+/// sums do. Each task copies the one x-z sheet or x-y plane that it reads, which stays in cache.
 pub fn blur(
     shape: FieldShape,
     values: &mut [f32],
     weights: &[Vec<f32>; 3],
     progress: &Progress,
 ) -> Result<()> {
-    let ([width, height, depth], pitch) = (shape.size(), shape.pitch());
+    let [width, height, depth] = shape.size();
+    let pitch = shape.pitch();
     let mut sheets: Vec<Vec<&mut [f32]>> = (0..height).map(|_| Vec::with_capacity(depth)).collect();
     values.chunks_mut(pitch).zip((0..height).cycle()).for_each(|(row, y)| sheets[y].push(row));
     for_each_chunk(&mut sheets, 1, &progress.stage(0, 2), |_, sheet| {
@@ -28,7 +29,8 @@ pub fn blur(
         }
     })?;
     for_each_chunk(values, shape.plane_len(), &progress.stage(1, 2), |_, plane| {
-        let (before, reach) = (plane.to_vec(), weights[0].len() - 1);
+        let before = plane.to_vec();
+        let reach = weights[0].len() - 1;
         let mut padded = vec![0.0; pitch + 2 * reach];
         for (y, row) in plane.chunks_mut(pitch).enumerate() {
             weighted_sum(&mut padded[reach..][..pitch], &weights[1], |step| {
@@ -47,7 +49,8 @@ fn neighbour(at: usize, step: isize, length: usize) -> usize {
 
 /// Fills all but the `width` values from `start` with the nearest of them.
 fn repeat_ends(row: &mut [f32], start: usize, width: usize) {
-    let (first, last) = (row[start], row[start + width - 1]);
+    let first = row[start];
+    let last = row[start + width - 1];
     row[..start].fill(first);
     row[start + width..].fill(last);
 }
@@ -62,7 +65,8 @@ fn weighted_sum<'a>(sums: &mut [f32], weights: &[f32], row_at: impl Fn(isize) ->
         *sums = taps.iter().fold(
             middle.map(|value| weights[0] * value),
             |sums, (weight, below, above)| {
-                let (below, above) = (&below[index], &above[index]);
+                let below = &below[index];
+                let above = &above[index];
                 from_fn(|i| sums[i] + *weight * (below[i] + above[i]))
             },
         );
@@ -75,8 +79,9 @@ pub fn median(
     may_be_non_finite: bool,
     progress: &Progress,
 ) -> Result<Vec<f32>> {
-    let ([width, height, depth], pitch, plane_len) =
-        (shape.size(), shape.pitch(), shape.plane_len());
+    let [width, height, depth] = shape.size();
+    let pitch = shape.pitch();
+    let plane_len = shape.plane_len();
     let mut output = try_zeros(input.len())?;
     for_each_chunk(&mut output, plane_len, progress, |z, plane| {
         let mut around: [Vec<f32>; 9] = from_fn(|_| vec![0.0; pitch + 2]);
@@ -104,12 +109,16 @@ pub fn median(
     Ok(output)
 }
 
-/// Sent to each end in turn, they leave the median of the others in the middle.
+/// Replaces the values that are not finite with -infinity and +infinity in turn, which leaves the
+/// median of the finite ones in the middle.
 fn send_non_finite_to_the_ends(values: &mut [Row<f32>; 27]) {
     let mut ends = [f32::NEG_INFINITY; BRICK_EDGE];
     for lanes in values {
         for (value, end) in lanes.iter_mut().zip(&mut ends) {
-            (*value, *end) = if value.is_finite() { (*value, *end) } else { (*end, -*end) };
+            // Choosing, and not branching, lets the compiler do all lanes at once.
+            let is_finite = value.is_finite();
+            *value = if is_finite { *value } else { *end };
+            *end = if is_finite { *end } else { -*end };
         }
     }
 }
@@ -120,7 +129,8 @@ fn median_of_27(values: &mut [Row<f32>; 27]) -> Row<f32> {
     const LAST: usize = 14;
     #[inline]
     fn order(values: &mut [Row<f32>; 27], low: usize, high: usize) {
-        let (a, b) = (values[low], values[high]);
+        let a = values[low];
+        let b = values[high];
         values[low] = from_fn(|lane| lesser(a[lane], b[lane]));
         values[high] = from_fn(|lane| greater(a[lane], b[lane]));
     }

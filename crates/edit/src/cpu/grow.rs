@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::plan::Ball;
 
 pub fn grow(shape: MaskShape, mask: &[u32], ball: &Ball, progress: &Progress) -> Result<Vec<u32>> {
-    let ([nx, ny, nz], pitch) = (shape.dims(), shape.row_words() * 32);
+    let [nx, ny, nz] = shape.dims();
+    let pitch = shape.row_words() * 32;
     let far = ball.far as u16;
     // Indexed by y and then z, so that the sweeps along z can share the work by y.
     let mut steps = try_zeros::<u16>(pitch * ny * nz)?;
@@ -65,17 +66,17 @@ pub fn grow(shape: MaskShape, mask: &[u32], ball: &Ball, progress: &Progress) ->
     Ok(grown)
 }
 
-/// Sets the bit of each voxel that is nearer to another than that one's width.
+/// Sets the bits of a row. A voxel of width `w` sets its own and `w - 1` to each side.
 fn spread(widths: &mut [u16], row: &mut [u32]) {
-    let mut left = 0_u16;
+    let mut remaining = 0_u16;
     for width in widths.iter_mut() {
-        left = left.saturating_sub(1).max(*width);
-        *width = left;
+        remaining = remaining.saturating_sub(1).max(*width);
+        *width = remaining;
     }
     for (word, widths) in row.iter_mut().zip(widths.chunks(32)).rev() {
         for &width in widths.iter().rev() {
-            left = left.saturating_sub(1).max(width);
-            *word = *word << 1 | u32::from(left > 0);
+            remaining = remaining.saturating_sub(1).max(width);
+            *word = *word << 1 | u32::from(remaining > 0);
         }
     }
 }

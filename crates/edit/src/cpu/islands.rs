@@ -27,19 +27,19 @@ pub fn keep_islands(
     let size = |run: u32| &sizes[run as usize];
     match keep {
         Keep::At(_) => {}
-        // Here a size only says whether the island is open.
+        // Here a size of 1 only marks an island that touches the border.
         Keep::Enclosed => runs.for_each_word(&progress.stage(1, 3), |word, at| {
             let border = runs.border(at);
-            let open = word.runs().filter(|(_, piece)| piece & border != 0);
+            let open = word.runs().filter(|(_, bits)| bits & border != 0);
             open.for_each(|(run, _)| size(runs.root(run)).store(1, Relaxed));
         })?,
         Keep::Largest | Keep::AtLeast(_) => {
             runs.for_each_word(&progress.stage(1, 3), |word, _| {
-                word.runs().for_each(|(run, piece)| {
-                    _ = size(run).fetch_add(piece.count_ones().into(), Relaxed)
+                word.runs().for_each(|(run, bits)| {
+                    _ = size(run).fetch_add(bits.count_ones().into(), Relaxed)
                 });
             })?;
-            // One thread gathers the runs' sizes, as all would otherwise contend for the largest's.
+            // One thread adds up the runs, since many would contend for the largest island's total.
             for run in 0..sizes.len() as u32 {
                 let voxels = size(run).swap(0, Relaxed);
                 size(runs.root(run)).fetch_add(voxels, Relaxed);
@@ -69,7 +69,7 @@ pub fn keep_islands(
                 .word(at)
                 .runs()
                 .filter(|&(run, _)| is_kept(runs.root(run)))
-                .map(|(_, piece)| piece)
+                .map(|(_, bits)| bits)
                 .sum();
         }
     })?;
@@ -80,6 +80,7 @@ struct Runs<'a> {
     shape: MaskShape,
     mask: &'a [u32],
     joins: Joins,
+    /// For each word, how many runs start before it.
     before_word: Vec<u32>,
     parents: Vec<AtomicU32>,
 }
@@ -87,6 +88,7 @@ struct Runs<'a> {
 #[derive(Clone, Copy)]
 struct Word {
     bits: u32,
+    /// The bits at which a run starts.
     starts: u32,
     runs_before: u32,
 }
@@ -187,8 +189,10 @@ impl<'a> Runs<'a> {
 
     fn unite(&self, mut a: u32, mut b: u32) {
         loop {
-            (a, b) = (self.root(a), self.root(b));
-            let (low, high) = (a.min(b), a.max(b));
+            a = self.root(a);
+            b = self.root(b);
+            let low = a.min(b);
+            let high = a.max(b);
             if a == b
                 || self.parents[high as usize].compare_exchange(high, low, Relaxed, Relaxed).is_ok()
             {
@@ -233,7 +237,8 @@ impl<'a> Runs<'a> {
 
     /// A word's voxels at either end of an axis that joins.
     fn border(&self, at: [usize; 3]) -> u32 {
-        let (dims, joins) = (self.shape.dims(), self.joins.axes);
+        let dims = self.shape.dims();
+        let joins = self.joins.axes;
         if (1..3).any(|axis| joins[axis] && (at[axis] == 0 || at[axis] == dims[axis] - 1)) {
             return u32::MAX;
         }

@@ -1,5 +1,6 @@
 //! Bricks in host memory: reading them from a layer, and keeping copies.
 
+use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use voxcarve_volume::{BRICK_EDGE, BRICK_VOXELS, Texel, Texels, with_texels};
@@ -95,7 +96,7 @@ pub struct View<'a> {
     pub dims: [usize; 3],
 }
 
-/// Work on a brick of whichever size its texels are.
+/// Work on a brick, for any size of texel. A closure cannot be generic, hence the trait.
 pub trait BrickReader {
     type Output;
 
@@ -112,10 +113,9 @@ impl View<'_> {
     }
 }
 
-/// Splits jobs, which are in rising order, by their slab of 16 planes. Each share comes with the
-/// index of its first job.
-pub fn jobs_of_slab(jobs: &[Job], slab: usize) -> (usize, &[Job]) {
+/// The indices of the jobs in one slab of 16 planes. The jobs are in rising order.
+pub fn jobs_of_slab(jobs: &[Job], slab: usize) -> Range<usize> {
     let first = jobs.partition_point(|job| usize::from(job.brick[2]) < slab);
     let end = jobs.partition_point(|job| usize::from(job.brick[2]) <= slab);
-    (first, &jobs[first..end])
+    first..end
 }

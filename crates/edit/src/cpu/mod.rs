@@ -9,6 +9,7 @@ mod read;
 mod selection;
 mod write;
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -18,9 +19,9 @@ use self::layer::{Pool, View};
 use crate::Layer;
 use crate::backend::{
     Channel, Combination, Device, Field, FieldShape, Fields, Job, Joins, Keep, Mask, MaskShape,
-    Masks, Pass, Report, Scratch, Slot, Source, Write,
+    Masks, Pass, Report, Scratch, Slot, Write,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plan::{Ball, LassoPlan, ScanInfo};
 
 pub struct Cpu {
@@ -52,24 +53,23 @@ impl Cpu {
 }
 
 impl Device for Cpu {
-    fn add_layer(&mut self, layer: Layer, source: Source) -> Result<()> {
-        let Source::Array(texels) = source else { return Err(Error::NeedsCuda) };
-        self.texels[layer as usize] = texels;
-        Ok(())
-    }
-
-    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
-        Ok(self.texels[layer as usize].read_box(self.scan.grid.dims(), bounds))
-    }
-
-    fn write_all(&mut self, layer: Layer, texels: &Texels) -> Result<()> {
-        self.texels[layer as usize].as_bytes_mut().copy_from_slice(texels.as_bytes());
+    fn set_layer(&mut self, layer: Layer, texels: &mut Texels) -> Result<()> {
+        let empty = Texels::zeroed(self.scan.encoding_of(layer), 0);
+        self.texels[layer as usize] = std::mem::replace(texels, empty);
         Ok(())
     }
 
     fn take_layer(&mut self, layer: Layer) -> Result<Texels> {
         let empty = Texels::zeroed(self.scan.encoding_of(layer), 0);
         Ok(std::mem::replace(&mut self.texels[layer as usize], empty))
+    }
+
+    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Cow<'_, Texels>> {
+        let texels = &self.texels[layer as usize];
+        if *bounds == self.scan.grid.bounds() {
+            return Ok(Cow::Borrowed(texels));
+        }
+        Ok(Cow::Owned(texels.read_box(self.scan.grid.dims(), bounds)))
     }
 
     fn stored_range(&mut self) -> Result<Option<[f32; 2]>> {
@@ -109,6 +109,9 @@ impl Device for Cpu {
             write::Writer::new(&self.scan, pass, write, &self.pools[pass.layer as usize], other);
         Ok(with_texels!(written, texels => writer.run(texels)))
     }
+
+    /// Host memory goes back as soon as it is dropped.
+    fn release_memory(&mut self, _spare_bytes: usize) {}
 }
 
 impl Masks for Cpu {
@@ -186,7 +189,8 @@ fn for_each_chunk<T: Send>(
     progress: &Progress,
     work: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<()> {
-    let (done, total) = (AtomicUsize::new(0), values.len().div_ceil(chunk_len));
+    let done = AtomicUsize::new(0);
+    let total = values.len().div_ceil(chunk_len);
     values.par_chunks_mut(chunk_len).enumerate().try_for_each(|(index, chunk)| {
         work(index, chunk);
         Ok(progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, total)?)

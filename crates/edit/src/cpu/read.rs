@@ -13,11 +13,12 @@ use crate::error::Result;
 use crate::plan::ScanInfo;
 
 pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Vec<u32> {
-    let (shape, selector) = (MaskShape::new(scan.dims), Selector::new(info, pass));
+    let shape = MaskShape::new(scan.dims);
+    let selector = Selector::new(info, pass);
     let mut mask = vec![0; shape.words()];
     mask.par_chunks_mut(BRICK_EDGE * shape.plane_words()).enumerate().for_each(|(slab, words)| {
-        let (first, jobs) = jobs_of_slab(pass.jobs, slab);
-        for (index, job) in (first..).zip(jobs) {
+        for index in jobs_of_slab(pass.jobs, slab) {
+            let job = &pass.jobs[index];
             let kept = |layer| job.kept().filter(|_| pass.layer == layer);
             let mut voxels = selector.by_place(job);
             if let Some(test) = selector.by_value(&mut voxels) {
@@ -48,13 +49,14 @@ pub fn gather(
     shape: FieldShape,
     channel: Channel,
 ) -> Result<Vec<f32>> {
-    let (mut values, bounds) = (try_zeros(shape.len())?, shape.bounds());
+    let mut values = try_zeros(shape.len())?;
+    let bounds = shape.bounds();
     let first_slab = bounds.min[2] / BRICK_EDGE;
     let first_planes = ((first_slab + 1) * BRICK_EDGE).min(bounds.end[2]) - bounds.min[2];
     let (head, tail) = values.split_at_mut(first_planes * shape.plane_len());
     let slabs = rayon::iter::once(head).chain(tail.par_chunks_mut(BRICK_EDGE * shape.plane_len()));
     slabs.enumerate().for_each(|(index, planes)| {
-        for job in jobs_of_slab(jobs, first_slab + index).1 {
+        for job in &jobs[jobs_of_slab(jobs, first_slab + index)] {
             let gather = Gather {
                 codec: Codec::new(encoding),
                 channel,

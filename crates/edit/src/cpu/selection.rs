@@ -26,12 +26,15 @@ pub struct Selector<'a> {
 
 impl<'a> Selector<'a> {
     pub fn new(scan: &ScanInfo, pass: &'a Pass<'a>) -> Self {
-        let (shape, order_flip) = (MaskShape::new(scan.grid.dims()), scan.encoding.order_flip());
+        let shape = MaskShape::new(scan.grid.dims());
+        let order_flip = scan.encoding.order_flip();
         Self { pass, shape, order_flip, axes_mm: scan.grid.axes_mm().cast().into() }
     }
 
+    /// The voxels of a brick that pass the tests of position: bounds, mask and planes.
     pub fn by_place(&self, job: &Job) -> Voxels {
-        let (selection, origin) = (self.pass.selection, job.origin());
+        let selection = self.pass.selection;
+        let origin = job.origin();
         let along = |axis: usize| selection.bounds.min[axis]..selection.bounds.end[axis];
         let in_bounds = bits_where(|i| along(0).contains(&(origin[0] + i)));
         let mask = selection.mask.as_ref().map(|mask| mask.host());
@@ -49,18 +52,20 @@ impl<'a> Selector<'a> {
         })
     }
 
-    /// What narrows `voxels` by the scan's values, if the selection tests them.
+    /// A reader that narrows `voxels` by the scan's values, if the selection tests them.
     pub fn by_value<'v>(&self, voxels: &'v mut Voxels) -> Option<ByValue<'v>> {
-        let (inside, outside) = (self.pass.selection.inside, self.pass.selection.outside);
+        let inside = self.pass.selection.inside;
+        let outside = self.pass.selection.outside;
         inside.or(outside).map(|_| ByValue { inside, outside, order_flip: self.order_flip, voxels })
     }
 
-    /// What narrows `voxels` by label, if the selection tests labels.
+    /// A reader that narrows `voxels` by label, if the selection tests labels.
     pub fn by_label<'v>(&'v self, voxels: &'v mut Voxels) -> Option<ByLabel<'v>> {
         self.pass.selection.labels.as_ref().map(|labels| ByLabel { labels, voxels })
     }
 
-    /// The least, over strokes, of the greatest weight that any of a stroke's segments gives.
+    /// The weights of a row. A stroke gives the greatest of its segments' weights, and several
+    /// strokes give the least of theirs.
     pub fn weigh(&self, job_index: usize, at: [usize; 3]) -> Row<f32> {
         let Some(strokes) = &self.pass.selection.strokes else { return [1.0; BRICK_EDGE] };
         let index = self.pass.segment_index;
@@ -71,8 +76,8 @@ impl<'a> Selector<'a> {
             near.chunk_by(|a, b| segment(a).stroke == segment(b).stroke).map(|of_stroke| {
                 let mut weights = [0.0; BRICK_EDGE];
                 for listed in of_stroke {
-                    let reach = &strokes.reaches[*listed as usize];
-                    if reach.contains([reach.min[0], at[1], at[2]]) {
+                    let bounds = &strokes.segment_bounds[*listed as usize];
+                    if bounds.contains([bounds.min[0], at[1], at[2]]) {
                         self.raise_weights(segment(listed), at, &mut weights);
                     }
                 }
@@ -84,7 +89,8 @@ impl<'a> Selector<'a> {
     #[inline]
     fn raise_weights(&self, segment: &Segment, at: [usize; 3], weights: &mut Row<f32>) {
         let [x, y, z] = from_fn(|axis| (at[axis] as i32 - segment.anchor[axis]) as f32);
-        let (axes, direction) = (&self.axes_mm, segment.direction);
+        let axes = &self.axes_mm;
+        let direction = segment.direction;
         let row_mm: [f32; 3] = from_fn(|a| axes[1][a] * y + axes[2][a] * z - segment.offset_mm[a]);
         let mut squared = [0.0; BRICK_EDGE];
         for (i, squared) in squared.iter_mut().enumerate() {
@@ -135,7 +141,8 @@ impl BrickReader for ByValue<'_> {
                 return bits_where(|i| (value(i) >= range.least) & (value(i) <= range.greatest));
             }
             // Flipping the sign bit is adding it, so the flip folds into the subtraction.
-            let (first, span) = (range.first_rank ^ self.order_flip, T::from_bits(range.rank_span));
+            let first = range.first_rank ^ self.order_flip;
+            let span = T::from_bits(range.rank_span);
             bits_where(|i| T::from_bits(row[i].into().wrapping_sub(first)) <= span)
         };
         for (voxels, row) in self.voxels.iter_mut().zip(brick).filter(|(voxels, _)| **voxels != 0) {

@@ -94,8 +94,10 @@ pub struct Writer<'a> {
     write: &'a Write<'a>,
     selector: Selector<'a>,
     codec: Codec,
+    /// The bits that every selected voxel gets, if nothing is blended.
     fill: Option<u32>,
     pool: &'a Pool,
+    /// The layer that is not written, which the selection may test.
     other: View<'a>,
 }
 
@@ -123,10 +125,10 @@ impl<'a> Writer<'a> {
     pub fn run<T: Texel>(&self, texels: &mut [T]) -> Vec<Report> {
         let [nx, ny, _] = self.other.dims;
         let slabs = texels.chunks_mut(BRICK_EDGE * nx * ny).enumerate();
-        let shares = slabs.map(|(slab, planes)| (jobs_of_slab(self.pass.jobs, slab), planes));
-        let shares: Vec<_> = shares.filter(|((_, jobs), _)| !jobs.is_empty()).collect();
-        let reports = shares.into_par_iter().map(|((first, jobs), planes)| {
-            (first..).zip(jobs).map(|(index, job)| self.write_brick(index, job, planes)).collect()
+        let slabs = slabs.map(|(slab, planes)| (jobs_of_slab(self.pass.jobs, slab), planes));
+        let with_jobs = Vec::from_iter(slabs.filter(|(indices, _)| !indices.is_empty()));
+        let reports = with_jobs.into_par_iter().map(|(indices, planes)| {
+            indices.map(|index| self.write_brick(index, &self.pass.jobs[index], planes)).collect()
         });
         reports.collect::<Vec<Vec<Report>>>().concat()
     }
@@ -148,7 +150,8 @@ impl<'a> Writer<'a> {
     }
 
     fn write_brick<T: Texel>(&self, index: usize, job: &Job, planes: &mut [T]) -> Report {
-        let (dims @ [nx, ny, _], origin) = (self.other.dims, job.origin());
+        let dims @ [nx, ny, _] = self.other.dims;
+        let origin = job.origin();
         let in_slab = [origin[0], origin[1], 0];
         let current = read_brick(planes, dims, in_slab);
         let kept = job.kept().map(|slot| self.pool.read(slot));
@@ -156,7 +159,8 @@ impl<'a> Writer<'a> {
         let source = (job.source != NO_SLOT).then(|| self.pool.read(job.source));
         let source = source.as_ref().unwrap_or(old);
 
-        let (mut report, width) = (Report::default(), (nx - origin[0]).min(BRICK_EDGE));
+        let mut report = Report::default();
+        let width = (nx - origin[0]).min(BRICK_EDGE);
         for (r, voxels) in self.select(job, old).into_iter().enumerate() {
             if voxels == 0 && kept.is_none() {
                 continue;
@@ -172,9 +176,9 @@ impl<'a> Writer<'a> {
             if written != 0 {
                 let [x, y, z] = row_at(in_slab, r);
                 planes[(z * ny + y) * nx + x..][..width].copy_from_slice(&row[..width]);
-                let [along_x, along_y, along_z] = report.written;
-                report.written =
-                    [along_x | written, along_y | 1 << (y % BRICK_EDGE), along_z | 1 << z];
+                report.written[0] |= written;
+                report.written[1] |= 1 << (y % BRICK_EDGE);
+                report.written[2] |= 1 << z;
             }
         }
         if job.fresh != 0 && (report.wrote_any() || self.write.keeps_unchanged) {

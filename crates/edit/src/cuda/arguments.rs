@@ -128,6 +128,10 @@ pub struct WriteArgument {
 }
 const _: () = assert!(size_of::<WriteArgument>() == 72);
 
+// The values of `Target` in kernels/edit.cuh, where a constant is 0.
+const TARGET_FIELD: u32 = 1;
+const TARGET_SOURCE_BRICK: u32 = 2;
+
 impl WriteArgument {
     pub fn new(pass: &Pass, write: &Write, encoding: Encoding, reports: &DeviceBuffer) -> Self {
         let common = Self {
@@ -142,12 +146,12 @@ impl WriteArgument {
             (Some(constant), _) => Self { constant: encoding.nearest(constant.into()), ..common },
             (_, Target::Constant(constant)) => Self { constant, ..common },
             (_, Target::Field(field)) => Self {
-                target: 1,
+                target: TARGET_FIELD,
                 field: field.values.address(),
                 field_shape: field.shape,
                 ..common
             },
-            (_, Target::SourceBrick) => Self { target: 2, ..common },
+            (_, Target::SourceBrick) => Self { target: TARGET_SOURCE_BRICK, ..common },
         }
     }
 }

@@ -17,8 +17,9 @@ impl Cuda {
 
 impl Fields for Cuda {
     fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
-        let (scan, list, field) =
-            (self.layers.argument(Layer::Scan)?, self.gpu.upload(jobs)?, self.new_field(shape)?);
+        let scan = self.layers.argument(Layer::Scan)?;
+        let list = self.gpu.upload(jobs)?;
+        let field = self.new_field(shape)?;
         // SAFETY: the jobs are the bricks that touch the field, whose pitch holds their whole rows.
         unsafe {
             let threads = Threads::blocks(jobs.len());
@@ -37,8 +38,10 @@ impl Fields for Cuda {
     }
 
     fn blur(&mut self, field: Field, weights: &[Vec<f32>; 3], _: &Progress) -> Result<Field> {
-        let (shape, [width, height, depth]) = (field.shape, field.shape.size());
-        let (mut from, mut to) = (field, self.new_field(shape)?);
+        let shape = field.shape;
+        let [width, height, depth] = field.shape.size();
+        let mut from = field;
+        let mut to = self.new_field(shape)?;
         // As in kernels/filter.cu, a thread makes 8 results across rows, or 4 along one.
         let threads = [
             [width.div_ceil(4), height, depth],
@@ -46,11 +49,11 @@ impl Fields for Cuda {
             [width, depth.div_ceil(8), height],
         ];
         for axis in [2, 1, 0] {
-            let (taps, reach) = (self.gpu.upload(&weights[axis])?, weights[axis].len() as u32 - 1);
-            let (threads, [input, output]) = (
-                Threads::covering(threads[axis], TILE),
-                [&from, &to].map(|it| it.values.address()),
-            );
+            let taps = self.gpu.upload(&weights[axis])?;
+            let reach = weights[axis].len() as u32 - 1;
+            let threads = Threads::covering(threads[axis], TILE);
+            let input = from.values.address();
+            let output = to.values.address();
             // SAFETY: both fields have this shape, and there is a weight for each tap.
             unsafe {
                 self.gpu.launch(
@@ -60,14 +63,15 @@ impl Fields for Cuda {
                     &[&shape, &(axis as u32), &taps.address(), &reach, &input, &output],
                 )
             }?;
-            (from, to) = (to, from);
+            std::mem::swap(&mut from, &mut to);
         }
         Ok(from)
     }
 
     fn divide(&mut self, numerators: Field, denominators: &Field) -> Result<Field> {
         let count = numerators.shape.len().min(denominators.shape.len());
-        let [above, below] = [&numerators, denominators].map(|field| field.values.address());
+        let above = numerators.values.address();
+        let below = denominators.values.address();
         // SAFETY: both fields have this many values.
         unsafe {
             self.gpu.launch(
@@ -81,12 +85,12 @@ impl Fields for Cuda {
     }
 
     fn median(&mut self, field: &Field, _: &Progress) -> Result<Field> {
-        let (shape, medians) = (field.shape, self.new_field(field.shape)?);
+        let shape = field.shape;
+        let medians = self.new_field(field.shape)?;
         let may_be_non_finite = u32::from(!self.scan.encoding.is_integer());
-        let (threads, [input, output]) = (
-            Threads::covering(shape.size(), TILE),
-            [field, &medians].map(|it| it.values.address()),
-        );
+        let threads = Threads::covering(shape.size(), TILE);
+        let input = field.values.address();
+        let output = medians.values.address();
         // SAFETY: both fields have this shape.
         unsafe {
             self.gpu.launch(

@@ -33,7 +33,8 @@ pub fn keep_islands(
     keep: Keep,
 ) -> Result<DeviceBuffer> {
     let [_, ny, nz] = shape.dims();
-    let (before_word, of_plane) = (gpu.buffer::<u32>(shape.words())?, gpu.buffer::<u32>(nz)?);
+    let before_word = gpu.buffer::<u32>(shape.words())?;
+    let of_plane = gpu.buffer::<u32>(nz)?;
     let runs = Runs {
         mask: mask.address(),
         before_word: before_word.address(),
@@ -49,12 +50,17 @@ pub fn keep_islands(
 
     let mut total = 0_u64;
     let mut before_plane: Vec<u32> = of_plane.to_vec()?;
+    // Each plane's own count becomes the count of all the planes before it.
     for runs in &mut before_plane {
-        total += u64::from(std::mem::replace(runs, total as u32));
+        let in_plane = *runs;
+        *runs = total as u32;
+        total += u64::from(in_plane);
     }
     let count = run_count(total)?;
-    let (before_plane, choice) = (gpu.upload(&before_plane)?, gpu.upload(&NO_CHOICE)?);
-    let (parents, sizes) = (gpu.buffer::<u32>(count as usize)?, gpu.zeroed::<u64>(count as usize)?);
+    let before_plane = gpu.upload(&before_plane)?;
+    let choice = gpu.upload(&NO_CHOICE)?;
+    let parents = gpu.buffer::<u32>(count as usize)?;
+    let sizes = gpu.zeroed::<u64>(count as usize)?;
     let kept = gpu.buffer::<u32>(shape.words())?;
     let runs = Runs {
         before_plane: before_plane.address(),
@@ -67,12 +73,14 @@ pub fn keep_islands(
         // SAFETY: each takes the runs and then what is passed below, and the arrays were sized above.
         unsafe { gpu.launch(ISLANDS, name, threads, &[&[&runs as &dyn Argument], rest].concat()) }
     };
-    let (per_run, per_word) = (Threads::at_least(count as usize), Threads::per_word(shape));
+    let per_run = Threads::at_least(count as usize);
+    let per_word = Threads::per_word(shape);
     launch("separate_runs", per_run, &[&count])?;
     launch("join_runs", per_word, &[])?;
     if !matches!(keep, Keep::At(_)) {
         launch("measure_islands", Threads::covering([ny, nz, 1], [64, 1, 1]), &[])?;
     }
+    // The last kernel keeps the chosen island or, given no choice, all of at least some size.
     let (choice, min_size): (u64, u64) = match keep {
         Keep::Largest => {
             launch("find_greatest_size", per_run, &[&count, &choice.address()])?;

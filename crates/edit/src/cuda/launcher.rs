@@ -44,22 +44,31 @@ impl Threads {
     }
 }
 
+struct CachedModule {
+    device: &'static Device,
+    ptx: &'static str,
+    /// Filled outside the cache's lock, so that one module's compilation does not hold up another.
+    module: Arc<OnceLock<std::result::Result<Module, CudaError>>>,
+}
+
 /// Compiles a module once for each GPU, for every editor in the process.
 pub fn module(device: &'static Device, ptx: &'static str) -> Result<Module> {
-    type Entry =
-        (&'static Device, &'static str, Arc<OnceLock<std::result::Result<Module, CudaError>>>);
-    static MODULES: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
-    let is_it = |entry: &&Entry| std::ptr::eq(entry.0, device) && std::ptr::eq(entry.1, ptx);
-    let lock = || MODULES.lock().unwrap_or_else(PoisonError::into_inner);
-    let cell = {
-        let mut modules = lock();
-        let known = modules.iter().find(is_it).map(|entry| entry.2.clone());
-        known.unwrap_or_else(|| modules.push_mut((device, ptx, Arc::default())).2.clone())
+    static CACHE: Mutex<Vec<CachedModule>> = Mutex::new(Vec::new());
+    let lock_cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_wanted = |cached: &CachedModule| {
+        std::ptr::eq(cached.device, device) && std::ptr::eq(cached.ptx, ptx)
     };
+
+    let mut cache = lock_cache();
+    let cell = match cache.iter().find(|cached| is_wanted(cached)) {
+        Some(cached) => cached.module.clone(),
+        None => cache.push_mut(CachedModule { device, ptx, module: Arc::default() }).module.clone(),
+    };
+    drop(cache);
     let loaded = cell.get_or_init(|| Module::load(device, ptx)).clone();
     if loaded.is_err() {
-        // Memory may be free next time.
-        lock().retain(|entry| !is_it(&entry));
+        // A failure is not kept, since there may be enough memory next time.
+        lock_cache().retain(|cached| !is_wanted(cached));
     }
     Ok(loaded?)
 }

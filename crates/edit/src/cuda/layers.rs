@@ -1,11 +1,11 @@
 //! Where each layer's voxels and brick copies are on the GPU. Textures are mapped when first needed.
 
 use voxcarve_interop::{Array3d, DeviceBuffer, Mapping, Shareable, SharedVolume, Stream, Surface};
-use voxcarve_volume::BRICK_VOXELS;
+use voxcarve_volume::{BRICK_VOXELS, Texels};
 
 use super::arguments::LayerArgument;
 use crate::Layer;
-use crate::backend::{SLOTS_PER_PAGE, Source};
+use crate::backend::SLOTS_PER_PAGE;
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
 
@@ -34,20 +34,21 @@ impl Layers {
         Self { scan, stream, mapped: None, storage: [None, None], pages: Default::default() }
     }
 
-    pub fn add(&mut self, layer: Layer, source: &Source) -> Result<()> {
+    pub fn share_texture(&mut self, layer: Layer, name: u32) -> Result<()> {
         self.unmap()?;
-        self.storage[layer as usize] = Some(match source {
-            Source::Texture(name) => {
-                Storage::Shared(SharedVolume::register(self.stream.device(), *name)?)
-            }
-            Source::Array(texels) => {
-                let dims = self.scan.grid.dims();
-                let array = Array3d::new(&self.stream, dims, texels.texel_bytes())?;
-                array.surface().write([0; 3], dims, texels.as_bytes())?;
-                Storage::Own(array)
-            }
-        });
+        let texture = SharedVolume::register(self.stream.device(), name)?;
+        self.storage[layer as usize] = Some(Storage::Shared(texture));
         Ok(())
+    }
+
+    /// Overwrites a layer. One that has no storage yet gets an array of its own.
+    pub fn write_all(&mut self, layer: Layer, texels: &Texels) -> Result<()> {
+        let dims = self.scan.grid.dims();
+        if self.storage[layer as usize].is_none() {
+            let array = Array3d::new(&self.stream, dims, texels.texel_bytes())?;
+            self.storage[layer as usize] = Some(Storage::Own(array));
+        }
+        Ok(self.surface(layer)?.write([0; 3], dims, texels.as_bytes())?)
     }
 
     pub fn surface(&mut self, layer: Layer) -> Result<&Surface> {

@@ -28,7 +28,8 @@ impl Masks for Cuda {
     }
 
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
-        let (shape, out) = (self.shape, self.gpu.buffer::<u32>(self.shape.words())?);
+        let shape = self.shape;
+        let out = self.gpu.buffer::<u32>(self.shape.words())?;
         // SAFETY: all three masks have this shape.
         unsafe {
             self.gpu.launch(
@@ -42,7 +43,8 @@ impl Masks for Cuda {
     }
 
     fn lasso(&mut self, plan: &LassoPlan, _: &Progress) -> Result<Mask> {
-        let (shape, out) = (self.shape, self.gpu.buffer::<u32>(self.shape.words())?);
+        let shape = self.shape;
+        let out = self.gpu.buffer::<u32>(self.shape.words())?;
         let arrays = [bytemuck::cast_slice(&plan.band_starts), bytemuck::cast_slice(&plan.edges)];
         let (_uploaded, [band_starts, edges]) = self.gpu.upload_together(arrays)?;
         let [_, ny, nz] = shape.dims();
@@ -60,9 +62,11 @@ impl Masks for Cuda {
     }
 
     fn grow(&mut self, mask: &Mask, ball: &Ball, _: &Progress) -> Result<Mask> {
-        let (shape, far, reach_y) = (self.shape, ball.far as u32, ball.reach_y as u32);
-        let (steps, widths) =
-            (self.gpu.buffer::<u16>(shape.words() * 32)?, self.gpu.upload(&ball.widths)?);
+        let shape = self.shape;
+        let far = ball.far as u32;
+        let reach_y = ball.reach_y as u32;
+        let steps = self.gpu.buffer::<u16>(shape.words() * 32)?;
+        let widths = self.gpu.upload(&ball.widths)?;
         let out = self.gpu.zeroed::<u32>(shape.words())?;
         let [nx, ny, _] = shape.dims();
         // SAFETY: there is a step count for each bit of the mask, and none is above `far`.

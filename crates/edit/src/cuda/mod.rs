@@ -9,6 +9,8 @@ mod launcher;
 mod layers;
 mod masks;
 
+use std::borrow::Cow;
+
 use voxcarve_interop::{self as interop, Stream, Surface};
 use voxcarve_kernels::{READ, SURVEY, WRITE_8, WRITE_16, WRITE_32, WRITE_LABELS};
 use voxcarve_volume::{Binning, Texels, VoxelBox};
@@ -16,7 +18,7 @@ use voxcarve_volume::{Binning, Texels, VoxelBox};
 use self::arguments::{PassArgument, WriteArgument};
 use self::launcher::{Launcher, THREADS, Threads};
 use self::layers::Layers;
-use crate::backend::{Device, MaskShape, Pass, Report, Scratch, Slot, Source, Target, Write};
+use crate::backend::{Device, MaskShape, Pass, Report, Scratch, Slot, Target, Write};
 use crate::error::Result;
 use crate::plan::ScanInfo;
 use crate::{Layer, Profile};
@@ -29,6 +31,9 @@ const SURVEY_BLOCKS: usize = 1024;
 
 /// Starts CUDA and compiles the commonest kernels on another thread, so that an editor made a moment
 /// later is ready at once. Without an NVIDIA GPU it does nothing.
+///
+/// Call it on the main thread. On Linux the calling thread waits for the start before it ends or
+/// exits the process, since the driver crashes if the process ends while it is starting.
 pub fn warm_up() {
     let start = || {
         let device = interop::Device::first().ok()?;
@@ -38,7 +43,9 @@ pub fn warm_up() {
             .ok()
     };
     // With no thread to spare, the editor starts CUDA itself.
-    let _ = std::thread::Builder::new().name("cuda-start".to_owned()).spawn(start);
+    crate::awaited_thread::spawn("cuda-start", move || {
+        start();
+    });
 }
 
 pub struct Cuda {
@@ -46,6 +53,13 @@ pub struct Cuda {
     shape: MaskShape,
     layers: Layers,
     gpu: Launcher,
+}
+
+/// Which way `move_slots` in kernels/read.cu copies.
+#[derive(Clone, Copy)]
+enum Direction {
+    OutOfPool = 0,
+    IntoPool = 1,
 }
 
 impl Cuda {
@@ -62,9 +76,25 @@ impl Cuda {
         })
     }
 
-    /// Only borrows the source, so that the CPU can take over if this fails.
-    pub fn add(&mut self, layer: Layer, source: &Source) -> Result<()> {
-        self.layers.add(layer, source)
+    /// Makes a GL texture the layer, for kernels to write in place.
+    pub fn share_texture(&mut self, layer: Layer, name: u32) -> Result<()> {
+        self.layers.share_texture(layer, name)
+    }
+
+    /// The layer as a CUDA surface, until the next [`Self::unmap_textures`], and its stream.
+    pub fn surface(&mut self, layer: Layer) -> Result<(&Surface, &Stream)> {
+        Ok((self.layers.surface(layer)?, &self.gpu.stream))
+    }
+
+    /// Gives any mapped texture back to GL.
+    pub fn unmap_textures(&mut self) -> Result<()> {
+        self.layers.unmap()
+    }
+
+    /// Starts timing kernels, and returns what was measured since the last call.
+    pub fn take_profile(&mut self) -> Result<Profile> {
+        let peak_bytes = self.gpu.stream.peak_reserved_bytes()?;
+        Ok(Profile { kernel_ms: self.gpu.take_kernel_ms()?, peak_bytes })
     }
 
     fn move_slots(
@@ -72,10 +102,12 @@ impl Cuda {
         layer: Layer,
         slots: &[Slot],
         packed: u64,
-        into_pool: bool,
+        direction: Direction,
     ) -> Result<()> {
-        let (layer, list) = (self.layers.pool_argument(layer)?, self.gpu.upload(slots)?);
-        let (threads, into_pool) = (Threads::blocks(slots.len()), u32::from(into_pool));
+        let layer = self.layers.pool_argument(layer)?;
+        let list = self.gpu.upload(slots)?;
+        let threads = Threads::blocks(slots.len());
+        let into_pool = direction as u32;
         // SAFETY: the slots are in live pages, and the callers give `packed` room for them all.
         unsafe {
             self.gpu.launch(
@@ -98,24 +130,20 @@ fn write_module(scan: &ScanInfo, layer: Layer) -> &'static str {
 }
 
 impl Device for Cuda {
-    fn add_layer(&mut self, layer: Layer, source: Source) -> Result<()> {
-        self.add(layer, &source)
+    fn set_layer(&mut self, layer: Layer, texels: &mut Texels) -> Result<()> {
+        self.layers.write_all(layer, texels)
     }
 
-    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
+    fn take_layer(&mut self, layer: Layer) -> Result<Texels> {
+        self.read_box(layer, &self.scan.grid.bounds()).map(Cow::into_owned)
+    }
+
+    fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Cow<'_, Texels>> {
         let mut texels = Texels::try_zeroed(self.scan.encoding_of(layer), bounds.voxel_count())?;
         if !bounds.is_empty() {
             self.layers.surface(layer)?.read(bounds.min, bounds.size(), texels.as_bytes_mut())?;
         }
-        Ok(texels)
-    }
-
-    fn write_all(&mut self, layer: Layer, texels: &Texels) -> Result<()> {
-        Ok(self.layers.surface(layer)?.write([0; 3], self.scan.grid.dims(), texels.as_bytes())?)
-    }
-
-    fn take_layer(&mut self, layer: Layer) -> Result<Texels> {
-        self.read_box(layer, &self.scan.grid.bounds())
+        Ok(Cow::Owned(texels))
     }
 
     fn stored_range(&mut self) -> Result<Option<[f32; 2]>> {
@@ -135,9 +163,10 @@ impl Device for Cuda {
     }
 
     fn histogram(&mut self, binning: &Binning) -> Result<Vec<u64>> {
-        let (scan, counts) =
-            (self.layers.argument(Layer::Scan)?, self.gpu.zeroed::<u64>(binning.bins)?);
-        let ([least, greatest], bins) = (binning.stored, binning.bins as u32);
+        let scan = self.layers.argument(Layer::Scan)?;
+        let counts = self.gpu.zeroed::<u64>(binning.bins)?;
+        let [least, greatest] = binning.stored;
+        let bins = binning.bins as u32;
         // SAFETY: a binning has no more bins than the kernel's shared array.
         unsafe {
             let threads = Threads::blocks(SURVEY_BLOCKS);
@@ -161,13 +190,13 @@ impl Device for Cuda {
 
     fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>> {
         let packed = self.gpu.buffer::<u8>(slots.len() * self.layers.slot_bytes(layer))?;
-        self.move_slots(layer, slots, packed.address(), false)?;
+        self.move_slots(layer, slots, packed.address(), Direction::OutOfPool)?;
         Ok(Scratch::Gpu(packed))
     }
 
     fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()> {
         let packed = self.gpu.upload(&bytes[..slots.len() * self.layers.slot_bytes(layer)])?;
-        self.move_slots(layer, slots, packed.address(), true)
+        self.move_slots(layer, slots, packed.address(), Direction::IntoPool)
     }
 
     fn write(&mut self, pass: &Pass, write: &Write) -> Result<Vec<Report>> {
@@ -181,28 +210,15 @@ impl Device for Cuda {
             WriteArgument::new(pass, write, self.scan.encoding_of(pass.layer), &reports);
         let kernel =
             if write.as_fill(pass.selection).is_some() { "fill_bricks" } else { "blend_bricks" };
-        let (ptx, threads) =
-            (write_module(&self.scan, pass.layer), Threads::blocks(pass.jobs.len()));
+        let ptx = write_module(&self.scan, pass.layer);
+        let threads = Threads::blocks(pass.jobs.len());
         // SAFETY: the jobs' slots are in live pages, and the field covers the selection.
         unsafe { self.gpu.launch(ptx, kernel, threads, &[&pass_argument, &write_argument]) }?;
         Ok(reports.to_vec()?)
     }
 
-    fn surface(&mut self, layer: Layer) -> Result<(&Surface, &Stream)> {
-        Ok((self.layers.surface(layer)?, &self.gpu.stream))
-    }
-
-    fn release_textures(&mut self) -> Result<()> {
-        self.layers.unmap()
-    }
-
     fn release_memory(&mut self, spare_bytes: usize) {
         // Memory that stays reserved does no harm, and the next call reports a failed GPU.
         let _ = self.gpu.stream.release_memory(SPARE_BYTES + spare_bytes);
-    }
-
-    fn take_profile(&mut self) -> Result<Option<Profile>> {
-        let (_, peak_bytes) = self.gpu.stream.reserved_bytes()?;
-        Ok(Some(Profile { kernel_ms: self.gpu.take_kernel_ms()?, peak_bytes }))
     }
 }

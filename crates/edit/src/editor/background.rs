@@ -10,12 +10,22 @@ use crate::engine::Proposal;
 use crate::error::{Error, Result};
 use crate::{Changes, Edit};
 
-/// What is left to do on the context's thread: nothing, or to apply labels that the host made.
-type Remainder = Option<(Edit, Proposal)>;
+/// How far a worker took its update.
+enum Finished {
+    /// The voxels are written.
+    Update,
+    /// The labels are worked out, and the context's thread must write them.
+    Proposal { edit: Box<Edit>, proposal: Proposal },
+}
+
+struct Worker {
+    thread: JoinHandle<Result<Finished>>,
+    progress: Progress,
+}
 
 #[derive(Default)]
 pub(super) struct Background {
-    running: Option<(JoinHandle<Result<Remainder>>, Progress)>,
+    worker: Option<Worker>,
     /// The result of an update that `poll` has not yet returned.
     outcome: Option<Result<()>>,
 }
@@ -23,20 +33,20 @@ pub(super) struct Background {
 impl Background {
     fn start(
         &mut self,
-        work: impl FnOnce(&Progress) -> Result<Remainder> + Send + 'static,
+        work: impl FnOnce(&Progress) -> Result<Finished> + Send + 'static,
     ) -> Result<()> {
         let progress = Progress::default();
         let for_worker = progress.clone();
-        let worker =
-            std::thread::Builder::new().name("edit".to_owned()).spawn(move || work(&for_worker));
-        self.running =
-            Some((worker.map_err(|_| Error::WrongState("no thread could be started"))?, progress));
+        let builder = std::thread::Builder::new().name("edit".to_owned());
+        let thread = builder.spawn(move || work(&for_worker));
+        let thread = thread.map_err(|_| Error::WrongState("no thread could be started"))?;
+        self.worker = Some(Worker { thread, progress });
         Ok(())
     }
 
     pub fn stop(&self) {
-        if let Some((_, progress)) = &self.running {
-            progress.cancel();
+        if let Some(worker) = &self.worker {
+            worker.progress.cancel();
         }
     }
 
@@ -53,7 +63,9 @@ impl Drop for Background {
     fn drop(&mut self) {
         self.stop();
         // The worker must not be the last to hold the engine.
-        let _ = self.running.take().map(|(worker, _)| worker.join());
+        if let Some(worker) = self.worker.take() {
+            let _ = worker.thread.join();
+        }
     }
 }
 
@@ -67,7 +79,9 @@ impl Editor {
             self.run(|engine, _| if is_cuda { engine.host_task(&edit) } else { Ok(None) })?;
         self.background.forget_outcome();
         if let Some(task) = host_task {
-            return self.background.start(move |progress| Ok(Some((edit, task(progress)?))));
+            return self.background.start(move |progress| {
+                Ok(Finished::Proposal { edit: Box::new(edit), proposal: task(progress)? })
+            });
         }
         if is_cuda {
             self.background.outcome =
@@ -78,14 +92,16 @@ impl Editor {
         self.background.start(move |progress| {
             let mut engine = lock(&engine);
             let updated = engine.update(&edit, progress);
-            engine.fault.take_if(|_| updated.as_ref().is_err_and(Error::is_out_of_memory));
-            updated.map(|()| None)
+            if updated.as_ref().is_err_and(Error::is_out_of_memory) {
+                engine.fault = None;
+            }
+            updated.map(|()| Finished::Update)
         })
     }
 
     /// The result of [`Self::update_in_background`], once, when it is done and shown.
     pub fn poll(&mut self) -> Option<Result<Changes>> {
-        if self.background.running.as_ref().is_some_and(|(worker, _)| !worker.is_finished()) {
+        if self.background.worker.as_ref().is_some_and(|worker| !worker.thread.is_finished()) {
             return None;
         }
         self.finish_background();
@@ -94,14 +110,15 @@ impl Editor {
 
     /// How far a background update has come, and the way to cancel it. `None` if none is running.
     pub fn progress(&self) -> Option<Progress> {
-        self.background.running.as_ref().map(|(_, progress)| progress.clone())
+        self.background.worker.as_ref().map(|worker| worker.progress.clone())
     }
 
     pub(super) fn finish_background(&mut self) {
-        let Some((worker, _)) = self.background.running.take() else { return };
-        let remainder = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let Some(worker) = self.background.worker.take() else { return };
+        let finished =
+            worker.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         self.background.outcome = Some(self.run(|engine, history| {
-            let Some((edit, proposal)) = remainder? else { return Ok(()) };
+            let Finished::Proposal { edit, proposal } = finished? else { return Ok(()) };
             engine.accept(proposal);
             update(engine, history, &edit)
         }));

@@ -3,11 +3,9 @@
 use voxcarve_volume::{Texels, Volume};
 
 use super::Editor;
-use super::steps::update;
-use crate::engine::{Engine, Frames, Patch};
+use crate::engine::FrameStore;
 use crate::error::{Error, Result};
-use crate::history::History;
-use crate::{Changes, Edit, Layer};
+use crate::{Changes, Layer};
 
 impl Editor {
     /// Says, before any edit, that the scan is frame `shown` of `count`. `load` gives a frame's
@@ -21,8 +19,11 @@ impl Editor {
         if self.in_transaction || !self.edited_frames.is_empty() {
             return Err(Error::WrongState("frames must be set before the first edit"));
         }
-        let frames = Frames::new(count, shown, Box::new(load))?;
+        let frames = FrameStore::loading(count, shown, Box::new(load))?;
         self.run(|engine, _| {
+            if engine.frames.owns_hidden_frames() {
+                return Err(Error::WrongState("this editor was given all of its frames already"));
+            }
             engine.frames = frames;
             Ok(())
         })
@@ -56,37 +57,4 @@ impl Editor {
             scan.volume_of(Layer::Scan, texels)
         })
     }
-}
-
-pub(super) fn spans_frames(engine: &Engine, edit: &Edit) -> bool {
-    edit.frames == Some(crate::Frames::All) && engine.frames.count() > 1
-}
-
-/// Edits every frame or, if one fails, none. The draft of a scan edit is the part of the frame shown.
-/// One label layer serves all frames, so a label edit takes them in order, and each finds the labels
-/// as the one before left them.
-pub(super) fn edit_every_frame(
-    engine: &mut Engine,
-    history: &mut History,
-    edit: &Edit,
-) -> Result<Vec<Patch>> {
-    let (shown, is_drafted) = (engine.frames.shown(), edit.action.layer() == Layer::Scan);
-    let mut patches = Vec::from_iter(is_drafted.then(|| engine.take_patch(true)));
-    let written = engine.written.scan.clone();
-    let mut frames = (0..engine.frames.count()).filter(|&frame| !(is_drafted && frame == shown));
-    let edited = frames.try_for_each(|frame| {
-        engine.show_frame(frame)?;
-        update(engine, history, edit)?;
-        patches.push(engine.take_patch(true));
-        Ok(())
-    });
-    if edited.is_err() {
-        patches.drain(..).rev().try_for_each(|patch| engine.revert(patch))?;
-    }
-    engine.show_frame(shown)?;
-    edited.map(|()| {
-        // The layer holds just what it did before the other frames passed through it.
-        engine.written.scan = written;
-        patches
-    })
 }

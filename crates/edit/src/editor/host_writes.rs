@@ -3,11 +3,12 @@
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use voxcarve_volume::{Texels, VolumeError, VoxelBox};
+use voxcarve_volume::{Texels, VoxelBox};
 
-use super::Editor;
+use super::{Editor, cuda_of};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::history::History;
 use crate::{Changes, Layer};
 
 /// What a host's kernel needs. The handles are good only during [`Editor::run_kernel`].
@@ -36,16 +37,10 @@ impl Editor {
         texels: &Texels,
     ) -> Result<Changes> {
         self.require_inside(bounds)?;
-        let encoding = self.scan.encoding_of(layer);
-        if texels.len() != bounds.voxel_count() {
-            return Err(
-                VolumeError::Count { needed: bounds.voxel_count(), given: texels.len() }.into()
-            );
-        }
-        if texels.texel_bytes() != encoding.texel_bytes() {
-            return Err(VolumeError::TexelSize(encoding, texels.texel_bytes()).into());
-        }
-        self.host_step(name, |engine| engine.write_box(layer, bounds, texels))
+        self.scan.check_texels(layer, bounds, texels)?;
+        self.host_step(name, |engine, history| {
+            history.making_room(engine, |_, engine| engine.write_box(layer, bounds, texels))
+        })
     }
 
     /// Lets the host launch its own CUDA kernel on a layer, as one step that can be undone.
@@ -61,37 +56,37 @@ impl Editor {
     ) -> Result<Changes> {
         self.require_history("a host's kernel")?;
         self.require_inside(bounds)?;
-        self.host_step(name, |engine| {
-            engine.lend_box(layer, bounds, |engine| {
-                let (surface, stream) = engine.device.surface(layer)?;
-                let _current = stream.device().enter()?;
-                let (dims, texel_bytes) = (surface.dims(), surface.texel_bytes());
-                let target = KernelTarget {
-                    surface: surface.raw(),
-                    stream: stream.as_raw(),
-                    queue: stream,
-                    dims,
-                    texel_bytes,
-                };
-                launch(target).map_err(Error::Kernel)?;
-                Ok(stream.synchronize()?)
-            })
+        self.host_step(name, |engine, history| {
+            history.making_room(engine, |_, engine| engine.keep_box(layer, bounds))?;
+            let (surface, stream) = cuda_of(engine).ok_or(Error::NeedsCuda)?.surface(layer)?;
+            let _current = stream.device().enter()?;
+            let target = KernelTarget {
+                surface: surface.raw(),
+                stream: stream.as_raw(),
+                queue: stream,
+                dims: surface.dims(),
+                texel_bytes: surface.texel_bytes(),
+            };
+            launch(target).map_err(Error::Kernel)?;
+            stream.synchronize()?;
+            engine.compare_box(bounds)
         })
     }
 
+    /// Makes a step of what `draft` writes. If that fails or panics, the voxels are put back.
     fn host_step(
         &mut self,
         name: &str,
-        draft: impl FnOnce(&mut Engine) -> Result<()>,
+        draft: impl FnOnce(&mut Engine, &mut History) -> Result<()>,
     ) -> Result<Changes> {
         self.require_no_transaction()?;
         self.write(|engine, history| {
-            let drafted = catch_unwind(AssertUnwindSafe(|| draft(engine)));
+            let drafted = catch_unwind(AssertUnwindSafe(|| draft(engine, history)));
             if !matches!(drafted, Ok(Ok(()))) {
                 let rolled_back = engine.roll_back();
                 return drafted.unwrap_or_else(|panic| resume_unwind(panic)).and(rolled_back);
             }
-            let patch = engine.take_patch(true);
+            let patch = engine.commit_draft();
             history.push(engine, name, None, vec![patch]);
             Ok(())
         })

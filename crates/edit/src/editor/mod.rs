@@ -1,12 +1,17 @@
 //! The public face of the crate. Each file here adds one group of methods.
 
+mod all_frames;
+mod arrays;
 mod attach;
 mod background;
+mod diagnostics;
 mod frames;
 mod host_writes;
 mod reading;
+mod start;
 mod steps;
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -14,9 +19,12 @@ use voxcarve_interop::CudaError;
 use voxcarve_volume::{Encoding, Grid, Scaling};
 
 use self::background::Background;
+pub use self::diagnostics::{Fault, Profile};
 pub use self::host_writes::KernelTarget;
+use self::start::Started;
+use crate::cuda::Cuda;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::history::History;
 use crate::link::Link;
 use crate::plan::ScanInfo;
@@ -35,14 +43,16 @@ use crate::{Changes, EditPath, Options};
 /// let mut editor = Editor::from_volume(Volume::from_fn(grid, Encoding::U8, |_| 200.0), Options::default())?;
 ///
 /// let changes = editor.apply(&Edit::new("Carve", Region::ball([32.0; 3], 5.0), Action::Set(0.0)))?;
-/// assert_eq!((changes.changed, changes.scan.bounds.size()), (515, [11; 3]));
+/// assert_eq!(changes.changed, 515);
+/// assert_eq!(changes.scan.bounds.size(), [11; 3]);
 ///
 /// editor.undo()?;
 /// assert_eq!(editor.value_at(Layer::Scan, [32; 3])?, 200.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Editor {
-    // Fields drop in order: the worker ends, then CUDA lets go of the textures, then stand-ins go.
+    // Fields drop in order: the worker ends, then CUDA lets go of the textures, and then any
+    // staging textures are deleted.
     background: Background,
     engine: Arc<Mutex<Engine>>,
     links: Vec<Link>,
@@ -58,26 +68,6 @@ pub struct Editor {
     has_labels: bool,
     frame: usize,
     edited_frames: Vec<usize>,
-}
-
-/// A failure to bring about in a test.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// The next call that reserves history fails.
-    OutOfMemory,
-    /// Every later call fails.
-    DeviceLost,
-}
-
-/// What the CUDA back end has used, for benchmarks.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
-pub struct Profile {
-    /// The time that kernels ran since the last profile, on the GPU's clock.
-    pub kernel_ms: f64,
-    /// The most that scratch and history memory has been.
-    pub peak_bytes: usize,
 }
 
 impl Editor {
@@ -111,15 +101,45 @@ impl Editor {
         self.has_labels
     }
 
-    #[doc(hidden)]
-    pub fn inject_fault(&mut self, fault: Fault) {
-        lock(&self.engine).fault = Some(fault);
+    fn new(scan: ScanInfo, started: Started, options: Options) -> Self {
+        let dims = scan.grid.dims();
+        let encoding = scan.encoding;
+        log::info!(
+            "{dims:?} {encoding:?} voxels are edited on {}: {}",
+            started.path,
+            started.reason
+        );
+        Self {
+            background: Background::default(),
+            engine: Arc::new(Mutex::new(Engine::new(scan, started.device, &options))),
+            links: Vec::from_iter(started.link),
+            history: History::new(options.history),
+            options,
+            path: started.path,
+            path_reason: started.reason,
+            in_transaction: false,
+            unreported: Changes::default(),
+            scan,
+            has_labels: false,
+            frame: 0,
+            edited_frames: Vec::new(),
+        }
     }
 
-    /// Starts timing kernels, and returns what was measured since the last call. `None` on the CPU.
-    #[doc(hidden)]
-    pub fn take_profile(&mut self) -> Result<Option<Profile>> {
-        lock(&self.engine).device.take_profile()
+    /// Lets `add` give the back end its label layer, if it has none.
+    fn add_labels<T>(&mut self, add: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+        if self.has_labels {
+            return Err(Error::WrongState(
+                "there is a label layer already; write_box replaces its voxels",
+            ));
+        }
+        // Whatever else can fail goes first, so that the layer is added only if this succeeds.
+        self.run(|_, _| Ok(()))?;
+        let engine = &mut *lock(&self.engine);
+        let added = add(engine)?;
+        engine.has_labels = true;
+        self.has_labels = true;
+        Ok(added)
     }
 
     /// Runs work on the engine once any worker is done. Whether it succeeds, fails or panics, the
@@ -133,26 +153,24 @@ impl Editor {
         }
         let result = catch_unwind(AssertUnwindSafe(|| work(engine, &mut self.history)));
 
-        let shown = engine.device.release_textures().and_then(|()| {
-            let written = &engine.written;
-            self.links.iter().try_for_each(|link| {
-                link.publish(&written.layer(link.layer()).bounds, &mut *engine.device)
-            })
-        });
+        let published = publish(engine, &self.links);
         // What could not be shown stays listed, for the next call to try again.
-        if shown.is_ok() {
-            let still = Changes { changed: engine.written.changed, ..Changes::default() };
-            self.unreported.merge(std::mem::replace(&mut engine.written, still));
+        if published.is_ok() {
+            let count_only = Changes { changed: engine.written.changed, ..Changes::default() };
+            self.unreported.merge(std::mem::replace(&mut engine.written, count_only));
         }
-        (self.frame, self.edited_frames) = (engine.frames.shown(), engine.frames.edited());
+        self.frame = engine.frames.shown();
+        self.edited_frames = Vec::from_iter(engine.frames.edited.iter().copied());
         if !self.in_transaction {
             engine.release_memory(self.history.spare_device_bytes());
         }
         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
-        if result.as_ref().is_err_and(crate::Error::is_out_of_memory) {
+        if result.as_ref().is_err_and(Error::is_out_of_memory) {
             engine.fault = None;
         }
-        result.and_then(|value| shown.map(|()| value))
+        let value = result?;
+        published?;
+        Ok(value)
     }
 
     /// As [`Self::run`], and returns what was written.
@@ -166,6 +184,20 @@ impl Editor {
         })?;
         Ok(std::mem::take(&mut self.unreported))
     }
+}
+
+/// Gives the textures back to GL, and makes them show what the engine has written.
+fn publish(engine: &mut Engine, links: &[Link]) -> Result<()> {
+    if let Some(cuda) = cuda_of(engine) {
+        cuda.unmap_textures()?;
+    }
+    links.iter().try_for_each(|link| link.publish(engine))
+}
+
+/// The back end, if it is CUDA. The engine itself does not know which one it has.
+fn cuda_of(engine: &mut Engine) -> Option<&mut Cuda> {
+    let device: &mut dyn Any = &mut *engine.device;
+    device.downcast_mut()
 }
 
 /// A panic in a host's callback leaves the engine consistent, so poison is no reason to stop.

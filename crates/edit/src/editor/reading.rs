@@ -28,15 +28,15 @@ impl Editor {
     /// How many voxels of the frame shown differ from when the editor was given it.
     pub fn changed_since_open(&mut self) -> Result<u64> {
         self.require_history("counting changes")?;
-        self.run(|engine, _| engine.changed_since_open())
+        self.run(|engine, history| {
+            history.making_room(engine, |_, engine| engine.changed_since_open())
+        })
     }
 
     /// The texels that a box shows now, x fastest. Use it to keep a copy on the host true.
     pub fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
         self.require_inside(bounds)?;
-        self.run(|engine, _| {
-            engine.require(layer).and_then(|()| engine.device.read_box(layer, bounds))
-        })
+        self.run(|engine, _| Ok(engine.read_box(layer, bounds)?.into_owned()))
     }
 
     /// One voxel as it shows now, in the scan's units, or its label.

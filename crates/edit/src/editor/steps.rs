@@ -3,7 +3,7 @@
 use voxcarve_volume::Progress;
 
 use super::Editor;
-use super::frames::{edit_every_frame, spans_frames};
+use super::all_frames::{edit_every_frame, spans_frames};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::history::History;
@@ -14,10 +14,11 @@ impl Editor {
     pub fn apply(&mut self, edit: &Edit) -> Result<Changes> {
         self.require_no_transaction()?;
         self.write(|engine, history| {
-            // Labels are painted from the first frame on, whichever is shown.
-            let is_drafted = edit.action.layer() == Layer::Scan || !spans_frames(engine, edit);
-            let drafted = if is_drafted { update(engine, history, edit) } else { Ok(()) };
-            match drafted.and_then(|()| make_step(engine, history, edit.clone())) {
+            // Even without history, a later frame's failure must take back the frames before it.
+            engine.keeps_copies_anyway = spans_frames(engine, edit);
+            let applied = apply(engine, history, edit);
+            engine.keeps_copies_anyway = false;
+            match applied {
                 Ok(step) => engine.written.changed = step.map_or(0, |step| step.changed),
                 Err(error) => return engine.roll_back().and(Err(error)),
             }
@@ -61,8 +62,8 @@ impl Editor {
     /// Ends the transaction and keeps its last update. If that changed nothing, there is no step.
     /// If this fails, the transaction is still open.
     ///
-    /// An update for [`Frames::All`] has shown only one frame's part. The others are edited now, and
-    /// [`Step::bricks`] says where. If one fails, the update is taken back too.
+    /// An update for [`Frames::All`] edits only the shown frame. The others are edited here, and
+    /// [`Step::bricks`] says where. If one of them fails, the update is taken back too.
     pub fn commit(&mut self) -> Result<Option<Step>> {
         self.require_transaction()?;
         self.finish_background();
@@ -95,6 +96,18 @@ impl Editor {
     pub fn redo(&mut self) -> Result<Changes> {
         self.require_no_transaction()?;
         self.write(|engine, history| history.redo(engine))
+    }
+
+    /// Drops the steps that are undone, for a caller that has made a step of its own in their place.
+    #[doc(hidden)]
+    pub fn forget_undone_steps(&mut self) -> Result<()> {
+        if self.steps_done() == self.history().len() {
+            return Ok(());
+        }
+        self.run(|engine, history| {
+            history.forget_undone(engine);
+            Ok(())
+        })
     }
 
     /// The steps that are done, oldest first, and then those that are undone.
@@ -152,6 +165,14 @@ pub(super) fn update(engine: &mut Engine, history: &mut History, edit: &Edit) ->
     history.making_room(engine, |_, engine| engine.update(edit, &Progress::default()))
 }
 
+fn apply(engine: &mut Engine, history: &mut History, edit: &Edit) -> Result<Option<Step>> {
+    // An edit of labels on all frames starts from the first, so the shown one has no part yet.
+    if edit.action.layer() == Layer::Scan || !spans_frames(engine, edit) {
+        update(engine, history, edit)?;
+    }
+    make_step(engine, history, edit.clone())
+}
+
 fn commit(engine: &mut Engine, history: &mut History) -> Result<Option<Step>> {
     match engine.draft_edit()?.cloned() {
         Some(edit) => make_step(engine, history, edit),
@@ -166,7 +187,7 @@ fn make_step(engine: &mut Engine, history: &mut History, mut edit: Edit) -> Resu
         if engine.frames.count() > 1 {
             edit.frames = Some(Frames::One(engine.frames.shown()));
         }
-        vec![engine.take_patch(true)]
+        vec![engine.commit_draft()]
     };
     Ok(history.push(engine, &edit.name.clone(), Some(edit), patches))
 }

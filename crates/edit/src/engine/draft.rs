@@ -13,33 +13,43 @@ pub struct Draft {
     pub layer: Layer,
     /// The bricks that have a copy of their first values, in rising order.
     pub bricks: Vec<u32>,
-    /// For every brick of the grid: the slot of that copy, and how many voxels differ from it.
-    pub copies: Vec<(Slot, u16)>,
+    /// For every brick of the grid.
+    pub kept: Vec<KeptBrick>,
     pub changed: u64,
     /// The edit that the voxels show.
     pub edit: Option<Edit>,
-    /// A failed commit has taken that edit back.
+    /// Whether a failed commit has taken that edit back.
     pub is_withdrawn: bool,
 }
 
-pub const NO_COPY: (Slot, u16) = (NO_SLOT, 0);
+/// The copy of a brick's first values.
+#[derive(Clone, Copy)]
+pub struct KeptBrick {
+    pub slot: Slot,
+    /// How many of the brick's voxels differ from it.
+    pub changed: u16,
+}
+
+impl KeptBrick {
+    pub const NONE: Self = Self { slot: NO_SLOT, changed: 0 };
+}
 
 impl Draft {
     pub fn new(brick_count: usize) -> Self {
         Self {
             layer: Layer::Scan,
             bricks: Vec::new(),
-            copies: vec![NO_COPY; brick_count],
+            kept: vec![KeptBrick::NONE; brick_count],
             changed: 0,
             edit: None,
             is_withdrawn: false,
         }
     }
-}
 
-/// A write that selects nothing and so only compares, or only keeps copies.
-fn no_write(keeps_unchanged: bool) -> Write<'static> {
-    Write { extends: true, keeps_unchanged, ..Write::exactly(Target::SourceBrick) }
+    /// The slot of each of its bricks.
+    pub fn slots(&self) -> Vec<Slot> {
+        self.bricks.iter().map(|&brick| self.kept[brick as usize].slot).collect()
+    }
 }
 
 impl Engine {
@@ -48,13 +58,17 @@ impl Engine {
         let [across, down, _] = self.scan.grid.bricks().counts().map(|count| count as u32);
         let is_drafted = layer == self.draft.layer && !self.draft.bricks.is_empty();
         // Neighbours share a row, so the divisions are done once for each row.
-        let (mut row, mut y, mut z) = (0..0, 0, 0);
+        let mut row = 0..0;
+        let mut y = 0;
+        let mut z = 0;
         let job = |&brick: &u32| {
             if !row.contains(&brick) {
                 let index = brick / across;
-                (row, y, z) = (index * across..(index + 1) * across, index % down, index / down);
+                row = index * across..(index + 1) * across;
+                y = index % down;
+                z = index / down;
             }
-            let before = if is_drafted { self.draft.copies[brick as usize].0 } else { NO_SLOT };
+            let before = if is_drafted { self.draft.kept[brick as usize].slot } else { NO_SLOT };
             Job {
                 brick: [(brick - row.start) as u16, y as u16, z as u16],
                 fresh: 0,
@@ -70,7 +84,8 @@ impl Engine {
         let reserved =
             self.reserve(layer, jobs.iter().filter(|job| job.before == NO_SLOT).count())?;
         for (job, &slot) in jobs.iter_mut().filter(|job| job.before == NO_SLOT).zip(&reserved) {
-            (job.before, job.fresh) = (slot, 1);
+            job.before = slot;
+            job.fresh = 1;
         }
         Ok(reserved)
     }
@@ -80,7 +95,7 @@ impl Engine {
         &mut self,
         layer: Layer,
         jobs: &[Job],
-        keeps_unchanged: bool,
+        write: &Write,
     ) -> Result<Vec<Report>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
@@ -91,7 +106,7 @@ impl Engine {
             selection: &Selection::default(),
             segment_index: &Default::default(),
         };
-        self.device.write(&pass, &no_write(keeps_unchanged))
+        self.device.write(&pass, write)
     }
 
     /// Writes `bricks` of the draft's layer, reserving room for their first values beforehand.
@@ -108,9 +123,11 @@ impl Engine {
         }
         let layer = self.draft.layer;
         let mut jobs = self.jobs(layer, bricks);
-        jobs.iter_mut().zip(sources).for_each(|(job, &source)| job.source = source);
-        let reserved =
-            if self.keeps_history { self.reserve_for(layer, &mut jobs)? } else { Vec::new() };
+        for (job, &source) in jobs.iter_mut().zip(sources) {
+            job.source = source;
+        }
+        let keeps_copies = self.keeps_history || self.keeps_copies_anyway;
+        let reserved = if keeps_copies { self.reserve_for(layer, &mut jobs)? } else { Vec::new() };
         let segment_index = &selection.segment_index(bricks);
         let reports =
             self.device.write(&Pass { layer, jobs: &jobs, selection, segment_index }, write);
@@ -118,7 +135,8 @@ impl Engine {
         let reports = reports.inspect_err(|_| slots.release_all(&reserved))?;
 
         // A whole-volume edit has tens of thousands of bricks, so this loop is kept plain.
-        let (draft, mut bounds) = (&mut self.draft, VoxelBox { min: [usize::MAX; 3], end: [0; 3] });
+        let draft = &mut self.draft;
+        let mut bounds = VoxelBox { min: [usize::MAX; 3], end: [0; 3] };
         let mut written = Vec::with_capacity(bricks.len());
         let mut copied = Vec::with_capacity(reserved.len());
         for ((&brick, job), report) in bricks.iter().zip(&jobs).zip(reports) {
@@ -126,12 +144,12 @@ impl Engine {
                 report.widen(&mut bounds, job);
                 written.push(brick);
             }
-            let copy = &mut draft.copies[brick as usize];
-            draft.changed = draft.changed + u64::from(report.changed) - u64::from(copy.1);
+            let kept = &mut draft.kept[brick as usize];
+            draft.changed = draft.changed + u64::from(report.changed) - u64::from(kept.changed);
             if job.fresh != 0 && !report.wrote_any() && !write.keeps_unchanged {
                 slots.release(job.before);
             } else if job.before != NO_SLOT {
-                *copy = (job.before, report.changed);
+                *kept = KeptBrick { slot: job.before, changed: report.changed };
                 if job.fresh != 0 {
                     copied.push(brick);
                 }
@@ -143,7 +161,10 @@ impl Engine {
         Ok(())
     }
 
-    fn record(&mut self, layer: Layer, written: LayerChange) {
+    pub(super) fn record(&mut self, layer: Layer, written: LayerChange) {
+        if layer == Layer::Scan && !written.bricks.is_empty() {
+            self.frames.forget_copy_of_shown();
+        }
         self.written.layer_mut(layer).merge(written);
         self.written.changed = self.draft.changed;
     }
@@ -151,12 +172,13 @@ impl Engine {
     /// Puts the first values back and empties the draft.
     pub fn roll_back(&mut self) -> Result<()> {
         let bricks = self.draft.bricks.clone();
+        // Nothing is selected, and a voxel that is not selected gets its first value.
         self.write(&bricks, &[], &Selection::default(), &Write::exactly(Target::Constant(0.0)))?;
-        self.take_patch(false);
+        self.end_draft();
         Ok(())
     }
 
-    /// Makes the draft one of `layer`, rolling back one of the other.
+    /// Moves the draft to `layer`. If it was on the other layer, it is rolled back.
     pub(super) fn draft_on(&mut self, layer: Layer) -> Result<()> {
         self.require(layer)?;
         if self.draft.layer != layer {
@@ -175,23 +197,5 @@ impl Engine {
 
     pub fn mark_withdrawn(&mut self) {
         self.draft.is_withdrawn = true;
-    }
-
-    /// Lets other code write a box, and makes what it changed the draft.
-    pub fn lend_box(
-        &mut self,
-        layer: Layer,
-        bounds: &VoxelBox,
-        write: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        self.draft_on(layer)?;
-        let declared = LayerChange::of_box(&self.scan.grid, bounds);
-        self.write(&declared.bricks, &[], &Selection::default(), &no_write(true))?;
-        write(self)?;
-        self.write(&declared.bricks, &[], &Selection::default(), &no_write(false))?;
-        if self.draft.changed > 0 {
-            self.record(layer, declared);
-        }
-        Ok(())
     }
 }

@@ -14,7 +14,12 @@ const CACHED_MASKS: usize = 6;
 
 /// The latest masks of a draft, least recently used first. While one control of a preview moves, or
 /// a stroke grows, the rest of the region need not be evaluated again.
-pub type MaskCache = Vec<(Region, Arc<Mask>)>;
+pub type MaskCache = Vec<CachedMask>;
+
+pub struct CachedMask {
+    region: Region,
+    mask: Arc<Mask>,
+}
 
 impl Engine {
     /// The voxels in all of `regions`, or `None` if there are no regions.
@@ -44,18 +49,19 @@ impl Engine {
     }
 
     fn mask(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
-        let entry = match self.masks.iter().position(|(cached, _)| cached == region) {
+        let entry = match self.masks.iter().position(|cached| cached.region == *region) {
             Some(index) => self.masks.remove(index),
-            None => (region.clone(), self.evaluate(region, progress)?),
+            None => CachedMask { region: region.clone(), mask: self.evaluate(region, progress)? },
         };
         self.masks.drain(..self.masks.len().saturating_sub(CACHED_MASKS - 1));
         progress.report(1, 1)?;
-        Ok(self.masks.push_mut(entry).1.clone())
+        Ok(self.masks.push_mut(entry).mask.clone())
     }
 
     fn evaluate(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
         let grid = self.scan.grid;
-        let (first, second) = (&progress.stage(0, 2), &progress.stage(1, 2));
+        let first = &progress.stage(0, 2);
+        let second = &progress.stage(1, 2);
         let mask = match region {
             Region::Not(of) => {
                 let of = self.mask(of, progress)?;
@@ -71,7 +77,8 @@ impl Engine {
                 self.device.lasso(&LassoPlan::new(clip_from_world, outline, &grid), progress)?
             }
             Region::Grow { of, mm } => {
-                let (of, ball) = (self.mask(of, first)?, Ball::new(mm.abs(), &grid));
+                let of = self.mask(of, first)?;
+                let ball = Ball::new(mm.abs(), &grid);
                 if *mm >= 0.0 {
                     self.device.grow(&of, &ball, second)?
                 } else {
@@ -110,9 +117,9 @@ impl Engine {
             | Region::HalfSpace { .. }
             | Region::Label(_)
             | Region::And(_) => {
-                let (mut selection, rest) =
+                let (mut selection, masked_parts) =
                     Selection::plan(region, Softness::Hardened, 0, &self.scan)?;
-                selection.mask = self.mask_of_all(&rest, progress)?;
+                selection.mask = self.mask_of_all(&masked_parts, progress)?;
                 self.select(&selection)?
             }
         };
@@ -139,8 +146,9 @@ impl Engine {
         self.select(&Selection::of_box(VoxelBox::EMPTY))
     }
 
-    fn select(&mut self, selection: &Selection) -> Result<Mask> {
-        let (layer, bricks) = (self.draft.layer, selection.bricks(&self.scan));
+    pub(super) fn select(&mut self, selection: &Selection) -> Result<Mask> {
+        let layer = self.draft.layer;
+        let bricks = selection.bricks(&self.scan);
         let segment_index = &selection.segment_index(&bricks);
         let jobs = &self.jobs(layer, &bricks);
         self.device.select(&Pass { layer, jobs, selection, segment_index })

@@ -5,69 +5,74 @@
 //! draft hands the copies over as a [`Patch`], and applying a patch is just one more draft.
 
 mod draft;
+mod first_copies;
 mod frames;
+mod host_writes;
 mod masks;
+mod move_draft;
 mod patch;
 mod read;
 mod segment;
 mod slots;
+mod transfer;
 mod update;
 
 use std::collections::HashMap;
 
 use voxcarve_interop::CudaError;
+use voxcarve_volume::BRICK_VOXELS;
 
 use self::draft::Draft;
-pub use self::frames::Frames;
+use self::first_copies::FirstCopies;
+pub use self::frames::FrameStore;
 use self::masks::MaskCache;
 pub use self::patch::Patch;
 pub use self::read::BrickCopy;
 pub use self::segment::Proposal;
 use self::slots::Slots;
-use crate::backend::{Device, Slot, Source};
+use crate::backend::{Device, Slot};
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
-use crate::{Changes, Fault, Layer};
+use crate::{Changes, Fault, Layer, Options};
 
 pub struct Engine {
     pub scan: ScanInfo,
     pub device: Box<dyn Device>,
-    pub frames: Frames,
+    pub frames: FrameStore,
     /// What was written since the editor last took this.
     pub written: Changes,
     pub fault: Option<Fault>,
-    has_labels: bool,
+    pub peak_copy_bytes: usize,
+    pub has_labels: bool,
+    /// Makes drafts keep their first values though there is no history.
+    pub keeps_copies_anyway: bool,
     keeps_history: bool,
     slots: [Slots; 2],
     draft: Draft,
-    /// For each edited frame, the slot of each brick's first copy.
-    originals: HashMap<usize, Vec<Slot>>,
+    /// For each edited frame.
+    first_copies: HashMap<usize, FirstCopies>,
     masks: MaskCache,
     proposal: Option<Proposal>,
 }
 
 impl Engine {
-    pub fn new(scan: ScanInfo, device: Box<dyn Device>, keeps_history: bool) -> Self {
+    pub fn new(scan: ScanInfo, device: Box<dyn Device>, options: &Options) -> Self {
         Self {
             scan,
             device,
-            frames: Frames::default(),
+            frames: FrameStore::owning(Vec::new()),
             written: Changes::default(),
             fault: None,
+            peak_copy_bytes: 0,
             has_labels: false,
-            keeps_history,
+            keeps_copies_anyway: false,
+            keeps_history: options.history.is_some(),
             slots: [Layer::Scan, Layer::Labels].map(Slots::new),
             draft: Draft::new(scan.grid.bricks().total()),
-            originals: HashMap::new(),
+            first_copies: HashMap::new(),
             masks: MaskCache::default(),
             proposal: None,
         }
-    }
-
-    pub fn add_labels(&mut self, source: Source) -> Result<()> {
-        self.device.add_layer(Layer::Labels, source)?;
-        self.has_labels = true;
-        Ok(())
     }
 
     pub fn require(&self, layer: Layer) -> Result<()> {
@@ -75,26 +80,39 @@ impl Engine {
     }
 
     /// Gives back the memory that the last step needed only while it ran. Asking the system for
-    /// memory costs more than a threshold does, so as far as `spare_bytes` allows there stays room
-    /// for one whole-volume step, and for a copy of it on its way to the host.
+    /// memory takes longer than a threshold does, so some is kept if `spare_bytes` allows: enough
+    /// slots for one step on the whole scan, and as much scratch memory again.
     pub fn release_memory(&mut self, spare_bytes: u64) {
         let slot_bytes = self.slot_bytes(Layer::Scan);
-        let each_bytes =
-            (spare_bytes / 2).min((self.draft.copies.len() * slot_bytes) as u64) as usize;
-        for (slots, spare) in self.slots.iter_mut().zip([each_bytes / slot_bytes, 0]) {
-            slots.drop_empty_pages(spare, &mut *self.device);
-        }
-        self.device.release_memory(each_bytes);
+        let scan_bytes = self.scan.grid.bricks().total() * slot_bytes;
+        let kept_bytes = (spare_bytes / 2).min(scan_bytes as u64) as usize;
+        let [scan_slots, label_slots] = &mut self.slots;
+        scan_slots.drop_empty_pages(kept_bytes / slot_bytes, &mut *self.device);
+        label_slots.drop_empty_pages(0, &mut *self.device);
+        self.device.release_memory(kept_bytes);
     }
 
+    fn slot_bytes(&self, layer: Layer) -> usize {
+        BRICK_VOXELS * self.scan.encoding_of(layer).texel_bytes()
+    }
+
+    /// Takes `count` slots, or none.
     fn reserve(&mut self, layer: Layer, count: usize) -> Result<Vec<Slot>> {
-        if count > 0 && self.fault == Some(Fault::OutOfMemory) {
-            return Err(
-                CudaError::OutOfMemory("reserving history (an injected fault)".to_owned()).into()
-            );
+        let used_by = |layer| self.slots[layer as usize].in_use() * self.slot_bytes(layer);
+        let bytes = used_by(Layer::Scan) + used_by(Layer::Labels) + count * self.slot_bytes(layer);
+        let is_refused = match self.fault {
+            Some(Fault::OutOfMemory) => true,
+            Some(Fault::MemoryLimit(limit)) => bytes > limit,
+            _ => false,
+        };
+        if is_refused && count > 0 {
+            let doing = "reserving history (an injected fault)".to_owned();
+            return Err(CudaError::OutOfMemory(doing).into());
         }
         let taken = self.slots[layer as usize].take(count, &mut *self.device);
-        // The pages that it did get have filled the GPU, and even a roll-back needs a little.
-        taken.inspect_err(|_| self.release_memory(0))
+        // After a failure, the pages that it did get fill the GPU, and even a roll-back needs a little.
+        let taken = taken.inspect_err(|_| self.release_memory(0))?;
+        self.peak_copy_bytes = self.peak_copy_bytes.max(bytes);
+        Ok(taken)
     }
 }

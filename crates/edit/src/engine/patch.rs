@@ -1,25 +1,22 @@
 //! What a step needs to be undone, or redone: the other contents of the bricks that it changed.
 
-use rayon::prelude::*;
-use voxcarve_volume::BRICK_VOXELS;
+use voxcarve_volume::{Texels, VoxelBox};
 
 use super::Engine;
-use super::draft::NO_COPY;
-use crate::Layer;
-use crate::backend::{NO_SLOT, Slot, Target, Write};
-use crate::error::{Error, Result};
+use super::draft::KeptBrick;
+use super::read::Batch;
+use super::transfer::{BRICKS_PER_BATCH, Compressed};
+use crate::backend::{Scratch, Slot, Target, Write};
+use crate::error::Result;
 use crate::plan::Selection;
-
-/// Bricks go to and from the host in batches, which bounds the memory that moving them takes.
-pub const BRICKS_PER_BATCH: usize = 2048;
-const BRICKS_PER_BLOCK: usize = 64;
+use crate::{Layer, LayerChange};
 
 pub struct Patch {
     pub layer: Layer,
     pub frame: usize,
     pub bricks: Vec<u32>,
     pub changed: u64,
-    /// Pool memory that only this patch holds.
+    /// The pool memory that counts against the budget.
     pub device_bytes: u64,
     pub host_bytes: u64,
     contents: Contents,
@@ -27,87 +24,125 @@ pub struct Patch {
 
 enum Contents {
     Slots(Vec<Slot>),
-    Compressed(Vec<Vec<u8>>),
+    Compressed(Compressed),
 }
 
 impl Engine {
-    pub(super) fn slot_bytes(&self, layer: Layer) -> usize {
-        BRICK_VOXELS * self.scan.encoding_of(layer).texel_bytes()
-    }
-
-    /// Ends the draft, keeping the voxels as they are. A new step also leaves first copies for
-    /// `restore`, which an undo or a redo has no need to.
-    pub fn take_patch(&mut self, is_new_step: bool) -> Patch {
-        let (layer, shown) = (self.draft.layer, self.frames.shown());
-        let drafted = self.draft.bricks.len();
-        let (mut bricks, mut kept, mut shared) =
-            (Vec::with_capacity(drafted), Vec::with_capacity(drafted), 0);
-        let slots = &mut self.slots[layer as usize];
-        let changes_scan = layer == Layer::Scan && self.draft.changed > 0;
-        let mut originals = (is_new_step && changes_scan && self.keeps_history).then(|| {
-            self.originals.entry(shown).or_insert_with(|| vec![NO_SLOT; self.draft.copies.len()])
-        });
-        for brick in std::mem::take(&mut self.draft.bricks) {
-            let (slot, changed) =
-                std::mem::replace(&mut self.draft.copies[brick as usize], NO_COPY);
-            if changed == 0 {
-                slots.release(slot);
-                continue;
+    /// Ends the draft, keeping the voxels as they are, and returns what would put them back.
+    pub(super) fn end_draft(&mut self) -> Patch {
+        let layer = self.draft.layer;
+        let drafted = std::mem::take(&mut self.draft.bricks);
+        let mut bricks = Vec::with_capacity(drafted.len());
+        let mut slots = Vec::with_capacity(drafted.len());
+        for brick in drafted {
+            let kept = std::mem::replace(&mut self.draft.kept[brick as usize], KeptBrick::NONE);
+            if kept.changed == 0 {
+                self.slots[layer as usize].release(kept.slot);
+            } else {
+                bricks.push(brick);
+                slots.push(kept.slot);
             }
-            if let Some(original @ &mut NO_SLOT) =
-                originals.as_mut().map(|slots| &mut slots[brick as usize])
-            {
-                *original = slot;
-                slots.share(slot);
-                shared += 1;
-            }
-            bricks.push(brick);
-            kept.push(slot);
         }
-        if changes_scan {
-            self.frames.mark_edited();
-        }
-        (self.draft.edit, self.draft.is_withdrawn, self.proposal) = (None, false, None);
+        self.draft.edit = None;
+        self.draft.is_withdrawn = false;
+        self.proposal = None;
         self.masks.clear();
         Patch {
             layer,
-            frame: if layer == Layer::Scan { shown } else { 0 },
+            frame: if layer == Layer::Scan { self.frames.shown() } else { 0 },
             bricks,
             changed: std::mem::take(&mut self.draft.changed),
-            device_bytes: ((kept.len() - shared) * self.slot_bytes(layer)) as u64,
+            device_bytes: (slots.len() * self.slot_bytes(layer)) as u64,
             host_bytes: 0,
-            contents: Contents::Slots(kept),
+            contents: Contents::Slots(slots),
         }
+    }
+
+    /// Ends the draft as a new step, which marks its frame as edited and leaves first copies.
+    pub fn commit_draft(&mut self) -> Patch {
+        let mut patch = self.end_draft();
+        if patch.layer != Layer::Scan || patch.changed == 0 {
+            return patch;
+        }
+        self.frames.edited.insert(patch.frame);
+        if let Contents::Slots(slots) = &patch.contents
+            && self.keeps_history
+        {
+            let shared = self.keep_first_copies(&patch, slots);
+            // With one frame the first copies never leave the pool, so sharing them costs nothing.
+            if self.frames.count() == 1 {
+                patch.device_bytes -= (shared * self.slot_bytes(Layer::Scan)) as u64;
+            }
+        }
+        patch
     }
 
     /// Exchanges a patch's contents with the layer's, showing its frame.
     pub fn swap(&mut self, patch: &mut Patch) -> Result<()> {
-        if patch.layer == Layer::Scan {
-            self.show_frame(patch.frame)?;
-        }
-        self.draft_on(patch.layer)?;
+        self.go_to(patch)?;
         let sources = self.unpack(patch)?;
-        let everything = Selection::of_box(self.scan.grid.bounds());
-        self.write(&patch.bricks, &sources, &everything, &Write::exactly(Target::SourceBrick))?;
-        let replaced = std::mem::replace(patch, self.take_patch(false));
+        self.write_from_slots(&patch.bricks, &sources)?;
+        let replaced = std::mem::replace(patch, self.end_draft());
         self.discard(replaced);
         Ok(())
     }
 
-    /// Takes back a patch that has not gone to history. Unlike [`Self::swap`] it needs no slots, so it
-    /// works when memory has run out.
+    /// Overwrites whole bricks of the draft's layer.
+    pub(super) fn write_from_slots(&mut self, bricks: &[u32], sources: &[Slot]) -> Result<()> {
+        let everything = Selection::of_box(self.scan.grid.bounds());
+        self.write(bricks, sources, &everything, &Write::exactly(Target::SourceBrick))
+    }
+
+    /// Takes back a patch that has not gone to history. Unlike [`Self::swap`] it needs no new slots,
+    /// so it works when the back end's memory has run out.
     pub fn revert(&mut self, patch: Patch) -> Result<()> {
+        self.go_to(&patch)?;
+        self.roll_back()?;
+        match patch.contents {
+            Contents::Slots(slots) => {
+                for (&brick, slot) in patch.bricks.iter().zip(slots) {
+                    self.draft.kept[brick as usize] = KeptBrick { slot, changed: 0 };
+                }
+                self.draft.bricks = patch.bricks;
+                self.roll_back()
+            }
+            Contents::Compressed(contents) => {
+                let mut texels = self.device.take_layer(patch.layer)?;
+                let pasted = self.paste(patch.layer, &patch.bricks, &contents, &mut texels);
+                self.device.set_layer(patch.layer, &mut texels)?;
+                let grid = self.scan.grid.bricks();
+                let boxes = patch.bricks.iter().map(|&brick| grid.bounds(brick));
+                let bounds = boxes.fold(VoxelBox::EMPTY, |all, one| all.union(&one));
+                self.record(patch.layer, LayerChange { bounds, bricks: patch.bricks });
+                pasted
+            }
+        }
+    }
+
+    /// Overwrites bricks of a whole layer that is in host memory.
+    fn paste(
+        &self,
+        layer: Layer,
+        bricks: &[u32],
+        contents: &Compressed,
+        texels: &mut Texels,
+    ) -> Result<()> {
+        let grid = self.scan.grid;
+        for (index, bricks) in bricks.chunks(BRICKS_PER_BATCH).enumerate() {
+            let mut bytes = vec![0; bricks.len() * self.slot_bytes(layer)];
+            contents.read_batch(index * BRICKS_PER_BATCH, &mut bytes)?;
+            let batch = Batch { bricks: bricks.to_vec(), bytes: Scratch::Host(bytes) };
+            batch.paste(&grid.bricks(), &grid.bounds(), texels)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the draft to a patch's frame and layer.
+    fn go_to(&mut self, patch: &Patch) -> Result<()> {
         if patch.layer == Layer::Scan {
             self.show_frame(patch.frame)?;
         }
-        self.draft_on(patch.layer)?;
-        self.roll_back()?;
-        let Contents::Slots(slots) = patch.contents else { unreachable!("only history packs") };
-        for (&brick, slot) in patch.bricks.iter().zip(slots) {
-            self.draft.copies[brick as usize] = (slot, 0);
-        }
-        self.draft.bricks = patch.bricks;
-        self.roll_back()
+        self.draft_on(patch.layer)
     }
 
     pub fn discard(&mut self, patch: Patch) {
@@ -116,46 +151,27 @@ impl Engine {
         }
     }
 
-    /// Moves a patch to host memory, compressed.
-    pub fn pack(&mut self, patch: &mut Patch) -> Result<()> {
-        let Contents::Slots(slots) = &patch.contents else { return Ok(()) };
-        let (mut blocks, block_bytes) =
-            (Vec::new(), BRICKS_PER_BLOCK * self.slot_bytes(patch.layer));
-        for batch in slots.chunks(BRICKS_PER_BATCH) {
-            let bytes = self.device.copy_slots(patch.layer, batch)?.download()?;
-            // The compressor's vector has room for the worst case, which a copy leaves behind.
-            blocks.par_extend(
-                bytes
-                    .par_chunks(block_bytes)
-                    .map(|block| lz4_flex::compress(block).as_slice().to_vec()),
-            );
+    /// Moves patches to host memory, compressed, if that frees any of the pool.
+    pub fn pack(&mut self, patches: &mut [Patch]) -> Result<()> {
+        for patch in patches.iter_mut().filter(|patch| patch.device_bytes > 0) {
+            let Contents::Slots(slots) = &patch.contents else { continue };
+            let compressed = self.compress(patch.layer, slots)?;
+            self.slots[patch.layer as usize].release_all(slots);
+            patch.device_bytes = 0;
+            patch.host_bytes = compressed.bytes();
+            patch.contents = Contents::Compressed(compressed);
         }
-        self.slots[patch.layer as usize].release_all(slots);
-        (patch.device_bytes, patch.host_bytes) =
-            (0, blocks.iter().map(|block| block.len() as u64).sum());
-        patch.contents = Contents::Compressed(blocks);
         Ok(())
     }
 
+    /// Brings a patch back from host memory, if it is there, and returns its slots.
     fn unpack(&mut self, patch: &mut Patch) -> Result<Vec<Slot>> {
-        let blocks = match &patch.contents {
+        let slots = match &patch.contents {
             Contents::Slots(slots) => return Ok(slots.clone()),
-            Contents::Compressed(blocks) => blocks,
+            Contents::Compressed(compressed) => self.decompress(patch.layer, compressed)?,
         };
-        let (layer, slot_bytes) = (patch.layer, self.slot_bytes(patch.layer));
-        let slots = self.reserve(layer, patch.bricks.len())?;
-        let mut batches =
-            slots.chunks(BRICKS_PER_BATCH).zip(blocks.chunks(BRICKS_PER_BATCH / BRICKS_PER_BLOCK));
-        let filled = batches.try_for_each(|(batch, blocks)| {
-            let mut bytes = vec![0; batch.len() * slot_bytes];
-            let pairs = bytes.par_chunks_mut(BRICKS_PER_BLOCK * slot_bytes).zip(blocks);
-            pairs
-                .try_for_each(|(bytes, block)| lz4_flex::decompress_into(block, bytes).map(drop))
-                .map_err(|_| Error::WrongState("a step of history is damaged in memory"))?;
-            self.device.write_slots(layer, batch, &bytes)
-        });
-        filled.inspect_err(|_| self.slots[layer as usize].release_all(&slots))?;
-        (patch.device_bytes, patch.host_bytes) = ((slots.len() * slot_bytes) as u64, 0);
+        patch.device_bytes = (slots.len() * self.slot_bytes(patch.layer)) as u64;
+        patch.host_bytes = 0;
         patch.contents = Contents::Slots(slots.clone());
         Ok(slots)
     }

@@ -21,6 +21,10 @@ impl Slots {
         Self { layer, holders: Vec::new(), pages: Vec::new(), free: Vec::new() }
     }
 
+    pub fn in_use(&self) -> usize {
+        self.pages.iter().flatten().sum()
+    }
+
     /// Takes all the slots, or none.
     pub fn take(&mut self, count: usize, device: &mut dyn Device) -> Result<Vec<Slot>> {
         let mut page = 0;
@@ -66,7 +70,8 @@ impl Slots {
         let mut dropped_any = false;
         for (page, used) in empty.skip(spare_slots.div_ceil(SLOTS_PER_PAGE).max(SPARE_PAGES)) {
             device.drop_page(self.layer, page);
-            (*used, dropped_any) = (None, true);
+            *used = None;
+            dropped_any = true;
         }
         if dropped_any {
             self.free.retain(|&slot| self.pages[slot as usize / SLOTS_PER_PAGE].is_some());

@@ -1,8 +1,8 @@
 //! From an edit to a write: its selection, its target and its bricks.
 
-use voxcarve_volume::{Encoding, Progress, Texels, VoxelBox};
+use voxcarve_volume::{Progress, VoxelBox};
 
-use super::Engine;
+use super::{Engine, Proposal};
 use crate::backend::{Channel, Field, FieldShape, NO_SLOT, Target, Write};
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
@@ -11,38 +11,63 @@ use crate::plan::{
 };
 use crate::{Action, Edit, Frames, Layer};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Above,
+    Below,
+}
+
 impl Engine {
     /// Makes the draft this edit of the first values. If it fails, the draft is as it was.
     pub fn update(&mut self, edit: &Edit, progress: &Progress) -> Result<()> {
-        self.prepare_for(edit)?;
+        self.check(edit)?;
+        let frame = self.frame_of(edit);
+        let layer = edit.action.layer();
+        if frame == self.frames.shown() && layer == self.draft.layer {
+            self.update_here(edit, progress)
+        } else {
+            self.update_elsewhere(frame, layer, |engine| engine.update_here(edit, progress))
+        }
+    }
+
+    /// Fails if the edit is invalid, or needs what this engine lacks.
+    pub(super) fn check(&self, edit: &Edit) -> Result<()> {
+        edit.validate()?;
+        if edit.uses_labels() {
+            self.require(Layer::Labels)?;
+        }
+        if edit.action == Action::Restore && !self.keeps_history {
+            return Err(Error::NoHistory("restore"));
+        }
+        self.frames.check(self.frame_of(edit))
+    }
+
+    pub(super) fn frame_of(&self, edit: &Edit) -> usize {
+        match edit.frames {
+            Some(Frames::One(frame)) => frame,
+            _ => self.frames.shown(),
+        }
+    }
+
+    /// An update on the draft's own frame and layer. All that can fail comes before the write.
+    fn update_here(&mut self, edit: &Edit, progress: &Progress) -> Result<()> {
         let applied = self.draft.edit.as_ref().and_then(|earlier| applied_points(earlier, edit));
         let softness =
             if self.draft.layer == Layer::Scan { Softness::Kept } else { Softness::Hardened };
-        let (mut selection, rest) =
+        let (mut selection, masked_parts) =
             Selection::plan(&edit.region, softness, applied.unwrap_or(0), &self.scan)?;
 
-        let has_field = !matches!(
-            edit.action,
-            Action::Set(_)
-                | Action::Lower(_)
-                | Action::Raise(_)
-                | Action::Paint(_)
-                | Action::Restore
-        );
-        let (mask_stages, field_stages) = (usize::from(!rest.is_empty()), usize::from(has_field));
+        let mask_stages = usize::from(!masked_parts.is_empty());
+        let field_stages = usize::from(needs_field(&edit.action));
         let stage = |index| progress.stage(index, mask_stages + field_stages);
         if !selection.bounds.is_empty() {
-            selection.mask = self.mask_of_all(&rest, &stage(0))?;
+            selection.mask = self.mask_of_all(&masked_parts, &stage(0))?;
         }
         let field;
         let target = match edit.action {
             Action::Set(value) => Target::Constant(stored_target(value, &self.scan)),
-            Action::Lower(value) => {
-                self.limit(&mut selection, value, self.scan.scaling.slope > 0.0)
-            }
-            Action::Raise(value) => {
-                self.limit(&mut selection, value, self.scan.scaling.slope < 0.0)
-            }
+            Action::Lower(value) => self.limit(&mut selection, value, Side::Above),
+            Action::Raise(value) => self.limit(&mut selection, value, Side::Below),
             Action::Paint(label) => Target::Constant(label.into()),
             Action::Restore => Target::SourceBrick,
             _ => {
@@ -53,18 +78,20 @@ impl Engine {
         progress.check()?;
 
         let mut bricks = selection.bricks(&self.scan);
-        let originals =
-            self.originals.get(&self.frames.shown()).filter(|_| edit.action == Action::Restore);
-        let original = |brick: &u32| originals.map_or(NO_SLOT, |slots| slots[*brick as usize]);
-        if edit.action == Action::Restore {
-            bricks.retain(|brick| original(brick) != NO_SLOT);
+        let restores = edit.action == Action::Restore;
+        if restores {
+            self.load_first_copies()?;
+            let first_copy_of = self.first_copy_of();
+            bricks.retain(|&brick| first_copy_of(brick) != NO_SLOT);
         }
         if applied.is_none() {
             // What the last update wrote and this one does not must go back.
             bricks = sorted_union(bricks, self.draft.bricks.clone());
         }
-        let sources: Vec<_> =
-            originals.map_or(Vec::new(), |_| bricks.iter().map(original).collect());
+        let mut sources = Vec::new();
+        if restores {
+            sources.extend(bricks.iter().copied().map(self.first_copy_of()));
+        }
         let is_exact = match target {
             Target::Constant(_) => !self.scan.encoding.is_integer(),
             Target::Field(_) => false,
@@ -79,32 +106,17 @@ impl Engine {
         };
         self.write(&bricks, &sources, &selection, &write)?;
         self.written.changed = self.draft.changed;
-        (self.draft.edit, self.draft.is_withdrawn) = (Some(edit.clone()), false);
+        self.draft.edit = Some(edit.clone());
+        self.draft.is_withdrawn = false;
         Ok(())
     }
 
-    /// Checks an edit, and moves the draft to its frame and layer.
-    pub(super) fn prepare_for(&mut self, edit: &Edit) -> Result<()> {
-        edit.validate()?;
-        self.require(if edit.uses_labels() { Layer::Labels } else { Layer::Scan })?;
-        if edit.action == Action::Restore && !self.keeps_history {
-            return Err(Error::NoHistory("restore"));
-        }
-        if let Some(Frames::One(frame)) = edit.frames {
-            self.show_frame(frame)?;
-        }
-        self.draft_on(edit.action.layer())
-    }
-
-    /// Lowering to a value is setting the voxels that are above it, and likewise raising.
-    fn limit(
-        &self,
-        selection: &mut Selection,
-        value: f64,
-        is_stored_ceiling: bool,
-    ) -> Target<'static> {
+    /// Narrows the selection to the voxels on one side of a value, and makes that their target.
+    fn limit(&self, selection: &mut Selection, value: f64, side: Side) -> Target<'static> {
         let target = stored_target(value, &self.scan);
-        let [least, greatest] = if is_stored_ceiling {
+        // A negative slope turns the order of stored values round.
+        let is_stored_above = (side == Side::Above) == (self.scan.scaling.slope > 0.0);
+        let [least, greatest] = if is_stored_above {
             [target.next_up(), f32::MAX]
         } else {
             [f32::MIN, target.next_down()]
@@ -130,17 +142,14 @@ impl Engine {
             }
             Action::Smooth { sigma_mm } => {
                 let weights = gaussian_weights(sigma_mm, &self.scan.grid)?;
-                self.smooth(
-                    around(weights.each_ref().map(|weights| weights.len() - 1)),
-                    &weights,
-                    progress,
-                )?
+                let reach = weights.each_ref().map(|weights| weights.len() - 1);
+                self.smooth(around(reach), &weights, progress)?
             }
             _ => {
                 let proposal = self.propose(action, progress)?;
                 *bounds = bounds.intersection(&proposal.bounds);
-                let (shape, values) =
-                    padded_field(&proposal.bounds, &proposal.labels, Encoding::U16);
+                let shape = FieldShape::around(proposal.bounds);
+                let values = field_values(proposal, shape);
                 self.device.field_from_host(shape, values)?
             }
         }))
@@ -171,33 +180,24 @@ impl Engine {
         let jobs = self.jobs(Layer::Scan, &bricks);
         self.device.gather(&jobs, shape, channel)
     }
-
-    /// Makes the draft a box of given texels.
-    pub fn write_box(&mut self, layer: Layer, bounds: &VoxelBox, texels: &Texels) -> Result<()> {
-        self.draft_on(layer)?;
-        if bounds.is_empty() {
-            return Ok(());
-        }
-        let (shape, values) = padded_field(bounds, texels, self.scan.encoding_of(layer));
-        let (field, selection) =
-            (self.device.field_from_host(shape, values)?, Selection::of_box(*bounds));
-        self.write(
-            &selection.bricks(&self.scan),
-            &[],
-            &selection,
-            &Write::exactly(Target::Field(&field)),
-        )
-    }
 }
 
-fn padded_field(bounds: &VoxelBox, texels: &Texels, encoding: Encoding) -> (FieldShape, Vec<f32>) {
-    let (shape, width) = (FieldShape::around(*bounds), bounds.size()[0]);
+/// Whether each voxel has a target of its own, which must be worked out first.
+fn needs_field(action: &Action) -> bool {
+    use Action::{Lower, Paint, Raise, Restore, Set};
+    !matches!(action, Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore)
+}
+
+/// A proposal's labels, as the values of a field of this shape.
+fn field_values(proposal: &Proposal, shape: FieldShape) -> Vec<f32> {
+    let Proposal { bounds, labels, .. } = proposal;
+    let width = bounds.size()[0];
     let mut values = vec![0.0; shape.len()];
     for (row, (y, z)) in bounds.rows().enumerate() {
         let values = &mut values[shape.offset_of([bounds.min[0], y, z])..][..width];
         for (x, value) in values.iter_mut().enumerate() {
-            *value = encoding.decode(texels.bits(row * width + x));
+            *value = labels.bits(row * width + x) as f32;
         }
     }
-    (shape, values)
+    values
 }

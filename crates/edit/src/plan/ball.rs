@@ -1,6 +1,6 @@
 use voxcarve_volume::Grid;
 
-/// Lets a distance that is a whole number of voxels reach them, though the spacing was rounded.
+/// A radius of a whole number of voxels must reach the last of them, even if the spacing was rounded.
 const SLACK: f64 = 1e-4;
 
 /// The voxel offsets within a distance, as a table of widths along x.
@@ -18,15 +18,21 @@ pub struct Ball {
 
 impl Ball {
     pub fn new(radius_mm: f64, grid: &Grid) -> Self {
-        let (radius_mm, spacing, dims) =
-            (radius_mm * (1.0 + SLACK), grid.spacing_mm(), grid.dims());
+        let radius_mm = radius_mm * (1.0 + SLACK);
+        let spacing = grid.spacing_mm();
+        let dims = grid.dims();
         let steps = |mm: f64, axis: usize| ((mm / spacing[axis]) as usize).min(dims[axis] - 1);
-        let (reach_y, far) = (steps(radius_mm, 1), steps(radius_mm, 2) + 1);
+        let reach_y = steps(radius_mm, 1);
+        let far = steps(radius_mm, 2) + 1;
         let width = |dy: usize, dz: usize| {
-            let left = radius_mm.powi(2)
+            let squared_x_mm = radius_mm.powi(2)
                 - (dy as f64 * spacing[1]).powi(2)
                 - (dz as f64 * spacing[2]).powi(2);
-            if dz == far || left < 0.0 { 0 } else { steps(left.sqrt(), 0) as u16 + 1 }
+            if dz == far || squared_x_mm < 0.0 {
+                0
+            } else {
+                steps(squared_x_mm.sqrt(), 0) as u16 + 1
+            }
         };
         let widths = (0..=reach_y).flat_map(|dy| (0..=far).map(move |dz| width(dy, dz))).collect();
         Self { reach_y, far, widths }

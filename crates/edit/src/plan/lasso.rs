@@ -1,5 +1,5 @@
-//! A lasso, with its edges sorted into horizontal bands so that a voxel meets only the few at its
-//! height. That makes a long outline about as quick as a short one.
+//! A lasso, with its edges sorted into horizontal bands so that a voxel is tested only against
+//! the few at its height. That makes a long outline about as quick as a short one.
 
 use std::array::from_fn;
 
@@ -110,12 +110,14 @@ impl LassoPlan {
     /// A test for the voxels of one row. The twin of `lasso` in kernels/mask.cu.
     pub fn row_test(&self, y: usize, z: usize) -> impl Fn(usize) -> bool {
         let Lasso { projection, centre, min, max, .. } = self.lasso;
-        let (y, z) = ((y as i32 - centre[1]) as f32, (z as i32 - centre[2]) as f32);
+        let y = (y as i32 - centre[1]) as f32;
+        let z = (z as i32 - centre[2]) as f32;
         let of_row = projection.map(|row| row[1] * y + row[2] * z + row[3]);
         move |x| {
             let x = (x as i32 - centre[0]) as f32;
             let clip: [f32; 3] = from_fn(|row| projection[row][0] * x + of_row[row]);
-            let (px, py) = (clip[0] / clip[2], clip[1] / clip[2]);
+            let px = clip[0] / clip[2];
+            let py = clip[1] / clip[2];
             if !(clip[2] > 0.0 && px >= min[0] && px <= max[0] && py >= min[1] && py <= max[1]) {
                 return false;
             }
@@ -123,8 +125,8 @@ impl LassoPlan {
             let edges =
                 &self.edges[self.band_starts[band] as usize..self.band_starts[band + 1] as usize];
             edges.iter().fold(false, |inside, edge| {
-                let is_level = (py >= edge.low_y) & (py < edge.high_y);
-                inside ^ (is_level & (px < edge.low_x + (py - edge.low_y) * edge.x_per_y))
+                let spans_y = (py >= edge.low_y) & (py < edge.high_y);
+                inside ^ (spans_y & (px < edge.low_x + (py - edge.low_y) * edge.x_per_y))
             })
         }
     }

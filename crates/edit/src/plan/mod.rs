@@ -21,13 +21,13 @@ pub use range::{StoredRange, stored_target};
 pub use selection::{Selection, Softness, applied_points};
 pub use stroke::{Segment, SegmentIndex};
 
-use voxcarve_volume::{Encoding, Grid, Scaling, Texels, Volume};
+use voxcarve_volume::{Encoding, Grid, Scaling, Texels, Volume, VolumeError, VoxelBox};
 
 use crate::Layer;
 use crate::error::Result;
 
 /// What planning needs to know about the scan.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScanInfo {
     pub grid: Grid,
     pub encoding: Encoding,
@@ -35,6 +35,23 @@ pub struct ScanInfo {
 }
 
 impl ScanInfo {
+    pub fn of(volume: &Volume) -> Self {
+        Self { grid: *volume.grid(), encoding: volume.encoding(), scaling: volume.scaling() }
+    }
+
+    /// Fails unless `texels` can be a box of `layer`.
+    pub fn check_texels(&self, layer: Layer, bounds: &VoxelBox, texels: &Texels) -> Result<()> {
+        let needed = bounds.voxel_count();
+        if texels.len() != needed {
+            return Err(VolumeError::Count { needed, given: texels.len() }.into());
+        }
+        let encoding = self.encoding_of(layer);
+        if texels.texel_bytes() != encoding.texel_bytes() {
+            return Err(VolumeError::TexelSize(encoding, texels.texel_bytes()).into());
+        }
+        Ok(())
+    }
+
     pub fn scaling_of(&self, layer: Layer) -> Scaling {
         if layer == Layer::Scan { self.scaling } else { Scaling::IDENTITY }
     }

@@ -46,8 +46,8 @@ impl Plane {
     #[inline]
     pub fn row_bits(&self, at: [usize; 3]) -> u16 {
         let [x, y, z] = at.map(|index| index as f64);
-        let lead = self.x_sign * x + (self.per_y * y + self.per_z * z + self.constant);
-        let whole = lead.clamp(-32.0, 32.0).floor() as i32;
+        let at_first_voxel = self.x_sign * x + (self.per_y * y + self.per_z * z + self.constant);
+        let whole = at_first_voxel.clamp(-32.0, 32.0).floor() as i32;
         let below = |count: i32| ((1_u32 << count.clamp(0, 16)) - 1) as u16;
         match self.x_sign {
             1.0 => !below(-whole),

@@ -3,7 +3,8 @@ use voxcarve_volume::Encoding;
 
 use super::ScanInfo;
 
-/// Stored values from `least` to `greatest`; for 8- and 16-bit texels, the same as ranks.
+/// Stored values from `least` to `greatest`. For 8- and 16-bit texels the range is also given in
+/// ranks, which count from the type's least value, so that it can be tested without floats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct StoredRange {
@@ -20,14 +21,17 @@ impl StoredRange {
             return (least <= greatest).then_some(Self { least, greatest, ..Self::default() });
         }
         let [bottom, top] = encoding.limits();
-        let (least, greatest) = (least.ceil().max(bottom), greatest.floor().min(top));
-        let (first_rank, rank_span) = ((least - bottom) as u32, (greatest - least) as u32);
+        let least = least.ceil().max(bottom);
+        let greatest = greatest.floor().min(top);
+        let first_rank = (least - bottom) as u32;
+        let rank_span = (greatest - least) as u32;
         (least <= greatest).then_some(Self { least, greatest, first_rank, rank_span })
     }
 
-    /// Exactly the stored values whose value, worked out in `f64`, is from `min` to `max`.
+    /// Exactly the stored values that, once scaled in `f64`, are from `min` to `max`.
     pub fn of_values(min: Option<f64>, max: Option<f64>, scan: &ScanInfo) -> Option<Self> {
-        let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
+        let min = min.unwrap_or(f64::NEG_INFINITY);
+        let max = max.unwrap_or(f64::INFINITY);
         // Dividing the bounds by the slope would round, and lose voxels that lie right on them.
         let sign = scan.scaling.slope.signum() as f32;
         let value = |rising: f32| scan.scaling.value(f64::from(sign * rising));
@@ -42,11 +46,12 @@ impl StoredRange {
     }
 }
 
-/// The least float from which `holds` is true. It must be true of infinity.
+/// Finds by bisection the least float for which `holds` is true. It must be true of all above that.
 fn first_float(holds: impl Fn(f32) -> bool) -> f32 {
     let float = |rank: i64| f32::from_bits(rank.unsigned_abs() as u32).copysign(rank as f32);
     let infinity = i64::from(f32::INFINITY.to_bits());
-    let (mut low, mut high) = (-infinity, infinity);
+    let mut low = -infinity;
+    let mut high = infinity;
     while low < high {
         let middle = (low + high).div_euclid(2);
         if holds(float(middle)) { high = middle } else { low = middle + 1 }
@@ -54,8 +59,8 @@ fn first_float(holds: impl Fn(f32) -> bool) -> f32 {
     float(low)
 }
 
-/// A value as the stored one to blend toward: not rounded or clamped, but sure to round as the
-/// value itself does.
+/// The stored value to blend toward. It is not yet rounded or clamped to the voxel type, but it will
+/// round to the same voxel as the exact `f64` would.
 pub fn stored_target(value: f64, scan: &ScanInfo) -> f32 {
     // Adding zero makes -0, which a negative slope gives, into +0.
     let exact = scan.scaling.stored(value) + 0.0;

@@ -26,8 +26,9 @@ pub struct Selection {
 /// What becomes of a stroke that stands at the top of a region, or directly in a top `and`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Softness {
+    /// Its weight fades toward its edge.
     Kept,
-    /// It counts where its weight is at least a half, as every other stroke does.
+    /// It selects the voxels where its weight is at least a half, as a more deeply nested one does.
     Hardened,
 }
 
@@ -44,35 +45,40 @@ impl Selection {
         applied_points: usize,
         scan: &ScanInfo,
     ) -> Result<(Self, Vec<&'a Region>), InvalidEdit> {
-        let (mut selection, mut rest) = (Self::of_box(scan.grid.bounds()), Vec::new());
+        let mut selection = Self::of_box(scan.grid.bounds());
+        let mut masked_parts = Vec::new();
         for part in top_parts(region) {
             match part {
                 Region::Stroke(stroke) => {
                     selection.add_stroke(stroke, softness, applied_points, scan)?
                 }
-                _ => selection.add(part, scan, &mut rest)?,
+                _ => selection.add(part, scan, &mut masked_parts)?,
             }
         }
         selection.strokes.iter_mut().for_each(Strokes::sort_by_brick);
         selection.bounds =
             selection.planes.iter().fold(selection.bounds, |bounds, plane| plane.clip(bounds));
-        Ok((selection, rest))
+        Ok((selection, masked_parts))
     }
 
     fn add<'a>(
         &mut self,
         region: &'a Region,
         scan: &ScanInfo,
-        rest: &mut Vec<&'a Region>,
+        masked_parts: &mut Vec<&'a Region>,
     ) -> Result<(), InvalidEdit> {
         if let Some(labels) = LabelSet::of(region) {
-            self.labels =
-                Some(self.labels.take().map_or(labels.clone(), |it| it.intersection(&labels)));
+            self.labels = Some(match &self.labels {
+                Some(earlier) => earlier.intersection(&labels),
+                None => labels,
+            });
             return Ok(());
         }
         match region {
             Region::All => {}
-            Region::And(parts) => parts.iter().try_for_each(|part| self.add(part, scan, rest))?,
+            Region::And(parts) => {
+                parts.iter().try_for_each(|part| self.add(part, scan, masked_parts))?
+            }
             Region::Stroke(stroke) => self.add_stroke(stroke, Softness::Hardened, 0, scan)?,
             &Region::Range { min, max } => {
                 self.keep_inside(StoredRange::of_values(min, max, scan), scan)
@@ -87,9 +93,9 @@ impl Selection {
                 Region::Range { min, max } if self.outside.is_none() => {
                     self.outside = StoredRange::of_values(min, max, scan);
                 }
-                _ => rest.push(region),
+                _ => masked_parts.push(region),
             },
-            _ => rest.push(region),
+            _ => masked_parts.push(region),
         }
         Ok(())
     }
@@ -134,7 +140,7 @@ impl Selection {
         match &self.strokes {
             Some(strokes) => strokes.bricks().filter(in_bounds).collect(),
             None => {
-                // Unlike `collect`, this takes a row at a time.
+                // `for_each` runs through a row of bricks in one loop, which `collect` does not.
                 let mut listed = Vec::new();
                 bricks.touching(&self.bounds).for_each(|brick| listed.push(brick));
                 listed
@@ -155,10 +161,14 @@ fn top_parts(region: &Region) -> &[Region] {
     }
 }
 
-/// If `edit` is `earlier` with more points on its only top stroke, how many `earlier` had.
+/// How many points are applied already, if `edit` is `earlier` with points added to its stroke.
+/// Each must have just one stroke, at the top of its region.
 pub fn applied_points(earlier: &Edit, edit: &Edit) -> Option<usize> {
-    let (before, now) = (top_parts(&earlier.region), top_parts(&edit.region));
-    if (&earlier.action, earlier.strength, before.len()) != (&edit.action, edit.strength, now.len())
+    let before = top_parts(&earlier.region);
+    let now = top_parts(&edit.region);
+    if earlier.action != edit.action
+        || earlier.strength != edit.strength
+        || before.len() != now.len()
     {
         return None;
     }
@@ -166,8 +176,8 @@ pub fn applied_points(earlier: &Edit, edit: &Edit) -> Option<usize> {
     for pair in before.iter().zip(now) {
         match pair {
             (Region::Stroke(before), Region::Stroke(now)) => {
-                let is_longer = (before.radius_mm, before.hardness)
-                    == (now.radius_mm, now.hardness)
+                let is_longer = before.radius_mm == now.radius_mm
+                    && before.hardness == now.hardness
                     && now.points_mm.starts_with(&before.points_mm);
                 if !is_longer || applied.replace(before.points_mm.len()).is_some() {
                     return None;

@@ -11,8 +11,9 @@ use crate::{InvalidEdit, Stroke};
 /// Keeps a voxel that is exactly one radius away inside, whichever way `f32` rounded.
 const RADIUS_SLACK: f64 = 1e-6;
 
-/// The most meetings of a segment and a brick in one edit: half a gigabyte, and minutes on a CPU.
-const MAX_MEETINGS: usize = 1 << 26;
+/// The most overlaps of a segment with a brick in one edit. That many take half a gigabyte, and
+/// minutes on a CPU.
+const MAX_OVERLAPS: usize = 1 << 26;
 
 /// The points `anchor + offset_mm + t * direction`, for `t` from `first_mm` to `last_mm`. The anchor
 /// is a voxel near the segment, so `f32` stays precise however far the scan is from the origin.
@@ -36,10 +37,16 @@ pub struct Segment {
 pub struct Strokes {
     pub segments: Vec<Segment>,
     /// A box around each segment's capsule.
-    pub reaches: Vec<VoxelBox>,
-    count: u32,
-    /// Each brick and each segment that may reach it.
-    meetings: Vec<(u32, u32)>,
+    pub segment_bounds: Vec<VoxelBox>,
+    stroke_count: u32,
+    overlaps: Vec<Overlap>,
+}
+
+/// A brick, and a segment that may reach it. These sort by brick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Overlap {
+    brick: u32,
+    segment: u32,
 }
 
 /// The segments near job `j` are `list[starts[j]..starts[j + 1]]`, stroke by stroke.
@@ -60,28 +67,25 @@ impl Strokes {
         let mut bounds = VoxelBox::EMPTY;
         for index in first_point..stroke.points_mm.len() {
             let Some(end) = stroke.points_mm[index] else { continue };
-            // A ball wherever the pen lands makes each segment independent of the points after it.
+            // The first point after a gap makes a ball, so no segment depends on later points.
             let start =
                 index.checked_sub(1).and_then(|before| stroke.points_mm[before]).unwrap_or(end);
-            bounds = bounds.union(&self.add_capsule(
-                &Capsule::new(start, end, stroke.radius_mm),
-                stroke.hardness,
-                grid,
-            ));
-            if self.meetings.len() > MAX_MEETINGS {
+            let capsule = Capsule::new(start, end, stroke.radius_mm);
+            bounds = bounds.union(&self.add_capsule(&capsule, stroke.hardness, grid));
+            if self.overlaps.len() > MAX_OVERLAPS {
                 return Err(InvalidEdit(format!(
                     "the stroke has too many points for its radius: by point {index} its segments \
-                     cross more than {MAX_MEETINGS} bricks in all"
+                     cross more than {MAX_OVERLAPS} bricks in all"
                 )));
             }
         }
-        self.count += 1;
+        self.stroke_count += 1;
         Ok(bounds)
     }
 
     /// Must follow the last `add`.
     pub fn sort_by_brick(&mut self) {
-        self.meetings.sort_unstable();
+        self.overlaps.sort_unstable();
     }
 
     fn add_capsule(&mut self, capsule: &Capsule, hardness: f64, grid: &Grid) -> VoxelBox {
@@ -96,24 +100,26 @@ impl Strokes {
             let centre = grid.world_mm(bricks.bounds(brick).min.map(|at| at as f64 + half_brick));
             (capsule.point_at(capsule.nearest_mm(centre)) - centre).norm() <= reach_mm
         };
-        let index = self.segments.len() as u32;
-        self.meetings.extend(bricks.touching(&bounds).filter(is_near).map(|brick| (brick, index)));
-        self.segments.push(capsule.segment(hardness, self.count, grid));
-        self.reaches.push(bounds);
+        let segment = self.segments.len() as u32;
+        let near = bricks.touching(&bounds).filter(is_near);
+        self.overlaps.extend(near.map(|brick| Overlap { brick, segment }));
+        self.segments.push(capsule.segment(hardness, self.stroke_count, grid));
+        self.segment_bounds.push(bounds);
         bounds
     }
 
-    /// Each brick that every stroke may reach, with its meetings, in rising order.
-    fn by_brick(&self) -> impl Iterator<Item = &[(u32, u32)]> {
-        let stroke = |meeting: &(u32, u32)| self.segments[meeting.1 as usize].stroke;
-        self.meetings.chunk_by(|a, b| a.0 == b.0).filter(move |meetings| {
-            self.count == 1
-                || meetings.chunk_by(|a, b| stroke(a) == stroke(b)).count() == self.count as usize
+    /// The overlaps of each brick that every stroke may reach, in rising order of brick.
+    fn by_brick(&self) -> impl Iterator<Item = &[Overlap]> {
+        let stroke = |overlap: &Overlap| self.segments[overlap.segment as usize].stroke;
+        self.overlaps.chunk_by(|a, b| a.brick == b.brick).filter(move |overlaps| {
+            self.stroke_count == 1
+                || overlaps.chunk_by(|a, b| stroke(a) == stroke(b)).count()
+                    == self.stroke_count as usize
         })
     }
 
     pub fn bricks(&self) -> impl Iterator<Item = u32> {
-        self.by_brick().map(|meetings| meetings[0].0)
+        self.by_brick().map(|overlaps| overlaps[0].brick)
     }
 
     /// Lists the segments of each of `bricks`, which are in rising order.
@@ -121,8 +127,10 @@ impl Strokes {
         let mut index = SegmentIndex { starts: vec![0], list: Vec::new() };
         let mut by_brick = self.by_brick().peekable();
         for &brick in bricks {
-            while let Some(meetings) = by_brick.next_if(|meetings| meetings[0].0 <= brick) {
-                index.list.extend(meetings.iter().filter(|it| it.0 == brick).map(|it| it.1));
+            while let Some(overlaps) = by_brick.next_if(|overlaps| overlaps[0].brick <= brick) {
+                index
+                    .list
+                    .extend(overlaps.iter().filter(|it| it.brick == brick).map(|it| it.segment));
             }
             index.starts.push(index.list.len() as u32);
         }

@@ -30,7 +30,8 @@ impl Lattice {
     /// Calls `visit` with the offset of each voxel that shares a face, and the axis across that face.
     #[inline]
     pub fn each_neighbour(&self, offset: usize, mut visit: impl FnMut(usize, usize)) {
-        let (voxel, strides) = (self.voxel(offset), self.strides());
+        let voxel = self.voxel(offset);
+        let strides = self.strides();
         for axis in 0..3 {
             if voxel[axis] > 0 {
                 visit(offset - strides[axis], axis);

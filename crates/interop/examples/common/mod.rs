@@ -49,7 +49,9 @@ pub fn texture(
 ) -> Result<glow::Texture> {
     let pixels: Vec<_> = (0..width * height).map(|at| colour(at % width, at / width)).collect();
     let pixels = PixelUnpackData::Slice(Some(bytemuck::cast_slice(&pixels)));
-    let (target, width, height) = (glow::TEXTURE_2D, width as i32, height as i32);
+    let target = glow::TEXTURE_2D;
+    let width = width as i32;
+    let height = height as i32;
     // SAFETY: there are four floats for each pixel.
     unsafe {
         let texture = gl.create_texture().map_err(Error::msg)?;

@@ -19,18 +19,19 @@ pub fn write_atomically(
     let path = path.as_ref();
     let mut out = BufWriter::with_capacity(1 << 16, stage(path).at(path)?);
     write(&mut out).at(path)?;
-    out.into_inner().map_err(|error| error.into_error()).and_then(|file| file.commit()).at(path)
+    let staged = out.into_inner().map_err(|error| error.into_error()).at(path)?;
+    staged.commit().at(path)
 }
 
 /// A temporary file that replaces `path` when it is committed.
-pub(super) fn stage(path: &Path) -> io::Result<AtomicWriteFile> {
+pub(crate) fn stage(path: &Path) -> io::Result<AtomicWriteFile> {
     let target = follow_links(path)?;
     check_replaceable(&target)?;
     AtomicWriteFile::open(target)
 }
 
-/// A rename would replace even a device, or a file that its owner has protected.
-pub(super) fn check_replaceable(target: &Path) -> io::Result<()> {
+/// Refuses a folder, a device or a write-protected file, since a rename could replace even those.
+pub(crate) fn check_replaceable(target: &Path) -> io::Result<()> {
     match fs::metadata(target) {
         Ok(old) if old.is_dir() => Err(io::Error::other("this is a folder, not a file")),
         Ok(old) if !old.is_file() => Err(io::Error::other("this is not a regular file")),
@@ -40,10 +41,11 @@ pub(super) fn check_replaceable(target: &Path) -> io::Result<()> {
 }
 
 /// The file that a write to `path` reaches, which may not exist yet.
-pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = absolute(path)?;
     for _ in 0..MAX_LINKS {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
+        let Some(folder) = path.parent() else { return Ok(path) };
+        let Some(name) = path.file_name() else { return Ok(path) };
         let folder = folder.canonicalize().map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
                 io::Error::other(format!("the folder {} does not exist", folder.display()))

@@ -1,9 +1,9 @@
 //! Gzip, read as the `gzip` program reads it and written from pieces compressed in parallel.
 
 use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
 
 use crc32fast::Hasher;
-use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::DeflateEncoder;
 
@@ -15,32 +15,60 @@ pub(super) const MAX_RATIO: u64 = 1032;
 /// The fastest level whose files are no larger than nibabel's.
 const LEVEL: u32 = 2;
 
-/// The contents of every member, each checked against its CRC. Unlike `MultiGzDecoder`, it accepts
-/// the zeros with which archives and some writers pad a file.
-pub(super) struct Members<R>(Option<GzDecoder<R>>);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Compression {
+    None,
+    Gzip,
+}
 
-impl<R: BufRead> Members<R> {
-    pub fn new(input: R) -> Self {
-        Self(Some(GzDecoder::new(input)))
+impl Compression {
+    /// Gzip if the name ends in `.gz`, in any case.
+    pub fn named_by(path: &Path) -> Self {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("gz") => Self::Gzip,
+            _ => Self::None,
+        }
     }
 }
 
-impl<R: BufRead> Read for Members<R> {
+pub(crate) fn without_gz(path: &Path) -> PathBuf {
+    match Compression::named_by(path) {
+        Compression::Gzip => path.with_extension(""),
+        Compression::None => path.to_owned(),
+    }
+}
+
+/// Reads every member of a gzip file, and checks each against its CRC. Unlike `MultiGzDecoder`, it
+/// accepts the zeros with which archives and some writers pad a file.
+pub(super) struct GzipReader<R> {
+    /// `None` after the last member.
+    member: Option<GzDecoder<R>>,
+}
+
+impl<R: BufRead> GzipReader<R> {
+    pub fn new(input: R) -> Self {
+        Self { member: Some(GzDecoder::new(input)) }
+    }
+}
+
+impl<R: BufRead> Read for GzipReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
+        while let Some(member) = &mut self.member {
             let count = member.read(buffer).map_err(explain)?;
             if count > 0 || buffer.is_empty() {
                 return Ok(count);
             }
             let has_more = skip_zeros(member.get_mut())?;
-            self.0 =
-                self.0.take().filter(|_| has_more).map(|done| GzDecoder::new(done.into_inner()));
+            let finished = self.member.take();
+            if has_more {
+                self.member = finished.map(|member| GzDecoder::new(member.into_inner()));
+            }
         }
         Ok(0)
     }
 }
 
-/// Whether anything follows the zeros.
+/// Passes over zeros, and returns whether anything follows them.
 fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let ahead = input.fill_buf()?;
@@ -63,67 +91,73 @@ fn explain(error: io::Error) -> io::Error {
     }
 }
 
-/// A stretch of a file, ready to write.
-pub(super) struct Piece {
+/// A part of a file, compressed if need be and ready to write.
+pub(crate) struct Piece {
     bytes: Vec<u8>,
-    plain_crc: Hasher,
-    plain_bytes: u64,
+    uncompressed_crc: Hasher,
+    uncompressed_size: u64,
 }
 
 impl Piece {
-    pub fn new(plain: Vec<u8>, compress: bool) -> io::Result<Self> {
-        let (mut plain_crc, plain_bytes) = (Hasher::new(), plain.len() as u64);
-        plain_crc.update(&plain);
-        if !compress || plain.is_empty() {
-            return Ok(Self { bytes: plain, plain_crc, plain_bytes });
-        }
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(LEVEL));
-        encoder.write_all(&plain)?;
-        // A flush ends on a whole byte without ending the stream, so pieces can follow each other.
-        encoder.flush()?;
-        Ok(Self { bytes: std::mem::take(encoder.get_mut()), plain_crc, plain_bytes })
+    pub fn new(uncompressed: Vec<u8>, compression: Compression) -> io::Result<Self> {
+        let uncompressed_size = uncompressed.len() as u64;
+        let mut uncompressed_crc = Hasher::new();
+        uncompressed_crc.update(&uncompressed);
+        let bytes = match compression {
+            Compression::Gzip if !uncompressed.is_empty() => deflate(&uncompressed)?,
+            _ => uncompressed,
+        };
+        Ok(Self { bytes, uncompressed_crc, uncompressed_size })
     }
 }
 
-/// Joins pieces into a plain file, or into one gzip member: many readers stop after the first.
-pub(super) struct Joiner<W> {
-    out: W,
-    compress: bool,
-    plain_crc: Hasher,
-    plain_bytes: u64,
+fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), flate2::Compression::new(LEVEL));
+    encoder.write_all(bytes)?;
+    // A flush ends on a whole byte without ending the stream, so pieces can follow each other.
+    encoder.flush()?;
+    Ok(std::mem::take(encoder.get_mut()))
 }
 
-impl<W: Write> Joiner<W> {
-    pub fn new(mut out: W, compress: bool) -> io::Result<Self> {
-        if compress {
-            // Deflate, with no name, time or system.
+/// Joins pieces into a file. A gzip file gets a single member, as many readers stop after the first.
+pub(crate) struct PieceWriter<W> {
+    out: W,
+    compression: Compression,
+    uncompressed_crc: Hasher,
+    uncompressed_size: u64,
+}
+
+impl<W: Write> PieceWriter<W> {
+    pub fn new(mut out: W, compression: Compression) -> io::Result<Self> {
+        if compression == Compression::Gzip {
+            // This header says deflate, and gives no name, time or system.
             out.write_all(&[MAGIC[0], MAGIC[1], 8, 0, 0, 0, 0, 0, 0, 255])?;
         }
-        Ok(Self { out, compress, plain_crc: Hasher::new(), plain_bytes: 0 })
+        Ok(Self { out, compression, uncompressed_crc: Hasher::new(), uncompressed_size: 0 })
     }
 
-    pub fn compresses(&self) -> bool {
-        self.compress
+    pub fn compression(&self) -> Compression {
+        self.compression
     }
 
-    pub fn push(&mut self, piece: &Piece) -> io::Result<()> {
-        self.plain_crc.combine(&piece.plain_crc);
-        self.plain_bytes += piece.plain_bytes;
+    pub fn write_piece(&mut self, piece: &Piece) -> io::Result<()> {
+        self.uncompressed_crc.combine(&piece.uncompressed_crc);
+        self.uncompressed_size += piece.uncompressed_size;
         self.out.write_all(&piece.bytes)
     }
 
-    pub fn push_plain(&mut self, plain: &[u8]) -> io::Result<()> {
-        self.push(&Piece::new(plain.to_vec(), self.compress)?)
+    pub fn write_bytes(&mut self, uncompressed: &[u8]) -> io::Result<()> {
+        self.write_piece(&Piece::new(uncompressed.to_vec(), self.compression)?)
     }
 
-    /// The output, and the CRC of what it holds uncompressed.
+    /// Returns the output, and the CRC of what it holds uncompressed.
     pub fn finish(mut self) -> io::Result<(W, Hasher)> {
-        if self.compress {
+        if self.compression == Compression::Gzip {
             const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
-            let trailer = [self.plain_crc.clone().finalize(), self.plain_bytes as u32];
             self.out.write_all(&EMPTY_LAST_BLOCK)?;
-            self.out.write_all(trailer.map(u32::to_le_bytes).as_flattened())?;
+            self.out.write_all(&self.uncompressed_crc.clone().finalize().to_le_bytes())?;
+            self.out.write_all(&(self.uncompressed_size as u32).to_le_bytes())?;
         }
-        Ok((self.out, self.plain_crc))
+        Ok((self.out, self.uncompressed_crc))
     }
 }

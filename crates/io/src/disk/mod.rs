@@ -1,10 +1,7 @@
-//! Bytes to and from files: names, compression, and saves that are never half done.
+//! What formats share: compression, blocks of voxels, and saves that are never half done.
 
 pub(crate) mod atomic;
-mod foreign;
-mod gzip;
-pub(crate) mod names;
-mod pair;
-pub(crate) mod reader;
-pub(crate) mod saved;
-pub(crate) mod writer;
+pub(crate) mod block;
+pub(crate) mod gzip;
+pub(crate) mod pair;
+pub(crate) mod stream;

@@ -1,7 +1,7 @@
 //! Replacing both halves of a pair as one.
 //!
-//! Renaming the image is the step that saves. Most saves leave the header as it is, so there is no
-//! other. A header that changes is first written whole beside its target, under a name made from the
+//! A save counts as done once the image is renamed. Most saves leave the header as it is, and need
+//! no second rename. A header that changes is first written whole beside its target, under a name made from the
 //! new image's size and time. If the program dies before renaming it, the next to open the pair
 //! finds it by that name and finishes; while the old image is in place, the name does not match.
 
@@ -13,15 +13,18 @@ use std::time::UNIX_EPOCH;
 use atomic_write_file::AtomicWriteFile;
 
 use super::atomic::follow_links;
-use super::names::Parts;
+use crate::names::ScanFiles;
 
 /// Commits a written image together with its header.
-pub(super) fn commit(image: AtomicWriteFile, parts: &Parts, bytes: &[u8]) -> io::Result<()> {
-    let header = follow_links(&parts.header)?;
+pub(crate) fn commit(
+    files: &ScanFiles,
+    image: AtomicWriteFile,
+    header_bytes: &[u8],
+) -> io::Result<()> {
+    let header = follow_links(&files.header)?;
     let old = fs::metadata(&header).ok();
-    if old.as_ref().is_some_and(|old| old.len() == bytes.len() as u64)
-        && fs::read(&header)? == bytes
-    {
+    let has_same_size = old.as_ref().is_some_and(|old| old.len() == header_bytes.len() as u64);
+    if has_same_size && fs::read(&header)? == header_bytes {
         return image.commit();
     }
     image.sync_all()?;
@@ -30,11 +33,11 @@ pub(super) fn commit(image: AtomicWriteFile, parts: &Parts, bytes: &[u8]) -> io:
     if let Some(old) = old {
         staged.set_permissions(old.permissions())?;
     }
-    staged.write_all(bytes)?;
+    staged.write_all(header_bytes)?;
     staged.commit()?;
     if let Err(error) = image.commit() {
         // The failure may have come after the rename, in syncing the folder.
-        finish_interrupted(&header, parts.voxels())?;
+        finish_interrupted_save(&header, files.voxels())?;
         let _ = fs::remove_file(&waiting);
         return Err(error);
     }
@@ -42,14 +45,18 @@ pub(super) fn commit(image: AtomicWriteFile, parts: &Parts, bytes: &[u8]) -> io:
 }
 
 /// Finishes a save of this pair that was cut off between its two renames, if there was one.
-pub(super) fn finish_interrupted(header: &Path, image: &Path) -> io::Result<()> {
-    let (Ok(header), Ok(image)) = (follow_links(header), fs::metadata(image)) else {
-        return Ok(());
-    };
+pub(crate) fn finish_interrupted_save(header: &Path, image: &Path) -> io::Result<()> {
+    let Ok(header) = follow_links(header) else { return Ok(()) };
+    let Ok(image) = fs::metadata(image) else { return Ok(()) };
     let waiting = waiting_header(&header, &image)?;
-    if waiting.exists() { fs::rename(waiting, header) } else { Ok(()) }
+    if !waiting.exists() {
+        return Ok(());
+    }
+    log::info!("finishing an interrupted save of {}", header.display());
+    fs::rename(waiting, header)
 }
 
+/// Where a new header waits until this image is in place.
 fn waiting_header(header: &Path, image: &Metadata) -> io::Result<PathBuf> {
     let time = image.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
     Ok(header.with_added_extension(format!("{:x}-{:x}.new", image.len(), time.as_nanos())))
@@ -70,10 +77,10 @@ mod tests {
         let waiting = waiting_header(&header, &fs::metadata(&staged).unwrap()).unwrap();
         fs::write(&waiting, "new header").unwrap();
 
-        finish_interrupted(&header, &image).unwrap();
+        finish_interrupted_save(&header, &image).unwrap();
         assert_eq!(fs::read_to_string(&header).unwrap(), "old header");
         fs::rename(staged, &image).unwrap();
-        finish_interrupted(&header, &image).unwrap();
+        finish_interrupted_save(&header, &image).unwrap();
         assert_eq!(fs::read_to_string(&header).unwrap(), "new header");
         assert!(!waiting.exists());
     }

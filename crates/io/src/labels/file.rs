@@ -1,38 +1,45 @@
-use std::io;
+//! The files that label layers are loaded from and saved to.
+
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rayon::prelude::*;
 use voxcarve_volume::{Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, with_texels};
 
 use super::axis_order::AxisOrder;
-use super::spelling::{patched, read_labels};
-use crate::disk::writer::{self, Edited};
+use super::values::{patched_frame, read_labels};
 use crate::error::{At, Cause, Result};
-use crate::{Header, NiftiFile, Saved};
+use crate::saving::{self, EditedFrames, Originals};
+use crate::{Header, Saved, Scan};
 
 /// The file behind a label layer. The layer is always 16-bit and in the scan's voxel order; the file
 /// keeps its own type, order, header and extensions.
 #[derive(Clone, Debug)]
-pub struct LabelFile(Source);
+pub struct LabelFile(Origin);
 
 #[derive(Clone, Debug)]
-enum Source {
-    New { scan: Box<Header> },
-    Opened { file: NiftiFile, scan: Box<Grid>, order: AxisOrder },
+enum Origin {
+    New { scan_header: Header },
+    Opened { file: Scan, scan_grid: Grid, order: AxisOrder },
 }
 
 impl LabelFile {
     /// For a new layer, which is saved with the scan's geometry and none of its text.
     pub fn new(scan: &Header) -> Self {
-        Self(Source::New { scan: scan.without_text().into() })
+        Self(Origin::New { scan_header: scan.without_text() })
     }
 
     /// The header that it was opened with or, if it is new, the scan's without its text.
     pub fn header(&self) -> &Header {
         match &self.0 {
-            Source::New { scan } => scan,
-            Source::Opened { file, .. } => file.header(),
+            Origin::New { scan_header } => scan_header,
+            Origin::Opened { file, .. } => file.header(),
         }
+    }
+
+    /// The names that the file itself gives to its labels, up to the first malformed one.
+    pub fn names(&self) -> BTreeMap<u16, String> {
+        self.header().label_names()
     }
 
     /// Reads the labels of a scan, in the scan's voxel order.
@@ -41,35 +48,35 @@ impl LabelFile {
         scan: &Grid,
         progress: &Progress,
     ) -> Result<(Self, Vec<u16>)> {
-        Self::on_grid(NiftiFile::open(&path, progress)?, *scan).at(path.as_ref())
+        Self::on_grid(Scan::open(&path, progress)?, *scan).at(path.as_ref())
     }
 
     /// Reads labels on their own grid.
     pub fn open_alone(path: impl AsRef<Path>, progress: &Progress) -> Result<(Self, Vec<u16>)> {
-        let file = NiftiFile::open(&path, progress)?;
+        let file = Scan::open(&path, progress)?;
         Self::on_grid(file.clone(), *file.grid()).at(path.as_ref())
     }
 
-    fn on_grid(file: NiftiFile, scan: Grid) -> Result<(Self, Vec<u16>), Cause> {
+    fn on_grid(file: Scan, scan: Grid) -> Result<(Self, Vec<u16>), Cause> {
         let other_grid = || Cause::OtherGrid { labels: (*file.grid()).into(), scan: scan.into() };
         let order = AxisOrder::between(file.grid(), &scan).ok_or_else(other_grid)?;
-        let labels = order.to_target(&read_labels(&file)?);
-        Ok((Self(Source::Opened { file, scan: scan.into(), order }), labels))
+        let labels = order.to_scan_order(&read_labels(&file)?);
+        Ok((Self(Origin::Opened { file, scan_grid: scan, order }), labels))
     }
 
     /// The grid of the layer.
     pub fn grid(&self) -> &Grid {
         match &self.0 {
-            Source::New { scan } => scan.grid(),
-            Source::Opened { scan, .. } => scan,
+            Origin::New { scan_header } => scan_header.grid(),
+            Origin::Opened { scan_grid, .. } => scan_grid,
         }
     }
 
     /// The files that were opened; `None` for a new layer.
     pub fn on_disk(&self) -> Option<&Saved> {
         match &self.0 {
-            Source::New { .. } => None,
-            Source::Opened { file, .. } => file.on_disk(),
+            Origin::New { .. } => None,
+            Origin::Opened { file, .. } => file.on_disk(),
         }
     }
 
@@ -77,7 +84,7 @@ impl LabelFile {
     #[must_use]
     pub fn without_header_text(&self) -> Self {
         let mut cleared = self.clone();
-        if let Source::Opened { file, .. } = &mut cleared.0 {
+        if let Origin::Opened { file, .. } = &mut cleared.0 {
             *file = file.without_header_text();
         }
         cleared
@@ -94,37 +101,37 @@ impl LabelFile {
         let path = path.as_ref();
         let labels = match layer.texels() {
             Texels::Bits16(labels) if layer.grid().dims() == self.grid().dims() => labels,
-            _ => return Err(Cause::ForeignFrame(0)).at(path),
+            _ => return Err(Cause::MismatchedFrame(0)).at(path),
         };
         let (header, texels) = match &self.0 {
-            Source::New { scan } => {
-                let (voxel_type, texels) = narrowest(labels).at(path)?;
-                (scan.for_labels(voxel_type), texels)
+            Origin::New { scan_header } => {
+                let (voxel_type, texels) = in_narrowest_type(labels).at(path)?;
+                (scan_header.for_labels(voxel_type), texels)
             }
-            Source::Opened { file, order, .. } => {
-                let labels = order.to_source(labels);
-                if let Some(frame) = patched(file, &labels) {
+            Origin::Opened { file, order, .. } => {
+                let labels = order.to_file_order(labels);
+                if let Some(frame) = patched_frame(file, &labels) {
                     return file.save(path, &[(0, frame)], progress);
                 }
-                let (voxel_type, texels) = narrowest(&labels).at(path)?;
+                let (voxel_type, texels) = in_narrowest_type(&labels).at(path)?;
                 (file.header().retyped(voxel_type), texels)
             }
         };
-        let frame = header.volume(texels);
-        let edited = Edited::new(&header, [(0, &frame)]).at(path)?;
-        writer::save(path, &header, io::repeat(0), &edited, progress)
+        let frame = header.layout().volume(texels);
+        let edited = EditedFrames::new(header.layout(), [(0, &frame)]).at(path)?;
+        saving::save(path, &header, Originals::NotNeeded, edited, progress)
     }
 }
 
-impl NiftiFile {
-    /// A new file of a label layer, with the scan's geometry. Panics if the layer has fewer voxels.
+impl Scan {
+    /// A new scan of a label layer, with the scan's geometry. Panics if the layer has fewer voxels.
     pub fn from_labels(scan: &Header, layer: &Volume) -> Result<Self, OutOfMemory> {
         let labels: Vec<u16> = layer_labels(layer).collect();
-        let (voxel_type, texels) = narrowest(&labels)?;
+        let (voxel_type, texels) = in_narrowest_type(&labels)?;
         Ok(Self::from_texels(scan.for_labels(voxel_type), &texels))
     }
 
-    /// A new uint8 file with the scan's geometry, 1 where the layer has `label` and 0 elsewhere.
+    /// A new uint8 scan with the scan's geometry, 1 where the layer has `label` and 0 elsewhere.
     /// Panics if the layer has fewer voxels.
     pub fn mask(scan: &Header, layer: &Volume, label: u16) -> Self {
         let mask = layer_labels(layer).map(|own| u8::from(own == label)).collect();
@@ -136,12 +143,14 @@ fn layer_labels(layer: &Volume) -> impl ParallelIterator<Item = u16> {
     (0..layer.texels().len()).into_par_iter().map(|at| layer.texels().bits(at) as u16)
 }
 
-fn narrowest(labels: &[u16]) -> Result<(VoxelType, Texels), OutOfMemory> {
+/// The labels as uint8 if they all fit, and otherwise as uint16.
+fn in_narrowest_type(labels: &[u16]) -> Result<(VoxelType, Texels), OutOfMemory> {
     let fit_bytes = labels.par_iter().all(|&label| label <= u8::MAX.into());
     let voxel_type = if fit_bytes { VoxelType::U8 } else { VoxelType::U16 };
     let mut texels = Texels::try_zeroed(voxel_type.encoding(), labels.len())?;
-    with_texels!(&mut texels, texels => texels.par_iter_mut().zip(labels).for_each(|(texel, &label)| {
-        *texel = Texel::from_bits(label.into());
-    }));
+    with_texels!(&mut texels, texels => {
+        let pairs = texels.par_iter_mut().zip(labels);
+        pairs.for_each(|(texel, &label)| *texel = Texel::from_bits(label.into()));
+    });
     Ok((voxel_type, texels))
 }

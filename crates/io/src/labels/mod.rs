@@ -1,14 +1,9 @@
-//! Label files, the tables that name their labels, and measurements of them.
+//! Label files and the tables that name their labels.
 
 mod axis_order;
-mod csv;
-mod embedded;
 mod file;
-mod spelling;
-mod stats;
 mod table;
+mod values;
 
-pub use self::csv::label_stats_csv;
 pub use self::file::LabelFile;
-pub use self::stats::{LabelStats, label_stats};
 pub use self::table::{LabelStyle, LabelTable, LabelTableError};

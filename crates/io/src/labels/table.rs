@@ -78,7 +78,7 @@ impl LabelTable {
             let error = |problem| LabelTableError { line, problem };
             let (label, style) = parse_line(text).map_err(error)?;
             if labels.insert(label, style.clone()).is_some_and(|earlier| earlier != style) {
-                return Err(error(format!("label {label} was already described otherwise")));
+                return Err(error(format!("label {label} was already described differently")));
             }
         }
         labels.remove(&0);
@@ -105,16 +105,18 @@ impl LabelTable {
 fn parse_line(mut rest: &str) -> Result<(u16, LabelStyle), String> {
     const CHANNEL: &str = "a whole number from 0 to 255";
     let rest = &mut rest;
-    let label = number(rest, "the label", "a whole number from 0 to 65535", |_| true)?;
+    let label = take_number(rest, "the label", "a whole number from 0 to 65535", |_| true)?;
     let mut rgb = [0; 3];
     for (channel, name) in rgb.iter_mut().zip(["red", "green", "blue"]) {
-        *channel = number(rest, name, CHANNEL, |_| true)?;
+        *channel = take_number(rest, name, CHANNEL, |_| true)?;
     }
-    let opacity =
-        number(rest, "the opacity", "a number from 0 to 1", |it| (0.0..=1.0).contains(it))?;
+    let opacity = take_number(rest, "the opacity", "a number from 0 to 1", |opacity| {
+        (0.0..=1.0).contains(opacity)
+    })?;
     let mut flag =
-        |name| number(rest, name, "0 or 1", |&flag: &u8| flag <= 1).map(|flag| flag == 1);
-    let (visible, mesh_visible) = (flag("the visibility")?, flag("the mesh visibility")?);
+        |name| take_number(rest, name, "0 or 1", |&flag: &u8| flag <= 1).map(|flag| flag == 1);
+    let visible = flag("the visibility")?;
+    let mesh_visible = flag("the mesh visibility")?;
     let name = match rest.strip_prefix('"') {
         Some(quoted) => quoted.rsplit_once('"').ok_or("the name has no closing quote")?.0,
         None => rest.trim_matches(['“', '”']),
@@ -125,8 +127,8 @@ fn parse_line(mut rest: &str) -> Result<(u16, LabelStyle), String> {
     Ok((label, LabelStyle { name: name.to_owned(), rgb, opacity, visible, mesh_visible }))
 }
 
-/// Takes the next word off a line.
-fn number<T: FromStr>(
+/// Takes the next word off a line, and parses it.
+fn take_number<T: FromStr>(
     rest: &mut &str,
     name: &str,
     wanted: &str,
@@ -189,8 +191,8 @@ mod tests {
 
     #[test]
     fn a_name_cannot_add_a_label() {
-        let sly = LabelStyle::new("a\"\n2 0 0 0 1 1 1 \"b", [1; 3]);
-        let text = LabelTable { labels: [(1, sly)].into() }.to_itk_snap();
+        let injected = LabelStyle::new("a\"\n2 0 0 0 1 1 1 \"b", [1; 3]);
+        let text = LabelTable { labels: [(1, injected)].into() }.to_itk_snap();
         assert_eq!(LabelTable::parse(&text).unwrap().labels.len(), 1);
     }
 }

@@ -24,7 +24,8 @@ def apply(
 
     `array[i, j, k]` lies at `affine @ [i, j, k, 1]` millimetres, as in nibabel. Further axes are
     frames, which each edit must then choose with its "frames" key. The recipe speaks of the values
-    `slope * array + intercept`.
+    `slope * array + intercept`. Labels that it paints serve its later edits and are then dropped;
+    `apply_with_labels` returns them.
 
     >>> ramp = np.arange(4, dtype=np.int16).reshape(4, 1, 1)
     >>> cut = {"where": {"range": {"min": 2}}, "do": {"set": -1}}
@@ -82,7 +83,8 @@ def _run(
     if array.dtype.kind not in "iufc":
         raise TypeError(f"{array.dtype.name} voxels cannot be edited")
     nx, ny, nz = (*array.shape, 1)[:3]
-    rows, text = affine_rows(affine), json_text(recipe, "recipe")
+    rows = affine_rows(affine)
+    text = json_text(recipe, "recipe")
     # Permuting the affine instead would change the order of sums and ties, and so the result.
     voxels = np.array(array, order="F")
     _native.apply(

@@ -5,16 +5,18 @@ use voxcarve_raycast::{ClipPlane, CropBox, StandardView};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::Vector3;
 
+use crate::scan::OpenScan;
 use crate::ui::widgets;
-use crate::views::handles::{extent_along, point_and_normal};
-use crate::workspace::Workspace;
+use crate::view_space::planes::{extent_along, point_and_normal};
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    let canvas = &mut workspace.canvas;
-    let (view, grid) = (&mut canvas.view, canvas.document.grid());
+pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
+    let canvas = &mut scan.canvas;
+    let view = &mut canvas.view;
+    let grid = canvas.document.grid();
     let facing = view.camera.axes()[2];
     ui.horizontal(|ui| {
-        let (mut clips, mut crops) = (view.clip.is_some(), view.crop.is_some());
+        let mut clips = view.clip.is_some();
+        let mut crops = view.crop.is_some();
         let tip = "Hides one side of a plane through the crosshair. No voxel changes.";
         if ui.checkbox(&mut clips, "Plane").on_hover_text(tip).changed() {
             let crosshair = canvas.slices.crosshair_mm();
@@ -25,7 +27,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
             view.crop = crops.then(|| CropBox::around(grid));
         }
         if clips || crops {
-            ui.checkbox(&mut workspace.shows_handles, "Handles")
+            ui.checkbox(&mut scan.layout.shows_handles, "Handles")
                 .on_hover_text("Drag them in the 3D view");
         }
     });

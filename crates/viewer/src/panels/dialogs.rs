@@ -1,78 +1,86 @@
 //! The dialogs that menus open.
 
 use egui::{Key, Ui};
+use voxcarve_stats::LabelStats;
 
-use super::exports::CropExport;
+use super::crop::CropExport;
+use super::response::DialogResponse;
 use super::screenshot::Screenshot;
-use super::{Toolbox, header_text, help, measurements};
+use super::{header_text, help, measurements};
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::settings::Settings;
+use crate::tools::Toolbox;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 pub(crate) enum Dialog {
     Help,
     Preferences,
-    Screenshot(Screenshot),
+    Screenshot(Box<Screenshot>),
     Crop(CropExport),
     HeaderText,
-    Measurements(Vec<voxcarve_io::LabelStats>),
+    Measurements(Vec<LabelStats>),
 }
 
 impl Dialog {
-    pub fn screenshot(workspace: &Workspace) -> Self {
-        Self::Screenshot(Screenshot::new(workspace))
+    pub fn screenshot(scan: &OpenScan) -> Self {
+        Self::Screenshot(Box::new(Screenshot::new(scan)))
     }
 
-    /// Returns whether it stays open.
-    pub(super) fn show(
+    pub fn crop(scan: &OpenScan) -> Self {
+        Self::Crop(CropExport::new(scan))
+    }
+
+    pub fn show(
         &mut self,
         ctx: &egui::Context,
         toolbox: &Toolbox,
-        workspace: &mut Workspace,
-    ) -> bool {
-        let closed = widgets::take_key(ctx, Key::Escape);
-        let close_button = |ui: &mut Ui| {
-            widgets::dialog_buttons(ui, |ui| widgets::primary_button(ui, "Close").clicked())
-        };
-        let done = match self {
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> DialogResponse {
+        let escaped = widgets::take_key(ctx, Key::Escape);
+        let mut response = match self {
             Self::Help => widgets::modal(ctx, "Keys and mouse", 720.0, |ui| {
                 help::show(ui, toolbox);
-                close_button(ui) || widgets::take_key(ctx, Key::F1)
+                DialogResponse::closing_if(close_button(ui) || widgets::take_key(ctx, Key::F1))
             }),
-            Self::Preferences => {
-                let done = widgets::modal(ctx, "Preferences", 360.0, |ui| {
-                    preferences(ui, workspace);
-                    close_button(ui)
-                });
-                // Only now, since a budget that is half typed would drop steps for good.
-                if done || closed {
-                    let budget = workspace.settings.history_budget();
-                    workspace
-                        .attempt(|workspace| workspace.canvas.document.set_history_budget(budget));
-                    workspace.save_settings();
-                }
-                done
-            }
-            Self::Crop(crop) => {
-                widgets::modal(ctx, "Export a cropped copy", 380.0, |ui| crop.show(ui, workspace))
-            }
-            Self::HeaderText => {
-                widgets::modal(ctx, "Header text", 560.0, |ui| header_text::show(ui, workspace))
-            }
+            Self::Preferences => widgets::modal(ctx, "Preferences", 360.0, |ui| {
+                preferences(ui, &mut services.settings);
+                DialogResponse::closing_if(close_button(ui))
+            }),
+            Self::Crop(crop) => widgets::modal(ctx, "Export a cropped copy", 380.0, |ui| {
+                crop.show(ui, scan, &mut services.notices)
+            }),
+            Self::HeaderText => widgets::modal(ctx, "Header text", 560.0, |ui| {
+                let document = &mut scan.canvas.document;
+                DialogResponse::closing_if(header_text::show(ui, document, &mut services.notices))
+            }),
             Self::Measurements(rows) => {
                 widgets::modal(ctx, "Measurements", measurements::WIDTH, |ui| {
-                    measurements::show(ui, rows, workspace)
+                    measurements::show(ui, rows, scan)
                 })
             }
-            Self::Screenshot(screenshot) => {
-                widgets::modal(ctx, "Screenshot", 360.0, |ui| screenshot.show(ui, workspace))
-            }
+            Self::Screenshot(screenshot) => widgets::modal(ctx, "Screenshot", 360.0, |ui| {
+                let response = screenshot.show(ui, scan, services);
+                services.notices.report(response).unwrap_or(DialogResponse::closing_if(true))
+            }),
         };
-        !(done || closed)
+        response.closes |= escaped;
+        // A budget takes effect only now, since one that is half typed would drop steps for good.
+        if response.closes && matches!(self, Self::Preferences) {
+            let budget = services.settings.history_budget();
+            services.notices.report(scan.canvas.document.set_history_budget(budget));
+            services.save_settings();
+        }
+        response
     }
 }
 
-fn preferences(ui: &mut Ui, workspace: &mut Workspace) {
-    let settings = &mut workspace.settings;
+fn close_button(ui: &mut Ui) -> bool {
+    widgets::dialog_buttons(ui, |ui| widgets::primary_button(ui, "Close").clicked())
+}
+
+fn preferences(ui: &mut Ui, settings: &mut Settings) {
     widgets::row(ui, "Text size", "The size of all text and controls", |ui| {
         let sizes = [(0.85, "85 %"), (1.0, "100 %"), (1.25, "125 %"), (1.5, "150 %")];
         if widgets::segments(ui, &mut settings.interface_scale, &sizes) {

@@ -2,16 +2,18 @@
 
 use egui::{Align, Layout, Slider, Ui};
 
+use crate::scan::OpenScan;
+use crate::services::Notices;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    let document = &workspace.canvas.document;
-    let (mut frame, last) = (document.frame(), document.file().frame_count() - 1);
+pub fn show(ui: &mut Ui, scan: &mut OpenScan, notices: &mut Notices) {
+    let document = &scan.canvas.document;
+    let mut frame = document.frame();
+    let last = document.frame_count() - 1;
     ui.horizontal(|ui| {
         let label = ui.weak("Frame").on_hover_text("Counted from 0. The , and . keys step.");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.checkbox(&mut workspace.edits_all_frames, "Edit all frames")
+            ui.checkbox(&mut scan.scope.all_frames, "Edit all frames")
                 .on_hover_text("Otherwise an edit changes only the frame that is shown");
             ui.add_space(8.0);
             ui.weak(format!("{} frames", last + 1));
@@ -21,7 +23,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
                     .smart_aim(false)
                     .custom_parser(widgets::finite);
                 if ui.label_inputs_by(label.id, |ui| ui.add(slider)).changed() {
-                    workspace.attempt(|workspace| workspace.show_frame(frame));
+                    notices.report(scan.show_frame(frame));
                 }
             });
         });

@@ -1,10 +1,12 @@
 //! The text in a header, which can name a person, and the offer to clear it.
 
 use egui::{Label, RichText, ScrollArea, Ui};
+use voxcarve_document::Document;
+use voxcarve_edit::Layer;
 use voxcarve_io::Header;
 
+use crate::services::Notices;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 /// Each field or extension that holds something, with what it holds.
 fn contents(header: &Header) -> Vec<(String, String)> {
@@ -17,10 +19,9 @@ fn contents(header: &Header) -> Vec<(String, String)> {
 }
 
 /// Returns whether the dialog is done with.
-pub fn show(ui: &mut Ui, workspace: &mut Workspace) -> bool {
-    let document = &mut workspace.canvas.document;
-    let mut found = contents(document.file().header());
-    let of_labels = document.label_file().map(|file| contents(file.header())).unwrap_or_default();
+pub fn show(ui: &mut Ui, document: &mut Document, notices: &mut Notices) -> bool {
+    let mut found = document.header(Layer::Scan).map(contents).unwrap_or_default();
+    let of_labels = document.header(Layer::Labels).map(contents).unwrap_or_default();
     found.extend(of_labels.into_iter().map(|(place, text)| (format!("labels: {place}"), text)));
     if found.is_empty() {
         ui.label("The header holds no text and no extensions.");
@@ -40,9 +41,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) -> bool {
         let clears = widgets::primary_button(ui, "Clear them").clicked();
         if clears {
             document.clear_header_text();
-            workspace
-                .notices
-                .info("The header's text is cleared. Save to write the scan without it.");
+            notices.info("The header's text is cleared. Save to write the scan without it.");
         }
         clears | ui.button("Keep them").clicked()
     })

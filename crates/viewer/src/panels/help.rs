@@ -2,8 +2,8 @@
 
 use egui::{Grid, RichText, ScrollArea, Ui};
 
-use super::Toolbox;
 use crate::bindings::{KEYS, POINTER};
+use crate::tools::Toolbox;
 use crate::ui::theme;
 
 pub fn show(ui: &mut Ui, toolbox: &Toolbox) {
@@ -26,7 +26,8 @@ pub fn show(ui: &mut Ui, toolbox: &Toolbox) {
         let commands = KEYS.iter().map(|binding| {
             (binding.shortcuts().collect::<Vec<_>>().join(", "), binding.name.trim_end_matches('…'))
         });
-        let (tools, commands): (Vec<_>, Vec<_>) = (tools.collect(), commands.collect());
+        let tools: Vec<_> = tools.collect();
+        let commands: Vec<_> = commands.collect();
         let (first, second) = commands.split_at(commands.len().div_ceil(2));
         ui.horizontal_top(|ui| {
             for (index, column) in [&tools, first, second].into_iter().enumerate() {

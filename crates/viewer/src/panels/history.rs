@@ -3,27 +3,41 @@
 use egui::{Button, RichText, ScrollArea, Ui, vec2};
 
 use crate::bindings::Command;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Notices;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct HistoryList {
     /// The step that was last scrolled into sight, counted from the opening of the file.
-    followed: usize,
-    /// The count of voxels that differ from the opened file, and the revision that it is of.
-    differing: Option<(u64, u64)>,
+    scrolled_to: usize,
+    differences: Option<Differences>,
+}
+
+/// How many voxels differed from the opened file, at one revision of the document.
+#[derive(Clone, Copy)]
+struct Differences {
+    voxels: u64,
+    revision: u64,
 }
 
 impl HistoryList {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        self.differences(ui, workspace);
-        let document = &workspace.canvas.document;
-        let (steps, done, dropped) =
-            (document.history(), document.steps_done(), document.dropped_steps());
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        notices: &mut Notices,
+    ) -> Option<Request> {
+        let request = self.differences(ui, scan, notices);
+        let history = scan.canvas.document.history();
+        let steps = history.steps();
+        let done = history.steps_done();
+        let dropped = history.dropped_steps();
         let row_height = ui.spacing().interact_size.y;
         let height = (ui.clip_rect().bottom() - ui.cursor().top() - 14.0).max(4.0 * row_height);
         let mut area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        if std::mem::replace(&mut self.followed, done + dropped) != done + dropped {
+        if std::mem::replace(&mut self.scrolled_to, done + dropped) != done + dropped {
             area = area.vertical_scroll_offset(((done + 2) as f32 * row_height - height).max(0.0));
         }
         let mut clicked = None;
@@ -31,6 +45,7 @@ impl HistoryList {
         area.auto_shrink([false, true]).show_rows(ui, row_height, steps.len() + 1, |ui, rows| {
             for row in rows {
                 let (name, voxels) = match row.checked_sub(1).map(|step| &steps[step]) {
+                    Some(step) if !step.changes_voxels() => (step.name.clone(), String::new()),
                     Some(step) => (step.name.clone(), widgets::count(step.changed)),
                     None if dropped == 0 => ("As opened".to_owned(), String::new()),
                     None => (format!("After {dropped} older steps"), String::new()),
@@ -45,37 +60,37 @@ impl HistoryList {
                 clicked = clicked.or(ui.add(button).on_hover_text(tip).clicked().then_some(row));
             }
         });
-        if let Some(steps_done) = clicked {
-            workspace.attempt(|workspace| {
-                workspace.cancel_preview()?;
-                workspace.canvas.go_to_step(steps_done)
-            });
+        if let Some(steps_done) = clicked
+            && notices.report(scan.cancel_preview()).is_some()
+        {
+            notices.report(scan.canvas.document.go_to_step(steps_done));
         }
+        request
     }
 
-    fn differences(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let mut on = workspace.canvas.highlights_differences();
-        ui.horizontal(|ui| {
-            let checkbox = ui.checkbox(&mut on, Command::Differences.binding().name);
-            if checkbox.on_hover_text("Mark what differs from the opened file (D)").changed() {
-                workspace.command(Command::Differences);
-            }
-            let canvas = &mut workspace.canvas;
-            let revision = canvas.revision();
-            let stale = self.differing.is_none_or(|(_, of)| of != revision);
-            if on
-                && stale
-                && canvas.document.attached().is_some()
-                && !canvas.document.in_transaction()
-            {
-                let count =
-                    canvas.document.editor().and_then(|editor| Ok(editor.changed_since_open()?));
-                self.differing = Some((workspace.notices.report(count).unwrap_or(0), revision));
-            }
-            if let Some((count, _)) = self.differing.filter(|_| on) {
-                let text = RichText::new(format!("{} voxels", widgets::count(count)));
+    fn differences(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        notices: &mut Notices,
+    ) -> Option<Request> {
+        let mut is_on = scan.canvas.highlights_differences();
+        let document = &mut scan.canvas.document;
+        let revision = document.revision();
+        let is_stale = self.differences.is_none_or(|counted| counted.revision != revision);
+        if is_on && is_stale && !document.in_transaction() {
+            let voxels = notices.report(document.changed_since_open()).unwrap_or(0);
+            self.differences = Some(Differences { voxels, revision });
+        }
+        let counted = self.differences.filter(|_| is_on);
+        let row = ui.horizontal(|ui| {
+            let checkbox = ui.checkbox(&mut is_on, Command::Differences.binding().name);
+            if let Some(counted) = counted {
+                let text = RichText::new(format!("{} voxels", widgets::count(counted.voxels)));
                 ui.add(egui::Label::new(text.small().weak()).truncate());
             }
+            checkbox.on_hover_text("Mark what differs from the opened file (D)").changed()
         });
+        row.inner.then_some(Request::Command(Command::Differences))
     }
 }

@@ -4,9 +4,12 @@ use anyhow::Result;
 use egui::{Button, ScrollArea, TextEdit, Ui, vec2};
 use voxcarve_raycast::{Mode, TransferFunction};
 
-use super::measurements;
-use crate::ui::{label_picker, widgets};
-use crate::workspace::Workspace;
+use crate::label_picker;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::tasks::{self, EraseLabel, FindLabel, LoadLabels, MeasureLabels};
+use crate::ui::widgets;
 
 /// A longer list scrolls, and can be searched.
 const ROWS_SHOWN: usize = 10;
@@ -15,44 +18,67 @@ const ROWS_SHOWN: usize = 10;
 pub struct LabelPanel {
     search: String,
     /// The label that was last scrolled into sight.
-    followed: u16,
+    scrolled_to: u16,
     /// The 3D view's transfer function, while the scan is hidden.
-    put_aside: Option<TransferFunction>,
+    hidden_transfer: Option<TransferFunction>,
 }
 
 impl LabelPanel {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
+        let from_buttons = self.buttons(ui, scan, services);
+        let from_list = self.list(ui, scan, services);
+        ui.separator();
+        services.notices.report(style_controls(ui, scan));
+        let from_actions = actions(ui, scan, services);
+        ui.separator();
+        self.display(ui, scan);
+        ui.separator();
+        let measure = Button::new("Measure all labels…");
+        let measures = ui.add_enabled(scan.canvas.document.has_labels(), measure).clicked();
+        let from_measure = measures.then(|| Request::start(MeasureLabels::default()));
+        from_buttons.or(from_list).or(from_actions).or(from_measure)
+    }
+
+    fn buttons(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
+        let mut request = None;
         ui.horizontal(|ui| {
             if ui.button("New label").clicked() {
                 self.search.clear();
-                workspace.attempt(Workspace::new_label);
+                services.notices.report(scan.subject.new_label(&mut scan.canvas.document));
             }
             if ui.button("Load…").on_hover_text("A label file on this scan's grid").clicked() {
-                workspace.choose_labels();
+                request = Some(Request::start(LoadLabels::choose(&mut services.dialogs)));
             }
             ui.menu_button("Names", |ui| {
                 if ui.button("Import ITK-SNAP descriptions…").clicked() {
-                    workspace.import_label_names();
+                    request = Some(Request::start(tasks::import_label_names()));
                 }
                 if ui.button("Export ITK-SNAP descriptions…").clicked() {
-                    workspace.export_label_names();
+                    request = Some(Request::start(tasks::export_label_names(scan)));
                 }
             });
         });
-        self.list(ui, workspace);
-        ui.separator();
-        workspace.attempt(|workspace| active_label(ui, workspace));
-        ui.separator();
-        self.display(ui, workspace);
-        ui.separator();
-        let exists = workspace.canvas.document.label_file().is_some();
-        if ui.add_enabled(exists, Button::new("Measure all labels…")).clicked() {
-            measurements::open(workspace);
-        }
+        request
     }
 
-    fn list(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let (labels, active) = (&workspace.labels, workspace.labels.active());
+    fn list(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
+        let labels = scan.canvas.document.label_names();
+        let active = scan.subject.active_label();
         let mut rows: Vec<u16> = labels.listed().map(|(label, _)| label).collect();
         if rows.len() > ROWS_SHOWN {
             let field = TextEdit::singleline(&mut self.search).hint_text("Search");
@@ -65,51 +91,60 @@ impl LabelPanel {
         let row_height = ui.spacing().interact_size.y;
         let height = row_height * ROWS_SHOWN as f32;
         let mut area = ScrollArea::vertical().max_height(height).auto_shrink([false, true]);
-        if std::mem::replace(&mut self.followed, active) != active
+        if std::mem::replace(&mut self.scrolled_to, active) != active
             && let Ok(row) = rows.binary_search(&active)
         {
             area = area.vertical_scroll_offset((row as f32 * row_height - height / 2.0).max(0.0));
         }
+        let mut request = None;
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing = vec2(2.0, 0.0);
             area.show_rows(ui, row_height, rows.len(), |ui, shown| {
                 for &label in &rows[shown] {
-                    ui.horizontal(|ui| self.row(ui, label, workspace));
+                    let from_row = ui.horizontal(|ui| self.row(ui, label, scan, services)).inner;
+                    request = request.take().or(from_row);
                 }
             });
         });
+        request
     }
 
-    fn row(&mut self, ui: &mut Ui, label: u16, workspace: &mut Workspace) {
-        let (mut style, title) = (workspace.labels.style(label), workspace.labels.title(label));
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        label: u16,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
+        let mut style = scan.canvas.document.label_names().style(label);
+        let title = scan.canvas.document.label_names().title(label);
         let shows = ui.add(egui::Checkbox::without_text(&mut style.visible));
         if shows.accessible_name(format!("Show {title}")).on_hover_text("Show or hide").changed() {
-            workspace.attempt(|workspace| workspace.restyle_label(label, style));
+            services.notices.report(scan.canvas.document.restyle_label(label, style));
         }
-        let entry = label_picker::entry(ui, &workspace.labels, label);
-        let button = Button::selectable(label == workspace.labels.active(), entry).right_text("");
+        let entry = label_picker::entry(ui, scan.canvas.document.label_names(), label);
+        let button = Button::selectable(label == scan.subject.active_label(), entry).right_text("");
         let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
         let response = ui.add(button.truncate().min_size(size)).accessible_name(title);
         if response.clicked() {
-            self.followed = label;
-            workspace.choose_label(label);
+            self.scrolled_to = label;
+            scan.subject.choose_label(label, &mut scan.canvas.document);
         }
-        if response.double_clicked() {
-            workspace.attempt(Workspace::find_label);
-        }
+        if response.double_clicked() { find_label(scan, services) } else { None }
     }
 
-    fn display(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let active = workspace.labels.active();
+    fn display(&mut self, ui: &mut Ui, scan: &mut OpenScan) {
+        let active = scan.subject.active_label();
         widgets::row(ui, "Show", "Which labels are drawn", |ui| {
             if ui.button("All").clicked() {
-                workspace.show_labels(|_| true);
+                scan.canvas.document.show_labels(|_| true);
             }
             if ui.button("Only this one").clicked() {
-                workspace.show_labels(|label| label == active);
+                scan.canvas.document.show_labels(|label| label == active);
             }
         });
-        let (style, view) = (&mut workspace.canvas.slice_style, &mut workspace.canvas.view);
+        let style = &mut scan.canvas.slice_style;
+        let view = &mut scan.canvas.view;
         widgets::row(ui, "On slices", "How labels are drawn on slices", |ui| {
             ui.checkbox(&mut style.fills_labels, "Filled");
             ui.checkbox(&mut style.outlines_labels, "Outline");
@@ -124,23 +159,26 @@ impl LabelPanel {
             style.label_opacity = opacity as f32;
         }
         // A preset that is chosen meanwhile brings the scan back by itself.
-        self.put_aside.take_if(|_| view.transfer.points.iter().any(|point| point.opacity > 0.0));
-        let mut hidden = self.put_aside.is_some();
+        self.hidden_transfer
+            .take_if(|_| view.transfer.points.iter().any(|point| point.opacity > 0.0));
+        let mut hidden = self.hidden_transfer.is_some();
         let checkbox = ui.checkbox(&mut hidden, "Only labels in 3D");
         if checkbox.on_hover_text("Hides the scan, to show the labels within it").changed() {
-            if let Some(transfer) = self.put_aside.take() {
+            if let Some(transfer) = self.hidden_transfer.take() {
                 view.transfer = transfer;
             } else {
-                (self.put_aside, view.mode) = (Some(view.transfer.clone()), Mode::Composite);
+                self.hidden_transfer = Some(view.transfer.clone());
+                view.mode = Mode::Composite;
                 view.transfer.points.iter_mut().for_each(|point| point.opacity = 0.0);
             }
         }
     }
 }
 
-fn active_label(ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-    let label = workspace.labels.active();
-    let mut style = workspace.labels.style(label);
+/// The name, colour and opacity of the active label.
+fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
+    let label = scan.subject.active_label();
+    let mut style = scan.canvas.document.label_names().style(label);
     let mut changed = widgets::row(ui, "Name", "Saved beside the labels, with the colour", |ui| {
         ui.spacing_mut().interact_size.x = 28.0;
         let recoloured =
@@ -158,18 +196,27 @@ fn active_label(ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
     changed |= widgets::slider(ui, "Opacity", "Of this label", widgets::percent(&mut opacity));
     if changed {
         style.opacity = opacity as f32;
-        workspace.restyle_label(label, style)?;
+        scan.canvas.document.restyle_label(label, style)?;
     }
-    let exists = workspace.canvas.document.label_file().is_some();
+    Ok(())
+}
+
+/// The buttons that act on the active label's voxels.
+fn actions(ui: &mut Ui, scan: &mut OpenScan, services: &mut Services) -> Option<Request> {
+    let has_labels = scan.canvas.document.has_labels();
     widgets::row(ui, "", "", |ui| {
         let mut button =
-            |name, tip| ui.add_enabled(exists, Button::new(name)).on_hover_text(tip).clicked();
-        if button("Go to it", "Move the crosshair into this label") {
-            workspace.find_label()?;
+            |name, tip| ui.add_enabled(has_labels, Button::new(name)).on_hover_text(tip).clicked();
+        let finds = button("Go to it", "Move the crosshair into this label");
+        let erases = button("Erase all", "Erase every voxel of this label. It can be undone.");
+        if finds {
+            return find_label(scan, services);
         }
-        if button("Erase all", "Erase every voxel of this label. It can be undone.") {
-            workspace.erase_label();
-        }
-        Ok(())
+        erases.then(|| Request::start(EraseLabel::new(scan.subject.active_label())))
     })
+}
+
+fn find_label(scan: &mut OpenScan, services: &mut Services) -> Option<Request> {
+    let search = FindLabel::start(scan, &mut services.jobs);
+    services.notices.report(search).map(Request::start)
 }

@@ -1,25 +1,28 @@
 //! The one set of limits for all tools.
 
 use egui::{CollapsingHeader, RichText, Ui};
+use voxcarve_document::LabelNames;
 
-use crate::ui::{label_picker, theme, widgets};
-use crate::workspace::{Area, Labels, Masking, Overwrite, Workspace};
+use crate::label_picker;
+use crate::scan::{Area, Masking, OpenScan, Overwrite};
+use crate::ui::{theme, widgets};
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
+pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
     // A forgotten mask looks like a broken tool, so it shows even when folded away.
-    let title = match workspace.masking.is_on() {
+    let title = match scan.scope.masking.is_on() {
         true => RichText::new("Masking is on").color(theme::WARNING),
         false => RichText::new("Masking").strong(),
     };
     CollapsingHeader::new(title).id_salt("masking").show_unindented(ui, |ui| {
-        let Workspace { masking, labels, canvas, .. } = workspace;
+        let masking = &mut scan.scope.masking;
+        let labels = scan.canvas.document.label_names();
         let mut by_value = masking.values.is_some();
         widgets::row(ui, "Values", "Tools change only voxels with these values", |ui| {
             widgets::segments(ui, &mut by_value, &[(false, "Any"), (true, "A range")])
         });
         masking.values = by_value.then(|| masking.values.unwrap_or(widgets::OPEN_RANGE));
         if let Some(ends) = &mut masking.values {
-            let range = canvas.document.profile().range();
+            let range = scan.canvas.profile.range();
             widgets::range_sliders(ui, ["At least", "At most"], ends, range);
         }
         area(ui, masking, labels);
@@ -31,7 +34,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
     ui.separator();
 }
 
-fn area(ui: &mut Ui, masking: &mut Masking, labels: &Labels) {
+fn area(ui: &mut Ui, masking: &mut Masking, labels: &LabelNames) {
     let areas = [
         (Area::Everywhere, "Everywhere"),
         (Area::Inside, "Inside a label"),
@@ -53,7 +56,7 @@ fn area(ui: &mut Ui, masking: &mut Masking, labels: &Labels) {
     }
 }
 
-fn overwrite(ui: &mut Ui, chosen: &mut Overwrite, labels: &Labels) {
+fn overwrite(ui: &mut Ui, chosen: &mut Overwrite, labels: &LabelNames) {
     let name = |choice| match choice {
         Overwrite::All => "Any other label".to_owned(),
         Overwrite::Visible => "Visible labels".to_owned(),

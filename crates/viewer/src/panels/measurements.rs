@@ -1,25 +1,23 @@
 //! The table of every label's size and values.
 
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui, WidgetText, vec2};
-use voxcarve_io::LabelStats;
+use voxcarve_stats::LabelStats;
 
-use super::Dialog;
-use crate::ui::{label_picker, widgets};
-use crate::workspace::Workspace;
+use super::response::DialogResponse;
+use crate::label_picker;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::tasks::{Export, Exported};
+use crate::ui::widgets;
 
 pub const WIDTH: f32 = 720.0;
 const NAME_WIDTH: f32 = 190.0;
 const NUMBER_WIDTH: f32 = 80.0;
 const ROW_HEIGHT: f32 = 18.0;
 
-pub fn open(workspace: &mut Workspace) {
-    workspace.measure_labels(|workspace, rows| workspace.open_dialog(Dialog::Measurements(rows)));
-}
-
-/// Returns whether the dialog is done with.
-pub fn show(ui: &mut Ui, rows: &[LabelStats], workspace: &mut Workspace) -> bool {
-    let document = &workspace.canvas.document;
-    let [least, greatest] = document.profile().range();
+pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse {
+    let document = &scan.canvas.document;
+    let [least, greatest] = scan.canvas.profile.range();
     let value = |value: Option<f64>| {
         value.map_or("none".to_owned(), |value| widgets::rounded(value, (greatest - least) / 100.0))
     };
@@ -32,20 +30,19 @@ pub fn show(ui: &mut Ui, rows: &[LabelStats], workspace: &mut Workspace) -> bool
             let ml = widgets::rounded(row.ml, row.ml.min(99.0));
             let [mean, std, min, max] = [row.mean, row.std, row.min, row.max].map(value);
             let numbers = [widgets::count(row.voxels), ml, mean, std, min, max];
-            let name = label_picker::entry(ui, &workspace.labels, row.label);
+            let name = label_picker::entry(ui, scan.canvas.document.label_names(), row.label);
             line(ui, name.into(), numbers.map(RichText::new));
         }
     });
     if rows.is_empty() {
         ui.label("No voxel has a label yet.");
-    } else if document.file().frame_count() > 1 {
+    } else if document.frame_count() > 1 {
         widgets::hint(ui, &format!("The values are those of frame {}.", document.frame()));
     }
     widgets::dialog_buttons(ui, |ui| {
-        if widgets::primary_button(ui, "Export CSV…").clicked() {
-            workspace.export_measurements(rows);
-        }
-        ui.button("Close").clicked()
+        let exports = widgets::primary_button(ui, "Export CSV…").clicked();
+        let export = || Request::start(Export::new(Exported::Measurements(rows.to_vec())));
+        DialogResponse { request: exports.then(export), closes: ui.button("Close").clicked() }
     })
 }
 

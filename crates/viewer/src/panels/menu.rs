@@ -1,121 +1,198 @@
-//! The menu bar.
+//! The menu bar. At most one item is clicked in a frame, and each menu returns what that asks for.
 
 use egui::{Button, MenuBar, Ui};
+use voxcarve_canvas::ViewId;
+use voxcarve_document::{OpenRequest, Step};
 
-use super::{exports, look_files};
 use crate::bindings::Command;
-use crate::canvas::ViewId;
-use crate::document::Source;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::tasks::{
+    Export, ExportRecipe, Exported, LoadLabels, MeasureLabels, OpenScanFile, RunRecipe, look_files,
+};
+use crate::tools::Mesh;
 use crate::ui::file_dialog::file_name;
 use crate::ui::icons;
-use crate::workspace::Workspace;
 
-pub fn show(ui: &mut Ui, shows_display: &mut bool, workspace: &mut Workspace) {
-    MenuBar::new().ui(ui, |ui| {
+pub fn show(
+    ui: &mut Ui,
+    shows_display: &mut bool,
+    scan: &mut OpenScan,
+    services: &mut Services,
+) -> Option<Request> {
+    let bar = MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
         ui.spacing_mut().item_spacing.x = 2.0;
-        ui.menu_button("File", |ui| file(ui, workspace));
-        ui.menu_button("Edit", |ui| {
-            items(ui, &[Command::Undo, Command::Redo], workspace);
-            ui.separator();
-            items(ui, &[Command::Preferences], workspace);
-        });
-        ui.menu_button("View", |ui| view(ui, shows_display, workspace));
-        ui.menu_button("Recipes", |ui| exports::recipe_items(ui, workspace));
-        ui.menu_button("Help", |ui| items(ui, &[Command::Help], workspace));
+        let menus = [
+            ui.menu_button("File", |ui| file(ui, scan, services)),
+            ui.menu_button("Edit", |ui| edit(ui, scan)),
+            ui.menu_button("View", |ui| view(ui, shows_display, scan, services)),
+            ui.menu_button("Recipes", |ui| recipes(ui, scan, services)),
+            ui.menu_button("Help", |ui| commands(ui, &[Command::Help], scan)),
+        ];
         ui.separator();
-        for (command, icon) in [
-            (Command::Open, icons::OPEN),
-            (Command::Save, icons::SAVE),
-            (Command::Undo, icons::UNDO),
-            (Command::Redo, icons::REDO),
-        ] {
-            let binding = command.binding();
-            let name = format!("{} ({})", binding.name.trim_end_matches('…'), binding.shortcut());
-            let enabled = is_enabled(command, workspace);
-            if ui.add_enabled_ui(enabled, |ui| icons::button(ui, icon, &name)).inner.clicked() {
-                workspace.command(command);
-            }
-        }
+        let from_icons = icon_buttons(ui, scan);
+        menus.into_iter().find_map(|menu| menu.inner.flatten()).or(from_icons)
     });
+    bar.inner
 }
 
-fn is_enabled(command: Command, workspace: &Workspace) -> bool {
-    let document = &workspace.canvas.document;
+fn icon_buttons(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
+    let mut request = None;
+    for (command, icon) in [
+        (Command::Open, icons::OPEN),
+        (Command::Save, icons::SAVE),
+        (Command::Undo, icons::UNDO),
+        (Command::Redo, icons::REDO),
+    ] {
+        let binding = command.binding();
+        let name = format!("{} ({})", binding.name.trim_end_matches('…'), binding.shortcut());
+        let enabled = is_enabled(command, scan);
+        if ui.add_enabled_ui(enabled, |ui| icons::button(ui, icon, &name)).inner.clicked() {
+            request = Some(Request::Command(command));
+        }
+    }
+    request
+}
+
+fn is_enabled(command: Command, scan: &OpenScan) -> bool {
+    let history = scan.canvas.document.history();
     match command {
-        Command::Undo => document.steps_done() > 0 || workspace.is_previewing(),
-        Command::Redo => document.steps_done() < document.history().len(),
+        Command::Undo => history.steps_done() > 0 || scan.preview.is_active(),
+        Command::Redo => history.steps_done() < history.steps().len(),
         _ => true,
     }
 }
 
-fn items(ui: &mut Ui, commands: &[Command], workspace: &mut Workspace) {
+fn commands(ui: &mut Ui, commands: &[Command], scan: &OpenScan) -> Option<Request> {
     ui.set_min_width(210.0);
+    let mut request = None;
     for &command in commands {
-        let button =
-            Button::new(command.binding().name).shortcut_text(command.binding().shortcut());
-        if ui.add_enabled(is_enabled(command, workspace), button).clicked() {
-            workspace.command(command);
+        let binding = command.binding();
+        let button = Button::new(binding.name).shortcut_text(binding.shortcut());
+        if ui.add_enabled(is_enabled(command, scan), button).clicked() {
+            request = Some(Request::Command(command));
         }
     }
+    request
 }
 
-fn file(ui: &mut Ui, workspace: &mut Workspace) {
-    items(ui, &[Command::Open], workspace);
-    ui.menu_button("Open recent", |ui| {
-        for path in workspace.settings.recent_files.clone() {
-            if ui.button(file_name(&path)).on_hover_text(path.to_string_lossy()).clicked() {
-                workspace.open(Source::scan(path));
-            }
-        }
-        let any = !workspace.settings.recent_files.is_empty();
-        if any {
-            ui.separator();
-        }
-        if ui.add_enabled(any, Button::new("Forget these")).clicked() {
-            workspace.settings.recent_files.clear();
-            workspace.save_settings();
-        }
-    });
+fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request> {
+    let mut request = commands(ui, &[Command::Open], scan);
+    request = request.or(ui.menu_button("Open recent", |ui| recent(ui, services)).inner.flatten());
     if ui.button("Open the demo phantom").clicked() {
-        workspace.open(Source::default());
+        request = Some(Request::start(OpenScanFile::new(OpenRequest::default())));
     }
     if ui.button("Load labels…").clicked() {
-        workspace.choose_labels();
+        request = Some(Request::start(LoadLabels::choose(&mut services.dialogs)));
     }
     ui.separator();
-    items(ui, &[Command::Save, Command::SaveAs], workspace);
+    request = request.or(commands(ui, &[Command::Save, Command::SaveAs], scan));
     ui.separator();
-    exports::file_items(ui, workspace);
-    items(ui, &[Command::Screenshot], workspace);
+    request = request.or(exports(ui, scan));
+    request = request.or(commands(ui, &[Command::Screenshot], scan));
     ui.separator();
-    items(ui, &[Command::Quit], workspace);
+    request.or(commands(ui, &[Command::Quit], scan))
 }
 
-fn view(ui: &mut Ui, shows_display: &mut bool, workspace: &mut Workspace) {
-    ui.radio_value(&mut workspace.maximised, None, "All four views");
-    for id in ViewId::ALL {
-        ui.radio_value(&mut workspace.maximised, Some(id), format!("{} alone", id.name()));
-    }
-    items(ui, &[Command::ResetViews], workspace);
-    ui.separator();
-    for (command, mut on) in [
-        (Command::Crosshair, workspace.settings.crosshair),
-        (Command::Differences, workspace.canvas.highlights_differences()),
-    ] {
-        let checkbox = ui.checkbox(&mut on, command.binding().name);
-        if checkbox.on_hover_text(command.binding().shortcut()).changed() {
-            workspace.command(command);
+fn recent(ui: &mut Ui, services: &mut Services) -> Option<Request> {
+    let mut request = None;
+    for path in &services.settings.recent_files {
+        if ui.button(file_name(path)).on_hover_text(path.to_string_lossy()).clicked() {
+            request = Some(Request::start(OpenScanFile::new(OpenRequest::scan(path))));
         }
     }
-    ui.checkbox(&mut workspace.settings.annotations, "Letters and bars");
+    let has_any = !services.settings.recent_files.is_empty();
+    if has_any {
+        ui.separator();
+    }
+    if ui.add_enabled(has_any, Button::new("Forget these")).clicked() {
+        services.settings.recent_files.clear();
+        services.save_settings();
+    }
+    request
+}
+
+fn exports(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
+    let has_labels = scan.canvas.document.has_labels();
+    let mut request = None;
+    if ui.button("Export a mesh…").clicked() {
+        request = Some(Request::ChooseTool(Mesh::NAME));
+    }
+    if ui.button("Export a cropped copy…").clicked() {
+        request = Some(Request::CropDialog);
+    }
+    if ui.add_enabled(has_labels, Button::new("Export the label as a mask…")).clicked() {
+        let mask = Exported::Mask { label: scan.subject.active_label() };
+        request = Some(Request::start(Export::new(mask)));
+    }
+    if ui.add_enabled(has_labels, Button::new("Measure the labels…")).clicked() {
+        request = Some(Request::start(MeasureLabels::default()));
+    }
+    let tip = "See or clear what could name a person";
+    if ui.button("Header text…").on_hover_text(tip).clicked() {
+        request = Some(Request::HeaderTextDialog);
+    }
+    request
+}
+
+fn edit(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
+    let request = commands(ui, &[Command::Undo, Command::Redo], scan);
+    ui.separator();
+    request.or(commands(ui, &[Command::Preferences], scan))
+}
+
+fn view(
+    ui: &mut Ui,
+    shows_display: &mut bool,
+    scan: &mut OpenScan,
+    services: &mut Services,
+) -> Option<Request> {
+    ui.radio_value(&mut scan.layout.maximised, None, "All four views");
+    for id in ViewId::ALL {
+        ui.radio_value(&mut scan.layout.maximised, Some(id), format!("{} alone", id.name()));
+    }
+    let mut request = commands(ui, &[Command::ResetViews], scan);
+    ui.separator();
+    for (command, mut is_on) in [
+        (Command::Crosshair, services.settings.crosshair),
+        (Command::Differences, scan.canvas.highlights_differences()),
+    ] {
+        let checkbox = ui.checkbox(&mut is_on, command.binding().name);
+        if checkbox.on_hover_text(command.binding().shortcut()).changed() {
+            request = Some(Request::Command(command));
+        }
+    }
+    ui.checkbox(&mut services.settings.annotations, "Letters and bars");
     ui.checkbox(shows_display, "Display panel");
     ui.separator();
     let tip = "The camera and look of the 3D view, which voxcarve render can load too";
     if ui.button("Save the 3D view…").on_hover_text(tip).clicked() {
-        look_files::save_view(workspace);
+        request = Some(Request::start(look_files::save_view(scan)));
     }
     if ui.button("Load a 3D view…").on_hover_text(tip).clicked() {
-        look_files::load_view(workspace);
+        request = Some(Request::start(look_files::load_view()));
     }
+    request
+}
+
+fn recipes(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request> {
+    let mut request = None;
+    for recipe in voxcarve_data::RECIPES {
+        if ui.button(recipe.title).clicked() {
+            let run = RunRecipe::built_in(recipe, scan, &mut services.dialogs);
+            request = services.notices.report(run).map(Request::start);
+        }
+    }
+    ui.separator();
+    if ui.button("Run a recipe file…").clicked() {
+        request = Some(Request::start(RunRecipe::choose(&mut services.dialogs)));
+    }
+    let steps = scan.canvas.document.history().all_steps_done();
+    let has_steps = steps.iter().any(Step::changes_voxels);
+    if ui.add_enabled(has_steps, Button::new("Export history as a recipe…")).clicked() {
+        request = Some(Request::start(ExportRecipe::default()));
+    }
+    request
 }

@@ -1,21 +1,20 @@
 //! Everything around the views.
 
 mod clipping;
+mod crop;
 mod dialogs;
-mod exports;
 mod frames;
 mod header_text;
 mod help;
 mod history;
 mod labels;
-mod look_files;
 mod masking;
 mod measurements;
 mod menu;
+mod response;
 mod screenshot;
 mod slice_display;
 mod status;
-mod toolbox;
 mod transfer_editor;
 mod volume_display;
 
@@ -27,11 +26,13 @@ pub(crate) use self::dialogs::Dialog;
 use self::history::HistoryList;
 use self::labels::LabelPanel;
 use self::status::StatusBar;
-pub(crate) use self::toolbox::Toolbox;
 use self::volume_display::VolumeDisplay;
-use crate::tools::Pointer;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::tools::{ToolContext, Toolbox};
 use crate::ui::{theme, widgets};
-use crate::workspace::Workspace;
+use crate::view_space::Pointer;
 
 const SIDE_WIDTH: f32 = 268.0;
 
@@ -50,12 +51,14 @@ enum Tab {
 #[derive(Default)]
 pub(crate) struct Panels {
     tab: Tab,
+    /// Whether the display panel shows, once the user has said so.
     shows_display: Option<bool>,
     volume_display: VolumeDisplay,
     labels: LabelPanel,
     history: HistoryList,
     status: StatusBar,
-    dialog: Option<Dialog>,
+    /// Whether the Labels tab has come forward, which it does when labels first appear.
+    has_shown_labels: bool,
 }
 
 impl Panels {
@@ -64,37 +67,61 @@ impl Panels {
         ui: &mut Ui,
         toolbox: &mut Toolbox,
         pointer: Option<&Pointer>,
-        workspace: &mut Workspace,
-    ) {
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
         let frame = |x, y| Frame::NONE.fill(theme::PANEL).inner_margin(Margin::symmetric(x, y));
-        let mut shows_display = self.shows_display.unwrap_or(ui.available_width() >= NARROW_WINDOW);
-        Panel::top("menu").frame(frame(6, 3)).show(ui, |ui| {
-            let before = shows_display;
-            menu::show(ui, &mut shows_display, workspace);
-            self.shows_display =
-                Some(shows_display).filter(|&now| now != before).or(self.shows_display);
-        });
-        Panel::bottom("status").frame(frame(10, 2)).show(ui, |ui| {
-            self.status.show(ui, pointer, workspace);
-        });
         let side = |panel: Panel| panel.exact_size(SIDE_WIDTH).resizable(false).frame(frame(0, 8));
-        side(Panel::left("tools")).show(ui, |ui| {
-            scrolled(ui, |ui| {
-                toolbox.show(ui, workspace);
-                masking::show(ui, workspace);
-                widgets::section(ui, "History", true, |ui| self.history.show(ui, workspace));
-            });
-        });
+        let showed_display = self.shows_display.unwrap_or(ui.available_width() >= NARROW_WINDOW);
+        let mut shows_display = showed_display;
+        let menu = Panel::top("menu")
+            .frame(frame(6, 3))
+            .show(ui, |ui| menu::show(ui, &mut shows_display, scan, services));
+        if shows_display != showed_display {
+            self.shows_display = Some(shows_display);
+        }
+        let status = Panel::bottom("status")
+            .frame(frame(10, 2))
+            .show(ui, |ui| self.status.show(ui, pointer, scan, &services.jobs));
+        let tools = side(Panel::left("tools"))
+            .show(ui, |ui| scrolled(ui, |ui| self.show_tools(ui, toolbox, scan, services)));
+        let mut request = menu.inner.or(status.inner).or(tools.inner);
         if shows_display {
-            side(Panel::right("display")).show(ui, |ui| self.show_display(ui, workspace));
+            let display =
+                side(Panel::right("display")).show(ui, |ui| self.show_display(ui, scan, services));
+            request = request.or(display.inner);
         }
-        if workspace.canvas.document.file().frame_count() > 1 {
-            Panel::bottom("frames").frame(frame(10, 4)).show(ui, |ui| frames::show(ui, workspace));
+        if scan.canvas.document.frame_count() > 1 {
+            Panel::bottom("frames")
+                .frame(frame(10, 4))
+                .show(ui, |ui| frames::show(ui, scan, &mut services.notices));
         }
+        request
     }
 
-    fn show_display(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        if std::mem::take(&mut workspace.labels.wants_panel) {
+    fn show_tools(
+        &mut self,
+        ui: &mut Ui,
+        toolbox: &mut Toolbox,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
+        let from_tools = toolbox.show(ui, &mut ToolContext::new(scan, &mut services.notices));
+        masking::show(ui, scan);
+        let from_history = widgets::section(ui, "History", |ui| {
+            self.history.show(ui, scan, &mut services.notices)
+        });
+        from_tools.or(from_history.flatten())
+    }
+
+    fn show_display(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Option<Request> {
+        if scan.canvas.document.has_labels() && !self.has_shown_labels {
+            self.has_shown_labels = true;
             self.tab = Tab::Labels;
         }
         Frame::NONE.inner_margin(Margin::symmetric(10, 0)).show(ui, |ui| {
@@ -106,41 +133,22 @@ impl Panels {
         });
         ui.add_space(4.0);
         scrolled(ui, |ui| match self.tab {
-            Tab::Volume => self.volume_display.show(ui, workspace),
-            Tab::Slices => slice_display::show(ui, workspace),
-            Tab::Labels => self.labels.show(ui, workspace),
-        });
+            Tab::Volume => self.volume_display.show(ui, scan, &mut services.notices),
+            Tab::Slices => {
+                slice_display::show(ui, &mut scan.canvas, &mut services.settings);
+                None
+            }
+            Tab::Labels => self.labels.show(ui, scan, services),
+        })
     }
 
     pub fn set_frame_time(&mut self, time: Duration) {
         self.status.frame_time = Some(time);
     }
-
-    pub fn open(&mut self, dialog: Dialog) {
-        self.dialog = Some(dialog);
-    }
-
-    pub fn is_asking(&self) -> bool {
-        self.dialog.is_some()
-    }
-
-    pub fn show_dialogs(
-        &mut self,
-        ctx: &egui::Context,
-        toolbox: &Toolbox,
-        workspace: &mut Workspace,
-    ) {
-        self.dialog = workspace.wanted_dialog.take().or(self.dialog.take());
-        if !workspace.is_asking()
-            && self.dialog.take_if(|dialog| !dialog.show(ctx, toolbox, workspace)).is_some()
-        {
-            ctx.request_repaint();
-        }
-    }
 }
 
 /// The margin is inside, so that the scroll bar lies beside the controls and not over them.
-fn scrolled(ui: &mut Ui, body: impl FnOnce(&mut Ui)) {
+fn scrolled<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
     let area = ScrollArea::vertical().auto_shrink(false);
-    area.content_margin(Margin::symmetric(10, 0)).show(ui, body);
+    area.content_margin(Margin::symmetric(10, 0)).show(ui, body).inner
 }

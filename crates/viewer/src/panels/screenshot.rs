@@ -1,65 +1,80 @@
 //! A finished picture of one view, at any size.
 
-use std::cell::Cell;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::task::Poll;
 
+use anyhow::Result;
 use egui::{Key, Ui};
+use voxcarve_canvas::{Backdrop, Exposure, ViewId};
 use voxcarve_raycast::MAX_PICTURE_EDGE;
 
-use crate::canvas::{Exposure, ViewId};
-use crate::commands::render::save_png;
+use super::response::DialogResponse;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::{Reply, Services};
+use crate::tasks::WriteFile;
 use crate::ui::file_dialog::{FileRequest, file_name};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 pub(crate) struct Screenshot {
     view: ViewId,
     size: [u32; 2],
     transparent: bool,
-    /// The picture that is being drawn and where it goes. The file dialog's answer puts it here.
-    drawing: Rc<Cell<Option<(Exposure, PathBuf)>>>,
+    state: State,
+}
+
+enum State {
+    Form,
+    ChoosingFile(Reply<PathBuf>),
+    Drawing { exposure: Box<Exposure>, path: PathBuf },
 }
 
 impl Screenshot {
-    pub(super) fn new(workspace: &Workspace) -> Self {
-        let view = workspace.maximised.unwrap_or(ViewId::Volume);
-        let size =
-            workspace.canvas.size(view).map_or([1920, 1080], |size| size.map(|edge| edge * 2));
-        Self { view, size, transparent: false, drawing: Rc::default() }
+    pub(super) fn new(scan: &OpenScan) -> Self {
+        let view = scan.layout.maximised.unwrap_or(ViewId::Volume);
+        let size = scan.canvas.size(view).map_or([1920, 1080], |size| size.map(|edge| edge * 2));
+        Self { view, size, transparent: false, state: State::Form }
     }
 
-    /// Returns whether the dialog is done with.
-    pub(super) fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> bool {
-        let Some((mut exposure, path)) = self.drawing.take() else {
-            return self.form(ui, workspace);
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> Result<DialogResponse> {
+        if let State::ChoosingFile(reply) = &self.state {
+            match reply.poll() {
+                Poll::Ready(Ok(path)) => {
+                    let backdrop =
+                        if self.transparent { Backdrop::Transparent } else { Backdrop::AsShown };
+                    let exposure =
+                        Box::new(Exposure::new(&scan.canvas, self.view, self.size, backdrop)?);
+                    self.state = State::Drawing { exposure, path };
+                }
+                Poll::Ready(Err(_)) => self.state = State::Form,
+                Poll::Pending => {}
+            }
+        }
+        let State::Drawing { exposure, path } = &mut self.state else {
+            return Ok(DialogResponse::closing_if(self.form(ui, scan, services)));
         };
-        let name = file_name(&path);
         ui.horizontal(|ui| {
             ui.spinner();
-            ui.label(format!("Drawing {name}"));
+            ui.label(format!("Drawing {}", file_name(path)));
         });
-        let picture = exposure.advance(&mut workspace.canvas);
-        match workspace.notices.report(picture) {
-            Some(None) => self.drawing.set(Some((exposure, path))),
-            Some(Some(picture)) => {
-                let title = format!("Saving {name}");
-                workspace.spawn(
-                    title,
-                    move |_| save_png(&path, &picture),
-                    move |workspace, ()| {
-                        workspace.notices.info(format!("Saved {name}"));
-                        Ok(())
-                    },
-                );
-                return true;
-            }
-            None => return true,
-        }
-        widgets::dialog_buttons(ui, |ui| ui.button("Cancel").clicked())
+        let Some(picture) = exposure.advance(&mut scan.canvas)? else {
+            let cancelled = widgets::dialog_buttons(ui, |ui| ui.button("Cancel").clicked());
+            return Ok(DialogResponse::closing_if(cancelled));
+        };
+        let write = WriteFile::start(path.clone(), &mut services.jobs, move |path, _| {
+            voxcarve_io::write_atomically(path, |out| picture.write_png(out))?;
+            Ok(String::new())
+        });
+        Ok(DialogResponse::closing_with(Request::start(write)))
     }
 
-    fn form(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> bool {
+    /// Returns whether it was cancelled.
+    fn form(&mut self, ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> bool {
         let entered = !ui.ctx().text_edit_focused() && widgets::take_key(ui.ctx(), Key::Enter);
         widgets::row(ui, "View", "The view to take", |ui| {
             widgets::segments(ui, &mut self.view, &ViewId::ALL.map(|view| (view, view.name())))
@@ -71,20 +86,11 @@ impl Screenshot {
         widgets::row(ui, "", "", |ui| ui.checkbox(&mut self.transparent, "Transparent background"));
         widgets::dialog_buttons(ui, |ui| {
             if widgets::primary_button(ui, "Save…").clicked() || entered {
-                self.choose_file(workspace);
+                let name = format!("{}_{}.png", scan.stem(), self.view.name().to_lowercase());
+                let request = FileRequest::save("Save the screenshot", &[".png"], name);
+                self.state = State::ChoosingFile(services.dialogs.choose_file(request));
             }
             ui.button("Cancel").clicked()
         })
-    }
-
-    fn choose_file(&self, workspace: &mut Workspace) {
-        let Self { view, size, transparent, .. } = *self;
-        let drawing = self.drawing.clone();
-        let name = format!("{}_{}.png", workspace.scan_stem(), view.name().to_lowercase());
-        let request = FileRequest::save("Save the screenshot", &[".png"], name);
-        workspace.request_file(request, move |workspace, path| {
-            drawing.set(Some((Exposure::new(&workspace.canvas, view, size, transparent)?, path)));
-            Ok(())
-        });
     }
 }

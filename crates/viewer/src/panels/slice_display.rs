@@ -1,14 +1,15 @@
 //! How the slices look.
 
 use egui::Ui;
+use voxcarve_canvas::Canvas;
 use voxcarve_raycast::{ColourMap, Convention, Sampling, ScanProfile, SliceAxes, Window};
 
+use crate::settings::Settings;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
-pub fn show(ui: &mut Ui, workspace: &mut Workspace) {
-    let Workspace { canvas, settings, .. } = workspace;
-    let (style, profile) = (&mut canvas.slice_style, canvas.document.profile());
+pub fn show(ui: &mut Ui, canvas: &mut Canvas, settings: &mut Settings) {
+    let style = &mut canvas.slice_style;
+    let profile = &canvas.profile;
     if !canvas.document.is_colour() {
         window_controls(ui, &mut style.window, profile.window(), profile);
         colour_map_control(ui, &mut style.colour_map);

@@ -1,46 +1,66 @@
 //! The status bar: what is under the pointer, what is running, and where edits run.
 
 use std::time::Duration;
+use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_document::Document;
 
 use egui::{Align, Layout, ProgressBar, RichText, Ui};
 use voxcarve_edit::Layer;
 use voxcarve_volume::Progress;
 
 use crate::bindings::Command;
-use crate::canvas::Canvas;
-use crate::tools::{Pointer, lengths};
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Jobs;
 use crate::ui::{theme, widgets};
-use crate::workspace::{Labels, Workspace};
+use crate::view_space::Pointer;
 
 #[derive(Default)]
 pub struct StatusBar {
     pub frame_time: Option<Duration>,
-    /// The last voxel read, at which revision, and its text. On CUDA each read maps the texture.
-    reading: Option<([usize; 3], u64, String)>,
+    /// It is kept because on CUDA each read maps the texture.
+    last_reading: Option<Reading>,
+}
+
+/// What one voxel held, at one revision of the document.
+#[derive(Clone, Copy)]
+struct Reading {
+    voxel: [usize; 3],
+    revision: u64,
+    value: f64,
+    label: Option<u16>,
 }
 
 impl StatusBar {
-    pub fn show(&mut self, ui: &mut Ui, pointer: Option<&Pointer>, workspace: &mut Workspace) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        pointer: Option<&Pointer>,
+        scan: &mut OpenScan,
+        jobs: &Jobs,
+    ) -> Option<Request> {
+        let mut request = None;
         ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.performance(ui, &workspace.canvas);
-                for (title, progress) in workspace.jobs() {
-                    if progress_bar(ui, title, progress) {
-                        progress.cancel();
+                self.performance(ui, &scan.canvas);
+                for job in jobs.running() {
+                    if progress_bar(ui, &job.title, &job.progress) {
+                        job.progress.cancel();
                     }
                 }
                 if let Some((name, progress)) =
-                    workspace.preview_name().zip(workspace.slow_preview())
+                    scan.preview.name().zip(scan.preview.slow_progress(&scan.canvas.document))
                     && progress_bar(ui, name, &progress)
                 {
-                    workspace.command(Command::Cancel);
+                    request = Some(Request::Command(Command::Cancel));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    self.readout(ui, pointer, workspace);
+                    self.readout(ui, pointer, &mut scan.canvas);
                 });
             });
         });
+        request
     }
 
     fn performance(&self, ui: &mut Ui, canvas: &Canvas) {
@@ -50,15 +70,14 @@ impl StatusBar {
             "The last frame that drew a view, from its input to the finished picture",
         );
         let document = &canvas.document;
-        if let Some(reason) = document.file().view_only_reason() {
+        if let Some(reason) = document.view_only_reason() {
             ui.colored_label(theme::WARNING, "View-only").on_hover_text(reason);
-        } else if let Some(editor) = document.attached() {
+        } else if let Some(editor) = document.started_editor() {
             ui.weak(format!("Edits: {}", editor.path())).on_hover_text(editor.path_reason());
         }
     }
 
-    fn readout(&mut self, ui: &mut Ui, pointer: Option<&Pointer>, workspace: &mut Workspace) {
-        let Workspace { canvas, labels, .. } = workspace;
+    fn readout(&mut self, ui: &mut Ui, pointer: Option<&Pointer>, canvas: &mut Canvas) {
         let pointed = pointer.and_then(|pointer| pointer.hit(canvas).ok()?);
         let world_mm = pointed.unwrap_or(canvas.slices.crosshair_mm());
         let grid = *canvas.document.grid();
@@ -66,36 +85,44 @@ impl StatusBar {
         let span = lengths::finest_mm(&grid) * 30.0;
         let mm = [0, 1, 2].map(|axis| widgets::rounded(world_mm[axis], span));
         ui.weak(if pointed.is_some() { "Pointer" } else { "Crosshair" });
-        let value = self.value(voxel, canvas, labels);
+        let value = self.describe(voxel, canvas);
         let voxel = voxel.map(|index| index.to_string()).join(", ");
         let text = format!("voxel {voxel}      RAS {} mm      {value}", mm.join(", "));
         ui.add_space((66.0 - ui.min_rect().width()).max(0.0));
         ui.add(egui::Label::new(text).truncate());
     }
 
-    fn value(&mut self, voxel: [usize; 3], canvas: &mut Canvas, labels: &Labels) -> String {
-        let revision = canvas.revision();
-        if let Some((.., text)) =
-            self.reading.as_ref().filter(|at| (at.0, at.1) == (voxel, revision))
-        {
-            return text.clone();
-        }
-        let document = &mut canvas.document;
-        if let Some([red, green, blue]) = document.colour_at(voxel) {
+    fn describe(&mut self, voxel: [usize; 3], canvas: &mut Canvas) -> String {
+        if let Some([red, green, blue]) = canvas.document.colour_at(voxel) {
             return format!("RGB {red}, {green}, {blue}");
         }
-        let Some(value) = document.value_at(Layer::Scan, voxel) else { return String::new() };
-        let [least, greatest] = document.profile().range();
+        let Some(Reading { value, label, .. }) = self.read(voxel, &mut canvas.document) else {
+            return String::new();
+        };
+        let [least, greatest] = canvas.profile.range();
         let span = if value.fract() == 0.0 { 1e3 } else { (greatest - least) / 100.0 };
-        let unit = if document.profile().is_ct() { " HU" } else { "" };
+        let unit = if canvas.profile.is_ct() { " HU" } else { "" };
         let mut text = format!("value {}{unit}", widgets::rounded(value, span));
-        if document.label_texture().is_some() {
-            let Some(label) = document.value_at(Layer::Labels, voxel) else { return text };
-            let name = labels.given_name(label as u16).unwrap_or_default();
+        if let Some(label) = label {
+            let name = canvas.document.label_names().given_name(label).unwrap_or_default();
             text += format!("      label {label}  {name}").trim_end();
         }
-        self.reading = Some((voxel, revision, text.clone()));
         text
+    }
+
+    fn read(&mut self, voxel: [usize; 3], document: &mut Document) -> Option<Reading> {
+        let revision = document.revision();
+        let is_current = |reading: &Reading| {
+            reading.voxel == voxel
+                && reading.revision == revision
+                && reading.label.is_some() == document.has_labels()
+        };
+        if !self.last_reading.as_ref().is_some_and(is_current) {
+            let value = document.value_at(Layer::Scan, voxel)?;
+            let label = document.value_at(Layer::Labels, voxel).map(|label| label as u16);
+            self.last_reading = Some(Reading { voxel, revision, value, label });
+        }
+        self.last_reading
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
+use voxcarve_canvas::Canvas;
 
 use egui::{Button, Color32, CursorIcon, Mesh, PointerButton, Pos2, Stroke, Ui, pos2};
 use voxcarve_raycast::{MAX_TRANSFER_POINTS, TransferFunction, TransferPoint};
 use voxcarve_volume::Histogram;
 
+use crate::services::Notices;
 use crate::ui::plot::Plot;
 use crate::ui::{theme, widgets};
-use crate::workspace::Workspace;
 
 const GRAB_RADIUS: f32 = 8.0;
 
@@ -22,18 +23,20 @@ const HELP: &str = "Drag a point to move it, or the background to move them all.
 #[derive(Default)]
 pub struct TransferEditor {
     histogram: Option<Rc<Histogram>>,
-    /// The latest revision seen, and since when it has waited to be counted.
-    pending: (u64, Option<Instant>),
+    /// The latest revision of the document that was seen.
+    revision: u64,
+    /// When the voxels last changed, if they have not been counted since.
+    changed_at: Option<Instant>,
     selected: Option<usize>,
     /// Whether the drag that is under way began on the selected point.
     holds_point: bool,
 }
 
 impl TransferEditor {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        self.refresh_histogram(ui.ctx(), workspace);
+    pub fn show(&mut self, ui: &mut Ui, canvas: &mut Canvas, notices: &mut Notices) {
+        self.refresh_histogram(ui.ctx(), canvas, notices);
         let Some(histogram) = self.histogram.clone() else { return };
-        let transfer = &mut workspace.canvas.view.transfer;
+        let transfer = &mut canvas.view.transfer;
         let plot = Plot::show(ui, &histogram, 128.0);
         self.interact(&plot, transfer);
         self.paint(&plot, transfer);
@@ -41,19 +44,28 @@ impl TransferEditor {
         self.point_controls(ui, transfer, plot.range[1] - plot.range[0]);
     }
 
-    fn refresh_histogram(&mut self, ctx: &egui::Context, workspace: &mut Workspace) {
-        let canvas = &mut workspace.canvas;
-        if self.pending.0 != canvas.revision() {
-            self.pending = (canvas.revision(), Some(Instant::now()));
+    fn refresh_histogram(
+        &mut self,
+        ctx: &egui::Context,
+        canvas: &mut Canvas,
+        notices: &mut Notices,
+    ) {
+        if self.revision != canvas.document.revision() {
+            self.revision = canvas.document.revision();
+            self.changed_at = Some(Instant::now());
         }
-        let wait = self.pending.1.map(|since| PAUSE.saturating_sub(since.elapsed()));
-        match wait.filter(|_| !canvas.document.in_transaction()) {
-            Some(Duration::ZERO) => self.pending.1 = None,
-            _ if self.histogram.is_none() => {}
-            Some(wait) => return ctx.request_repaint_after(wait),
-            None => return,
+        if self.histogram.is_some() {
+            let Some(changed_at) = self.changed_at else { return };
+            if canvas.document.in_transaction() {
+                return;
+            }
+            if changed_at.elapsed() < PAUSE {
+                ctx.request_repaint_after(PAUSE.saturating_sub(changed_at.elapsed()));
+                return;
+            }
+            self.changed_at = None;
         }
-        self.histogram = workspace.notices.report(canvas.histogram()).or(self.histogram.take());
+        self.histogram = notices.report(canvas.histogram()).or(self.histogram.take());
     }
 
     fn interact(&mut self, plot: &Plot, transfer: &mut TransferFunction) {
@@ -69,12 +81,17 @@ impl TransferEditor {
         let hovered = under(pos);
         if response.drag_started_by(PointerButton::Primary) {
             let grabbed = response.ctx.input(|input| input.pointer.press_origin()).and_then(under);
-            (self.selected, self.holds_point) = (grabbed.or(self.selected), grabbed.is_some());
+            self.selected = grabbed.or(self.selected);
+            self.holds_point = grabbed.is_some();
         }
-        let (value, opacity) = (plot.value(pos.x), plot.share(pos.y).powi(2));
+        let value = plot.value(pos.x);
+        let opacity = plot.share(pos.y).powi(2);
         if response.dragged_by(PointerButton::Primary) {
             match self.selected.filter(|_| self.holds_point) {
-                Some(index) => (points[index].value, points[index].opacity) = (value, opacity),
+                Some(index) => {
+                    points[index].value = value;
+                    points[index].opacity = opacity;
+                }
                 None => {
                     let share = f64::from(response.drag_delta().x / plot.rect.width());
                     transfer.shift(share * (plot.range[1] - plot.range[0]));
@@ -101,7 +118,8 @@ impl TransferEditor {
     }
 
     fn paint(&self, plot: &Plot, transfer: &TransferFunction) {
-        let (mut fill, mut curve) = (Mesh::default(), Vec::new());
+        let mut fill = Mesh::default();
+        let mut curve = Vec::new();
         for column in 0..=plot.rect.width() as u32 {
             let x = plot.rect.left() + column as f32;
             let point = transfer.at(plot.value(x));

@@ -4,9 +4,12 @@ use egui::{Slider, Ui};
 use voxcarve_raycast::{Mode, Preset};
 
 use super::transfer_editor::TransferEditor;
-use super::{clipping, look_files, slice_display};
+use super::{clipping, slice_display};
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Notices;
+use crate::tasks::look_files;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct VolumeDisplay {
@@ -14,14 +17,20 @@ pub struct VolumeDisplay {
 }
 
 impl VolumeDisplay {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let view = &mut workspace.canvas.view;
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        notices: &mut Notices,
+    ) -> Option<Request> {
+        let mut request = None;
+        let view = &mut scan.canvas.view;
         widgets::drop_down(ui, "Mode", "What a ray makes of the voxels", view.mode.title(), |ui| {
             for &mode in Mode::ALL {
                 ui.selectable_value(&mut view.mode, mode, mode.title());
             }
         });
-        let profile = workspace.canvas.document.profile();
+        let profile = &scan.canvas.profile;
         let automatic = profile.projection().window(view.mode);
         if let Some((window, automatic)) = view.window_mut().zip(automatic) {
             slice_display::window_controls(ui, window, automatic, profile);
@@ -33,29 +42,33 @@ impl VolumeDisplay {
                 widgets::colour(ui, &mut view.iso.colour)
             });
         } else {
-            presets(ui, workspace);
-            self.editor.show(ui, workspace);
+            request = presets(ui, scan);
+            self.editor.show(ui, &mut scan.canvas, notices);
         }
         ui.separator();
-        widgets::section(ui, "Clip and crop", true, |ui| clipping::show(ui, workspace));
-        widgets::section(ui, "Light and camera", true, |ui| light_and_camera(ui, workspace));
+        widgets::section(ui, "Clip and crop", |ui| clipping::show(ui, scan));
+        widgets::section(ui, "Light and camera", |ui| light_and_camera(ui, scan));
+        request
     }
 }
 
-fn presets(ui: &mut Ui, workspace: &mut Workspace) {
-    let (profile, now) = (workspace.canvas.document.profile(), &workspace.canvas.view.transfer);
+fn presets(ui: &mut Ui, scan: &mut OpenScan) -> Option<Request> {
+    let mut request = None;
+    let profile = &scan.canvas.profile;
+    let now = &scan.canvas.view.transfer;
     let matching = Preset::built_in().iter().find(|preset| preset.transfer(profile) == *now);
     let shown = matching.map_or("Custom".to_owned(), |preset| widgets::title(preset.name()));
     let tip = "A starting point for colours and opacity";
     widgets::drop_down(ui, "Preset", tip, &shown, |ui| {
         if ui.button("Load from a file…").clicked() {
-            look_files::load_preset(workspace);
+            request = Some(Request::start(look_files::load_preset()));
         }
         if ui.button("Save to a file…").clicked() {
-            look_files::save_preset(workspace);
+            request = Some(Request::start(look_files::save_preset()));
         }
         ui.separator();
-        let (view, profile) = (&mut workspace.canvas.view, workspace.canvas.document.profile());
+        let view = &mut scan.canvas.view;
+        let profile = &scan.canvas.profile;
         let automatic = profile.preset();
         for preset in Preset::built_in() {
             let note = if *preset == automatic { " (automatic)" } else { "" };
@@ -64,10 +77,11 @@ fn presets(ui: &mut Ui, workspace: &mut Workspace) {
                 .on_hover_text(preset.description());
         }
     });
+    request
 }
 
-fn light_and_camera(ui: &mut Ui, workspace: &mut Workspace) {
-    let view = &mut workspace.canvas.view;
+fn light_and_camera(ui: &mut Ui, scan: &mut OpenScan) {
+    let view = &mut scan.canvas.view;
     if view.window().is_none() {
         let lighting = &mut view.lighting;
         ui.horizontal(|ui| {

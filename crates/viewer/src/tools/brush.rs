@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
+use voxcarve_canvas::Canvas;
+use voxcarve_document::Document;
 use voxcarve_edit::{Action, Edit};
 
-use super::{Needs, Pointer, Stroking, Tool, ToolInfo};
-use crate::document::Document;
+use super::stroking::Stroking;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
-use crate::views::ViewFrame;
-use crate::workspace::Workspace;
+use crate::view_space::{Pointer, ViewFrame};
 
 const CARVE: Icon = &[
     Line(&[[6., 8.], [2., 8.], [2., 20.], [22., 20.], [22., 8.], [18., 8.]]),
@@ -45,13 +47,13 @@ pub(super) struct Brush {
     /// What Carve and Add write.
     value: f64,
     /// Whether Add takes its value from under the pointer at each press.
-    samples: bool,
+    takes_value_from_scan: bool,
     sigma_mm: f64,
 }
 
 impl Brush {
-    pub fn new(kind: BrushKind, document: &Document) -> Self {
-        let profile = document.profile();
+    pub fn new(kind: BrushKind, canvas: &Canvas) -> Self {
+        let profile = &canvas.profile;
         Self {
             kind,
             stroking: Stroking::default(),
@@ -60,8 +62,8 @@ impl Brush {
                 BrushKind::Add => profile.window().ends()[1].min(profile.range()[1]),
                 _ => profile.background(),
             },
-            samples: kind == BrushKind::Add,
-            sigma_mm: 1.5 * mean_spacing_mm(document),
+            takes_value_from_scan: kind == BrushKind::Add,
+            sigma_mm: 1.5 * mean_spacing_mm(&canvas.document),
         }
     }
 }
@@ -90,14 +92,14 @@ impl Tool for Brush {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        workspace.brush.radius_control(ui);
-        let hardness = widgets::percent(&mut workspace.settings.brush_hardness);
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        context.brush.radius_control(ui);
+        let hardness = widgets::percent(&mut context.brush.hardness);
         widgets::slider(ui, "Hardness", "The share of the radius that has full effect", hardness);
         let strength = widgets::percent(&mut self.strength);
         widgets::slider(ui, "Strength", "How far one stroke takes a voxel", strength);
-        let document = &workspace.canvas.document;
-        let value = widgets::scan_value(&mut self.value, document.profile().range());
+        let document = &context.canvas.document;
+        let value = widgets::scan_value(&mut self.value, context.canvas.profile.range());
         match self.kind {
             BrushKind::Carve => {
                 let tip =
@@ -105,10 +107,10 @@ impl Tool for Brush {
                 widgets::slider(ui, "Value", tip, value);
             }
             BrushKind::Add => {
-                self.samples &=
+                self.takes_value_from_scan &=
                     !widgets::slider(ui, "Value", "Voxels below this are raised to it", value);
                 widgets::row(ui, "", "", |ui| {
-                    ui.checkbox(&mut self.samples, "Take it from the scan")
+                    ui.checkbox(&mut self.takes_value_from_scan, "Take it from the scan")
                 })
                 .on_hover_text("Each stroke adds the value that it starts on");
             }
@@ -119,13 +121,13 @@ impl Tool for Brush {
             }
             BrushKind::Restore => {}
         }
-        workspace.brush.shape_control(ui);
-        Ok(())
+        context.brush.shape_control(ui);
+        Ok(None)
     }
 
-    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
-        if self.samples
-            && let Some((_, value)) = pointer.material(&mut workspace.canvas)?
+    fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        if self.takes_value_from_scan
+            && let Some((_, value)) = pointer.material(context.canvas)?
         {
             self.value = value;
         }
@@ -135,26 +137,26 @@ impl Tool for Brush {
             BrushKind::Smooth => Action::Smooth { sigma_mm: self.sigma_mm },
             BrushKind::Restore => Action::Restore,
         };
-        let (name, hardness) = (self.info().name, workspace.settings.brush_hardness);
-        self.stroking.press(pointer, workspace, hardness, |region| {
+        let name = self.info().name;
+        self.stroking.press(pointer, context, context.brush.tip(), |region| {
             Edit::new(name, region, action).with_strength(self.strength)
         })
     }
 
-    fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.drag(pointer, workspace)
+    fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        self.stroking.drag(pointer, context)
     }
 
-    fn release(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.release(pointer, workspace)
+    fn release(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        self.stroking.release(pointer, context)
     }
 
-    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.update(workspace)
+    fn update(&mut self, context: &mut ToolContext) -> Result<()> {
+        self.stroking.update(context)
     }
 
-    fn cancel(&mut self, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.cancel(workspace)
+    fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
+        self.stroking.cancel(context)
     }
 
     fn overlay(
@@ -162,8 +164,16 @@ impl Tool for Brush {
         painter: &Painter,
         view: &ViewFrame,
         pointer: Option<&Pointer>,
-        workspace: &mut Workspace,
+        context: &mut ToolContext,
     ) -> Result<()> {
-        self.stroking.overlay(painter, view, pointer, workspace, Color32::from_rgb(120, 214, 255))
+        let tip = context.brush.tip();
+        self.stroking.overlay(
+            painter,
+            view,
+            pointer,
+            context.canvas,
+            tip,
+            Color32::from_rgb(120, 214, 255),
+        )
     }
 }

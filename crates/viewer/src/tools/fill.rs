@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Key, Ui};
+use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::{Action, Connectivity, Edit, Layer, Region};
 
 use super::clicks::Clicks;
-use super::{Needs, Pointer, Tool, ToolInfo, lengths, preview_controls, subject};
-use crate::document::Document;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{length_controls, preview_controls, subject_controls};
+use crate::request::Request;
+use crate::scan::limited;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
-use crate::workspace::{Workspace, limited};
+use crate::view_space::Pointer;
 
 const ICON: Icon = &[
     Loop(&[[10., 4.], [18., 12.], [10., 20.], [2., 12.]]),
@@ -36,34 +39,15 @@ pub(super) struct Fill {
 }
 
 impl Fill {
-    pub fn new(document: &Document) -> Self {
+    pub fn new(canvas: &Canvas) -> Self {
         Self {
             clicks: Clicks::default(),
             seed: None,
-            tolerance: lengths::round_up(document.profile().window().width / 12.0),
-            reach_mm: lengths::diagonal_mm(document.grid()),
+            tolerance: length_controls::round_up(canvas.profile.window().width / 12.0),
+            reach_mm: lengths::diagonal_mm(canvas.document.grid()),
             one_slice: false,
-            value: document.profile().background(),
+            value: canvas.profile.background(),
         }
-    }
-
-    fn edit(&self, workspace: &Workspace) -> Option<Edit> {
-        let Seed { at_mm, value, visible, slab } = self.seed.as_ref()?;
-        let action = match workspace.subject.layer {
-            Layer::Scan => Action::Set(self.value),
-            Layer::Labels => Action::Paint(workspace.labels.active()),
-        };
-        let is_short =
-            self.reach_mm < lengths::diagonal_mm(workspace.canvas.document.grid()) * 0.999;
-        // Masking also walls the flood in, or it would come out again beyond what it may not change.
-        let walls = (workspace.masking.limits(&action, &workspace.labels).into_iter())
-            .chain(visible.iter().cloned())
-            .chain(slab.iter().flatten().filter(|_| self.one_slice).cloned())
-            .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));
-        let alike = Region::between(value - self.tolerance, value + self.tolerance);
-        let of = Box::new(limited(alike, walls));
-        let joined = Region::Connected { of, at_mm: *at_mm, connectivity: Connectivity::Faces };
-        Some(Edit::new("Fill", joined, action))
     }
 }
 
@@ -79,53 +63,71 @@ impl Tool for Fill {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        subject::choice(ui, workspace);
-        let document = &workspace.canvas.document;
-        let (range, grid) = (document.profile().range(), document.grid());
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        subject_controls::choice(ui, context)?;
+        let document = &context.canvas.document;
+        let range = context.canvas.profile.range();
+        let grid = document.grid();
         let span = widgets::span(range);
         let tolerance = widgets::scan_value(&mut self.tolerance, [0.0, span]);
         let tolerance = tolerance.logarithmic(true).smallest_positive(span / 2000.0);
         widgets::slider(ui, "Tolerance", "How far values may be from the one clicked", tolerance);
         self.tolerance = self.tolerance.max(0.0);
-        let reach = lengths::reach(&mut self.reach_mm, grid);
+        let reach = length_controls::reach(&mut self.reach_mm, grid);
         widgets::slider(ui, "Reach", "How far from the click it may spread", reach);
         widgets::row(ui, "On slices", "Whether a click on a slice fills beyond it", |ui| {
             widgets::segments(ui, &mut self.one_slice, &[(false, "In 3D"), (true, "One slice")])
         });
-        if !subject::is_label(workspace) {
+        if !context.subject.is_label() {
             let value = widgets::scan_value(&mut self.value, range);
             widgets::slider(ui, "Fill with", "What filled voxels become", value);
         }
-        self.seed.take_if(|_| !workspace.is_previewing());
-        if let Some(edit) = self.edit(workspace) {
-            preview_controls::show(ui, workspace, false, edit);
-        }
-        Ok(())
+        self.seed.take_if(|_| !context.preview.is_active());
+        let edit = self.edit(context);
+        Ok(preview_controls::show(ui, context.preview, edit))
     }
 
-    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
-        self.clicks.press(pointer, workspace)
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        let Seed { at_mm, value, visible, slab } = self.seed.as_ref()?;
+        let action = match context.subject.layer {
+            Layer::Scan => Action::Set(self.value),
+            Layer::Labels => Action::Paint(context.subject.active_label()),
+        };
+        let is_short = self.reach_mm < lengths::diagonal_mm(context.canvas.document.grid()) * 0.999;
+        // Masking also walls the flood in, or it would come out again beyond what it may not change.
+        let walls = (context.scope.masking.limits(&action, context.label_names()).into_iter())
+            .chain(visible.iter().cloned())
+            .chain(slab.iter().flatten().filter(|_| self.one_slice).cloned())
+            .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));
+        let alike = Region::between(value - self.tolerance, value + self.tolerance);
+        let of = Box::new(limited(alike, walls));
+        let joined = Region::Connected { of, at_mm: *at_mm, connectivity: Connectivity::Faces };
+        Some(Edit::new("Fill", joined, action))
     }
 
-    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
-        let Some(pointer) = self.clicks.take(workspace) else { return Ok(()) };
-        let canvas = &mut workspace.canvas;
+    fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        self.clicks.press(pointer, context)
+    }
+
+    fn update(&mut self, context: &mut ToolContext) -> Result<()> {
+        let Some(pointer) = self.clicks.take(context) else { return Ok(()) };
+        let canvas = &mut *context.canvas;
         self.seed = pointer.material(canvas)?.map(|(at_mm, value)| Seed {
             at_mm: at_mm.into(),
             value,
             visible: pointer.visible_part(canvas),
             slab: pointer.view.slab(canvas.document.grid()),
         });
-        match self.edit(workspace) {
-            Some(edit) => workspace.preview(edit),
-            None => workspace.notices.info("There is no value there to fill from."),
+        match self.edit(context) {
+            Some(edit) => context.preview.show(edit),
+            None => context.notices.info("There is no value there to fill from."),
         }
         Ok(())
     }
 
-    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
-        (self.clicks, self.seed) = Default::default();
+    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
+        self.clicks = Clicks::default();
+        self.seed = None;
         Ok(())
     }
 }

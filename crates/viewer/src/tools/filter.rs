@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Ui};
-use voxcarve_edit::{Action, Edit, Region};
+use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_edit::{Action, Edit, Layer, Region};
 
-use super::subject::{self, grown};
-use super::{Needs, Tool, ToolInfo, lengths, preview_controls};
-use crate::document::Document;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{length_controls, preview_controls, subject_controls};
+use crate::request::Request;
+use crate::scan::{Subject, grown};
 use crate::ui::icons::{Icon, Mark::Loop};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 const ICON: Icon = &[Loop(&[[3., 4.], [21., 4.], [14., 13.], [14., 21.], [10., 18.], [10., 13.]])];
 
@@ -23,38 +24,44 @@ pub(super) struct Filter {
 }
 
 impl Filter {
-    pub fn new(document: &Document) -> Self {
-        let grid = document.grid();
+    pub fn new(canvas: &Canvas) -> Self {
+        let grid = canvas.document.grid();
         Self {
             median: false,
-            sigma_mm: lengths::round_up(lengths::finest_mm(grid)),
+            sigma_mm: length_controls::round_up(lengths::finest_mm(grid)),
             strength: 1.0,
             fills_dents: false,
-            radius_mm: lengths::round_up(1.5 * lengths::coarsest_mm(grid)),
+            radius_mm: length_controls::round_up(1.5 * lengths::coarsest_mm(grid)),
         }
     }
 
-    fn on_scan(&mut self, ui: &mut Ui, workspace: &Workspace) -> (bool, Edit) {
+    /// Returns whether a control was touched.
+    fn scan_controls(&mut self, ui: &mut Ui, context: &ToolContext) -> bool {
         let tip = "A median of 3 × 3 × 3 voxels removes specks and keeps edges";
         let mut touched = widgets::row(ui, "Filter", tip, |ui| {
             widgets::segments(ui, &mut self.median, &[(false, "Gaussian"), (true, "Median")])
         });
         if !self.median {
-            let grid = workspace.canvas.document.grid();
+            let grid = context.canvas.document.grid();
             let limits_mm = lengths::finest_mm(grid) / 4.0..=lengths::coarsest_mm(grid) * 8.0;
             let sigma = widgets::millimetres(&mut self.sigma_mm, limits_mm);
             touched |= widgets::slider(ui, "Sigma", "The width of the Gaussian", sigma);
         }
         let strength = widgets::percent(&mut self.strength);
         touched |= widgets::slider(ui, "Strength", "How far each voxel moves", strength);
+        touched
+    }
+
+    fn scan_edit(&self) -> Edit {
         let edit = match self.median {
             true => Edit::new("Median", Region::All, Action::Median),
             false => Edit::new("Gaussian", Region::All, Action::Smooth { sigma_mm: self.sigma_mm }),
         };
-        (touched, edit.with_strength(self.strength))
+        edit.with_strength(self.strength)
     }
 
-    fn on_label(&mut self, ui: &mut Ui, workspace: &Workspace) -> (bool, Edit) {
+    /// Returns whether a control was touched.
+    fn label_controls(&mut self, ui: &mut Ui, context: &ToolContext) -> bool {
         let mut touched = widgets::row(ui, "Smooth", "Morphological opening or closing", |ui| {
             widgets::segments(
                 ui,
@@ -62,15 +69,19 @@ impl Filter {
                 &[(false, "Cut bumps"), (true, "Fill dents")],
             )
         });
-        let (tip, grid) =
-            ("What a ball this large misses is smoothed", workspace.canvas.document.grid());
-        touched |= lengths::slider(ui, "Radius", tip, &mut self.radius_mm, grid);
-        let there_and_back = |mm: f64| grown(grown(subject::region(workspace), mm), -mm);
-        let edit = match self.fills_dents {
-            true => subject::add(workspace, "Fill dents", there_and_back(self.radius_mm)),
-            false => subject::remove(workspace, "Cut bumps", !there_and_back(-self.radius_mm)),
-        };
-        (touched, edit)
+        let tip = "What a ball this large misses is smoothed";
+        let grid = context.canvas.document.grid();
+        touched |= length_controls::slider(ui, "Radius", tip, &mut self.radius_mm, grid);
+        touched
+    }
+
+    fn label_edit(&self, subject: &Subject) -> Edit {
+        let grown_and_back = |mm: f64| grown(grown(subject.region(), mm), -mm);
+        if self.fills_dents {
+            subject.add("Fill dents", grown_and_back(self.radius_mm))
+        } else {
+            subject.remove("Cut bumps", !grown_and_back(-self.radius_mm))
+        }
     }
 }
 
@@ -86,13 +97,20 @@ impl Tool for Filter {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        subject::choice(ui, workspace);
-        let (touched, edit) = match subject::is_label(workspace) {
-            true => self.on_label(ui, workspace),
-            false => self.on_scan(ui, workspace),
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        subject_controls::choice(ui, context)?;
+        let touched = match context.subject.layer {
+            Layer::Scan => self.scan_controls(ui, context),
+            Layer::Labels => self.label_controls(ui, context),
         };
-        preview_controls::show(ui, workspace, touched, edit);
-        Ok(())
+        let edit = self.edit(context);
+        Ok(preview_controls::show_after_controls(ui, context.preview, edit, touched))
+    }
+
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        Some(match context.subject.layer {
+            Layer::Scan => self.scan_edit(),
+            Layer::Labels => self.label_edit(context.subject),
+        })
     }
 }

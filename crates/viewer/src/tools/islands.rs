@@ -2,15 +2,19 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Ui};
+use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_document::Document;
 use voxcarve_edit::{Connectivity, Edit, Region};
 
 use super::clicks::{Clicks, label_under};
-use super::subject::{self, Setting};
-use super::{Needs, Pointer, Tool, ToolInfo, lengths, preview_controls};
-use crate::document::Document;
+use super::subject_controls::Setting;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{length_controls, preview_controls, subject_controls};
+use crate::request::Request;
+use crate::scan::grown;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
+use crate::view_space::Pointer;
 
 const ICON: Icon = &[Circle([9., 14.], 6.5), Circle([18.5, 5.5], 2.8), Dot([20., 17.], 1.6)];
 
@@ -38,12 +42,12 @@ pub(super) struct Islands {
 }
 
 impl Islands {
-    pub fn new(document: &Document) -> Self {
+    pub fn new(canvas: &Canvas) -> Self {
         Self {
             rule: Rule::KeepClicked,
             clicks: Clicks::default(),
             seed_mm: None,
-            least_ml: lengths::round_up(100.0 * document.grid().voxel_ml()),
+            least_ml: length_controls::round_up(100.0 * canvas.document.grid().voxel_ml()),
             connectivity: Connectivity::Faces,
         }
     }
@@ -52,50 +56,20 @@ impl Islands {
         matches!(self.rule, Rule::KeepClicked | Rule::RemoveClicked)
     }
 
-    /// `None` while it waits for a click.
-    fn edit(&self, workspace: &Workspace) -> Option<Edit> {
-        let (all, connectivity) = (subject::region(workspace), self.connectivity);
-        let of = Box::new(all.clone());
-        let all_but = |kept: Region| Region::And(vec![all.clone(), !kept]);
-        let (name, mut removed) = match (self.rule, self.seed_mm) {
-            (Rule::KeepClicked, Some(at_mm)) => {
-                ("Keep island", all_but(Region::Connected { of, at_mm, connectivity }))
-            }
-            (Rule::RemoveClicked, Some(at_mm)) => {
-                ("Remove island", Region::Connected { of, at_mm, connectivity })
-            }
-            (Rule::KeepLargest, _) => {
-                ("Keep largest island", all_but(Region::Largest { of, connectivity }))
-            }
-            (Rule::RemoveSmall, _) => {
-                let large = Region::Islands { of, min_ml: self.least_ml, connectivity };
-                ("Remove small islands", all_but(large))
-            }
-            _ => return None,
-        };
-        if !subject::is_label(workspace) {
-            // An island's blurred rim is below the level, and would stay behind as a ghost of it.
-            let rim_mm = lengths::coarsest_mm(workspace.canvas.document.grid());
-            let rim = Region::And(vec![subject::grown(removed.clone(), rim_mm), !all]);
-            removed = Region::Or(vec![removed, rim]);
-        }
-        Some(subject::remove(workspace, name, removed))
-    }
-
     /// The clicked voxel if it is on an island. Clicking a label makes it the active one.
-    fn seed(pointer: &Pointer, workspace: &mut Workspace) -> Result<Option<[f64; 3]>> {
-        if subject::is_label(workspace) {
-            let found = label_under(pointer, workspace)?;
+    fn seed(pointer: &Pointer, context: &mut ToolContext) -> Result<Option<[f64; 3]>> {
+        if context.subject.is_label() {
+            let found = label_under(pointer, context)?;
             match found {
-                Some((_, label)) => workspace.choose_label(label),
-                None => workspace.notices.info("There is no label there."),
+                Some((_, label)) => context.choose_label(label),
+                None => context.notices.info("There is no label there."),
             }
             return Ok(found.map(|(at_mm, _)| at_mm.into()));
         }
-        let found = pointer.material(&mut workspace.canvas)?;
-        let found = found.filter(|&(_, value)| value >= workspace.subject.level);
+        let found = pointer.material(context.canvas)?;
+        let found = found.filter(|&(_, value)| value >= context.subject.level);
         if found.is_none() {
-            workspace.notices.info("There is no island there: the value is below Material.");
+            context.notices.info("There is no island there: the value is below Material.");
         }
         Ok(found.map(|(at_mm, _)| at_mm.into()))
     }
@@ -122,8 +96,8 @@ impl Tool for Islands {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        subject::choice(ui, workspace);
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        subject_controls::choice(ui, context)?;
         let mut touched = false;
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -132,39 +106,70 @@ impl Tool for Islands {
             }
         });
         if self.rule == Rule::RemoveSmall {
-            touched |= self.size_control(ui, &workspace.canvas.document);
+            touched |= self.size_control(ui, &context.canvas.document);
         }
-        touched |= subject::settings(ui, workspace, &[Setting::Level, Setting::ClearTo]);
+        touched |= subject_controls::settings(ui, context, &[Setting::Level, Setting::ClearTo]);
         touched |= widgets::row(ui, "Joined by", "What voxels of one island share", |ui| {
             let choices = [(Connectivity::Faces, "Faces"), (Connectivity::Corners, "Corners")];
             widgets::segments(ui, &mut self.connectivity, &choices)
         });
-        self.seed_mm.take_if(|_| !workspace.is_previewing());
-        match self.edit(workspace) {
-            Some(edit) => preview_controls::show(ui, workspace, touched, edit),
-            None if workspace.is_applying() => {}
-            None => {
-                workspace.cancel_preview()?;
-                widgets::hint(ui, "Click an island, in 3D or on a slice.");
+        self.seed_mm.take_if(|_| !context.preview.is_active());
+        let edit = self.edit(context);
+        if edit.is_none() && !context.preview.is_applying() {
+            context.cancel_preview()?;
+            widgets::hint(ui, "Click an island, in 3D or on a slice.");
+        }
+        Ok(preview_controls::show_after_controls(ui, context.preview, edit, touched))
+    }
+
+    /// `None` while it waits for a click.
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        let all = context.subject.region();
+        let connectivity = self.connectivity;
+        let of = Box::new(all.clone());
+        let all_but = |kept: Region| Region::And(vec![all.clone(), !kept]);
+        let (name, mut removed) = match (self.rule, self.seed_mm) {
+            (Rule::KeepClicked, Some(at_mm)) => {
+                ("Keep island", all_but(Region::Connected { of, at_mm, connectivity }))
+            }
+            (Rule::RemoveClicked, Some(at_mm)) => {
+                ("Remove island", Region::Connected { of, at_mm, connectivity })
+            }
+            (Rule::KeepLargest, _) => {
+                ("Keep largest island", all_but(Region::Largest { of, connectivity }))
+            }
+            (Rule::RemoveSmall, _) => {
+                let large = Region::Islands { of, min_ml: self.least_ml, connectivity };
+                ("Remove small islands", all_but(large))
+            }
+            _ => return None,
+        };
+        if !context.subject.is_label() {
+            // An island's blurred rim is below the level, and would stay behind as a ghost of it.
+            let rim_mm = lengths::coarsest_mm(context.canvas.document.grid());
+            let rim = Region::And(vec![grown(removed.clone(), rim_mm), !all]);
+            removed = Region::Or(vec![removed, rim]);
+        }
+        Some(context.subject.remove(name, removed))
+    }
+
+    fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        Ok(self.takes_clicks() && self.clicks.press(pointer, context)?)
+    }
+
+    fn update(&mut self, context: &mut ToolContext) -> Result<()> {
+        if let Some(pointer) = self.clicks.take(context) {
+            self.seed_mm = Self::seed(&pointer, context)?;
+            if let Some(edit) = self.edit(context) {
+                context.preview.show(edit);
             }
         }
         Ok(())
     }
 
-    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
-        Ok(self.takes_clicks() && self.clicks.press(pointer, workspace)?)
-    }
-
-    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
-        if let Some(pointer) = self.clicks.take(workspace) {
-            self.seed_mm = Self::seed(&pointer, workspace)?;
-            self.edit(workspace).into_iter().for_each(|edit| workspace.preview(edit));
-        }
-        Ok(())
-    }
-
-    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
-        (self.clicks, self.seed_mm) = Default::default();
+    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
+        self.clicks = Clicks::default();
+        self.seed_mm = None;
         Ok(())
     }
 }

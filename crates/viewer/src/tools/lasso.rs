@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 use std::rc::Rc;
+use voxcarve_canvas::Canvas;
 
 use anyhow::Result;
 use egui::{Pos2, Rect, Vec2, vec2};
@@ -9,9 +10,7 @@ use voxcarve_edit::Region;
 use voxcarve_raycast::FrozenDepth;
 use voxcarve_volume::nalgebra::Vector3;
 
-use super::Pointer;
-use crate::canvas::Canvas;
-use crate::views::ViewFrame;
+use crate::view_space::{Pointer, ViewFrame};
 
 const ELLIPSE_POINTS: usize = 96;
 /// The surface within an outline is looked at on a lattice of this many points a side.

@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Ui};
-use voxcarve_io::mesh::Surface;
+use voxcarve_mesh::Surface;
 use voxcarve_raycast::Mode;
 
-use super::{Needs, Tool, ToolInfo, subject};
+use super::subject_controls;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use crate::request::Request;
+use crate::tasks::{Export, Exported};
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 const ICON: Icon =
     &[Loop(&[[12., 3.], [22., 20.], [2., 20.]]), Loop(&[[7., 11.5], [17., 11.5], [12., 20.]])];
@@ -47,13 +49,14 @@ impl Tool for Mesh {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        subject::choice_named(ui, workspace, "Around", "What the surface encloses");
-        let surface = if subject::is_label(workspace) {
-            self.cancel(workspace)?;
-            Surface::Label(workspace.labels.active())
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        subject_controls::choice_named(ui, context, "Around", "What the surface encloses")?;
+        let surface = if context.subject.is_label() {
+            self.cancel(context)?;
+            Surface::Label(context.subject.active_label())
         } else {
-            let (view, profile) = (&mut workspace.canvas.view, workspace.canvas.document.profile());
+            let view = &mut context.canvas.view;
+            let profile = &context.canvas.profile;
             self.mode_before.get_or_insert_with(|| std::mem::replace(&mut view.mode, Mode::Iso));
             let level = widgets::scan_value(&mut view.iso.level, profile.range());
             widgets::slider(ui, "Level", "Voxels with at least this value are inside", level);
@@ -63,15 +66,16 @@ impl Tool for Mesh {
             widgets::segments(ui, &mut self.endings, &FORMATS)
         });
         widgets::row(ui, "", "", |ui| ui.checkbox(&mut self.smooths, "Smooth the surface"));
-        if widgets::primary_button(ui, "Export…").clicked() {
-            let passes = if self.smooths { SMOOTHING_PASSES } else { 0 };
-            workspace.export_mesh(surface, passes, self.endings);
+        if !widgets::primary_button(ui, "Export…").clicked() {
+            return Ok(None);
         }
-        Ok(())
+        let smoothing_passes = if self.smooths { SMOOTHING_PASSES } else { 0 };
+        let mesh = Exported::Mesh { surface, smoothing_passes, endings: self.endings };
+        Ok(Some(Request::start(Export::new(mesh))))
     }
 
-    fn cancel(&mut self, workspace: &mut Workspace) -> Result<()> {
-        let mode = &mut workspace.canvas.view.mode;
+    fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
+        let mode = &mut context.canvas.view.mode;
         *mode = self.mode_before.take().filter(|_| *mode == Mode::Iso).unwrap_or(*mode);
         Ok(())
     }

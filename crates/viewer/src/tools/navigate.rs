@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Key, Label, Ui};
+use voxcarve_canvas::lengths;
 use voxcarve_volume::nalgebra::Point3;
 
-use super::{Needs, Tool, ToolInfo, lengths};
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::Loop};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 const ICON: Icon = &[Loop(&[[5., 3.], [20., 11.], [13., 13.], [10., 20.]])];
 
@@ -25,8 +26,9 @@ impl Tool for Navigate {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        let (grid, slices) = (*workspace.canvas.document.grid(), &mut workspace.canvas.slices);
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        let grid = *context.canvas.document.grid();
+        let slices = &mut context.canvas.slices;
         let mut world_mm = slices.crosshair_mm();
         let mut voxel =
             grid.voxel_from_world().transform_point(&world_mm).map(|at| at.round() + 0.0);
@@ -43,7 +45,7 @@ impl Tool for Navigate {
         widgets::row(ui, "Spacing", "Of the voxels", |ui| {
             ui.add(Label::new(spacing.join(" × ") + " mm").wrap())
         });
-        Ok(())
+        Ok(None)
     }
 }
 

@@ -7,8 +7,7 @@ use egui::{Color32, Painter, Shape, Stroke, Vec2};
 use voxcarve_raycast::FrozenDepth;
 use voxcarve_volume::nalgebra::Point3;
 
-use super::Pointer;
-use crate::views::ViewFrame;
+use crate::view_space::{Pointer, ViewFrame};
 
 const SPOKES: usize = 48;
 

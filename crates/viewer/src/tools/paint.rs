@@ -3,17 +3,21 @@
 
 use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
+use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_document::OUTSIDE_SEEDS;
 use voxcarve_edit::{Action, Edit, Layer, Region};
 use voxcarve_volume::WorldAxis;
 
 use super::clicks::label_under;
-use super::shaping::slices_control;
-use super::{Needs, Pointer, Stroking, Tool, ToolInfo, lengths, preview_controls};
-use crate::document::Document;
+use super::stroking::Stroking;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{length_controls, preview_controls};
+use crate::label_picker;
+use crate::request::Request;
+use crate::scan::{BrushSettings, BrushTip, limited};
 use crate::ui::icons::{Icon, Mark::*};
-use crate::ui::{label_picker, widgets};
-use crate::views::ViewFrame;
-use crate::workspace::{OUTSIDE_SEEDS, Workspace, limited};
+use crate::ui::widgets;
+use crate::view_space::{Pointer, ViewFrame};
 
 const PAINT: Icon = &[
     Loop(&[[19., 2.5], [21.5, 5.], [12., 15.], [9., 12.]]),
@@ -49,54 +53,35 @@ pub(super) struct Paint {
 }
 
 impl Paint {
-    /// Paint, Seeds and Between.
-    pub fn all(document: &Document) -> [Self; 3] {
-        let margin_mm = lengths::round_up(lengths::diagonal_mm(document.grid()) / 30.0);
-        [
-            Completion::None,
-            Completion::Seeds { outside: false, margin_mm },
-            Completion::Between { every_label: false, slices: None },
-        ]
-        .map(|completion| Self {
-            completion,
-            stroking: Stroking::default(),
-            interrupted: false,
-        })
+    pub fn plain() -> Self {
+        Self::completed_by(Completion::None)
     }
 
-    fn label(&self, workspace: &Workspace) -> u16 {
+    pub fn seeds(canvas: &Canvas) -> Self {
+        let diagonal_mm = lengths::diagonal_mm(canvas.document.grid());
+        let margin_mm = length_controls::round_up(diagonal_mm / 30.0);
+        Self::completed_by(Completion::Seeds { outside: false, margin_mm })
+    }
+
+    pub fn between_slices() -> Self {
+        Self::completed_by(Completion::Between { every_label: false, slices: None })
+    }
+
+    fn completed_by(completion: Completion) -> Self {
+        Self { completion, stroking: Stroking::default(), interrupted: false }
+    }
+
+    fn label(&self, context: &ToolContext) -> u16 {
         match self.completion {
             Completion::Seeds { outside: true, .. } => OUTSIDE_SEEDS,
-            _ => workspace.labels.active(),
+            _ => context.subject.active_label(),
         }
     }
 
-    fn completing_edit(&self, workspace: &Workspace) -> Option<Edit> {
-        let (name, action) = match self.completion {
-            Completion::None => return None,
-            Completion::Seeds { margin_mm, .. } => {
-                let background = workspace.labels.is_listed(OUTSIDE_SEEDS).then_some(OUTSIDE_SEEDS);
-                ("Grow from seeds", Action::GrowSeeds { margin_mm, background })
-            }
-            Completion::Between { every_label, slices } => {
-                let label = (!every_label).then_some(workspace.labels.active());
-                ("Fill between slices", Action::FillBetween { label, slices })
-            }
-        };
-        Some(Edit::new(name, Region::All, action))
-    }
-
-    /// Runs `work` with the brush that suits this tool. A ball would leave no gaps to fill.
-    fn with_brush<T>(
-        &mut self,
-        at: &mut Workspace,
-        work: impl FnOnce(&mut Stroking, &mut Workspace) -> T,
-    ) -> T {
-        let chosen = at.brush.single_slice;
-        at.brush.single_slice |= matches!(self.completion, Completion::Between { .. });
-        let result = work(&mut self.stroking, at);
-        at.brush.single_slice = chosen;
-        result
+    /// A label has no soft edge, and a ball would leave no gaps between slices to fill.
+    fn tip(&self, brush: &BrushSettings) -> BrushTip {
+        let is_between = matches!(self.completion, Completion::Between { .. });
+        BrushTip { hardness: 1.0, single_slice: brush.single_slice || is_between, ..brush.tip() }
     }
 }
 
@@ -122,17 +107,17 @@ impl Tool for Paint {
         ToolInfo { name, key, icon, hint, cursor: CursorIcon::Crosshair, needs: Needs::Values }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        label_picker::active(ui, workspace);
-        workspace.brush.radius_control(ui);
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        label_picker::active(ui, context.subject, &mut context.canvas.document)?;
+        context.brush.radius_control(ui);
         match &mut self.completion {
-            Completion::None => workspace.brush.shape_control(ui),
+            Completion::None => context.brush.shape_control(ui),
             Completion::Seeds { outside, margin_mm } => {
-                workspace.brush.shape_control(ui);
+                context.brush.shape_control(ui);
                 widgets::row(ui, "Strokes", "Outside strokes vanish when the seeds grow", |ui| {
                     widgets::segments(ui, outside, &[(false, "Inside"), (true, "Outside")])
                 });
-                let reach = lengths::reach(margin_mm, workspace.canvas.document.grid());
+                let reach = length_controls::reach(margin_mm, context.canvas.document.grid());
                 widgets::slider(ui, "Reach", "How far beyond the strokes labels may grow", reach);
             }
             Completion::Between { every_label, slices } => {
@@ -143,56 +128,77 @@ impl Tool for Paint {
                         &[(false, "This label"), (true, "All labels")],
                     )
                 });
-                slices_control(ui, "The slices that were painted on", "Automatic", slices);
+                length_controls::slice_direction(
+                    ui,
+                    "The slices that were painted on",
+                    "Automatic",
+                    slices,
+                );
             }
         }
-        if let Some(edit) = self.completing_edit(workspace) {
-            preview_controls::show(ui, workspace, false, edit);
-        }
-        Ok(())
+        let edit = self.edit(context);
+        Ok(preview_controls::show(ui, context.preview, edit))
     }
 
-    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
-        workspace.subject.layer = Layer::Labels;
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        let (name, action) = match self.completion {
+            Completion::None => return None,
+            Completion::Seeds { margin_mm, .. } => {
+                let background =
+                    context.label_names().is_listed(OUTSIDE_SEEDS).then_some(OUTSIDE_SEEDS);
+                ("Grow from seeds", Action::GrowSeeds { margin_mm, background })
+            }
+            Completion::Between { every_label, slices } => {
+                let label = (!every_label).then_some(context.subject.active_label());
+                ("Fill between slices", Action::FillBetween { label, slices })
+            }
+        };
+        Some(Edit::new(name, Region::All, action))
+    }
+
+    fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        context.subject.layer = Layer::Labels;
         if pointer.modifiers.shift {
-            let picked = label_under(pointer, workspace)?;
-            picked.inspect(|&(_, label)| workspace.choose_label(label));
+            if let Some((_, label)) = label_under(pointer, context)? {
+                context.choose_label(label);
+            }
             return Ok(true);
         }
         // Rotating from off the volume must not put the preview aside.
-        if pointer.view.plane().is_none() && pointer.hit(&mut workspace.canvas)?.is_none() {
+        if pointer.view.plane().is_none() && pointer.hit(context.canvas)?.is_none() {
             return Ok(false);
         }
-        let (label, erases) = (self.label(workspace), pointer.modifiers.alt);
-        workspace.list_label(label);
-        self.interrupted = workspace.is_previewing();
+        let label = self.label(context);
+        let erases = pointer.modifiers.alt;
+        context.canvas.document.list_label(label);
+        self.interrupted = context.preview.is_active();
         let edit_of = |stroke| match erases {
             true => Edit::new("Erase", limited(stroke, [Region::Label(label)]), Action::Paint(0)),
             false => Edit::new("Paint", stroke, Action::Paint(label)),
         };
-        self.with_brush(workspace, |stroking, at| stroking.press(pointer, at, 1.0, edit_of))
+        self.stroking.press(pointer, context, self.tip(context.brush), edit_of)
     }
 
-    fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.drag(pointer, workspace)
+    fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        self.stroking.drag(pointer, context)
     }
 
-    fn release(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.release(pointer, workspace)?;
+    fn release(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        self.stroking.release(pointer, context)?;
         let resumes = std::mem::take(&mut self.interrupted);
-        if let Some(edit) = self.completing_edit(workspace).filter(|_| resumes) {
-            workspace.preview(edit);
+        if let Some(edit) = self.edit(context).filter(|_| resumes) {
+            context.preview.show(edit);
         }
         Ok(())
     }
 
-    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
-        self.stroking.update(workspace)
+    fn update(&mut self, context: &mut ToolContext) -> Result<()> {
+        self.stroking.update(context)
     }
 
-    fn cancel(&mut self, workspace: &mut Workspace) -> Result<()> {
+    fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
         self.interrupted = false;
-        self.stroking.cancel(workspace)
+        self.stroking.cancel(context)
     }
 
     fn overlay(
@@ -200,13 +206,12 @@ impl Tool for Paint {
         painter: &Painter,
         view: &ViewFrame,
         pointer: Option<&Pointer>,
-        workspace: &mut Workspace,
+        context: &mut ToolContext,
     ) -> Result<()> {
-        let [red, green, blue] = workspace.labels.style(self.label(workspace)).rgb;
+        let [red, green, blue] = context.label_names().style(self.label(context)).rgb;
         let erases = pointer.is_some_and(|pointer| pointer.modifiers.alt);
         let colour = if erases { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
-        self.with_brush(workspace, |stroking, at| {
-            stroking.overlay(painter, view, pointer, at, colour)
-        })
+        let tip = self.tip(context.brush);
+        self.stroking.overlay(painter, view, pointer, context.canvas, tip, colour)
     }
 }

@@ -2,19 +2,20 @@
 
 use anyhow::Result;
 use egui::{Button, CursorIcon, Painter, Pos2, Ui};
-use voxcarve_edit::Region;
+use voxcarve_canvas::lengths;
+use voxcarve_edit::{Edit, Layer, Region};
 use voxcarve_raycast::{ClipPlane, StandardView};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Point3, Vector3, Vector4};
 
-use super::subject::{self, Setting};
-use super::{Needs, Pointer, Tool, ToolInfo, lengths, outline, preview_controls};
-use crate::panels::Dialog;
+use super::subject_controls::Setting;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{outline, preview_controls, subject_controls};
+use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
-use crate::views::ViewFrame;
-use crate::views::handles::{paint_plane, point_and_normal};
-use crate::workspace::Workspace;
+use crate::view_space::planes::{paint_plane, point_and_normal};
+use crate::view_space::{Pointer, ViewFrame};
 
 const ICON: Icon = &[Arc([12., 12.], 8., [120., 330.]), Line(&[[3., 22.], [22., 3.]])];
 
@@ -36,7 +37,8 @@ fn plane_along(view: &ViewFrame, ends: [Pos2; 2], grid: &Grid) -> (Point3<f64>, 
     let [from, to] = ends.map(|pos| view.clip(pos)).map(|[x, y]| Vector3::new(x, y, 1.0));
     let line = from.cross(&to);
     let plane = view.clip_from_world().transpose() * Vector4::new(line.x, line.y, 0.0, line.z);
-    let (plane, centre) = (plane / plane.xyz().norm(), grid.centre_mm());
+    let plane = plane / plane.xyz().norm();
+    let centre = grid.centre_mm();
     let centre_height = plane.dot(&centre.to_homogeneous());
     (centre - plane.xyz() * centre_height, -plane.xyz() * centre_height.signum())
 }
@@ -48,11 +50,13 @@ impl PlaneCut {
     }
 
     fn place(&mut self, plane: (Point3<f64>, Vector3<f64>)) {
-        (self.plane, self.shift_mm, self.redrawn) = (Some(plane), 0.0, true);
+        self.plane = Some(plane);
+        self.shift_mm = 0.0;
+        self.redrawn = true;
     }
 
-    fn placements(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let canvas = &mut workspace.canvas;
+    fn placements(&mut self, ui: &mut Ui, context: &mut ToolContext) {
+        let canvas = &mut *context.canvas;
         let tip = "A side of the crosshair, or what the 3D view's clip plane hides";
         let shown = if self.plane.is_some() { "This plane" } else { "Draw, or choose…" };
         widgets::drop_down(ui, "Cut away", tip, shown, |ui| {
@@ -71,15 +75,14 @@ impl PlaneCut {
 }
 
 /// A cut is often for defacing, which other frames and the header can undo.
-fn reminders(ui: &mut Ui, workspace: &mut Workspace) {
-    let file = workspace.canvas.document.file();
-    if file.frame_count() > 1 && !workspace.edits_all_frames {
+fn reminders(ui: &mut Ui, context: &ToolContext) -> Option<Request> {
+    let document = &context.canvas.document;
+    if document.frame_count() > 1 && !context.scope.all_frames {
         widgets::hint(ui, "Only this frame is cut, unless Edit all frames is on.");
     }
-    let has_text = !file.header().texts().is_empty() || !file.header().extensions().is_empty();
-    if has_text && ui.small_button("Defacing? The header holds text…").clicked() {
-        workspace.open_dialog(Dialog::HeaderText);
-    }
+    let has_text = document.header(Layer::Scan).is_some_and(|header| header.has_text());
+    let is_clicked = has_text && ui.small_button("Defacing? The header holds text…").clicked();
+    is_clicked.then_some(Request::HeaderTextDialog)
 }
 
 impl Tool for PlaneCut {
@@ -94,44 +97,48 @@ impl Tool for PlaneCut {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        self.plane.take_if(|_| !self.redrawn && !workspace.is_previewing());
-        subject::choice(ui, workspace);
-        self.placements(ui, workspace);
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        self.plane.take_if(|_| !self.redrawn && !context.preview.is_active());
+        subject_controls::choice(ui, context)?;
+        self.placements(ui, context);
         if let Some((_, normal)) = &mut self.plane {
-            let reach_mm = lengths::diagonal_mm(workspace.canvas.document.grid()) / 2.0;
+            let reach_mm = lengths::diagonal_mm(context.canvas.document.grid()) / 2.0;
             let shift = widgets::millimetres(&mut self.shift_mm, -reach_mm..=reach_mm);
             widgets::slider(ui, "Deeper", "Moves the plane, to cut more or less", shift);
             if widgets::row(ui, "", "", |ui| ui.button("Cut the other side")).clicked() {
-                (*normal, self.shift_mm) = (-*normal, -self.shift_mm);
+                *normal = -*normal;
+                self.shift_mm = -self.shift_mm;
             }
         }
-        subject::settings(ui, workspace, &[Setting::ClearTo]);
-        if let Some(ClipPlane { point_mm, normal, .. }) = self.shifted() {
-            let edit =
-                subject::remove(workspace, "Plane cut", Region::HalfSpace { point_mm, normal });
-            preview_controls::show(ui, workspace, std::mem::take(&mut self.redrawn), edit);
+        subject_controls::settings(ui, context, &[Setting::ClearTo]);
+        let edit = self.edit(context);
+        let redrawn = std::mem::take(&mut self.redrawn);
+        let request = preview_controls::show_after_controls(ui, context.preview, edit, redrawn);
+        if context.subject.is_label() {
+            return Ok(request);
         }
-        if !subject::is_label(workspace) {
-            reminders(ui, workspace);
-        }
-        Ok(())
+        Ok(request.or(reminders(ui, context)))
     }
 
-    fn press(&mut self, pointer: &Pointer, _: &mut Workspace) -> Result<bool> {
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        let ClipPlane { point_mm, normal, .. } = self.shifted()?;
+        Some(context.subject.remove("Plane cut", Region::HalfSpace { point_mm, normal }))
+    }
+
+    fn press(&mut self, pointer: &Pointer, _: &mut ToolContext) -> Result<bool> {
         self.line_start = Some(pointer.pos);
         Ok(true)
     }
 
-    fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
+    fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
         if let Some(start) = self.line_start.filter(|at| at.distance(pointer.pos) > SHORTEST_LINE) {
-            let grid = workspace.canvas.document.grid();
+            let grid = context.canvas.document.grid();
             self.place(plane_along(&pointer.view, [start, pointer.pos], grid));
         }
         Ok(())
     }
 
-    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
+    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
         *self = Self::default();
         Ok(())
     }
@@ -141,11 +148,10 @@ impl Tool for PlaneCut {
         painter: &Painter,
         view: &ViewFrame,
         _: Option<&Pointer>,
-        workspace: &mut Workspace,
+        context: &mut ToolContext,
     ) -> Result<()> {
-        let (Some(cut), grid) = (self.shifted(), workspace.canvas.document.grid()) else {
-            return Ok(());
-        };
+        let Some(cut) = self.shifted() else { return Ok(()) };
+        let grid = context.canvas.document.grid();
         let Some(slice) = view.plane() else {
             paint_plane(painter, view, grid, &cut, theme::WARNING);
             return Ok(());

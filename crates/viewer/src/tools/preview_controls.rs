@@ -4,28 +4,43 @@ use egui::Ui;
 use voxcarve_edit::Edit;
 
 use crate::bindings::Command;
+use crate::request::Request;
+use crate::scan::Preview;
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
-/// Apply, Cancel and the count of voxels. The preview starts when `touched`, which is whether a
-/// control has just changed, or when the user asks for it; while it shows, it follows `edit`.
-pub fn show(ui: &mut Ui, workspace: &mut Workspace, touched: bool, edit: Edit) {
-    let previewing = workspace.is_previewing();
+/// Apply, Preview or Cancel, and the count of voxels. A preview that shows follows `edit`. With no
+/// edit there is nothing to show.
+pub fn show(ui: &mut Ui, preview: &mut Preview, edit: Option<Edit>) -> Option<Request> {
+    let edit = edit?;
+    let mut request = None;
     ui.horizontal(|ui| {
-        let apply = widgets::primary_button(ui, "Apply").on_hover_text("Enter").clicked()
-            || workspace.wants_apply;
-        let second = ui.button(if previewing { "Cancel" } else { "Preview" });
-        let second = if previewing { second.on_hover_text("Esc") } else { second }.clicked();
-        if previewing || touched || second || apply {
-            workspace.preview(edit);
+        if widgets::primary_button(ui, "Apply").on_hover_text("Enter").clicked() {
+            preview.run(edit.clone());
         }
-        if apply {
-            workspace.apply_preview();
-        } else if second && previewing {
-            workspace.command(Command::Cancel);
+        if preview.is_active() {
+            preview.show(edit);
+            if ui.button("Cancel").on_hover_text("Esc").clicked() {
+                request = Some(Request::Command(Command::Cancel));
+            }
+        } else if ui.button("Preview").clicked() {
+            preview.show(edit);
         }
-        if let Some(changed) = workspace.preview_changed() {
+        if let Some(changed) = preview.changed() {
             widgets::hint(ui, &format!("{} voxels", widgets::count(changed)));
         }
     });
+    request
+}
+
+/// As [`show`], and starts the preview if a control has just been touched.
+pub fn show_after_controls(
+    ui: &mut Ui,
+    preview: &mut Preview,
+    edit: Option<Edit>,
+    touched: bool,
+) -> Option<Request> {
+    if let Some(edit) = edit.clone().filter(|_| touched) {
+        preview.show(edit);
+    }
+    show(ui, preview, edit)
 }

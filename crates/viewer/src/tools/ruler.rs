@@ -4,11 +4,12 @@ use anyhow::Result;
 use egui::{Align2, CursorIcon, Painter, Ui, vec2};
 use voxcarve_volume::nalgebra::Point3;
 
-use super::{Needs, Pointer, Tool, ToolInfo, outline};
+use super::outline;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
-use crate::views::{ViewFrame, annotations};
-use crate::workspace::Workspace;
+use crate::view_space::{Pointer, ViewFrame, annotations};
 
 const ICON: Icon = &[
     Loop(&[[2., 8.], [22., 8.], [22., 16.], [2., 16.]]),
@@ -23,8 +24,14 @@ type Ends = [Point3<f64>; 2];
 #[derive(Default)]
 pub(super) struct Ruler {
     lines: Vec<Ends>,
-    /// The line and the end being dragged, and the lines as they were before.
-    dragged: Option<(usize, usize, Vec<Ends>)>,
+    dragged: Option<Drag>,
+}
+
+struct Drag {
+    line: usize,
+    end: usize,
+    /// What Esc goes back to.
+    lines_before: Vec<Ends>,
 }
 
 fn length([from, to]: &Ends) -> String {
@@ -33,10 +40,10 @@ fn length([from, to]: &Ends) -> String {
 }
 
 /// Whether a view shows a point: 3D shows all, and a slice its own.
-fn shows(view: &ViewFrame, point: Point3<f64>, workspace: &Workspace) -> bool {
+fn shows(view: &ViewFrame, point: Point3<f64>, context: &ToolContext) -> bool {
     view.plane().is_none_or(|plane| {
         let off_plane_mm = (point - plane.centre_mm).dot(&plane.normal()).abs();
-        off_plane_mm <= plane.spacing_mm(workspace.canvas.document.grid()) / 2.0
+        off_plane_mm <= plane.spacing_mm(context.canvas.document.grid()) / 2.0
     })
 }
 
@@ -52,54 +59,55 @@ impl Tool for Ruler {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
         let mut number = 0;
         self.lines.retain(|ends| {
             number += 1;
             widgets::row(ui, &format!("Line {number}"), "", |ui| {
                 if ui.button(length(ends)).on_hover_text("Go to it").clicked() {
-                    workspace.canvas.slices.set_crosshair(ends[0].lerp(&ends[1], 0.5));
+                    context.canvas.slices.set_crosshair(ends[0].lerp(&ends[1], 0.5));
                 }
                 !ui.button("Remove").clicked()
             })
         });
-        Ok(())
+        Ok(None)
     }
 
-    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
-        let (before, view) = (self.lines.clone(), &pointer.view);
+    fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        let before = self.lines.clone();
+        let view = &pointer.view;
         let is_grabbed = |&end: &Point3<f64>| {
             let near = view.project(end).is_some_and(|pos| pos.distance(pointer.pos) < GRAB_RADIUS);
-            near && shows(view, end, workspace)
+            near && shows(view, end, context)
         };
         if let Some(index) = before.as_flattened().iter().rposition(is_grabbed) {
-            self.dragged = Some((index / 2, index % 2, before));
-        } else if let Some(start) = pointer.hit(&mut workspace.canvas)? {
-            self.dragged = Some((before.len(), 1, before));
+            self.dragged = Some(Drag { line: index / 2, end: index % 2, lines_before: before });
+        } else if let Some(start) = pointer.hit(context.canvas)? {
+            self.dragged = Some(Drag { line: before.len(), end: 1, lines_before: before });
             self.lines.push([start; 2]);
         }
         Ok(self.dragged.is_some())
     }
 
-    fn drag(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        let point = pointer.hit(&mut workspace.canvas)?.or(pointer.view.on_plane(pointer.pos));
-        if let Some(((line, end, _), point)) = self.dragged.as_ref().zip(point)
-            && let Some(ends) = self.lines.get_mut(*line)
+    fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        let point = pointer.hit(context.canvas)?.or(pointer.view.on_plane(pointer.pos));
+        if let Some((drag, point)) = self.dragged.as_ref().zip(point)
+            && let Some(ends) = self.lines.get_mut(drag.line)
         {
-            ends[*end] = point;
+            ends[drag.end] = point;
         }
         Ok(())
     }
 
-    fn release(&mut self, _: &Pointer, _: &mut Workspace) -> Result<()> {
+    fn release(&mut self, _: &Pointer, _: &mut ToolContext) -> Result<()> {
         self.dragged = None;
         self.lines.retain(|[from, to]| from != to);
         Ok(())
     }
 
-    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
-        if let Some((.., before)) = self.dragged.take() {
-            self.lines = before;
+    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
+        if let Some(drag) = self.dragged.take() {
+            self.lines = drag.lines_before;
         }
         Ok(())
     }
@@ -109,15 +117,14 @@ impl Tool for Ruler {
         painter: &Painter,
         view: &ViewFrame,
         _: Option<&Pointer>,
-        workspace: &mut Workspace,
+        context: &mut ToolContext,
     ) -> Result<()> {
         for ends in &self.lines {
-            let shown = ends.map(|end| shows(view, end, workspace));
-            let ([Some(from), Some(to)], true) =
-                (ends.map(|end| view.project(end)), shown.contains(&true))
-            else {
+            let shown = ends.map(|end| shows(view, end, context));
+            if !shown.contains(&true) {
                 continue;
-            };
+            }
+            let [Some(from), Some(to)] = ends.map(|end| view.project(end)) else { continue };
             for stroke in outline::strokes(theme::WARNING) {
                 painter.line_segment([from, to], stroke);
             }

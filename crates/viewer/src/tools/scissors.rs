@@ -2,16 +2,18 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Key, Painter, Shape, Ui};
+use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::Edit;
 
 use super::lasso::{Figure, Lasso};
-use super::subject::{self, Setting};
-use super::{Needs, Pointer, Tool, ToolInfo, lengths, outline, preview_controls};
-use crate::document::Document;
+use super::subject_controls::Setting;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{length_controls, outline, preview_controls, subject_controls};
+use crate::request::Request;
+use crate::scan::limited;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
-use crate::views::ViewFrame;
-use crate::workspace::{Workspace, limited};
+use crate::view_space::{Pointer, ViewFrame};
 
 const ICON: Icon = &[
     Circle([6., 18.], 3.2),
@@ -47,37 +49,42 @@ pub(super) struct Scissors {
 }
 
 impl Scissors {
-    pub fn new(document: &Document) -> Self {
+    pub fn new(canvas: &Canvas) -> Self {
         Self {
             cut: None,
             figure: Figure::Freehand,
             inside: true,
             paints: false,
             depth: Depth::Through,
-            depth_mm: lengths::round_up(lengths::diagonal_mm(document.grid()) / 15.0),
+            depth_mm: length_controls::round_up(
+                lengths::diagonal_mm(canvas.document.grid()) / 15.0,
+            ),
             applies_at_once: true,
         }
     }
 
-    fn edit(&self, workspace: &Workspace) -> Result<Option<Edit>> {
+    fn cut_edit(&self, context: &ToolContext) -> Result<Option<Edit>> {
         let Some((lasso, _)) = &self.cut else { return Ok(None) };
         let depth = match self.depth {
             Depth::Through => Some(Vec::new()),
             Depth::Limited => lasso.within_depth(self.figure, self.depth_mm)?,
-            Depth::OneSlice => Some(
-                lasso.view.slab(workspace.canvas.document.grid()).map_or(Vec::new(), Vec::from),
-            ),
+            Depth::OneSlice => {
+                Some(lasso.view.slab(context.canvas.document.grid()).map_or(Vec::new(), Vec::from))
+            }
         };
         Ok(lasso.region(self.figure).zip(depth).map(|(inside, depth)| {
             let side = if self.inside { inside } else { !inside };
             let region = limited(side, depth.into_iter().chain(lasso.visible.clone()));
-            let paints = self.paints && subject::is_label(workspace);
-            (if paints { subject::add } else { subject::remove })(workspace, "Scissors", region)
+            if self.paints && context.subject.is_label() {
+                context.subject.add("Scissors", region)
+            } else {
+                context.subject.remove("Scissors", region)
+            }
         }))
     }
 
-    fn controls(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        subject::choice(ui, workspace);
+    fn controls(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
+        subject_controls::choice(ui, context)?;
         let figures = [
             (Figure::Freehand, "Freehand"),
             (Figure::Rectangle, "Rectangle"),
@@ -87,7 +94,7 @@ impl Scissors {
         widgets::row(ui, "Cut", "The side of the outline that changes", |ui| {
             widgets::segments(ui, &mut self.inside, &[(true, "Inside"), (false, "Outside")])
         });
-        if subject::is_label(workspace) {
+        if context.subject.is_label() {
             widgets::row(ui, "And", "What becomes of that side", |ui| {
                 widgets::segments(ui, &mut self.paints, &[(false, "Erase it"), (true, "Label it")])
             });
@@ -102,14 +109,15 @@ impl Scissors {
             widgets::segments(ui, &mut self.depth, &depths)
         });
         if self.depth == Depth::Limited {
-            let grid = workspace.canvas.document.grid();
+            let grid = context.canvas.document.grid();
             let tip =
                 "From the nearest surface within the outline, or half to each side of a slice";
-            widgets::slider(ui, "Limit", tip, lengths::reach(&mut self.depth_mm, grid));
+            widgets::slider(ui, "Limit", tip, length_controls::reach(&mut self.depth_mm, grid));
         }
-        subject::settings(ui, workspace, &[Setting::ClearTo]);
+        subject_controls::settings(ui, context, &[Setting::ClearTo]);
         ui.checkbox(&mut self.applies_at_once, "Apply on release")
             .on_hover_text("Otherwise the cut stays a preview, which follows these controls");
+        Ok(())
     }
 }
 
@@ -125,56 +133,53 @@ impl Tool for Scissors {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        self.controls(ui, workspace);
-        if matches!(self.cut, Some((_, Stage::Previewed))) {
-            match self.edit(workspace)?.filter(|_| workspace.is_previewing()) {
-                Some(edit) => preview_controls::show(ui, workspace, false, edit),
-                None => {
-                    self.cut = None;
-                    workspace.cancel_preview()?;
-                }
-            }
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        self.controls(ui, context)?;
+        if !matches!(self.cut, Some((_, Stage::Previewed))) {
+            return Ok(None);
         }
-        Ok(())
+        let edit = self.cut_edit(context)?.filter(|_| context.preview.is_active());
+        if edit.is_none() {
+            self.cut = None;
+            context.cancel_preview()?;
+        }
+        Ok(preview_controls::show(ui, context.preview, edit))
     }
 
-    fn press(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<bool> {
-        workspace.apply_preview();
-        self.cut = Some((Lasso::begin(pointer, &mut workspace.canvas)?, Stage::Drawing));
+    fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        context.preview.apply();
+        self.cut = Some((Lasso::begin(pointer, context.canvas)?, Stage::Drawing));
         Ok(true)
     }
 
-    fn drag(&mut self, pointer: &Pointer, _: &mut Workspace) -> Result<()> {
+    fn drag(&mut self, pointer: &Pointer, _: &mut ToolContext) -> Result<()> {
         self.cut.iter_mut().for_each(|(lasso, _)| lasso.extend(pointer.pos));
         Ok(())
     }
 
-    fn release(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        self.drag(pointer, workspace)?;
+    fn release(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        self.drag(pointer, context)?;
         self.cut.iter_mut().for_each(|(_, stage)| *stage = Stage::Drawn);
         // A key that comes in the same frame must find the cut made.
-        self.update(workspace)
+        self.update(context)
     }
 
-    fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
+    fn update(&mut self, context: &mut ToolContext) -> Result<()> {
         let stage = self.cut.as_ref().map(|(_, stage)| *stage);
         // Cutting the outside as it is drawn would hide what it is drawn around.
         let is_due = stage == Some(Stage::Drawn) || stage == Some(Stage::Drawing) && self.inside;
-        if !is_due || workspace.is_applying() {
+        if !is_due || context.preview.is_applying() {
             return Ok(());
         }
-        match self.edit(workspace)? {
-            Some(edit) => workspace.preview(edit),
-            None => workspace.cancel_preview()?,
+        match self.cut_edit(context)? {
+            Some(edit) => context.preview.show(edit),
+            None => context.cancel_preview()?,
         }
         if let Some((lasso, _)) = self.cut.take_if(|(_, stage)| *stage == Stage::Drawn) {
-            if !workspace.is_previewing() && lasso.region(self.figure).is_some() {
-                workspace
-                    .notices
-                    .info("No surface is within the outline to measure the depth from.");
+            if !context.preview.is_active() && lasso.region(self.figure).is_some() {
+                context.notices.info("No surface is within the outline to measure the depth from.");
             } else if self.applies_at_once {
-                workspace.apply_preview();
+                context.preview.apply();
             } else {
                 self.cut = Some((lasso, Stage::Previewed));
             }
@@ -182,7 +187,7 @@ impl Tool for Scissors {
         Ok(())
     }
 
-    fn cancel(&mut self, _: &mut Workspace) -> Result<()> {
+    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
         self.cut = None;
         Ok(())
     }
@@ -192,12 +197,13 @@ impl Tool for Scissors {
         painter: &Painter,
         view: &ViewFrame,
         _: Option<&Pointer>,
-        _: &mut Workspace,
+        _: &mut ToolContext,
     ) -> Result<()> {
         // Once the view has moved, the outline no longer lies on what it cut.
         let is_same = |drawn: &ViewFrame| {
-            (drawn.id, drawn.rect, drawn.clip_from_world())
-                == (view.id, view.rect, view.clip_from_world())
+            drawn.id == view.id
+                && drawn.rect == view.rect
+                && drawn.clip_from_world() == view.clip_from_world()
         };
         if let Some((lasso, _)) = self.cut.as_ref().filter(|(lasso, _)| is_same(&lasso.view)) {
             let points = lasso.outline(self.figure);

@@ -2,16 +2,17 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Ui};
-use voxcarve_edit::Region;
+use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_edit::{Edit, Region};
 use voxcarve_volume::WorldAxis;
 
-use super::subject::{self, Setting, grown};
-use super::{Needs, Tool, ToolInfo, lengths, preview_controls};
-use crate::canvas::ViewId;
-use crate::document::Document;
+use super::subject_controls::Setting;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{length_controls, preview_controls, subject_controls};
+use crate::request::Request;
+use crate::scan::grown;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
 
 const MARGIN: Icon = &[
     Dot([12., 12.], 4.5),
@@ -30,32 +31,26 @@ pub(super) enum Shaping {
 }
 
 impl Shaping {
-    pub fn all(document: &Document) -> [Self; 3] {
-        let mm = lengths::round_up(lengths::coarsest_mm(document.grid()));
-        [
-            Self::Margin { grows: true, mm },
-            Self::Hollow { wall_mm: 2.0 * mm },
-            Self::Holes { per_slice: None },
-        ]
+    pub fn margin(canvas: &Canvas) -> Self {
+        Self::Margin { grows: true, mm: one_voxel_mm(canvas) }
+    }
+
+    pub fn hollow(canvas: &Canvas) -> Self {
+        Self::Hollow { wall_mm: 2.0 * one_voxel_mm(canvas) }
+    }
+
+    pub fn holes() -> Self {
+        Self::Holes { per_slice: None }
+    }
+
+    /// Whether it adds to the shape, and does not take from it.
+    fn adds(&self) -> bool {
+        matches!(self, Self::Margin { grows: true, .. } | Self::Holes { .. })
     }
 }
 
-/// A list of the three slice directions, after a choice of none. Returns whether it changed.
-pub(super) fn slices_control(
-    ui: &mut Ui,
-    tip: &str,
-    none: &'static str,
-    chosen: &mut Option<WorldAxis>,
-) -> bool {
-    use WorldAxis::*;
-    let name = |axis: Option<WorldAxis>| axis.map_or(none, |axis| ViewId::Slice(axis).name());
-    let before = *chosen;
-    widgets::drop_down(ui, "Direction", tip, name(before), |ui| {
-        for axis in [None, Some(Axial), Some(Coronal), Some(Sagittal)] {
-            ui.selectable_value(chosen, axis, name(axis));
-        }
-    });
-    *chosen != before
+fn one_voxel_mm(canvas: &Canvas) -> f64 {
+    length_controls::round_up(lengths::coarsest_mm(canvas.document.grid()))
 }
 
 impl Tool for Shaping {
@@ -68,35 +63,42 @@ impl Tool for Shaping {
         ToolInfo { name, key: None, icon, hint, cursor: CursorIcon::Default, needs: Needs::Values }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        subject::choice(ui, workspace);
-        let (grid, shape) = (*workspace.canvas.document.grid(), subject::region(workspace));
-        let (mut touched, name, adds, region) = match self {
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        subject_controls::choice(ui, context)?;
+        let grid = *context.canvas.document.grid();
+        let mut touched = match self {
             Self::Margin { grows, mm } => {
-                let touched = widgets::row(ui, "", "", |ui| {
+                let switched = widgets::row(ui, "", "", |ui| {
                     widgets::segments(ui, grows, &[(true, "Grow"), (false, "Shrink")])
-                }) | lengths::slider(ui, "By", "The distance", mm, &grid);
-                let margin = match grows {
-                    true => grown(shape, *mm),
-                    false => Region::And(vec![shape.clone(), !grown(shape, -*mm)]),
-                };
-                (touched, if *grows { "Grow" } else { "Shrink" }, *grows, margin)
+                });
+                switched | length_controls::slider(ui, "By", "The distance", mm, &grid)
             }
             Self::Hollow { wall_mm } => {
-                let touched = lengths::slider(ui, "Wall", "The thickness left", wall_mm, &grid);
-                (touched, "Hollow", false, grown(shape, -*wall_mm))
+                length_controls::slider(ui, "Wall", "The thickness left", wall_mm, &grid)
             }
             Self::Holes { per_slice } => {
                 let tip = "Slice by slice, a tube counts as a hole too";
-                let touched = slices_control(ui, tip, "In 3D", per_slice);
-                let filled = Region::FillHoles { of: Box::new(shape), per_slice: *per_slice };
-                (touched, "Fill holes", true, filled)
+                length_controls::slice_direction(ui, tip, "In 3D", per_slice)
             }
         };
-        let value = if adds { Setting::FillWith } else { Setting::ClearTo };
-        touched |= subject::settings(ui, workspace, &[Setting::Level, value]);
-        let edit = if adds { subject::add } else { subject::remove }(workspace, name, region);
-        preview_controls::show(ui, workspace, touched, edit);
-        Ok(())
+        let value = if self.adds() { Setting::FillWith } else { Setting::ClearTo };
+        touched |= subject_controls::settings(ui, context, &[Setting::Level, value]);
+        let edit = self.edit(context);
+        Ok(preview_controls::show_after_controls(ui, context.preview, edit, touched))
+    }
+
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        let subject = &*context.subject;
+        let shape = subject.region();
+        Some(match *self {
+            Self::Margin { grows: true, mm } => subject.add("Grow", grown(shape, mm)),
+            Self::Margin { grows: false, mm } => {
+                subject.remove("Shrink", Region::And(vec![shape.clone(), !grown(shape, -mm)]))
+            }
+            Self::Hollow { wall_mm } => subject.remove("Hollow", grown(shape, -wall_mm)),
+            Self::Holes { per_slice } => {
+                subject.add("Fill holes", Region::FillHoles { of: Box::new(shape), per_slice })
+            }
+        })
     }
 }

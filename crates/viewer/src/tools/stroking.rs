@@ -1,21 +1,23 @@
 //! One brush stroke, from press to release, in 3D or on a slice.
 
 use std::rc::Rc;
+use voxcarve_canvas::{Canvas, lengths};
 
 use anyhow::Result;
 use egui::{Color32, Painter, Pos2};
 use voxcarve_edit::{Edit, Region, Stroke};
 use voxcarve_raycast::FrozenDepth;
 
+use super::outline;
 use super::pen::Pen;
-use super::{Pointer, lengths, outline};
-use crate::views::ViewFrame;
-use crate::workspace::{Masking, Workspace, limited};
+use super::tool::ToolContext;
+use crate::scan::{BrushTip, Masking, limited};
+use crate::view_space::{Pointer, ViewFrame};
 
 /// Between neighbouring pixels, a surface that recedes by more than this many is taken to end.
 const STEEPEST_SLOPE: f64 = 4.0;
 
-struct Active {
+struct DrawnStroke {
     /// The tool's edit, with the points applied so far.
     edit: Edit,
     /// What it was last applied within. A limit that is still being typed arrives after the press.
@@ -30,42 +32,46 @@ struct Active {
 
 /// What every brush tool holds, and passes its events on to.
 #[derive(Default)]
-pub(super) struct Stroking(Option<Active>);
+pub(super) struct Stroking(Option<DrawnStroke>);
 
 impl Stroking {
-    /// Begins a stroke of the shared brush, with the edit that `edit_of` makes from its region.
+    /// Begins a stroke with the edit that `edit_of` makes from its region.
     /// Returns false if the press was off the volume in 3D.
     pub fn press(
         &mut self,
         pointer: &Pointer,
-        workspace: &mut Workspace,
-        hardness: f64,
+        context: &mut ToolContext,
+        tip: BrushTip,
         edit_of: impl FnOnce(Region) -> Edit,
     ) -> Result<bool> {
-        workspace.cancel_preview()?;
-        let (canvas, view) = (&mut workspace.canvas, &pointer.view);
+        context.cancel_preview()?;
+        let canvas = &mut *context.canvas;
+        let view = &pointer.view;
         let surface = view.plane().is_none().then(|| canvas.surface()).transpose()?;
         if let Some(surface) = &surface
             && surface.pick(view.pixel(pointer.pos))?.is_none()
         {
             return Ok(false);
         }
-        let radius_mm = workspace.brush.radius_mm;
-        let slab = view.slab(canvas.document.grid()).filter(|_| workspace.brush.single_slice);
+        let BrushTip { radius_mm, hardness, single_slice } = tip;
+        let slab = view.slab(canvas.document.grid()).filter(|_| single_slice);
         let limits = pointer.visible_part(canvas).into_iter().chain(slab.into_iter().flatten());
         let stroke = Region::Stroke(Stroke { points_mm: Vec::new(), radius_mm, hardness });
-        let (edit, masking) = (edit_of(limited(stroke, limits)), workspace.masking);
+        let edit = edit_of(limited(stroke, limits));
+        let masking = context.scope.masking;
         let pen = Pen::new(radius_mm / 8.0);
-        self.0 = Some(Active { edit, masking, pen, surface, last_pos: pointer.pos, applied: 0 });
-        self.drag(pointer, workspace)?;
-        self.update(workspace)?;
+        self.0 =
+            Some(DrawnStroke { edit, masking, pen, surface, last_pos: pointer.pos, applied: 0 });
+        self.drag(pointer, context)?;
+        self.update(context)?;
         Ok(true)
     }
 
-    pub fn drag(&mut self, pointer: &Pointer, workspace: &Workspace) -> Result<()> {
-        let (Some(active), view) = (&mut self.0, &pointer.view) else { return Ok(()) };
+    pub fn drag(&mut self, pointer: &Pointer, context: &ToolContext) -> Result<()> {
+        let Some(active) = &mut self.0 else { return Ok(()) };
+        let view = &pointer.view;
         let from = std::mem::replace(&mut active.last_pos, pointer.pos);
-        let finest_mm = lengths::finest_mm(workspace.canvas.document.grid());
+        let finest_mm = lengths::finest_mm(context.canvas.document.grid());
         // Every pixel on the way counts, or a quick drag would cut corners through the volume.
         let steps =
             (f64::from(from.distance(pointer.pos)) * view.pixels_per_point()).ceil().max(1.0);
@@ -89,34 +95,39 @@ impl Stroking {
     }
 
     /// Applies what has been drawn since the last call.
-    pub fn update(&mut self, workspace: &mut Workspace) -> Result<()> {
+    pub fn update(&mut self, context: &mut ToolContext) -> Result<()> {
         let Some(active) = &mut self.0 else { return Ok(()) };
         let new_points = &active.pen.points_mm()[active.applied..];
-        let remasked = std::mem::replace(&mut active.masking, workspace.masking) != active.masking;
+        let remasked = active.masking != context.scope.masking;
+        active.masking = context.scope.masking;
         if remasked || !new_points.is_empty() {
             if let Some(stroke) = stroke_of(&mut active.edit.region) {
                 stroke.points_mm.extend_from_slice(new_points);
             }
             active.applied += new_points.len();
-            workspace.canvas.update(&workspace.complete(active.edit.clone()))?;
+            let document = &mut context.canvas.document;
+            document.update(&context.scope.limit(active.edit.clone(), document))?;
         }
         Ok(())
     }
 
-    pub fn release(&mut self, pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
-        self.drag(pointer, workspace)?;
+    pub fn release(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+        self.drag(pointer, context)?;
         if let Some(active) = &mut self.0 {
             active.pen.lift();
         }
-        self.update(workspace)?;
+        self.update(context)?;
         if self.0.take().is_some() {
-            workspace.canvas.commit()?;
+            context.canvas.document.commit()?;
         }
         Ok(())
     }
 
-    pub fn cancel(&mut self, workspace: &mut Workspace) -> Result<()> {
-        self.0.take().map_or(Ok(()), |_| workspace.canvas.cancel())
+    pub fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
+        if self.0.take().is_some() {
+            context.canvas.document.cancel()?;
+        }
+        Ok(())
     }
 
     /// Draws the brush where it would land, in the pointer's view and on the slices that it cuts.
@@ -125,20 +136,21 @@ impl Stroking {
         painter: &Painter,
         view: &ViewFrame,
         pointer: Option<&Pointer>,
-        workspace: &mut Workspace,
+        canvas: &mut Canvas,
+        tip: BrushTip,
         colour: Color32,
     ) -> Result<()> {
         let Some(pointer) = pointer else { return Ok(()) };
-        let radius_mm = workspace.brush.radius_mm;
+        let radius_mm = tip.radius_mm;
         if let Some(centre) = pointer.view.on_plane(pointer.pos) {
-            if view.id == pointer.view.id || !workspace.brush.single_slice {
+            if view.id == pointer.view.id || !tip.single_slice {
                 outline::on_slice(painter, view, centre, radius_mm, colour);
             }
             return Ok(());
         }
         let surface = match self.0.as_ref().and_then(|active| active.surface.clone()) {
             Some(frozen) => frozen,
-            None => workspace.canvas.surface()?,
+            None => canvas.surface()?,
         };
         let Some(hit) = surface.pick(pointer.view.pixel(pointer.pos))? else { return Ok(()) };
         outline::on_slice(painter, view, hit.position_mm, radius_mm, colour);

@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Key, Rect, Stroke, Ui};
+use voxcarve_edit::Edit;
 use voxcarve_volume::Histogram;
 
-use super::subject::{self, Setting};
-use super::{Needs, Tool, ToolInfo, preview_controls};
+use super::subject_controls::Setting;
+use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::{preview_controls, subject_controls};
+use crate::request::Request;
+use crate::scan::value_range;
 use crate::ui::icons::{Icon, Mark::Line};
 use crate::ui::plot::Plot;
 use crate::ui::{theme, widgets};
-use crate::workspace::{Workspace, value_range};
 
 const ICON: Icon = &[
     Line(&[[2., 20.], [5., 7.], [9., 16.], [13., 16.], [17., 11.], [22., 20.]]),
@@ -37,7 +40,8 @@ impl Threshold {
         let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
         let [least, greatest] = plot.range;
         let places = |ends: [f64; 2]| ends.map(|end| plot.x(end.clamp(least, greatest)));
-        let (before, [left, right]) = (self.ends, places(self.ends));
+        let before = self.ends;
+        let [left, right] = places(self.ends);
         match response.interact_pointer_pos() {
             Some(pos) => {
                 let end = *self.dragged.get_or_insert(usize::from(pos.x > left.midpoint(right)));
@@ -68,9 +72,10 @@ impl Tool for Threshold {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Result<()> {
-        subject::choice(ui, workspace);
-        let (histogram, is_label) = (workspace.canvas.histogram()?, subject::is_label(workspace));
+    fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
+        subject_controls::choice(ui, context)?;
+        let histogram = context.canvas.histogram()?;
+        let is_label = context.subject.is_label();
         let above_otsu = [histogram.otsu(), f64::INFINITY];
         // Keeping every value is a harmless start, but labelling every voxel is not.
         if !std::mem::replace(&mut self.was_label, is_label)
@@ -84,20 +89,26 @@ impl Tool for Threshold {
         ui.horizontal(|ui| {
             let tip = "Start the range where the histogram splits best in two";
             if ui.add_sized([70.0, 21.0], egui::Button::new("Otsu")).on_hover_text(tip).clicked() {
-                (self.ends, touched) = (above_otsu, true);
+                self.ends = above_otsu;
+                touched = true;
             }
             let names = if is_label { ["Label it", "Erase it"] } else { ["Keep it", "Clear it"] };
             let choices = [(false, names[0]), (true, names[1])];
             touched |= widgets::segments(ui, &mut self.removes_range, &choices);
         });
-        touched |= subject::settings(ui, workspace, &[Setting::ClearTo]);
+        touched |= subject_controls::settings(ui, context, &[Setting::ClearTo]);
+        let edit = self.edit(context);
+        Ok(preview_controls::show_after_controls(ui, context.preview, edit, touched))
+    }
+
+    fn edit(&self, context: &ToolContext) -> Option<Edit> {
         let range = value_range(self.ends);
-        let edit = match (self.removes_range, is_label) {
-            (true, _) => subject::remove(workspace, "Threshold", range),
-            (false, true) => subject::add(workspace, "Threshold", range),
-            (false, false) => subject::remove(workspace, "Threshold", !range),
-        };
-        preview_controls::show(ui, workspace, touched, edit);
-        Ok(())
+        Some(if self.removes_range {
+            context.subject.remove("Threshold", range)
+        } else if context.subject.is_label() {
+            context.subject.add("Threshold", range)
+        } else {
+            context.subject.remove("Threshold", !range)
+        })
     }
 }

@@ -81,11 +81,15 @@ impl FileDialog {
         let listing = std::fs::canonicalize(folder).and_then(|at| Ok((at.read_dir()?, at)));
         let (listing, folder) = match listing {
             Ok(found) => found,
-            Err(error) => return self.problem = Some(format!("{}: {error}", folder.display())),
+            Err(error) => {
+                self.problem = Some(format!("{}: {error}", folder.display()));
+                return;
+            }
         };
         self.entries = (listing.flatten())
             .filter_map(|entry| {
-                let (path, name) = (entry.path(), file_name(&entry.path()));
+                let path = entry.path();
+                let name = file_name(&entry.path());
                 let metadata = path.metadata().ok().filter(|_| !name.starts_with('.'))?;
                 let bytes = (!metadata.is_dir()).then_some(metadata.len());
                 let listed = bytes.is_none() || self.request.accepts(&name);
@@ -93,7 +97,9 @@ impl FileDialog {
             })
             .collect();
         self.entries.sort_by_cached_key(|entry| (entry.bytes.is_some(), entry.name.to_lowercase()));
-        (self.folder, self.problem, self.replacing) = (folder, None, None);
+        self.folder = folder;
+        self.problem = None;
+        self.replacing = None;
     }
 
     pub fn show(&mut self, ctx: &egui::Context) -> Option<Answer> {
@@ -134,7 +140,8 @@ impl FileDialog {
 
     /// Returns whether a file was double-clicked.
     fn listing(&mut self, ui: &mut Ui) -> bool {
-        let (mut folder, mut double_clicked) = (None, false);
+        let mut folder = None;
+        let mut double_clicked = false;
         let height = (ui.ctx().content_rect().height() - 260.0).clamp(80.0, 340.0);
         let row_height = ui.spacing().interact_size.y;
         let frame = egui::Frame::NONE.fill(ui.visuals().extreme_bg_color).inner_margin(4);
@@ -155,7 +162,8 @@ impl FileDialog {
                     } else {
                         double_clicked = response.double_clicked() && self.typed == entry.name;
                         self.typed.clone_from(&entry.name);
-                        (self.problem, self.replacing) = (None, None);
+                        self.problem = None;
+                        self.replacing = None;
                     }
                 }
             });
@@ -170,7 +178,8 @@ impl FileDialog {
         let field = TextEdit::singleline(&mut self.typed).hint_text("A name or a path");
         let mut output = field.desired_width(f32::INFINITY).margin(5).show(ui);
         if output.response.changed() {
-            (self.problem, self.replacing) = (None, None);
+            self.problem = None;
+            self.replacing = None;
         }
         if !output.response.has_focus() {
             output.response.request_focus();

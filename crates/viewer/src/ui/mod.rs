@@ -2,8 +2,6 @@
 
 pub mod file_dialog;
 pub mod icons;
-pub mod label_picker;
-pub mod notices;
 pub mod plot;
 pub mod theme;
 pub mod widgets;

@@ -45,8 +45,8 @@ impl Plot {
         for (end, anchor) in
             range.into_iter().zip([egui::Align2::LEFT_BOTTOM, egui::Align2::RIGHT_BOTTOM])
         {
-            let (text, font) =
-                (widgets::rounded(end, range[1] - range[0]), egui::FontId::proportional(10.5));
+            let text = widgets::rounded(end, range[1] - range[0]);
+            let font = egui::FontId::proportional(10.5);
             plot.painter.text(pos2(plot.x(end), bottom), anchor, text, font, theme::MUTED);
         }
         plot

@@ -74,7 +74,8 @@ fn paint(visuals: &mut egui::Visuals) {
         (&mut widgets.active, Color32::from_rgb(76, 82, 96), Color32::WHITE),
         (&mut widgets.open, RAISED, Color32::WHITE),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
         widget.fg_stroke = Stroke::new(1.2, text);
         widget.bg_stroke = Stroke::NONE;
         widget.corner_radius = CornerRadius::same(4);

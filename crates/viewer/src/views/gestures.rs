@@ -5,14 +5,15 @@
 
 use anyhow::Result;
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
+use voxcarve_canvas::ViewId;
 use voxcarve_raycast::Window;
 
-use super::ViewFrame;
 use super::handles::Handle;
-use crate::canvas::ViewId;
-use crate::tools::{Pointer, Tool};
+use crate::scan::OpenScan;
+use crate::services::{Notices, Services};
+use crate::tools::{Tool, ToolContext};
 use crate::ui::widgets;
-use crate::workspace::Workspace;
+use crate::view_space::{Pointer, ViewFrame};
 
 const DEGREES_PER_POINT: f64 = 0.4;
 const POINTS_PER_NOTCH: f32 = 40.0;
@@ -55,21 +56,32 @@ impl Gestures {
     }
 
     /// The view that a gesture began in, or else the one under the pointer.
-    pub fn view(&self, ctx: &egui::Context, workspace: &Workspace) -> Option<ViewFrame> {
+    pub fn view(
+        &self,
+        ctx: &egui::Context,
+        scan: &OpenScan,
+        services: &Services,
+    ) -> Option<ViewFrame> {
         if let Some(gesture) = &self.active {
-            return workspace.view(gesture.view);
+            return scan.view(gesture.view);
         }
-        let pos = self.pos.filter(|_| !workspace.is_asking() && !ctx.any_popup_open())?;
+        let pos = self.pos.filter(|_| !services.dialogs.is_asking() && !ctx.any_popup_open())?;
         let uncovered = ctx.layer_id_at(pos).is_none_or(|top| top.order == egui::Order::Background);
-        let mut views = ViewId::ALL.into_iter().filter_map(|id| workspace.view(id));
+        let mut views = ViewId::ALL.into_iter().filter_map(|id| scan.view(id));
         views.find(|view| uncovered && view.rect.contains(pos))
     }
 
     /// The pointer, while it hovers over a view or works with the tool.
-    pub fn pointer(&self, ctx: &egui::Context, workspace: &Workspace) -> Option<Pointer> {
+    pub fn pointer(
+        &self,
+        ctx: &egui::Context,
+        scan: &OpenScan,
+        services: &Services,
+    ) -> Option<Pointer> {
         let navigating = |gesture: &Gesture| !matches!(gesture.kind, Kind::Tool | Kind::Crosshair);
-        let view =
-            self.view(ctx, workspace).filter(|_| !self.active.as_ref().is_some_and(navigating))?;
+        let view = self
+            .view(ctx, scan, services)
+            .filter(|_| !self.active.as_ref().is_some_and(navigating))?;
         Some(Pointer { view, pos: self.pos?, modifiers: self.modifiers })
     }
 
@@ -81,10 +93,9 @@ impl Gestures {
         }
     }
 
-    /// Ends the gesture, taking back what the tool did in it.
-    pub fn cancel(&mut self, tool: &mut dyn Tool, workspace: &mut Workspace) -> Result<()> {
+    /// Forgets the gesture. The caller has the tool take back what it did.
+    pub fn cancel(&mut self) {
         self.active = None;
-        tool.cancel(workspace)
     }
 
     pub fn handle(
@@ -92,35 +103,44 @@ impl Gestures {
         event: &Event,
         ctx: &egui::Context,
         tool: &mut dyn Tool,
-        workspace: &mut Workspace,
+        scan: &mut OpenScan,
+        services: &mut Services,
     ) -> Result<()> {
         let before = self.pos;
         match *event {
             Event::ModifiersChanged(modifiers) => self.modifiers = modifiers,
             Event::Key { key: Key::Space, pressed, .. } => self.space = pressed,
-            Event::WindowFocused(false) => (self.space, self.modifiers) = Default::default(),
+            Event::WindowFocused(false) => {
+                self.space = false;
+                self.modifiers = Modifiers::NONE;
+            }
             Event::PointerGone if !self.is_active() => self.pos = None,
             Event::PointerMoved(pos) => self.pos = Some(pos),
             Event::PointerButton { pos, modifiers, .. } => {
-                (self.pos, self.modifiers) = (Some(pos), modifiers);
+                self.pos = Some(pos);
+                self.modifiers = modifiers;
             }
             _ => {}
         }
-        let Some((view, pos)) = self.view(ctx, workspace).zip(self.pos) else { return Ok(()) };
+        let Some((view, pos)) = self.view(ctx, scan, services).zip(self.pos) else { return Ok(()) };
         let pointer = Pointer { view, pos, modifiers: self.modifiers };
+        let notices = &mut services.notices;
         match *event {
             Event::PointerButton { button, pressed: true, .. } if !self.is_active() => {
-                let kind = self.begin(button, &pointer, tool, workspace)?;
-                let (view, start, moved) = (pointer.view.id, pos, false);
-                self.active = kind.map(|kind| Gesture { kind, view, button, start, moved });
+                let kind = self.begin(button, &pointer, tool, scan, notices)?;
+                let view = pointer.view.id;
+                self.active =
+                    kind.map(|kind| Gesture { kind, view, button, start: pos, moved: false });
             }
             Event::PointerButton { button, pressed: false, .. } => {
                 match self.active.take_if(|gesture| gesture.button == button) {
-                    Some(Gesture { kind: Kind::Tool, .. }) => tool.release(&pointer, workspace)?,
+                    Some(Gesture { kind: Kind::Tool, .. }) => {
+                        tool.release(&pointer, &mut ToolContext::new(scan, notices))?
+                    }
                     Some(Gesture { kind: Kind::Rotate, moved: false, .. })
                         if button == PointerButton::Primary =>
                     {
-                        set_crosshair(&pointer, workspace)?;
+                        set_crosshair(&pointer, scan)?;
                     }
                     _ => {}
                 }
@@ -129,15 +149,15 @@ impl Gestures {
             Event::WindowFocused(false) => {
                 let ended = self.active.take();
                 if ended.is_some_and(|gesture| gesture.kind == Kind::Tool) {
-                    tool.release(&pointer, workspace)?;
+                    tool.release(&pointer, &mut ToolContext::new(scan, notices))?;
                 }
             }
             Event::PointerMoved(_) => match &mut self.active {
                 Some(gesture) => {
                     gesture.moved |= pos.distance(gesture.start) > CLICK_SLOP;
-                    gesture.drag(pos - before.unwrap_or(pos), &pointer, tool, workspace)?;
+                    gesture.drag(pos - before.unwrap_or(pos), &pointer, tool, scan, notices)?;
                 }
-                None if self.modifiers.shift_only() => set_crosshair(&pointer, workspace)?,
+                None if self.modifiers.shift_only() => set_crosshair(&pointer, scan)?,
                 None => {}
             },
             // A view that moved under a stroke would no longer be the one that it froze.
@@ -145,9 +165,9 @@ impl Gestures {
                 let per_notch = if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 };
                 // Some systems turn the wheel sideways while Shift is held.
                 let amount = if modifiers.shift { delta.x + delta.y } else { delta.y };
-                self.scroll(amount / per_notch, &Pointer { modifiers, ..pointer }, workspace);
+                self.scroll(amount / per_notch, &Pointer { modifiers, ..pointer }, scan);
             }
-            Event::Zoom(factor) if !self.is_active() => zoom(factor.into(), &pointer, workspace),
+            Event::Zoom(factor) if !self.is_active() => zoom(factor.into(), &pointer, scan),
             _ => {}
         }
         Ok(())
@@ -158,10 +178,11 @@ impl Gestures {
         button: PointerButton,
         pointer: &Pointer,
         tool: &mut dyn Tool,
-        workspace: &mut Workspace,
+        scan: &mut OpenScan,
+        notices: &mut Notices,
     ) -> Result<Option<Kind>> {
         let in_3d = pointer.view.id == ViewId::Volume;
-        let handle = Handle::under(pointer, workspace);
+        let handle = Handle::under(pointer, scan);
         Ok(Some(match (button, handle) {
             (PointerButton::Extra1 | PointerButton::Extra2, _) => return Ok(None),
             (PointerButton::Middle, _) => Kind::Pan,
@@ -170,24 +191,28 @@ impl Gestures {
             (PointerButton::Secondary, _) => Kind::Zoom,
             _ if pointer.modifiers.command => Kind::Contrast,
             (_, Some(handle)) => Kind::Handle(handle),
-            _ if !workspace.is_applying() && tool.press(pointer, workspace)? => Kind::Tool,
+            _ if !scan.preview.is_applying()
+                && tool.press(pointer, &mut ToolContext::new(scan, notices))? =>
+            {
+                Kind::Tool
+            }
             _ if in_3d => Kind::Rotate,
             _ => {
-                set_crosshair(pointer, workspace)?;
+                set_crosshair(pointer, scan)?;
                 Kind::Crosshair
             }
         }))
     }
 
-    fn scroll(&mut self, notches: f32, pointer: &Pointer, workspace: &mut Workspace) {
+    fn scroll(&mut self, notches: f32, pointer: &Pointer, scan: &mut OpenScan) {
         match pointer.view.id {
-            _ if pointer.modifiers.shift => workspace.brush.resize(notches.into()),
+            _ if pointer.modifiers.shift => scan.brush.resize(notches.into()),
             ViewId::Slice(axis) if !pointer.modifiers.command => {
                 self.scrolled += notches;
-                workspace.canvas.slices.step(axis, self.scrolled as i32);
+                scan.canvas.slices.step(axis, self.scrolled as i32);
                 self.scrolled = self.scrolled.fract();
             }
-            _ => zoom(ZOOM_PER_NOTCH.powf(notches.into()), pointer, workspace),
+            _ => zoom(ZOOM_PER_NOTCH.powf(notches.into()), pointer, scan),
         }
     }
 }
@@ -198,14 +223,17 @@ impl Gesture {
         movement: Vec2,
         pointer: &Pointer,
         tool: &mut dyn Tool,
-        workspace: &mut Workspace,
+        scan: &mut OpenScan,
+        notices: &mut Notices,
     ) -> Result<()> {
-        let (canvas, view) = (&mut workspace.canvas, &pointer.view);
-        let (right, down) = (f64::from(movement.x), f64::from(movement.y));
-        let span = widgets::span(canvas.document.profile().range());
+        let canvas = &mut scan.canvas;
+        let view = &pointer.view;
+        let right = f64::from(movement.x);
+        let down = f64::from(movement.y);
+        let span = widgets::span(canvas.profile.range());
         match (self.kind, view.id) {
-            (Kind::Tool, _) => tool.drag(pointer, workspace)?,
-            (Kind::Crosshair, _) => set_crosshair(pointer, workspace)?,
+            (Kind::Tool, _) => tool.drag(pointer, &mut ToolContext::new(scan, notices))?,
+            (Kind::Crosshair, _) => set_crosshair(pointer, scan)?,
             (Kind::Handle(handle), _) => handle.drag(movement, view, canvas),
             (Kind::Rotate, _) => {
                 canvas.view.camera.orbit(right * DEGREES_PER_POINT, down * DEGREES_PER_POINT);
@@ -216,7 +244,7 @@ impl Gesture {
             (Kind::Pan, ViewId::Slice(axis)) => canvas.slices.pan(axis, view.pixels(movement)),
             (Kind::Zoom, _) => {
                 let about = Pointer { pos: self.start, ..pointer.clone() };
-                zoom((down / 150.0).exp(), &about, workspace);
+                zoom((down / 150.0).exp(), &about, scan);
             }
             (Kind::Contrast, ViewId::Volume) => {
                 canvas.view.shift_values((right - down) * span / 1500.0);
@@ -232,19 +260,19 @@ impl Gesture {
     }
 }
 
-fn zoom(factor: f64, pointer: &Pointer, workspace: &mut Workspace) {
+fn zoom(factor: f64, pointer: &Pointer, scan: &mut OpenScan) {
     match pointer.view.id {
-        ViewId::Volume => workspace.canvas.view.camera.zoom(factor),
+        ViewId::Volume => scan.canvas.view.camera.zoom(factor),
         ViewId::Slice(axis) => {
-            workspace.canvas.slices.zoom(axis, factor, pointer.view.pixel(pointer.pos));
+            scan.canvas.slices.zoom(axis, factor, pointer.view.pixel(pointer.pos));
         }
     }
 }
 
-fn set_crosshair(pointer: &Pointer, workspace: &mut Workspace) -> Result<()> {
+fn set_crosshair(pointer: &Pointer, scan: &mut OpenScan) -> Result<()> {
     let on_plane = pointer.view.on_plane(pointer.pos);
-    if let Some(world_mm) = pointer.hit(&mut workspace.canvas)?.or(on_plane) {
-        workspace.canvas.slices.set_crosshair(world_mm);
+    if let Some(world_mm) = pointer.hit(&mut scan.canvas)?.or(on_plane) {
+        scan.canvas.slices.set_crosshair(world_mm);
     }
     Ok(())
 }

@@ -1,16 +1,16 @@
 //! The strip over each view: its name, its own controls, and the button that maximises it.
 
 use egui::{Align, Button, Layout, Rect, RichText, Slider, Ui, UiBuilder, vec2};
+use voxcarve_canvas::{Canvas, ViewId};
 use voxcarve_raycast::StandardView;
 use voxcarve_volume::WorldAxis;
 
-use crate::canvas::{Canvas, ViewId};
+use crate::scan::OpenScan;
 use crate::ui::{icons, theme, widgets};
-use crate::workspace::Workspace;
 
 pub const HEIGHT: f32 = 25.0;
 
-pub fn show(ui: &mut Ui, rect: Rect, id: ViewId, workspace: &mut Workspace) {
+pub fn show(ui: &mut Ui, rect: Rect, id: ViewId, scan: &mut OpenScan) {
     ui.painter().rect_filled(rect, 0, theme::PANEL);
     let colour = theme::SLICE_COLOURS.get(id.index()).unwrap_or(&theme::ACCENT);
     ui.painter().rect_filled(rect.with_max_x(rect.left() + 3.0), 0, *colour);
@@ -23,16 +23,16 @@ pub fn show(ui: &mut Ui, rect: Rect, id: ViewId, workspace: &mut Workspace) {
     ui.label(RichText::new(id.name()).strong());
     ui.add_space((inner.left() + 54.0 - ui.cursor().left()).max(0.0));
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let maximised = workspace.maximised == Some(id);
+        let maximised = scan.layout.maximised == Some(id);
         let toggle = match maximised {
             true => icons::button(ui, icons::QUAD, "Show all four views (M)"),
             false => icons::button(ui, icons::MAXIMISE, &format!("Maximise {} (M)", id.name())),
         };
         if toggle.clicked() || strip.double_clicked() {
-            workspace.maximised = (!maximised).then_some(id);
+            scan.layout.maximised = (!maximised).then_some(id);
             ui.ctx().request_repaint();
         }
-        let canvas = &mut workspace.canvas;
+        let canvas = &mut scan.canvas;
         if icons::button(ui, icons::FIT, &format!("Fit {} to the scan", id.name())).clicked() {
             canvas.fit(id);
         }

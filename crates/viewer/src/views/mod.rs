@@ -1,28 +1,30 @@
 //! The four views in the window: their layout, their pictures and what is drawn over them.
 
-pub mod annotations;
-mod frame;
 mod gestures;
-pub mod handles;
+mod handles;
 mod header;
 
 use anyhow::Result;
 use egui::emath::GuiRounding;
 use egui::{Color32, CursorIcon, Rect, TextureId, Ui, pos2, vec2};
+use voxcarve_canvas::{Redraw, ViewId};
 use voxcarve_raycast::Effort;
 
-pub use self::frame::ViewFrame;
 pub(crate) use self::gestures::Gestures;
 use self::handles::Handle;
-use crate::canvas::{Redraw, ViewId};
-use crate::tools::Tool;
-use crate::workspace::Workspace;
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::settings::Settings;
+use crate::tools::{Tool, ToolContext};
+use crate::view_space::annotations;
 
 const GAP: f32 = 2.0;
 
 /// Places the views, shows their headers, and brings their pictures up to date.
-pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace) -> Result<Redraw> {
-    let (area, scale, maximised) = (ui.max_rect(), ui.pixels_per_point(), workspace.maximised);
+pub(crate) fn draw(ui: &mut Ui, scan: &mut OpenScan, settings: &Settings) -> Result<Redraw> {
+    let area = ui.max_rect();
+    let scale = ui.pixels_per_point();
+    let maximised = scan.layout.maximised;
     let quarter = (area.size() - vec2(GAP, GAP)) / 2.0;
     for (place, id) in ViewId::ALL.into_iter().enumerate() {
         let corner = vec2((place % 2) as f32, (place / 2) as f32) * (quarter + vec2(GAP, GAP));
@@ -32,16 +34,16 @@ pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace) -> Result<Redraw> {
         };
         let picture = cell.and_then(|cell| {
             let (strip, picture) = cell.split_top_bottom_at_y(cell.top() + header::HEIGHT);
-            header::show(ui, strip.round_to_pixels(scale), id, workspace);
+            header::show(ui, strip.round_to_pixels(scale), id, scan);
             // One texel to one pixel, or the picture would blur.
             Some(picture.round_to_pixels(scale)).filter(|rect| rect.size().min_elem() >= 2.0)
         });
         let pixels =
             |rect: Rect| [rect.width(), rect.height()].map(|edge| (edge * scale).round() as u32);
-        workspace.canvas.set_size(id, picture.map(pixels));
-        workspace.view_rects[id.index()] = picture;
+        scan.canvas.set_size(id, picture.map(pixels));
+        scan.layout.place(id, picture);
     }
-    let (settings, canvas) = (&workspace.settings, &mut workspace.canvas);
+    let canvas = &mut scan.canvas;
     canvas.slices.orient(settings.slice_axes, settings.convention);
     canvas.slice_style.sampling = settings.sampling;
     canvas.draw(Effort::Responsive)
@@ -50,37 +52,40 @@ pub(crate) fn show(ui: &mut Ui, workspace: &mut Workspace) -> Result<Redraw> {
 /// Paints the pictures and everything over them.
 pub(crate) fn paint(
     ui: &Ui,
-    workspace: &mut Workspace,
     tool: &mut dyn Tool,
     gestures: &Gestures,
+    scan: &mut OpenScan,
+    services: &mut Services,
 ) -> Result<()> {
-    let pointer = gestures.pointer(ui.ctx(), workspace);
+    let pointer = gestures.pointer(ui.ctx(), scan, services);
     let handle = (pointer.as_ref().filter(|_| !gestures.is_active()))
-        .and_then(|pointer| Handle::under(pointer, workspace));
+        .and_then(|pointer| Handle::under(pointer, scan));
     let mut outcome = Ok(());
     for id in ViewId::ALL {
-        let Some(view) = workspace.view(id) else { continue };
+        let Some(view) = scan.view(id) else { continue };
         // Taking the press makes a text field let go of the keyboard.
         let response = ui.interact(view.rect, ui.make_persistent_id(id), egui::Sense::DRAG);
         if response.is_pointer_button_down_on() {
             ui.memory_mut(|memory| memory.stop_text_input());
         }
         let painter = ui.painter_at(view.rect);
-        let texture = TextureId::User(workspace.canvas.texture_name(id).into());
+        let texture = TextureId::User(scan.canvas.texture_name(id).into());
         let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         painter.image(texture, view.rect, whole, Color32::WHITE);
-        if workspace.settings.crosshair && (view.plane().is_some() || workspace.maximised.is_none())
+        if services.settings.crosshair
+            && (view.plane().is_some() || scan.layout.maximised.is_none())
         {
-            annotations::crosshair(&painter, &view, &workspace.canvas);
+            annotations::crosshair(&painter, &view, &scan.canvas);
         }
-        if workspace.settings.annotations {
-            annotations::paint(&painter, &view, &workspace.canvas);
+        if services.settings.annotations {
+            annotations::paint(&painter, &view, &scan.canvas);
         }
         let tool_pointer = pointer.as_ref().filter(|_| handle.is_none());
-        outcome = outcome.and(tool.overlay(&painter, &view, tool_pointer, workspace));
-        handles::paint(&painter, &view, workspace, handle);
+        let context = &mut ToolContext::new(scan, &mut services.notices);
+        outcome = outcome.and(tool.overlay(&painter, &view, tool_pointer, context));
+        handles::paint(&painter, &view, scan, handle);
     }
-    if gestures.view(ui.ctx(), workspace).is_some() {
+    if gestures.view(ui.ctx(), scan, services).is_some() {
         let grab = handle.map(|_| CursorIcon::Grab);
         ui.ctx().set_cursor_icon(gestures.cursor().or(grab).unwrap_or(tool.info().cursor));
     }

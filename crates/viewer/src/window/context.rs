@@ -55,6 +55,7 @@ impl GlWindow {
                 .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
                 .with_profile(GlProfile::Core)
                 .with_robustness(robustness)
+                .with_debug(voxcarve_gl::is_debug_output_wanted())
                 .build(Some(handle))
         };
         let surface_attributes = window.build_surface_attributes(Default::default())?;
@@ -74,6 +75,7 @@ impl GlWindow {
                 glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
             (Arc::new(gl), context, surface)
         };
+        voxcarve_gl::log_debug_output(&gl);
         GlInfo::query(&gl)?;
         // A display with no vertical sync, such as Xvfb, refuses this and is none the worse.
         let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));

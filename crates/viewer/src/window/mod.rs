@@ -52,7 +52,8 @@ struct Handler {
 
 impl Handler {
     fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        (self.shell, self.outcome) = (None, outcome);
+        self.shell = None;
+        self.outcome = outcome;
         event_loop.exit();
     }
 

@@ -1,5 +1,6 @@
 //! One window and its GL context: winit's input goes to egui, and egui's output to the screen.
 
+use std::io::Write;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -35,7 +36,7 @@ pub struct Shell {
 
 impl Shell {
     pub fn new(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
-        let mut size = LogicalSize::<f32>::from(launch.window_size());
+        let mut size = LogicalSize::<f32>::from(launch.services.settings.window_size);
         if let Some(monitor) = event_loop.available_monitors().next() {
             let screen = monitor.size().to_logical::<f32>(monitor.scale_factor());
             size = LogicalSize::new(size.width.min(screen.width), size.height.min(screen.height));
@@ -87,10 +88,12 @@ impl Shell {
     }
 
     fn announce_edit_path(&mut self) {
-        let editor = self.program.app().and_then(|app| app.workspace.canvas.document.attached());
+        let editor = self.program.app().and_then(|app| app.scan().canvas.document.started_editor());
         if let Some(editor) = editor.filter(|editor| self.edit_path != Some(editor.path())) {
             self.edit_path = Some(editor.path());
-            crate::cli::note(format!("edit path: {} ({})", editor.path(), editor.path_reason()));
+            let path = editor.path();
+            let reason = editor.path_reason();
+            let _ = writeln!(std::io::stderr(), "note: edit path: {path} ({reason})");
         }
     }
 
@@ -116,7 +119,8 @@ impl Shell {
         self.painter.adopt_view_textures(&primitives);
         let size: [u32; 2] = window.inner_size().into();
         self.painter.0.clear(size, crate::ui::theme::GUTTER.to_normalized_gamma_f32());
-        let (scale, textures) = (output.pixels_per_point, &mut output.textures_delta);
+        let scale = output.pixels_per_point;
+        let textures = &mut output.textures_delta;
         self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
         outcome?;
         if let Err(error) = self.surface.present() {

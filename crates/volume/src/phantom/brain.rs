@@ -1,8 +1,9 @@
 //! The folds of the cortex, and what lies inside it.
 
-use super::sculpt::Sculpt;
+use super::sculpt::Sculpture;
 use super::shape::{
-    Points, Vec3, ball, dot, each_from, ellipsoid, greatest, least, plate, tilted, tube,
+    Points, Vec3, ball, dot, ellipsoid, fast_max, fast_min, plate, tilted, tube,
+    update_from_offsets,
 };
 
 const CENTRE: Vec3 = Vec3::new(0.0, -2.0, 42.0);
@@ -30,15 +31,19 @@ impl Folds {
     pub(super) fn distances<const N: usize>(&self, points: &Points<N>) -> [f32; N] {
         // Sampling nearer a sphere makes the sulci run inward.
         let mut pull = [0.0; N];
-        each_from(points, CENTRE, &mut pull, |at, _| 0.55 + 31.0 / (dot(at, at).sqrt() + 1.0));
+        update_from_offsets(points, CENTRE, &mut pull, |at, _| {
+            0.55 + 31.0 / (dot(at, at).sqrt() + 1.0)
+        });
         let mut pulled = *points;
         for (coordinates, centre) in pulled.iter_mut().zip(&CENTRE) {
-            coordinates.iter_mut().zip(&pull).for_each(|(at, pull)| *at = (*at - centre) * pull);
+            for (at, pull) in coordinates.iter_mut().zip(&pull) {
+                *at = (*at - centre) * pull;
+            }
         }
         let mut sum = [0.0; N];
         for (wave, &turns_per_mm) in self.0.iter().enumerate() {
             let phase = 0.37 * (wave * wave) as f32;
-            each_from(&pulled, Vec3::zeros(), &mut sum, |at, sum| {
+            update_from_offsets(&pulled, Vec3::zeros(), &mut sum, |at, sum| {
                 sum + sine(dot(at, turns_per_mm) + phase)
             });
         }
@@ -50,6 +55,7 @@ impl Folds {
 /// A sine of whole turns, made of two parabolas.
 #[inline(always)]
 fn sine(turns: f32) -> f32 {
+    // Adding and subtracting 1.5 * 2^23 rounds to a whole number, in a way that vectorises.
     const ROUNDER: f32 = 12_582_912.0;
     let within = turns - ((turns + ROUNDER) - ROUNDER);
     within * (8.0 - 16.0 * within.abs())
@@ -61,16 +67,16 @@ fn sine(turns: f32) -> f32 {
 pub(super) fn surface(to_wall: f32, to_sulcus: f32, to_fissure: f32) -> f32 {
     let smooth = to_wall + 2.5;
     // Sulci narrow with depth and then close.
-    let depth = least(-smooth, 8.0 + to_fissure);
-    let half_gap = least(least(1.1, 1.5 - 0.06 * depth), 8.0 - 0.45 * depth);
-    let gap = greatest(half_gap - to_sulcus, -to_fissure);
-    let rounding = greatest(5.0 - (smooth - gap).abs(), 0.0);
-    greatest(smooth, gap) + rounding * rounding / 20.0
+    let depth = fast_min(-smooth, 8.0 + to_fissure);
+    let half_gap = fast_min(fast_min(1.1, 1.5 - 0.06 * depth), 8.0 - 0.45 * depth);
+    let gap = fast_max(half_gap - to_sulcus, -to_fissure);
+    let rounding = fast_max(5.0 - (smooth - gap).abs(), 0.0);
+    fast_max(smooth, gap) + rounding * rounding / 20.0
 }
 
 /// The gaps between hemispheres, lobes and cerebellum.
-pub(super) fn fissures() -> Sculpt {
-    let mut fluid = Sculpt::default();
+pub(super) fn fissures() -> Sculpture {
+    let mut fluid = Sculpture::default();
     fluid.add(0.0, plate([[0., 260., 0.], [0., -130., 8.], [0., -60., 260.]], 0.5));
     // The corpus callosum and the brain stem cross the midline.
     fluid.cut(0.0, ellipsoid([0., 0., 46.], [40., 42., 26.]));
@@ -81,8 +87,8 @@ pub(super) fn fissures() -> Sculpt {
 }
 
 /// The ventricles and the cistern in front of the brain stem.
-pub(super) fn ventricles() -> Sculpt {
-    let mut fluid = Sculpt::default();
+pub(super) fn ventricles() -> Sculpture {
+    let mut fluid = Sculpture::default();
     fluid.add(0.0, tube(&[[0., 6., -10., 4.], [0., 12., 10., 5.], [0., 16., 24., 7.]]));
     let lateral = [
         [13., 34., 46., 3.5],
@@ -108,8 +114,8 @@ pub(super) fn ventricles() -> Sculpt {
 }
 
 /// The thalami and the lentiform and caudate nuclei.
-pub(super) fn nuclei() -> Sculpt {
-    let mut grey = Sculpt::default();
+pub(super) fn nuclei() -> Sculpture {
+    let mut grey = Sculpture::default();
     grey.add_pair(0.0, ellipsoid([11., -8., 41.], [8., 14., 8.]));
     grey.add_pair(0.0, tilted([27., 10., 41.], [5.5, 16., 9.], [0., 0., 14.]));
     grey.add_pair(0.0, ellipsoid([17., 24., 45.], [3.5, 7., 5.]));
@@ -117,8 +123,8 @@ pub(super) fn nuclei() -> Sculpt {
 }
 
 /// An enhancing tumour in the left frontal lobe, for something to find and measure.
-pub(super) fn tumour() -> Sculpt {
-    let mut tumour = Sculpt::default();
+pub(super) fn tumour() -> Sculpture {
+    let mut tumour = Sculpture::default();
     tumour.add(0.0, ball([-31., 32., 74.], 11.));
     tumour.add(4.0, ball([-36., 24., 77.], 8.));
     tumour.add(4.0, ball([-25., 27., 69.], 7.));

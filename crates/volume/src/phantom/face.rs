@@ -1,12 +1,12 @@
 //! The skin and what lies just under it.
 
-use super::sculpt::Sculpt;
+use super::sculpt::Sculpture;
 use super::shape::{arch, ball, ellipsoid, plate, tilted, tube};
 
 const EYE: [f32; 3] = [31.5, 73.5, 17.0];
 
-pub(super) fn skin() -> Sculpt {
-    let mut skin = Sculpt::default();
+pub(super) fn skin() -> Sculpture {
+    let mut skin = Sculpture::default();
     skin.add(0.0, ellipsoid([0., -5., 48.], [76., 91., 82.]));
     skin.add(8.0, ellipsoid([0., 28., 57.], [64., 68., 64.]));
     skin.add(8.0, ellipsoid([0., -34., 16.], [57., 55., 46.]));
@@ -44,7 +44,7 @@ pub(super) fn skin() -> Sculpt {
     skin
 }
 
-fn eyes_and_brow(skin: &mut Sculpt) {
+fn eyes_and_brow(skin: &mut Sculpture) {
     skin.add(
         10.0,
         arch(&[[0., 87., 36., 7.], [26., 85., 41., 7.], [45., 73., 37., 7.], [52., 62., 22., 7.]]),
@@ -61,7 +61,7 @@ fn eyes_and_brow(skin: &mut Sculpt) {
     skin.cut_pair(1.6, tube(&lashes));
 }
 
-fn nose(skin: &mut Sculpt) {
+fn nose(skin: &mut Sculpture) {
     skin.add(7.0, tube(&[[0., 88., 27., 5.5], [0., 97., 10., 5.5], [0., 108., -8., 6.5]]));
     skin.add_pair(6.0, plate([[0., 90., 16.], [0., 105., -10.], [10., 89., -12.]], 3.5));
     skin.add(3.0, ellipsoid([0., 109., -12.], [8.5, 8.5, 7.5]));
@@ -70,7 +70,7 @@ fn nose(skin: &mut Sculpt) {
     skin.cut_pair(2.0, tilted([7.5, 103., -21.], [3., 5.5, 5.], [0., 0., 28.]));
 }
 
-fn lips(skin: &mut Sculpt) {
+fn lips(skin: &mut Sculpture) {
     skin.add(
         3.5,
         arch(&[
@@ -101,7 +101,7 @@ fn lips(skin: &mut Sculpt) {
     skin.cut(3.0, tube(&[[0., 102.5, -28., 1.], [0., 104.5, -35., 1.6]]));
 }
 
-fn ears(skin: &mut Sculpt) {
+fn ears(skin: &mut Sculpture) {
     skin.add_pair(4.0, ellipsoid([69., -7., 2.], [8., 11., 16.]));
     skin.add_pair(2.0, tilted([77., -11., 7.], [3.2, 15., 26.], [14., 4., 24.]));
     let helix = [
@@ -128,22 +128,22 @@ fn ears(skin: &mut Sculpt) {
     skin.add_pair(2.0, ellipsoid([71., 3., -2.], [3.5, 3., 5.]));
 }
 
-pub(super) fn eyeballs() -> Sculpt {
-    let mut eyes = Sculpt::default();
+pub(super) fn eyeballs() -> Sculpture {
+    let mut eyes = Sculpture::default();
     eyes.add_pair(0.0, ball(EYE, 12.0));
     eyes
 }
 
-pub(super) fn lenses_and_optic_nerves() -> Sculpt {
-    let mut parts = Sculpt::default();
+pub(super) fn lenses_and_optic_nerves() -> Sculpture {
+    let mut parts = Sculpture::default();
     parts.add_pair(0.0, ellipsoid([EYE[0], EYE[1] + 8.0, EYE[2]], [4.8, 2.3, 4.8]));
     parts.add_pair(0.0, tube(&[[29., 61., 17., 2.2], [22., 46., 16., 2.], [10., 30., 18., 2.]]));
     parts
 }
 
 /// The fat in the orbits and cheeks, and between the muscles of the neck.
-pub(super) fn deep_fat() -> Sculpt {
-    let mut fat = Sculpt::default();
+pub(super) fn deep_fat() -> Sculpture {
+    let mut fat = Sculpture::default();
     fat.add_pair(0.0, tube(&[[31., 67., 17., 15.], [20., 42., 17., 5.]]));
     fat.add_pair(0.0, tube(&[[44., 44., 6., 4.], [38., 46., -14., 5.], [39., 56., -38., 5.]]));
     fat.add_pair(
@@ -160,8 +160,8 @@ pub(super) fn deep_fat() -> Sculpt {
 }
 
 /// The nose, sinuses, throat and ear canals.
-pub(super) fn airways() -> Sculpt {
-    let mut air = Sculpt::default();
+pub(super) fn airways() -> Sculpture {
+    let mut air = Sculpture::default();
     air.add_pair(
         0.0,
         tube(&[
@@ -215,8 +215,8 @@ pub(super) fn airways() -> Sculpt {
 }
 
 /// A ring through the left earlobe.
-pub(super) fn earring() -> Sculpt {
-    let mut ring = Sculpt::default();
+pub(super) fn earring() -> Sculpture {
+    let mut ring = Sculpture::default();
     let knots: Vec<_> = (0..=12u8)
         .map(|step| {
             let (sin, cos) = (f32::from(step) * std::f32::consts::TAU / 12.0).sin_cos();

@@ -63,6 +63,7 @@ struct Slab<'a> {
 }
 
 impl Slab<'_> {
+    /// Halves `part` until it is one block, and then evaluates that.
     fn fill(&mut self, part: VoxelBox, tissues: &Tissues) {
         let size = part.size();
         let corner =
@@ -72,8 +73,10 @@ impl Slab<'_> {
         let longer = usize::from(size[1] > size[0]);
         if size[longer] > BLOCK {
             let middle = part.min[longer] + (size[longer] / 2).next_multiple_of(BLOCK);
-            let (mut first, mut second) = (part, part);
-            (first.end[longer], second.min[longer]) = (middle, middle);
+            let mut first = part;
+            let mut second = part;
+            first.end[longer] = middle;
+            second.min[longer] = middle;
             self.fill(first, &tissues);
             return self.fill(second, &tissues);
         }
@@ -86,6 +89,7 @@ impl Slab<'_> {
             let row = &values[((z - part.min[2]) * BLOCK + y - part.min[1]) * BLOCK..][..size[0]];
             let start = self.bounds.offset_of([part.min[0], y, z]);
             for (texel, value) in self.texels[start..].iter_mut().zip(row) {
+                // Rounds, and flips the sign bit as `Encoding::I16Flipped` does.
                 *texel = (value + 32_768.5) as u16;
             }
         }

@@ -1,6 +1,6 @@
 //! Shapes added and cut in order, with rounded joins, as in clay.
 
-use super::shape::{Points, Shape, Vec3, greatest, least};
+use super::shape::{Points, Shape, Vec3, fast_max, fast_min};
 
 /// The distance that stands for "nothing near".
 const FAR_MM: f32 = 1e3;
@@ -16,29 +16,40 @@ struct Step {
 }
 
 impl Step {
+    /// The distance to the solid after this step, by a quadratic smooth minimum.
     #[inline(always)]
     fn apply(&self, so_far: f32, to_shape: f32) -> f32 {
         let so_far = self.sign * so_far;
-        let overlap = greatest(self.blend_mm - (so_far - to_shape).abs(), 0.0);
-        self.sign * (least(so_far, to_shape) - overlap * overlap * (0.25 / self.blend_mm))
+        let overlap = fast_max(self.blend_mm - (so_far - to_shape).abs(), 0.0);
+        self.sign * (fast_min(so_far, to_shape) - overlap * overlap * (0.25 / self.blend_mm))
     }
 }
 
-pub(super) struct Sculpt {
+/// How far from a surface its distances must be right.
+#[derive(Clone, Copy)]
+struct Band {
+    /// Inside it.
+    depth_mm: f32,
+    /// Outside it.
+    reach_mm: f32,
+}
+
+/// A solid that is built up in steps.
+pub(super) struct Sculpture {
     steps: Vec<Step>,
-    band_mm: [f32; 2],
+    band: Band,
 }
 
-impl Default for Sculpt {
+impl Default for Sculpture {
     fn default() -> Self {
-        Self { steps: Vec::new(), band_mm: [2.0, 0.0] }
+        Self { steps: Vec::new(), band: Band { depth_mm: 2.0, reach_mm: 0.0 } }
     }
 }
 
-impl Sculpt {
+impl Sculpture {
     /// Says how far inside and outside the surface distances are needed.
     pub(super) fn with_band(self, depth_mm: f32, reach_mm: f32) -> Self {
-        Self { band_mm: [depth_mm, reach_mm], ..self }
+        Self { band: Band { depth_mm, reach_mm }, ..self }
     }
 
     pub(super) fn add(&mut self, blend_mm: f32, shape: Shape) {
@@ -60,32 +71,37 @@ impl Sculpt {
         self.cut(blend_mm, shape);
     }
 
-    pub(super) fn whole(&self) -> Part<'_> {
-        Part { steps: self.steps.iter().collect(), start_mm: FAR_MM, band_mm: self.band_mm }
+    pub(super) fn whole(&self) -> LocalSculpture<'_> {
+        LocalSculpture { steps: self.steps.iter().collect(), start_mm: FAR_MM, band: self.band }
     }
 }
 
-/// The steps of a [`Sculpt`] that matter in some neighbourhood.
-pub(super) struct Part<'a> {
+/// The steps of a [`Sculpture`] that matter in some neighbourhood.
+pub(super) struct LocalSculpture<'a> {
     steps: Vec<&'a Step>,
     start_mm: f32,
-    band_mm: [f32; 2],
+    band: Band,
 }
 
-impl Part<'_> {
-    /// What matters within `radius_mm` of `centre`, with the band widened by `blur_mm`.
+impl LocalSculpture<'_> {
+    /// The steps that matter within `radius_mm` of `centre`, with the band widened by `blur_mm`.
     pub(super) fn near(&self, centre: Vec3, radius_mm: f32, blur_mm: f32) -> Self {
-        let [depth_mm, reach_mm] = self.band_mm.map(|band| band + blur_mm);
-        let (slack, centre) = (SLOPE_BOUND * radius_mm, [[centre.x], [centre.y], [centre.z]]);
-        let (mut steps, mut so_far) = (Vec::new(), self.start_mm);
+        let depth_mm = self.band.depth_mm + blur_mm;
+        let reach_mm = self.band.reach_mm + blur_mm;
+        let slack = SLOPE_BOUND * radius_mm;
+        let centre = [[centre.x], [centre.y], [centre.z]];
+        let mut steps = Vec::new();
+        let mut so_far = self.start_mm;
         for &step in &self.steps {
             let [to_shape] = step.shape.distances(&centre);
-            let lead = step.sign * so_far - to_shape;
-            let undecided = 2.0 * slack + step.blend_mm;
-            if lead > undecided && step.sign > 0.0 {
+            // A shape that is nearer than the solid so far by more than the margin hides all
+            // earlier steps. One that is farther by as much changes nothing.
+            let nearer_by_mm = step.sign * so_far - to_shape;
+            let margin_mm = 2.0 * slack + step.blend_mm;
+            if nearer_by_mm > margin_mm && step.sign > 0.0 {
                 steps.clear();
             }
-            if lead > -undecided {
+            if nearer_by_mm > -margin_mm {
                 steps.push(step);
                 so_far = step.apply(so_far, to_shape);
             }
@@ -111,7 +127,7 @@ impl Part<'_> {
     }
 
     /// A point moved along the gradient until it is `depth_mm` inside.
-    pub(super) fn settle(&self, mut point: Vec3, depth_mm: f32) -> Vec3 {
+    pub(super) fn project_to_depth(&self, mut point: Vec3, depth_mm: f32) -> Vec3 {
         for _ in 0..4 {
             let [x, y, z] = point.into();
             let probes = [[x, x + 0.5, x, x], [y, y, y + 0.5, y], [z, z, z, z + 0.5]];

@@ -60,12 +60,12 @@ pub(super) fn plate(corners: [[f32; 3]; 3], half_thickness: f32) -> Shape {
 
 /// `f32::min` without its care for NaN, which costs three more instructions.
 #[inline(always)]
-pub(super) fn least(a: f32, b: f32) -> f32 {
+pub(super) fn fast_min(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
 #[inline(always)]
-pub(super) fn greatest(a: f32, b: f32) -> f32 {
+pub(super) fn fast_max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
@@ -97,33 +97,36 @@ impl Shape {
                 let rows = [0, 1, 2].map(|row| -> [f32; 3] {
                     (local_from_world.matrix().row(row) / radii[row]).transpose().into()
                 });
-                let (shrink, deepest) = (radii.map(f32::recip), -radii.min());
-                each_from(points, *centre, &mut distances, |offset, _| {
+                let shrink = radii.map(f32::recip);
+                let deepest = -radii.min();
+                update_from_offsets(points, *centre, &mut distances, |offset, _| {
                     let unit = [dot(rows[0], offset), dot(rows[1], offset), dot(rows[2], offset)];
                     let slope = [unit[0] * shrink.x, unit[1] * shrink.y, unit[2] * shrink.z];
                     let size = dot(unit, unit).sqrt() + 1e-6;
-                    greatest(size * (size - 1.0) / (dot(slope, slope).sqrt() + 1e-9), deepest)
+                    fast_max(size * (size - 1.0) / (dot(slope, slope).sqrt() + 1e-9), deepest)
                 });
             }
             Self::Tube(knots) => {
                 for ends in knots.windows(2) {
-                    approach_segment(ends[0], ends[1], points, &mut distances);
+                    min_with_segment(ends[0], ends[1], points, &mut distances);
                 }
             }
             Self::Plate { corners, half_thickness } => {
                 let knots = corners.map(|corner| [corner.x, corner.y, corner.z, *half_thickness]);
                 for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-                    approach_segment(knots[from], knots[to], points, &mut distances);
+                    min_with_segment(knots[from], knots[to], points, &mut distances);
                 }
-                let (first, second) = (corners[1] - corners[0], corners[2] - corners[0]);
+                let first = corners[1] - corners[0];
+                let second = corners[2] - corners[0];
                 let normal = first.cross(&second);
                 let [to_first, to_second]: [[f32; 3]; 2] =
                     [second.cross(&normal), normal.cross(&first)]
                         .map(|dual| (dual / normal.norm_squared()).into());
                 let normal = normal.normalize().into();
-                each_from(points, corners[0], &mut distances, |offset, to_edges| {
-                    let (u, v) = (dot(offset, to_first), dot(offset, to_second));
-                    let over_face = least(least(u, v), 1.0 - u - v) > 0.0;
+                update_from_offsets(points, corners[0], &mut distances, |offset, to_edges| {
+                    let u = dot(offset, to_first);
+                    let v = dot(offset, to_second);
+                    let over_face = fast_min(fast_min(u, v), 1.0 - u - v) > 0.0;
                     if over_face { dot(offset, normal).abs() - half_thickness } else { to_edges }
                 });
             }
@@ -132,7 +135,7 @@ impl Shape {
     }
 }
 
-fn approach_segment<const N: usize>(
+fn min_with_segment<const N: usize>(
     from: Knot,
     to: Knot,
     points: &Points<N>,
@@ -140,16 +143,22 @@ fn approach_segment<const N: usize>(
 ) {
     let along = [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
     let per_length = 1.0 / (dot(along, along) + 1e-6);
-    each_from(points, Vec3::new(from[0], from[1], from[2]), nearest, |[x, y, z], nearest| {
-        let share = least(greatest(dot([x, y, z], along) * per_length, 0.0), 1.0);
-        let across = [x - share * along[0], y - share * along[1], z - share * along[2]];
-        least(nearest, dot(across, across).sqrt() - from[3] - share * (to[3] - from[3]))
-    });
+    update_from_offsets(
+        points,
+        Vec3::new(from[0], from[1], from[2]),
+        nearest,
+        |[x, y, z], nearest| {
+            let fraction = fast_min(fast_max(dot([x, y, z], along) * per_length, 0.0), 1.0);
+            let across =
+                [x - fraction * along[0], y - fraction * along[1], z - fraction * along[2]];
+            fast_min(nearest, dot(across, across).sqrt() - from[3] - fraction * (to[3] - from[3]))
+        },
+    );
 }
 
 /// Updates each value from its point's offset from `origin`.
 #[inline(always)]
-pub(super) fn each_from<const N: usize>(
+pub(super) fn update_from_offsets<const N: usize>(
     [x, y, z]: &Points<N>,
     origin: Vec3,
     values: &mut [f32; N],

@@ -1,11 +1,11 @@
 //! The skull, teeth and neck.
 
-use super::sculpt::Sculpt;
+use super::sculpt::Sculpture;
 use super::shape::{Shape, Vec3, arch, ellipsoid, plate, tilted, tube};
 
 /// Bone, before the cranial cavity is taken out of it.
-pub(super) fn bones() -> Sculpt {
-    let mut bone = Sculpt::default();
+pub(super) fn bones() -> Sculpture {
+    let mut bone = Sculpture::default();
     vault(&mut bone);
     sutures(&mut bone);
     midface(&mut bone);
@@ -14,7 +14,7 @@ pub(super) fn bones() -> Sculpt {
     bone
 }
 
-fn vault(bone: &mut Sculpt) {
+fn vault(bone: &mut Sculpture) {
     bone.add(0.0, ellipsoid([0., -5., 50.], [70., 85., 74.]));
     bone.add(8.0, ellipsoid([0., 28., 58.], [58., 62., 57.]));
     bone.add(8.0, ellipsoid([0., -34., 17.], [51., 49., 40.]));
@@ -25,7 +25,7 @@ fn vault(bone: &mut Sculpt) {
 }
 
 /// Zigzag grooves between the plates of the vault.
-fn sutures(bone: &mut Sculpt) {
+fn sutures(bone: &mut Sculpture) {
     let courses: [&[[f32; 3]]; 4] = [
         &[[0., 26., 120.], [36., 32., 104.], [58., 38., 70.], [58., 40., 40.]],
         &[[0., 26., 120.], [0., -20., 124.], [0., -60., 106.], [0., -86., 72.]],
@@ -37,27 +37,34 @@ fn sutures(bone: &mut Sculpt) {
     for (course, points) in courses.into_iter().enumerate() {
         let mut knots = Vec::new();
         for ends in points.windows(2) {
-            let (from, to) = (Vec3::from(ends[0]), Vec3::from(ends[1]));
+            let from = Vec3::from(ends[0]);
+            let to = Vec3::from(ends[1]);
             let sideways = (to - from).cross(&(from - 50.0 * Vec3::z())).normalize();
             for step in 0..12u8 {
                 let turn = knots.len() as f32;
                 let swing = 1.3 * (2.3 * turn).sin() + 0.9 * (0.9 * turn).sin();
-                let at =
-                    vault.settle(from.lerp(&to, f32::from(step) / 12.0) + swing * sideways, -0.3);
+                let at = vault.project_to_depth(
+                    from.lerp(&to, f32::from(step) / 12.0) + swing * sideways,
+                    -0.3,
+                );
                 knots.push([at.x, at.y, at.z, 0.8]);
             }
         }
         for stretch in (0..knots.len() - 1).step_by(4) {
             let groove = Shape::Tube(knots[stretch..knots.len().min(stretch + 5)].to_vec());
             let is_on_midline = course == 1;
-            grooves.extend((!is_on_midline).then(|| groove.mirrored()));
+            if !is_on_midline {
+                grooves.push(groove.mirrored());
+            }
             grooves.push(groove);
         }
     }
-    grooves.into_iter().for_each(|groove| bone.cut(0.8, groove));
+    for groove in grooves {
+        bone.cut(0.8, groove);
+    }
 }
 
-fn midface(bone: &mut Sculpt) {
+fn midface(bone: &mut Sculpture) {
     bone.add(6.0, ellipsoid([0., 58., 16.], [44., 26., 28.]));
     bone.add(8.0, ellipsoid([0., 62., -10.], [29., 25., 24.]));
     bone.add(
@@ -109,7 +116,7 @@ fn midface(bone: &mut Sculpt) {
     bone.cut_pair(1.0, tube(&[[25., 84., -10., 1.6], [26., 74., -7., 1.4]]));
 }
 
-fn jaw(bone: &mut Sculpt) {
+fn jaw(bone: &mut Sculpture) {
     bone.add(
         0.0,
         arch(&[
@@ -151,7 +158,7 @@ fn canal_y(z: f32) -> f32 {
     -13.0 - 0.0022 * (z + 72.0) * (z + 72.0)
 }
 
-fn neck(bone: &mut Sculpt) {
+fn neck(bone: &mut Sculpture) {
     for level in 0..7u8 {
         let down = f32::from(level);
         let z = -35.0 - 17.0 * down;
@@ -183,7 +190,7 @@ fn neck(bone: &mut Sculpt) {
     }
 }
 
-pub(super) fn teeth() -> Sculpt {
+pub(super) fn teeth() -> Sculpture {
     // x, y, the turn of the arch there, then half the width and half the thickness.
     const UPPER: [[f32; 5]; 7] = [
         [4.3, 90.5, -8., 4.3, 2.8],
@@ -194,8 +201,9 @@ pub(super) fn teeth() -> Sculpt {
         [26., 60., -78., 5.2, 5.3],
         [27.5, 49.5, -84., 5., 5.3],
     ];
-    let mut teeth = Sculpt::default();
+    let mut teeth = Sculpture::default();
     for [x, y, turn, width, thickness] in UPPER {
+        // An upper tooth, and the slightly smaller one below it.
         for (x, y, crown_z, root_z, width) in
             [(x, y, -41.0, -27.0, width), (0.94 * x, 0.94 * y + 2.0, -50.5, -64.0, 0.94 * width)]
         {
@@ -215,8 +223,8 @@ pub(super) fn teeth() -> Sculpt {
 }
 
 /// The space inside the skull.
-pub(super) fn cranial_cavity() -> Sculpt {
-    let mut cavity = Sculpt::default();
+pub(super) fn cranial_cavity() -> Sculpture {
+    let mut cavity = Sculpture::default();
     cavity.add(0.0, ellipsoid([0., -5., 52.], [64.5, 78., 65.]));
     cavity.add(8.0, ellipsoid([0., 28., 58.], [52., 55., 50.]));
     cavity.add(8.0, ellipsoid([0., -34., 18.], [45., 42., 35.]));
@@ -226,8 +234,8 @@ pub(super) fn cranial_cavity() -> Sculpt {
     cavity
 }
 
-pub(super) fn spinal_canal() -> Sculpt {
-    let mut canal = Sculpt::default();
+pub(super) fn spinal_canal() -> Sculpture {
+    let mut canal = Sculpture::default();
     let knot = |z, radius| [0., canal_y(z), z, radius];
     canal.add(
         0.0,

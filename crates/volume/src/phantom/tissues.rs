@@ -1,8 +1,8 @@
 //! Turns distances into Hounsfield units, painting each tissue over the ones before.
 
 use super::brain::{self, Folds};
-use super::sculpt::{Part, Sculpt};
-use super::shape::{Points, Vec3, each_from, greatest, least};
+use super::sculpt::{LocalSculpture, Sculpture};
+use super::shape::{Points, Vec3, fast_max, fast_min, update_from_offsets};
 use super::{face, skeleton, vessels};
 
 const AIR: f32 = -1000.0;
@@ -24,7 +24,10 @@ const METAL: f32 = 3000.0;
 const ORGANS: usize = 15;
 
 /// Every organ of the head.
-pub(super) struct Anatomy([Sculpt; ORGANS], Folds);
+pub(super) struct Anatomy {
+    organs: [Sculpture; ORGANS],
+    folds: Folds,
+}
 
 impl Anatomy {
     pub(super) fn new() -> Self {
@@ -47,18 +50,22 @@ impl Anatomy {
             face::airways(),
             face::earring(),
         ];
-        Self(organs, Folds::new())
+        Self { organs, folds: Folds::new() }
     }
 
     /// All of it, with edges blurred over `blur_mm` to either side.
     pub(super) fn whole(&self, blur_mm: f32) -> Tissues<'_> {
-        Tissues { organs: self.0.each_ref().map(Sculpt::whole), folds: &self.1, blur_mm }
+        Tissues {
+            organs: self.organs.each_ref().map(Sculpture::whole),
+            folds: &self.folds,
+            blur_mm,
+        }
     }
 }
 
-/// What matters of the [`Anatomy`] in some neighbourhood.
+/// The [`Anatomy`] without the shapes that are too far from some neighbourhood to affect it.
 pub(super) struct Tissues<'a> {
-    organs: [Part<'a>; ORGANS],
+    organs: [LocalSculpture<'a>; ORGANS],
     folds: &'a Folds,
     blur_mm: f32,
 }
@@ -90,20 +97,20 @@ impl Tissues<'_> {
         ] = &self.organs;
         let mut canvas = Canvas { points, values: [AIR; N], per_mm: 0.5 / self.blur_mm };
         canvas.paint(&table(points), 0.0, TABLE);
-        canvas.layers(skin, &[(0.0, SKIN), (2.2, FAT), (6.0, MUSCLE)]);
-        canvas.layers(fat, &[(0.0, FAT)]);
-        canvas.layers(eyes, &[(0.0, LENS), (1.2, FLUID)]);
-        canvas.layers(lenses, &[(0.0, LENS)]);
+        canvas.paint_layers(skin, &[(0.0, SKIN), (2.2, FAT), (6.0, MUSCLE)]);
+        canvas.paint_layers(fat, &[(0.0, FAT)]);
+        canvas.paint_layers(eyes, &[(0.0, LENS), (1.2, FLUID)]);
+        canvas.paint_layers(lenses, &[(0.0, LENS)]);
         let to_wall = cavity.distances(points);
         if let Some(mut to_bone) = bones.distances(points) {
             canvas.paint(&to_bone, 0.0, BONE);
             for (to_bone, to_wall) in to_bone.iter_mut().zip(to_wall.iter().flatten()) {
-                *to_bone = greatest(*to_bone, -to_wall);
+                *to_bone = fast_max(*to_bone, -to_wall);
             }
             canvas.paint(&to_bone, 2.2, MARROW);
         }
-        canvas.layers(teeth, &[(0.0, ENAMEL), (1.8, BONE)]);
-        canvas.layers(canal, &[(0.0, FLUID), (3.0, WHITE_MATTER)]);
+        canvas.paint_layers(teeth, &[(0.0, ENAMEL), (1.8, BONE)]);
+        canvas.paint_layers(canal, &[(0.0, FLUID), (3.0, WHITE_MATTER)]);
         if let Some(to_wall) = to_wall {
             canvas.paint(&to_wall, 0.0, FLUID);
             let to_fissure = fissures.distances(points).unwrap_or([f32::MAX; N]);
@@ -113,14 +120,14 @@ impl Tissues<'_> {
             }
             canvas.paint(&to_brain, 0.0, GREY_MATTER);
             canvas.paint(&to_brain, 3.2, WHITE_MATTER);
-            canvas.layers(canal, &[(3.0, WHITE_MATTER)]);
-            canvas.layers(nuclei, &[(0.0, GREY_MATTER)]);
-            canvas.layers(ventricles, &[(0.0, FLUID)]);
+            canvas.paint_layers(canal, &[(3.0, WHITE_MATTER)]);
+            canvas.paint_layers(nuclei, &[(0.0, GREY_MATTER)]);
+            canvas.paint_layers(ventricles, &[(0.0, FLUID)]);
         }
-        canvas.layers(tumour, &[(0.0, TUMOUR)]);
-        canvas.layers(vessels, &[(0.0, CONTRAST)]);
-        canvas.layers(airways, &[(0.0, AIR)]);
-        canvas.layers(earring, &[(0.0, METAL)]);
+        canvas.paint_layers(tumour, &[(0.0, TUMOUR)]);
+        canvas.paint_layers(vessels, &[(0.0, CONTRAST)]);
+        canvas.paint_layers(airways, &[(0.0, AIR)]);
+        canvas.paint_layers(earring, &[(0.0, METAL)]);
         canvas.values
     }
 }
@@ -128,15 +135,17 @@ impl Tissues<'_> {
 /// A curved board behind the head.
 fn table<const N: usize>(points: &Points<N>) -> [f32; N] {
     let mut distances = [0.0; N];
-    each_from(points, Vec3::new(0.0, -115.0, 0.0), &mut distances, |[x, y, z], _| {
-        let across = greatest((y - 0.0028 * x * x).abs() - 1.0, 0.0);
-        let (side, top) = (greatest(x.abs() - 60.0, 0.0), greatest(z - 90.0, 0.0));
-        let beyond = greatest((side * side + top * top).sqrt() - 28.0, 0.0);
+    update_from_offsets(points, Vec3::new(0.0, -115.0, 0.0), &mut distances, |[x, y, z], _| {
+        let across = fast_max((y - 0.0028 * x * x).abs() - 1.0, 0.0);
+        let side = fast_max(x.abs() - 60.0, 0.0);
+        let top = fast_max(z - 90.0, 0.0);
+        let beyond = fast_max((side * side + top * top).sqrt() - 28.0, 0.0);
         (across * across + beyond * beyond).sqrt() - 3.5
     });
     distances
 }
 
+/// The values at some points, as tissues are painted over each other.
 struct Canvas<'a, const N: usize> {
     points: &'a Points<N>,
     values: [f32; N],
@@ -144,8 +153,8 @@ struct Canvas<'a, const N: usize> {
 }
 
 impl<const N: usize> Canvas<'_, N> {
-    /// Paints an organ with each value from its depth inward.
-    fn layers(&mut self, organ: &Part, layers: &[(f32, f32)]) {
+    /// Paints an organ in layers, each a depth in millimetres and the value from there inward.
+    fn paint_layers(&mut self, organ: &LocalSculpture, layers: &[(f32, f32)]) {
         if let Some(distances) = organ.distances(self.points) {
             for &(depth_mm, value) in layers {
                 self.paint(&distances, depth_mm, value);
@@ -155,9 +164,10 @@ impl<const N: usize> Canvas<'_, N> {
 
     fn paint(&mut self, distances: &[f32; N], depth_mm: f32, value: f32) {
         for (old, distance) in self.values.iter_mut().zip(distances) {
-            let inside = least(greatest(0.5 - (distance + depth_mm) * self.per_mm, 0.0), 1.0);
-            *old +=
-                inside * inside * inside * (10.0 + inside * (6.0 * inside - 15.0)) * (value - *old);
+            let inside = fast_min(fast_max(0.5 - (distance + depth_mm) * self.per_mm, 0.0), 1.0);
+            // Perlin's smootherstep.
+            let weight = inside * inside * inside * (10.0 + inside * (6.0 * inside - 15.0));
+            *old += weight * (value - *old);
         }
     }
 }

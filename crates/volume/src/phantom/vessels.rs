@@ -1,10 +1,10 @@
 //! Arteries and veins filled with contrast.
 //!
 //! The trunks are drawn. The branches over the brain are grown by space colonisation (Runions, Lane
-//! and Prusinkiewicz, 2007), held to the brain's surface, and thickened by the tips that they feed.
+//! and Prusinkiewicz, 2007), held to the brain's surface, and made thicker the more they feed.
 
 use super::brain::spread_direction;
-use super::sculpt::{Part, Sculpt};
+use super::sculpt::{LocalSculpture, Sculpture};
 use super::shape::{Knot, Shape, Vec3, arch, ball, tube};
 
 const TARGETS: usize = 1500;
@@ -12,17 +12,17 @@ const STEP_MM: f32 = 3.2;
 const SERVED_MM: f32 = 4.6;
 const DEPTH_MM: f32 = 4.2;
 
-pub(super) fn vessels(cavity: &Sculpt) -> Sculpt {
+pub(super) fn vessels(cavity: &Sculpture) -> Sculpture {
     let cavity = cavity.whole();
     let on_brain = |[x, y, z, radius]: Knot| -> Knot {
-        let at = cavity.settle(Vec3::new(x, y, z), radius + 2.0);
+        let at = cavity.project_to_depth(Vec3::new(x, y, z), radius + 2.0);
         [at.x, at.y, at.z, radius]
     };
     let middle = on_brain([56., 26., 30., 1.9]);
     let front = on_brain([5., 72., 70., 1.5]);
     let back = on_brain([34., -64., 30., 1.5]);
 
-    let mut vessels = Sculpt::default();
+    let mut vessels = Sculpture::default();
     let trunks: [&[Knot]; 9] = [
         // Common and internal carotid, external carotid, facial, vertebral.
         &[
@@ -97,39 +97,52 @@ struct Node {
     parent: usize,
 }
 
-fn grow(roots: &[Vec3], cavity: &Part) -> Vec<Node> {
+/// A point on the brain that draws the tree towards it, until a node comes within `SERVED_MM`.
+struct Target {
+    at: Vec3,
+    /// The nearest node on the same side of the head.
+    nearest: usize,
+    distance: f32,
+}
+
+fn grow(roots: &[Vec3], cavity: &LocalSculpture) -> Vec<Node> {
     let mut nodes: Vec<_> =
         roots.iter().enumerate().map(|(parent, &at)| Node { at, parent }).collect();
-    // Each target keeps its nearest node and the distance to it.
     let mut targets: Vec<_> = (0..TARGETS)
         .map(|index| {
             spread_direction(index, TARGETS) + 0.07 * spread_direction(index * 37 % 101, 101)
         })
-        .map(|direction| cavity.settle(Vec3::new(0., -2., 48.) + 66.0 * direction, DEPTH_MM))
+        .map(|direction| {
+            cavity.project_to_depth(Vec3::new(0., -2., 48.) + 66.0 * direction, DEPTH_MM)
+        })
         .filter(|at| at.z > 8.0 && at.x.abs() > 4.0)
-        .map(|at| (at, 0, f32::MAX))
+        .map(|at| Target { at, nearest: 0, distance: f32::MAX })
         .collect();
     let mut seen = 0;
     while seen < nodes.len() {
-        for (at, nearest, distance) in &mut targets {
+        for Target { at, nearest, distance } in &mut targets {
             for (index, node) in nodes.iter().enumerate().skip(seen) {
                 let apart = (node.at - *at).norm();
                 if apart < *distance && node.at.x * at.x > 0.0 {
-                    (*nearest, *distance) = (index, apart);
+                    *nearest = index;
+                    *distance = apart;
                 }
             }
         }
         seen = nodes.len();
-        targets.retain(|&(_, _, distance)| distance > SERVED_MM);
+        targets.retain(|target| target.distance > SERVED_MM);
         let mut pulls = vec![Vec3::zeros(); seen];
-        for &(at, nearest, distance) in targets.iter().filter(|target| target.2 < 13.0) {
+        for &Target { at, nearest, distance } in
+            targets.iter().filter(|target| target.distance < 13.0)
+        {
             pulls[nearest] += (at - nodes[nearest].at) / (distance * distance);
         }
         for (parent, pull) in pulls.iter().enumerate() {
             let Some(pull) = pull.try_normalize(1e-4) else { continue };
             let from = nodes[parent].at;
             let heading = (from - nodes[nodes[parent].parent].at) / STEP_MM;
-            let at = cavity.settle(from + STEP_MM * (pull + 0.3 * heading).normalize(), DEPTH_MM);
+            let at = cavity
+                .project_to_depth(from + STEP_MM * (pull + 0.3 * heading).normalize(), DEPTH_MM);
             if nodes.iter().all(|node| (node.at - at).norm_squared() > 0.2 * STEP_MM * STEP_MM) {
                 nodes.push(Node { at, parent });
             }
@@ -139,19 +152,20 @@ fn grow(roots: &[Vec3], cavity: &Part) -> Vec<Node> {
 }
 
 fn branches(nodes: &[Node]) -> Vec<Shape> {
-    let mut fed = vec![1.0f32; nodes.len()];
+    let mut subtree_sizes = vec![1.0f32; nodes.len()];
     for (index, node) in
         nodes.iter().enumerate().rev().filter(|(index, node)| node.parent != *index)
     {
-        fed[node.parent] += fed[index];
+        subtree_sizes[node.parent] += subtree_sizes[index];
     }
     let knot = |index: usize| -> Knot {
         // Halfway to the parent, which takes the zigzag out of the growth.
         let at = nodes[index].at.lerp(&nodes[nodes[index].parent].at, 0.5);
-        [at.x, at.y, at.z, 0.62 * fed[index].sqrt().sqrt().clamp(1.3, 2.8)]
+        [at.x, at.y, at.z, 0.62 * subtree_sizes[index].sqrt().sqrt().clamp(1.3, 2.8)]
     };
     let segment = |(index, node): (usize, &Node)| {
-        let (mut start, end) = (knot(node.parent), knot(index));
+        let mut start = knot(node.parent);
+        let end = knot(index);
         start[3] = start[3].min(1.2 * end[3]);
         Shape::Tube(vec![start, end])
     };

@@ -1,7 +1,7 @@
-//! Voxels as files and arrays spell them, to texels and back.
+//! Converts the voxels of files and arrays to texels, and back.
 //!
-//! A wide type loses bits on its way into a texel, so the way back is a patch: a voxel is written
-//! only where its texel is no longer the one that it gave.
+//! A wide type such as `f64` loses bits when it becomes a texel. So texels are written back as a
+//! patch: a voxel is overwritten only if its texel has changed, and the others keep every bit.
 
 mod voxel;
 mod voxel_type;
@@ -30,7 +30,7 @@ impl ByteOrder {
     pub const NATIVE: Self = if cfg!(target_endian = "big") { Self::Big } else { Self::Little };
 }
 
-/// How bytes spell voxels.
+/// How voxels are laid out in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VoxelFormat {
     /// The type of each.
@@ -62,8 +62,8 @@ impl VoxelFormat {
         }));
     }
 
-    /// Writes texels, from number `first` on, into the voxels that no longer give them. Panics if
-    /// there are too few.
+    /// Writes texels, from number `first` on, into the voxels whose texel differs. Panics if
+    /// there are too few texels.
     pub fn patch(self, bytes: &mut [u8], texels: &Texels, first: usize) {
         with_voxel!(self.voxel_type, V => with_texels!(texels, texels => {
             self.patch_as::<V>(bytes, &texels[first..][..bytes.len() / size_of::<V>()]);
@@ -89,8 +89,7 @@ impl VoxelFormat {
                 Some(format!("{name} voxels are shown as their magnitude, and cannot be edited"))
             }
             voxel_type => {
-                let value =
-                    with_voxel!(voxel_type, V => self.voxels::<V>(bytes).find_map(V::inexact))?;
+                let value = with_voxel!(voxel_type, V => self.voxels::<V>(bytes).find_map(V::inexact_value))?;
                 Some(format!(
                     "the {name} value {value} is not exact in the 32-bit floats that edits use, so \
                      these voxels can be shown but not edited"
@@ -129,7 +128,7 @@ impl VoxelFormat {
 
 #[cfg(test)]
 mod tests {
-    use super::voxel_type::TYPES;
+    use super::voxel_type::{TYPES, TypeInfo};
     use super::*;
     use crate::Encoding;
 
@@ -140,10 +139,11 @@ mod tests {
     #[test]
     fn any_bytes_survive_a_patch_with_their_own_texels() {
         let bytes: Vec<u8> = (0..4800_u32).map(|at| (at.pow(2) / 7) as u8).collect();
-        for (voxel_type, name, _) in TYPES {
+        for TypeInfo { voxel_type, name, .. } in TYPES {
             assert_eq!(VoxelType::from_name(voxel_type.name()), Some(voxel_type));
             for order in [ByteOrder::Little, ByteOrder::Big] {
-                let (format, mut patched) = (format(voxel_type, order), bytes.clone());
+                let format = format(voxel_type, order);
+                let mut patched = bytes.clone();
                 format.patch(&mut patched, &format.to_texels(&bytes), 0);
                 assert!(patched == bytes, "{name} {order:?}");
             }

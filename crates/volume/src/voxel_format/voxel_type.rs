@@ -3,7 +3,7 @@ use crate::Encoding;
 /// The type of a voxel in a file or an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the variants explain themselves")]
 pub enum VoxelType {
     U8,
     I8,
@@ -21,21 +21,34 @@ pub enum VoxelType {
     Complex128,
 }
 
-pub(super) const TYPES: [(VoxelType, &str, Encoding); 14] = [
-    (VoxelType::U8, "uint8", Encoding::U8),
-    (VoxelType::I8, "int8", Encoding::I8Flipped),
-    (VoxelType::U16, "uint16", Encoding::U16),
-    (VoxelType::I16, "int16", Encoding::I16Flipped),
-    (VoxelType::U32, "uint32", Encoding::U32InF32),
-    (VoxelType::I32, "int32", Encoding::I32InF32),
-    (VoxelType::U64, "uint64", Encoding::U64InF32),
-    (VoxelType::I64, "int64", Encoding::I64InF32),
-    (VoxelType::F32, "float32", Encoding::F32),
-    (VoxelType::F64, "float64", Encoding::F32),
-    (VoxelType::Rgb, "rgb", Encoding::Rgba8),
-    (VoxelType::Rgba, "rgba", Encoding::Rgba8),
-    (VoxelType::Complex64, "complex64", Encoding::F32),
-    (VoxelType::Complex128, "complex128", Encoding::F32),
+pub(super) struct TypeInfo {
+    pub voxel_type: VoxelType,
+    pub name: &'static str,
+    pub encoding: Encoding,
+}
+
+impl TypeInfo {
+    const fn new(voxel_type: VoxelType, name: &'static str, encoding: Encoding) -> Self {
+        Self { voxel_type, name, encoding }
+    }
+}
+
+/// In the order of the variants, which index it.
+pub(super) const TYPES: [TypeInfo; 14] = [
+    TypeInfo::new(VoxelType::U8, "uint8", Encoding::U8),
+    TypeInfo::new(VoxelType::I8, "int8", Encoding::I8Flipped),
+    TypeInfo::new(VoxelType::U16, "uint16", Encoding::U16),
+    TypeInfo::new(VoxelType::I16, "int16", Encoding::I16Flipped),
+    TypeInfo::new(VoxelType::U32, "uint32", Encoding::U32InF32),
+    TypeInfo::new(VoxelType::I32, "int32", Encoding::I32InF32),
+    TypeInfo::new(VoxelType::U64, "uint64", Encoding::U64InF32),
+    TypeInfo::new(VoxelType::I64, "int64", Encoding::I64InF32),
+    TypeInfo::new(VoxelType::F32, "float32", Encoding::F32),
+    TypeInfo::new(VoxelType::F64, "float64", Encoding::F32),
+    TypeInfo::new(VoxelType::Rgb, "rgb", Encoding::Rgba8),
+    TypeInfo::new(VoxelType::Rgba, "rgba", Encoding::Rgba8),
+    TypeInfo::new(VoxelType::Complex64, "complex64", Encoding::F32),
+    TypeInfo::new(VoxelType::Complex128, "complex128", Encoding::F32),
 ];
 
 /// Evaluates an expression with `$name` as the Rust type of a [`VoxelType`].
@@ -59,12 +72,12 @@ pub(super) use with_voxel;
 impl VoxelType {
     /// NumPy's name for it, or `rgb` or `rgba`.
     pub fn name(self) -> &'static str {
-        TYPES[self as usize].1
+        TYPES[self as usize].name
     }
 
     /// The type with this [`name`](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
-        TYPES.iter().find(|row| row.1 == name).map(|row| row.0)
+        TYPES.iter().find(|row| row.name == name).map(|row| row.voxel_type)
     }
 
     /// The size of one voxel.
@@ -74,7 +87,7 @@ impl VoxelType {
 
     /// The encoding of its texels.
     pub fn encoding(self) -> Encoding {
-        TYPES[self as usize].2
+        TYPES[self as usize].encoding
     }
 
     /// The narrowest type that holds every texel of an encoding.
@@ -83,7 +96,10 @@ impl VoxelType {
             Encoding::I8 => Self::I8,
             Encoding::I16 => Self::I16,
             Encoding::Rgba8 => Self::Rgba,
-            _ => TYPES.iter().find(|row| row.2 == encoding).map_or(Self::F32, |row| row.0),
+            _ => TYPES
+                .iter()
+                .find(|row| row.encoding == encoding)
+                .map_or(Self::F32, |row| row.voxel_type),
         }
     }
 }

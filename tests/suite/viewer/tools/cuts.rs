@@ -1,5 +1,5 @@
 use egui::{Event, Key};
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 use voxcarve_raycast::{ClipPlane, Effort};
 
 use super::*;
@@ -78,7 +78,7 @@ fn a_held_cut_follows_its_side_and_depth_and_spares_what_is_clipped() {
     driver.tap(Key::Escape);
 
     driver.canvas().view.clip = Some(ClipPlane::new([0.0, 15.5, 0.0], [0.0, 1.0, 0.0]));
-    driver.workspace().shows_handles = false;
+    driver.scan().layout.shows_handles = false;
     driver.drag(ViewId::Volume, &CORNERS);
     driver.tap(Key::Enter);
     expect_cleared(&mut driver, |at| in_square(at) && at[1] <= 15);

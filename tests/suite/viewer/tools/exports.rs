@@ -99,5 +99,5 @@ fn header_text_is_shown_kept_until_cleared_and_then_gone() {
     driver.click("Keep them");
     assert!(saves_text(&mut driver));
     driver.choose(&["File", "Header text…", "Clear them"]);
-    assert!(driver.canvas().document.has_unsaved_work() && !saves_text(&mut driver));
+    assert!(driver.document().has_unsaved_work() && !saves_text(&mut driver));
 }

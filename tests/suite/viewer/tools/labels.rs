@@ -1,7 +1,7 @@
 use std::fs;
 
 use egui::{Key, Modifiers, PointerButton, Role};
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 use voxcarve_io::LabelTable;
 use voxcarve_volume::{Encoding, Grid};
 
@@ -50,12 +50,29 @@ fn a_name_is_unsaved_work_and_comes_back_with_the_labels() {
     driver.key(CTRL, Key::Q);
     assert!(driver.shows("Save before quitting?"));
     driver.tap(Key::Enter);
-    assert!(!driver.canvas().document.has_unsaved_work(), "{}", driver.notices());
+    assert!(!driver.document().has_unsaved_work(), "{}", driver.notices());
     drop(driver);
 
     let mut driver = open_with_labels(&scratch, scratch.path("out_labels.nii"));
-    assert_eq!(driver.workspace().labels.style(3).name, "Liver 7");
-    assert!(!driver.canvas().document.has_unsaved_work());
+    assert_eq!(driver.document().label_names().style(3).name, "Liver 7");
+    assert!(!driver.document().has_unsaved_work());
+}
+
+#[test]
+fn a_name_that_is_typed_over_several_frames_is_one_step_to_undo() {
+    let scratch = Scratch::new();
+    let mut driver = labelled(&scratch);
+    driver.drag_with(PointerButton::Primary, &[driver.beside("Name", Role::TextInput).center()]);
+    for letter in "Liver".chars() {
+        driver.frame([egui::Event::Text(letter.into())]);
+    }
+    driver.tap(Key::Enter);
+    rename(&mut driver, "Spleen");
+    assert_eq!(driver.history(), ["Rename label 3", "Rename label 3"]);
+    driver.key(CTRL, Key::Z);
+    assert!(driver.shows("3  Liver"));
+    driver.key(CTRL, Key::Z);
+    assert!(driver.shows("Label 3") && !driver.document().has_unsaved_work());
 }
 
 #[test]
@@ -68,7 +85,7 @@ fn a_names_file_that_holds_something_else_is_not_replaced_unasked() {
     assert!(driver.shows("Replace out_labels.names.txt?"));
     driver.tap(Key::Escape);
     assert_eq!(fs::read_to_string(&path).unwrap(), "my notes");
-    assert!(driver.canvas().document.has_unsaved_work());
+    assert!(driver.document().has_unsaved_work());
     driver.key(CTRL, Key::S);
     driver.tap(Key::Enter);
     assert_eq!(LabelTable::open(path).unwrap().labels[&3].name, "Liver");
@@ -86,7 +103,8 @@ fn descriptions_set_what_is_drawn_and_are_written_back() {
     assert_eq!(copy, LabelTable::parse(DESCRIPTION).unwrap());
 
     driver.click("Outline");
-    let (red, blue) = (0, 2);
+    let red = 0;
+    let blue = 2;
     let filled = count_pixels(&mut driver, AXIAL, red);
     assert!(filled > 1000 && count_pixels(&mut driver, AXIAL, blue) == 0);
     driver.choose(&["Outline", "Filled", "Show 7  Small", "Only labels in 3D"]);
@@ -104,9 +122,9 @@ fn descriptions_set_what_is_drawn_and_are_written_back() {
 fn names_in_a_header_show_and_need_a_file_only_once_it_is_cleared() {
     let scratch = Scratch::new();
     let mut options = options(&scratch, shared("volumes/scans/ct_abdomen.nii.gz"));
-    options.source.labels = Some(shared("volumes/scans/ct_abdomen_seg.nii.gz"));
+    options.open.labels = Some(shared("volumes/scans/ct_abdomen_seg.nii.gz"));
     let mut driver = Driver::launch(options);
-    driver.workspace().maximised = Some(AXIAL);
+    driver.scan().layout.maximised = Some(AXIAL);
     driver.choose(&["5  liver", "Erase all"]);
     driver.key(CTRL, Key::S);
     let names = scratch.path("out_labels.names.txt");
@@ -152,7 +170,7 @@ fn seeds_grow_into_a_block_and_a_further_stroke_renews_the_preview() {
     driver.drag(AXIAL, &[[32.0, 12.0, 20.0], [32.0, 28.0, 20.0], [45.0, 28.0, 20.0]]);
     driver.click("Preview");
     driver.drag(AXIAL, &[[25.0, 14.0, 20.0], [25.0, 26.0, 20.0]]);
-    assert!(driver.workspace().is_previewing());
+    assert!(driver.scan().preview.is_active());
     driver.tap(Key::Enter);
     expect(&mut driver, Layer::Labels, |at| f64::from(SMALL.contains(at)));
     assert_eq!(driver.history(), ["Paint", "Paint", "Paint", "Grow from seeds"]);

@@ -57,7 +57,7 @@ fn write_labels(scratch: &Scratch) -> PathBuf {
 
 fn open_with_labels(scratch: &Scratch, labels: PathBuf) -> Driver {
     let mut options = options(scratch, scenes::write(scratch, "scan.nii", &blocks()));
-    options.source.labels = Some(labels);
+    options.open.labels = Some(labels);
     let mut driver = Driver::launch(options);
     driver.show_solids();
     driver
@@ -70,13 +70,14 @@ fn labelled(scratch: &Scratch) -> Driver {
 /// Checks every voxel of a layer as it shows, previews included.
 #[track_caller]
 fn expect(driver: &mut Driver, layer: Layer, expected: impl Fn([usize; 3]) -> f64) {
-    let editor = driver.canvas().document.editor().unwrap();
+    let editor = driver.document().raw_editor().unwrap();
     let bounds = editor.grid().bounds();
     let shown = editor.read_box(layer, &bounds).unwrap();
     let shown = |at| f64::from(shown.bits(bounds.offset_of(at)));
     let wrong: Vec<_> = bounds.voxels().filter(|&at| shown(at) != expected(at)).collect();
     if let Some(&at) = wrong.first() {
-        let (count, notices) = (wrong.len(), driver.notices());
+        let count = wrong.len();
+        let notices = driver.notices();
         panic!(
             "{count} voxels are wrong; {at:?} is {}, not {}. {notices}",
             shown(at),

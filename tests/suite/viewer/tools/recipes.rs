@@ -1,7 +1,7 @@
 use std::fs;
 
 use egui::{Key, Modifiers};
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 
 use super::*;
 use crate::support::{CommandExt, shared};
@@ -58,7 +58,8 @@ fn a_history_of_many_tools_replays_to_the_same_bytes() {
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn a_history_across_frames_replays_to_the_same_bytes() {
-    let (scratch, scan) = (Scratch::new(), shared("volumes/formats/functional.nii"));
+    let scratch = Scratch::new();
+    let scan = shared("volumes/formats/functional.nii");
     let mut driver = Driver::launch(options(&scratch, &scan));
     let centre = driver.canvas().slices.crosshair_mm().into();
     for key in [Key::Period, Key::Num2] {
@@ -106,7 +107,7 @@ fn a_recipe_file_is_checked_whole_and_runs_unmasked_until_a_step_fails() {
     assert!(driver.notices().contains("`wher`") && driver.notices().contains("no labels"));
     assert!(driver.history().is_empty());
 
-    driver.workspace().masking.values = Some([1.0, 2.0]);
+    driver.scan().scope.masking.values = Some([1.0, 2.0]);
     let fails = r#"{"where": "all", "do": {"grow_seeds": {}}}"#;
     run_file(&mut driver, &scratch, &format!("{paint}, {fails}, {clear}"));
     expect(&mut driver, Layer::Labels, |at| 9.0 * f64::from(block_value(at) > 0.0));

@@ -1,5 +1,5 @@
 use egui::{Event, Key, PointerButton, Role, vec2};
-use voxcarve::canvas::ViewId;
+use voxcarve_canvas::ViewId;
 use voxcarve_edit::{Action, Backend, Edit, Region};
 
 use super::*;
@@ -47,7 +47,7 @@ fn fill_follows_its_controls_and_the_next_click_keeps_it() {
 fn islands_of_the_scan_are_kept_and_removed() {
     let mut driver = with_tool("Islands");
     driver.drag(AXIAL, &[IN_AIR]);
-    assert!(driver.notices().contains("no island") && !driver.workspace().is_previewing());
+    assert!(driver.notices().contains("no island") && !driver.scan().preview.is_active());
     driver.drag(ViewId::Volume, &[IN_SMALL]);
     expect_cleared(&mut driver, |at| !SMALL.contains(at));
     driver.click("Remove the clicked island");
@@ -79,7 +79,7 @@ fn a_clicked_label_becomes_active_and_only_its_islands_go() {
     let mut driver = labelled(&Scratch::new());
     driver.choose(&["Label 7", "Islands"]);
     driver.drag(AXIAL, &[IN_BIG]);
-    assert_eq!(driver.workspace().labels.active(), 3);
+    assert_eq!(driver.scan().subject.active_label(), 3);
     expect_painted(&mut driver, 0.0, |at| at == SPECK);
 }
 
@@ -120,8 +120,7 @@ fn margin_hollow_and_holes_shape_the_scan() {
 #[test]
 fn filters_smooth_the_scan_or_a_label() {
     let mut driver = labelled(&Scratch::new());
-    let label =
-        |driver: &mut Driver, at| driver.canvas().document.value_at(Layer::Labels, at).unwrap();
+    let label = |driver: &mut Driver, at| driver.document().value_at(Layer::Labels, at).unwrap();
     driver.choose(&["Filter", "Preview"]);
     assert_eq!([SPECK, BIG.min, [12, 14, 20]].map(|at| label(&mut driver, at)), [0.0, 0.0, 3.0]);
     driver.click("Fill dents");
@@ -171,16 +170,16 @@ fn a_slow_preview_is_cancelled_from_the_status_bar() {
     let mut options = options(&scratch, scenes::write(&scratch, "scan.nii", &blocks()));
     options.backend = Backend::Cpu;
     let mut driver = Driver::launch(options);
-    driver.workspace().maximised = Some(AXIAL);
+    driver.scan().layout.maximised = Some(AXIAL);
     let grown = |step| Region::Grow {
         of: Box::new(Region::at_least(100.0)),
         mm: 20.0 + f64::from(step) / 1000.0,
     };
     let region = Region::Or((0..4000).map(grown).collect());
-    driver.workspace().preview(Edit::new("Slow", region, Action::Set(9.0)));
+    driver.scan().preview.show(Edit::new("Slow", region, Action::Set(9.0)));
     driver.until("the bar", |driver| driver.shows("Cancel Slow"));
     driver.click("Cancel Slow");
-    assert!(!driver.workspace().is_previewing() && driver.history().is_empty());
+    assert!(!driver.scan().preview.is_active() && driver.history().is_empty());
     assert_eq!(driver.notices(), "");
     expect_cleared(&mut driver, |_| false);
 }
@@ -190,7 +189,7 @@ fn masking_limits_brushes_and_previews_by_value_and_by_label() {
     let mut driver = labelled(&Scratch::new());
     driver.choose(&["Masking", "A range"]);
     driver.tap(Key::Num2);
-    driver.workspace().brush.radius_mm = 20.0;
+    driver.scan().brush.radius_mm = 20.0;
     // The stroke begins with no Enter after the number.
     let field = driver.beside("At most", Role::SpinButton).center();
     driver.drag_with(PointerButton::Primary, &[field]);
@@ -213,8 +212,9 @@ fn masking_says_which_labels_may_be_painted_over() {
     let mut driver = labelled(&Scratch::new());
     driver.choose(&["New label", "Show Label 7", "Masking"]);
     driver.tap(Key::Num9);
-    let (centre, radius) = ([31.0, 20.0, 20.0], 7.5);
-    driver.workspace().brush.radius_mm = radius;
+    let centre = [31.0, 20.0, 20.0];
+    let radius = 7.5;
+    driver.scan().brush.radius_mm = radius;
     for (choice, spared) in [
         ("No other label", &[3.0, 7.0][..]),
         ("Visible labels", &[7.0]),

@@ -10,12 +10,12 @@ use super::outline::{Pixel, Plane, centroid};
 pub(super) struct Drawn {
     pub slice: usize,
     islands: Vec<Vec<Pixel>>,
-    owners: OnceCell<HashMap<Pixel, usize>>,
+    island_at: OnceCell<HashMap<Pixel, usize>>,
 }
 
 impl Drawn {
     pub fn new(slice: usize, islands: Vec<Vec<Pixel>>) -> Self {
-        Self { slice, islands, owners: OnceCell::new() }
+        Self { slice, islands, island_at: OnceCell::new() }
     }
 
     /// The pixels of the islands that overlap a shape.
@@ -25,20 +25,22 @@ impl Drawn {
     }
 
     fn overlapping(&self, shape: &[Pixel]) -> BTreeSet<usize> {
-        let owners = self.owners.get_or_init(|| {
-            let islands = self.islands.iter().zip(0..);
-            islands
-                .flat_map(|(pixels, island)| pixels.iter().map(move |&at| (at, island)))
-                .collect()
+        let island_at = self.island_at.get_or_init(|| {
+            let mut island_at = HashMap::new();
+            for (island, pixels) in self.islands.iter().enumerate() {
+                island_at.extend(pixels.iter().map(|&pixel| (pixel, island)));
+            }
+            island_at
         });
-        shape.iter().filter_map(|pixel| owners.get(pixel).copied()).collect()
+        shape.iter().filter_map(|pixel| island_at.get(pixel).copied()).collect()
     }
 }
 
 /// Islands that belong together, as their pixels on the lower and the upper slice.
 pub(super) fn bodies(plane: &Plane, [lower, upper]: [&Drawn; 2]) -> Vec<[Vec<Pixel>; 2]> {
     let islands: Vec<_> = lower.islands.iter().chain(&upper.islands).collect();
-    let (below, above) = (0..lower.islands.len(), lower.islands.len()..islands.len());
+    let below = 0..lower.islands.len();
+    let above = lower.islands.len()..islands.len();
     let overlaps =
         |to: usize| lower.overlapping(islands[to]).into_iter().map(move |from| [from, to]);
     let mut links: Vec<_> = above.clone().flat_map(overlaps).collect();
@@ -66,7 +68,13 @@ pub(super) fn bodies(plane: &Plane, [lower, upper]: [&Drawn; 2]) -> Vec<[Vec<Pix
     bodies.into_values().collect()
 }
 
-/// The pairs, one island from each side, that are near for their size or alone; nearest first.
+struct Pair {
+    apart_mm: f32,
+    islands: [usize; 2],
+}
+
+/// The pairs, of one island from each slice, that are close for their size, nearest first. If there
+/// are only two islands, they are a pair at any distance.
 fn near_pairs(
     plane: &Plane,
     islands: &[&Vec<Pixel>],
@@ -86,15 +94,16 @@ fn near_pairs(
         let down_mm = |to: usize| (centres[to][1] - centres[from][1]) * dy;
         let first = above.partition_point(|&to| down_mm(to) < -band_mm);
         for &to in above[first..].iter().take_while(|&&to| down_mm(to) <= band_mm) {
-            let (across, down) = ((centres[to][0] - centres[from][0]) * dx, down_mm(to));
+            let across = (centres[to][0] - centres[from][0]) * dx;
+            let down = down_mm(to);
             let apart_mm = (across * across + down * down).sqrt();
             if apart_mm < reach_mm(islands[from].len() + islands[to].len()) {
-                pairs.push((apart_mm, [from, to]));
+                pairs.push(Pair { apart_mm, islands: [from, to] });
             }
         }
     }
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    pairs.into_iter().map(|(_, pair)| pair).collect()
+    pairs.sort_by(|a, b| a.apart_mm.total_cmp(&b.apart_mm).then(a.islands.cmp(&b.islands)));
+    pairs.into_iter().map(|pair| pair.islands).collect()
 }
 
 fn root(parents: &mut [usize], mut island: usize) -> usize {

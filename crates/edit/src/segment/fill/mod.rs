@@ -41,10 +41,8 @@ pub(crate) fn fill_between(
     let mut found_gap = false;
     for (stage, (&label, bounds)) in drawn.iter().enumerate() {
         let progress = progress.stage(stage, drawn.len());
-        let Some((axis, gaps)) = choose_gaps(&slice_areas(labels, &lattice, label, bounds), axis)
-        else {
-            continue;
-        };
+        let areas = slice_areas(labels, &lattice, label, bounds);
+        let Some(Gaps { axis, slices: gaps, .. }) = choose_gaps(&areas, axis) else { continue };
         found_gap = true;
         let stack = Stack::new(labels, &lattice, label, bounds, axis);
         let batch_size = rayon::current_num_threads();
@@ -54,7 +52,8 @@ pub(crate) fn fill_between(
                 batch.par_iter().map(|gap| stack.loft(gap, &progress)).collect();
             for (offset, depth_mm) in lofts?.into_iter().flatten() {
                 if labels[offset] == 0 && depth_mm > depths_mm[offset] {
-                    (filled[offset], depths_mm[offset]) = (label, depth_mm);
+                    filled[offset] = label;
+                    depths_mm[offset] = depth_mm;
                 }
             }
         }
@@ -71,39 +70,51 @@ fn slice_areas(
     bounds: &VoxelBox,
 ) -> [Vec<usize>; 3] {
     let mut areas = lattice.dims.map(|slices| vec![0; slices]);
-    for voxel in bounds.voxels().filter(|&voxel| labels[lattice.bounds().offset_of(voxel)] == label)
-    {
-        (0..3).for_each(|axis| areas[axis][voxel[axis]] += 1);
+    for voxel in bounds.voxels() {
+        if labels[lattice.bounds().offset_of(voxel)] == label {
+            for axis in 0..3 {
+                areas[axis][voxel[axis]] += 1;
+            }
+        }
     }
     areas
 }
 
-/// The axis to fill along, and the runs of empty slices to fill.
+/// The runs of empty slices to fill along one axis.
+struct Gaps {
+    axis: usize,
+    slices: Vec<Range<usize>>,
+    /// The label's voxels in the slices on either side of them.
+    face_area: usize,
+}
+
+/// Finds the axis whose gaps have the greatest face area.
 ///
-/// Unless an axis is named, a gap counts only between flat faces, which leaves alone a finished
-/// label of several parts. The axis with the most face wins.
-fn choose_gaps(
-    areas: &[Vec<usize>; 3],
-    named: Option<usize>,
-) -> Option<(usize, Vec<Range<usize>>)> {
+/// Unless an axis is named, a gap counts only between flat faces. That leaves alone a finished
+/// label of several rounded parts.
+fn choose_gaps(areas: &[Vec<usize>; 3], named: Option<usize>) -> Option<Gaps> {
     let gaps_along = |axis: usize| {
         let runs: Vec<_> = areas[axis].chunk_by(|a, b| (*a == 0) == (*b == 0)).collect();
         let is_flat = |face: usize, run: &[usize]| run.iter().all(|&area| area <= 2 * face);
-        let (mut gaps, mut faces, mut start) = (Vec::new(), 0, 0);
+        let mut gaps = Vec::new();
+        let mut face_area = 0;
+        let mut start = 0;
         for three in runs.windows(3) {
-            let [below, gap, above] = [three[0], three[1], three[2]];
+            let below = three[0];
+            let gap = three[1];
+            let above = three[2];
             start += below.len();
-            let (lower, upper) = (below[below.len() - 1], above[0]);
+            let lower = below[below.len() - 1];
+            let upper = above[0];
             if gap[0] == 0 && (named.is_some() || is_flat(lower, below) && is_flat(upper, above)) {
                 gaps.push(start..start + gap.len());
-                faces += lower + upper;
+                face_area += lower + upper;
             }
         }
-        (faces, axis, gaps)
+        Gaps { axis, slices: gaps, face_area }
     };
     let axes = (0..3).filter(|&axis| named.is_none_or(|named| named == axis));
-    let (faces, axis, gaps) = axes.map(gaps_along).max_by_key(|candidate| candidate.0)?;
-    (faces > 0).then_some((axis, gaps))
+    axes.map(gaps_along).max_by_key(|gaps| gaps.face_area).filter(|gaps| gaps.face_area > 0)
 }
 
 /// One label as slices across an axis.
@@ -142,10 +153,9 @@ impl<'a> Stack<'a> {
     }
 
     fn drawn(&self, slice: usize) -> Option<Drawn> {
-        let [along, down, _] = self.ranges.clone();
-        let islands = outline::islands(along, down, |pixel| {
-            self.labels[self.offset(pixel, slice)] == self.label
-        });
+        let [columns, rows, _] = self.ranges.clone();
+        let has_label = |pixel| self.labels[self.offset(pixel, slice)] == self.label;
+        let islands = outline::islands(&[columns, rows], has_label);
         (!islands.is_empty()).then(|| Drawn::new(slice, islands))
     }
 
@@ -160,19 +170,12 @@ impl<'a> Stack<'a> {
         let mut above = (gap.end..self.ranges[2].end).filter_map(|slice| self.drawn(slice));
         let mut taken = Vec::new();
         if let (Some(lower), Some(upper)) = (below.next(), above.next()) {
-            // Slices much nearer than the gap is wide would turn the jitter of drawing into a swerve.
+            // A slice much nearer than the gap is wide would magnify small errors of drawing.
             let far_enough =
                 |from: usize| move |drawn: &Drawn| 2 * drawn.slice.abs_diff(from) > gap.len();
             let beyond = [below.find(far_enough(lower.slice)), above.find(far_enough(upper.slice))];
-            loft::between(
-                &self.plane,
-                [&lower, &upper],
-                &beyond,
-                progress,
-                |pixel, slice, depth_mm| {
-                    taken.push((self.offset(pixel, slice), depth_mm));
-                },
-            )?;
+            let take = |pixel, slice, depth_mm| taken.push((self.offset(pixel, slice), depth_mm));
+            loft::between(&self.plane, [&lower, &upper], &beyond, progress, take)?;
         }
         Ok(taken)
     }

@@ -10,29 +10,35 @@ pub(super) struct Plane {
     pub spacing_mm: [f32; 2],
 }
 
-/// The groups of pixels that touch by a side or a corner.
+/// The pixels of a rectangle, row by row.
+pub(super) fn pixels_in([columns, rows]: &[Range<usize>; 2]) -> impl Iterator<Item = Pixel> {
+    rows.clone().flat_map(|v| columns.clone().map(move |u| [u, v]))
+}
+
+/// The groups of pixels in a rectangle that touch by a side or a corner.
 pub(super) fn islands(
-    along: Range<usize>,
-    down: Range<usize>,
+    window: &[Range<usize>; 2],
     is_inside: impl Fn(Pixel) -> bool,
 ) -> Vec<Vec<Pixel>> {
-    let mut seen = vec![false; along.len() * down.len()];
-    let mut claim = |[u, v]: Pixel| {
-        along.contains(&u)
-            && down.contains(&v)
-            && is_inside([u, v])
-            && !std::mem::replace(&mut seen[(v - down.start) * along.len() + u - along.start], true)
+    let [columns, rows] = window;
+    let mut seen = vec![false; columns.len() * rows.len()];
+    let mut is_first_visit = |[u, v]: Pixel| {
+        if !columns.contains(&u) || !rows.contains(&v) || !is_inside([u, v]) {
+            return false;
+        }
+        let offset = (v - rows.start) * columns.len() + u - columns.start;
+        !std::mem::replace(&mut seen[offset], true)
     };
     let mut islands = Vec::new();
-    for start in down.clone().flat_map(|v| along.clone().map(move |u| [u, v])) {
-        if !claim(start) {
+    for start in pixels_in(window) {
+        if !is_first_visit(start) {
             continue;
         }
-        let (mut island, mut next) = (vec![start], 0);
+        let mut island = vec![start];
+        let mut next = 0;
         while let Some(&[u, v]) = island.get(next) {
-            let around =
-                (0..9).map(|step| [(u + step % 3).wrapping_sub(1), (v + step / 3).wrapping_sub(1)]);
-            island.extend(around.filter(|&pixel| claim(pixel)));
+            let around = [u.saturating_sub(1)..u + 2, v.saturating_sub(1)..v + 2];
+            island.extend(pixels_in(&around).filter(|&pixel| is_first_visit(pixel)));
             next += 1;
         }
         islands.push(island);
@@ -54,7 +60,8 @@ pub(super) fn window<'a>(
     const MARGIN: usize = 6;
     from_fn(|axis| {
         let along = pixels.clone().map(|pixel| pixel[axis]);
-        let (first, last) = (along.clone().min().unwrap_or(0), along.max().unwrap_or(0));
+        let first = along.clone().min().unwrap_or(0);
+        let last = along.max().unwrap_or(0);
         first.saturating_sub(MARGIN)..plane.size[axis].min(last + 1 + MARGIN)
     })
 }
@@ -73,19 +80,18 @@ impl Depths {
         for [u, v] in pixels {
             inside[(v - window[1].start) * size[0] + u - window[0].start] = true;
         }
-        let [to_outside, to_inside] =
-            [false, true].map(|side| distances(&inside, side, size, plane.spacing_mm));
-        let half_pixel = plane.spacing_mm[0].min(plane.spacing_mm[1]) / 2.0;
-        let depths_mm =
-            (0..inside.len())
-                .map(|at| {
-                    if inside[at] {
-                        to_outside[at] - half_pixel
-                    } else {
-                        half_pixel - to_inside[at]
-                    }
-                })
-                .collect();
+        let to_outside_mm = distances_mm(size, plane.spacing_mm, |offset| !inside[offset]);
+        let to_inside_mm = distances_mm(size, plane.spacing_mm, |offset| inside[offset]);
+        // The outline lies between the centres of two pixels.
+        let half_pixel_mm = plane.spacing_mm[0].min(plane.spacing_mm[1]) / 2.0;
+        let depth_mm = |offset: usize| {
+            if inside[offset] {
+                to_outside_mm[offset] - half_pixel_mm
+            } else {
+                half_pixel_mm - to_inside_mm[offset]
+            }
+        };
+        let depths_mm = (0..inside.len()).map(depth_mm).collect();
         Self { window, depths_mm }
     }
 
@@ -94,48 +100,77 @@ impl Depths {
     }
 
     /// The depth between pixels, with the window's edge repeated beyond it.
-    pub fn at(&self, point: [f32; 2]) -> f32 {
-        let [(left, right, across), (top, bottom, down)] = from_fn(|axis| {
-            let last = self.window[axis].len() - 1;
-            let at = (point[axis] - self.window[axis].start as f32).clamp(0.0, last as f32);
-            (at as usize, last.min(at as usize + 1), at - (at as usize) as f32)
-        });
-        let [upper, lower] = [top, bottom].map(|row| {
+    pub fn at(&self, [u, v]: [f32; 2]) -> f32 {
+        let columns = Neighbours::of(u, &self.window[0]);
+        let rows = Neighbours::of(v, &self.window[1]);
+        let depth_in_row = |row: usize| {
             let row = &self.depths_mm[row * self.window[0].len()..];
-            row[left] + across * (row[right] - row[left])
-        });
-        upper + down * (lower - upper)
+            columns.interpolate(|column| row[column])
+        };
+        rows.interpolate(depth_in_row)
     }
 }
 
-/// The distance to the nearest pixel on one side of the outline, or the window's extent if none is.
-fn distances(
-    inside: &[bool],
-    side: bool,
+/// The two pixels on either side of a coordinate, counted from the start of a window.
+struct Neighbours {
+    before: usize,
+    after: usize,
+    fraction: f32,
+}
+
+impl Neighbours {
+    fn of(coordinate: f32, window: &Range<usize>) -> Self {
+        let last = window.len() - 1;
+        let within = (coordinate - window.start as f32).clamp(0.0, last as f32);
+        let before = within as usize;
+        Self { before, after: last.min(before + 1), fraction: within - before as f32 }
+    }
+
+    fn interpolate(&self, value_at: impl Fn(usize) -> f32) -> f32 {
+        let before = value_at(self.before);
+        before + self.fraction * (value_at(self.after) - before)
+    }
+}
+
+/// Each pixel's distance to the nearest target, or the window's extent if there is none.
+fn distances_mm(
     [width, height]: [usize; 2],
-    [dx, dy]: [f32; 2],
+    [column_mm, row_mm]: [f32; 2],
+    is_target: impl Fn(usize) -> bool,
 ) -> Vec<f32> {
-    let extent = width as f32 * dx + height as f32 * dy;
-    let mut in_column: Vec<_> =
-        inside.iter().map(|&is| if is == side { 0.0 } else { extent }).collect();
-    for at in width..inside.len() {
-        in_column[at] = in_column[at].min(in_column[at - width] + dy);
+    let pixels = width * height;
+    let extent_mm = width as f32 * column_mm + height as f32 * row_mm;
+    let mut in_column_mm: Vec<_> =
+        (0..pixels).map(|offset| if is_target(offset) { 0.0 } else { extent_mm }).collect();
+    for lower in width..pixels {
+        let upper = lower - width;
+        in_column_mm[lower] = in_column_mm[lower].min(in_column_mm[upper] + row_mm);
     }
-    for at in (width..inside.len()).rev() {
-        in_column[at - width] = in_column[at - width].min(in_column[at] + dy);
+    for lower in (width..pixels).rev() {
+        let upper = lower - width;
+        in_column_mm[upper] = in_column_mm[upper].min(in_column_mm[lower] + row_mm);
     }
-    let nearest = |row: &[f32], u: usize| {
-        let mut squared = row[u] * row[u];
-        for step in 1..width {
-            let across = (step as f32 * dx) * (step as f32 * dx);
-            if across >= squared {
-                break;
-            }
-            for down in [u.wrapping_sub(step), u + step].iter().filter_map(|&u| row.get(u)) {
-                squared = squared.min(across + down * down);
+    let mut distances_mm = Vec::with_capacity(pixels);
+    for row in in_column_mm.chunks(width) {
+        distances_mm.extend((0..width).map(|column| nearest_in_any_column(row, column, column_mm)));
+    }
+    distances_mm
+}
+
+/// Searches outward along a row, whose values are the distances to a target within each column.
+fn nearest_in_any_column(in_column_mm: &[f32], column: usize, column_mm: f32) -> f32 {
+    let mut least_squared = in_column_mm[column] * in_column_mm[column];
+    for step in 1..in_column_mm.len() {
+        let across_mm = step as f32 * column_mm;
+        let across_squared = across_mm * across_mm;
+        if across_squared >= least_squared {
+            break;
+        }
+        for other in [column.wrapping_sub(step), column + step] {
+            if let Some(down_mm) = in_column_mm.get(other) {
+                least_squared = least_squared.min(across_squared + down_mm * down_mm);
             }
         }
-        squared.sqrt()
-    };
-    in_column.chunks(width).flat_map(|row| (0..width).map(move |u| nearest(row, u))).collect()
+    }
+    least_squared.sqrt()
 }

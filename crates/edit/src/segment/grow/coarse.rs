@@ -13,9 +13,10 @@ pub(super) struct Coarse {
 }
 
 impl Coarse {
-    pub fn new(voxels: Lattice, most_cells: usize) -> Self {
-        let (mut cells, mut factors) = (voxels, [1; 3]);
-        while cells.bounds().voxel_count() > most_cells {
+    pub fn new(voxels: Lattice, max_cells: usize) -> Self {
+        let mut cells = voxels;
+        let mut factors = [1; 3];
+        while cells.bounds().voxel_count() > max_cells {
             let divisible = (0..3).filter(|&axis| cells.dims[axis] > 1);
             let Some(axis) =
                 divisible.min_by(|&a, &b| cells.spacing_mm[a].total_cmp(&cells.spacing_mm[b]))
@@ -30,7 +31,8 @@ impl Coarse {
     }
 
     fn offsets(&self, cell: usize) -> impl Iterator<Item = usize> {
-        let (cell, whole) = (self.cells.voxel(cell), self.voxels.bounds());
+        let cell = self.cells.voxel(cell);
+        let whole = self.voxels.bounds();
         let min = from_fn(|axis| cell[axis] * self.factors[axis]);
         let inside = VoxelBox { min, end: from_fn(|axis| min[axis] + self.factors[axis]) };
         inside.intersection(&whole).voxels().map(move |voxel| whole.offset_of(voxel))

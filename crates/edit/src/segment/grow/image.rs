@@ -29,12 +29,14 @@ impl Image {
     fn denoised(&self) -> Vec<f32> {
         let closeness = self.closeness();
         let mean = |(offset, &value): (usize, &f32)| {
-            let (mut shift, mut total) = (0.0, 1.0);
+            let mut shift = 0.0;
+            let mut total = 1.0;
             self.lattice.each_neighbour(offset, |neighbour, axis| {
                 let step = self.values[neighbour] - value;
                 if !step.is_nan() {
                     let weight = closeness[axis] * likeness(step / EDGE);
-                    (shift, total) = (shift + weight * step, total + weight);
+                    shift += weight * step;
+                    total += weight;
                 }
             });
             value + shift / total
@@ -49,7 +51,7 @@ impl Image {
     }
 }
 
-/// 1 for no difference, falling to a half at a difference of 1. NaN is like nothing.
+/// 1 for no difference, falling to a half at a difference of 1. It is 0 for NaN.
 #[inline]
 pub(super) fn likeness(difference: f32) -> f32 {
     if difference.is_nan() { 0.0 } else { 1.0 / (1.0 + difference * difference) }
@@ -58,11 +60,14 @@ pub(super) fn likeness(difference: f32) -> f32 {
 /// The median step from a seed to a neighbour. A scan without noise gets a small share of the range
 /// of its seeds instead.
 fn noise(values: &[f32], seeds: &[u16], lattice: &Lattice) -> f32 {
-    let (mut steps, mut least, mut greatest) = (Vec::new(), f32::MAX, f32::MIN);
+    let mut steps = Vec::new();
+    let mut least = f32::MAX;
+    let mut greatest = f32::MIN;
     let seeded =
         || (0..values.len()).filter(|&offset| seeds[offset] != 0 && values[offset].is_finite());
     for offset in seeded().step_by(seeded().count() / 100_000 + 1) {
-        (least, greatest) = (least.min(values[offset]), greatest.max(values[offset]));
+        least = least.min(values[offset]);
+        greatest = greatest.max(values[offset]);
         lattice.each_neighbour(offset, |neighbour, _| {
             steps.push((values[neighbour] - values[offset]).abs())
         });

@@ -23,7 +23,7 @@ use super::SegmentError;
 use super::lattice::Lattice;
 
 /// The most voxels to solve for at once.
-const MOST_CELLS: usize = 1 << 20;
+const MAX_CELLS: usize = 1 << 20;
 
 /// Gives each voxel the label of the seeds that it belongs with. Seeds keep their labels, except
 /// that `background` becomes 0. Nothing grows into or through a voxel that is not finite.
@@ -36,19 +36,20 @@ pub(crate) fn grow_seeds(
     progress: &Progress,
 ) -> Result<Vec<u16>, SegmentError> {
     let lattice = Lattice::new(dims, spacing_mm);
-    let names: Vec<u16> = [0].into_iter().chain(lattice.label_bounds(labels).into_keys()).collect();
-    match names[1..] {
+    let present: Vec<u16> =
+        [0].into_iter().chain(lattice.label_bounds(labels).into_keys()).collect();
+    match present[1..] {
         [] => return Err(SegmentError::NoSeeds),
         [only] => return Err(SegmentError::OneLabel(only)),
         _ => {}
     }
     // From here on, labels are numbered from 1 without gaps.
     let seeds: Vec<_> =
-        labels.iter().map(|label| names.partition_point(|name| name < label) as u16).collect();
-    let mut grown = grow(values, &seeds, lattice, names.len(), MOST_CELLS, progress)?;
+        labels.iter().map(|label| present.partition_point(|other| other < label) as u16).collect();
+    let mut grown = grow(values, &seeds, lattice, present.len(), MAX_CELLS, progress)?;
     for label in &mut grown {
-        *label =
-            Some(names[usize::from(*label)]).filter(|&name| Some(name) != background).unwrap_or(0);
+        let original = present[usize::from(*label)];
+        *label = if Some(original) == background { 0 } else { original };
     }
     progress.report(1, 1)?;
     Ok(grown)
@@ -59,24 +60,26 @@ fn grow(
     seeds: &[u16],
     lattice: Lattice,
     label_count: usize,
-    most_cells: usize,
+    max_cells: usize,
     progress: &Progress,
 ) -> Result<Vec<u16>, SegmentError> {
-    let (mut labels, rounds, progress): (_, &[_], _) = if values.len() > most_cells {
-        let coarse = Coarse::new(lattice, most_cells);
-        let (cell_values, cell_seeds) = (coarse.values(values), coarse.seeds(seeds));
-        let cells = grow(
-            &cell_values,
-            &cell_seeds,
-            coarse.cells,
-            label_count,
-            most_cells,
-            &progress.stage(0, 2),
-        )?;
-        (coarse.interiors(&cells, seeds, values), &[Diffusion::SHORT], progress.stage(1, 2))
+    let mut labels;
+    let rounds: &[Diffusion];
+    let mut progress = progress.clone();
+    if values.len() > max_cells {
+        let coarse = Coarse::new(lattice, max_cells);
+        let cell_values = coarse.values(values);
+        let cell_seeds = coarse.seeds(seeds);
+        let first_half = progress.stage(0, 2);
+        let cells =
+            grow(&cell_values, &cell_seeds, coarse.cells, label_count, max_cells, &first_half)?;
+        labels = coarse.interiors(&cells, seeds, values);
+        rounds = &[Diffusion::SHORT];
+        progress = progress.stage(1, 2);
     } else {
-        (seeds.to_vec(), &[Diffusion::LONG, Diffusion::SHORT, Diffusion::SHORT], progress.clone())
-    };
+        labels = seeds.to_vec();
+        rounds = &[Diffusion::LONG, Diffusion::SHORT, Diffusion::SHORT];
+    }
     let image = Image::new(values, seeds, lattice);
     let appearance = Appearance::new(&image, &labels, label_count);
     let stage = |index| progress.stage(index, rounds.len() + 2);

@@ -37,7 +37,8 @@ pub(super) fn race(
             // A step to or from NaN takes NaN, which is never earlier.
             let arrival = now + lengths[axis] * (1.0 + UNSUITED_COST * unsuited) + EDGE_COST * step;
             if arrival < arrivals[next] {
-                (arrivals[next], labels[next]) = (arrival, label);
+                arrivals[next] = arrival;
+                labels[next] = label;
                 // Floats that are not negative order as their bits do.
                 front.push(Reverse((arrival.to_bits(), next)));
             }

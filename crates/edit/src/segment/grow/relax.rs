@@ -20,14 +20,14 @@ const SUITABILITY_EDGE: f32 = 3.5;
 pub(super) struct Diffusion {
     sweeps: usize,
     /// The factor of successive over-relaxation, from 1 to under 2.
-    overshoot: f32,
+    over_relaxation: f32,
     /// How many voxels past its bounding box a label diffuses.
     reach: usize,
 }
 
 impl Diffusion {
-    pub const LONG: Self = Self { sweeps: 100, overshoot: 1.85, reach: 12 };
-    pub const SHORT: Self = Self { sweeps: 4, overshoot: 1.0, reach: 3 };
+    pub const LONG: Self = Self { sweeps: 100, over_relaxation: 1.85, reach: 12 };
+    pub const SHORT: Self = Self { sweeps: 4, over_relaxation: 1.0, reach: 3 };
 }
 
 pub(super) fn relax(
@@ -39,22 +39,24 @@ pub(super) fn relax(
     progress: &Progress,
 ) -> Result<Vec<u16>, Cancelled> {
     let whole = image.lattice.bounds();
-    let (mut relaxed, mut best) = (labels.to_vec(), vec![0.0f32; labels.len()]);
+    let mut relaxed = labels.to_vec();
+    let mut best = vec![0.0f32; labels.len()];
     let present = image.lattice.label_bounds(labels);
     for (stage, (&label, bounds)) in present.iter().enumerate() {
         let bounds = bounds.grown([diffusion.reach; 3], whole.end);
         let offsets = || bounds.voxels().map(|voxel| whole.offset_of(voxel));
-        let network = Network::new(image, appearance, seeds, label, &bounds);
+        let graph = Graph::new(image, appearance, seeds, label, &bounds);
         let mut strengths: Vec<f32> =
             offsets().map(|offset| (labels[offset] == label).into()).collect();
         for sweep in 0..diffusion.sweeps {
             progress.stage(stage, present.len()).report(sweep, diffusion.sweeps)?;
-            network.sweep(&mut strengths, diffusion.overshoot);
+            graph.sweep(&mut strengths, diffusion.over_relaxation);
         }
         for (offset, strength) in offsets().zip(strengths) {
             let score = strength * (1.0 + appearance.suits(label, offset));
             if seeds[offset] == 0 && labels[offset] != 0 && score > best[offset] {
-                (relaxed[offset], best[offset]) = (label, score);
+                relaxed[offset] = label;
+                best[offset] = score;
             }
         }
     }
@@ -62,14 +64,14 @@ pub(super) fn relax(
 }
 
 /// How freely one label passes between the voxels of a box.
-struct Network {
+struct Graph {
     size: [usize; 3],
-    /// From each voxel to the next along each axis; 0 at the box's end.
-    ties: Vec<[f32; 3]>,
+    /// The weight of the edge from each voxel to the next along each axis; 0 at the box's end.
+    weights: Vec<[f32; 3]>,
     is_seed: Vec<bool>,
 }
 
-impl Network {
+impl Graph {
     fn new(
         image: &Image,
         appearance: &Appearance,
@@ -77,9 +79,10 @@ impl Network {
         label: u16,
         bounds: &VoxelBox,
     ) -> Self {
-        let (whole, closeness, strides) =
-            (image.lattice.bounds(), image.closeness(), image.lattice.strides());
-        let tie = |voxel: [usize; 3], axis: usize| {
+        let whole = image.lattice.bounds();
+        let closeness = image.closeness();
+        let strides = image.lattice.strides();
+        let weight = |voxel: [usize; 3], axis: usize| {
             if voxel[axis] + 1 == bounds.end[axis] {
                 return 0.0;
             }
@@ -92,29 +95,30 @@ impl Network {
             closeness[axis] * like * like
         };
         let rows: Vec<_> = bounds.rows().collect();
-        let mut ties = vec![[0.0; 3]; bounds.voxel_count()];
-        ties.par_chunks_mut(bounds.size()[0]).zip(rows).for_each(|(ties, (y, z))| {
-            for (x, ties) in (bounds.min[0]..).zip(ties) {
-                *ties = from_fn(|axis| tie([x, y, z], axis));
+        let mut weights = vec![[0.0; 3]; bounds.voxel_count()];
+        weights.par_chunks_mut(bounds.size()[0]).zip(rows).for_each(|(weights, (y, z))| {
+            for (x, weights) in (bounds.min[0]..).zip(weights) {
+                *weights = from_fn(|axis| weight([x, y, z], axis));
             }
         });
         let is_seed = bounds.voxels().map(|voxel| seeds[whole.offset_of(voxel)] != 0).collect();
-        Self { size: bounds.size(), ties, is_seed }
+        Self { size: bounds.size(), weights, is_seed }
     }
 
     /// Updates the even slices and then the odd ones, so the order of the threads does not matter.
-    fn sweep(&self, strengths: &mut [f32], overshoot: f32) {
+    fn sweep(&self, strengths: &mut [f32], over_relaxation: f32) {
         for parity in 0..2 {
-            let (mut moving, mut resting) = (Vec::new(), vec![None; self.size[2] + 2]);
+            let mut moving = Vec::new();
+            let mut fixed = vec![None; self.size[2] + 2];
             for (z, slice) in strengths.chunks_mut(self.size[0] * self.size[1]).enumerate() {
                 if z % 2 == parity {
                     moving.push((z, slice));
                 } else {
-                    resting[z + 1] = Some(&*slice);
+                    fixed[z + 1] = Some(&*slice);
                 }
             }
             moving.into_par_iter().for_each(|(z, slice)| {
-                self.update(z, slice, [resting[z], resting[z + 2]], overshoot)
+                self.update(z, slice, [fixed[z], fixed[z + 2]], over_relaxation)
             });
         }
     }
@@ -124,32 +128,36 @@ impl Network {
         z: usize,
         slice: &mut [f32],
         [below, above]: [Option<&[f32]>; 2],
-        overshoot: f32,
+        over_relaxation: f32,
     ) {
-        /// Keeps a voxel that is tied to nothing as it is.
+        /// Keeps a voxel whose weights are all 0 as it is.
         const INERTIA: f32 = 1e-4;
-        let (width, area) = (self.size[0], slice.len());
+        let width = self.size[0];
+        let area = slice.len();
         for at in (0..area).filter(|at| !self.is_seed[z * area + at]) {
-            let (offset, here) = (z * area + at, slice[at]);
-            let (mut flow, mut total) = (0.0, INERTIA);
-            let mut pull = |tie: f32, strength: f32| {
-                (flow, total) = (flow + tie * (strength - here), total + tie)
+            let offset = z * area + at;
+            let here = slice[at];
+            let mut flow = 0.0;
+            let mut total = INERTIA;
+            let mut pull = |weight: f32, strength: f32| {
+                flow += weight * (strength - here);
+                total += weight;
             };
             if let Some(below) = below {
-                pull(self.ties[offset - area][2], below[at]);
+                pull(self.weights[offset - area][2], below[at]);
             }
             if let Some(above) = above {
-                pull(self.ties[offset][2], above[at]);
+                pull(self.weights[offset][2], above[at]);
             }
             for (axis, step) in [(1, width), (0, 1)] {
                 if at + step < area {
-                    pull(self.ties[offset][axis], slice[at + step]);
+                    pull(self.weights[offset][axis], slice[at + step]);
                 }
                 if at >= step {
-                    pull(self.ties[offset - step][axis], slice[at - step]);
+                    pull(self.weights[offset - step][axis], slice[at - step]);
                 }
             }
-            let moved = here + flow * (overshoot / total);
+            let moved = here + flow * (over_relaxation / total);
             // Subnormal floats would slow the sweep many times over.
             slice[at] = if moved.abs() < 1e-9 { 0.0 } else { moved };
         }

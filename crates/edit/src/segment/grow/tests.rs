@@ -45,7 +45,8 @@ fn two_strokes_find_a_shape_in_noise_in_any_units() {
 
 #[test]
 fn a_coarse_start_finds_the_same_shape() {
-    let (truth, lattice) = (lollipop(), Lattice::new(DIMS, SPACING_MM));
+    let truth = lollipop();
+    let lattice = Lattice::new(DIMS, SPACING_MM);
     let grown = grow(&noisy(&truth), &strokes(7, 1), lattice, 8, 9000, &Progress::default());
     let dice = dice(&grown.unwrap(), &truth, 7);
     assert!(dice > 0.99, "{dice}");
@@ -72,7 +73,8 @@ fn nothing_grows_into_or_through_a_wall_of_nan() {
 
 #[test]
 fn one_row_of_voxels_splits_at_its_edge() {
-    let (values, seeds) = ([0.0, 0.0, 9.0, 9.0, 9.0, 9.0], [1, 0, 0, 0, 0, 2]);
+    let values = [0.0, 0.0, 9.0, 9.0, 9.0, 9.0];
+    let seeds = [1, 0, 0, 0, 0, 2];
     let grown = grow_seeds(&values, &seeds, [1, 1, 6], [1.0; 3], None, &Progress::default());
     assert_eq!(grown.unwrap(), [1, 1, 2, 2, 2, 2]);
 }

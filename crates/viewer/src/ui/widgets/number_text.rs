@@ -23,7 +23,8 @@ pub fn rounded(value: f64, span: f64) -> String {
 
 /// As [`rounded`], but a number that may have been typed keeps all its digits.
 pub(super) fn as_typed(value: f64, span: f64) -> String {
-    let (exact, rounded) = (value.to_string(), rounded(value, span));
+    let exact = value.to_string();
+    let rounded = rounded(value, span);
     if exact.len() <= FIELD_CHARACTERS && finite(&rounded) != Some(value) { exact } else { rounded }
 }
 

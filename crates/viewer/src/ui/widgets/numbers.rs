@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use egui::emath::Numeric;
 use egui::{DragValue, Slider, SliderClamping, Ui};
 
+use super::controls::slider;
 use super::number_text::{as_typed, finite, rounded};
-use super::slider;
 
 /// Units from the largest down, each with its size in the first.
 type Units = [(&'static str, f64)];
@@ -33,7 +33,8 @@ pub fn millilitres(ml: &mut f64, range: RangeInclusive<f64>) -> Slider<'_> {
 
 /// It reads in the largest unit that its range reaches, and any of them can be typed.
 fn quantity<'a>(amount: &'a mut f64, range: RangeInclusive<f64>, units: &'a Units) -> Slider<'a> {
-    let (greatest, logarithmic) = (*range.end(), *range.start() > 0.0);
+    let greatest = *range.end();
+    let logarithmic = *range.start() > 0.0;
     let reached = units.iter().find(|(_, size)| greatest >= *size);
     let (unit, size) = *reached.unwrap_or(&units[units.len() - 1]);
     Slider::new(amount, range)

@@ -1,0 +1,246 @@
+//! What a user does, through the same canvas as the window, to the finished frame.
+
+use std::f64::consts::TAU;
+
+use anyhow::{Result, ensure};
+use voxcarve_canvas::lengths::finest_mm;
+use voxcarve_canvas::{Canvas, ScanWithProfile, ViewId};
+use voxcarve_document::Opened;
+use voxcarve_edit::{Action, Edit, Editor, Options, Region, Stroke};
+use voxcarve_gl::{Gl, finish};
+use voxcarve_io::Scan;
+use voxcarve_raycast::Effort;
+use voxcarve_volume::Volume;
+
+use super::operations::ensure_same;
+use super::report::{Report, Samples, repeats};
+use super::scene::{self, AIR, BONE, BRUSH_RADIUS_VOXELS, threshold};
+
+pub struct Gestures<'a> {
+    canvas: Canvas,
+    size: [u32; 2],
+    reference: &'a mut Editor,
+    _journal_folder: tempfile::TempDir,
+}
+
+impl<'a> Gestures<'a> {
+    pub fn new(
+        gl: &Gl,
+        scan: &Volume,
+        options: Options,
+        size: [u32; 2],
+        reference: &'a mut Editor,
+    ) -> Result<Self> {
+        let scan_to_show = ScanWithProfile::new(Opened::new(Scan::from_volume(scan)));
+        let mut canvas = Canvas::new(gl, scan_to_show, options)?;
+        scene::set_up(&mut canvas.view, scan.grid());
+        canvas.set_size(ViewId::Volume, Some(size));
+        let journal_folder = tempfile::tempdir()?;
+        canvas.document.start_journal(journal_folder.path())?;
+        let mut gestures = Self { canvas, size, reference, _journal_folder: journal_folder };
+        gestures.frame()?;
+        Ok(gestures)
+    }
+
+    pub fn editor(&mut self) -> Result<&mut Editor> {
+        Ok(self.canvas.document.raw_editor()?)
+    }
+
+    /// Full resolution and one sample per pixel, as the window draws while anything moves.
+    fn frame(&mut self) -> Result<u64> {
+        let pixels = self.canvas.draw(Effort::Draft)?.pixels;
+        finish(self.canvas.gl());
+        Ok(pixels)
+    }
+
+    pub fn orbit(&mut self, report: &mut Report) -> Result<()> {
+        for (name, is_lit) in [("frame_orbit_lit", true), ("frame_orbit", false)] {
+            scene::set_lighting(&mut self.canvas.view, is_lit);
+            self.frame()?;
+            let camera = self.canvas.view.camera;
+            let mut frames = Samples::default();
+            for _ in repeats(120) {
+                self.canvas.view.camera.orbit(3.0, 0.0);
+                let pixels = frames.time(|| self.frame())?;
+                ensure!(
+                    pixels >= u64::from(self.size[0] * self.size[1]),
+                    "an orbit did not redraw every pixel"
+                );
+            }
+            report.add(name, frames);
+            self.canvas.view.camera = camera;
+        }
+        self.frame().map(drop)
+    }
+
+    pub fn brush(&mut self, report: &mut Report) -> Result<()> {
+        let mut moves = Samples::default();
+        let mut undos = Samples::default();
+        for stroke in repeats(10) {
+            let before = self.canvas.read(ViewId::Volume)?;
+            let edit = self.stroke(
+                40,
+                |step| (0.08 + 0.006 * stroke as f64, step * TAU / 41.0),
+                &mut moves,
+            )?;
+            ensure!(self.canvas.read(ViewId::Volume)? != before, "a stroke did not show");
+            self.check(&edit)?;
+            for _ in 0..3 {
+                undos.time(|| self.undo())?;
+                self.canvas.document.redo()?;
+                self.frame()?;
+            }
+            undos.time(|| self.undo())?;
+            ensure!(
+                self.canvas.read(ViewId::Volume)? == before,
+                "undo did not restore the picture"
+            );
+        }
+        report.add("brush_to_frame", moves);
+        report.add("undo_stroke_to_frame", undos);
+        self.brush_without_frames(report)
+    }
+
+    /// A stroke through the middle of the scan, until each move is in the texture.
+    fn brush_without_frames(&mut self, report: &mut Report) -> Result<()> {
+        let grid = *self.canvas.document.grid();
+        let centre = grid.centre_mm();
+        let radius_mm = BRUSH_RADIUS_VOXELS * finest_mm(&grid);
+        let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
+        let circle_mm = (3.0 * radius_mm).min((centre - grid.world_mm([0.0; 3])).norm() / 4.0);
+        let mut moves = Samples::default();
+        let mut edit = carve(&stroke);
+        for step in 0..60 {
+            let (sin, cos) = (f64::from(step) * TAU / 80.0).sin_cos();
+            stroke.points_mm.push(Some([
+                centre.x + circle_mm * cos,
+                centre.y,
+                centre.z + circle_mm * sin,
+            ]));
+            edit = carve(&stroke);
+            moves.time(|| {
+                self.canvas.document.update(&edit)?;
+                finish(self.canvas.gl());
+                Ok(())
+            })?;
+        }
+        report.add("brush_to_texture", moves);
+        self.canvas.document.commit()?;
+        self.check(&edit)?;
+        self.undo()
+    }
+
+    /// Carves along a path of radii and angles about the 3D view's middle, timing each move that
+    /// changes voxels.
+    fn stroke(
+        &mut self,
+        points: usize,
+        polar: impl Fn(f64) -> (f64, f64),
+        moves: &mut Samples,
+    ) -> Result<Edit> {
+        let [width, height] = self.canvas.size(ViewId::Volume).unwrap_or(self.size).map(f64::from);
+        let radius_mm = BRUSH_RADIUS_VOXELS * finest_mm(self.canvas.document.grid());
+        let mut stroke = Stroke { points_mm: Vec::new(), radius_mm, hardness: 0.5 };
+        // On a larger scan the same motion in voxels takes fewer pixels.
+        let scale = height * (512.0 / self.canvas.document.grid().dims()[2] as f64).min(1.0);
+        let surface = self.canvas.surface()?;
+        let mut changed = 0;
+        for step in 0..points {
+            let (radius, angle) = polar(step as f64);
+            let pixel = [
+                width / 2.0 + scale * radius * angle.cos(),
+                height / 2.0 + scale * radius * angle.sin(),
+            ];
+            let start = std::time::Instant::now();
+            stroke.points_mm.push(surface.pick(pixel)?.map(|hit| hit.position_mm.into()));
+            changed = changed.max(self.canvas.document.update(&carve(&stroke))?);
+            if self.frame()? > 0 {
+                moves.push(start.elapsed().as_secs_f64() * 1e3);
+            }
+        }
+        ensure!(changed > 0, "the brush found no skin to carve; the benchmark needs a CT scan");
+        self.canvas.document.commit()?;
+        Ok(carve(&stroke))
+    }
+
+    pub fn threshold(&mut self, report: &mut Report) -> Result<()> {
+        let edit = threshold(BONE, AIR);
+        let mut thresholds = Samples::default();
+        let mut copies = Samples::default();
+        for _ in repeats(3) {
+            self.canvas.document.apply(&edit)?;
+            self.frame()?;
+            // The window does this at the start of the following frame.
+            copies.time(|| {
+                self.canvas.document.catch_up_journal();
+                Ok(())
+            })?;
+            self.check(&edit)?;
+            ensure!(self.canvas.document.flush_journal(), "the journal could not be written");
+            self.undo()?;
+        }
+        for _ in repeats(40) {
+            thresholds.time(|| {
+                self.canvas.document.apply(&edit)?;
+                self.frame()
+            })?;
+            self.undo()?;
+        }
+        report.add("threshold_to_frame", thresholds);
+        report.add("threshold_journal_copy", copies);
+        Ok(())
+    }
+
+    /// This leaves labels and the quad layout behind, so it runs last.
+    pub fn drags(&mut self, report: &mut Report) -> Result<()> {
+        ViewId::ALL.into_iter().for_each(|view| {
+            self.canvas.set_size(view, Some(self.size.map(|edge| edge.div_ceil(2))))
+        });
+        scene::set_lighting(&mut self.canvas.view, true);
+        self.canvas.document.apply(&Edit::new(
+            "Bone",
+            Region::at_least(2.0 * BONE),
+            Action::Paint(1),
+        ))?;
+        self.frame()?;
+
+        let mut moves = Samples::default();
+        let is_cuda = self.editor()?.path().is_cuda();
+        let points = if is_cuda { 2000 } else { 100 };
+        let edit =
+            self.stroke(points, |step| (0.02 + step * 1e-4, step.sqrt() * 1.2), &mut moves)?;
+        report.add("quad_brush_drag", moves);
+        self.check(&edit)?;
+        self.undo()?;
+
+        let mut moves = Samples::default();
+        let mut edit = threshold(BONE, AIR);
+        for step in repeats(200) {
+            edit = threshold(-600.0 + 10.0 * step.abs_diff(100) as f64, AIR);
+            moves.time(|| {
+                self.canvas.document.update(&edit)?;
+                self.frame()
+            })?;
+        }
+        report.add("quad_threshold_drag", moves);
+        self.canvas.document.commit()?;
+        self.check(&edit)?;
+        self.undo()
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        self.canvas.document.undo()?;
+        self.frame().map(drop)
+    }
+
+    /// Compares the last step's voxels with those of the edit made at once on the CPU.
+    fn check(&mut self, edit: &Edit) -> Result<()> {
+        let editor = self.canvas.document.raw_editor()?;
+        let changed = editor.history()[..editor.steps_done()].last().map_or(0, |step| step.changed);
+        ensure_same(editor, changed, edit, self.reference)
+    }
+}
+
+fn carve(stroke: &Stroke) -> Edit {
+    Edit::new("Carve", Region::Stroke(stroke.clone()), Action::Lower(AIR))
+}

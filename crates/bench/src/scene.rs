@@ -1,0 +1,75 @@
+//! The scene that the VTK benchmark draws, so that the two can be compared.
+
+use std::array::from_fn;
+
+use anyhow::Result;
+use voxcarve_canvas::lengths::finest_mm;
+use voxcarve_edit::{Action, Edit, Region};
+use voxcarve_raycast::{Camera, Mode, StandardView, TransferFunction, TransferPoint, ViewSettings};
+use voxcarve_volume::{Encoding, Grid, Texels, Volume};
+
+pub const AIR: f64 = -1000.0;
+pub const BONE: f64 = 200.0;
+pub const BRUSH_RADIUS_VOXELS: f64 = 16.0;
+
+/// Hounsfield units, colour, and opacity per voxel.
+const TRANSFER: [(f64, [f32; 3], f32); 7] = [
+    (-1000.0, [0.0, 0.0, 0.0], 0.0),
+    (-500.0, [0.9, 0.6, 0.45], 0.0),
+    (-300.0, [0.9, 0.6, 0.45], 0.2),
+    (-150.0, [0.9, 0.6, 0.45], 0.0),
+    (150.0, [0.8, 0.3, 0.25], 0.0),
+    (300.0, [0.95, 0.9, 0.8], 0.5),
+    (1000.0, [1.0, 1.0, 0.95], 0.9),
+];
+
+pub fn set_up(view: &mut ViewSettings, grid: &Grid) {
+    view.mode = Mode::Composite;
+    view.step_voxels = 0.5;
+    view.transfer = TransferFunction::new(
+        TRANSFER
+            .map(|(value, colour, opacity)| TransferPoint::new(value, colour, opacity))
+            .to_vec(),
+    );
+    view.transfer.thickness_mm = finest_mm(grid);
+    view.camera = Camera::framing(grid, StandardView::Anterior);
+    view.camera.distance_mm =
+        (grid.centre_mm() - grid.world_mm([0.0; 3])).norm().max(1.0) / 15_f64.to_radians().sin();
+    view.camera.field_of_view_degrees = 30.0 / 1.3;
+    set_lighting(view, false);
+}
+
+pub fn set_lighting(view: &mut ViewSettings, occlusion_and_shadows: bool) {
+    view.lighting.occlusion = occlusion_and_shadows;
+    view.lighting.shadows = occlusion_and_shadows;
+}
+
+pub fn threshold(level: f64, fill: f64) -> Edit {
+    Edit::new("Threshold", !Region::at_least(level), Action::Set(fill))
+}
+
+/// The scan as a cube of 16-bit, 1 mm voxels, interpolated linearly.
+pub fn resampled(scan: &Volume, edge: usize) -> Result<Volume> {
+    let grid = Grid::with_spacing([edge; 3], [1.0; 3])?;
+    let bounds = scan.grid().bounds();
+    // `from_fn` cannot refuse.
+    Texels::try_zeroed(Encoding::I16Flipped, grid.voxel_count()).map(std::hint::black_box)?;
+    let taps: [Vec<([usize; 2], f64)>; 3] = bounds.end.map(|length| {
+        let tap = |index: usize| {
+            let at = (index * (length - 1)) as f64 / (edge - 1).max(1) as f64;
+            ([at as usize, (at as usize + 1).min(length - 1)], at.fract())
+        };
+        (0..edge).map(tap).collect()
+    });
+    let values: Vec<f32> =
+        (0..scan.texels().len()).map(|offset| scan.value_at(offset) as f32).collect();
+    Ok(Volume::from_fn(grid, Encoding::I16Flipped, |voxel| {
+        let [x, y, z] = from_fn(|axis| taps[axis][voxel[axis]]);
+        let along_x = |y, z| mix(x, |x| values[bounds.offset_of([x, y, z])].into());
+        mix(z, |z| mix(y, |y| along_x(y, z)))
+    }))
+}
+
+fn mix(([below, above], share): ([usize; 2], f64), value: impl Fn(usize) -> f64) -> f64 {
+    value(below) * (1.0 - share) + value(above) * share
+}

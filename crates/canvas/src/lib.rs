@@ -1,0 +1,17 @@
+//! A document and its four views, with no interface: edits go into the document, and pictures come
+//! out. The window and the benchmark both drive this. It has no stable API.
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+mod canvas;
+mod exposure;
+pub mod lengths;
+mod scene;
+mod slices;
+mod view_id;
+
+pub use canvas::{Canvas, Redraw, ScanWithProfile};
+pub use exposure::{Backdrop, Exposure};
+pub use scene::scene_of;
+pub use slices::Slices;
+pub use view_id::ViewId;

@@ -1,0 +1,103 @@
+//! Keeps the ray caster's scene true to a document.
+
+use anyhow::{Context, Result};
+use voxcarve_document::{Document, LabelNames};
+use voxcarve_edit::Layer;
+use voxcarve_gl::VolumeTexture;
+use voxcarve_raycast::{LabelLook, LabelStyles, Scene};
+
+/// A scene of a document's textures as they are now, with labels in their default colours.
+pub fn scene_of(document: &Document) -> Result<Scene> {
+    let texture = document.texture(Layer::Scan).context("the document has no textures")?;
+    let grid = *document.grid();
+    let mut scene =
+        Scene::new(texture.gl(), texture.name(), grid, document.encoding(), document.scaling())?;
+    scene.set_labels(label_texture(document))?;
+    Ok(scene)
+}
+
+fn label_texture(document: &Document) -> Option<u32> {
+    document.texture(Layer::Labels).map(|texture| texture.name())
+}
+
+/// A scene that follows its document's changes.
+pub(crate) struct LiveScene {
+    scene: Scene,
+    label_texture: Option<u32>,
+    /// The revision of the label names that the scene has the colours of.
+    names_revision: Option<u64>,
+    /// What differences are highlighted against, if they are.
+    opened: Option<OpenedFrame>,
+}
+
+struct OpenedFrame {
+    frame: usize,
+    _texture: VolumeTexture,
+}
+
+impl LiveScene {
+    pub fn new(document: &Document) -> Result<Self> {
+        Ok(Self {
+            scene: scene_of(document)?,
+            label_texture: label_texture(document),
+            names_revision: None,
+            opened: None,
+        })
+    }
+
+    /// The scene, once it has heard of all that has changed in the document.
+    pub fn updated(&mut self, document: &mut Document) -> Result<&mut Scene> {
+        if self.label_texture != label_texture(document) {
+            self.scene.set_labels(label_texture(document))?;
+            self.label_texture = label_texture(document);
+        }
+        let changes = document.take_changes();
+        if !changes.scan.bounds.is_empty() {
+            self.scene.invalidate(&changes.scan.bounds, &changes.scan.bricks);
+        }
+        if !changes.labels.bounds.is_empty() {
+            self.scene.invalidate_labels(&changes.labels.bounds, &changes.labels.bricks);
+        }
+        let names = document.label_names();
+        if self.names_revision != Some(names.revision()) {
+            self.scene.set_label_styles(&styles_of(names));
+            self.names_revision = Some(names.revision());
+        }
+        if self.opened.as_ref().is_some_and(|opened| opened.frame != document.frame()) {
+            self.highlight_differences(document)?;
+        }
+        Ok(&mut self.scene)
+    }
+
+    pub fn highlights_differences(&self) -> bool {
+        self.opened.is_some()
+    }
+
+    pub fn highlight_differences(&mut self, document: &Document) -> Result<()> {
+        self.stop_highlighting()?;
+        let shown = document.texture(Layer::Scan).context("the document has no textures")?;
+        let frame = document.frame();
+        let texture = VolumeTexture::from_volume(shown.gl(), &document.original()?.frame(frame))?;
+        self.scene.set_opened(Some(texture.name()))?;
+        self.opened = Some(OpenedFrame { frame, _texture: texture });
+        Ok(())
+    }
+
+    pub fn stop_highlighting(&mut self) -> Result<()> {
+        self.scene.set_opened(None)?;
+        self.opened = None;
+        Ok(())
+    }
+}
+
+/// Default looks are left out, so that merely listing a label redraws nothing.
+fn styles_of(names: &LabelNames) -> LabelStyles {
+    let mut styles = LabelStyles::default();
+    for (label, style) in names.listed() {
+        let look = LabelLook::new(style.rgb, style.opacity, style.visible);
+        if look != styles.get(label) {
+            styles.set(label, look);
+        }
+    }
+    styles
+}

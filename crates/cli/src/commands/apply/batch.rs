@@ -1,0 +1,81 @@
+//! `--out-dir`: many scans, one after another, carrying on past those that fail.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use voxcarve_document::{Destinations, writes};
+use voxcarve_edit::{Layer, Recipe};
+use voxcarve_io::{resolved_files, scan_stem};
+use voxcarve_volume::Progress;
+
+use super::Args;
+use super::job::{Job, check_outputs};
+use super::report::Report;
+use crate::cli::{print, print_json, report};
+
+#[derive(Serialize)]
+struct Outcome {
+    file: String,
+    #[serde(flatten)]
+    report: Option<Report>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)
+        .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
+    let jobs = jobs(args, recipe, folder);
+    check_outputs(args, &jobs)?;
+
+    let style = ProgressStyle::with_template("{pos}/{len} {bar:30} {eta} left  {wide_msg}")?;
+    let bar = ProgressBar::new(jobs.len() as u64).with_style(style);
+    let mut outcomes = Vec::new();
+    for job in &jobs {
+        let file = job.file.display().to_string();
+        bar.set_message(file.clone());
+        let result = job.run(args, recipe, &Progress::default());
+        match &result {
+            Ok(_) if args.json => {}
+            Ok(done) => {
+                bar.suspend(|| print(format!("{file}: {} voxels changed", done.changed())))?
+            }
+            Err(error) => bar.suspend(|| report(error)),
+        }
+        let error = result.as_ref().err().map(|error| format!("{error:#}"));
+        outcomes.push(Outcome { file, report: result.ok(), error });
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+
+    if args.json {
+        print_json(&outcomes)?;
+    }
+    let failed = outcomes.iter().filter(|outcome| outcome.error.is_some()).count();
+    ensure!(failed == 0, "{failed} of {} files failed", jobs.len());
+    Ok(())
+}
+
+fn jobs<'a>(args: &'a Args, recipe: &Recipe, folder: &Path) -> Vec<Job<'a>> {
+    let paints = writes(recipe, Layer::Labels);
+    let mut seen = HashSet::new();
+    let jobs = args.files.iter().map(|file| {
+        let name = file.file_name().unwrap_or_default();
+        let stem = scan_stem(file);
+        // A file that is not named as NIfTI may be one all the same; if not, opening it says why.
+        let out =
+            folder.join(name).with_added_extension(if stem.is_some() { "" } else { "nii.gz" });
+        let mut labels_name = stem.unwrap_or_else(|| name.to_owned());
+        labels_name.push("_labels.nii.gz");
+        let labels_out = paints.then(|| folder.join(labels_name));
+        Job { file, outputs: Destinations { scan: Some(out), labels: labels_out } }
+    });
+    // `scans/*` names each pair twice.
+    let identity =
+        |job: &Job| (resolved_files(job.file), job.outputs.scan.as_ref().map(resolved_files));
+    jobs.filter(|job| seen.insert(identity(job))).collect()
+}

@@ -1,0 +1,153 @@
+//! `voxcarve info`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Serialize, Serializer};
+use voxcarve_document::OpenRequest;
+use voxcarve_io::{Header, HeaderField, Scan};
+use voxcarve_stats::Statistics;
+use voxcarve_volume::{ByteOrder, Grid, WorldAxis};
+
+use crate::cli::{print, print_json, with_progress_bar};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The scan
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let request = OpenRequest::scan(&args.file);
+    let file = with_progress_bar("Reading", |progress| request.read_scan(progress))?;
+    let info = Info::new(&file);
+    if args.json { print_json(&info) } else { print(info) }
+}
+
+/// A number that is not finite becomes `null`.
+#[derive(Serialize)]
+struct Info<'a> {
+    shape: &'a [usize],
+    dtype: &'static str,
+    endianness: &'static str,
+    /// Each becomes a key of its own.
+    #[serde(flatten, serialize_with = "serialize_fields")]
+    format_fields: Vec<HeaderField>,
+    affine: [[f64; 4]; 4],
+    axis_codes: String,
+    voxel_sizes: Vec<f64>,
+    units: &'static str,
+    min: Option<f64>,
+    max: Option<f64>,
+    mean: Option<f64>,
+    nan_count: u64,
+    sha256: String,
+    extensions: usize,
+    text: BTreeMap<&'static str, String>,
+    view_only: Option<&'a str>,
+    #[serde(skip)]
+    header: &'a Header,
+}
+
+impl<'a> Info<'a> {
+    fn new(file: &'a Scan) -> Self {
+        let header = file.header();
+        let statistics = Statistics::of(file);
+        let metadata = header.metadata();
+        Self {
+            shape: header.shape(),
+            dtype: header.format().voxel_type.name(),
+            endianness: match header.format().byte_order {
+                ByteOrder::Little => "little",
+                ByteOrder::Big => "big",
+            },
+            format_fields: metadata.fields,
+            affine: metadata.affine.transpose().into(),
+            axis_codes: axis_codes(header.grid()),
+            voxel_sizes: metadata.voxel_sizes,
+            units: metadata.units,
+            min: statistics.range.map(|[min, _]| min),
+            max: statistics.range.map(|[_, max]| max),
+            mean: statistics.mean,
+            nan_count: statistics.nan_count,
+            sha256: statistics.sha256,
+            extensions: header.extensions().len(),
+            text: header.texts().into_iter().map(|found| (found.field, found.text)).collect(),
+            view_only: file.view_only_reason(),
+            header,
+        }
+    }
+}
+
+fn serialize_fields<S: Serializer>(fields: &[HeaderField], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(fields.iter().map(|field| (field.name, field.value)))
+}
+
+/// Where each axis of the grid points, such as `RAS`.
+fn axis_codes(grid: &Grid) -> String {
+    let mut codes = ['?'; 3];
+    for (world, [back, forth]) in [
+        (WorldAxis::Sagittal, ['L', 'R']),
+        (WorldAxis::Coronal, ['P', 'A']),
+        (WorldAxis::Axial, ['I', 'S']),
+    ] {
+        let axis = grid.nearest_axis(world);
+        codes[axis] = if grid.axes_mm()[(world as usize, axis)] < 0.0 { back } else { forth };
+    }
+    codes.iter().collect()
+}
+
+impl fmt::Display for Info<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rows: Vec<(&str, String)> = Vec::new();
+        let metadata = self.header.metadata();
+        let format = metadata.format_name;
+        rows.push(("format", format!("{format}, {}, {}-endian", self.dtype, self.endianness)));
+        rows.push(("size", product(self.shape)));
+        let spacing = self.header.grid().spacing_mm().map(|mm| mm as f32);
+        rows.push(("spacing", format!("{} mm", product(&spacing))));
+        rows.push(("orientation", self.axis_codes.clone()));
+        rows.extend(metadata.placement.into_iter().map(|note| (note.field, note.text)));
+        let affine_mm = self.header.grid().world_from_voxel();
+        for (name, row) in ["affine (mm)", "", ""].into_iter().zip(affine_mm.row_iter()) {
+            // Adding zero turns -0 into 0.
+            rows.push((name, row.iter().map(|number| format!("{:11.4}", number + 0.0)).collect()));
+        }
+        let scaling = self.header.scaling();
+        let slope = scaling.slope as f32;
+        let intercept = scaling.intercept as f32;
+        rows.push(("scaling", format!("slope {slope}, intercept {intercept}")));
+        let values = match (self.min, self.max, self.mean) {
+            (Some(min), Some(max), Some(mean)) => {
+                format!("{} to {}, mean {}", min as f32, max as f32, mean as f32)
+            }
+            _ => "none is finite".into(),
+        };
+        rows.push(("values", values));
+        if self.nan_count > 0 {
+            rows.push(("NaN voxels", self.nan_count.to_string()));
+        }
+        rows.extend(self.text.iter().map(|(field, text)| (*field, text.clone())));
+        for extension in self.header.extensions() {
+            let kind = extension.kind();
+            let bytes = extension.bytes.len();
+            let preview = extension.preview();
+            rows.push(("extension", format!("{kind}, {bytes} bytes: {preview:.60}")));
+        }
+        rows.extend(self.view_only.map(|reason| ("view only", reason.to_owned())));
+
+        let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let lines: Vec<_> =
+            rows.iter().map(|(name, text)| format!("{name:width$}  {text}")).collect();
+        out.write_str(&lines.join("\n"))
+    }
+}
+
+fn product(factors: &[impl ToString]) -> String {
+    factors.iter().map(ToString::to_string).collect::<Vec<_>>().join(" x ")
+}

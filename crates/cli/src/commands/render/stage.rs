@@ -1,0 +1,75 @@
+//! Gets a scan from its file onto the GPU.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use voxcarve_document::{Document, OpenRequest, Opened, Textures, read_recipe};
+use voxcarve_edit::{Backend, Frames, Options, Recipe};
+use voxcarve_gl::HeadlessContext;
+use voxcarve_raycast::{ScanProfile, Scene};
+
+use crate::cli::{BackendArg, FrameArg, with_progress_bar};
+use crate::commands::refusal::with_advice;
+
+#[derive(clap::Args)]
+pub(super) struct InputArgs {
+    /// The scan
+    pub file: PathBuf,
+    /// A label file to draw with it
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Edits to make before drawing; no file is changed
+    #[arg(long)]
+    recipe: Option<PathBuf>,
+    #[command(flatten)]
+    frame: FrameArg,
+    #[command(flatten)]
+    pub backend: BackendArg,
+}
+
+impl InputArgs {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.file].into_iter().chain(&self.labels).chain(&self.recipe).map(PathBuf::as_path)
+    }
+}
+
+/// A scene with all that it borrows. Fields drop in order, so the context goes last.
+pub(super) struct Stage {
+    pub scene: Scene,
+    /// Of the scan as it was opened, so that a recipe changes nothing but voxels.
+    pub profile: ScanProfile,
+    _textures: Option<Textures>,
+    pub context: HeadlessContext,
+}
+
+impl Stage {
+    pub fn open(args: &InputArgs) -> Result<Self> {
+        let recipe = args.recipe.as_deref().map(read_recipe).transpose()?.unwrap_or_default();
+        let request = OpenRequest {
+            scan: Some(args.file.clone()),
+            labels: args.labels.clone(),
+            frame: args.frame.or_first(),
+        };
+        let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
+        Self::new(opened, &recipe, args.backend.backend)
+            .with_context(|| args.file.display().to_string())
+    }
+
+    fn new(opened: Opened, recipe: &Recipe, backend: Backend) -> Result<Self> {
+        let frame = opened.frame;
+        let profile = ScanProfile::of(&opened.volume);
+        let context = HeadlessContext::new()?;
+        let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
+        let mut document = Document::with_textures(context.gl(), opened, options)?;
+
+        // Edits that name no frame go to the one that is drawn.
+        let run = document.plan_recipe(recipe, Some(Frames::One(frame))).map_err(with_advice)?;
+        with_progress_bar("Applying", |progress| {
+            document.run_recipe(run.for_picture_of(frame), progress)
+        })?;
+        document.show_frame(frame)?;
+
+        let scene = voxcarve_canvas::scene_of(&document)?;
+        Ok(Self { scene, profile, _textures: document.into_textures(), context })
+    }
+}

@@ -1,0 +1,81 @@
+//! `voxcarve stats`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use voxcarve_document::{OpenRequest, label_values};
+use voxcarve_io::LabelTable;
+use voxcarve_stats::{LabelStats, label_stats, label_stats_csv};
+
+use crate::cli::{FrameArg, note, print, print_json, readable, with_progress_bar};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The scan
+    file: PathBuf,
+    /// The label file, on the scan's grid
+    #[arg(long, value_name = "FILE")]
+    labels: PathBuf,
+    /// An ITK-SNAP label description file that names the labels, in place of NAME.names.txt beside them
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    label_table: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Print CSV
+    #[arg(long)]
+    csv: bool,
+    #[command(flatten)]
+    frame: FrameArg,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let table = args.label_table.map(LabelTable::open).transpose()?;
+    let request = OpenRequest {
+        scan: Some(args.file),
+        labels: Some(args.labels),
+        frame: args.frame.or_first(),
+    };
+    let opened = with_progress_bar("Measuring", |progress| request.read(progress))?;
+    let labels = opened.labels.context("the labels were not opened")?;
+    let table = match (table, labels.names_file) {
+        (Some(given), _) => given,
+        (None, Some(beside)) if !args.json => beside?,
+        (None, _) => LabelTable::default(),
+    };
+    let rows = label_stats(&opened.volume, label_values(&labels.layer))?;
+    let frames = opened.scan.frame_count();
+    if frames > 1 && args.frame.frame.is_none() {
+        note(format_args!("measured frame 0 of {frames}; --frame chooses another"));
+    }
+    let mut names = labels.file.names();
+    names.extend(table.labels.into_iter().map(|(label, style)| (label, style.name)));
+    let name = |label| names.get(&label).cloned();
+    if args.json {
+        print_json(&rows)
+    } else if args.csv {
+        print(label_stats_csv(&rows, name).trim_end())
+    } else {
+        print(aligned(&rows, name))
+    }
+}
+
+fn aligned(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String {
+    let headings = ["label", "voxels", "mL", "mean", "std", "min", "max"].map(String::from);
+    let mut lines = vec![(headings, String::new())];
+    for row in rows {
+        let [ml, mean, std, min, max] = [Some(row.ml), row.mean, row.std, row.min, row.max]
+            .map(|value| value.map_or("-".into(), readable));
+        let cells = [row.label.to_string(), row.voxels.to_string(), ml, mean, std, min, max];
+        lines.push((cells, name(row.label).unwrap_or_default().replace(char::is_control, " ")));
+    }
+    let widths: [usize; 7] = std::array::from_fn(|column| {
+        lines.iter().map(|(cells, _)| cells[column].len()).max().unwrap_or(0)
+    });
+    let line = |(cells, name): &([String; 7], String)| {
+        let cells: String =
+            cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}  ")).collect();
+        (cells + name).trim_end().to_owned()
+    };
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+}

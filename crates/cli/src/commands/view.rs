@@ -1,0 +1,62 @@
+//! The viewer, which runs when no command is named.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use voxcarve_document::{Destinations, OpenRequest};
+use voxcarve_viewer::app::{Launch, LaunchOptions};
+use voxcarve_viewer::settings::{Layout, Places};
+
+use crate::cli::{BackendArg, ForceArg, FrameArg};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The scan to open; without one, the demo phantom
+    file: Option<PathBuf>,
+    /// A label file on the scan's grid
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Where Ctrl+S saves the scan; without it, the viewer asks
+    #[arg(short, long, value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// Where Ctrl+S saves the labels; by default beside OUT, with _labels in the name
+    #[arg(long, value_name = "OUT")]
+    labels_out: Option<PathBuf>,
+    /// The views to start with
+    #[arg(long, value_enum, default_value = "quad")]
+    layout: LayoutArg,
+    #[command(flatten)]
+    frame: FrameArg,
+    #[command(flatten)]
+    backend: BackendArg,
+    #[command(flatten)]
+    force: ForceArg,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LayoutArg {
+    /// Three slices and the 3D view
+    Quad,
+    /// The 3D view alone
+    #[value(name = "3d")]
+    Volume,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    for out in args.out.iter().chain(&args.labels_out) {
+        args.force.check(out, args.file.iter().chain(&args.labels).map(PathBuf::as_path))?;
+        // Better to hear of it now than after an hour's work.
+        voxcarve_io::check_savable(out)?;
+    }
+    let frame = args.frame.or_first();
+    voxcarve_viewer::window::run(Launch::new(LaunchOptions {
+        open: OpenRequest { scan: args.file, labels: args.labels, frame },
+        destinations: Destinations { scan: args.out, labels: args.labels_out },
+        layout: match args.layout {
+            LayoutArg::Quad => Layout::Quad,
+            LayoutArg::Volume => Layout::Volume,
+        },
+        backend: args.backend.backend,
+        places: Places::of_user(),
+    }))
+}

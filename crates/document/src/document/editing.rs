@@ -1,0 +1,287 @@
+//! Edits, undo and redo. Every write ends in `note_changes` and `record`, which are where the views, history
+//! and the journal hear of it.
+
+use voxcarve_edit::{Action, Changes, Edit, Editor, Frames, HistoryBudget, Layer};
+use voxcarve_volume::{Progress, Texels};
+
+use super::Document;
+use crate::error::Result;
+use crate::history::{Direction, History, Step};
+use crate::layers::WrittenBricks;
+
+impl Document {
+    /// The steps since the document was opened.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Changes how much memory undo may take, dropping old steps to fit.
+    pub fn set_history_budget(&mut self, budget: HistoryBudget) -> Result<()> {
+        self.voxels.set_history_budget(budget)?;
+        self.drop_unreachable_steps();
+        Ok(())
+    }
+
+    /// Makes an edit as one step, and returns how many voxels it changed.
+    pub fn apply(&mut self, edit: &Edit) -> Result<u64> {
+        if self.voxels.keeps_history() {
+            self.update(edit)?;
+            return self.commit();
+        }
+        let changes = self.editor_for(edit)?.apply(edit)?;
+        let changed = self.note_changes(changes);
+        let mut step = Step { name: edit.name.clone(), changed, ..Step::default() };
+        step.wrote[edit.action.layer()] = changed > 0;
+        self.record(step, Vec::new());
+        Ok(changed)
+    }
+
+    /// Whether an edit is shown that is neither committed nor cancelled.
+    pub fn in_transaction(&self) -> bool {
+        self.started_editor().is_some_and(Editor::in_transaction)
+    }
+
+    /// Makes the open transaction be this edit, opening one if there is none. Returns how many
+    /// voxels now differ from its start. A failure cancels the transaction.
+    pub fn update(&mut self, edit: &Edit) -> Result<u64> {
+        let updated = self.transaction_for(edit).and_then(|editor| Ok(editor.update(edit)?));
+        let changes = self.cancel_on_error(updated)?;
+        Ok(self.note_changes(changes))
+    }
+
+    /// As [`Self::update`], but what runs on the CPU runs on another thread, and [`Self::poll`] gives
+    /// the result.
+    pub fn update_in_background(&mut self, edit: Edit) -> Result<()> {
+        let started =
+            self.transaction_for(&edit).and_then(|editor| Ok(editor.update_in_background(edit)?));
+        self.cancel_on_error(started)
+    }
+
+    /// The result of a background update, once it is there. An update that was stopped through its
+    /// progress gives `None` too, and leaves the transaction open.
+    pub fn poll(&mut self) -> Result<Option<u64>> {
+        match self.voxels.started_mut().and_then(Editor::poll) {
+            None | Some(Err(voxcarve_edit::Error::Cancelled)) => Ok(None),
+            Some(updated) => {
+                let changes = self.cancel_on_error(updated.map_err(Into::into))?;
+                Ok(Some(self.note_changes(changes)))
+            }
+        }
+    }
+
+    /// How far a background update has come, and the way to stop it. `None` if none is running.
+    pub fn background_progress(&self) -> Option<Progress> {
+        self.started_editor()?.progress()
+    }
+
+    /// Ends the open transaction as one step, or as none if it changed nothing. Returns how many
+    /// voxels it changed.
+    pub fn commit(&mut self) -> Result<u64> {
+        if !self.in_transaction() {
+            return Ok(0);
+        }
+        let committed = self.voxels.editor_of_scan()?.commit().map_err(Into::into);
+        let Some(committed) = self.cancel_on_error(committed)? else { return Ok(0) };
+        let written = WrittenBricks::of_step(&committed);
+        let voxcarve_edit::Step { name, edit, changed, .. } = committed;
+        // The other frames' parts are made only now, and they all paint the one label layer.
+        if edit.as_ref().is_some_and(paints_from_all_frames) {
+            self.note_whole_layer(Layer::Labels);
+        }
+        self.record(Step { name, edit, changed, ..Step::default() }, written);
+        Ok(changed)
+    }
+
+    /// Takes back the open transaction, if there is one.
+    pub fn cancel(&mut self) -> Result<()> {
+        if self.in_transaction() {
+            let changes = self.voxels.editor_of_scan()?.cancel()?;
+            self.note_changes(changes);
+        }
+        Ok(())
+    }
+
+    /// Undoes the last step, if there is one.
+    pub fn undo(&mut self) -> Result<()> {
+        self.move_in_history(Direction::Undo)
+    }
+
+    /// Does the next undone step again, if there is one.
+    pub fn redo(&mut self) -> Result<()> {
+        self.move_in_history(Direction::Redo)
+    }
+
+    /// Undoes or redoes until this many of the history's steps are done.
+    pub fn go_to_step(&mut self, steps_done: usize) -> Result<()> {
+        self.end_restyling();
+        let now = self.history.steps_done();
+        (steps_done..now).try_for_each(|_| self.undo())?;
+        (now..steps_done).try_for_each(|_| self.redo())
+    }
+
+    /// Shows another frame of the scan, with its edits.
+    pub fn show_frame(&mut self, frame: usize) -> Result<()> {
+        if frame == self.frame() {
+            return Ok(());
+        }
+        if self.is_colour() {
+            self.voxels.load_frame(frame)?;
+            self.note_whole_layer(Layer::Scan);
+        } else {
+            let changes = self.editor()?.show_frame(frame)?;
+            self.note_changes(changes);
+        }
+        Ok(())
+    }
+
+    fn editor_for(&mut self, edit: &Edit) -> Result<&mut Editor> {
+        if edit.action.layer() == Layer::Scan || self.is_colour() {
+            self.check_editable()?;
+        }
+        if !edit.uses_labels() {
+            return self.voxels.editor_of_scan();
+        }
+        self.ensure_labels()?;
+        if let Action::Paint(label) = edit.action {
+            self.list_label(label);
+        }
+        self.editor()
+    }
+
+    fn transaction_for(&mut self, edit: &Edit) -> Result<&mut Editor> {
+        let editor = self.editor_for(edit)?;
+        if !editor.in_transaction() {
+            editor.begin()?;
+        }
+        Ok(editor)
+    }
+
+    fn cancel_on_error<T>(&mut self, result: Result<T>) -> Result<T> {
+        // The first error is the cause; a GPU that is lost cannot cancel either.
+        if result.is_err()
+            && let Err(error) = self.cancel()
+        {
+            log::warn!("a failed edit could not be taken back: {error}");
+        }
+        result
+    }
+
+    fn move_in_history(&mut self, direction: Direction) -> Result<()> {
+        self.end_restyling();
+        let Some(step) = self.history.next(direction) else { return Ok(()) };
+        if step.changes_voxels() {
+            self.swap_voxels(direction)?;
+        }
+        if let Some(step) = self.history.next(direction)
+            && !step.styles_to_restore.is_empty()
+        {
+            self.labels.names.swap(&mut step.styles_to_restore);
+        }
+        self.history.advance(direction);
+        self.drop_unreachable_steps();
+        Ok(())
+    }
+
+    fn swap_voxels(&mut self, direction: Direction) -> Result<()> {
+        let editor = self.editor()?;
+        let (done, undone) = editor.history().split_at(editor.steps_done());
+        let step = match direction {
+            Direction::Undo => done.last(),
+            Direction::Redo => undone.first(),
+        };
+        let written = step.map(WrittenBricks::of_step).unwrap_or_default();
+        let changes = match direction {
+            Direction::Undo => editor.undo()?,
+            Direction::Redo => editor.redo()?,
+        };
+        self.note_changes(changes);
+        self.journal_bricks(written);
+        Ok(())
+    }
+
+    /// Replaces a layer's voxels in the frame shown. Returns the step and its bricks, for the caller
+    /// to add to and to record.
+    pub(super) fn overwrite(
+        &mut self,
+        name: &str,
+        layer: Layer,
+        texels: &Texels,
+    ) -> Result<(Step, Vec<WrittenBricks>)> {
+        let bounds = self.grid().bounds();
+        let frame = if layer == Layer::Scan { self.frame() } else { 0 };
+        let editor = self.editor()?;
+        // A step too large for the budget is dropped at once, so it cannot be looked up afterwards.
+        let steps_made = |editor: &Editor| editor.steps_done() + editor.dropped_steps();
+        let steps_before = steps_made(editor);
+        let changes = editor.write_box(name, layer, &bounds, texels)?;
+        let mut written = Vec::new();
+        if steps_made(editor) > steps_before {
+            let bricks = changes.layer(layer).bricks.clone();
+            written.push(WrittenBricks { layer, frame, bricks });
+        }
+        let changed = self.note_changes(changes);
+        Ok((Step { name: name.to_owned(), changed, ..Step::default() }, written))
+    }
+
+    /// Notes what the editor wrote, for the views. Returns how many voxels that changed.
+    fn note_changes(&mut self, changes: Changes) -> u64 {
+        let changed = changes.changed;
+        if !changes.is_empty() {
+            self.redraw.revision += 1;
+            if self.texture(Layer::Scan).is_some() {
+                self.redraw.unseen.merge(changes);
+            }
+        }
+        changed
+    }
+
+    fn note_whole_layer(&mut self, layer: Layer) {
+        let mut changes = Changes::default();
+        let whole = match layer {
+            Layer::Scan => &mut changes.scan,
+            Layer::Labels => &mut changes.labels,
+        };
+        whole.bounds = self.grid().bounds();
+        whole.bricks = self.every_brick();
+        self.note_changes(changes);
+    }
+
+    pub(super) fn every_brick(&self) -> Vec<u32> {
+        (0..self.grid().bricks().total() as u32).collect()
+    }
+
+    /// Adds a step to history and to the journal, unless it changed nothing.
+    pub(super) fn record(&mut self, mut step: Step, written: Vec<WrittenBricks>) {
+        for part in &written {
+            step.wrote[part.layer] = true;
+        }
+        if !step.changes_voxels() && step.styles_to_restore.is_empty() {
+            return;
+        }
+        log::debug!("step {:?} changed {} voxels", step.name, step.changed);
+        self.end_restyling();
+        // A step with voxels has made the editor drop its undone steps already.
+        if let Some(Err(error)) = self.voxels.started_mut().map(Editor::forget_undone_steps) {
+            log::warn!("undone steps could not be freed: {error}");
+        }
+        self.history.push(step);
+        self.drop_unreachable_steps();
+        self.journal_bricks(written);
+    }
+
+    pub(super) fn journal_bricks(&mut self, written: Vec<WrittenBricks>) {
+        if let Some(journal) = &mut self.journal {
+            journal.note_bricks(written);
+        }
+    }
+
+    fn drop_unreachable_steps(&mut self) {
+        if let Some(editor) = self.voxels.started() {
+            self.history.drop_unreachable_steps(editor);
+        }
+    }
+}
+
+fn paints_from_all_frames(edit: &Edit) -> bool {
+    edit.frames == Some(Frames::All) && edit.action.layer() == Layer::Labels
+}

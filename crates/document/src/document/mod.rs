@@ -1,0 +1,280 @@
+//! The document, which joins the parts of this crate. Each part keeps its own state; the files here
+//! hold only what involves several of them.
+
+mod editing;
+mod labels;
+mod reading;
+mod recipes;
+mod recovery;
+mod saving;
+
+use std::path::Path;
+
+use voxcarve_edit::{Changes, Editor, Layer, Options};
+use voxcarve_gl::{Gl, VolumeTexture};
+use voxcarve_io::{Header, LabelFile, LabelTable, Saved, Scan, ScanFrames};
+use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
+
+pub use self::recovery::Recovery;
+pub use self::saving::NamesFile;
+use crate::error::{Error, Result};
+use crate::history::History;
+use crate::journal::JournalFeed;
+use crate::label_names::{LabelNames, StylesToRestore};
+use crate::layers::PerLayer;
+use crate::open::{Opened, OpenedLabels, labels_in};
+use crate::origin::{Origin, file_name};
+use crate::saved_files::SavedFiles;
+use crate::voxels::{Textures, Voxels};
+
+/// An open scan, with its labels and everything that has been done to them.
+pub struct Document {
+    origin: Origin,
+    view_only_reason: Option<String>,
+    header_clearings: u32,
+    voxels: Voxels,
+    labels: Labels,
+    history: History,
+    saved: PerLayer<SavedFiles>,
+    journal: Option<JournalFeed>,
+    redraw: PendingRedraw,
+    warnings: Vec<String>,
+}
+
+/// All about the labels but their voxels.
+#[derive(Default)]
+struct Labels {
+    /// The file whose header they are saved with.
+    file: Option<LabelFile>,
+    names: LabelNames,
+    /// What the names file beside them held when it was last read or written.
+    names_on_disk: Option<LabelTable>,
+    restyling: Option<Restyling>,
+}
+
+/// A name that is being typed, or a colour that is being dragged. It shows, but is no step yet.
+struct Restyling {
+    step_name: String,
+    styles_before: StylesToRestore,
+}
+
+/// What has been written to the textures.
+#[derive(Default)]
+struct PendingRedraw {
+    /// The voxels written since they were last taken.
+    unseen: Changes,
+    revision: u64,
+}
+
+impl Document {
+    /// A document that needs no GL.
+    pub fn new(opened: Opened, options: Options) -> Result<Self> {
+        Self::of_opened(None, opened, options)
+    }
+
+    /// A document whose layers are shown in textures of the current context. Use and drop it where
+    /// that context is current.
+    pub fn with_textures(gl: &Gl, opened: Opened, options: Options) -> Result<Self> {
+        Self::of_opened(Some(gl), opened, options)
+    }
+
+    fn of_opened(gl: Option<&Gl>, opened: Opened, options: Options) -> Result<Self> {
+        let Opened { scan, frame, volume, labels } = opened;
+        let view_only_reason = scan.view_only_reason().map(str::to_owned);
+        let voxels = Voxels::of_scan(&scan, frame, volume, options);
+        let mut document = Self::from_parts(Origin::Kept(scan), voxels, view_only_reason);
+        if let Some(gl) = gl {
+            let uploaded = document.voxels.upload(gl);
+            uploaded.map_err(|cause| Error::Texture { scan: document.name(), cause })?;
+        }
+        if let Some(labels) = labels {
+            document.start_with_labels(labels)?;
+        }
+        Ok(document)
+    }
+
+    /// Opens a scan to edit it once, holding each voxel only once. It ends with
+    /// [`Self::save_and_close`], and has no journal and no other way to save.
+    pub fn open_in_place(
+        scan: &Path,
+        labels: Option<&Path>,
+        options: Options,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let stages = 1 + usize::from(labels.is_some());
+        let mut file = ScanFrames::open(scan, &progress.stage(0, stages))?;
+        let view_only_reason = file.view_only_reason().map(str::to_owned);
+        let voxels = Voxels::of_frames(std::mem::take(&mut file.frames), options)?;
+        let origin = Origin::InPlace(Box::new(file));
+        let mut document = Self::from_parts(origin, voxels, view_only_reason);
+        if let Some(path) = labels {
+            let labels = OpenedLabels::read(path, document.grid(), &progress.stage(1, stages))?;
+            document.start_with_labels(labels)?;
+        }
+        Ok(document)
+    }
+
+    /// A document of the caller's arrays, which [`Self::into_frames`] gives back. If they have lost
+    /// bits on the way to becoming texels, `view_only_reason` says so.
+    pub fn from_frames(
+        frames: Vec<Volume>,
+        labels: Option<Volume>,
+        view_only_reason: Option<String>,
+        options: Options,
+    ) -> Result<Self> {
+        let voxels = Voxels::of_frames(frames, options)?;
+        let mut document = Self::from_parts(Origin::Arrays, voxels, view_only_reason);
+        if let Some(labels) = labels {
+            labels_in(&labels).into_iter().for_each(|label| document.list_label(label));
+            document.voxels.add_labels(labels)?;
+        }
+        Ok(document)
+    }
+
+    fn from_parts(origin: Origin, voxels: Voxels, view_only_reason: Option<String>) -> Self {
+        let saved =
+            PerLayer { scan: SavedFiles::new(origin.on_disk()), labels: SavedFiles::new(None) };
+        Self {
+            origin,
+            view_only_reason,
+            header_clearings: 0,
+            voxels,
+            labels: Labels::default(),
+            history: History::default(),
+            saved,
+            journal: None,
+            redraw: PendingRedraw::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Ends a document made by [`Self::from_frames`], and returns its frames and its labels.
+    pub fn into_frames(self) -> Result<(Vec<Volume>, Option<Volume>)> {
+        self.voxels.into_frames()
+    }
+
+    /// Ends the document and keeps just its textures, for whoever only draws them from now on.
+    pub fn into_textures(self) -> Option<Textures> {
+        self.voxels.into_textures()
+    }
+
+    /// The name of the file that was last saved, or else opened.
+    pub fn name(&self) -> String {
+        self.last_written(Layer::Scan).map_or_else(|| self.origin.name(), file_name)
+    }
+
+    /// The file that a layer was opened from.
+    pub fn opened_path(&self, layer: Layer) -> Option<&Path> {
+        let on_disk = match layer {
+            Layer::Scan => self.origin.on_disk(),
+            Layer::Labels => self.label_file().and_then(LabelFile::on_disk),
+        };
+        on_disk.map(Saved::path)
+    }
+
+    /// The scan as it was opened, but for a header that has been cleared.
+    pub fn original(&self) -> Result<&Scan> {
+        self.origin.kept()
+    }
+
+    /// The header that a layer is saved with.
+    pub fn header(&self, layer: Layer) -> Option<&Header> {
+        match layer {
+            Layer::Scan => self.origin.header(),
+            Layer::Labels => self.label_file().map(LabelFile::header),
+        }
+    }
+
+    fn label_file(&self) -> Option<&LabelFile> {
+        self.labels.file.as_ref()
+    }
+
+    /// The size and place of each frame, and of the labels.
+    pub fn grid(&self) -> &Grid {
+        &self.voxels.layout().grid
+    }
+
+    /// What the scan's texels mean.
+    pub fn encoding(&self) -> Encoding {
+        self.voxels.layout().encoding
+    }
+
+    /// How stored values become the scan's units.
+    pub fn scaling(&self) -> Scaling {
+        self.voxels.layout().scaling
+    }
+
+    /// The number of 3D arrays in the scan.
+    pub fn frame_count(&self) -> usize {
+        self.voxels.frame_count()
+    }
+
+    /// The frame that is shown.
+    pub fn frame(&self) -> usize {
+        self.voxels.frame()
+    }
+
+    /// Whether the voxels are colours, which cannot be edited or labelled.
+    pub fn is_colour(&self) -> bool {
+        self.encoding() == Encoding::Rgba8
+    }
+
+    /// Why the scan's voxels can be shown but not edited, if that is so.
+    pub fn view_only_reason(&self) -> Option<&str> {
+        self.view_only_reason.as_deref()
+    }
+
+    /// Fails, with the reason, if the scan's voxels cannot be edited.
+    pub fn check_editable(&self) -> Result<()> {
+        match &self.view_only_reason {
+            Some(reason) => Err(Error::ViewOnly { scan: self.name(), reason: reason.clone() }),
+            None => Ok(()),
+        }
+    }
+
+    /// The texture that shows a layer, if the document has textures and that layer.
+    pub fn texture(&self, layer: Layer) -> Option<&VolumeTexture> {
+        self.voxels.texture(layer)
+    }
+
+    /// Rises whenever the voxels shown change, so that it can key a cache.
+    pub fn revision(&self) -> u64 {
+        self.redraw.revision
+    }
+
+    /// What has been written to the textures since the last call, for whoever draws them.
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.redraw.unseen)
+    }
+
+    /// What the user should hear of, though it made nothing fail, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// The editor, if it has started.
+    pub fn started_editor(&self) -> Option<&Editor> {
+        self.voxels.started()
+    }
+
+    /// Starts the editor now, and not at the first edit.
+    pub fn start_editor(&mut self) -> Result<()> {
+        self.check_not_colour()?;
+        self.voxels.editor_of_scan().map(drop)
+    }
+
+    /// The editor, for tests and benchmarks to read from or to break. History, the journal and the
+    /// views hear of just the writes that go through the document.
+    pub fn raw_editor(&mut self) -> Result<&mut Editor> {
+        self.editor()
+    }
+
+    fn editor(&mut self) -> Result<&mut Editor> {
+        self.check_not_colour()?;
+        self.voxels.editor()
+    }
+
+    fn check_not_colour(&self) -> Result<()> {
+        if self.is_colour() { self.check_editable() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,75 @@
+//! Reading voxels, wherever they are. None of this starts the editor.
+
+use voxcarve_edit::Layer;
+use voxcarve_volume::{Histogram, Volume};
+
+use super::Document;
+use crate::error::{Error, Result};
+
+impl Document {
+    /// A voxel as it is shown, or `None` if that cannot be had at once.
+    pub fn value_at(&mut self, layer: Layer, voxel: [usize; 3]) -> Option<f64> {
+        if let Some(volume) = self.voxels.on_host(layer) {
+            return volume.value(voxel);
+        }
+        let editor = self.voxels.started_mut().filter(|editor| editor.progress().is_none())?;
+        editor.value_at(layer, voxel).ok()
+    }
+
+    /// A voxel's red, green and blue, if this is a colour scan.
+    pub fn colour_at(&self, voxel: [usize; 3]) -> Option<[u8; 3]> {
+        let bounds = self.grid().bounds();
+        if !self.is_colour() || !bounds.contains(voxel) {
+            return None;
+        }
+        let bits = self.voxels.on_host(Layer::Scan)?.texels().bits(bounds.offset_of(voxel));
+        let [red, green, blue, _] = bits.to_ne_bytes();
+        Some([red, green, blue])
+    }
+
+    /// The least and the greatest finite value that is shown, once edits may have changed them.
+    pub fn edited_value_range(&mut self) -> Result<Option<[f64; 2]>> {
+        match self.voxels.started_mut() {
+            Some(editor) => Ok(editor.value_range()?),
+            None => Ok(None),
+        }
+    }
+
+    /// Counts the values that are shown, in equal bins.
+    pub fn histogram(&mut self, range: [f64; 2], bins: usize) -> Result<Histogram> {
+        match self.voxels.started_mut() {
+            Some(editor) => Ok(editor.histogram(range, bins)?),
+            None => Ok(self
+                .voxels
+                .on_host(Layer::Scan)
+                .ok_or(Error::VoxelsLost)?
+                .histogram(range, bins)),
+        }
+    }
+
+    /// How many voxels of the frame shown differ from the opened file.
+    pub fn changed_since_open(&mut self) -> Result<u64> {
+        match self.voxels.started_mut() {
+            Some(editor) => Ok(editor.changed_since_open()?),
+            None => Ok(0),
+        }
+    }
+
+    /// A copy of a layer in the frame shown, without an open transaction's changes.
+    pub fn copy_layer(&mut self, layer: Layer) -> Result<Volume> {
+        if layer == Layer::Labels && !self.has_labels() {
+            return Err(Error::NoLabels);
+        }
+        if let Some(volume) = self.voxels.on_host(layer) {
+            return Ok(volume.clone());
+        }
+        Ok(self.voxels.started_mut().ok_or(Error::VoxelsLost)?.snapshot(layer)?)
+    }
+
+    /// A copy of every frame that a step has changed, without an open transaction's changes.
+    pub fn edited_frames(&mut self) -> Result<Vec<(usize, Volume)>> {
+        let Some(editor) = self.voxels.started_mut() else { return Ok(Vec::new()) };
+        let frames = editor.edited_frames().into_iter();
+        frames.map(|frame| Ok((frame, editor.snapshot_frame(frame)?))).collect()
+    }
+}

@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+
+use voxcarve_edit::RecipeError;
+use voxcarve_gl::GlError;
+use voxcarve_io::LabelTableError;
+use voxcarve_volume::{Cancelled, GridError, OutOfMemory, VolumeError};
+
+/// The result of working on a document.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a document could not do what was asked. Each message includes its cause.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages describe the variants")]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] voxcarve_io::Error),
+    #[error(transparent)]
+    Editor(#[from] voxcarve_edit::Error),
+    #[error(transparent)]
+    Journal(#[from] voxcarve_journal::Error),
+    #[error("{}: {cause}", path.display())]
+    RecipeFile { path: PathBuf, cause: RecipeError },
+    #[error("{title}: {cause}")]
+    RecipeEdit { title: String, cause: Box<Error> },
+    #[error("{scan}: there is no frame {frame}: counted from 0, the last is {last}")]
+    NoSuchFrame { scan: String, frame: usize, last: usize },
+    #[error("{scan}: {cause}")]
+    Texture { scan: String, cause: GlError },
+    #[error("{scan} is view-only: {reason}")]
+    ViewOnly { scan: String, reason: String },
+    #[error("there are no labels yet; paint or load some first")]
+    NoLabels,
+    #[error("the label names in the journal are damaged: {0}")]
+    JournalledNames(LabelTableError),
+    #[error("a crash now would lose the last step: {0}")]
+    NotJournalled(Box<Error>),
+    #[error("{editor}: {journal}")]
+    NothingToSaveFrom { editor: Box<Error>, journal: Box<Error> },
+    #[error("there is no journal to save from")]
+    NoJournal,
+    #[error("the journal needs the last save, which is gone or changed")]
+    LastSaveChanged,
+    #[error("the voxels were lost when the editor failed to start")]
+    VoxelsLost,
+    #[error("this needs the file as it was opened, which the document does not keep")]
+    NoOriginal,
+}
+
+impl Error {
+    /// Whether the caller stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::File(error) => error.is_cancelled(),
+            Self::Editor(error) => matches!(error, voxcarve_edit::Error::Cancelled),
+            _ => false,
+        }
+    }
+}
+
+/// These are all failures that the editor can have too, so they are reported as its.
+macro_rules! convert_through_editor {
+    ($($cause:ty),*) => {$(
+        impl From<$cause> for Error {
+            fn from(cause: $cause) -> Self {
+                Self::Editor(cause.into())
+            }
+        }
+    )*};
+}
+
+convert_through_editor!(Cancelled, GlError, GridError, OutOfMemory, VolumeError);

@@ -1,0 +1,168 @@
+//! The one table of which labels there are, what they are called and how they look.
+//!
+//! A name or a colour is the user's work: it is a step of history, and is saved. Being listed,
+//! opacity and visibility belong to the view: they are neither undone nor counted as unsaved.
+
+use std::collections::BTreeMap;
+
+use voxcarve_io::{LabelStyle, LabelTable};
+
+/// The label of seeds that mark what is not wanted. Growing turns it into no label.
+pub const OUTSIDE_SEEDS: u16 = u16::MAX;
+
+pub(crate) fn default_style(label: u16) -> LabelStyle {
+    match label {
+        OUTSIDE_SEEDS => LabelStyle::new("Outside seeds", [110, 120, 150]),
+        _ => LabelStyle::new(format!("Label {label}"), voxcarve_data::label_colour(label)),
+    }
+}
+
+fn same_name_and_colour(first: &LabelStyle, second: &LabelStyle) -> bool {
+    first.name == second.name && first.rgb == second.rgb
+}
+
+fn style_in(table: &LabelTable, label: u16) -> LabelStyle {
+    table.labels.get(&label).cloned().unwrap_or_else(|| default_style(label))
+}
+
+/// Whether two tables give any label a different name or colour.
+fn differ(first: &LabelTable, second: &LabelTable) -> bool {
+    let mut labels = first.labels.keys().chain(second.labels.keys());
+    labels.any(|&label| !same_name_and_colour(&style_in(first, label), &style_in(second, label)))
+}
+
+/// The styles that undoing or redoing a step puts back. `None` is a label that was not listed.
+pub(crate) type StylesToRestore = BTreeMap<u16, Option<LabelStyle>>;
+
+/// The listed labels, with their names and looks.
+#[derive(Default)]
+pub struct LabelNames {
+    table: LabelTable,
+    /// The names and colours that files hold.
+    stored: LabelTable,
+    is_unsaved: bool,
+    revision: u64,
+}
+
+impl LabelNames {
+    /// Every listed label, in rising order.
+    pub fn listed(&self) -> impl Iterator<Item = (u16, &LabelStyle)> {
+        self.table.labels.iter().map(|(&label, style)| (label, style))
+    }
+
+    /// Whether a label is listed.
+    pub fn is_listed(&self, label: u16) -> bool {
+        self.table.labels.contains_key(&label)
+    }
+
+    /// A label's name and look, whether or not it is listed.
+    pub fn style(&self, label: u16) -> LabelStyle {
+        style_in(&self.table, label)
+    }
+
+    /// The name that a file or the user gave a label, if any.
+    pub fn given_name(&self, label: u16) -> Option<String> {
+        Some(self.style(label).name).filter(|name| *name != default_style(label).name)
+    }
+
+    /// A label's number and name.
+    pub fn title(&self, label: u16) -> String {
+        match self.given_name(label) {
+            Some(name) => format!("{label}  {name}"),
+            None => default_style(label).name,
+        }
+    }
+
+    /// Whether any name or colour differs from what files hold.
+    pub fn is_unsaved(&self) -> bool {
+        self.is_unsaved
+    }
+
+    /// Rises with every change, so that it can key a cache.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub(crate) fn table(&self) -> &LabelTable {
+        &self.table
+    }
+
+    pub(crate) fn list(&mut self, label: u16) {
+        if label != 0 && !self.is_listed(label) {
+            self.table.labels.insert(label, default_style(label));
+            self.revision += 1;
+        }
+    }
+
+    pub(crate) fn show_only(&mut self, is_shown: impl Fn(u16) -> bool) {
+        for (&label, style) in &mut self.table.labels {
+            style.visible = is_shown(label);
+        }
+        self.revision += 1;
+    }
+
+    /// Sets styles, or with `None` unlists labels. Returns what history needs to undo that.
+    pub(crate) fn replace(&mut self, styles: StylesToRestore) -> StylesToRestore {
+        let mut before = StylesToRestore::new();
+        for (label, style) in styles.into_iter().filter(|&(label, _)| label != 0) {
+            let old = match &style {
+                Some(style) => self.table.labels.insert(label, style.clone()),
+                None => self.table.labels.remove(&label),
+            };
+            if !is_same(&old, &style) {
+                before.insert(label, old);
+            }
+        }
+        self.note_change();
+        before
+    }
+
+    /// Undoes or redoes a step's names and colours. Opacity and visibility stay as they are now.
+    pub(crate) fn swap(&mut self, other: &mut StylesToRestore) {
+        let mut styles = std::mem::take(other);
+        for (label, style) in &mut styles {
+            if let (Some(style), Some(now)) = (style, self.table.labels.get(label)) {
+                style.opacity = now.opacity;
+                style.visible = now.visible;
+            }
+        }
+        *other = self.replace(styles);
+    }
+
+    /// Whether [`Self::swap`] would change nothing.
+    pub(crate) fn matches(&self, other: &StylesToRestore) -> bool {
+        other.iter().all(|(label, style)| is_same(style, &self.table.labels.get(label).cloned()))
+    }
+
+    /// Whether there are names or colours besides these names, which a label file's header holds.
+    pub(crate) fn needs_names_file(&self, names: &BTreeMap<u16, String>) -> bool {
+        self.listed().any(|(label, style)| {
+            let plain = default_style(label);
+            style.name != *names.get(&label).unwrap_or(&plain.name) || style.rgb != plain.rgb
+        })
+    }
+
+    /// Notes that a file holds these names and colours.
+    pub(crate) fn mark_stored(&mut self, stored: LabelTable) {
+        self.stored.labels.extend(stored.labels);
+        self.note_change();
+    }
+
+    /// Notes that a file holds the whole table.
+    pub(crate) fn mark_saved(&mut self) {
+        self.stored = self.table.clone();
+        self.is_unsaved = false;
+    }
+
+    fn note_change(&mut self) {
+        self.is_unsaved = differ(&self.table, &self.stored);
+        self.revision += 1;
+    }
+}
+
+fn is_same(first: &Option<LabelStyle>, second: &Option<LabelStyle>) -> bool {
+    match (first, second) {
+        (Some(first), Some(second)) => same_name_and_colour(first, second),
+        _ => first.is_none() && second.is_none(),
+    }
+}

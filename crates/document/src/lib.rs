@@ -1,0 +1,33 @@
+//! An open scan: its voxels and labels, one history, recipes, the crash journal and saving.
+//!
+//! The viewer, the commands and Python are clients of [`Document`]. It has no window and parses no
+//! arguments, and it needs GL only if it is asked to keep its voxels in textures. The crate has no
+//! stable API.
+
+#![doc(hidden)]
+
+mod document;
+mod error;
+mod history;
+mod journal;
+mod label_names;
+mod layers;
+mod open;
+mod origin;
+mod recipe;
+mod saved_files;
+mod snapshot;
+mod voxels;
+
+pub use document::{Document, NamesFile, Recovery};
+pub use error::{Error, Result};
+pub use history::{History, Step};
+pub use label_names::{LabelNames, OUTSIDE_SEEDS};
+pub use layers::{Destinations, PerLayer, label_values};
+pub use open::{OpenRequest, Opened, OpenedLabels};
+pub use recipe::{
+    EditReport, LabelLayer, RecipeRun, RecipeTarget, Refusal, check_labels, read_recipe, writes,
+};
+pub use snapshot::{Snapshot, Written};
+pub use voxcarve_journal::Abandoned;
+pub use voxels::Textures;

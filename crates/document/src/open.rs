@@ -1,0 +1,139 @@
+//! Reading a scan and its labels. None of it needs GL, so it can run on any thread.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use voxcarve_io::{LabelFile, LabelStyle, LabelTable, Scan, label_names_path};
+use voxcarve_volume::{Grid, PHANTOM_EDGE, Progress, Volume, phantom};
+
+use crate::error::{Error, Result};
+use crate::label_names::default_style;
+use crate::layers::label_values;
+
+const VOXELS_PER_TASK: usize = 1 << 20;
+
+/// What to open.
+#[derive(Clone, Debug, Default)]
+pub struct OpenRequest {
+    /// The scan; `None` is the demo phantom.
+    pub scan: Option<PathBuf>,
+    /// A label file on the scan's grid.
+    pub labels: Option<PathBuf>,
+    /// The frame to show first.
+    pub frame: usize,
+}
+
+impl OpenRequest {
+    /// The first frame of a scan, with no labels.
+    pub fn scan(path: impl Into<PathBuf>) -> Self {
+        Self { scan: Some(path.into()), ..Self::default() }
+    }
+
+    /// Reads just the scan's file, with no copy of any frame.
+    pub fn read_scan(&self, progress: &Progress) -> Result<Scan> {
+        Ok(match &self.scan {
+            Some(path) => Scan::open(path, progress)?,
+            None => Scan::from_volume(&phantom(PHANTOM_EDGE)?),
+        })
+    }
+
+    /// Reads the files.
+    pub fn read(&self, progress: &Progress) -> Result<Opened> {
+        let stages = 1 + usize::from(self.labels.is_some());
+        let scan = self.read_scan(&progress.stage(0, stages))?;
+        if self.frame >= scan.frame_count() {
+            let name = scan.path().unwrap_or("the demo".as_ref()).display().to_string();
+            let last = scan.frame_count() - 1;
+            return Err(Error::NoSuchFrame { scan: name, frame: self.frame, last });
+        }
+        let labels = match &self.labels {
+            Some(path) => Some(OpenedLabels::read(path, scan.grid(), &progress.stage(1, stages))?),
+            None => None,
+        };
+        progress.check()?;
+        Ok(Opened { volume: scan.frame(self.frame), frame: self.frame, scan, labels })
+    }
+}
+
+/// A scan in memory, to be measured or to become a [`Document`](crate::Document).
+#[non_exhaustive]
+pub struct Opened {
+    /// The file, with every frame.
+    pub scan: Scan,
+    /// The number of the frame that was asked for.
+    pub frame: usize,
+    /// That frame's voxels.
+    pub volume: Volume,
+    /// The labels, if any were asked for.
+    pub labels: Option<OpenedLabels>,
+}
+
+impl Opened {
+    /// The first frame of a scan, with no labels.
+    pub fn new(scan: Scan) -> Self {
+        Self { volume: scan.frame(0), frame: 0, scan, labels: None }
+    }
+
+    /// Whether the scan's file has changed since it was read.
+    pub fn is_stale(&self) -> bool {
+        self.scan.on_disk().is_some_and(|file| file.changed_on_disk())
+    }
+}
+
+/// A label file in memory, with the names that are stored in it and beside it.
+#[non_exhaustive]
+pub struct OpenedLabels {
+    /// The file, through which the labels are saved again.
+    pub file: LabelFile,
+    /// The labels, in the scan's voxel order.
+    pub layer: Volume,
+    /// The names file beside it, if there is one. One that cannot be read does not keep the labels
+    /// from opening.
+    pub names_file: Option<voxcarve_io::Result<LabelTable>>,
+    /// Every label but 0 that some voxel has.
+    pub(crate) present: BTreeSet<u16>,
+}
+
+impl OpenedLabels {
+    /// Reads the labels of a scan with this grid.
+    pub fn read(path: &Path, scan: &Grid, progress: &Progress) -> Result<Self> {
+        let (file, labels) = LabelFile::open(path, scan, progress)?;
+        Ok(Self::new(file, Volume::from_labels(*scan, labels)?))
+    }
+
+    /// Reads labels on their own grid.
+    pub fn read_alone(path: &Path, progress: &Progress) -> Result<Self> {
+        let (file, labels) = LabelFile::open_alone(path, progress)?;
+        let layer = Volume::from_labels(*file.grid(), labels)?;
+        Ok(Self::new(file, layer))
+    }
+
+    pub(crate) fn new(file: LabelFile, layer: Volume) -> Self {
+        let beside = file.on_disk().map(|saved| label_names_path(saved.path()));
+        let names_file = beside.filter(|path| path.exists()).map(LabelTable::open);
+        let present = labels_in(&layer);
+        Self { file, layer, names_file, present }
+    }
+
+    /// The names in the file's header, overridden by those of the names file.
+    pub(crate) fn stored_names(&self) -> LabelTable {
+        let mut table = LabelTable::default();
+        for (label, name) in self.file.names() {
+            table.labels.insert(label, LabelStyle::new(name, default_style(label).rgb));
+        }
+        if let Some(Ok(beside)) = &self.names_file {
+            table.labels.extend(beside.labels.clone());
+        }
+        table
+    }
+}
+
+pub(crate) fn labels_in(layer: &Volume) -> BTreeSet<u16> {
+    let in_chunk = |chunk: &[u16]| {
+        let mut found = BTreeSet::new();
+        found.extend(chunk.chunk_by(u16::eq).map(|run| run[0]).filter(|&label| label != 0));
+        found
+    };
+    label_values(layer).par_chunks(VOXELS_PER_TASK).flat_map_iter(in_chunk).collect()
+}

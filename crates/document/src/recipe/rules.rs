@@ -1,0 +1,117 @@
+//! Which recipes a scan takes. Every front end asks here before it runs a recipe's first edit.
+
+use voxcarve_edit::{Edit, Editor, Frames, Layer, Recipe};
+
+/// Whether there are labels for a recipe to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelLayer {
+    /// There is a label layer, even if it is empty.
+    Present,
+    /// There is none, and the first edit that needs one makes it.
+    MadeOnDemand,
+    /// There is none, and only the host can add one.
+    Unavailable,
+}
+
+/// What the rules need to know of a scan.
+#[derive(Clone, Copy, Debug)]
+pub struct RecipeTarget<'a> {
+    /// How many frames it has.
+    pub frame_count: usize,
+    /// Whether it has labels.
+    pub labels: LabelLayer,
+    /// Why its voxels cannot be edited, if that is so.
+    pub view_only_reason: Option<&'a str>,
+}
+
+/// Why a recipe does not suit a scan. A front end adds what its user can do about that.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages describe the variants")]
+pub enum Refusal {
+    #[error("{0}")]
+    ViewOnly(String),
+    #[error("the recipe selects by label, but there are no labels")]
+    NoLabelsToSelect,
+    #[error("the recipe uses labels, but there is no label layer")]
+    NoLabelLayer,
+    #[error("there is no frame {frame}{place}: counted from 0, the last is {last}")]
+    NoSuchFrame { place: String, frame: usize, last: usize },
+    #[error("the scan has {count} frames, and {edit} does not say which to change")]
+    FramesNotChosen { edit: String, count: usize },
+}
+
+impl RecipeTarget<'_> {
+    /// A host's editor, which has one frame and only the layers that the host gave it.
+    pub fn of_editor(editor: &Editor) -> Self {
+        let labels =
+            if editor.has_labels() { LabelLayer::Present } else { LabelLayer::Unavailable };
+        Self { frame_count: 1, labels, view_only_reason: None }
+    }
+
+    /// Checks a whole recipe. `chosen` is the frames that the user chose for edits that name none.
+    pub fn check(&self, recipe: &Recipe, chosen: Option<Frames>) -> Result<(), Refusal> {
+        // The texels of a view-only scan are not its values, so they may not select voxels either.
+        if let Some(reason) = self.view_only_reason
+            && recipe.edits.iter().any(Edit::uses_values)
+        {
+            return Err(Refusal::ViewOnly(reason.to_owned()));
+        }
+        check_labels(recipe, self.labels)?;
+        self.check_frame(chosen, String::new)?;
+        for (index, edit) in recipe.edits.iter().enumerate() {
+            self.check_frame(edit.frames, || format!(" for {}", edit_title(index, edit)))?;
+        }
+        // This comes last, as it is the one refusal that a front end can settle with a question.
+        let unchosen = recipe.edits.iter().position(|edit| edit.frames.or(chosen).is_none());
+        match unchosen {
+            Some(index) if self.frame_count > 1 => Err(Refusal::FramesNotChosen {
+                edit: edit_title(index, &recipe.edits[index]),
+                count: self.frame_count,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// `place` says, for the message, what asked for these frames.
+    fn check_frame(
+        &self,
+        frames: Option<Frames>,
+        place: impl FnOnce() -> String,
+    ) -> Result<(), Refusal> {
+        match frames {
+            Some(Frames::One(frame)) if frame >= self.frame_count => {
+                Err(Refusal::NoSuchFrame { place: place(), frame, last: self.frame_count - 1 })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The rule about labels alone, which a batch can check before it opens any scan.
+///
+/// With no labels, "all but label 1" is the whole scan, so a recipe that selects by label must be
+/// given labels or paint some itself.
+pub fn check_labels(recipe: &Recipe, labels: LabelLayer) -> Result<(), Refusal> {
+    if !recipe.edits.iter().any(Edit::uses_labels) {
+        return Ok(());
+    }
+    match labels {
+        LabelLayer::Present => Ok(()),
+        LabelLayer::MadeOnDemand if writes(recipe, Layer::Labels) => Ok(()),
+        LabelLayer::MadeOnDemand => Err(Refusal::NoLabelsToSelect),
+        LabelLayer::Unavailable => Err(Refusal::NoLabelLayer),
+    }
+}
+
+/// Whether any edit of a recipe writes a layer.
+pub fn writes(recipe: &Recipe, layer: Layer) -> bool {
+    recipe.edits.iter().any(|edit| edit.action.layer() == layer)
+}
+
+/// What messages call an edit: its number from 1, and its name on one line.
+pub(super) fn edit_title(index: usize, edit: &Edit) -> String {
+    match edit.name.as_str() {
+        "" => format!("edit {}", index + 1),
+        name => format!("edit {} ({})", index + 1, name.replace(char::is_control, " ")),
+    }
+}

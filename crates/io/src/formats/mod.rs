@@ -1,0 +1,144 @@
+//! The file formats of scans, and the traits that they stand behind.
+//!
+//! A format is one module here and one line in [`FORMATS`]. It has up to three abilities:
+//!
+//! - Every format is read, through [`Format::open`] and [`VoxelReader`].
+//! - With [`WriteNew`], any scan can be saved in it.
+//! - With [`Patch`], a scan that was opened from it is saved with the header that it came with.
+
+mod foreign;
+mod nifti;
+#[cfg(test)]
+mod test_format;
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crc32fast::Hasher;
+use voxcarve_volume::{Progress, VoxelBox};
+
+use crate::error::{Cause, Result};
+use crate::layout::Layout;
+use crate::names::ScanFiles;
+use crate::saving::VoxelsToSave;
+use crate::{Extension, Header, HeaderText, Metadata};
+
+/// Every format, most usual first.
+pub(crate) const FORMATS: &[&dyn Format] = &[
+    &nifti::Nifti,
+    #[cfg(test)]
+    &test_format::TestFormat,
+];
+
+/// A file format that scans can be opened from.
+pub(crate) trait Format {
+    /// What messages call it. No two formats have the same name.
+    fn name(&self) -> &'static str;
+
+    /// The endings of its files' names, in lower case with the first dot, most usual first.
+    fn endings(&self) -> &'static [&'static str];
+
+    /// The files that a name with one of its endings stands for. They need not exist.
+    fn files(&self, path: &Path) -> ScanFiles {
+        ScanFiles::single(path)
+    }
+
+    /// Reads the header. If the file is in another format, it fails with a cause for which
+    /// [`Error::is_other_format`](crate::Error::is_other_format) holds, and the next format is tried.
+    fn open(&self, files: &ScanFiles) -> Result<Box<dyn VoxelReader>>;
+
+    /// `None` if the format is read-only.
+    fn writer(&self) -> Option<&dyn WriteNew> {
+        None
+    }
+}
+
+/// A file whose header has been read, and whose voxels come next.
+pub(crate) trait VoxelReader: Send {
+    fn layout(&self) -> &Layout;
+
+    /// Fills `buffer` with the next whole voxels, as the layout describes them.
+    fn read_voxels(&mut self, buffer: &mut [u8]) -> Result<()>;
+
+    /// Checks whatever follows the last voxel. `voxels_crc` covers all the voxels that were read.
+    fn finish(self: Box<Self>, voxels_crc: Hasher) -> Result<FinishedFile>;
+}
+
+/// What is known of a file once it has been read to its end.
+pub(crate) struct FinishedFile {
+    pub header: Header,
+    /// The CRC-32 of its uncompressed contents. The journal recognises a save by it, so it must equal
+    /// what writing the same file returned.
+    pub checksum: u32,
+}
+
+/// A header in its format's own terms.
+pub(crate) trait FormatHeader: Debug + Send + Sync {
+    fn metadata(&self) -> Metadata;
+
+    /// All the text that could name a person, apart from that in extensions.
+    fn texts(&self) -> Vec<HeaderText>;
+
+    fn extensions(&self) -> Vec<Extension<'_>> {
+        Vec::new()
+    }
+
+    /// The names that a label file gives to its labels.
+    fn label_names(&self) -> BTreeMap<u16, String> {
+        BTreeMap::new()
+    }
+
+    /// `None` if every save writes a new header.
+    fn as_patchable(&self) -> Option<&dyn Patch> {
+        None
+    }
+}
+
+/// The ability to write a file from a layout and voxels alone.
+pub(crate) trait WriteNew {
+    /// Replaces `files` in one step or not at all, and returns their [`FinishedFile::checksum`].
+    fn write_new(
+        &self,
+        files: &ScanFiles,
+        voxels: VoxelsToSave,
+        progress: &Progress,
+    ) -> Result<u32, Cause>;
+}
+
+/// The ability to write a header back as it was read, and to derive others from it that change only
+/// the fields that they must.
+pub(crate) trait Patch {
+    /// The format that it can be written back in.
+    fn format(&self) -> &'static dyn Format;
+
+    /// Like [`WriteNew::write_new`], but with this header.
+    fn write_patched(
+        &self,
+        files: &ScanFiles,
+        voxels: VoxelsToSave,
+        progress: &Progress,
+    ) -> Result<u32, Cause>;
+
+    /// This header with no text, extension or padding.
+    fn without_text(&self) -> Header;
+
+    /// This header for the voxels in `bounds`, which have `layout`.
+    fn cropped(&self, layout: Layout, bounds: &VoxelBox) -> Header;
+
+    /// This header with the voxel type and the scaling of `layout`.
+    fn retyped(&self, layout: Layout) -> Header;
+
+    /// A header for labels with `layout`, which keeps only this one's geometry.
+    fn for_labels(&self, layout: Layout) -> Header;
+}
+
+/// The endings of the names that a scan can be both opened and saved by, most usual first.
+pub fn scan_endings() -> &'static [&'static str] {
+    static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let writable = FORMATS.iter().filter(|format| format.writer().is_some());
+        writable.flat_map(|format| format.endings()).copied().collect()
+    });
+    &ENDINGS
+}

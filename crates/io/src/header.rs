@@ -1,0 +1,128 @@
+//! Everything about a scan but its voxels, whatever its format.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
+
+use crate::error::Cause;
+use crate::formats::{FormatHeader, Patch};
+use crate::layout::Layout;
+use crate::{Extension, HeaderText, Metadata};
+
+/// A scan's size, type, place and metadata. It also keeps whatever else its file held, so that a
+/// save can write that back.
+#[derive(Clone, Debug)]
+pub struct Header {
+    layout: Layout,
+    /// `None` if the scan does not come from a file, or has nothing left of it.
+    original: Option<Arc<dyn FormatHeader>>,
+}
+
+impl Header {
+    /// The header of a scan that has no format until it is saved.
+    pub(crate) fn new(layout: Layout) -> Self {
+        Self { layout, original: None }
+    }
+
+    /// The header of a file.
+    pub(crate) fn with_original(layout: Layout, original: impl FormatHeader + 'static) -> Self {
+        Self { layout, original: Some(Arc::new(original)) }
+    }
+
+    /// The length of each dimension.
+    pub fn shape(&self) -> &[usize] {
+        &self.layout.shape
+    }
+
+    /// The number of 3D arrays, over dimensions 4 and up.
+    pub fn frame_count(&self) -> usize {
+        self.layout.frame_count()
+    }
+
+    /// The size and place of each frame, in millimetres.
+    pub fn grid(&self) -> &Grid {
+        &self.layout.grid
+    }
+
+    /// The voxels' type and byte order.
+    pub fn format(&self) -> VoxelFormat {
+        self.layout.format
+    }
+
+    /// How stored values become the scan's units.
+    pub fn scaling(&self) -> Scaling {
+        self.layout.scaling
+    }
+
+    /// What the file states, for showing to a user.
+    pub fn metadata(&self) -> Metadata {
+        match &self.original {
+            Some(original) => original.metadata(),
+            None => Metadata::of_layout("not saved", &self.layout),
+        }
+    }
+
+    /// The text fields that are not empty, and any text hidden in padding.
+    pub fn texts(&self) -> Vec<HeaderText> {
+        self.original.as_ref().map(|original| original.texts()).unwrap_or_default()
+    }
+
+    /// Its extensions, up to the first that is malformed.
+    pub fn extensions(&self) -> Vec<Extension<'_>> {
+        self.original.as_ref().map(|original| original.extensions()).unwrap_or_default()
+    }
+
+    /// Whether it holds text or an extension.
+    pub fn has_text(&self) -> bool {
+        !self.texts().is_empty() || !self.extensions().is_empty()
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn label_names(&self) -> BTreeMap<u16, String> {
+        self.original.as_ref().map(|original| original.label_names()).unwrap_or_default()
+    }
+
+    /// The file's own header, if its format can write that back.
+    pub(crate) fn patchable(&self) -> Option<&dyn Patch> {
+        self.original.as_ref()?.as_patchable()
+    }
+
+    /// This header with no text, extension or padding.
+    pub(crate) fn without_text(&self) -> Self {
+        match self.patchable() {
+            Some(original) => original.without_text(),
+            None => Self::new(self.layout.clone()),
+        }
+    }
+
+    /// The header of one box of every frame.
+    pub(crate) fn cropped(&self, bounds: &VoxelBox) -> Result<Self, Cause> {
+        let layout = self.layout.cropped(bounds)?;
+        Ok(match self.patchable() {
+            Some(original) => original.cropped(layout, bounds),
+            None => Self::new(layout),
+        })
+    }
+
+    /// This header for unscaled voxels of another type.
+    pub(crate) fn retyped(&self, voxel_type: VoxelType) -> Self {
+        let layout = self.layout.retyped(voxel_type);
+        match self.patchable() {
+            Some(original) => original.retyped(layout),
+            None => Self::new(layout),
+        }
+    }
+
+    /// The header of one unscaled frame of labels in the same place, with none of this one's text.
+    pub(crate) fn for_labels(&self, voxel_type: VoxelType) -> Self {
+        let layout = self.layout.for_labels(voxel_type);
+        match self.patchable() {
+            Some(original) => original.for_labels(layout),
+            None => Self::new(layout),
+        }
+    }
+}

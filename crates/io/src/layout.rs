@@ -1,0 +1,83 @@
+//! What every format says about its voxels.
+
+use nalgebra::{Matrix4, Vector3};
+use voxcarve_volume::{Grid, Scaling, Texels, Volume, VoxelBox, VoxelFormat, VoxelType};
+
+use crate::error::Cause;
+
+const MAX_FRAMES: u64 = 1 << 18;
+
+/// How many voxels a file has, how they are stored and where they lie. They are in file order: x
+/// changes fastest, then y, z and the frame.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    /// The length of each dimension. The first three are the grid's, and the rest count frames.
+    pub shape: Vec<usize>,
+    pub format: VoxelFormat,
+    pub grid: Grid,
+    pub scaling: Scaling,
+}
+
+impl Layout {
+    /// Refuses a shape with too many frames. A reader calls this before it counts any bytes.
+    pub fn check_frame_count(&self) -> Result<(), Cause> {
+        let frame_lengths = self.shape.iter().skip(3);
+        let found =
+            frame_lengths.fold(1_u128, |count, &length| count.saturating_mul(length as u128));
+        if found > MAX_FRAMES.into() {
+            return Err(Cause::Limit { what: "frames", found, limit: MAX_FRAMES });
+        }
+        Ok(())
+    }
+
+    pub fn frame_count(&self) -> usize {
+        self.shape.iter().skip(3).product()
+    }
+
+    pub fn bytes_per_voxel(&self) -> usize {
+        self.format.voxel_type.bytes()
+    }
+
+    pub fn frame_bytes(&self) -> usize {
+        self.grid.voxel_count() * self.bytes_per_voxel()
+    }
+
+    pub fn total_bytes(&self) -> usize {
+        self.frame_bytes() * self.frame_count()
+    }
+
+    /// One frame's texels as a volume.
+    pub fn volume(&self, texels: Texels) -> Volume {
+        Volume::new(self.grid, self.format.voxel_type.encoding(), self.scaling, texels)
+            .expect("a frame has its header's size and type")
+    }
+
+    /// The layout of one box of every frame. The voxels stay where they are in the world.
+    pub fn cropped(&self, bounds: &VoxelBox) -> Result<Self, Cause> {
+        let world_from_cropped = self.grid.world_from_voxel() * whole_from_cropped(bounds);
+        let grid = Grid::new(bounds.size(), world_from_cropped).map_err(Cause::Size)?;
+        let mut shape = self.shape.clone();
+        for (length, cropped_length) in shape.iter_mut().zip(bounds.size()) {
+            *length = cropped_length;
+        }
+        Ok(Self { shape, grid, ..*self })
+    }
+
+    /// The layout of unscaled voxels of another type.
+    pub fn retyped(&self, voxel_type: VoxelType) -> Self {
+        let format = VoxelFormat { voxel_type, ..self.format };
+        Self { format, scaling: Scaling::IDENTITY, ..self.clone() }
+    }
+
+    /// The layout of one unscaled frame of labels on the same grid.
+    pub fn for_labels(&self, voxel_type: VoxelType) -> Self {
+        let mut layout = self.retyped(voxel_type);
+        layout.shape.truncate(3);
+        layout
+    }
+}
+
+/// Takes a voxel's index within a box to its index in the whole grid.
+pub(crate) fn whole_from_cropped(bounds: &VoxelBox) -> Matrix4<f64> {
+    Matrix4::new_translation(&Vector3::from(bounds.min.map(|index| index as f64)))
+}

@@ -1,0 +1,115 @@
+//! Which format and which files a name stands for.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use same_file::is_same_file;
+
+use crate::disk::atomic::follow_links;
+use crate::disk::gzip::without_gz;
+use crate::formats::{FORMATS, Format};
+
+/// The one or two files of a scan. Two files are called a pair.
+#[derive(Clone, Debug)]
+pub(crate) struct ScanFiles {
+    pub header: PathBuf,
+    /// The file of the voxels, unless they follow the header in its file.
+    pub detached_voxels: Option<PathBuf>,
+}
+
+impl ScanFiles {
+    pub fn single(path: &Path) -> Self {
+        Self { header: path.to_owned(), detached_voxels: None }
+    }
+
+    /// The files that `path` names, which need not exist.
+    pub fn of(path: &Path) -> Self {
+        format_named_by(path).map_or_else(|| Self::single(path), |format| format.files(path))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [self.header.as_path()].into_iter().chain(self.detached_voxels.as_deref())
+    }
+
+    /// The file that holds the voxels.
+    pub fn voxels(&self) -> &Path {
+        self.detached_voxels.as_ref().unwrap_or(&self.header)
+    }
+}
+
+/// The longest of a format's endings that the file's name has, in any case.
+fn ending_of(path: &Path, format: &dyn Format) -> Option<&'static str> {
+    let name = path.file_name()?.as_encoded_bytes().to_ascii_lowercase();
+    let has_ending = |ending: &&str| name.len() > ending.len() && name.ends_with(ending.as_bytes());
+    format.endings().iter().copied().filter(has_ending).max_by_key(|ending| ending.len())
+}
+
+/// The format that has this name's ending.
+pub(crate) fn format_named_by(path: &Path) -> Option<&'static dyn Format> {
+    FORMATS.iter().copied().find(|&format| ending_of(path, format).is_some())
+}
+
+/// `None` unless the name has the ending of a format.
+fn without_ending(path: &Path) -> Option<PathBuf> {
+    let ending = ending_of(path, format_named_by(path)?)?;
+    let mut path = path.to_owned();
+    for _ in ending.matches('.') {
+        path.set_extension("");
+    }
+    Some(path)
+}
+
+/// A scan's file name without its ending: `sub.01` for `scans/sub.01.nii.gz`.
+pub fn scan_stem(path: impl AsRef<Path>) -> Option<OsString> {
+    Some(without_ending(path.as_ref())?.file_name()?.to_owned())
+}
+
+/// Where a label file's names and colours are kept: `head.names.txt` for `head.nii.gz`.
+pub fn label_names_path(labels: &Path) -> PathBuf {
+    let stem = without_ending(labels).unwrap_or_else(|| without_gz(labels));
+    stem.with_added_extension("names.txt")
+}
+
+/// The files that opening or saving `path` touches, each by a name free of links and `..`. They
+/// need not exist yet.
+pub fn resolved_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+    let resolve = |path: &Path| follow_links(path).unwrap_or_else(|_| path.to_owned());
+    ScanFiles::of(path.as_ref()).paths().map(resolve).collect()
+}
+
+/// Whether saving to `out` would replace `other`: under any name, or either half if it is a pair.
+pub fn overwrites(out: &Path, other: &Path) -> bool {
+    let others = resolved_files(other);
+    let is_one_of_others =
+        |out: &PathBuf| others.iter().any(|other| out == other || are_hard_links(out, other));
+    resolved_files(out).iter().any(is_one_of_others)
+}
+
+fn are_hard_links(first: &Path, second: &Path) -> bool {
+    // Comparing files opens them, which would block on a pipe.
+    first.is_file() && second.is_file() && is_same_file(first, second).unwrap_or(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_pair_matches_the_name_given() {
+        let expect = |name: &str, wanted: &[&str]| {
+            let files = ScanFiles::of(name.as_ref());
+            assert_eq!(Vec::from_iter(files.paths()), Vec::from_iter(wanted.iter().map(Path::new)));
+        };
+        expect("sub.01.nii.gz", &["sub.01.nii.gz"]);
+        expect("sub.01.hdr", &["sub.01.hdr", "sub.01.img"]);
+        expect("A.IMG.GZ", &["A.HDR.GZ", "A.IMG.GZ"]);
+    }
+
+    #[test]
+    fn a_stem_keeps_its_dots() {
+        assert_eq!(scan_stem("scans/sub.01.NII.gz"), Some("sub.01".into()));
+        assert_eq!(scan_stem("scan.tar.gz"), None);
+        assert_eq!(scan_stem(".nii.gz"), None);
+        assert_eq!(label_names_path("a/sub.01.nii.gz".as_ref()), Path::new("a/sub.01.names.txt"));
+    }
+}

@@ -1,0 +1,187 @@
+//! A scan as its file stores it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use voxcarve_volume::{
+    ByteOrder, Encoding, Grid, Progress, Scaling, Texels, Volume, VoxelBox, VoxelFormat, VoxelType,
+    try_zeros,
+};
+
+use crate::error::{At, Cause, Result};
+use crate::layout::Layout;
+use crate::reading::OpenFile;
+use crate::saving::{self, EditedFrames, Originals};
+use crate::{Header, Saved};
+
+/// A scan in memory, with its voxels exactly as its file stores them. Clones share it, and it never
+/// changes.
+#[derive(Clone)]
+pub struct Scan {
+    header: Arc<Header>,
+    voxels: Arc<Vec<u8>>,
+    on_disk: Option<Saved>,
+    view_only_reason: Option<String>,
+}
+
+impl Scan {
+    /// Reads a file. A pair opens by either name.
+    pub fn open(path: impl AsRef<Path>, progress: &Progress) -> Result<Self> {
+        let file = OpenFile::open(path.as_ref())?;
+        let mut voxels = try_zeros(file.layout().total_bytes()).at(path.as_ref())?;
+        voxels.clear();
+        let (header, saved) =
+            file.read_to_end(progress, |chunk| voxels.extend_from_slice(chunk))?;
+        Ok(Self { on_disk: Some(saved), ..Self::from_parts(header, voxels) })
+    }
+
+    /// A new scan of a volume. The name that it is saved under chooses its format.
+    pub fn from_volume(volume: &Volume) -> Self {
+        let voxel_type = VoxelType::holding(volume.encoding());
+        let header = Header::new(Layout {
+            shape: volume.grid().dims().into(),
+            format: VoxelFormat { voxel_type, byte_order: ByteOrder::Little },
+            grid: *volume.grid(),
+            scaling: volume.scaling(),
+        });
+        if voxel_type.encoding() == volume.encoding() {
+            return Self::from_texels(header, volume.texels());
+        }
+        // Signed texels that are not flipped are already a file's voxels.
+        let mut voxels = volume.texels().as_bytes().to_vec();
+        header.format().reorder(&mut voxels, ByteOrder::NATIVE);
+        Self::from_parts(header, voxels)
+    }
+
+    pub(crate) fn from_texels(header: Header, texels: &Texels) -> Self {
+        let mut voxels = vec![0; header.layout().frame_bytes()];
+        header.format().patch(&mut voxels, texels, 0);
+        Self::from_parts(header, voxels)
+    }
+
+    fn from_parts(header: Header, voxels: Vec<u8>) -> Self {
+        let view_only_reason = header.format().view_only_reason(&voxels);
+        Self { header: header.into(), voxels: voxels.into(), on_disk: None, view_only_reason }
+    }
+
+    /// The files that were opened; `None` for a new one.
+    pub fn on_disk(&self) -> Option<&Saved> {
+        self.on_disk.as_ref()
+    }
+
+    /// The absolute name that it was opened by; `None` for a new one.
+    pub fn path(&self) -> Option<&Path> {
+        self.on_disk().map(Saved::path)
+    }
+
+    /// Everything but the voxels.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The size and place of each frame.
+    pub fn grid(&self) -> &Grid {
+        self.header.grid()
+    }
+
+    /// The number of 3D arrays, over dimensions 4 and up.
+    pub fn frame_count(&self) -> usize {
+        self.header.frame_count()
+    }
+
+    /// The encoding of its frames' texels.
+    pub fn encoding(&self) -> Encoding {
+        self.header.format().voxel_type.encoding()
+    }
+
+    /// How stored values become the scan's units.
+    pub fn scaling(&self) -> Scaling {
+        self.header.scaling()
+    }
+
+    /// Why its voxels can be shown but not edited, if that is so.
+    pub fn view_only_reason(&self) -> Option<&str> {
+        self.view_only_reason.as_deref()
+    }
+
+    /// A copy of one frame. Panics past the last, as a slice does.
+    pub fn frame(&self, frame: usize) -> Volume {
+        self.header.layout().volume(self.frame_texels(frame))
+    }
+
+    /// A copy of one frame's texels. Panics past the last, as a slice does.
+    pub fn frame_texels(&self, frame: usize) -> Texels {
+        let frame_bytes = self.header.layout().frame_bytes();
+        self.header.format().to_texels(&self.voxels[frame * frame_bytes..][..frame_bytes])
+    }
+
+    /// Every frame's voxels as the file stores them, in the type and byte order of
+    /// [`Header::format`].
+    pub fn stored_voxels(&self) -> &[u8] {
+        &self.voxels
+    }
+
+    /// Writes the bytes that were opened, changed only where `edited` frames differ from them. Each
+    /// comes with its number. The name's ending chooses the format and the compression. A save that
+    /// fails or is cancelled leaves what was at `path`.
+    pub fn save(
+        &self,
+        path: impl AsRef<Path>,
+        edited: &[(usize, Volume)],
+        progress: &Progress,
+    ) -> Result<Saved> {
+        let edited = self.edited_frames(edited).at(path.as_ref())?;
+        saving::save(
+            path.as_ref(),
+            &self.header,
+            Originals::InMemory(&self.voxels),
+            edited,
+            progress,
+        )
+    }
+
+    /// A new scan of one box of every frame, with `edited` frames patched in. The voxels keep their
+    /// type and their place in the world.
+    pub fn cropped(&self, bounds: &VoxelBox, edited: &[(usize, Volume)]) -> Result<Self> {
+        let whole = self.grid().bounds();
+        let path = self.path().unwrap_or("the scan".as_ref());
+        let bounds = bounds.intersection(&whole);
+        if bounds.is_empty() {
+            return Err(Cause::EmptyCrop).at(path);
+        }
+        let header = self.header.cropped(&bounds).at(path)?;
+        let edited = self.edited_frames(edited).at(path)?;
+        let bytes_per_voxel = header.layout().bytes_per_voxel();
+        let row_bytes = bounds.size()[0] * bytes_per_voxel;
+        let row_starts = (0..self.frame_count()).flat_map(|frame| {
+            let frame_start = frame * whole.voxel_count();
+            bounds.rows().map(move |(y, z)| frame_start + whole.offset_of([bounds.min[0], y, z]))
+        });
+        let mut voxels = vec![0; header.layout().total_bytes()];
+        for (row, first_voxel) in voxels.chunks_exact_mut(row_bytes).zip(row_starts) {
+            row.copy_from_slice(&self.voxels[first_voxel * bytes_per_voxel..][..row_bytes]);
+            edited.patch(row, first_voxel);
+        }
+        Ok(Self::from_parts(header, voxels))
+    }
+
+    /// The same voxels under a header with no text, extension or padding.
+    #[must_use]
+    pub fn without_header_text(&self) -> Self {
+        Self { header: self.header.without_text().into(), ..self.clone() }
+    }
+
+    fn edited_frames<'a>(
+        &'a self,
+        edited: &'a [(usize, Volume)],
+    ) -> Result<EditedFrames<'a>, Cause> {
+        let frames = edited.iter().map(|(frame, volume)| (*frame, volume));
+        EditedFrames::new(self.header.layout(), frames)
+    }
+}
+
+impl std::fmt::Debug for Scan {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Scan({:?}, {})", self.path(), self.grid())
+    }
+}

@@ -1,0 +1,124 @@
+use std::collections::{HashMap, HashSet};
+use std::f64::consts::PI;
+
+use voxcarve_volume::{Encoding, Grid, Progress, Volume};
+
+use super::*;
+
+fn mesh(grid: Grid, surface: Surface, value: impl Fn([usize; 3]) -> f64 + Sync) -> Mesh {
+    let volume = Volume::from_fn(grid, Encoding::F32, value);
+    Mesh::extract(&volume, surface, &Progress::default()).unwrap()
+}
+
+fn cube(edge: usize) -> Grid {
+    Grid::with_spacing([edge; 3], [1.0; 3]).unwrap()
+}
+
+fn from_centre(voxel: [usize; 3]) -> f64 {
+    Vector3::from(voxel.map(|at| at as f64 - 15.3)).norm()
+}
+
+/// Around each vertex the triangles form one closed fan, and no two vertices coincide.
+#[track_caller]
+fn assert_closed_manifold(mesh: &Mesh) {
+    let mut fans = vec![HashMap::new(); mesh.vertices_mm.len()];
+    for &[a, b, c] in &mesh.triangles {
+        for [hub, from, to] in [[a, b, c], [b, c, a], [c, a, b]] {
+            assert_eq!(fans[hub as usize].insert(from, to), None, "an edge is used twice");
+        }
+    }
+    for fan in fans {
+        let start = *fan.keys().next().unwrap();
+        let walk = std::iter::successors(Some(fan[&start]), |at| Some(fan[at]));
+        assert_eq!(walk.take(fan.len()).position(|at| at == start), Some(fan.len() - 1));
+    }
+    let places: HashSet<_> = mesh.vertices_mm.iter().map(|at| at.map(f32::to_bits)).collect();
+    assert_eq!(places.len(), mesh.vertices_mm.len());
+    assert!(mesh.volume_ml() > 0.0);
+}
+
+#[test]
+fn every_pair_of_neighbouring_cubes_is_closed_and_manifold() {
+    for dims in [[3, 2, 2], [2, 3, 2], [2, 2, 3]] {
+        let grid = Grid::with_spacing(dims, [1.0; 3]).unwrap();
+        for pattern in 1..1u32 << 12 {
+            let bit = |voxel| f64::from(pattern >> grid.bounds().offset_of(voxel) & 1);
+            assert_closed_manifold(&mesh(grid, Surface::Label(1), bit));
+        }
+    }
+}
+
+#[test]
+fn noise_with_nan_infinity_and_values_at_the_level_is_closed_and_manifold() {
+    let values = [0.0, 1.0, 1.0, 2.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 7.0];
+    let grid = cube(14);
+    let pick = |offset: u64| (offset * offset).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 61;
+    let bits: Vec<_> =
+        (0..14 * 14 * 14).map(|offset| (values[pick(offset) as usize] as f32).to_bits()).collect();
+    let volume = Volume::new(grid, Encoding::F32, Default::default(), bits.into()).unwrap();
+    let mut mesh = Mesh::extract(&volume, Surface::Level(1.0), &Progress::default()).unwrap();
+    assert_closed_manifold(&mesh);
+    mesh.smooth(20, &Progress::default()).unwrap();
+    assert_closed_manifold(&mesh);
+}
+
+#[test]
+fn a_ball_has_its_volume_whichever_axes_are_mirrored() {
+    for mirrored in 0..8 {
+        let spacing =
+            [0, 1, 2].map(|axis| [0.5, 1.0, 3.0][axis] * [1.0, -1.0][mirrored >> axis & 1]);
+        let grid = Grid::with_spacing([32; 3], spacing).unwrap();
+        let ball = mesh(grid, Surface::Level(-12.0), |voxel| -from_centre(voxel));
+        let expected_ml = 4.0 / 3.0 * PI * 12f64.powi(3) * grid.voxel_ml();
+        assert!((ball.volume_ml() / expected_ml - 1.0).abs() < 0.005, "{}", ball.volume_ml());
+    }
+}
+
+#[test]
+fn a_full_scan_closes_at_its_outer_faces() {
+    let slab = mesh(Grid::with_spacing([5, 4, 1], [1.0; 3]).unwrap(), Surface::Level(0.0), |_| 9.0);
+    assert_closed_manifold(&slab);
+    let along = |axis: usize| slab.vertices_mm.iter().map(move |at| at[axis]);
+    assert_eq!([0, 1, 2].map(|axis| along(axis).fold(9.0, f32::min)), [-0.5; 3]);
+    assert_eq!([0, 1, 2].map(|axis| along(axis).fold(0.0, f32::max)), [4.5, 3.5, 0.5]);
+}
+
+#[test]
+fn smoothing_rounds_a_label_and_keeps_its_volume() {
+    for radius in [0.6, 12.0] {
+        let mut ball =
+            mesh(cube(32), Surface::Label(1), |voxel| (from_centre(voxel) < radius).into());
+        let volume_ml = ball.volume_ml();
+        let rough_mm2 = ball.area_mm2();
+        ball.smooth(20, &Progress::default()).unwrap();
+        assert_closed_manifold(&ball);
+        assert!((ball.volume_ml() / volume_ml - 1.0).abs() < 1e-4, "radius {radius}");
+        if radius > 1.0 {
+            let sphere_mm2 = 4.0 * PI * radius * radius;
+            assert!(rough_mm2 > 1.07 * sphere_mm2 && ball.area_mm2() < 1.01 * sphere_mm2);
+        }
+    }
+}
+
+#[test]
+fn a_level_that_nothing_reaches_is_named() {
+    let volume = Volume::from_fn(cube(2), Encoding::U8, |_| 1.0);
+    for level in [2.0, f64::NAN] {
+        let error =
+            Mesh::extract(&volume, Surface::Level(level), &Progress::default()).unwrap_err();
+        assert!(error.to_string().contains(&format!("a value of {level} or more")));
+    }
+}
+
+#[test]
+fn a_cancelled_save_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old.STL");
+    let progress = Progress::default();
+    std::fs::write(&path, "old").unwrap();
+    progress.cancel();
+    let saved = mesh(cube(1), Surface::Label(1), |_| 1.0).save(&path, &progress);
+    assert!(matches!(saved, Err(MeshError::Cancelled)));
+    assert_eq!(std::fs::read(&path).unwrap(), b"old");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

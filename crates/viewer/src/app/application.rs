@@ -1,0 +1,206 @@
+//! One frame of the application, and the passage from one scan to the next.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use egui::{Ui, ViewportCommand};
+use voxcarve_canvas::{ScanWithProfile, ViewId};
+use voxcarve_document::{Destinations, OpenRequest};
+use voxcarve_edit::Layer;
+
+use super::launch::LaunchOptions;
+use super::session::Session;
+use crate::bindings::Command;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::settings::Layout;
+use crate::tasks::{Outcome, Recover, TaskContext, Tasks};
+
+/// How often to look at work on other threads, which is also how often its bar moves.
+const POLL_INTERVAL: Duration = Duration::from_millis(30);
+
+/// Fields drop in order: tasks end their jobs before the scan goes.
+pub struct App {
+    tasks: Tasks,
+    session: Session,
+    pub services: Services,
+    title: String,
+    is_closing: bool,
+}
+
+impl App {
+    pub(super) fn new(scan: OpenScan, services: Services) -> Self {
+        let mut app = Self {
+            tasks: Tasks::default(),
+            session: Session::new(scan),
+            services,
+            title: String::new(),
+            is_closing: false,
+        };
+        app.begin_session();
+        app
+    }
+
+    pub fn scan(&mut self) -> &mut OpenScan {
+        &mut self.session.scan
+    }
+
+    pub fn tool_name(&self) -> &'static str {
+        self.session.tool_name()
+    }
+
+    /// Does what a menu or a button would ask for, and begins any task that this starts.
+    pub fn request(&mut self, request: Request) {
+        self.session.handle(request, &mut self.services, &mut self.tasks);
+        self.advance_tasks();
+    }
+
+    /// Whether anything is under way that will go on without the user.
+    pub fn is_computing(&self) -> bool {
+        let waits_for_user = self.services.dialogs.is_showing() || self.session.is_drawing();
+        !self.services.jobs.is_empty()
+            || self.session.scan.preview.is_computing()
+            || !self.tasks.is_empty() && !waits_for_user
+    }
+
+    pub(super) fn ui(&mut self, ui: &mut Ui) {
+        let ctx = &ui.ctx().clone();
+        let started = Instant::now();
+        self.session.catch_up_journal();
+        // Tasks advance only before anything is drawn. One may replace the scan, and egui would
+        // otherwise be left to paint textures that went with the old one.
+        self.advance_tasks();
+        let deferred = self.session.take_input(ctx, &mut self.services, &mut self.tasks);
+        self.advance_tasks();
+
+        let from_panels = self.session.show_panels(ui, &mut self.services);
+        self.handle(ctx, deferred.into_iter().chain(from_panels));
+        self.session.show_views(ui, &mut self.services, started);
+        let from_dialog = self.session.show_dialog(ctx, &mut self.services);
+        self.services.dialogs.show(ctx);
+        self.handle(ctx, from_dialog);
+        self.end_frame(ctx);
+    }
+
+    fn handle(&mut self, ctx: &egui::Context, requests: impl IntoIterator<Item = Request>) {
+        for request in requests {
+            self.session.handle(request, &mut self.services, &mut self.tasks);
+            ctx.request_repaint();
+        }
+    }
+
+    fn advance_tasks(&mut self) {
+        // A task may edit the document, which must not happen in the middle of a stroke.
+        while !self.session.is_drawing() && !self.is_closing {
+            let context =
+                &mut TaskContext { scan: &mut self.session.scan, services: &mut self.services };
+            match self.tasks.advance(context) {
+                None => return,
+                Some(Outcome::Done) => {}
+                Some(Outcome::ShowMeasurements(rows)) => self.session.show_measurements(rows),
+                Some(Outcome::ReplaceScan(read)) => {
+                    let replaced = self.replace_scan(*read);
+                    self.services.notices.report(replaced);
+                }
+                Some(Outcome::Quit) => self.is_closing = true,
+            }
+        }
+    }
+
+    /// The old scan stays if the new one does not fit on the GPU.
+    fn replace_scan(&mut self, read: ScanWithProfile) -> Result<()> {
+        let gl = self.session.scan.canvas.gl();
+        // `-o` named the output of the scan that it came with, and of no other.
+        let mut scan = OpenScan::new(gl, read, Destinations::default(), &self.services)?;
+        // The window stays arranged as the user had it.
+        scan.layout = std::mem::take(&mut self.session.scan.layout);
+        self.tasks.leave_scan();
+        self.session.scan.canvas.document.close_journal();
+        self.session = Session::new(scan);
+        self.services.notices.clear();
+        self.begin_session();
+        Ok(())
+    }
+
+    /// Remembers the scan's file, starts its journal, and offers any work that a crash left.
+    fn begin_session(&mut self) {
+        let Services { settings, places, notices, dialogs, .. } = &mut self.services;
+        let document = &mut self.session.scan.canvas.document;
+        if let Some(path) = document.opened_path(Layer::Scan) {
+            settings.remember_file(path);
+            dialogs.start_beside(path);
+        }
+        if let Some(folder) = &places.journal_folder
+            && let Some(abandoned) = notices.report(document.start_journal(folder)).flatten()
+        {
+            self.tasks.start(Box::new(Recover::offer(abandoned, document, dialogs)));
+        }
+    }
+
+    fn end_frame(&mut self, ctx: &egui::Context) {
+        self.session.end_frame(ctx, &mut self.services);
+        self.services.settings.window_size = (ctx.content_rect().size() * ctx.zoom_factor()).into();
+        self.update_title(ctx);
+        let document = &mut self.session.scan.canvas.document;
+        if self.is_closing {
+            document.close_journal();
+            self.services.save_settings();
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        } else if document.journal_can_catch_up() {
+            ctx.request_repaint();
+        } else if document.journal_is_behind() || self.is_computing() {
+            // egui wakes one frame early.
+            let frame = Duration::from_secs_f32(ctx.input(|input| input.predicted_dt));
+            ctx.request_repaint_after(POLL_INTERVAL + frame);
+        }
+    }
+
+    fn update_title(&mut self, ctx: &egui::Context) {
+        let document = &self.session.scan.canvas.document;
+        let mark = if document.has_unsaved_work() { "*" } else { "" };
+        let title = format!("{mark}{} - Voxcarve", document.name());
+        if self.title != title {
+            self.title.clone_from(&title);
+            ctx.send_viewport_cmd(ViewportCommand::Title(title));
+        }
+    }
+
+    pub(super) fn request_close(&mut self) {
+        if !self.services.dialogs.is_asking() {
+            self.request(Request::Command(Command::Quit));
+        }
+    }
+
+    /// Lets saves that are under way finish, and leaves the rest of the work in the journal.
+    /// Returns whether the journal holds all of it.
+    pub(super) fn flush_before_relaunch(&mut self) -> bool {
+        self.session.cancel_gesture(&mut self.services);
+        self.advance_tasks();
+        while !self.services.jobs.is_empty() && !self.is_closing {
+            std::thread::sleep(POLL_INTERVAL);
+            self.advance_tasks();
+        }
+        self.services.save_settings();
+        self.session.scan.canvas.document.flush_journal()
+    }
+
+    /// What opens the last save of this scan again.
+    pub(super) fn launch_options(&self) -> LaunchOptions {
+        let scan = &self.session.scan;
+        let document = &scan.canvas.document;
+        let latest = |layer| document.last_written(layer).or(document.opened_path(layer));
+        let is_3d = scan.layout.maximised == Some(ViewId::Volume);
+        LaunchOptions {
+            open: OpenRequest {
+                scan: latest(Layer::Scan).map(Into::into),
+                labels: latest(Layer::Labels).map(Into::into),
+                frame: document.frame(),
+            },
+            destinations: scan.destinations.clone(),
+            layout: if is_3d { Layout::Volume } else { Layout::Quad },
+            backend: self.services.backend,
+            places: self.services.places.clone(),
+        }
+    }
+}

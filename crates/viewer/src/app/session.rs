@@ -1,0 +1,367 @@
+//! One scan in the window: its state, and the tools, panels and gestures that work on it.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use egui::{Event, Key, Modifiers, Ui};
+use voxcarve_canvas::ViewId;
+use voxcarve_document::OpenRequest;
+use voxcarve_stats::LabelStats;
+use voxcarve_volume::WorldAxis;
+
+use crate::bindings::Command;
+use crate::panels::{Dialog, Panels};
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Services;
+use crate::tasks::{OpenScanFile, Quit, Save, SaveMode, Task, Tasks};
+use crate::tools::{self, ToolContext, Toolbox};
+use crate::views::{self, Gestures};
+
+/// Fields drop in order: tools and dialogs hold pictures of the scan, and go before it.
+pub(super) struct Session {
+    toolbox: Toolbox,
+    panels: Panels,
+    dialog: Option<Dialog>,
+    gestures: Gestures,
+    pub scan: OpenScan,
+    /// The view that keys go to: the last one under the pointer.
+    focused_view: ViewId,
+    was_typing: bool,
+    frames_drawn: u64,
+    has_warned_of_full_history: bool,
+}
+
+/// A press of a key.
+struct KeyPress {
+    /// What the key means in the user's layout.
+    key: Key,
+    /// Where it is on the keyboard. Digits need Shift in some layouts, and still choose tools.
+    physical_key: Option<Key>,
+    modifiers: Modifiers,
+    is_repeat: bool,
+}
+
+impl Session {
+    pub fn new(scan: OpenScan) -> Self {
+        Self {
+            toolbox: Toolbox::new(tools::all(&scan.canvas)),
+            panels: Panels::default(),
+            dialog: None,
+            gestures: Gestures::default(),
+            scan,
+            focused_view: ViewId::Volume,
+            was_typing: false,
+            frames_drawn: 0,
+            has_warned_of_full_history: false,
+        }
+    }
+
+    pub fn tool_name(&self) -> &'static str {
+        self.toolbox.chosen_info().name
+    }
+
+    /// Whether a brush is in the middle of a stroke.
+    pub fn is_drawing(&self) -> bool {
+        self.gestures.is_active()
+            && self.scan.canvas.document.in_transaction()
+            && !self.scan.preview.is_active()
+    }
+
+    pub fn catch_up_journal(&mut self) {
+        let document = &mut self.scan.canvas.document;
+        if document.journal_can_catch_up() {
+            document.catch_up_journal();
+        }
+    }
+
+    /// Acts on this frame's events in their order. Returns a request that must wait for the panels.
+    pub fn take_input(
+        &mut self,
+        ctx: &egui::Context,
+        services: &mut Services,
+        tasks: &mut Tasks,
+    ) -> Option<Request> {
+        let events = ctx.input(|input| input.events.clone());
+        let mut deferred = None;
+        for event in &events {
+            match *event {
+                Event::Key { key, physical_key, pressed: true, repeat, modifiers }
+                    if key != Key::Space =>
+                {
+                    let press = KeyPress { key, physical_key, modifiers, is_repeat: repeat };
+                    match self.request_of_key(&press, ctx, services) {
+                        // A tool that was chosen in this frame sets its controls up as it shows them.
+                        apply @ Some(Request::Command(Command::Apply))
+                            if !self.scan.preview.is_active() =>
+                        {
+                            deferred = apply;
+                        }
+                        Some(request) => self.handle(request, services, tasks),
+                        None => {}
+                    }
+                }
+                _ => {
+                    let tool = self.toolbox.chosen();
+                    let handled = self.gestures.handle(event, ctx, tool, &mut self.scan, services);
+                    self.cancel_gesture_on_error(handled, services);
+                }
+            }
+            if let Some(view) = self.gestures.view(ctx, &self.scan, services) {
+                self.focused_view = view.id;
+            }
+        }
+        let context = &mut ToolContext::new(&mut self.scan, &mut services.notices);
+        let updated = self.toolbox.chosen().update(context);
+        self.cancel_gesture_on_error(updated, services);
+
+        let dropped = ctx.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned()));
+        if let Some(path) = dropped.filter(|_| !services.dialogs.is_asking()) {
+            tasks.start(Box::new(OpenScanFile::new(OpenRequest::scan(path))));
+        }
+        deferred
+    }
+
+    fn request_of_key(
+        &self,
+        press: &KeyPress,
+        ctx: &egui::Context,
+        services: &Services,
+    ) -> Option<Request> {
+        use Key::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Enter, Escape};
+        let KeyPress { key, physical_key, modifiers, is_repeat } = *press;
+        // Esc has already taken the keyboard from a text field by now.
+        let is_typing = self.was_typing || ctx.text_edit_focused();
+        let is_for_text = is_typing && (!modifiers.command || matches!(key, Key::Z | Key::Y));
+        // A control that was reached with Tab, or an open menu, has its own use for these.
+        let is_for_control = (ctx.egui_wants_keyboard_input() || ctx.any_popup_open())
+            && matches!(key, ArrowUp | ArrowDown | ArrowLeft | ArrowRight | Enter | Escape);
+        let is_for_dialog = services.dialogs.is_asking() || self.dialog.is_some();
+        if is_for_text || is_for_control || is_for_dialog {
+            return None;
+        }
+        match Command::of_key(key, modifiers) {
+            Some(command) if is_repeat && !command.repeats() => None,
+            Some(command) => {
+                // Otherwise a dialog that it opens would take the same press as its answer.
+                ctx.input_mut(|input| input.consume_key(modifiers, key));
+                Some(Request::Command(command))
+            }
+            None if modifiers.command => None,
+            None => {
+                let mut keys = [key].into_iter().chain(physical_key);
+                keys.find_map(|key| self.toolbox.name_for_key(key)).map(Request::ChooseTool)
+            }
+        }
+    }
+
+    pub fn handle(&mut self, request: Request, services: &mut Services, tasks: &mut Tasks) {
+        match request {
+            Request::Command(command) => {
+                let outcome = self.run(command, services);
+                if let Some(task) = services.notices.report(outcome).flatten() {
+                    tasks.start(task);
+                }
+            }
+            Request::ChooseTool(name) => {
+                let chosen = self.choose_tool(name, services);
+                services.notices.report(chosen);
+            }
+            Request::CropDialog => self.dialog = Some(Dialog::crop(&self.scan)),
+            Request::HeaderTextDialog => self.dialog = Some(Dialog::HeaderText),
+            Request::Start(task) => tasks.start(task),
+        }
+    }
+
+    fn choose_tool(&mut self, name: &str, services: &mut Services) -> Result<()> {
+        if name == self.tool_name() {
+            return Ok(());
+        }
+        self.cancel_gesture(services);
+        self.toolbox.choose(name, &self.scan.canvas.document)?;
+        if self.scan.preview.is_applying() {
+            return Ok(());
+        }
+        if let Some(name) = self.scan.preview.unapplied_name() {
+            services.notices.info(format!("{name} was only a preview, and was not applied."));
+        }
+        self.scan.cancel_preview()
+    }
+
+    pub fn cancel_gesture(&mut self, services: &mut Services) {
+        self.gestures.cancel();
+        let context = &mut ToolContext::new(&mut self.scan, &mut services.notices);
+        let cancelled = self.toolbox.chosen().cancel(context);
+        services.notices.report(cancelled);
+    }
+
+    fn cancel_gesture_on_error(&mut self, outcome: Result<()>, services: &mut Services) {
+        if services.notices.report(outcome).is_none() {
+            self.cancel_gesture(services);
+        }
+    }
+
+    /// Returns the task that the command starts, if it starts one.
+    fn run(&mut self, command: Command, services: &mut Services) -> Result<Option<Box<dyn Task>>> {
+        let scan = &mut self.scan;
+        let frame = scan.canvas.document.frame();
+        match command {
+            Command::Save => return Ok(Some(Box::new(Save::new(SaveMode::Save)))),
+            Command::SaveAs => return Ok(Some(Box::new(Save::new(SaveMode::SaveAs)))),
+            Command::Quit => return Ok(Some(Box::new(Quit::default()))),
+            Command::Cancel => {
+                let was_idle = !self.gestures.is_active();
+                if !self.cancel_unfinished_edit(services)? && was_idle {
+                    services.notices.clear();
+                }
+            }
+            Command::Undo => {
+                if !self.cancel_unfinished_edit(services)? {
+                    self.scan.canvas.document.undo()?;
+                }
+            }
+            // Nothing else may move a view or history under a gesture.
+            _ if self.gestures.is_active() => {}
+            Command::Open => {
+                return Ok(Some(Box::new(OpenScanFile::choose(&mut services.dialogs))));
+            }
+            Command::Redo => {
+                scan.cancel_preview()?;
+                scan.canvas.document.redo()?;
+            }
+            Command::Apply if scan.preview.is_active() => scan.preview.apply(),
+            Command::Apply => {
+                let context = ToolContext::new(scan, &mut services.notices);
+                if let Some(edit) = self.toolbox.chosen().edit(&context) {
+                    scan.preview.run(edit);
+                }
+            }
+            Command::SmallerBrush => scan.brush.resize(-1.0),
+            Command::LargerBrush => scan.brush.resize(1.0),
+            Command::NextSlice => self.step_slices(1),
+            Command::PreviousSlice => self.step_slices(-1),
+            Command::NextFrame => scan.show_frame(frame + 1)?,
+            Command::PreviousFrame if frame == 0 => {}
+            Command::PreviousFrame => scan.show_frame(frame - 1)?,
+            Command::Maximise => {
+                scan.layout.maximised = scan.layout.maximised.xor(Some(self.focused_view));
+            }
+            Command::ResetViews => {
+                let canvas = &mut scan.canvas;
+                canvas.view.camera.look_from(canvas.profile.first_view());
+                ViewId::ALL.into_iter().for_each(|view| canvas.fit(view));
+            }
+            Command::Crosshair => services.settings.crosshair = !services.settings.crosshair,
+            Command::Differences => scan.canvas.toggle_differences()?,
+            Command::Screenshot => self.dialog = Some(Dialog::screenshot(scan)),
+            Command::Preferences => self.dialog = Some(Dialog::Preferences),
+            Command::Help => self.dialog = Some(Dialog::Help),
+        }
+        Ok(None)
+    }
+
+    /// Gives up any gesture and preview. Returns whether an edit went with them.
+    fn cancel_unfinished_edit(&mut self, services: &mut Services) -> Result<bool> {
+        let had_edit = self.scan.canvas.document.in_transaction() || self.scan.preview.is_active();
+        self.cancel_gesture(services);
+        self.scan.cancel_preview()?;
+        Ok(had_edit)
+    }
+
+    fn step_slices(&mut self, slices: i32) {
+        let axis = match self.focused_view {
+            ViewId::Slice(axis) => axis,
+            ViewId::Volume => WorldAxis::Axial,
+        };
+        self.scan.canvas.slices.step(axis, slices);
+    }
+
+    pub fn show_panels(&mut self, ui: &mut Ui, services: &mut Services) -> Option<Request> {
+        self.scan.subject.follow_label_list(&mut self.scan.canvas.document);
+        let pointer = self.gestures.pointer(ui.ctx(), &self.scan, services);
+        self.panels.show(ui, &mut self.toolbox, pointer.as_ref(), &mut self.scan, services)
+    }
+
+    pub fn show_views(&mut self, ui: &mut Ui, services: &mut Services, frame_started: Instant) {
+        let scan = &mut self.scan;
+        if scan.preview.advance(&mut scan.canvas.document, &scan.scope, &mut services.notices) {
+            ui.ctx().request_repaint_after(Duration::from_millis(30));
+        }
+        let area = egui::CentralPanel::no_frame().show(ui, |ui| {
+            let drawn = views::draw(ui, scan, &services.settings);
+            if let Some(redraw) = services.notices.report(drawn) {
+                if redraw.pixels > 0 {
+                    voxcarve_gl::finish(scan.canvas.gl());
+                    self.panels.set_frame_time(frame_started.elapsed());
+                }
+                // Panels were drawn before the views, so they need one more frame to catch up.
+                if redraw.pixels > 0 || !redraw.finished {
+                    ui.ctx().request_repaint();
+                }
+            }
+            let painted = views::paint(ui, self.toolbox.chosen(), &self.gestures, scan, services);
+            services.notices.report(painted);
+        });
+        services.notices.show(ui.ctx(), area.response.rect);
+    }
+
+    pub fn show_measurements(&mut self, rows: Vec<LabelStats>) {
+        self.dialog = Some(Dialog::Measurements(rows));
+    }
+
+    /// A question or a file dialog takes its place for as long as that shows.
+    pub fn show_dialog(&mut self, ctx: &egui::Context, services: &mut Services) -> Option<Request> {
+        let dialog = self.dialog.as_mut().filter(|_| !services.dialogs.is_showing())?;
+        let response = dialog.show(ctx, &self.toolbox, &mut self.scan, services);
+        if response.closes {
+            self.dialog = None;
+            ctx.request_repaint();
+        }
+        response.request
+    }
+
+    pub fn end_frame(&mut self, ctx: &egui::Context, services: &mut Services) {
+        self.was_typing = ctx.text_edit_focused();
+        self.frames_drawn += 1;
+        self.scan.remember_in(&mut services.settings);
+        let document = &mut self.scan.canvas.document;
+        // Starting CUDA and writing the settings wait until the first picture is on the screen.
+        if self.frames_drawn == 2 {
+            if !document.is_colour() {
+                services.notices.report(document.start_editor());
+            }
+            services.save_settings();
+        }
+        if self.frames_drawn <= 2 {
+            ctx.request_repaint();
+        }
+        // A drag on a colour changes it in every frame.
+        if !ctx.input(|input| input.pointer.any_down()) {
+            document.journal_notes();
+            if !self.was_typing && !ctx.any_popup_open() {
+                document.end_restyling();
+            }
+        }
+        self.report_document_problems(ctx, services);
+    }
+
+    fn report_document_problems(&mut self, ctx: &egui::Context, services: &mut Services) {
+        let document = &mut self.scan.canvas.document;
+        let mut warnings = document.take_warnings();
+        if document.history().dropped_steps() > 0 && !self.has_warned_of_full_history {
+            self.has_warned_of_full_history = true;
+            let warning = "History is full, so its oldest steps can no longer be undone. Restore \
+                           still brings back the opened scan, and Preferences can give history \
+                           more memory.";
+            warnings.push(warning.to_owned());
+        }
+        for warning in warnings {
+            services.notices.warn(warning);
+            ctx.request_repaint();
+        }
+        if let Some(error) = document.take_journal_error() {
+            services.notices.error(error);
+            ctx.request_repaint();
+        }
+    }
+}

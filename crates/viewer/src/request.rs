@@ -1,0 +1,23 @@
+//! What a tool, a menu or a panel returns when it wants more than to change its own state.
+
+use crate::bindings::Command;
+use crate::tasks::Task;
+
+pub enum Request {
+    /// Do what this command's key does.
+    Command(Command),
+    /// Choose the tool with this name.
+    ChooseTool(&'static str),
+    /// Open the dialog that exports a cropped copy.
+    CropDialog,
+    /// Open the dialog that shows and clears the header's text.
+    HeaderTextDialog,
+    /// Begin work that takes several frames.
+    Start(Box<dyn Task>),
+}
+
+impl Request {
+    pub fn start(task: impl Task + 'static) -> Self {
+        Self::Start(Box::new(task))
+    }
+}

@@ -1,0 +1,65 @@
+//! The size and shape that all brushes share.
+
+use egui::Ui;
+use voxcarve_canvas::lengths;
+use voxcarve_volume::Grid;
+
+use crate::ui::widgets;
+
+const GROWTH_PER_STEP: f64 = 1.15;
+
+pub struct BrushSettings {
+    pub radius_mm: f64,
+    /// The share of the radius that has full effect, for the brushes that are soft.
+    pub hardness: f64,
+    /// On a slice, whether the brush is a disc in that slice and not a ball.
+    pub single_slice: bool,
+    /// The least and the greatest radius that suits the scan.
+    limits_mm: [f64; 2],
+}
+
+/// The shape that one stroke is drawn with.
+#[derive(Clone, Copy)]
+pub struct BrushTip {
+    pub radius_mm: f64,
+    pub hardness: f64,
+    pub single_slice: bool,
+}
+
+impl BrushSettings {
+    /// A brush in proportion to the scan, which may be of a mouse or of a whole body.
+    pub fn new(grid: &Grid, hardness: f64) -> Self {
+        let diagonal_mm = lengths::diagonal_mm(grid);
+        let finest_mm = lengths::finest_mm(grid);
+        let limits_mm = [finest_mm / 2.0, (diagonal_mm / 4.0).max(4.0 * finest_mm)];
+        let radius_mm = (diagonal_mm / 40.0).max(1.5 * finest_mm);
+        let radius_mm = egui::emath::smart_aim::best_in_range_f64(radius_mm * 0.8, radius_mm * 1.2);
+        Self { radius_mm, hardness, single_slice: false, limits_mm }
+    }
+
+    pub fn tip(&self) -> BrushTip {
+        BrushTip {
+            radius_mm: self.radius_mm,
+            hardness: self.hardness,
+            single_slice: self.single_slice,
+        }
+    }
+
+    pub fn resize(&mut self, steps: f64) {
+        let [least, greatest] = self.limits_mm;
+        self.radius_mm = (self.radius_mm * GROWTH_PER_STEP.powf(steps)).clamp(least, greatest);
+    }
+
+    pub fn radius_control(&mut self, ui: &mut Ui) {
+        let slider =
+            widgets::millimetres(&mut self.radius_mm, self.limits_mm[0]..=self.limits_mm[1]);
+        widgets::slider(ui, "Radius", "Also [ and ], or Shift + wheel", slider);
+    }
+
+    pub fn shape_control(&mut self, ui: &mut Ui) {
+        let tip = "Whether a stroke on a slice also reaches the slices next to it";
+        widgets::row(ui, "On slices", tip, |ui| {
+            widgets::segments(ui, &mut self.single_slice, &[(false, "Sphere"), (true, "One slice")])
+        });
+    }
+}

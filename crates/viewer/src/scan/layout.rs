@@ -1,0 +1,29 @@
+//! Which views show, and where.
+
+use egui::Rect;
+use voxcarve_canvas::ViewId;
+
+pub struct ViewLayout {
+    /// The view that fills the window, if one does.
+    pub maximised: Option<ViewId>,
+    /// Whether the clip plane and the crop box show their handles.
+    pub shows_handles: bool,
+    rects: [Option<Rect>; 4],
+}
+
+impl Default for ViewLayout {
+    fn default() -> Self {
+        Self { maximised: None, shows_handles: true, rects: [None; 4] }
+    }
+}
+
+impl ViewLayout {
+    /// Where a view's picture is, unless it is hidden.
+    pub fn rect(&self, view: ViewId) -> Option<Rect> {
+        self.rects[view.index()]
+    }
+
+    pub fn place(&mut self, view: ViewId, rect: Option<Rect>) {
+        self.rects[view.index()] = rect;
+    }
+}

@@ -1,0 +1,102 @@
+//! The state of one open scan. It is dropped whole when another is opened.
+
+mod brush;
+mod layout;
+mod masking;
+mod preview;
+mod regions;
+mod subject;
+
+use anyhow::Result;
+use voxcarve_canvas::{Canvas, ScanWithProfile, ViewId};
+use voxcarve_document::Destinations;
+use voxcarve_edit::{Layer, Options};
+use voxcarve_gl::Gl;
+
+pub use self::brush::{BrushSettings, BrushTip};
+pub use self::layout::ViewLayout;
+pub use self::masking::{Area, EditScope, Masking, Overwrite};
+pub use self::preview::Preview;
+pub use self::regions::{grown, limited, value_range};
+pub use self::subject::Subject;
+use crate::services::Services;
+use crate::settings::Settings;
+use crate::view_space::ViewFrame;
+
+/// The phantom's ventricles. Its middle is the base of the skull, which shows little.
+const DEMO_CROSSHAIR_MM: [f64; 3] = [-8.0, 4.0, 50.0];
+
+pub struct OpenScan {
+    pub canvas: Canvas,
+    pub preview: Preview,
+    pub scope: EditScope,
+    pub subject: Subject,
+    pub brush: BrushSettings,
+    pub layout: ViewLayout,
+    /// Where Save goes without asking.
+    pub destinations: Destinations,
+}
+
+impl OpenScan {
+    pub fn new(
+        gl: &Gl,
+        scan: ScanWithProfile,
+        destinations: Destinations,
+        services: &Services,
+    ) -> Result<Self> {
+        let settings = &services.settings;
+        let options = Options::default()
+            .with_backend(services.backend)
+            .with_history(settings.history_budget());
+        let mut canvas = Canvas::new(gl, scan, options)?;
+        canvas.document.watch(&destinations);
+        canvas.view.camera.orthographic = settings.orthographic;
+        canvas.view.lighting.occlusion = settings.occlusion;
+        canvas.view.lighting.shadows = settings.shadows;
+        if canvas.document.opened_path(Layer::Scan).is_none() {
+            canvas.slices.set_crosshair(DEMO_CROSSHAIR_MM.into());
+        }
+        Ok(Self {
+            preview: Preview::default(),
+            scope: EditScope::default(),
+            subject: Subject::new(&mut canvas),
+            brush: BrushSettings::new(canvas.document.grid(), settings.brush_hardness),
+            layout: ViewLayout::default(),
+            destinations,
+            canvas,
+        })
+    }
+
+    /// Copies out the choices that the next scan should start with.
+    pub fn remember_in(&self, settings: &mut Settings) {
+        settings.orthographic = self.canvas.view.camera.orthographic;
+        settings.occlusion = self.canvas.view.lighting.occlusion;
+        settings.shadows = self.canvas.view.lighting.shadows;
+        settings.brush_hardness = self.brush.hardness;
+    }
+
+    /// Where a view is and how it projects, if it shows.
+    pub fn view(&self, id: ViewId) -> Option<ViewFrame> {
+        ViewFrame::new(id, self.layout.rect(id)?, &self.canvas)
+    }
+
+    pub fn cancel_preview(&mut self) -> Result<()> {
+        self.preview.cancel(&mut self.canvas.document)
+    }
+
+    /// Shows another frame of a 4D scan, if there is such a frame. A preview is computed again there.
+    pub fn show_frame(&mut self, frame: usize) -> Result<()> {
+        let document = &mut self.canvas.document;
+        if !self.preview.is_applying() && frame < document.frame_count() {
+            self.preview.restart(document)?;
+            document.show_frame(frame)?;
+        }
+        Ok(())
+    }
+
+    /// The scan's name with no folder and no ending, to name what is exported from it.
+    pub fn stem(&self) -> String {
+        let stem = self.canvas.document.opened_path(Layer::Scan).and_then(voxcarve_io::scan_stem);
+        stem.map_or("phantom".into(), |stem| stem.display().to_string())
+    }
+}

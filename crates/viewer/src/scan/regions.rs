@@ -1,0 +1,24 @@
+//! Short ways to build the regions that tools share.
+
+use voxcarve_edit::Region;
+
+/// A region within limits. The result is one flat `and`, in which a stroke stays soft.
+pub fn limited(region: Region, limits: impl IntoIterator<Item = Region>) -> Region {
+    let mut parts = match region {
+        Region::And(parts) => parts,
+        region => vec![region],
+    };
+    parts.extend(limits);
+    if parts.len() == 1 { parts.remove(0) } else { Region::And(parts) }
+}
+
+/// The voxels with a value between two others, of which either may be infinite.
+pub fn value_range(ends: [f64; 2]) -> Region {
+    let [min, max] = ends.map(|end| Some(end).filter(|end| end.is_finite()));
+    Region::Range { min, max }
+}
+
+/// A region made larger by a distance, or smaller by a negative one.
+pub fn grown(region: Region, mm: f64) -> Region {
+    Region::Grow { of: Box::new(region), mm }
+}

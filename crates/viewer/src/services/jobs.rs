@@ -1,0 +1,82 @@
+//! Slow work on its own thread, with progress and a way to cancel.
+
+use std::rc::{Rc, Weak};
+use std::task::Poll;
+use std::thread::JoinHandle;
+
+use anyhow::{Result, anyhow};
+use voxcarve_volume::{Cancelled, Progress};
+
+/// What the status bar shows of a job.
+pub struct JobStatus {
+    /// What it is doing, such as "Saving head.nii".
+    pub title: String,
+    pub progress: Progress,
+}
+
+/// The list of jobs. Whoever started one owns it, and it is listed until they drop it.
+#[derive(Default)]
+pub struct Jobs(Vec<Weak<JobStatus>>);
+
+impl Jobs {
+    pub fn spawn<T: Send + 'static>(
+        &mut self,
+        title: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+    ) -> Job<T> {
+        let status = Rc::new(JobStatus { title: title.into(), progress: Progress::default() });
+        log::info!("{}", status.title);
+        self.0.retain(|status| status.strong_count() > 0);
+        self.0.push(Rc::downgrade(&status));
+        let progress = status.progress.clone();
+        Job { status, thread: Some(std::thread::spawn(move || work(&progress))) }
+    }
+
+    pub fn running(&self) -> impl Iterator<Item = Rc<JobStatus>> {
+        self.0.iter().filter_map(Weak::upgrade)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.running().next().is_none()
+    }
+}
+
+/// Work that is running. Dropping it cancels it and waits, so that no file is left half made.
+pub struct Job<T> {
+    status: Rc<JobStatus>,
+    thread: Option<JoinHandle<Result<T>>>,
+}
+
+impl<T> Job<T> {
+    pub fn status(&self) -> &JobStatus {
+        &self.status
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// The result, once it is there.
+    pub fn poll(&mut self) -> Poll<Result<T>> {
+        if self.is_finished() { Poll::Ready(self.wait()) } else { Poll::Pending }
+    }
+
+    /// Waits for the result. The error is [`Cancelled`] if cancelling stopped the work.
+    pub fn wait(&mut self) -> Result<T> {
+        let JobStatus { title, progress } = &*self.status;
+        match self.thread.take().map(JoinHandle::join) {
+            Some(Ok(Err(_))) if progress.check().is_err() => Err(Cancelled.into()),
+            Some(Ok(result)) => result,
+            Some(Err(_)) | None => Err(anyhow!("{title} stopped on an internal error")),
+        }
+    }
+}
+
+impl<T> Drop for Job<T> {
+    fn drop(&mut self) {
+        if let Some(thread) = self.thread.take() {
+            self.status.progress.cancel();
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Files made from the document that are not the document: meshes, cropped copies, masks, tables.
+
+use std::path::{Path, PathBuf};
+use std::task::ready;
+
+use anyhow::{Context, Result, ensure};
+use voxcarve_document::{Document, label_values};
+use voxcarve_edit::Layer;
+use voxcarve_io::{Scan, scan_endings};
+use voxcarve_mesh::{Mesh, Surface};
+use voxcarve_raycast::CropBox;
+use voxcarve_stats::{LabelStats, label_stats_csv};
+use voxcarve_volume::nalgebra::Point3;
+use voxcarve_volume::{Grid, Progress, Volume, VoxelBox};
+
+use super::settle::SettlePreview;
+use super::task::{Advance, Task, TaskContext};
+use super::write_file::WriteFile;
+use crate::scan::OpenScan;
+use crate::services::Reply;
+use crate::ui::file_dialog::FileRequest;
+use crate::ui::widgets;
+
+/// What to export.
+pub enum Exported {
+    /// The first of `endings` is the format that is suggested.
+    Mesh {
+        surface: Surface,
+        smoothing_passes: u32,
+        endings: &'static [&'static str],
+    },
+    /// One label as 1, and all else as 0.
+    Mask {
+        label: u16,
+    },
+    CroppedCopy {
+        layer: Layer,
+        extent: Extent,
+        margin_mm: f64,
+    },
+    Measurements(Vec<LabelStats>),
+}
+
+/// What a cropped copy must hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// The voxels of the frame shown that have at least this value.
+    AtLeast(f64),
+    Label(u16),
+    Box(CropBox),
+}
+
+/// Writes a file from copies of the voxels, and returns what to tell the user about it.
+type Writer = Box<dyn FnOnce(&Path, &Progress) -> Result<String> + Send>;
+
+pub struct Export {
+    exported: Exported,
+    state: State,
+}
+
+enum State {
+    Settling(SettlePreview),
+    ChoosingFile(Reply<PathBuf>),
+    Writing(WriteFile),
+}
+
+impl Export {
+    pub fn new(exported: Exported) -> Self {
+        Self { exported, state: State::Settling(SettlePreview::default()) }
+    }
+}
+
+impl Task for Export {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        loop {
+            self.state = match &mut self.state {
+                State::Settling(settle) => {
+                    ready!(settle.advance(context))?;
+                    let request = self.exported.file_request(context.scan)?;
+                    State::ChoosingFile(context.services.dialogs.choose_file(request))
+                }
+                State::ChoosingFile(reply) => {
+                    let path = ready!(reply.poll())?;
+                    let document = &mut context.scan.canvas.document;
+                    check_not_open(&path, document)?;
+                    let writer = self.exported.writer(document)?;
+                    State::Writing(WriteFile::start(path, &mut context.services.jobs, writer))
+                }
+                State::Writing(write) => return write.advance(context),
+            };
+        }
+    }
+}
+
+fn check_not_open(path: &Path, document: &Document) -> Result<()> {
+    let is_open = |layer| document.known_file(layer, path).is_some();
+    ensure!(
+        !is_open(Layer::Scan) && !is_open(Layer::Labels),
+        "{}: an export cannot replace the scan or the labels being edited",
+        path.display()
+    );
+    Ok(())
+}
+
+impl Exported {
+    /// Fails if there is nothing to export, so that the user is not asked for a file in vain.
+    fn file_request(&self, scan: &OpenScan) -> Result<FileRequest> {
+        let document = &scan.canvas.document;
+        if self.needs_labels() && !document.has_labels() {
+            return Err(voxcarve_document::Error::NoLabels.into());
+        }
+        let stem = scan.stem();
+        Ok(match *self {
+            Self::Mesh { surface, endings, .. } => {
+                let name = match surface {
+                    Surface::Label(label) => format!("{stem}_label{label}{}", endings[0]),
+                    _ => format!("{stem}{}", endings[0]),
+                };
+                FileRequest::save("Save the mesh", endings, name)
+            }
+            Self::Mask { label } => {
+                let title =
+                    format!("Export {} as a mask", document.label_names().style(label).name);
+                FileRequest::save(&title, scan_endings(), format!("{stem}_mask{label}.nii.gz"))
+            }
+            Self::CroppedCopy { layer, .. } => {
+                let suffix = if layer == Layer::Labels { "_labels" } else { "" };
+                let name = format!("{stem}{suffix}_cropped.nii.gz");
+                FileRequest::save("Save the cropped copy", scan_endings(), name)
+            }
+            Self::Measurements(_) => FileRequest::save(
+                "Export the measurements",
+                &[".csv"],
+                format!("{stem}_labels.csv"),
+            ),
+        })
+    }
+
+    fn needs_labels(&self) -> bool {
+        matches!(
+            self,
+            Self::Mesh { surface: Surface::Label(_), .. }
+                | Self::Mask { .. }
+                | Self::CroppedCopy { layer: Layer::Labels, .. }
+                | Self::CroppedCopy { extent: Extent::Label(_), .. }
+        )
+    }
+
+    fn writer(&self, document: &mut Document) -> Result<Writer> {
+        match *self {
+            Self::Mesh { surface, smoothing_passes, .. } => {
+                mesh_writer(document, surface, smoothing_passes)
+            }
+            Self::Mask { label } => mask_writer(document, label),
+            Self::CroppedCopy { layer, extent, margin_mm } => {
+                cropped_writer(document, layer, extent, margin_mm)
+            }
+            Self::Measurements(ref rows) => {
+                let table = label_stats_csv(rows, |label| document.label_names().given_name(label));
+                Ok(Box::new(move |path, _| {
+                    voxcarve_io::write_atomically(path, |out| out.write_all(table.as_bytes()))?;
+                    Ok(String::new())
+                }))
+            }
+        }
+    }
+}
+
+fn mesh_writer(document: &mut Document, surface: Surface, passes: u32) -> Result<Writer> {
+    let layer = if matches!(surface, Surface::Label(_)) { Layer::Labels } else { Layer::Scan };
+    let volume = document.copy_layer(layer)?;
+    Ok(Box::new(move |path, progress| {
+        let mut mesh = Mesh::extract(&volume, surface, &progress.stage(0, 3))?;
+        mesh.smooth(passes, &progress.stage(1, 3))?;
+        mesh.save(path, &progress.stage(2, 3))?;
+        let triangles = widgets::count(mesh.triangles().len() as u64);
+        let ml = mesh.volume_ml();
+        Ok(format!(": {triangles} triangles around {} mL", widgets::rounded(ml, ml)))
+    }))
+}
+
+fn mask_writer(document: &mut Document, label: u16) -> Result<Writer> {
+    let layer = document.copy_layer(Layer::Labels)?;
+    let scan = document.original()?.clone();
+    Ok(Box::new(move |path, progress| {
+        ensure!(label_values(&layer).contains(&label), "no voxel has label {label}");
+        Scan::mask(scan.header(), &layer, label).save(path, &[], progress)?;
+        Ok(String::new())
+    }))
+}
+
+fn cropped_writer(
+    document: &mut Document,
+    layer: Layer,
+    extent: Extent,
+    margin_mm: f64,
+) -> Result<Writer> {
+    let searched = match extent {
+        Extent::AtLeast(_) => Some(document.copy_layer(Layer::Scan)?),
+        Extent::Label(_) => Some(document.copy_layer(Layer::Labels)?),
+        Extent::Box(_) => None,
+    };
+    let labels = (layer == Layer::Labels).then(|| document.copy_layer(layer)).transpose()?;
+    let scan = document.original()?.clone();
+    let edited = document.edited_frames()?;
+    Ok(Box::new(move |path, progress| {
+        let grid = scan.grid();
+        let margin = grid.spacing_mm().map(|mm| (margin_mm / mm - 1e-4).ceil() as usize);
+        let bounds = extent.bounds(grid, searched.as_ref());
+        let bounds = bounds.context("there is no voxel to crop around")?.grown(margin, grid.dims());
+        let cropped = match labels {
+            Some(labels) => Scan::from_labels(scan.header(), &labels)?.cropped(&bounds, &[])?,
+            None => scan.cropped(&bounds, &edited)?,
+        };
+        cropped.save(path, &[], progress)?;
+        Ok(format!(": {} voxels", bounds.size().map(|edge| edge.to_string()).join(" × ")))
+    }))
+}
+
+impl Extent {
+    /// `searched` is the layer that this extent looks at, if it looks at one.
+    fn bounds(self, grid: &Grid, searched: Option<&Volume>) -> Option<VoxelBox> {
+        let whole = grid.bounds();
+        VoxelBox::around(grid.dims(), |voxel| {
+            let value = searched.map(|volume| volume.value_at(whole.offset_of(voxel)));
+            match self {
+                Self::AtLeast(level) => value >= Some(level),
+                Self::Label(label) => value == Some(label.into()),
+                Self::Box(crop) => {
+                    let centre = grid.world_mm(voxel.map(|index| index as f64));
+                    Point3::from(crop.min_mm) <= centre && centre <= Point3::from(crop.max_mm)
+                }
+            }
+        })
+    }
+}

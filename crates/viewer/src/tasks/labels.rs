@@ -1,0 +1,210 @@
+//! Tasks about the labels: loading, naming, finding, erasing and measuring them.
+
+use std::path::{Path, PathBuf};
+use std::task::{Poll, ready};
+
+use anyhow::Result;
+use voxcarve_document::{OpenedLabels, label_values};
+use voxcarve_edit::{Action, Edit, Layer, Region};
+use voxcarve_io::{LabelTable, overwrites, scan_endings};
+use voxcarve_stats::{LabelStats, label_stats};
+use voxcarve_volume::Volume;
+use voxcarve_volume::nalgebra::{Point3, Vector3};
+
+use super::settle::SettlePreview;
+use super::task::{Advance, Outcome, Task, TaskContext};
+use super::with_file::WithFile;
+use crate::scan::OpenScan;
+use crate::services::{Dialogs, Job, Jobs, Reply};
+use crate::ui::file_dialog::{FileRequest, file_name};
+
+const DESCRIPTION_ENDINGS: &[&str] = &[".txt", ".label"];
+
+/// Asks for a label file, and replaces the layer by it as one step.
+pub struct LoadLabels {
+    state: Loading,
+    read: Option<OpenedLabels>,
+}
+
+enum Loading {
+    ChoosingFile(Reply<PathBuf>),
+    Reading(Job<OpenedLabels>),
+    Waiting,
+    Confirming(Reply<()>),
+    Replacing,
+}
+
+impl LoadLabels {
+    pub fn choose(dialogs: &mut Dialogs) -> Self {
+        let reply = dialogs.choose_file(FileRequest::open("Load labels", scan_endings()));
+        Self { state: Loading::ChoosingFile(reply), read: None }
+    }
+}
+
+impl Task for LoadLabels {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        loop {
+            self.state = match &mut self.state {
+                Loading::ChoosingFile(reply) => {
+                    let path = ready!(reply.poll())?;
+                    let grid = *context.scan.canvas.document.grid();
+                    let title = format!("Opening {}", file_name(&path));
+                    let read = move |progress: &_| Ok(OpenedLabels::read(&path, &grid, progress)?);
+                    Loading::Reading(context.services.jobs.spawn(title, read))
+                }
+                Loading::Reading(job) => {
+                    self.read = Some(ready!(job.poll())?);
+                    Loading::Waiting
+                }
+                Loading::Waiting => {
+                    ready!(context.poll_idle());
+                    if context.scan.canvas.document.is_unsaved(Layer::Labels) {
+                        let title = "Replace the labels?";
+                        let text = "The present labels are not saved. Undo brings them back.";
+                        Loading::Confirming(
+                            context.services.dialogs.confirm(title, text, "Replace"),
+                        )
+                    } else {
+                        Loading::Replacing
+                    }
+                }
+                Loading::Confirming(reply) => {
+                    ready!(reply.poll())?;
+                    Loading::Replacing
+                }
+                Loading::Replacing => {
+                    if let Some(labels) = self.read.take() {
+                        prepare_for_labels(context.scan, &labels)?;
+                        context.scan.canvas.document.load_labels(labels)?;
+                    }
+                    return Poll::Ready(Ok(Outcome::Done));
+                }
+            };
+        }
+    }
+}
+
+/// Turns the tools to labels that are about to replace the present ones, and keeps Save from
+/// putting them over the file that holds the present ones.
+pub(super) fn prepare_for_labels(scan: &mut OpenScan, coming: &OpenedLabels) -> Result<()> {
+    scan.cancel_preview()?;
+    scan.subject.layer = Layer::Labels;
+    let document = &scan.canvas.document;
+    let present = [document.opened_path(Layer::Labels), document.last_written(Layer::Labels)];
+    let coming = coming.file.on_disk().map(|file| file.path());
+    scan.destinations.labels.take_if(|destination| {
+        let is_destination =
+            |file: Option<&Path>| file.is_some_and(|at| overwrites(destination, at));
+        present.into_iter().any(is_destination) && !is_destination(coming)
+    });
+    Ok(())
+}
+
+pub fn import_label_names() -> impl Task {
+    let request = FileRequest::open("Import an ITK-SNAP label description", DESCRIPTION_ENDINGS);
+    WithFile::new(request, |path, context| {
+        let table = LabelTable::open(path)?;
+        let count = table.labels.len();
+        context.scan.canvas.document.import_label_names(table)?;
+        context.services.notices.info(format!("Read {count} labels' names."));
+        Ok(())
+    })
+}
+
+pub fn export_label_names(scan: &OpenScan) -> impl Task + use<> {
+    let name = format!("{}_labels.txt", scan.stem());
+    let request =
+        FileRequest::save("Export an ITK-SNAP label description", DESCRIPTION_ENDINGS, name);
+    WithFile::new(request, |path, context| {
+        context.scan.canvas.document.export_label_names(path)?;
+        context.services.notices.info(format!("Saved {}", file_name(path)));
+        Ok(())
+    })
+}
+
+/// Moves the crosshair to the voxel of the active label that is nearest its middle.
+pub struct FindLabel {
+    label: u16,
+    search: Job<Option<Point3<f64>>>,
+}
+
+impl FindLabel {
+    pub fn start(scan: &mut OpenScan, jobs: &mut Jobs) -> Result<Self> {
+        let label = scan.subject.active_label();
+        let layer = scan.canvas.document.copy_layer(Layer::Labels)?;
+        let search = jobs.spawn("Finding the label", move |_| Ok(middle_voxel_mm(&layer, label)));
+        Ok(Self { label, search })
+    }
+}
+
+impl Task for FindLabel {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        match ready!(self.search.poll())? {
+            Some(world_mm) => context.scan.canvas.slices.set_crosshair(world_mm),
+            None => {
+                context.services.notices.info(format!("No voxel has label {} yet.", self.label))
+            }
+        }
+        Poll::Ready(Ok(Outcome::Done))
+    }
+}
+
+/// A label's centroid may lie outside it, so this is the centre of its voxel nearest to that.
+fn middle_voxel_mm(layer: &Volume, label: u16) -> Option<Point3<f64>> {
+    let [width, height, _] = layer.grid().dims();
+    let centre_mm = |offset: usize| {
+        let voxel = [offset % width, offset / width % height, offset / width / height];
+        layer.grid().world_mm(voxel.map(|index| index as f64))
+    };
+    let centres = || {
+        let voxels = label_values(layer).iter().enumerate();
+        voxels.filter(|&(_, &own)| own == label).map(|(offset, _)| centre_mm(offset))
+    };
+    let sum: Vector3<f64> = centres().map(|centre| centre.coords).sum();
+    let centroid = Point3::from(sum / centres().count() as f64);
+    let distance = |centre: &Point3<f64>| (centre - centroid).norm_squared();
+    centres().min_by(|first, second| distance(first).total_cmp(&distance(second)))
+}
+
+/// Erases every voxel of a label, whatever the masking. The label stays listed.
+pub struct EraseLabel {
+    label: u16,
+    settle: SettlePreview,
+}
+
+impl EraseLabel {
+    pub fn new(label: u16) -> Self {
+        Self { label, settle: SettlePreview::default() }
+    }
+}
+
+impl Task for EraseLabel {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        ready!(self.settle.advance(context))?;
+        let edit = Edit::new("Erase label", Region::Label(self.label), Action::Paint(0));
+        context.scan.preview.run_unmasked(edit);
+        Poll::Ready(Ok(Outcome::Done))
+    }
+}
+
+/// Measures every label in the frame shown.
+#[derive(Default)]
+pub struct MeasureLabels {
+    settle: SettlePreview,
+    job: Option<Job<Vec<LabelStats>>>,
+}
+
+impl Task for MeasureLabels {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        if let Some(job) = &mut self.job {
+            return job.poll().map_ok(Outcome::ShowMeasurements);
+        }
+        ready!(self.settle.advance(context))?;
+        let document = &mut context.scan.canvas.document;
+        let labels = document.copy_layer(Layer::Labels)?;
+        let scan = document.copy_layer(Layer::Scan)?;
+        let measure = move |_: &_| Ok(label_stats(&scan, label_values(&labels))?);
+        self.job = Some(context.services.jobs.spawn("Measuring", measure));
+        Poll::Pending
+    }
+}

@@ -1,0 +1,78 @@
+//! Leaving a scan, which must not lose work unasked.
+
+use std::task::{Poll, ready};
+
+use super::save::{Save, SaveMode};
+use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::services::{Question, Reply};
+
+/// Ends once the work is saved or given up.
+pub(super) struct LeaveScan {
+    /// Completes "Save before …?".
+    reason: &'static str,
+    state: State,
+}
+
+enum State {
+    Waiting,
+    Asking(Reply<Choice>),
+    Saving(Save),
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Save,
+    Discard,
+}
+
+impl LeaveScan {
+    pub fn new(reason: &'static str) -> Self {
+        Self { reason, state: State::Waiting }
+    }
+
+    pub fn advance(&mut self, context: &mut TaskContext) -> Advance<()> {
+        loop {
+            self.state = match &mut self.state {
+                State::Waiting => {
+                    ready!(context.poll_idle());
+                    let document = &context.scan.canvas.document;
+                    if !document.has_unsaved_work() {
+                        return Poll::Ready(Ok(()));
+                    }
+                    let text = format!("{} has changes that are not saved.", document.name());
+                    let question = Question::new(format!("Save before {}?", self.reason), text)
+                        .answer("Save", Choice::Save)
+                        .answer("Discard changes", Choice::Discard);
+                    State::Asking(context.services.dialogs.ask(question))
+                }
+                State::Asking(reply) => match ready!(reply.poll())? {
+                    Choice::Save => State::Saving(Save::new(SaveMode::Save)),
+                    Choice::Discard => return Poll::Ready(Ok(())),
+                },
+                State::Saving(save) => {
+                    ready!(save.advance(context))?;
+                    // Editing goes on during a save, so look again.
+                    State::Waiting
+                }
+            };
+        }
+    }
+}
+
+pub struct Quit(LeaveScan);
+
+impl Default for Quit {
+    fn default() -> Self {
+        Self(LeaveScan::new("quitting"))
+    }
+}
+
+impl Task for Quit {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        self.0.advance(context).map_ok(|()| Outcome::Quit)
+    }
+
+    fn outlives_scan(&self) -> bool {
+        true
+    }
+}

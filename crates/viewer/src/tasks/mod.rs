@@ -1,0 +1,30 @@
+//! Work that takes several frames, because it asks the user something or waits for a job.
+//!
+//! Each task is a state machine: an enum of what it is waiting for, and an `advance` that moves
+//! through as many states as it can. `ready!` returns to the frame when a state has to wait, and `?`
+//! ends the task, quietly if the user cancelled and with a notice otherwise.
+
+mod export;
+mod labels;
+mod leave;
+pub mod look_files;
+mod open;
+mod recipes;
+mod recover;
+mod save;
+mod settle;
+mod task;
+mod with_file;
+mod write_file;
+
+pub use self::export::{Export, Exported, Extent};
+pub use self::labels::{
+    EraseLabel, FindLabel, LoadLabels, MeasureLabels, export_label_names, import_label_names,
+};
+pub use self::leave::Quit;
+pub use self::open::{OpenScanFile, read_scan};
+pub use self::recipes::{ExportRecipe, RunRecipe};
+pub use self::recover::Recover;
+pub use self::save::{Save, SaveMode};
+pub use self::task::{Advance, Outcome, Task, TaskContext, Tasks};
+pub use self::write_file::WriteFile;

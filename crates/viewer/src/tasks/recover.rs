@@ -1,0 +1,70 @@
+//! Offers the work that a crash left behind.
+
+use std::task::{Poll, ready};
+
+use anyhow::Result;
+use voxcarve_document::{Abandoned, Document, Recovery};
+
+use super::labels::prepare_for_labels;
+use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::services::{Dialogs, Job, Question, Reply};
+
+pub struct Recover {
+    /// The journal, until it is read or discarded. Dropping it leaves it for the next time.
+    abandoned: Option<Abandoned>,
+    state: State,
+}
+
+enum State {
+    Asking(Reply<Choice>),
+    Reading(Job<Recovery>),
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Recover,
+    Discard,
+}
+
+impl Recover {
+    pub fn offer(abandoned: Abandoned, document: &Document, dialogs: &mut Dialogs) -> Self {
+        let age = indicatif::HumanDuration(abandoned.modified().elapsed().unwrap_or_default());
+        let name = document.name();
+        let text =
+            format!("Voxcarve was interrupted. It left unsaved edits of {name}, made {age} ago.");
+        let question = Question::new("Recover unsaved work?", text)
+            .answer("Recover", Choice::Recover)
+            .answer("Discard it", Choice::Discard)
+            .cancel_name("Not now");
+        Self { abandoned: Some(abandoned), state: State::Asking(dialogs.ask(question)) }
+    }
+}
+
+impl Task for Recover {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        match &mut self.state {
+            State::Asking(reply) => match (ready!(reply.poll())?, self.abandoned.take()) {
+                (Choice::Recover, Some(abandoned)) => {
+                    let scan = context.scan.canvas.document.original()?.clone();
+                    let read = move |progress: &_| Ok(Recovery::read(abandoned, &scan, progress)?);
+                    self.state = State::Reading(context.services.jobs.spawn("Recovering", read));
+                    return Poll::Pending;
+                }
+                (Choice::Discard, Some(abandoned)) => abandoned.discard(),
+                (_, None) => {}
+            },
+            State::Reading(job) => restore(ready!(job.poll())?, context)?,
+        }
+        Poll::Ready(Ok(Outcome::Done))
+    }
+}
+
+fn restore(recovery: Recovery, context: &mut TaskContext) -> Result<()> {
+    match recovery.labels() {
+        Some(labels) => prepare_for_labels(context.scan, labels)?,
+        None => context.scan.cancel_preview()?,
+    }
+    context.scan.canvas.document.recover(recovery)?;
+    context.services.notices.info("The work is recovered, but not saved yet.");
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! What a task is, and the list of those that are under way.
+
+use std::task::Poll;
+
+use anyhow::Result;
+use voxcarve_canvas::ScanWithProfile;
+use voxcarve_stats::LabelStats;
+use voxcarve_volume::Cancelled;
+
+use crate::scan::OpenScan;
+use crate::services::Services;
+
+pub struct TaskContext<'a> {
+    pub scan: &'a mut OpenScan,
+    pub services: &'a mut Services,
+}
+
+impl TaskContext<'_> {
+    /// Ready once no job is running, no edit is being applied and no dialog is open. A task waits
+    /// for this before it reads or replaces the work, so that two never do so at once.
+    pub fn poll_idle(&self) -> Poll<()> {
+        let is_busy = !self.services.jobs.is_empty()
+            || self.services.dialogs.is_asking()
+            || self.scan.preview.is_applying();
+        if is_busy { Poll::Pending } else { Poll::Ready(()) }
+    }
+}
+
+/// What a task that has ended leaves for the application to do.
+pub enum Outcome {
+    Done,
+    ShowMeasurements(Vec<LabelStats>),
+    ReplaceScan(Box<ScanWithProfile>),
+    Quit,
+}
+
+pub type Advance<T = Outcome> = Poll<Result<T>>;
+
+pub trait Task {
+    /// Goes on until it has to wait. It is not called in the middle of a stroke, nor once it has ended.
+    fn advance(&mut self, context: &mut TaskContext) -> Advance;
+
+    /// Whether it goes on after another scan is opened.
+    fn outlives_scan(&self) -> bool {
+        false
+    }
+}
+
+/// The tasks that are under way, oldest first.
+#[derive(Default)]
+pub struct Tasks(Vec<Box<dyn Task>>);
+
+impl Tasks {
+    pub fn start(&mut self, task: Box<dyn Task>) {
+        self.0.push(task);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Advances tasks in turn until one ends, and returns its outcome. `None` if all are waiting.
+    pub fn advance(&mut self, context: &mut TaskContext) -> Option<Outcome> {
+        for index in 0..self.0.len() {
+            let Poll::Ready(result) = self.0[index].advance(context) else { continue };
+            self.0.remove(index);
+            return Some(result.unwrap_or_else(|error| {
+                if !error.is::<Cancelled>() {
+                    context.services.notices.error(error);
+                }
+                Outcome::Done
+            }));
+        }
+        None
+    }
+
+    /// Drops the tasks that were about the scan that is being closed.
+    pub fn leave_scan(&mut self) {
+        self.0.retain(|task| task.outlives_scan());
+    }
+}

@@ -1,0 +1,115 @@
+//! What a tool is, and what it may touch.
+
+use anyhow::Result;
+use egui::{CursorIcon, Key, Painter, Ui};
+use voxcarve_canvas::Canvas;
+use voxcarve_document::LabelNames;
+use voxcarve_edit::Edit;
+
+use crate::request::Request;
+use crate::scan::{BrushSettings, EditScope, OpenScan, Preview, Subject};
+use crate::services::Notices;
+use crate::ui::icons::Icon;
+use crate::view_space::{Pointer, ViewFrame};
+
+/// The parts of the open scan that tools share. For anything else a tool returns a [`Request`].
+pub struct ToolContext<'a> {
+    pub canvas: &'a mut Canvas,
+    pub preview: &'a mut Preview,
+    pub subject: &'a mut Subject,
+    pub brush: &'a mut BrushSettings,
+    pub scope: &'a EditScope,
+    pub notices: &'a mut Notices,
+}
+
+impl<'a> ToolContext<'a> {
+    pub fn new(scan: &'a mut OpenScan, notices: &'a mut Notices) -> Self {
+        let OpenScan { canvas, preview, subject, brush, scope, .. } = scan;
+        Self { canvas, preview, subject, brush, scope, notices }
+    }
+
+    pub fn label_names(&self) -> &LabelNames {
+        self.canvas.document.label_names()
+    }
+
+    pub fn choose_label(&mut self, label: u16) {
+        self.subject.choose_label(label, &mut self.canvas.document);
+    }
+
+    pub fn cancel_preview(&mut self) -> Result<()> {
+        self.preview.cancel(&mut self.canvas.document)
+    }
+}
+
+/// How a tool appears in the toolbox and the help.
+#[derive(Clone, Copy)]
+pub struct ToolInfo {
+    pub name: &'static str,
+    pub key: Option<Key>,
+    pub icon: Icon,
+    /// One sentence on how to use it.
+    pub hint: &'static str,
+    pub cursor: CursorIcon,
+    pub needs: Needs,
+}
+
+/// What a scan must allow for a tool to be of any use.
+#[derive(Clone, Copy)]
+pub enum Needs {
+    Nothing,
+    /// One value in each voxel, which a colour scan lacks.
+    Values,
+    /// That those values can be changed. Without it, labels still can.
+    EditableValues,
+}
+
+/// An error from any method shows in the window, and one from a gesture also cancels it.
+pub trait Tool {
+    fn info(&self) -> ToolInfo;
+
+    /// Its controls, shown in every frame while it is chosen.
+    fn options(&mut self, _ui: &mut Ui, _context: &mut ToolContext) -> Result<Option<Request>> {
+        Ok(None)
+    }
+
+    /// The edit that its controls describe, which Enter applies. A brush has none.
+    fn edit(&self, _context: &ToolContext) -> Option<Edit> {
+        None
+    }
+
+    /// The left button went down. Returns whether the tool takes the gesture; if not, the drag
+    /// rotates the 3D view or moves the crosshair.
+    fn press(&mut self, _pointer: &Pointer, _context: &mut ToolContext) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The pointer moved, which it may do many times in a frame.
+    fn drag(&mut self, _pointer: &Pointer, _context: &mut ToolContext) -> Result<()> {
+        Ok(())
+    }
+
+    fn release(&mut self, _pointer: &Pointer, _context: &mut ToolContext) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called once a frame after the input, so that many moves cost one edit.
+    fn update(&mut self, _context: &mut ToolContext) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives up the gesture, on Esc, undo or a change of tool. The caller cancels any preview.
+    fn cancel(&mut self, _context: &mut ToolContext) -> Result<()> {
+        Ok(())
+    }
+
+    /// Draws over one view. The pointer may be in another.
+    fn overlay(
+        &mut self,
+        _painter: &Painter,
+        _view: &ViewFrame,
+        _pointer: Option<&Pointer>,
+        _context: &mut ToolContext,
+    ) -> Result<()> {
+        Ok(())
+    }
+}
