@@ -36,7 +36,8 @@ def main(path: str, rows: list[str], folder: Path) -> None:
     image = nibabel.Nifti1Image.from_filename(path, mmap=False)
     voxels = np.asarray(image.dataobj)
     # The transpose is C-ordered, which is the faster way for these libraries.
-    scan, compressed = voxels.T, folder / "scan.nii.gz"
+    scan = voxels.T
+    compressed = folder / "scan.nii.gz"
     bone = scan >= BONE
     in_memory = nibabel.Nifti1Image(voxels, image.affine, image.header)
     operations: dict[str, Callable[[], object]] = {

@@ -18,17 +18,19 @@ import time
 WARM_LAUNCHES = 3
 SECONDS_TO_FILL_CACHES = 3
 # A line of pixels across the 3D view of the default window, which opens at the screen's corner.
-ROW, COLUMNS = 250, range(820, 1080, 4)
+ROW = 250
+COLUMNS = range(820, 1080, 4)
 
 
 def shows_tissue(screen: mmap.mmap) -> bool:
     """The interface and the backdrop are grey or blue, and the CT presets are warm."""
     header_bytes, row_bytes, colours = struct.unpack_from(">I44xI24xI", screen)
     row = header_bytes + 12 * colours + ROW * row_bytes
-    return sum(screen[row + 4 * x + 2] > screen[row + 4 * x] + 15 for x in COLUMNS) > 5
+    pixels = (screen[row + 4 * x : row + 4 * x + 3] for x in COLUMNS)
+    return sum(red > blue + 15 for blue, _, red in pixels) > 5
 
 
-def launch_seconds(screen: mmap.mmap, scan: str, home: str, linger: float) -> float:
+def launch_seconds(screen: mmap.mmap, scan: str, home: str, linger_seconds: float) -> float:
     folders = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
     while shows_tissue(screen):
         time.sleep(0.01)
@@ -40,7 +42,7 @@ def launch_seconds(screen: mmap.mmap, scan: str, home: str, linger: float) -> fl
                 sys.exit("the viewer showed no scan")
             time.sleep(0.002)
         seconds = time.perf_counter() - start
-        time.sleep(linger)
+        time.sleep(linger_seconds)
         return round(seconds, 2)
     finally:
         viewer.terminate()

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import nibabel
 import numpy as np
@@ -28,7 +29,7 @@ def nifti(name: str, voxels: ArrayLike) -> str:
 
 @cache
 def heads(count: int, edge: int = 256) -> str:
-    """The phantom, stacked."""
+    """Writes `count` copies of the phantom, stacked along z."""
     subprocess.run([PROGRAM, "demo", "--size", str(edge), "-o", "head.nii"], check=True)
     head = nibabel.Nifti1Image.from_filename("head.nii", mmap=False).dataobj
     return nifti(f"heads-{count}-{edge}.nii", np.tile(head, (1, 1, count)))
@@ -91,6 +92,7 @@ def apply(files: str, *edits: object) -> str:
     return f"apply recipe.json {files} --backend cpu --frame all --out-dir out"
 
 
+# Each case writes the inputs for `n` times the usual size, and returns the command's arguments.
 CASES: dict[str, Callable[[int], str]] = {
     "voxels: info": lambda n: f"info {heads(n)}",
     "voxels: threshold": lambda n: apply(heads(n), edit(BONE)),
@@ -134,19 +136,25 @@ CASES: dict[str, Callable[[int], str]] = {
 }
 
 
-def measure(arguments: str) -> tuple[float, float]:
-    """Seconds on all threads, and MiB."""
+class Usage(NamedTuple):
+    cpu_seconds: float
+    peak_mib: float
+
+
+def measure(arguments: str) -> Usage:
     timed = ["time", "-o", "usage", "-f", "%U %S %M", PROGRAM, *arguments.split()]
     subprocess.run(timed, check=True, stdout=subprocess.DEVNULL)
     user, system, kib = map(float, Path("usage").read_text().split())
-    return user + system, kib / 1024
+    return Usage(cpu_seconds=user + system, peak_mib=kib / 1024)
 
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     for name, case in CASES.items():
         if "".join(sys.argv[2:]) in name:
-            (seconds, mib), (more_seconds, more_mib) = measure(case(1)), measure(case(10))
+            usual = measure(case(1))
+            large = measure(case(10))
             print(
-                f"{name:24}{seconds:6.2f} ->{more_seconds:7.2f} s{mib:6.0f} ->{more_mib:5.0f} MiB"
+                f"{name:24}{usual.cpu_seconds:6.2f} ->{large.cpu_seconds:7.2f} s"
+                f"{usual.peak_mib:6.0f} ->{large.peak_mib:5.0f} MiB"
             )

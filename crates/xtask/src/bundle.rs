@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use crate::hosts::{self, Stage};
+use crate::install;
 use crate::shell::{Built, Run, cargo, command, empty_folder, work_path};
-use crate::{hosts, install};
 
 const SHARED: &str = "../shared";
 
@@ -15,7 +16,8 @@ const GL_LOADERS: [&str; 5] =
     ["libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libOpenGL.so.0"];
 
 pub fn pack(flags: &[&str]) -> Result<()> {
-    let (mut profile, mut parts) = ("release", vec!["scans", "window"]);
+    let mut profile = "release";
+    let mut parts = vec!["scans", "window"];
     for &flag in flags {
         match flag.split_once('=') {
             None if flag == "--dev" => profile = "dev",
@@ -27,7 +29,7 @@ pub fn pack(flags: &[&str]) -> Result<()> {
     install::system_packages(&[install::GL, install::C, "xz-utils"])?;
 
     let bundle = empty_folder("gpu-bundle".into())?;
-    let programs = stage_programs(profile, parts.contains(&"hosts"))?;
+    let programs = stage_programs(profile, &parts)?;
     let mut volumes = "volumes/scans/ct_abdomen.nii.gz";
     for part in parts {
         match part {
@@ -46,22 +48,22 @@ pub fn pack(flags: &[&str]) -> Result<()> {
     command!("du", "--all", "--human-readable", &bundle).run()
 }
 
-fn stage_programs(profile: &str, with_hosts: bool) -> Result<PathBuf> {
+fn stage_programs(profile: &str, parts: &[&str]) -> Result<PathBuf> {
+    let with_hosts = parts.contains(&"hosts");
     let selection =
         if with_hosts { hosts::WHOLE_BUILD } else { "test --no-run --package voxcarve-tests" };
-    let built = Built::by(cargo(selection).args(["--profile", profile]))?;
-    let stage = empty_folder(work_path("bundle"))?;
-    built.copy_stripped("suite", &stage.join("bin/suite"))?;
-    built.copy_stripped("voxcarve-under-test", &stage.join("bin/voxcarve"))?;
-    let lib = empty_folder(stage.join("lib"))?;
+    let built = Built::by_running(cargo(selection).args(["--profile", profile]))?;
+    let stage = Stage::with_program(work_path("bundle"), built)?;
+    stage.built.copy_stripped("suite", &stage.folder.join("bin/suite"))?;
+    let lib = empty_folder(stage.folder.join("lib"))?;
     for loader in GL_LOADERS {
         fs::copy(Path::new("/usr/lib/x86_64-linux-gnu").join(loader), lib.join(loader))?;
     }
     if with_hosts {
-        hosts::add_libraries(&built, &stage)?;
-        command!("cp", "-r", "crates/python/tests", stage.join("python-tests")).run()?;
+        stage.add_libraries()?;
+        command!("cp", "-r", "crates/python/tests", stage.folder.join("python-tests")).run()?;
     }
-    Ok(stage)
+    Ok(stage.folder)
 }
 
 /// Adds an archive that a shared script takes long to make, and that never changes.

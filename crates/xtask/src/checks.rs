@@ -8,13 +8,15 @@ use anyhow::{Context, Result};
 use crate::install;
 use crate::shell::{Run, cargo, command, work_path};
 
-const STABLE_CRATES: &str =
-    "-p voxcarve-edit -p voxcarve-gl -p voxcarve-interop -p voxcarve-volume";
+/// The crates whose public items every release keeps.
+pub const STABLE_CRATES: [&str; 4] =
+    ["voxcarve-edit", "voxcarve-gl", "voxcarve-interop", "voxcarve-volume"];
 
 pub fn lint() -> Result<()> {
     cargo("fmt --all --check").run()?;
     cargo("clippy --locked --workspace --all-targets -- --deny warnings").run()?;
-    cargo(&format!("doc --locked --no-deps {STABLE_CRATES}"))
+    cargo("doc --locked --no-deps")
+        .args(STABLE_CRATES.map(|name| format!("--package={name}")))
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
     lint_fuzz_targets()?;
@@ -24,8 +26,8 @@ pub fn lint() -> Result<()> {
     command!(tools.join("mypy"), "python/voxcarve").current_dir("crates/python").run()
 }
 
-/// They are a workspace of their own. With this one's versions and build folder, and no libFuzzer,
-/// there is little left to compile.
+/// The fuzz targets are a workspace of their own. They borrow this one's lock file and build folder
+/// and leave out libFuzzer, so that little is compiled for them.
 fn lint_fuzz_targets() -> Result<()> {
     fs::copy("Cargo.lock", "fuzz/Cargo.lock")?;
     cargo("fmt --check").current_dir("fuzz").run()?;

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 
 use crate::install;
-use crate::shell::{Built, Run, cargo, command, empty_folder, work_path};
+use crate::shell::{Built, Run, cargo, command, empty_folder, root, work_path};
 
 /// All that is tested, with the features of `cargo test --workspace` so that no crate is built twice.
 pub const WHOLE_BUILD: &str = "build --workspace --lib --test suite --example overlay";
@@ -18,7 +19,7 @@ const SONAME: &str = "libvoxcarve_c.so.1";
 
 /// Builds the C library for release and installs it under a prefix.
 pub fn install_c(prefix: &Path) -> Result<()> {
-    lay_out_c(&Built::by(&mut cargo("build --release --package voxcarve-capi"))?, prefix)?;
+    lay_out_c(&Built::by_running(&mut cargo("build --release --package voxcarve-capi"))?, prefix)?;
     println!("installed the C library in {}", prefix.display());
     Ok(())
 }
@@ -30,7 +31,8 @@ fn lay_out_c(built: &Built, prefix: &Path) -> Result<()> {
         ("cmake/VoxcarveConfig.cmake", "lib/cmake/Voxcarve"),
         ("cmake/VoxcarveConfigVersion.cmake", "lib/cmake/Voxcarve"),
     ] {
-        let (source, folder) = (Path::new("crates/capi").join(file), prefix.join(folder));
+        let source = Path::new("crates/capi").join(file);
+        let folder = prefix.join(folder);
         let text = fs::read_to_string(&source)?.replace("@VERSION@", env!("CARGO_PKG_VERSION"));
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(source.file_name().unwrap_or_default()), text)?;
@@ -42,58 +44,104 @@ fn lay_out_c(built: &Built, prefix: &Path) -> Result<()> {
     command!("ln", "--symbolic", "--force", SONAME, prefix.join("lib/libvoxcarve_c.so")).run()
 }
 
-/// Lays out the program and the libraries.
-fn stage() -> Result<PathBuf> {
-    install::system_packages(&[install::GL, install::C])?;
-    let built = Built::by(&mut cargo(WHOLE_BUILD))?;
-    let stage = empty_folder(work_path("stage"))?;
-    built.copy_stripped("voxcarve-under-test", &stage.join("bin/voxcarve"))?;
-    add_libraries(&built, &stage)?;
-    Ok(stage)
+/// A folder that holds the program and the libraries as they would be installed.
+pub struct Stage {
+    pub folder: PathBuf,
+    pub built: Built,
 }
 
-/// Adds the C library and its test, the Python package and the overlay example to a folder.
-pub fn add_libraries(built: &Built, stage: &Path) -> Result<()> {
-    lay_out_c(built, stage)?;
-    command!("cp", "-r", "crates/python/python", stage).run()?;
-    built.copy_stripped("voxcarve_native", &stage.join("python/voxcarve/_native.abi3.so"))?;
-    built.copy_stripped("overlay", &stage.join("lib/liboverlay.so"))?;
+impl Stage {
+    /// Builds the workspace, and stages all of it.
+    pub fn build() -> Result<Self> {
+        install::system_packages(&[install::GL, install::C])?;
+        let built = Built::by_running(&mut cargo(WHOLE_BUILD))?;
+        let stage = Self::with_program(work_path("stage"), built)?;
+        stage.add_libraries()?;
+        Ok(stage)
+    }
 
-    // The library is found as its users find it. The stage is the working folder, so that no
-    // flag holds a path with a space.
-    let flags = command!("pkg-config", "--cflags", "--libs", "voxcarve", "egl", "opengl")
-        .env("PKG_CONFIG_PATH", "lib/pkgconfig")
-        .current_dir(stage)
-        .read()?;
-    command!("cc", fs::canonicalize("crates/capi/tests/editor.c")?, "-o", "bin/c-test")
-        .args("-std=c99 -Wall -Wextra -Wpedantic -Werror -ldl".split(' '))
-        .args(flags.split_whitespace())
-        .current_dir(stage)
-        .run()
+    /// Empties a folder, and puts the `voxcarve` program in it.
+    pub fn with_program(folder: PathBuf, built: Built) -> Result<Self> {
+        let folder = empty_folder(folder)?;
+        built.copy_stripped("voxcarve-under-test", &folder.join("bin/voxcarve"))?;
+        Ok(Self { folder, built })
+    }
+
+    /// Adds the C library and its test, the Python package and the overlay example.
+    pub fn add_libraries(&self) -> Result<()> {
+        let Self { folder, built } = self;
+        lay_out_c(built, folder)?;
+        command!("cp", "-r", "crates/python/python", folder).run()?;
+        built.copy_stripped("voxcarve_native", &folder.join("python/voxcarve/_native.abi3.so"))?;
+        built.copy_stripped("overlay", &folder.join("lib/liboverlay.so"))?;
+        self.compile_c_test(None)
+    }
+
+    /// Compiles today's C test, or the one in a release's tree against that release's header.
+    pub fn compile_c_test(&self, release_tree: Option<&Path>) -> Result<()> {
+        // The library is found as its users find it. The stage is the working folder, so that no
+        // flag holds a path with a space.
+        let flags = command!("pkg-config", "--cflags", "--libs", "voxcarve", "egl", "opengl")
+            .env("PKG_CONFIG_PATH", "lib/pkgconfig")
+            .current_dir(&self.folder)
+            .read()?;
+        let mut compiler = Command::new("cc");
+        if let Some(tree) = release_tree {
+            compiler.arg("-I").arg(tree.join("crates/capi/include"));
+        }
+        compiler
+            .arg(release_tree.unwrap_or(root()).join("crates/capi/tests/editor.c"))
+            .args("-o bin/c-test -std=c99 -Wall -Wextra -Wpedantic -Werror -ldl".split(' '))
+            .args(flags.split_whitespace())
+            .current_dir(&self.folder)
+            .run()
+    }
+
+    pub fn run_c_test(&self) -> Result<()> {
+        let libraries = self.folder.join("lib");
+        command!(self.folder.join("bin/c-test")).env("LD_LIBRARY_PATH", libraries).run()
+    }
+
+    /// Runs the suite's tests that compare the program with the staged package and library.
+    fn run_tests_with_hosts(&self) -> Result<()> {
+        cargo("test --locked --workspace --test suite -- --ignored with_hosts")
+            .env("VOXCARVE_PYTHON", install::python_tools()?.join("python"))
+            .env("PYTHONPATH", self.folder.join("python"))
+            .env("LD_LIBRARY_PATH", self.folder.join("lib"))
+            .run()
+    }
+
+    /// A pytest command that finds the staged program, package and libraries.
+    pub fn pytest(&self) -> Result<Command> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let path = [self.folder.join("bin")].into_iter().chain(std::env::split_paths(&path));
+        let mut pytest = Command::new(install::python_tools()?.join("pytest"));
+        pytest
+            .args(["-q", "-rs"])
+            .env("PATH", std::env::join_paths(path)?)
+            .env("PYTHONPATH", self.folder.join("python"))
+            .env("LD_LIBRARY_PATH", self.folder.join("lib"));
+        Ok(pytest)
+    }
 }
 
 pub fn c_tests() -> Result<()> {
     install::system_packages(&[install::VTK])?;
-    let stage = stage()?;
-    command!(stage.join("bin/c-test")).env("LD_LIBRARY_PATH", stage.join("lib")).run()?;
+    let stage = Stage::build()?;
+    stage.run_c_test()?;
 
     let build = work_path("vtk-example");
     command!("cmake", "-S", "crates/capi/examples/vtk", "-B", &build)
         .args(["-Wno-dev", "--log-level=ERROR"])
-        .env("CMAKE_PREFIX_PATH", &stage)
+        .env("CMAKE_PREFIX_PATH", &stage.folder)
         .run()?;
     command!("cmake", "--build", &build).run()?;
     command!("xvfb-run", "--auto-servernum", build.join("carve_vtk")).run()
 }
 
 pub fn python_tests(arguments: &[&str]) -> Result<()> {
-    let (tools, stage) = (install::python_tools()?, stage()?);
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let path = [stage.join("bin")].into_iter().chain(std::env::split_paths(&path));
-    command!(tools.join("pytest"), "-q", "-rs", "crates/python/tests", "workflows")
-        .args(arguments)
-        .env("PATH", std::env::join_paths(path)?)
-        .env("PYTHONPATH", stage.join("python"))
-        .env("LD_LIBRARY_PATH", stage.join("lib"))
-        .run()
+    let stage = Stage::build()?;
+    stage.pytest()?.args(["crates/python/tests", "workflows"]).args(arguments).run()?;
+    // Arguments choose among the Python tests.
+    if arguments.is_empty() { stage.run_tests_with_hosts() } else { Ok(()) }
 }

@@ -17,7 +17,8 @@ pub const C: &str = "gcc pkgconf libegl-dev libopengl-dev";
 pub const VTK: &str = "cmake make g++ libvtk9-dev";
 pub const PYTHON: &str = "python3-venv";
 
-/// All that the tests need. A package that is installed after the suite was built has it rebuilt.
+/// Installs all that the tests need. Doing so first saves a build, since the suite is rebuilt
+/// whenever a library is installed.
 pub fn test_tools() -> Result<()> {
     system_packages(&[GL, VIDEO, C, VTK, PYTHON])?;
     python_tools().map(drop)
@@ -50,7 +51,8 @@ pub fn system_packages(groups: &[&str]) -> Result<()> {
 /// The `bin` folder of a virtual environment that holds the Python tools and test dependencies.
 pub fn python_tools() -> Result<PathBuf> {
     let venv = work_path("venv");
-    let (wanted, installed) = (fs::read(PYTHON_REQUIREMENTS)?, venv.join("requirements.txt"));
+    let wanted = fs::read(PYTHON_REQUIREMENTS)?;
+    let installed = venv.join("requirements.txt");
     if fs::read(&installed).ok().as_ref() != Some(&wanted) {
         system_packages(&[PYTHON])?;
         println!("installing {PYTHON_REQUIREMENTS} in {}", venv.display());

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod checks;
+mod compatibility;
 mod hosts;
 mod install;
 mod ptx;
@@ -18,6 +19,8 @@ usage: cargo xtask CHORE
   test [rust|c|python]  Install the packages that are missing, and run all tests or one kind
   setup                 Only install what the tests need
   lint                  Run rustfmt, clippy, rustdoc, ruff and mypy
+  compatibility         Check that every earlier release keeps working
+  list-commands PROGRAM Print the flags and JSON keys of a voxcarve program, for a new release
   ptx [--check]         Compile the CUDA kernels to PTX, or check that the PTX is current
   gpu-bundle [--dev] [--parts=scans,window,hosts,vtk]
                         Pack the tests into gpu-bundle/, for a GPU machine with no Rust
@@ -47,6 +50,8 @@ fn run() -> Result<()> {
         ["test", "c"] => hosts::c_tests(),
         ["test", "python", pytest_arguments @ ..] => hosts::python_tests(pytest_arguments),
         ["lint"] => checks::lint(),
+        ["compatibility"] => compatibility::check(),
+        ["list-commands", program] => compatibility::print_commands(&started_in.join(program)),
         ["ptx"] => ptx::write(),
         ["ptx", "--check"] => ptx::check(),
         ["gpu-bundle", flags @ ..] => bundle::pack(flags),

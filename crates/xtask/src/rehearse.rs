@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::hosts::LICENCES;
 use crate::install;
-use crate::shell::{Run, cargo, command, empty_folder, files_in, work_path};
+use crate::shell::{Run, cargo, command, empty_folder, files_in, forget_own_builds, work_path};
 
 const UNPUBLISHED: &str = "--exclude xtask --exclude voxcarve-tests --exclude voxcarve-python";
 
@@ -30,7 +30,9 @@ assert importlib.resources.files("voxcarve").joinpath("py.typed").is_file()
 pub fn installs() -> Result<()> {
     install::system_packages(&["git", install::PYTHON])?;
     let outside = empty_folder(std::env::temp_dir().join("voxcarve-installs"))?;
-    forget_own_builds()?;
+    // `cargo install --git` takes a crate that it has built before to be unchanged, whatever the
+    // revision, and would install the code of an earlier rehearsal.
+    forget_own_builds(&work_path("installs/release"))?;
     from_packages(&outside)?;
     let repository = commit_working_tree(&outside)?;
     let url = format!("file://{}", repository.display());
@@ -46,28 +48,18 @@ pub fn installs() -> Result<()> {
     Ok(())
 }
 
-/// `cargo install --git` takes a crate that it has built before to be unchanged, whatever the
-/// revision, and would install the code of an earlier rehearsal.
-fn forget_own_builds() -> Result<()> {
-    for entry in fs::read_dir(work_path("installs/release/.fingerprint")).into_iter().flatten() {
-        let entry = entry?;
-        if entry.file_name().to_string_lossy().starts_with("voxcarve-") {
-            fs::remove_dir_all(entry.path())?;
-        }
-    }
-    Ok(())
-}
-
-/// Shares one unoptimised build among the installs, since it is their files that are in question.
-fn quickly(command: &mut Command) -> &mut Command {
+/// Shares one unoptimised build among the installs, which test what is packaged and not its speed.
+fn with_shared_build(command: &mut Command) -> &mut Command {
     command
         .env("CARGO_TARGET_DIR", work_path("installs"))
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+        // Packages lose the workspace's profile, and Cargo shares nothing between two profiles.
+        .env("CARGO_PROFILE_RELEASE_STRIP", "true")
 }
 
 fn install_program(cargo_install: &mut Command, root: &Path) -> Result<()> {
     fs::create_dir_all(root)?;
-    quickly(cargo_install).arg("--root").arg(root).current_dir(root).run()?;
+    with_shared_build(cargo_install).arg("--root").arg(root).current_dir(root).run()?;
     for words in ["demo --size 16 -o head.nii.gz", "render head.nii.gz --size 32x32 -o head.png"] {
         command!(root.join("bin/voxcarve")).args(words.split(' ')).current_dir(root).run()?;
     }
@@ -77,7 +69,7 @@ fn install_program(cargo_install: &mut Command, root: &Path) -> Result<()> {
 fn from_packages(outside: &Path) -> Result<()> {
     println!("installing from the packages");
     let packages = empty_folder(work_path("installs/package"))?;
-    quickly(&mut cargo(&format!(
+    with_shared_build(&mut cargo(&format!(
         "package --quiet --workspace {UNPUBLISHED} --no-verify --allow-dirty"
     )))
     .run()?;
@@ -102,7 +94,7 @@ fn from_packages(outside: &Path) -> Result<()> {
         install.arg(outside.join("packages/voxcarve")),
         &outside.join("packages/installed"),
     )?;
-    quickly(&mut cargo("build --quiet --release"))
+    with_shared_build(&mut cargo("build --quiet --release"))
         .current_dir(outside.join("packages/voxcarve-capi"))
         .run()
 }
@@ -129,7 +121,7 @@ fn as_dependency(outside: &Path, url: &str) -> Result<()> {
     fs::copy("crates/edit/examples/plain_array.rs", host.join("src/main.rs"))?;
     fs::copy("Cargo.lock", host.join("Cargo.lock"))?;
     cargo("add --quiet voxcarve-edit --git").arg(url).current_dir(&host).run()?;
-    quickly(&mut cargo("run --quiet --release")).current_dir(&host).run()?;
+    with_shared_build(&mut cargo("run --quiet --release")).current_dir(&host).run()?;
     for line in cargo("tree --prefix none").current_dir(&host).read()?.lines() {
         ensure!(!UNWANTED.iter().any(|name| line.starts_with(name)), "the editor pulls in {line}");
     }
@@ -140,8 +132,13 @@ fn wheel(outside: &Path, repository: &Path) -> Result<()> {
     println!("installing the wheel");
     let venv = outside.join("venv");
     command!("python3", "-m", "venv", &venv).run()?;
-    quickly(command!(venv.join("bin/pip"), "install", "--quiet", repository.join("crates/python")))
-        .run()?;
+    with_shared_build(command!(
+        venv.join("bin/pip"),
+        "install",
+        "--quiet",
+        repository.join("crates/python")
+    ))
+    .run()?;
     command!(venv.join("bin/python"), "-c", PYTHON_USE)
         .args(LICENCES.map(|licence| repository.join(licence)))
         .current_dir(outside)

@@ -43,8 +43,8 @@ fn words(command: &Command) -> String {
     words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
 }
 
-/// Cargo with these words. It is not told of the package that runs it, since build scripts that
-/// watch those variables would run again.
+/// A cargo command with these arguments. The variables that describe xtask's own package are
+/// removed, since build scripts that watch them would run again.
 pub fn cargo(words: &str) -> Command {
     let mut cargo = Command::new("cargo");
     cargo.args(words.split_whitespace());
@@ -60,7 +60,7 @@ pub fn cargo(words: &str) -> Command {
 pub struct Built(HashMap<String, PathBuf>);
 
 impl Built {
-    pub fn by(cargo: &mut Command) -> Result<Self> {
+    pub fn by_running(cargo: &mut Command) -> Result<Self> {
         let messages = cargo.arg("--message-format=json-render-diagnostics").read()?;
         let messages = messages.lines().flat_map(serde_json::from_str::<serde_json::Value>);
         let files = messages.filter_map(|message| {
@@ -72,10 +72,24 @@ impl Built {
         Ok(Self(files.collect()))
     }
 
-    pub fn copy_stripped(&self, target: &str, to: &Path) -> Result<()> {
-        let file = self.0.get(target).with_context(|| format!("cargo did not build {target}"))?;
-        command!("install", "-D", "--strip", file, to).run()
+    pub fn file(&self, target: &str) -> Result<&PathBuf> {
+        self.0.get(target).with_context(|| format!("cargo did not build {target}"))
     }
+
+    pub fn copy_stripped(&self, target: &str, to: &Path) -> Result<()> {
+        command!("install", "-D", "--strip", self.file(target)?, to).run()
+    }
+}
+
+/// Has cargo build Voxcarve's own crates again in a profile's folder, but not their dependencies.
+pub fn forget_own_builds(profile_folder: &Path) -> Result<()> {
+    for entry in fs::read_dir(profile_folder.join(".fingerprint")).into_iter().flatten() {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with("voxcarve-") {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// Makes a folder, or empties it.
