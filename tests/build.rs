@@ -4,6 +4,7 @@
 
 use std::env;
 use std::path::Path;
+use std::process::Command;
 
 fn main() {
     let shared = Path::new("../../shared/volumes/expected.json");
@@ -21,6 +22,24 @@ fn main() {
     declare("has_shared", shared.exists() || env::var_os("VOXCARVE_SHARED").is_some());
     declare("has_gpu", gpu);
     declare("has_display", is_installed("Xvfb") && is_installed("xdotool"));
+    declare("has_root", is_root());
+    declare("has_access_lists", has_access_lists());
+}
+
+fn is_root() -> bool {
+    Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n")
+}
+
+/// A file system without them refuses to be asked, where another answers that there is none.
+#[cfg(target_os = "linux")]
+fn has_access_lists() -> bool {
+    let answers = |name| xattr::get(env::temp_dir(), name).is_ok();
+    answers("system.posix_acl_access") && answers("user.any")
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_access_lists() -> bool {
+    false
 }
 
 fn declare(name: &str, holds: bool) {

@@ -157,7 +157,9 @@ fn loading_labels_lists_them_and_undo_brings_back_the_names_that_it_replaced() {
     let other = scenes::volume(|[x, ..]| [3.0, 9.0, 0.0][x % 3]);
     let path = scenes::write(&scratch, "other.nii", &other);
     scratch.write("other.names.txt", "3 250 0 0 1 1 1 \"Spleen\"\n");
-    let labels = OpenedLabels::read(&path, document.grid(), &Progress::default()).unwrap();
+    let header = document.original().unwrap().header();
+    let labels =
+        OpenedLabels::read(&path, header, Default::default(), &Progress::default()).unwrap();
     document.load_labels(labels).unwrap();
     assert!(listed(&document) == ["3  Spleen", "Label 9"] && !document.has_unsaved_work());
 

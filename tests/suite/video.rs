@@ -133,7 +133,7 @@ fn wrong_video_options_are_named() {
     for (words, cause) in [
         ("--turntable -o turn.png", ".mp4"),
         ("--turntable -o turn.mp4 --size 63x64", "even"),
-        ("--turntable -o nowhere/turn.mp4", "no such folder"),
+        ("--turntable -o nowhere/turn.mp4", "nowhere does not exist"),
         ("--turntable -o turn.mp4 --fps 0", "--fps"),
         ("--turntable", "--out"),
         ("--fps 5 -o still.png", "--turntable"),

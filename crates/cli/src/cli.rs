@@ -3,20 +3,19 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{ErrorKind, Write, stderr, stdout};
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use voxcarve_edit::{Backend, WarmUpGuard};
-use voxcarve_io::overwrites;
+use voxcarve_io::{LabelFit, printable};
 use voxcarve_volume::Progress;
 
-use crate::commands::{Command, view};
+use crate::commands::{Command, refusal, view};
 use crate::logging;
 
 /// Carve, cut, threshold and label NIfTI scans. With no command, opens the viewer.
@@ -41,7 +40,16 @@ impl Cli {
         if starts_with_verbose {
             arguments.remove(1);
         }
-        let mut cli = Self::parse_from(arguments);
+        let mut cli = Self::try_parse_from(&arguments).unwrap_or_else(|error| {
+            // clap quotes what it was given, and would pass an escape sequence on to the terminal.
+            let is_printable =
+                |word: &OsString| printable(word.display()) == word.to_string_lossy();
+            if !error.use_stderr() || arguments.iter().all(is_printable) {
+                error.exit();
+            }
+            let _ = write!(stderr(), "{}", printable(error));
+            std::process::exit(2)
+        });
         cli.verbose |= starts_with_verbose;
         cli
     }
@@ -69,18 +77,18 @@ pub fn main() -> ExitCode {
 
 /// Prints a failure and its causes on standard error.
 pub fn report(error: &anyhow::Error) {
-    let _ = writeln!(stderr(), "error: {error:#}");
+    let _ = writeln!(stderr(), "error: {}", printable(refusal::describe(error)));
 }
 
 /// Prints a remark that is not an error on standard error.
 pub fn note(text: impl Display) {
-    let _ = writeln!(stderr(), "note: {text}");
+    let _ = writeln!(stderr(), "note: {}", printable(text));
 }
 
 /// Prints a result on standard output. It is not an error if the reader has closed the pipe, as
 /// `head` does.
 pub fn print(result: impl Display) -> Result<()> {
-    match writeln!(stdout(), "{result}") {
+    match writeln!(stdout(), "{}", printable(result)) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -145,23 +153,21 @@ impl FrameArg {
 }
 
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
-pub struct ForceArg {
-    /// Allow writing over an input
-    #[arg(long)]
-    pub force: bool,
+pub struct LabelFitArg {
+    /// Resample labels that are on another grid, by nearest neighbour
+    #[arg(long, requires = "labels", conflicts_with = "labels_by_index")]
+    resample_labels: bool,
+    /// Match labels that have the scan's shape voxel for voxel, wherever their header puts them
+    #[arg(long, requires = "labels")]
+    labels_by_index: bool,
 }
 
-impl ForceArg {
-    /// Refuses an output that is one of the inputs, under any name, unless that was allowed.
-    pub fn check<'a>(self, out: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        if self.force {
-            return Ok(());
+impl LabelFitArg {
+    pub fn fit(self) -> LabelFit {
+        match self {
+            Self { resample_labels: true, .. } => LabelFit::Resample,
+            Self { labels_by_index: true, .. } => LabelFit::ByIndex,
+            _ => LabelFit::AsTheyLie,
         }
-        if let Some(input) = inputs.into_iter().find(|input| overwrites(out, input)) {
-            let out = out.display();
-            let input = input.display();
-            bail!("{out}: this would write over the input {input}; add --force to allow that");
-        }
-        Ok(())
     }
 }

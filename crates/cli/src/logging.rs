@@ -20,7 +20,8 @@ pub(crate) fn start(is_verbose: bool) {
         .format(move |out, record| {
             let seconds = started.elapsed().as_secs_f64();
             let level = record.level();
-            writeln!(out, "[{seconds:8.3} {level:5} {}] {}", record.target(), record.args())
+            let message = voxcarve_io::printable(record.args());
+            writeln!(out, "[{seconds:8.3} {level:5} {}] {message}", record.target())
         })
         .init();
     log::info!("Voxcarve {} on {}", env!("CARGO_PKG_VERSION"), operating_system());

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use voxcarve_edit::RecipeError;
 use voxcarve_gl::GlError;
-use voxcarve_io::LabelTableError;
+use voxcarve_io::{LabelTableError, Misfit};
 use voxcarve_volume::{Cancelled, GridError, OutOfMemory, VolumeError};
 
 /// The result of working on a document.
@@ -36,6 +36,8 @@ pub enum Error {
     NotJournalled(Box<Error>),
     #[error("{editor}: {journal}")]
     NothingToSaveFrom { editor: Box<Error>, journal: Box<Error> },
+    #[error("{cause}; {} had already been written", list(written))]
+    PartlySaved { written: Vec<PathBuf>, cause: Box<Error> },
     #[error("there is no journal to save from")]
     NoJournal,
     #[error("the journal needs the last save, which is gone or changed")]
@@ -55,6 +57,26 @@ impl Error {
             _ => false,
         }
     }
+
+    /// How labels differ from their scan, if that is why they were refused.
+    pub fn misfit(&self) -> Option<&Misfit> {
+        match self {
+            Self::File(error) => error.misfit(),
+            _ => None,
+        }
+    }
+
+    /// The same failure, saying which files the save had written by then.
+    pub fn after_writing(self, written: &[PathBuf]) -> Self {
+        match written {
+            [] => self,
+            _ => Self::PartlySaved { written: written.to_vec(), cause: Box::new(self) },
+        }
+    }
+}
+
+fn list(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ")
 }
 
 /// These are all failures that the editor can have too, so they are reported as its.

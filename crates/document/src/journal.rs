@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use voxcarve_edit::{BrickCopy, Editor, Layer};
-use voxcarve_io::{Saved, Scan};
+use voxcarve_io::{LabelFile, Scan};
 use voxcarve_journal::{Bricks, Journal, Mark, Notes, Plane, Recovered};
 use voxcarve_volume::Progress;
 
@@ -79,7 +79,7 @@ fn brick_count(copies: &[CopiedBricks]) -> usize {
 }
 
 impl JournalFeed {
-    pub fn start(folder: &Path, scan: &Scan, labels: Option<&Saved>) -> Self {
+    pub fn start(folder: &Path, scan: &Scan, labels: Option<&LabelFile>) -> Self {
         Self {
             journal: Journal::start(folder, scan, labels),
             waiting: BTreeMap::new(),

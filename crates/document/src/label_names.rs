@@ -31,6 +31,22 @@ fn differ(first: &LabelTable, second: &LabelTable) -> bool {
     labels.any(|&label| !same_name_and_colour(&style_in(first, label), &style_in(second, label)))
 }
 
+/// Whether a label file with `in_header` for names, and a names file `beside` it, give each label of
+/// `table` its name and colour.
+pub(crate) fn are_all_in(
+    table: &LabelTable,
+    in_header: &BTreeMap<u16, String>,
+    beside: &LabelTable,
+) -> bool {
+    table.labels.iter().all(|(&label, style)| {
+        let mut stored = style_in(beside, label);
+        if let Some(name) = in_header.get(&label).filter(|_| !beside.labels.contains_key(&label)) {
+            stored.name.clone_from(name);
+        }
+        same_name_and_colour(style, &stored)
+    })
+}
+
 /// The styles that undoing or redoing a step puts back. `None` is a label that was not listed.
 pub(crate) type StylesToRestore = BTreeMap<u16, Option<LabelStyle>>;
 
@@ -132,14 +148,6 @@ impl LabelNames {
     /// Whether [`Self::swap`] would change nothing.
     pub(crate) fn matches(&self, other: &StylesToRestore) -> bool {
         other.iter().all(|(label, style)| is_same(style, &self.table.labels.get(label).cloned()))
-    }
-
-    /// Whether there are names or colours besides these names, which a label file's header holds.
-    pub(crate) fn needs_names_file(&self, names: &BTreeMap<u16, String>) -> bool {
-        self.listed().any(|(label, style)| {
-            let plain = default_style(label);
-            style.name != *names.get(&label).unwrap_or(&plain.name) || style.rgb != plain.rgb
-        })
     }
 
     /// Notes that a file holds these names and colours.

@@ -12,6 +12,7 @@ mod history;
 mod journal;
 mod label_names;
 mod layers;
+mod names_file;
 mod open;
 mod origin;
 mod recipe;
@@ -24,10 +25,11 @@ pub use error::{Error, Result};
 pub use history::{History, Step};
 pub use label_names::{LabelNames, OUTSIDE_SEEDS};
 pub use layers::{Destinations, PerLayer, label_values};
+pub use names_file::NamesToCarry;
 pub use open::{OpenRequest, Opened, OpenedLabels};
 pub use recipe::{
     EditReport, LabelLayer, RecipeRun, RecipeTarget, Refusal, check_labels, read_recipe, writes,
 };
 pub use snapshot::{Snapshot, Written};
-pub use voxcarve_journal::Abandoned;
+pub use voxcarve_journal::{Abandoned, list as abandoned_journals};
 pub use voxels::Textures;

@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use voxcarve_io::{LabelFile, LabelStyle, LabelTable, Scan, label_names_path};
-use voxcarve_volume::{Grid, PHANTOM_EDGE, Progress, Volume, phantom};
+use voxcarve_io::{
+    Header, LabelFile, LabelFit, LabelStyle, LabelTable, Saved, Scan, label_names_path,
+};
+use voxcarve_volume::{PHANTOM_EDGE, Progress, Volume, phantom};
 
 use crate::error::{Error, Result};
 use crate::label_names::default_style;
 use crate::layers::label_values;
+use crate::origin::file_name;
 
 const VOXELS_PER_TASK: usize = 1 << 20;
 
@@ -18,8 +21,10 @@ const VOXELS_PER_TASK: usize = 1 << 20;
 pub struct OpenRequest {
     /// The scan; `None` is the demo phantom.
     pub scan: Option<PathBuf>,
-    /// A label file on the scan's grid.
+    /// A label file for the scan.
     pub labels: Option<PathBuf>,
+    /// What may be done to make it fit.
+    pub label_fit: LabelFit,
     /// The frame to show first.
     pub frame: usize,
 }
@@ -38,6 +43,12 @@ impl OpenRequest {
         })
     }
 
+    /// Reads just the labels, if any are asked for.
+    pub fn read_labels(&self, scan: &Header, progress: &Progress) -> Result<Option<OpenedLabels>> {
+        let read = |path| OpenedLabels::read(path, scan, self.label_fit, progress);
+        self.labels.as_deref().map(read).transpose()
+    }
+
     /// Reads the files.
     pub fn read(&self, progress: &Progress) -> Result<Opened> {
         let stages = 1 + usize::from(self.labels.is_some());
@@ -47,10 +58,7 @@ impl OpenRequest {
             let last = scan.frame_count() - 1;
             return Err(Error::NoSuchFrame { scan: name, frame: self.frame, last });
         }
-        let labels = match &self.labels {
-            Some(path) => Some(OpenedLabels::read(path, scan.grid(), &progress.stage(1, stages))?),
-            None => None,
-        };
+        let labels = self.read_labels(scan.header(), &progress.stage(stages - 1, stages))?;
         progress.check()?;
         Ok(Opened { volume: scan.frame(self.frame), frame: self.frame, scan, labels })
     }
@@ -75,6 +83,13 @@ impl Opened {
         Self { volume: scan.frame(0), frame: 0, scan, labels: None }
     }
 
+    /// What the user should know of how the files were read.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = notes_on(self.scan.on_disk(), &self.scan.header().notes());
+        notes.extend(self.labels.iter().flat_map(OpenedLabels::notes));
+        notes
+    }
+
     /// Whether the scan's file has changed since it was read.
     pub fn is_stale(&self) -> bool {
         self.scan.on_disk().is_some_and(|file| file.changed_on_disk())
@@ -96,10 +111,10 @@ pub struct OpenedLabels {
 }
 
 impl OpenedLabels {
-    /// Reads the labels of a scan with this grid.
-    pub fn read(path: &Path, scan: &Grid, progress: &Progress) -> Result<Self> {
-        let (file, labels) = LabelFile::open(path, scan, progress)?;
-        Ok(Self::new(file, Volume::from_labels(*scan, labels)?))
+    /// Reads the labels of a scan with this header.
+    pub fn read(path: &Path, scan: &Header, fit: LabelFit, progress: &Progress) -> Result<Self> {
+        let (file, labels) = LabelFile::open(path, scan, fit, progress)?;
+        Ok(Self::new(file, Volume::from_labels(*scan.grid(), labels)?))
     }
 
     /// Reads labels on their own grid.
@@ -116,6 +131,11 @@ impl OpenedLabels {
         Self { file, layer, names_file, present }
     }
 
+    /// What the user should know of how the file was read.
+    pub fn notes(&self) -> Vec<String> {
+        notes_on(self.file.on_disk(), self.file.notes())
+    }
+
     /// The names in the file's header, overridden by those of the names file.
     pub(crate) fn stored_names(&self) -> LabelTable {
         let mut table = LabelTable::default();
@@ -127,6 +147,12 @@ impl OpenedLabels {
         }
         table
     }
+}
+
+/// Puts a file's name before each note on it.
+pub(crate) fn notes_on(file: Option<&Saved>, notes: &[String]) -> Vec<String> {
+    let Some(name) = file.map(|file| file_name(file.path())) else { return Vec::new() };
+    notes.iter().map(|note| format!("{name}: {note}")).collect()
 }
 
 pub(crate) fn labels_in(layer: &Volume) -> BTreeSet<u16> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use voxcarve_io::{Header, Saved, Scan, ScanFrames};
 
 use crate::error::{Error, Result};
+use crate::open::notes_on;
 
 pub(crate) enum Origin {
     /// The file stays in memory as it was opened, so it can be saved again and again.
@@ -38,6 +39,11 @@ impl Origin {
             Self::InPlace(scan) => Some(scan.on_disk()),
             Self::Arrays => None,
         }
+    }
+
+    /// What the user should know of how the file was read.
+    pub fn notes(&self) -> Vec<String> {
+        notes_on(self.on_disk(), &self.header().map(Header::notes).unwrap_or_default())
     }
 
     pub fn name(&self) -> String {

@@ -62,7 +62,7 @@ impl Snapshot {
         let labels = self.labels.map(|LabelsToSave { path, file, layer }| {
             let saved = file.save(path, &layer?, &progress.stage(stages - 1, stages))?;
             if let Some(mark) = &self.journal_mark {
-                mark.labels_saved(Some(&saved));
+                mark.labels_saved(&saved);
             }
             Ok(saved)
         });

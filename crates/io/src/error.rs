@@ -1,10 +1,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use voxcarve_volume::{Cancelled, Grid, GridError, OutOfMemory};
+use voxcarve_volume::{Cancelled, GridError, OutOfMemory};
 
 use crate::formats::FORMATS;
-use crate::{LabelTableError, scan_endings};
+use crate::{LabelTableError, Misfit, NotLabels, scan_endings};
 
 /// The result of reading or writing a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +26,14 @@ impl Error {
     /// Whether the caller stopped the work.
     pub fn is_cancelled(&self) -> bool {
         matches!(self.cause, Cause::Cancelled(_))
+    }
+
+    /// How the labels differ from their scan, if that is why they were refused.
+    pub fn misfit(&self) -> Option<&Misfit> {
+        match &self.cause {
+            Cause::Misfit(misfit) => Some(misfit),
+            _ => None,
+        }
     }
 
     /// Whether a format has found that the file is not one of its own.
@@ -50,6 +58,18 @@ pub(crate) enum Cause {
     Foreign { what: &'static str, how: &'static str },
     #[error("the other half of this pair, {}, is missing", .0.display())]
     MissingHalf(PathBuf),
+    #[error(
+        "saving here would replace {}, which belongs to {}; give that name to replace that scan, or \
+         choose another", half.display(), owner.display()
+    )]
+    HalfOfAnotherPair { half: PathBuf, owner: PathBuf },
+    #[error(
+        "{} is in the way, since programs take an Analyze scan's position from a file of that \
+         name; move it, or save as .nii", .0.display()
+    )]
+    MatFileInTheWay(PathBuf),
+    #[error("another program keeps writing this pair; try again when it has finished")]
+    KeepsChanging,
     #[error("the file is truncated: it ends within its header")]
     TruncatedHeader,
     #[error("the file is truncated: its header needs {needed} bytes, and there are {found}")]
@@ -84,10 +104,10 @@ pub(crate) enum Cause {
     MismatchedFrame(usize),
     #[error("the crop box holds no voxel")]
     EmptyCrop,
-    #[error("the labels are on another grid: they have {labels}, and the scan has {scan}")]
-    OtherGrid { labels: Box<Grid>, scan: Box<Grid> },
+    #[error(transparent)]
+    Misfit(#[from] Misfit),
     #[error("this is not a label file: {0}")]
-    NotLabels(String),
+    NotLabels(#[from] NotLabels),
     #[error(transparent)]
     LabelTable(#[from] LabelTableError),
 }

@@ -8,6 +8,7 @@ use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
 use crate::error::Cause;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::Layout;
+use crate::placement::Placement;
 use crate::{Extension, HeaderText, Metadata};
 
 /// A scan's size, type, place and metadata. It also keeps whatever else its file held, so that a
@@ -63,6 +64,16 @@ impl Header {
         }
     }
 
+    /// What the user should know: what had to be chosen in reading it, and what other programs read
+    /// otherwise. Each can follow the file's name and a colon.
+    pub fn notes(&self) -> Vec<String> {
+        self.original.as_ref().map(|original| original.notes()).unwrap_or_default()
+    }
+
+    pub(crate) fn placement(&self) -> Placement {
+        self.original.as_ref().map(|original| original.placement()).unwrap_or_default()
+    }
+
     /// The text fields that are not empty, and any text hidden in padding.
     pub fn texts(&self) -> Vec<HeaderText> {
         self.original.as_ref().map(|original| original.texts()).unwrap_or_default()
@@ -101,9 +112,14 @@ impl Header {
 
     /// The header of one box of every frame.
     pub(crate) fn cropped(&self, bounds: &VoxelBox) -> Result<Self, Cause> {
-        let layout = self.layout.cropped(bounds)?;
+        self.reframed(bounds.min.map(|index| index as isize), bounds.size())
+    }
+
+    /// The header of a box that starts at voxel `first`, and may reach beyond this one's grid.
+    pub(crate) fn reframed(&self, first: [isize; 3], size: [usize; 3]) -> Result<Self, Cause> {
+        let layout = self.layout.reframed(first, size)?;
         Ok(match self.patchable() {
-            Some(original) => original.cropped(layout, bounds),
+            Some(original) => original.reframed(layout, first),
             None => Self::new(layout),
         })
     }

@@ -1,7 +1,7 @@
 //! What every format says about its voxels.
 
 use nalgebra::{Matrix4, Vector3};
-use voxcarve_volume::{Grid, Scaling, Texels, Volume, VoxelBox, VoxelFormat, VoxelType};
+use voxcarve_volume::{Grid, Scaling, Texels, Volume, VoxelFormat, VoxelType};
 
 use crate::error::Cause;
 
@@ -52,13 +52,16 @@ impl Layout {
             .expect("a frame has its header's size and type")
     }
 
-    /// The layout of one box of every frame. The voxels stay where they are in the world.
-    pub fn cropped(&self, bounds: &VoxelBox) -> Result<Self, Cause> {
-        let world_from_cropped = self.grid.world_from_voxel() * whole_from_cropped(bounds);
-        let grid = Grid::new(bounds.size(), world_from_cropped).map_err(Cause::Size)?;
+    /// The layout of a box that starts at voxel `first`. The voxels stay where they are in the world.
+    pub fn reframed(&self, first: [isize; 3], size: [usize; 3]) -> Result<Self, Cause> {
+        let world_from_box = self.grid.world_from_voxel() * whole_from_box(first);
+        let grid = Grid::new(size, world_from_box).map_err(Cause::Size)?;
         let mut shape = self.shape.clone();
-        for (length, cropped_length) in shape.iter_mut().zip(bounds.size()) {
-            *length = cropped_length;
+        // A slice that grows gains an axis.
+        let axes = size.iter().rposition(|&length| length > 1).map_or(0, |last| last + 1);
+        shape.resize(shape.len().max(axes), 1);
+        for (length, new_length) in shape.iter_mut().zip(size) {
+            *length = new_length;
         }
         Ok(Self { shape, grid, ..*self })
     }
@@ -78,6 +81,6 @@ impl Layout {
 }
 
 /// Takes a voxel's index within a box to its index in the whole grid.
-pub(crate) fn whole_from_cropped(bounds: &VoxelBox) -> Matrix4<f64> {
-    Matrix4::new_translation(&Vector3::from(bounds.min.map(|index| index as f64)))
+pub(crate) fn whole_from_box(first: [isize; 3]) -> Matrix4<f64> {
+    Matrix4::new_translation(&Vector3::from(first.map(|index| index as f64)))
 }

@@ -16,21 +16,27 @@ mod labels;
 mod layout;
 mod metadata;
 mod names;
+mod placement;
 mod reading;
 mod saved;
 mod saving;
 mod scan;
 mod text;
 
-pub use disk::atomic::write_atomically;
+pub use disk::atomic::{check_writable, write_atomically};
 pub use error::{Error, Result};
 pub use formats::scan_endings;
 pub use frames::ScanFrames;
 pub use header::Header;
-pub use labels::{LabelFile, LabelStyle, LabelTable, LabelTableError};
+pub use labels::{
+    LabelFile, LabelFit, LabelStyle, LabelTable, LabelTableError, Misfit, NotLabels,
+    round_to_labels,
+};
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
-pub use names::{label_names_path, overwrites, resolved_files, scan_stem};
+pub use names::{
+    file_replaced_by, header_path, label_names_path, overwrites, resolved_files, scan_stem,
+};
 pub use saved::Saved;
 pub use saving::check_savable;
 pub use scan::Scan;
-pub use text::read_text;
+pub use text::{printable, read_text};

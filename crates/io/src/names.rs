@@ -31,6 +31,15 @@ impl ScanFiles {
         [self.header.as_path()].into_iter().chain(self.detached_voxels.as_deref())
     }
 
+    /// One of these files that goes with a file outside them, and that file. For `a.img` these are
+    /// `a.hdr` and `a.img.gz`, if both exist.
+    pub fn half_of_another_pair(&self) -> Option<(PathBuf, PathBuf)> {
+        self.paths().filter(|half| half.exists()).find_map(|half| {
+            let is_outside = |file: &&Path| file.exists() && self.paths().all(|own| own != *file);
+            Some((half.to_owned(), Self::of(half).paths().find(is_outside)?.to_owned()))
+        })
+    }
+
     /// The file that holds the voxels.
     pub fn voxels(&self) -> &Path {
         self.detached_voxels.as_ref().unwrap_or(&self.header)
@@ -75,6 +84,18 @@ pub fn label_names_path(labels: &Path) -> PathBuf {
 pub fn resolved_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
     let resolve = |path: &Path| follow_links(path).unwrap_or_else(|_| path.to_owned());
     ScanFiles::of(path.as_ref()).paths().map(resolve).collect()
+}
+
+/// A file that saving to `path` would replace: that one if it exists, or else the other half of
+/// its pair.
+pub fn file_replaced_by(path: &Path) -> Option<PathBuf> {
+    let files = ScanFiles::of(path);
+    [path].into_iter().chain(files.paths()).find(|file| file.exists()).map(Path::to_owned)
+}
+
+/// The one name that stands for a scan, whichever half of a pair is given: that of its header.
+pub fn header_path(path: &Path) -> PathBuf {
+    ScanFiles::of(path).header
 }
 
 /// Whether saving to `out` would replace `other`: under any name, or either half if it is a pair.

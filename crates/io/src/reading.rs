@@ -8,7 +8,7 @@ use std::time::Instant;
 use crc32fast::Hasher;
 use voxcarve_volume::Progress;
 
-use crate::disk::pair;
+use crate::disk::pair::{self, LockedPair};
 use crate::error::{At, Cause, Result};
 use crate::formats::{FORMATS, VoxelReader};
 use crate::layout::Layout;
@@ -19,6 +19,9 @@ const CHUNK_VOXELS: usize = 1 << 18;
 
 /// How many chunks may wait for the thread that consumes them.
 const CHUNKS_IN_FLIGHT: usize = 4;
+
+/// How often to try a pair that other programs are replacing.
+const MAX_ATTEMPTS: usize = 20;
 
 /// A file whose header has been read.
 pub(crate) struct OpenFile {
@@ -32,16 +35,23 @@ impl OpenFile {
     pub fn open(path: &Path) -> Result<Self> {
         log::debug!("opening {}", path.display());
         let files = ScanFiles::of(path);
-        if let Some(voxels) = &files.detached_voxels {
-            pair::finish_interrupted_save(&files.header, voxels).at(&files.header)?;
+        for _ in 0..MAX_ATTEMPTS {
+            if pair::is_half_replaced(&files) {
+                LockedPair::acquire(&files).at(&files.header)?;
+            }
+            path.metadata().at(path)?;
+            let on_disk = Saved::found(path);
+            let reader = match files.paths().find(|file| !file.exists()) {
+                Some(missing) => Err(Cause::MissingHalf(missing.to_owned())).at(path),
+                None => open_in_any_format(path, &files),
+            };
+            // A save that came between the opening of the two halves would mix them.
+            let is_pair = files.detached_voxels.is_some();
+            if !(is_pair && (pair::is_half_replaced(&files) || on_disk.changed_on_disk())) {
+                return Ok(Self { path: path.to_owned(), reader: reader?, on_disk });
+            }
         }
-        path.metadata().at(path)?;
-        let on_disk = Saved::found(path);
-        if let Some(missing) = files.paths().find(|file| !file.exists()) {
-            return Err(Cause::MissingHalf(missing.to_owned())).at(path);
-        }
-        let reader = open_in_any_format(path, &files)?;
-        Ok(Self { path: path.to_owned(), reader, on_disk })
+        Err(Cause::KeepsChanging).at(path)
     }
 
     pub fn layout(&self) -> &Layout {

@@ -12,7 +12,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use voxcarve_volume::{Progress, Texels, Volume};
 
-use crate::disk::atomic::{check_replaceable, follow_links};
+use crate::disk::atomic::check_writable;
 use crate::disk::gzip::{Piece, PieceWriter};
 use crate::error::{At, Cause, Result};
 use crate::formats::VoxelReader;
@@ -30,11 +30,11 @@ pub fn check_savable(path: impl AsRef<Path>) -> Result<()> {
     if format_named_by(path).is_none_or(|format| format.writer().is_none()) {
         return Err(Cause::OutputName).at(path);
     }
-    for file in ScanFiles::of(path).paths() {
-        let target = follow_links(file).at(file)?;
-        check_replaceable(&target).at(file)?;
+    let files = ScanFiles::of(path);
+    if let Some((half, owner)) = files.half_of_another_pair() {
+        return Err(Cause::HalfOfAnotherPair { half, owner }).at(path);
     }
-    Ok(())
+    files.paths().try_for_each(check_writable)
 }
 
 /// Keeps the header that the scan was opened with if `path` names the same format, and otherwise

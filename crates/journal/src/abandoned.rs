@@ -12,7 +12,7 @@ use voxcarve_io::Scan;
 use voxcarve_volume::Progress;
 
 use crate::format::{read_preamble, read_records};
-use crate::preamble::Preamble;
+use crate::preamble::{JsonPath, LastSave, Preamble};
 use crate::recovery::{Recovered, recover};
 use crate::store::{EXTENSION, Store};
 use crate::{Error, Layer};
@@ -22,18 +22,33 @@ use crate::{Error, Layer};
 pub struct Abandoned {
     path: PathBuf,
     file: File,
+    /// `None` if the file is damaged, or from a later version.
+    preamble: Option<Preamble>,
     modified: SystemTime,
+    bytes: u64,
 }
 
-/// The abandoned journals of work that began on `scan` or was last saved to it, newest first.
+/// The abandoned journals of work that began on `scan` or was last saved to it. Those that know it
+/// by its name come before those that know just its contents, and otherwise the newest are first.
 pub fn find(folder: &Path, scan: &Scan) -> Vec<Abandoned> {
+    let mut found = claim_all(folder, |preamble| preamble.is_some_and(|it| it.is_about(scan)));
+    found.sort_by_key(|journal| !journal.names(scan));
+    found
+}
+
+/// Every abandoned journal, newest first.
+pub fn list(folder: &Path) -> Vec<Abandoned> {
+    claim_all(folder, |_| true)
+}
+
+fn claim_all(folder: &Path, is_wanted: impl Fn(Option<&Preamble>) -> bool) -> Vec<Abandoned> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
         if path.extension() != Some(EXTENSION.as_ref()) {
             continue;
         }
-        match Abandoned::claim(&path, scan) {
+        match Abandoned::claim(&path, &is_wanted) {
             Ok(abandoned) => found.extend(abandoned),
             Err(error) => log::info!("ignoring the journal {}: {error}", path.display()),
         }
@@ -43,10 +58,16 @@ pub fn find(folder: &Path, scan: &Scan) -> Vec<Abandoned> {
 }
 
 impl Abandoned {
-    /// Locks the journal at `path`, if it is about this scan and no viewer has it.
-    fn claim(path: &Path, scan: &Scan) -> io::Result<Option<Self>> {
+    /// Locks the journal at `path`, if it is wanted and no viewer has it.
+    fn claim(
+        path: &Path,
+        is_wanted: impl Fn(Option<&Preamble>) -> bool,
+    ) -> io::Result<Option<Self>> {
         let mut file = File::open(path)?;
-        if !read_preamble(&mut file)?.is_about(scan) {
+        let preamble = read_preamble(&mut file)
+            .inspect_err(|error| log::info!("{} cannot be read: {error}", path.display()))
+            .ok();
+        if !is_wanted(preamble.as_ref()) {
             return Ok(None);
         }
         if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
@@ -57,13 +78,48 @@ impl Abandoned {
             return Ok(None);
         }
         log::info!("found the abandoned journal {}", path.display());
-        let modified = file.metadata()?.modified()?;
-        Ok(Some(Self { path: path.to_owned(), file, modified }))
+        let metadata = file.metadata()?;
+        let modified = metadata.modified()?;
+        Ok(Some(Self { path: path.to_owned(), file, preamble, modified, bytes: metadata.len() }))
+    }
+
+    /// Its own file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The size of that file.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
     }
 
     /// When its last gesture was made.
     pub fn modified(&self) -> SystemTime {
         self.modified
+    }
+
+    /// Whether this version can tell what it holds.
+    pub fn is_readable(&self) -> bool {
+        self.preamble.is_some()
+    }
+
+    /// The scan to open to be offered this work. `None` for the demo, or if it is not readable.
+    pub fn scan(&self) -> Option<&Path> {
+        self.preamble.as_ref()?.scan_to_open()
+    }
+
+    /// What to call the scan in a list.
+    pub fn title(&self) -> String {
+        match self.scan() {
+            Some(path) => path.display().to_string(),
+            None if self.is_readable() => "The demo phantom".to_owned(),
+            None => "Unknown: the journal is damaged, or from a later version".to_owned(),
+        }
+    }
+
+    /// Whether it knows this scan by its present name.
+    pub fn names(&self, scan: &Scan) -> bool {
+        self.preamble.as_ref().is_some_and(|preamble| preamble.names(scan))
     }
 
     /// The work, relative to the scan that is open now. The journal stays until it is discarded.
@@ -95,9 +151,13 @@ impl Abandoned {
     /// has been recovered, and its old voxels must not outlive later edits.
     pub fn keep_one_layer(self, layer: Layer, scan: &Scan) -> Result<(), Error> {
         let (old, records) = self.read()?;
+        let kept_save = |save: &Option<LastSave>, its_layer| {
+            let save = save.as_ref().filter(|_| its_layer == layer)?;
+            Some(LastSave { name: JsonPath::of(&old.locate(save, scan)), ..*save })
+        };
         let preamble = Preamble {
-            scan: old.scan.filter(|_| layer == Layer::Scan),
-            labels: old.labels.filter(|_| layer == Layer::Labels),
+            scan: kept_save(&old.scan, Layer::Scan),
+            labels: kept_save(&old.labels, Layer::Labels),
             ..Preamble::new(scan, None)
         };
         let bricks = read_records(&records).bricks.into_iter();
@@ -107,14 +167,11 @@ impl Abandoned {
             .collect();
         let mut store = Store::new(self.path.parent().unwrap_or(&self.path), preamble);
         store.record(0, kept).map_err(|error| Error::Write(store.path().into(), error))?;
-        self.discard();
-        Ok(())
+        self.discard()
     }
 
     /// Removes it. If that fails, it is offered again next time.
-    pub fn discard(self) {
-        if let Err(error) = fs::remove_file(&self.path) {
-            log::info!("could not remove the journal {}: {error}", self.path.display());
-        }
+    pub fn discard(self) -> Result<(), Error> {
+        fs::remove_file(&self.path).map_err(|error| Error::Remove(self.path.clone(), error))
     }
 }

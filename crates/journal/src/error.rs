@@ -20,6 +20,12 @@ pub enum Error {
     /// The last save cannot be opened.
     #[error(transparent)]
     File(#[from] voxcarve_io::Error),
+    /// The recovered voxels do not fit in memory.
+    #[error(transparent)]
+    Memory(#[from] voxcarve_volume::OutOfMemory),
+    /// The journal's file cannot be removed.
+    #[error("the journal {} cannot be removed: {}", .0.display(), .1)]
+    Remove(PathBuf, io::Error),
     /// The thread that writes the journal has ended.
     #[error("the journal's thread has stopped")]
     Stopped,

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use voxcarve_io::{Saved, Scan};
+use voxcarve_io::{LabelFile, Saved, Scan};
 use voxcarve_volume::{Progress, Texels};
 
 use crate::format::{BrickKey, NOTES};
@@ -43,9 +43,15 @@ impl Mark {
         self.layer_saved(Layer::Scan, |preamble| preamble.scan = Some(save));
     }
 
-    /// The labels, as they were at this moment, are those of this file, or with `None` empty.
-    pub fn labels_saved(&self, saved: Option<&Saved>) {
-        let save = saved.map(LastSave::of);
+    /// The labels, as they were at this moment, are now in this file.
+    pub fn labels_saved(&self, saved: &Saved) {
+        let save = LastSave::of(saved);
+        self.layer_saved(Layer::Labels, |preamble| preamble.labels = Some(save));
+    }
+
+    /// The labels, as they were at this moment, are those that this file opens with.
+    pub fn labels_opened(&self, labels: &LabelFile) {
+        let save = LastSave::of_opened_labels(labels);
         self.layer_saved(Layer::Labels, |preamble| preamble.labels = save);
     }
 
@@ -88,7 +94,7 @@ struct Writer {
 impl Journal {
     /// A journal of changes to `scan` and to the labels in a file, if there is one. Nothing is
     /// written to `folder` until the first record.
-    pub fn start(folder: &Path, scan: &Scan, labels: Option<&Saved>) -> Self {
+    pub fn start(folder: &Path, scan: &Scan, labels: Option<&LabelFile>) -> Self {
         let store = Store::new(folder, Preamble::new(scan, labels));
         let error = Arc::default();
         let mut writer =

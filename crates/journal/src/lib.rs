@@ -17,7 +17,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-pub use abandoned::{Abandoned, find};
+pub use abandoned::{Abandoned, find, list};
 pub use error::Error;
 pub use journal::{Bricks, Journal, Mark};
 pub use notes::Notes;

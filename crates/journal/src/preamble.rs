@@ -4,12 +4,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use voxcarve_io::{Saved, Scan, resolved_files};
+use voxcarve_io::{LabelFile, LabelFit, Saved, Scan, resolved_files};
 
+/// Fields that have a default are absent from the earliest journals.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Preamble {
     /// The scan that the viewer was given; `None` for the demo.
     pub opened: Option<JsonPath>,
+    #[serde(default)]
+    pub opened_checksum: Option<u32>,
     pub dims: [usize; 3],
     pub scan: Option<LastSave>,
     pub labels: Option<LastSave>,
@@ -19,6 +22,9 @@ pub(crate) struct Preamble {
 pub(crate) struct LastSave {
     pub name: JsonPath,
     pub checksum: u32,
+    /// How a label file was made to fit the scan.
+    #[serde(default)]
+    pub fit: LabelFit,
 }
 
 /// A path that JSON can hold.
@@ -30,28 +36,65 @@ pub(crate) enum JsonPath {
 }
 
 impl Preamble {
-    pub fn new(scan: &Scan, labels: Option<&Saved>) -> Self {
+    pub fn new(scan: &Scan, labels: Option<&LabelFile>) -> Self {
         Self {
             opened: scan.path().map(JsonPath::of),
+            opened_checksum: scan.on_disk().map(Saved::checksum),
             dims: scan.grid().dims(),
             scan: scan.on_disk().map(LastSave::of),
-            labels: labels.map(LastSave::of),
+            labels: labels.and_then(LastSave::of_opened_labels),
         }
     }
 
-    /// Whether the work was begun on this file, or last saved to it.
+    /// Whether the work was begun on this file or last saved to it, by its name or by its contents.
     pub fn is_about(&self, scan: &Scan) -> bool {
+        self.names(scan) || self.earlier_name_of(scan).is_some()
+    }
+
+    pub fn names(&self, scan: &Scan) -> bool {
         let files = scan.path().map(resolved_files);
         let began_on_it = self.opened.as_ref().map(JsonPath::resolved) == files;
         let saved_to_it =
             self.scan.as_ref().is_some_and(|save| Some(save.name.resolved()) == files);
         began_on_it || saved_to_it
     }
+
+    /// The name by which this journal knows a file with the scan's contents.
+    fn earlier_name_of(&self, scan: &Scan) -> Option<&Path> {
+        let checksum = scan.on_disk().filter(|_| self.dims == scan.grid().dims())?.checksum();
+        let last_save = self.scan.as_ref().filter(|save| save.checksum == checksum);
+        let opened = self.opened.as_ref().filter(|_| self.opened_checksum == Some(checksum));
+        last_save.map(|save| &save.name).or(opened).map(JsonPath::path)
+    }
+
+    /// Where a save is now. If the scan has moved, the files near it may have moved with it.
+    pub fn locate(&self, save: &LastSave, scan: &Scan) -> PathBuf {
+        let named = save.name.path();
+        let moved = || {
+            let folders = self.earlier_name_of(scan)?.ancestors().zip(scan.path()?.ancestors());
+            let mut candidates = folders
+                .skip(1)
+                .filter_map(|(old, new)| Some(new.join(named.strip_prefix(old).ok()?)));
+            candidates.find(|candidate| candidate.exists())
+        };
+        if named.exists() { named.to_owned() } else { moved().unwrap_or_else(|| named.to_owned()) }
+    }
+
+    /// The scan that brings this work back when it is opened; `None` for the demo.
+    pub fn scan_to_open(&self) -> Option<&Path> {
+        self.opened.as_ref().or(self.scan.as_ref().map(|save| &save.name)).map(JsonPath::path)
+    }
 }
 
 impl LastSave {
     pub fn of(saved: &Saved) -> Self {
-        Self { name: JsonPath::of(saved.path()), checksum: saved.checksum() }
+        let name = JsonPath::of(saved.path());
+        Self { name, checksum: saved.checksum(), fit: LabelFit::default() }
+    }
+
+    /// `None` for labels that no file holds.
+    pub fn of_opened_labels(labels: &LabelFile) -> Option<Self> {
+        Some(Self { fit: labels.fit(), ..Self::of(labels.on_disk()?) })
     }
 
     /// Whether `saved` has the same contents.
@@ -61,7 +104,7 @@ impl LastSave {
 }
 
 impl JsonPath {
-    fn of(path: &Path) -> Self {
+    pub fn of(path: &Path) -> Self {
         path.as_os_str().to_owned().into_string().map_or_else(Self::Other, Self::Unicode)
     }
 

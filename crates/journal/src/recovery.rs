@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use voxcarve_io::{LabelFile, Scan};
-use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume};
+use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume, try_zeros};
 
 use crate::format::{BrickKey, NOTES};
 use crate::preamble::Preamble;
@@ -92,12 +92,9 @@ fn open_last_save(
     let Some(save) = preamble.scan.as_ref().filter(|save| !save.matches(scan.on_disk())) else {
         return Ok(None);
     };
-    let file = Scan::open(save.name.path(), progress)?;
-    if save.matches(file.on_disk()) {
-        Ok(Some(file))
-    } else {
-        Err(Error::ChangedSince(save.name.path().into()))
-    }
+    let path = preamble.locate(save, scan);
+    let file = Scan::open(&path, progress)?;
+    if save.matches(file.on_disk()) { Ok(Some(file)) } else { Err(Error::ChangedSince(path)) }
 }
 
 fn recover_frames(
@@ -137,13 +134,14 @@ fn recover_labels(
 ) -> Result<(LabelFile, Volume), Error> {
     let (file, labels) = match &preamble.labels {
         Some(save) => {
-            let (file, labels) = LabelFile::open(save.name.path(), scan.grid(), progress)?;
+            let path = preamble.locate(save, scan);
+            let (file, labels) = LabelFile::open(&path, scan.header(), save.fit, progress)?;
             if !save.matches(file.on_disk()) {
-                return Err(Error::ChangedSince(save.name.path().into()));
+                return Err(Error::ChangedSince(path));
             }
             (file, labels)
         }
-        None => (LabelFile::new(scan.header()), vec![0; scan.grid().voxel_count()]),
+        None => (LabelFile::new(scan.header()), try_zeros(scan.grid().voxel_count())?),
     };
     let texels = overlaid(labels.into(), compressed, Plane::Labels, scan)?;
     let layer = Volume::new(*scan.grid(), Encoding::U16, Scaling::IDENTITY, texels);

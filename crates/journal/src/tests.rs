@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use voxcarve_io::{LabelFile, Scan};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texels, Volume};
 
-use crate::{Bricks, Error, Journal, Notes, Plane, Recovered, find};
+use crate::{Abandoned, Bricks, Error, Journal, Notes, Plane, Recovered, find, list};
 
 const DIMS: [usize; 3] = [37, 20, 18];
 
@@ -82,7 +82,7 @@ impl Document {
         let file = LabelFile::new(self.scan.header());
         let layer = volume(&self.labels);
         let saved = file.save(self.path("labels.nii"), &layer, &Progress::default()).unwrap();
-        self.journal().mark().labels_saved(Some(&saved));
+        self.journal().mark().labels_saved(&saved);
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -268,7 +268,7 @@ fn two_viewers_keep_apart_and_only_the_dead_one_is_offered() {
     let mut offered = find(&state, &document.scan);
     assert_eq!(offered.len(), 1);
     assert!(find(&state, &document.scan).is_empty(), "it is offered only once");
-    offered.remove(0).discard();
+    offered.remove(0).discard().unwrap();
     assert_eq!(document.files().len(), 1);
 }
 
@@ -322,4 +322,51 @@ fn version_1_opens() {
     assert_eq!(at(labels_of(&recovered)), [0.0, 3.0]);
     assert!(recovered.notes.clears_header);
     assert_eq!(recovered.notes.label_names.as_deref(), Some("3 255 0 0 1 1 1 \"Liver\"\n"));
+}
+
+#[test]
+fn work_is_found_by_contents_after_its_folder_has_moved() {
+    for reopened in ["scan.nii", "out/edited.nii"] {
+        let mut document = Document::new();
+        fs::create_dir(document.path("out")).unwrap();
+        document.edit(Plane::Frame(0), &[0], 1);
+        document.edit(Plane::Labels, &[1], 2);
+        document.save_scan("out/edited.nii");
+        document.save_labels();
+        document.edit(Plane::Frame(0), &[2], 3);
+        document.journal = None;
+        fs::create_dir(document.path("moved")).unwrap();
+        for name in ["scan.nii", "labels.nii", "out"] {
+            fs::rename(document.path(name), document.path("moved").join(name)).unwrap();
+        }
+        let (voxels, recovered) = document.crash_and_recover(&format!("moved/{reopened}")).unwrap();
+        assert!(voxels == document.voxels, "{reopened}");
+        assert!(*labels_of(&recovered).texels() == document.labels, "{reopened}");
+    }
+}
+
+#[test]
+fn another_scan_of_the_same_size_is_not_offered_the_work() {
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[0], 1);
+    document.journal = None;
+    let path = document.path("other.nii");
+    document.scan.save(&path, &[(0, volume(&document.voxels))], &Progress::default()).unwrap();
+    let other = Scan::open(path, &Progress::default()).unwrap();
+    assert!(find(&document.path("state"), &other).is_empty());
+}
+
+#[test]
+fn the_list_has_damaged_journals_and_none_that_is_in_use() {
+    let mut document = Document::new();
+    document.edit(Plane::Frame(0), &[0], 1);
+    assert!(document.journal().flush());
+    let state = document.path("state");
+    fs::write(state.join("damaged.journal"), "VOX").unwrap();
+    assert_eq!(Vec::from_iter(list(&state).iter().map(Abandoned::is_readable)), [false]);
+    document.journal = None;
+    let listed = list(&state);
+    assert!(listed.iter().any(|journal| journal.scan() == Some(&document.path("scan.nii"))));
+    listed.into_iter().for_each(|journal| journal.discard().unwrap());
+    assert_eq!(document.files().len(), 0);
 }

@@ -12,6 +12,8 @@ pub enum Request {
     CropDialog,
     /// Open the dialog that shows and clears the header's text.
     HeaderTextDialog,
+    /// Open the dialog that lists the unsaved work that crashes have left.
+    JournalsDialog,
     /// Begin work that takes several frames.
     Start(Box<dyn Task>),
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use voxcarve_edit::HistoryBudget;
+use voxcarve_io::header_path;
 use voxcarve_raycast::{Convention, Sampling, SliceAxes};
 
 const VERSION: u32 = 1;
@@ -95,7 +96,7 @@ impl Settings {
     pub fn remember_file(&mut self, path: &Path) {
         // JSON cannot hold a path that is not Unicode.
         if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
-            self.recent_files.retain(|recent| *recent != path);
+            self.recent_files.retain(|recent| header_path(recent) != header_path(&path));
             self.recent_files.insert(0, path);
             self.recent_files.truncate(MOST_RECENT_FILES);
         }

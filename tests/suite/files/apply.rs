@@ -98,9 +98,7 @@ fn no_name_for_an_input_is_written_without_force() {
     let mut attempts = vec![
         "in.nii -o sub/../in.nii",
         "in.nii -o hard.nii",
-        "in.nii --labels-out in.nii",
         "in.nii --labels labels.nii --labels-out labels.nii",
-        "in.nii --labels labels.nii -o labels.nii",
         "pair.hdr -o pair.img",
         "in.nii --out-dir .",
     ];

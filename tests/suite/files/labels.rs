@@ -1,6 +1,6 @@
 //! Label files.
 
-use voxcarve_io::LabelFile;
+use voxcarve_io::{LabelFile, LabelFit};
 use voxcarve_volume::{Encoding, Grid, Volume};
 
 use super::*;
@@ -14,10 +14,12 @@ fn row() -> Grid {
 }
 
 fn load(scratch: &Scratch, file: &Nii, scan: Grid) -> voxcarve_io::Result<(LabelFile, Vec<u16>)> {
-    LabelFile::open(scratch.write("labels.nii", file), &scan, &Progress::default())
+    let scan = Scan::from_volume(&Volume::from_fn(scan, Encoding::U8, |_| 0.0));
+    let path = scratch.write("labels.nii", file);
+    LabelFile::open(path, scan.header(), LabelFit::AsTheyLie, &Progress::default())
 }
 
-fn saved(scratch: &Scratch, file: &LabelFile, labels: Vec<u16>) -> Vec<u8> {
+pub fn saved(scratch: &Scratch, file: &LabelFile, labels: Vec<u16>) -> Vec<u8> {
     let layer = Volume::from_labels(*file.grid(), labels).unwrap();
     file.save(scratch.path("out.nii"), &layer, &Progress::default()).unwrap();
     contents(scratch.path("out.nii"))
@@ -64,19 +66,25 @@ fn rescaled_labels_load_and_are_rewritten_only_when_they_must_be() {
 }
 
 #[test]
-fn another_grid_is_refused_with_both_geometries() {
+fn labels_rescaled_to_fill_a_byte_load_as_stored_and_as_floats() {
     let scratch = Scratch::new();
-    let affine = *grid().world_from_voxel();
-    let moved = |x| Nii::ramp().with_sform(&affine.append_translation(&[x, 0.0, 0.0].into()));
-    assert!(load(&scratch, &moved(0.001), grid()).is_ok());
-    for (file, own) in [
-        (moved(0.5), "0.0, 0.5]"),
-        (moved(1.0), "0.0, 1.0]"),
-        (Nii::ramp(), "[0.0, 1.0, 0.0, 0.0]"),
-        (moved(0.0).with(42, &[5_i16, 4]), "5 x 4 x 6"),
-    ] {
-        let message = load(&scratch, &file, grid()).unwrap_err().to_string();
-        assert_says(&message, &["labels.nii", own, &grid().to_string()]);
+    for last in [2_u16, 100, 192, 254] {
+        let step = f32::from(last) / 255.0;
+        let stored =
+            Vec::from_iter((0..=last).map(|label| (f32::from(label) / step).round() as u8));
+        let floats = Vec::from_iter(stored.iter().map(|&byte| f64::from(byte) * f64::from(step)));
+        let shape = [stored.len() as i16];
+        let grid = Grid::with_spacing([stored.len(), 1, 1], [1.0; 3]).unwrap();
+        for file in [
+            Nii::new(&shape, UINT8, &stored).with(112, &[step]),
+            Nii::new(&shape, FLOAT64, &floats),
+        ] {
+            let (file, mut labels) = load(&scratch, &file, grid).unwrap();
+            assert_eq!(labels, Vec::from_iter(0..=last));
+            labels[0] = 1;
+            let again = Nii(saved(&scratch, &file, labels.clone()));
+            assert_eq!(load(&scratch, &again, grid).unwrap().1, labels);
+        }
     }
 }
 
@@ -85,6 +93,9 @@ fn a_file_that_does_not_hold_labels_is_refused_with_the_cause() {
     let scratch = Scratch::new();
     for (file, cause) in [
         (Nii::new(&[4], FLOAT32, &[0.0_f32, 1.0, 0.5, 2.0]), "holds 0.5"),
+        (Nii::new(&[4], FLOAT64, &[0.0, 1.0, 0.75, 2.0]), "both 1 and 0.75"),
+        (Nii::new(&[4], UINT8, &[0_u8, 1, 3, 4]).with(112, &[1.25_f32]), "steps of 1.25"),
+        (Nii::new(&[4], INT32, &[0, 614_454_277, 0, 0]), "holds 614454277"),
         (Nii::new(&[4], INT32, &[0, -1, 0, 0]), "holds -1"),
         (Nii::new(&[4], INT32, &[0, 65_536, 0, 0]), "holds 65536"),
         (Nii::new(&[4, 1, 1, 2], UINT8, &[0_u8; 8]), "2 frames"),
@@ -107,7 +118,7 @@ fn new_labels_and_masks_have_the_scans_geometry_and_nothing_else_of_it() {
     );
 
     let layer = Volume::from_fn(row(), Encoding::U16, |[x, ..]| [0.0, 500.0, 2.0, 500.0][x]);
-    let mask = Scan::mask(scan.header(), &layer, 500);
+    let mask = Scan::mask(scan.header(), &layer, 500).unwrap();
     mask.save(scratch.path("mask.nii"), &[], &Progress::default()).unwrap();
     assert_eq!(contents(scratch.path("mask.nii")), expected([0, 1, 0, 1]));
 }

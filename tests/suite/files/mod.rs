@@ -1,13 +1,20 @@
 //! Opening and saving files, and the commands that do little else.
 
+#[cfg(target_os = "linux")]
+mod access;
 mod apply;
 mod bad_input;
 mod batch;
 mod jobs;
+mod label_placement;
 mod labels;
 mod odd_headers;
+mod outputs;
+mod pairs;
 mod real_scans;
 mod saving;
+#[cfg(unix)]
+mod terminal;
 
 use std::fs;
 use std::io::{Read, Write};
@@ -60,6 +67,15 @@ impl Nii {
 
     fn with_sform(self, affine: &Matrix4<f64>) -> Self {
         self.with(254, &[1_i16]).with(280, &affine.cast::<f32>().transpose().as_slice()[..12])
+    }
+
+    /// With a qform along the world's axes.
+    fn with_qform(self, spacing: [f32; 3], origin: [f32; 3]) -> Self {
+        self.with(252, &[1_i16]).with(80, &spacing).with(268, &origin)
+    }
+
+    fn with_sform_code(self, code: i16) -> Self {
+        self.with(254, &[code])
     }
 
     /// With one comment of up to 24 bytes.
@@ -134,6 +150,11 @@ fn assert_says(message: &str, parts: &[&str]) {
         parts.iter().all(|part| message.contains(part)),
         "{parts:?} are not all in {message:?}"
     );
+}
+
+/// An affine along the world's axes.
+fn placed(steps: [f64; 3], origin: [f64; 3]) -> Matrix4<f64> {
+    Matrix4::new_nonuniform_scaling(&steps.into()).append_translation(&origin.into())
 }
 
 /// The affines and sizes of one 4 x 5 x 6 grid of 1 x 2 x 3 mm voxels, in all 48 axis orders.

@@ -93,3 +93,58 @@ fn text_is_kept_and_listed_wherever_it_hides_until_it_is_cleared() {
     apply(&scratch, json!([]), "in.nii -o cleared.nii --clear-header").succeeds();
     assert_eq!(contents(scratch.path("cleared.nii")), Nii::ramp().0);
 }
+
+#[test]
+fn what_itk_opens_opens_with_a_note_and_is_saved_as_it_was() {
+    let scratch = Scratch::new();
+    let by_qform = || Nii::ramp().with_qform([2.0, 3.0, 4.0], [5.0, 6.0, 7.0]).with_sform_code(0);
+    let usual = placed([2.0, 3.0, 4.0], [5.0, 6.0, 7.0]);
+    let mirrored = placed([-2.0, 3.0, 4.0], [11.0, 6.0, 7.0]);
+    let moved = placed([2.0, 3.0, 4.0], [8.0, 10.0, 7.0]);
+    for (file, affine, note) in [
+        (by_qform().with(40, &[4_i16]), usual, "dimension 4 has length 0"),
+        (by_qform().with(40, &[5_i16]).with(48, &[1_i16, -1]), usual, "dimension 5 has length -1"),
+        (by_qform().with(0, &[0_i32]), usual, "sizeof_hdr"),
+        (by_qform().with_sform(&Matrix4::zeros()), usual, "its qform is used"),
+        (by_qform().with_sform(&(usual * f64::NAN)), usual, "its qform is used"),
+        (by_qform().with(256, &[f32::NAN]), usual, "read as 0"),
+        (
+            by_qform().with(80, &[f32::NAN]),
+            placed([1.0, 3.0, 4.0], [5.0, 6.0, 7.0]),
+            "pixdim[1] is NaN, which is read as 1 mm",
+        ),
+        (by_qform().with_sform(&moved), moved, "disagree by up to 5 mm;"),
+        (by_qform().with_sform(&mirrored), mirrored, "mirror image"),
+        (Nii::ramp().with_sform_code(0), placed([-1.0, 1.0, 1.0], [1.5, -2.0, -2.5]), "neither"),
+    ] {
+        let scan = open(scratch.write("in.nii", &file));
+        assert_eq!((*scan.grid().world_from_voxel(), scan.frame_count()), (affine, 1), "{note}");
+        let info = json_of(scratch.voxcarve().args(["info", "in.nii"]));
+        assert_says(info["notes"][0].as_str().unwrap(), &[note]);
+        assert_says(&scratch.voxcarve().args(["info", "in.nii"]).succeeds(), &[note]);
+        let copying = apply(&scratch, json!([]), "in.nii -o out.nii").output().unwrap();
+        assert_says(&String::from_utf8_lossy(&copying.stderr), &["note: in.nii: ", note]);
+        assert_eq!(contents(scratch.path("out.nii")), file.0);
+    }
+    let agreeing = open(scratch.write("in.nii", by_qform().with_sform(&usual)));
+    assert_eq!(agreeing.header().notes(), [""; 0]);
+}
+
+#[test]
+fn an_unset_length_hides_no_frames() {
+    let scratch = Scratch::new();
+    scratch.write("in.nii", Nii::ramp().with(40, &[4_i16, 4, 5, 3, 0]));
+    assert_says(&scratch.voxcarve().args(["info", "in.nii"]).fails(), &["holds more voxels"]);
+}
+
+#[test]
+fn bytes_after_the_compressed_data_are_passed_over_unless_voxels_are_missing() {
+    let scratch = Scratch::new();
+    for trailing in [&b"trailing"[..], b"\n", b"\0\0x"] {
+        let scan = open(scratch.write("a.nii.gz", [&gzip(Nii::ramp()), trailing].concat()));
+        assert_eq!(scan.stored_voxels(), &Nii::ramp().0[352..]);
+        assert_says(&scan.header().notes()[0], &["follow its compressed data"]);
+    }
+    scratch.write("a.nii.gz", [&gzip(&Nii::ramp().0[..400]), &[7; 400][..]].concat());
+    assert_says(&scratch.voxcarve().args(["info", "a.nii.gz"]).fails(), &["truncated"]);
+}

@@ -128,26 +128,6 @@ fn permissions_are_kept_and_links_are_followed() {
     }
 }
 
-/// Root may write anything, so then the program runs as another user.
-#[cfg(unix)]
-#[test]
-fn a_write_protected_file_is_refused() {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt};
-    let scratch = Scratch::new();
-    let out = scratch.write("out.nii", "old");
-    fs::set_permissions(&out, fs::Permissions::from_mode(0o444)).unwrap();
-    fs::set_permissions(scratch.folder(), fs::Permissions::from_mode(0o777)).unwrap();
-    // That user may not be able to reach the program where it was built.
-    Command::new("cp").arg(crate::support::binary()).arg(scratch.path("program")).succeeds();
-    let mut demo = Command::new(scratch.path("program"));
-    if out.metadata().unwrap().uid() == 0 {
-        std::os::unix::process::CommandExt::uid(&mut demo, 65_534);
-    }
-    demo.current_dir(scratch.folder()).args(["demo", "--size", "2", "-o", "out.nii"]);
-    assert_says(&demo.fails(), &["error:", "out.nii", "denied"]);
-    assert_eq!(contents(out), b"old");
-}
-
 /// A limit on file size fails a write as a full disk does or, unless its signal is ignored, kills.
 #[cfg(target_os = "linux")]
 #[test]

@@ -22,9 +22,11 @@ fn organs_path() -> PathBuf {
 
 /// The abdominal CT and its organs' labels.
 fn abdomen() -> (Volume, Vec<u16>) {
-    let scan = Scan::open(abdomen_path(), &Progress::default()).unwrap().frame(0);
-    let (_, organs) = LabelFile::open(organs_path(), scan.grid(), &Progress::default()).unwrap();
-    (scan, organs)
+    let scan = Scan::open(abdomen_path(), &Progress::default()).unwrap();
+    let (_, organs) =
+        LabelFile::open(organs_path(), scan.header(), Default::default(), &Progress::default())
+            .unwrap();
+    (scan.frame(0), organs)
 }
 
 fn save(scratch: &Scratch, name: impl AsRef<Path>, volume: &Volume) {

@@ -189,3 +189,36 @@ fn a_cancelled_job_gives_no_result() {
     driver.click("Cancel Saving endless");
     assert!(driver.app().services.jobs.is_empty() && driver.notices().is_empty());
 }
+
+#[test]
+fn either_half_of_a_pair_is_asked_about() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    let header = scratch.write("p.hdr", "another scan's");
+    driver.key(CTRL | Modifiers::SHIFT, Key::S);
+    driver.enter("p.img");
+    assert!(driver.shows("p.hdr exists. Replace it?"));
+    assert_eq!(std::fs::read(&header).unwrap(), b"another scan's");
+    driver.tap(Key::Enter);
+    assert!(read(&header) == plates());
+}
+
+#[test]
+fn no_layer_is_saved_until_both_have_a_place() {
+    let scratch = Scratch::new();
+    let mut driver = Driver::on(&scratch, &plates());
+    driver.scan().destinations.labels = Some(scratch.path("gone/labels.nii"));
+    super::safety::paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    assert!(driver.notices().contains("gone does not exist") && !scratch.path("out.nii").exists());
+}
+
+#[test]
+fn a_scan_with_no_orientation_says_so() {
+    let scratch = Scratch::new();
+    let mut bytes = std::fs::read(scenes::write(&scratch, "scan.nii", &plates())).unwrap();
+    let form_codes = 252..256;
+    bytes[form_codes].fill(0);
+    let mut driver = Driver::launch(options(&scratch, scratch.write("scan.nii", bytes)));
+    assert!(driver.notices().contains("scan.nii: it has neither a qform nor an sform"));
+}

@@ -11,7 +11,7 @@ use super::driver::{CTRL, Driver, options};
 use super::files::{carve, is_unsaved};
 use super::safety::{both_layers, journals_in, paint};
 use super::scenes::{self, plates};
-use crate::support::Scratch;
+use crate::support::{CommandExt, Scratch};
 
 pub fn with_header_text(scratch: &Scratch) -> PathBuf {
     let path = scenes::write(scratch, "scan.nii", &plates());
@@ -142,4 +142,64 @@ fn a_layer_that_could_not_come_back_is_offered_again_alone() {
     driver.click("Discard changes");
     fs::rename(scratch.path("away"), scratch.path("out_labels.nii")).unwrap();
     assert!(both_layers(&mut crash_and_recover(driver, &scratch)) == [plates(), labels]);
+}
+
+#[test]
+fn unsaved_work_is_listed_and_can_be_opened_or_deleted() {
+    let scratch = Scratch::new();
+    carve(&mut Driver::on(&scratch, &plates()), 10.0);
+    let other = scenes::write(&scratch, "other.nii", &scenes::volume(|_| 1.0));
+    let mut driver = Driver::launch(options(&scratch, &other));
+    driver.choose(&["File", "Unsaved work…", "Open the scan"]);
+    assert!(driver.shows("Recover unsaved work?"));
+    driver.click("Not now");
+    driver.choose(&["File", "Unsaved work…", "Delete"]);
+    assert_eq!(journals_in(&scratch.path("journals")), 1);
+    driver.click("Delete for good");
+    assert_eq!(journals_in(&scratch.path("journals")), 0);
+}
+
+#[test]
+fn the_command_lists_and_clears_journals() {
+    let scratch = Scratch::new();
+    for name in ["a.nii", "b.nii"] {
+        let volume = scenes::volume(|_| f64::from(500 + u16::from(name == "a.nii")));
+        let mut launch = options(&scratch, scenes::write(&scratch, name, &volume));
+        launch.places.journal_folder = Some(scratch.path(".home/voxcarve/journals"));
+        paint(&mut Driver::launch(launch));
+    }
+    let journals = |words: &[&str]| scratch.voxcarve().arg("journals").args(words).succeeds();
+    let listed = || serde_json::from_str::<Vec<serde_json::Value>>(&journals(&["--json"])).unwrap();
+    let first = listed().remove(0);
+    assert!(journals(&[]).contains(first["scan"].as_str().unwrap()));
+    assert!(
+        scratch.voxcarve().args(["journals", "--clear", "a"]).fails().contains("not a journal")
+    );
+    journals(&["--clear", first["id"].as_str().unwrap()]);
+    assert!(matches!(listed().as_slice(), [other] if other["id"] != first["id"]));
+    journals(&["--clear"]);
+    assert!(listed().is_empty());
+}
+
+#[test]
+fn labels_on_another_grid_are_asked_about_and_come_back_as_they_were_fitted() {
+    for (answer, first_labelled) in [("Resample", 3), ("Match voxel for voxel", 0)] {
+        let scratch = Scratch::new();
+        let labels =
+            scenes::write(&scratch, "seg.nii", &scenes::volume(|[x, ..]| f64::from(x < 5)));
+        let mut bytes = fs::read(&labels).unwrap();
+        let sform_offset_x = 292..296;
+        bytes[sform_offset_x].copy_from_slice(&2.7_f32.to_le_bytes());
+        let mut launch = options(&scratch, scenes::write(&scratch, "scan.nii", &plates()));
+        launch.open.labels = Some(scratch.write("seg.nii", bytes));
+        let mut driver = Driver::launch(launch);
+        assert!(driver.shows("shifted by 0.30 of a voxel"));
+        driver.click(answer);
+        let layer = driver.voxels(Layer::Labels);
+        let labelled = (0..12).filter(|&x| layer.value([x, 0, 0]) == Some(1.0));
+        assert!(labelled.eq(first_labelled..first_labelled + 5), "{answer}");
+        paint(&mut driver);
+        let work = both_layers(&mut driver);
+        assert!(both_layers(&mut crash_and_recover(driver, &scratch)) == work, "{answer}");
+    }
 }

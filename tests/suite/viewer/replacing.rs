@@ -3,6 +3,7 @@
 use std::fs;
 
 use egui::Key;
+use voxcarve_edit::Layer;
 use voxcarve_viewer::bindings::Command;
 use voxcarve_viewer::request::Request;
 
@@ -73,12 +74,20 @@ fn the_half_of_a_save_as_that_worked_is_where_the_next_save_goes() {
     let mut driver = Driver::on(&scratch, &plates());
     paint(&mut driver);
     driver.key(CTRL, Key::S);
+    let first_labels = fs::read(scratch.path("out_labels.nii")).unwrap();
+    driver.key(CTRL, Key::Z);
     carve(&mut driver, 10.0);
-    fs::create_dir(scratch.path("labels.hdr")).unwrap();
     driver.key(CTRL | egui::Modifiers::SHIFT, Key::S);
     driver.enter_path(&scratch.path("second.nii"));
+    // The scan's place is taken after it was checked.
+    fs::create_dir(scratch.path("second.nii")).unwrap();
     driver.enter_path(&scratch.path("labels.img"));
-    assert!(driver.notices().contains("not saved"), "{}", driver.notices());
+    let notices = driver.notices();
+    assert!(
+        notices.contains("not saved") && notices.contains("labels.img had already"),
+        "{notices}"
+    );
     driver.key(CTRL, Key::S);
-    assert!(read(&scratch.path("out.nii")) == plates());
+    assert!(read(&scratch.path("out.nii")) == driver.voxels(Layer::Scan));
+    assert!(fs::read(scratch.path("out_labels.nii")).unwrap() == first_labels);
 }

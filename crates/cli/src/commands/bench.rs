@@ -60,7 +60,8 @@ impl From<GroupArg> for Group {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let request = OpenRequest { scan: args.file, labels: None, frame: args.frame.or_first() };
+    let request =
+        OpenRequest { scan: args.file, frame: args.frame.or_first(), ..OpenRequest::default() };
     let scan = with_progress_bar("Opening", |progress| request.read(progress))?.volume;
     let scan = match args.resample {
         Some(edge) => voxcarve_bench::resampled(&scan, edge)?,

@@ -50,6 +50,7 @@ struct Info<'a> {
     extensions: usize,
     text: BTreeMap<&'static str, String>,
     view_only: Option<&'a str>,
+    notes: Vec<String>,
     #[serde(skip)]
     header: &'a Header,
 }
@@ -79,6 +80,7 @@ impl<'a> Info<'a> {
             extensions: header.extensions().len(),
             text: header.texts().into_iter().map(|found| (found.field, found.text)).collect(),
             view_only: file.view_only_reason(),
+            notes: header.notes(),
             header,
         }
     }
@@ -140,6 +142,7 @@ impl fmt::Display for Info<'_> {
             rows.push(("extension", format!("{kind}, {bytes} bytes: {preview:.60}")));
         }
         rows.extend(self.view_only.map(|reason| ("view only", reason.to_owned())));
+        rows.extend(self.notes.iter().map(|note| ("note", note.clone())));
 
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         let lines: Vec<_> =

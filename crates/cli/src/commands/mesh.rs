@@ -7,7 +7,8 @@ use voxcarve_document::{OpenRequest, OpenedLabels};
 use voxcarve_mesh::{Mesh, MeshFormat, Surface};
 use voxcarve_volume::{Progress, Volume};
 
-use crate::cli::{ForceArg, FrameArg, Usage, print, readable, with_progress_bar};
+use crate::cli::{FrameArg, Usage, note, print, readable, with_progress_bar};
+use crate::outputs::ForceArg;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("surface").required(true))]
@@ -40,13 +41,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         _ => return Err(Usage("--level must be a finite number".into()).into()),
     };
     MeshFormat::from_path(&args.out).map_err(|error| Usage(error.to_string()))?;
-    args.force.check(&args.out, [args.file.as_path()])?;
+    args.force.check_file(&args.out, [args.file.as_path()])?;
+    let (volume, notes) = with_progress_bar("Opening", |progress| open(&args, progress))?;
+    notes.into_iter().for_each(note);
     let mesh = with_progress_bar("Meshing", |progress| -> Result<_> {
-        let volume = open(&args, &progress.stage(0, 4))?;
-        let mut mesh = Mesh::extract(&volume, surface, &progress.stage(1, 4))
+        let mut mesh = Mesh::extract(&volume, surface, &progress.stage(0, 3))
             .with_context(|| args.file.display().to_string())?;
-        mesh.smooth(args.smooth.unwrap_or(0), &progress.stage(2, 4))?;
-        mesh.save(&args.out, &progress.stage(3, 4))?;
+        mesh.smooth(args.smooth.unwrap_or(0), &progress.stage(1, 3))?;
+        mesh.save(&args.out, &progress.stage(2, 3))?;
         Ok(mesh)
     })?;
     let triangles = mesh.triangles().len();
@@ -54,10 +56,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
     print(format_args!("{triangles} triangles, {ml} mL, {mm2} mm²"))
 }
 
-fn open(args: &Args, progress: &Progress) -> Result<Volume> {
+/// The voxels, and what the user should know of how they were read.
+fn open(args: &Args, progress: &Progress) -> Result<(Volume, Vec<String>)> {
     if args.label.is_some() {
-        return Ok(OpenedLabels::read_alone(&args.file, progress)?.layer);
+        let labels = OpenedLabels::read_alone(&args.file, progress)?;
+        let notes = labels.notes();
+        return Ok((labels.layer, notes));
     }
     let request = OpenRequest { frame: args.frame.or_first(), ..OpenRequest::scan(&args.file) };
-    Ok(request.read(progress)?.volume)
+    let opened = request.read(progress)?;
+    let notes = opened.notes();
+    Ok((opened.volume, notes))
 }

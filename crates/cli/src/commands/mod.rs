@@ -5,8 +5,9 @@ mod bench;
 mod demo;
 mod doctor;
 mod info;
+mod journals;
 mod mesh;
-mod refusal;
+pub(crate) mod refusal;
 mod render;
 mod stats;
 pub(crate) mod view;
@@ -41,6 +42,8 @@ commands! {
     Demo => demo,
     /// Draw a scan into a PNG file, with no display
     Render => render,
+    /// List or clear the unsaved work that crashes have left
+    Journals => journals,
     /// Report on OpenGL, CUDA and the edit path
     Doctor => doctor,
     /// Time edits and frames on this machine

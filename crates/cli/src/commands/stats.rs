@@ -7,15 +7,17 @@ use voxcarve_document::{OpenRequest, label_values};
 use voxcarve_io::LabelTable;
 use voxcarve_stats::{LabelStats, label_stats, label_stats_csv};
 
-use crate::cli::{FrameArg, note, print, print_json, readable, with_progress_bar};
+use crate::cli::{FrameArg, LabelFitArg, note, print, print_json, readable, with_progress_bar};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scan
     file: PathBuf,
-    /// The label file, on the scan's grid
+    /// The label file
     #[arg(long, value_name = "FILE")]
     labels: PathBuf,
+    #[command(flatten)]
+    label_fit: LabelFitArg,
     /// An ITK-SNAP label description file that names the labels, in place of NAME.names.txt beside them
     #[arg(long, value_name = "FILE", conflicts_with = "json")]
     label_table: Option<PathBuf>,
@@ -34,9 +36,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let request = OpenRequest {
         scan: Some(args.file),
         labels: Some(args.labels),
+        label_fit: args.label_fit.fit(),
         frame: args.frame.or_first(),
     };
     let opened = with_progress_bar("Measuring", |progress| request.read(progress))?;
+    opened.notes().into_iter().for_each(note);
     let labels = opened.labels.context("the labels were not opened")?;
     let table = match (table, labels.names_file) {
         (Some(given), _) => given,

@@ -7,15 +7,18 @@ use voxcarve_document::{Destinations, OpenRequest};
 use voxcarve_viewer::app::{Launch, LaunchOptions};
 use voxcarve_viewer::settings::{Layout, Places};
 
-use crate::cli::{BackendArg, ForceArg, FrameArg};
+use crate::cli::{BackendArg, FrameArg, LabelFitArg};
+use crate::outputs::ForceArg;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scan to open; without one, the demo phantom
     file: Option<PathBuf>,
-    /// A label file on the scan's grid
+    /// A label file for the scan
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    label_fit: LabelFitArg,
     /// Where Ctrl+S saves the scan; without it, the viewer asks
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
@@ -43,15 +46,17 @@ enum LayoutArg {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    for out in args.out.iter().chain(&args.labels_out) {
-        args.force.check(out, args.file.iter().chain(&args.labels).map(PathBuf::as_path))?;
-        // Better to hear of it now than after an hour's work.
-        voxcarve_io::check_savable(out)?;
-    }
-    let frame = args.frame.or_first();
+    let destinations = Destinations { scan: args.out, labels: args.labels_out };
+    // Better to hear of it now than after an hour's work.
+    args.force.check_layers(&destinations, args.file.as_deref(), args.labels.as_deref())?;
     voxcarve_viewer::window::run(Launch::new(LaunchOptions {
-        open: OpenRequest { scan: args.file, labels: args.labels, frame },
-        destinations: Destinations { scan: args.out, labels: args.labels_out },
+        open: OpenRequest {
+            scan: args.file,
+            labels: args.labels,
+            label_fit: args.label_fit.fit(),
+            frame: args.frame.or_first(),
+        },
+        destinations,
         layout: match args.layout {
             LayoutArg::Quad => Layout::Quad,
             LayoutArg::Volume => Layout::Volume,

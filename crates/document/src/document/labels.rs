@@ -157,8 +157,9 @@ impl Document {
     /// Labels are saved with this file's header from now on, and the journal starts from its voxels.
     pub(super) fn adopt_label_file(&mut self, labels: &OpenedLabels) {
         if let Some(journal) = &self.journal {
-            journal.mark().labels_saved(labels.file.on_disk());
+            journal.mark().labels_opened(&labels.file);
         }
+        self.warnings.extend(labels.notes());
         self.labels.names.mark_stored(labels.stored_names());
         self.labels.names_on_disk = match &labels.names_file {
             Some(Ok(table)) => Some(table.clone()),

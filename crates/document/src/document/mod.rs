@@ -12,7 +12,7 @@ use std::path::Path;
 
 use voxcarve_edit::{Changes, Editor, Layer, Options};
 use voxcarve_gl::{Gl, VolumeTexture};
-use voxcarve_io::{Header, LabelFile, LabelTable, Saved, Scan, ScanFrames};
+use voxcarve_io::{Header, LabelFile, LabelFit, LabelTable, Saved, Scan, ScanFrames};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
 
 pub use self::recovery::Recovery;
@@ -97,7 +97,7 @@ impl Document {
     /// [`Self::save_and_close`], and has no journal and no other way to save.
     pub fn open_in_place(
         scan: &Path,
-        labels: Option<&Path>,
+        labels: Option<(&Path, LabelFit)>,
         options: Options,
         progress: &Progress,
     ) -> Result<Self> {
@@ -105,10 +105,12 @@ impl Document {
         let mut file = ScanFrames::open(scan, &progress.stage(0, stages))?;
         let view_only_reason = file.view_only_reason().map(str::to_owned);
         let voxels = Voxels::of_frames(std::mem::take(&mut file.frames), options)?;
+        let read_labels =
+            |(path, fit)| OpenedLabels::read(path, file.header(), fit, &progress.stage(1, stages));
+        let labels = labels.map(read_labels).transpose()?;
         let origin = Origin::InPlace(Box::new(file));
         let mut document = Self::from_parts(origin, voxels, view_only_reason);
-        if let Some(path) = labels {
-            let labels = OpenedLabels::read(path, document.grid(), &progress.stage(1, stages))?;
+        if let Some(labels) = labels {
             document.start_with_labels(labels)?;
         }
         Ok(document)
@@ -135,6 +137,7 @@ impl Document {
         let saved =
             PerLayer { scan: SavedFiles::new(origin.on_disk()), labels: SavedFiles::new(None) };
         Self {
+            warnings: origin.notes(),
             origin,
             view_only_reason,
             header_clearings: 0,
@@ -144,7 +147,6 @@ impl Document {
             saved,
             journal: None,
             redraw: PendingRedraw::default(),
-            warnings: Vec::new(),
         }
     }
 
@@ -170,6 +172,11 @@ impl Document {
             Layer::Labels => self.label_file().and_then(LabelFile::on_disk),
         };
         on_disk.map(Saved::path)
+    }
+
+    /// What was allowed to make the opened label file fit.
+    pub fn label_fit(&self) -> LabelFit {
+        self.label_file().map(LabelFile::fit).unwrap_or_default()
     }
 
     /// The scan as it was opened, but for a header that has been cleared.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use voxcarve_edit::Layer;
-use voxcarve_io::{LabelFile, LabelTable, Scan};
+use voxcarve_io::{LabelTable, Scan};
 use voxcarve_journal::{Abandoned, Layer as JournalLayer, Recovered};
 use voxcarve_volume::Progress;
 
@@ -40,8 +40,7 @@ impl Document {
     pub fn start_journal(&mut self, folder: &Path) -> Result<Option<Abandoned>> {
         let scan = self.original()?;
         let abandoned = voxcarve_journal::find(folder, scan).into_iter().next();
-        let labels = self.label_file().and_then(LabelFile::on_disk);
-        self.journal = Some(JournalFeed::start(folder, scan, labels));
+        self.journal = Some(JournalFeed::start(folder, scan, self.label_file()));
         Ok(abandoned)
     }
 
@@ -120,7 +119,7 @@ impl Document {
             let lacking = if work.lacks_labels { JournalLayer::Labels } else { JournalLayer::Scan };
             abandoned.keep_one_layer(lacking, self.original()?)?;
         } else {
-            abandoned.discard();
+            abandoned.discard()?;
         }
         Ok(())
     }

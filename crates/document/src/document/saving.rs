@@ -11,6 +11,7 @@ use super::Document;
 use crate::error::{Error, Result};
 use crate::journal::JournalFeed;
 use crate::layers::{Destinations, PerLayer};
+use crate::names_file::NamesToCarry;
 use crate::origin::Origin;
 use crate::snapshot::{LabelsToSave, ScanToSave, Snapshot, Version, Written};
 
@@ -156,10 +157,12 @@ impl Document {
         let Written { files: PerLayer { scan, labels }, version } = written;
         let has_same_header = version.header_clearings == self.header_clearings;
         let mut outcome = Ok(());
+        let mut written = Vec::new();
         for (layer, file) in [(Layer::Scan, scan), (Layer::Labels, labels)] {
             match file {
                 Some(Ok(file)) => {
                     let saved_at = has_same_header.then_some(version.last_writers[layer]);
+                    written.push(file.path().to_owned());
                     self.saved[layer].note_written(file);
                     self.saved[layer].set_saved_at(saved_at);
                 }
@@ -167,18 +170,31 @@ impl Document {
                 None => {}
             }
         }
-        outcome
+        outcome.map_err(|error| error.after_writing(&written))
     }
 
-    /// Saves and ends the document. One that was opened in place copies no voxel for that.
+    /// Saves, with the labels' names, and ends the document. One that was opened in place copies no
+    /// voxel for that. Returns what the user should know of the names, if anything.
     pub fn save_and_close(
         mut self,
         destinations: &Destinations,
         progress: &Progress,
-    ) -> Result<()> {
+    ) -> Result<Option<String>> {
         if destinations.labels.is_some() {
             self.ensure_label_array()?;
         }
+        let names = self.names_to_carry();
+        self.save_layers_and_close(destinations, progress)?;
+        let Some(labels) = &destinations.labels else { return Ok(None) };
+        let written = Vec::from_iter(destinations.scan.iter().chain([labels]).cloned());
+        names.save_beside(labels).map_err(|error| error.after_writing(&written))
+    }
+
+    fn save_layers_and_close(
+        mut self,
+        destinations: &Destinations,
+        progress: &Progress,
+    ) -> Result<()> {
         let label_file = self.label_file_to_save();
         let Origin::InPlace(mut scan) = self.origin else {
             let written = self.snapshot(destinations)?.write(progress);
@@ -190,9 +206,22 @@ impl Document {
             scan.save(path, &progress.stage(0, 2))?;
         }
         if let (Some(path), Some(file), Some(labels)) = (&destinations.labels, label_file, labels) {
-            file.save(path, &labels, &progress.stage(1, 2))?;
+            let saved = file.save(path, &labels, &progress.stage(1, 2));
+            saved
+                .map_err(|error| Error::from(error).after_writing(destinations.scan.as_slice()))?;
         }
         Ok(())
+    }
+
+    /// The names and colours that go with the labels when those are saved.
+    pub fn names_to_carry(&self) -> NamesToCarry {
+        let in_header = self.label_file_to_save().map(|file| file.names_when_saved());
+        NamesToCarry { in_header: in_header.unwrap_or_default(), ..self.names_for_new_file() }
+    }
+
+    /// The same for a copy of the labels that gets a new header.
+    pub fn names_for_new_file(&self) -> NamesToCarry {
+        NamesToCarry { table: self.labels.names.table().clone(), in_header: BTreeMap::new() }
     }
 
     /// Saves names and colours beside labels that were just saved. A label file keeps its header as
@@ -204,16 +233,12 @@ impl Document {
             if found.is_none() || found != self.labels.names_on_disk {
                 return Ok(NamesFile::HoldsSomethingElse(path));
             }
-        } else if !self.labels.names.needs_names_file(&self.names_in_saved_header()) {
+        } else if !self.names_to_carry().needs_file() {
             self.labels.names.mark_saved();
             return Ok(NamesFile::Saved);
         }
         self.replace_names_file(&path)?;
         Ok(NamesFile::Saved)
-    }
-
-    fn names_in_saved_header(&self) -> BTreeMap<u16, String> {
-        self.label_file_to_save().map(|file| file.names()).unwrap_or_default()
     }
 
     /// Writes the names file that belongs beside the labels, whatever is there.

@@ -35,6 +35,10 @@ impl VoxelBlock {
         Ok(Self { stream, path: path.to_owned(), start, position: start, end })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Fills `buffer` with the next voxels.
     pub fn read(&mut self, buffer: &mut [u8]) -> Result<()> {
         let count = self.stream.read_up_to(buffer).at(&self.path)?;
@@ -46,12 +50,17 @@ impl VoxelBlock {
     }
 
     /// Returns the bytes after the last voxel. Reading them also checks a gzip file's CRC.
-    pub fn read_rest(mut self) -> Result<Vec<u8>> {
+    pub fn read_rest(&mut self) -> Result<Vec<u8>> {
         let mut rest = Vec::new();
         if self.stream.fill(&mut rest, MAX_BYTES_AFTER_VOXELS + 1).at(&self.path)? {
             let needed = self.end - self.start;
             return Err(Cause::TooLong { needed, limit: MAX_BYTES_AFTER_VOXELS }).at(&self.path);
         }
         Ok(rest)
+    }
+
+    /// See [`Stream::has_trailing_bytes`]. It is known once the rest has been read.
+    pub fn has_trailing_bytes(&self) -> bool {
+        self.stream.has_trailing_bytes()
     }
 }

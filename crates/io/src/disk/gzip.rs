@@ -39,15 +39,17 @@ pub(crate) fn without_gz(path: &Path) -> PathBuf {
 }
 
 /// Reads every member of a gzip file, and checks each against its CRC. Unlike `MultiGzDecoder`, it
-/// accepts the zeros with which archives and some writers pad a file.
+/// accepts the zeros with which archives and some writers pad a file, and stops at other bytes.
 pub(super) struct GzipReader<R> {
     /// `None` after the last member.
     member: Option<GzDecoder<R>>,
+    /// Whether the last member was followed by bytes that are neither zeros nor gzip.
+    pub has_trailing_bytes: bool,
 }
 
 impl<R: BufRead> GzipReader<R> {
     pub fn new(input: R) -> Self {
-        Self { member: Some(GzDecoder::new(input)) }
+        Self { member: Some(GzDecoder::new(input)), has_trailing_bytes: false }
     }
 }
 
@@ -58,9 +60,13 @@ impl<R: BufRead> Read for GzipReader<R> {
             if count > 0 || buffer.is_empty() {
                 return Ok(count);
             }
-            let has_more = skip_zeros(member.get_mut())?;
+            skip_zeros(member.get_mut())?;
+            let ahead = member.get_mut().fill_buf()?;
+            // The buffer may end between the two bytes of the magic.
+            let has_another = ahead.starts_with(&MAGIC) || ahead == &MAGIC[..1];
+            self.has_trailing_bytes = !has_another && !ahead.is_empty();
             let finished = self.member.take();
-            if has_more {
+            if has_another {
                 self.member = finished.map(|member| GzDecoder::new(member.into_inner()));
             }
         }
@@ -68,15 +74,11 @@ impl<R: BufRead> Read for GzipReader<R> {
     }
 }
 
-/// Passes over zeros, and returns whether anything follows them.
-fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
-    loop {
-        let ahead = input.fill_buf()?;
-        match ahead.iter().take_while(|&&byte| byte == 0).count() {
-            0 => return Ok(!ahead.is_empty()),
-            zeros => input.consume(zeros),
-        }
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<()> {
+    while let zeros @ 1.. = input.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+        input.consume(zeros);
     }
+    Ok(())
 }
 
 fn explain(error: io::Error) -> io::Error {

@@ -1,9 +1,13 @@
 //! Replacing both halves of a pair as one.
 //!
 //! A save counts as done once the image is renamed. Most saves leave the header as it is, and need
-//! no second rename. A header that changes is first written whole beside its target, under a name made from the
-//! new image's size and time. If the program dies before renaming it, the next to open the pair
-//! finds it by that name and finishes; while the old image is in place, the name does not match.
+//! no second rename. A header that changes is first written whole beside its target, under a name
+//! made from the new image's size and time. If the program dies before renaming it, the next to open
+//! the pair finds it by that name and finishes; while the old image is in place, the name does not
+//! match.
+//!
+//! Writers take turns through a lock. Readers may have no right to make one, so they open the pair
+//! again if it was being replaced meanwhile.
 
 use std::fs::{self, Metadata};
 use std::io::{self, Write};
@@ -12,48 +16,63 @@ use std::time::UNIX_EPOCH;
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::atomic::follow_links;
+use super::atomic::{follow_links, stage_for};
+use super::lock::Lock;
 use crate::names::ScanFiles;
 
-/// Commits a written image together with its header.
-pub(crate) fn commit(
-    files: &ScanFiles,
-    image: AtomicWriteFile,
-    header_bytes: &[u8],
-) -> io::Result<()> {
-    let header = follow_links(&files.header)?;
-    let old = fs::metadata(&header).ok();
-    let has_same_size = old.as_ref().is_some_and(|old| old.len() == header_bytes.len() as u64);
-    if has_same_size && fs::read(&header)? == header_bytes {
-        return image.commit();
-    }
-    image.sync_all()?;
-    let waiting = waiting_header(&header, &image.metadata()?)?;
-    let mut staged = AtomicWriteFile::open(&waiting)?;
-    if let Some(old) = old {
-        staged.set_permissions(old.permissions())?;
-    }
-    staged.write_all(header_bytes)?;
-    staged.commit()?;
-    if let Err(error) = image.commit() {
-        // The failure may have come after the rename, in syncing the folder.
-        finish_interrupted_save(&header, files.voxels())?;
-        let _ = fs::remove_file(&waiting);
-        return Err(error);
-    }
-    fs::rename(waiting, header)
+/// The sole right to replace a pair's files.
+pub(crate) struct LockedPair {
+    header: PathBuf,
+    image: PathBuf,
+    _lock: Lock,
 }
 
-/// Finishes a save of this pair that was cut off between its two renames, if there was one.
-pub(crate) fn finish_interrupted_save(header: &Path, image: &Path) -> io::Result<()> {
-    let Ok(header) = follow_links(header) else { return Ok(()) };
-    let Ok(image) = fs::metadata(image) else { return Ok(()) };
-    let waiting = waiting_header(&header, &image)?;
-    if !waiting.exists() {
-        return Ok(());
+impl LockedPair {
+    /// Waits for any other writer, and finishes a save that was cut off between its two renames.
+    pub fn acquire(files: &ScanFiles) -> io::Result<Self> {
+        let header = follow_links(&files.header)?;
+        let pair = Self { _lock: Lock::acquire(&header)?, header, image: files.voxels().into() };
+        pair.finish_interrupted_save()?;
+        Ok(pair)
     }
-    log::info!("finishing an interrupted save of {}", header.display());
-    fs::rename(waiting, header)
+
+    /// Commits a written image together with its header.
+    pub fn commit(self, image: AtomicWriteFile, header_bytes: &[u8]) -> io::Result<()> {
+        let old = fs::metadata(&self.header);
+        let has_same_size = old.is_ok_and(|old| old.len() == header_bytes.len() as u64);
+        if has_same_size && fs::read(&self.header)? == header_bytes {
+            return image.commit();
+        }
+        image.sync_all()?;
+        let waiting = waiting_header(&self.header, &image.metadata()?)?;
+        let mut staged = stage_for(&waiting, &self.header)?;
+        staged.write_all(header_bytes)?;
+        staged.commit()?;
+        if let Err(error) = image.commit() {
+            // The failure may have come after the rename, in syncing the folder.
+            self.finish_interrupted_save()?;
+            let _ = fs::remove_file(&waiting);
+            return Err(error);
+        }
+        fs::rename(waiting, &self.header)
+    }
+
+    fn finish_interrupted_save(&self) -> io::Result<()> {
+        let Some(waiting) = find_waiting_header(&self.header, &self.image) else { return Ok(()) };
+        log::info!("finishing an interrupted save of {}", self.header.display());
+        fs::rename(waiting, &self.header)
+    }
+}
+
+/// Whether these are a pair whose image has been replaced, and whose header has not yet.
+pub(crate) fn is_half_replaced(files: &ScanFiles) -> bool {
+    let Some(image) = &files.detached_voxels else { return false };
+    follow_links(&files.header).is_ok_and(|header| find_waiting_header(&header, image).is_some())
+}
+
+fn find_waiting_header(header: &Path, image: &Path) -> Option<PathBuf> {
+    let image = fs::metadata(image).ok()?;
+    waiting_header(header, &image).ok().filter(|waiting| waiting.exists())
 }
 
 /// Where a new header waits until this image is in place.
@@ -77,10 +96,10 @@ mod tests {
         let waiting = waiting_header(&header, &fs::metadata(&staged).unwrap()).unwrap();
         fs::write(&waiting, "new header").unwrap();
 
-        finish_interrupted_save(&header, &image).unwrap();
+        LockedPair::acquire(&ScanFiles::of(&header)).unwrap();
         assert_eq!(fs::read_to_string(&header).unwrap(), "old header");
         fs::rename(staged, &image).unwrap();
-        finish_interrupted_save(&header, &image).unwrap();
+        LockedPair::acquire(&ScanFiles::of(&header)).unwrap();
         assert_eq!(fs::read_to_string(&header).unwrap(), "new header");
         assert!(!waiting.exists());
     }

@@ -10,10 +10,14 @@ use crate::error::Cause;
 const BUFFER_BYTES: usize = 1 << 18;
 
 pub(crate) struct Stream {
-    bytes: Box<dyn Read + Send>,
-    compression: Compression,
+    source: Source,
     /// Unknown for a pipe.
     size_on_disk: Option<u64>,
+}
+
+enum Source {
+    Plain(BufReader<File>),
+    Gzip(Box<GzipReader<BufReader<File>>>),
 }
 
 impl Stream {
@@ -31,24 +35,36 @@ impl Stream {
     fn new(file: BufReader<File>, compression: Compression) -> Result<Self, Cause> {
         let metadata = file.get_ref().metadata()?;
         let size_on_disk = metadata.is_file().then_some(metadata.len());
-        let bytes: Box<dyn Read + Send> = match compression {
-            Compression::Gzip => Box::new(GzipReader::new(file)),
-            Compression::None => Box::new(file),
+        let source = match compression {
+            Compression::Gzip => Source::Gzip(Box::new(GzipReader::new(file))),
+            Compression::None => Source::Plain(file),
         };
-        Ok(Self { bytes, compression, size_on_disk })
+        Ok(Self { source, size_on_disk })
+    }
+
+    fn bytes(&mut self) -> &mut dyn Read {
+        match &mut self.source {
+            Source::Plain(file) => file,
+            Source::Gzip(reader) => reader,
+        }
+    }
+
+    /// Whether it has ended at bytes that follow the compressed data and are no part of it.
+    pub fn has_trailing_bytes(&self) -> bool {
+        matches!(&self.source, Source::Gzip(reader) if reader.has_trailing_bytes)
     }
 
     /// Appends to `bytes` until it has `length`, and returns whether the file had that much.
     pub fn fill(&mut self, bytes: &mut Vec<u8>, length: u64) -> io::Result<bool> {
         let missing = length.saturating_sub(bytes.len() as u64);
-        let appended = self.bytes.by_ref().take(missing).read_to_end(bytes)?;
+        let appended = self.bytes().take(missing).read_to_end(bytes)?;
         Ok(appended as u64 == missing)
     }
 
     /// Reads until `buffer` is full or the file ends, and returns how many bytes that was.
     pub fn read_up_to(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut count = 0;
-        while let more @ 1.. = self.bytes.read(&mut buffer[count..])? {
+        while let more @ 1.. = self.bytes().read(&mut buffer[count..])? {
             count += more;
         }
         Ok(count)
@@ -56,11 +72,11 @@ impl Stream {
 
     /// Refuses a header that promises more than the file can hold, before memory is set aside.
     pub fn check_holds(&self, needed: u64) -> Result<(), Cause> {
-        match (self.compression, self.size_on_disk) {
-            (Compression::Gzip, Some(compressed)) if needed / gzip::MAX_RATIO > compressed => {
+        match (&self.source, self.size_on_disk) {
+            (Source::Gzip(_), Some(compressed)) if needed / gzip::MAX_RATIO > compressed => {
                 Err(Cause::TruncatedGzip { needed, compressed })
             }
-            (Compression::None, Some(found)) if needed > found => {
+            (Source::Plain(_), Some(found)) if needed > found => {
                 Err(Cause::Truncated { needed, found })
             }
             _ => Ok(()),

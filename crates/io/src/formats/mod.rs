@@ -17,11 +17,12 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crc32fast::Hasher;
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_volume::Progress;
 
 use crate::error::{Cause, Result};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
+use crate::placement::Placement;
 use crate::saving::VoxelsToSave;
 use crate::{Extension, Header, HeaderText, Metadata};
 
@@ -78,6 +79,15 @@ pub(crate) struct FinishedFile {
 pub(crate) trait FormatHeader: Debug + Send + Sync {
     fn metadata(&self) -> Metadata;
 
+    /// What had to be chosen in reading it, and what other programs read otherwise.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn placement(&self) -> Placement {
+        Placement::default()
+    }
+
     /// All the text that could name a person, apart from that in extensions.
     fn texts(&self) -> Vec<HeaderText>;
 
@@ -124,8 +134,8 @@ pub(crate) trait Patch {
     /// This header with no text, extension or padding.
     fn without_text(&self) -> Header;
 
-    /// This header for the voxels in `bounds`, which have `layout`.
-    fn cropped(&self, layout: Layout, bounds: &VoxelBox) -> Header;
+    /// This header for a smaller or larger box, which has `layout` and starts at voxel `first`.
+    fn reframed(&self, layout: Layout, first: [isize; 3]) -> Header;
 
     /// This header with the voxel type and the scaling of `layout`.
     fn retyped(&self, layout: Layout) -> Header;

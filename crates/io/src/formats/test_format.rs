@@ -178,7 +178,8 @@ fn crops_and_labels_need_nothing_more_of_a_format() {
     let layer = Volume::from_labels(*scan.grid(), vec![0, 3, 3, 0]).unwrap();
     for name in ["labels.tiny", "labels.nii"] {
         LabelFile::new(scan.header()).save(path(name), &layer, progress).unwrap();
-        let (_, labels) = LabelFile::open(path(name), scan.grid(), progress).unwrap();
+        let (_, labels) =
+            LabelFile::open(path(name), scan.header(), Default::default(), progress).unwrap();
         assert_eq!(labels, [0, 3, 3, 0], "{name}");
     }
 }

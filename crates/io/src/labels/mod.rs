@@ -1,9 +1,16 @@
 //! Label files and the tables that name their labels.
 
-mod axis_order;
 mod file;
+mod fit;
+mod lattice;
+mod misfit;
+mod resample;
+mod rounding;
 mod table;
 mod values;
 
 pub use self::file::LabelFile;
+pub use self::fit::LabelFit;
+pub use self::misfit::Misfit;
+pub use self::rounding::{NotLabels, round_to_labels};
 pub use self::table::{LabelStyle, LabelTable, LabelTableError};

@@ -86,13 +86,17 @@ impl LabelTable {
     }
 
     /// The text of an ITK-SNAP label description. The format cannot escape a quote or a line break
-    /// in a name, so they become an apostrophe and a space.
+    /// in a name, so they become an apostrophe and a space. ITK-SNAP refuses a whole file for one
+    /// empty name, so that becomes `Label N`.
     pub fn to_itk_snap(&self) -> String {
         let mut text = PREAMBLE.to_owned();
         for (label, style) in self.labels.range(1..) {
             let LabelStyle { rgb: [red, green, blue], opacity, .. } = style;
             let [visible, mesh] = [style.visible, style.mesh_visible].map(u8::from);
-            let name = style.name.replace('"', "'").replace(char::is_control, " ");
+            let mut name = style.name.replace('"', "'").replace(char::is_control, " ");
+            if name.trim().is_empty() {
+                name = format!("Label {label}");
+            }
             let _ = writeln!(
                 text,
                 "{label:5} {red:5} {green:4} {blue:4} {opacity:5} {visible:4} {mesh:3}  \"{name}\""
@@ -186,6 +190,14 @@ mod tests {
         ] {
             let message = LabelTable::parse(&format!("{CLEAN}{line}")).unwrap_err().to_string();
             assert!(message.starts_with("line 4: ") && message.contains(problem), "{message}");
+        }
+    }
+
+    #[test]
+    fn no_name_is_written_empty() {
+        for name in ["", " \n"] {
+            let table = LabelTable { labels: [(7, LabelStyle::new(name, [1; 3]))].into() };
+            assert!(table.to_itk_snap().ends_with("\"Label 7\"\n"));
         }
     }
 

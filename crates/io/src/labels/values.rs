@@ -1,84 +1,71 @@
-//! Converts between labels and a file's texels, which may have any type and scaling.
+//! Converts between labels and a file's voxels, which may have any type and scaling.
+
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Encoding, Scaling, Texel, Volume, with_texels};
+use voxcarve_volume::{Encoding, Scaling, Texel, Texels, Volume, try_zeros, with_texels};
 
+use super::rounding::{NOISE, NotLabels, nearest_label, round_to_labels, rounding_error};
 use crate::Scan;
 use crate::error::Cause;
 
-#[derive(Clone, Copy)]
-struct LabelCodec {
-    encoding: Encoding,
-    scaling: Scaling,
-    /// How far from a whole number a value may be.
-    tolerance: f64,
+/// The file's labels, in its own order.
+pub(super) fn read_labels(file: &Scan) -> Result<Vec<u16>, Cause> {
+    if file.frame_count() > 1 {
+        return Err(NotLabels::Frames(file.frame_count()).into());
+    }
+    let mut labels = try_zeros(file.grid().voxel_count())?;
+    round_to_labels(file.header().format(), file.scaling(), file.stored_voxels(), &mut labels)?;
+    Ok(labels)
 }
 
-impl LabelCodec {
-    fn of(file: &Scan) -> Self {
-        let encoding = file.encoding();
-        let scaling = file.scaling();
-        // Writers that rescale labels to fill an integer type leave them up to half a step off.
-        let step =
-            if encoding.is_integer() && scaling.slope.abs() < 0.5 { scaling.slope } else { 0.0 };
-        Self { encoding, scaling, tolerance: (step.abs() / 2.0).max(0.01) }
-    }
+/// The file's frame with these labels, unless its type cannot hold one of them.
+pub(super) fn patched_frame(file: &Scan, labels: &[u16]) -> Result<Option<Volume>, Cause> {
+    let mut texels = Texels::try_zeroed(file.encoding(), labels.len())?;
+    file.header().format().read_into(file.stored_voxels(), &mut texels, 0);
+    let codec = Codec { encoding: file.encoding(), scaling: file.scaling() };
+    let patched = with_texels!(&mut texels, texels => codec.patch(texels, labels));
+    Ok(patched.map(|()| file.header().layout().volume(texels)))
+}
 
+#[derive(Clone, Copy)]
+struct Codec {
+    encoding: Encoding,
+    scaling: Scaling,
+}
+
+impl Codec {
     #[inline]
     fn value(self, bits: u32) -> f64 {
         self.scaling.value(self.encoding.decode(bits).into())
     }
 
-    /// NaN, which tools write outside a mask, counts as label 0.
-    #[inline]
-    fn label(self, bits: u32) -> Option<u16> {
-        let value = self.value(bits);
-        let label = (value + 0.5) as u16;
-        ((value - f64::from(label)).abs() <= self.tolerance || value.is_nan()).then_some(label)
-    }
-
     /// The texel whose value is exactly this label, if there is one.
-    fn texel(self, label: u16) -> Option<u32> {
+    fn exact_texel(self, label: u16) -> Option<u32> {
         let bits = self.encoding.encode(self.scaling.stored(label.into()));
         (self.value(bits) == f64::from(label)).then_some(bits)
     }
-}
 
-pub(super) fn read_labels(file: &Scan) -> Result<Vec<u16>, Cause> {
-    let voxel_type = file.header().format().voxel_type;
-    if file.frame_count() > 1 {
-        return Err(Cause::NotLabels(format!("it has {} frames, not one", file.frame_count())));
+    /// The texels of the labels that the file holds rescaled. New voxels of such a label must get
+    /// the same value, or the file would no longer round unambiguously.
+    fn rescaled_texels(self, texels: &[impl Texel]) -> BTreeMap<u16, u32> {
+        let note = |mut found: BTreeMap<u16, u32>, bits: u32| {
+            found.insert(nearest_label(self.value(bits)), bits);
+            found
+        };
+        let bits = texels.par_iter().map(|&texel| texel.into());
+        let rescaled = bits.filter(|&bits| rounding_error(self.value(bits)) > NOISE);
+        rescaled.fold(BTreeMap::new, note).flatten_iter().collect()
     }
-    if file.encoding() == Encoding::Rgba8 || voxel_type.name().starts_with("complex") {
-        return Err(Cause::NotLabels(format!("its voxels are {}", voxel_type.name())));
-    }
-    let codec = LabelCodec::of(file);
-    let labels = with_texels!(file.frame_texels(0), texels => labels_of(&texels, codec));
-    labels.map_err(|value| {
-        Cause::NotLabels(format!("it holds {value}, and labels are whole numbers from 0 to 65535"))
-    })
-}
 
-/// The labels, or the first value that is not a label.
-fn labels_of(texels: &[impl Texel], codec: LabelCodec) -> Result<Vec<u16>, f32> {
-    let bits = || texels.par_iter().map(|&texel| texel.into());
-    match bits().find_first(|&bits| codec.label(bits).is_none()) {
-        Some(bits) => Err(codec.value(bits) as f32),
-        None => Ok(bits().map(|bits| codec.label(bits).unwrap_or(0)).collect()),
-    }
-}
-
-/// The file's frame with these labels, unless its type cannot hold one of them.
-pub(super) fn patched_frame(file: &Scan, labels: &[u16]) -> Option<Volume> {
-    fn patch<T: Texel>(texels: &mut [T], labels: &[u16], codec: LabelCodec) -> Option<()> {
+    fn patch<T: Texel>(self, texels: &mut [T], labels: &[u16]) -> Option<()> {
+        let rescaled = self.rescaled_texels(texels);
         texels.par_iter_mut().zip(labels).try_for_each(|(texel, &label)| {
-            if codec.label((*texel).into()) != Some(label) {
-                *texel = T::from_bits(codec.texel(label)?);
+            if nearest_label(self.value((*texel).into())) != label {
+                let bits = rescaled.get(&label).copied().or_else(|| self.exact_texel(label));
+                *texel = T::from_bits(bits?);
             }
             Some(())
         })
     }
-    let mut texels = file.frame_texels(0);
-    with_texels!(&mut texels, texels => patch(texels, labels, LabelCodec::of(file)))?;
-    Some(file.header().layout().volume(texels))
 }

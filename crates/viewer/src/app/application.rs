@@ -8,14 +8,14 @@ use voxcarve_canvas::{ScanWithProfile, ViewId};
 use voxcarve_document::{Destinations, OpenRequest};
 use voxcarve_edit::Layer;
 
-use super::launch::LaunchOptions;
+use super::launch::{LaunchOptions, Launched};
 use super::session::Session;
 use crate::bindings::Command;
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Services;
 use crate::settings::Layout;
-use crate::tasks::{Outcome, Recover, TaskContext, Tasks};
+use crate::tasks::{LoadLabels, Outcome, Recover, TaskContext, Tasks};
 
 /// How often to look at work on other threads, which is also how often its bar moves.
 const POLL_INTERVAL: Duration = Duration::from_millis(30);
@@ -30,7 +30,7 @@ pub struct App {
 }
 
 impl App {
-    pub(super) fn new(scan: OpenScan, services: Services) -> Self {
+    pub(super) fn new(Launched { scan, services, refused_labels }: Launched) -> Self {
         let mut app = Self {
             tasks: Tasks::default(),
             session: Session::new(scan),
@@ -39,6 +39,9 @@ impl App {
             is_closing: false,
         };
         app.begin_session();
+        if let Some(refused) = refused_labels {
+            app.tasks.start(Box::new(LoadLabels::fit(refused, &mut app.services.dialogs)));
+        }
         app
     }
 
@@ -195,6 +198,7 @@ impl App {
             open: OpenRequest {
                 scan: latest(Layer::Scan).map(Into::into),
                 labels: latest(Layer::Labels).map(Into::into),
+                label_fit: document.label_fit(),
                 frame: document.frame(),
             },
             destinations: scan.destinations.clone(),

@@ -32,7 +32,7 @@ impl Program {
     /// One frame. It fails only if the first scan cannot be shown.
     pub fn ui(&mut self, ui: &mut Ui) -> Result<()> {
         if let Some(launch) = self.launch.take_if(|launch| launch.is_ready()) {
-            self.app = launch.finish(&self.gl)?.map(|(scan, services)| App::new(scan, services));
+            self.app = launch.finish(&self.gl)?.map(App::new);
         }
         match (&self.launch, &mut self.app) {
             (Some(launch), _) => launch.show_progress(ui),

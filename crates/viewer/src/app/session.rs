@@ -169,6 +169,7 @@ impl Session {
             }
             Request::CropDialog => self.dialog = Some(Dialog::crop(&self.scan)),
             Request::HeaderTextDialog => self.dialog = Some(Dialog::HeaderText),
+            Request::JournalsDialog => self.dialog = Some(Dialog::journals(&services.places)),
             Request::Start(task) => tasks.start(task),
         }
     }

@@ -4,14 +4,15 @@ use egui::{Key, Ui};
 use voxcarve_stats::LabelStats;
 
 use super::crop::CropExport;
+use super::journals::JournalList;
 use super::response::DialogResponse;
 use super::screenshot::Screenshot;
 use super::{header_text, help, measurements};
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::settings::Settings;
+use crate::settings::{Places, Settings};
 use crate::tools::Toolbox;
-use crate::ui::widgets;
+use crate::ui::widgets::{self, close_button};
 
 pub(crate) enum Dialog {
     Help,
@@ -19,6 +20,7 @@ pub(crate) enum Dialog {
     Screenshot(Box<Screenshot>),
     Crop(CropExport),
     HeaderText,
+    Journals(JournalList),
     Measurements(Vec<LabelStats>),
 }
 
@@ -29,6 +31,10 @@ impl Dialog {
 
     pub fn crop(scan: &OpenScan) -> Self {
         Self::Crop(CropExport::new(scan))
+    }
+
+    pub fn journals(places: &Places) -> Self {
+        Self::Journals(JournalList::read(places))
     }
 
     pub fn show(
@@ -55,6 +61,9 @@ impl Dialog {
                 let document = &mut scan.canvas.document;
                 DialogResponse::closing_if(header_text::show(ui, document, &mut services.notices))
             }),
+            Self::Journals(list) => widgets::modal(ctx, "Unsaved work", 620.0, |ui| {
+                list.show(ui, &mut services.notices)
+            }),
             Self::Measurements(rows) => {
                 widgets::modal(ctx, "Measurements", measurements::WIDTH, |ui| {
                     measurements::show(ui, rows, scan)
@@ -74,10 +83,6 @@ impl Dialog {
         }
         response
     }
-}
-
-fn close_button(ui: &mut Ui) -> bool {
-    widgets::dialog_buttons(ui, |ui| widgets::primary_button(ui, "Close").clicked())
 }
 
 fn preferences(ui: &mut Ui, settings: &mut Settings) {

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, notices: &mut Notices) -> bool
     found.extend(of_labels.into_iter().map(|(place, text)| (format!("labels: {place}"), text)));
     if found.is_empty() {
         ui.label("The header holds no text and no extensions.");
-        return widgets::dialog_buttons(ui, |ui| widgets::primary_button(ui, "Close").clicked());
+        return widgets::close_button(ui);
     }
     ui.label("These can name a person, a place or a date. They are saved unless you clear them.");
     ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 260.0).show(ui, |ui| {

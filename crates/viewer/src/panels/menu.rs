@@ -84,6 +84,10 @@ fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request
     if ui.button("Open the demo phantom").clicked() {
         request = Some(Request::start(OpenScanFile::new(OpenRequest::default())));
     }
+    let tip = "See, recover or delete what crashes have left";
+    if ui.button("Unsaved work…").on_hover_text(tip).clicked() {
+        request = Some(Request::JournalsDialog);
+    }
     if ui.button("Load labels…").clicked() {
         request = Some(Request::start(LoadLabels::choose(&mut services.dialogs)));
     }

@@ -7,6 +7,7 @@ mod frames;
 mod header_text;
 mod help;
 mod history;
+mod journals;
 mod labels;
 mod masking;
 mod measurements;

@@ -33,7 +33,7 @@ impl Notices {
         let error = error.into();
         let text = format!("{error:#}");
         if !self.texts().any(|shown| shown == text) {
-            let _ = writeln!(std::io::stderr(), "error: {text}");
+            let _ = writeln!(std::io::stderr(), "error: {}", voxcarve_io::printable(&text));
             self.push(text, theme::ERROR, None);
         }
     }

@@ -6,7 +6,7 @@ use std::task::ready;
 use anyhow::{Context, Result, ensure};
 use voxcarve_document::{Document, label_values};
 use voxcarve_edit::Layer;
-use voxcarve_io::{Scan, scan_endings};
+use voxcarve_io::{Scan, check_writable, scan_endings};
 use voxcarve_mesh::{Mesh, Surface};
 use voxcarve_raycast::CropBox;
 use voxcarve_stats::{LabelStats, label_stats_csv};
@@ -83,6 +83,7 @@ impl Task for Export {
                     let path = ready!(reply.poll())?;
                     let document = &mut context.scan.canvas.document;
                     check_not_open(&path, document)?;
+                    check_writable(&path)?;
                     let writer = self.exported.writer(document)?;
                     State::Writing(WriteFile::start(path, &mut context.services.jobs, writer))
                 }
@@ -184,7 +185,7 @@ fn mask_writer(document: &mut Document, label: u16) -> Result<Writer> {
     let scan = document.original()?.clone();
     Ok(Box::new(move |path, progress| {
         ensure!(label_values(&layer).contains(&label), "no voxel has label {label}");
-        Scan::mask(scan.header(), &layer, label).save(path, &[], progress)?;
+        Scan::mask(scan.header(), &layer, label)?.save(path, &[], progress)?;
         Ok(String::new())
     }))
 }
@@ -203,7 +204,11 @@ fn cropped_writer(
     let labels = (layer == Layer::Labels).then(|| document.copy_layer(layer)).transpose()?;
     let scan = document.original()?.clone();
     let edited = document.edited_frames()?;
+    let names = (layer == Layer::Labels).then(|| document.names_for_new_file());
     Ok(Box::new(move |path, progress| {
+        if let Some(names) = &names {
+            names.check_beside(path)?;
+        }
         let grid = scan.grid();
         let margin = grid.spacing_mm().map(|mm| (margin_mm / mm - 1e-4).ceil() as usize);
         let bounds = extent.bounds(grid, searched.as_ref());
@@ -213,7 +218,12 @@ fn cropped_writer(
             None => scan.cropped(&bounds, &edited)?,
         };
         cropped.save(path, &[], progress)?;
-        Ok(format!(": {} voxels", bounds.size().map(|edge| edge.to_string()).join(" × ")))
+        let size = bounds.size().map(|edge| edge.to_string()).join(" × ");
+        let note = names.map(|names| names.save_beside(path)).transpose();
+        match note.map_err(|error| error.after_writing(&[path.to_owned()]))?.flatten() {
+            Some(note) => Ok(format!(": {size} voxels; {note}")),
+            None => Ok(format!(": {size} voxels")),
+        }
     }))
 }
 

@@ -1,12 +1,11 @@
-//! Tasks about the labels: loading, naming, finding, erasing and measuring them.
+//! Tasks about the labels: naming, finding, erasing and measuring them.
 
-use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
 use anyhow::Result;
-use voxcarve_document::{OpenedLabels, label_values};
+use voxcarve_document::label_values;
 use voxcarve_edit::{Action, Edit, Layer, Region};
-use voxcarve_io::{LabelTable, overwrites, scan_endings};
+use voxcarve_io::LabelTable;
 use voxcarve_stats::{LabelStats, label_stats};
 use voxcarve_volume::Volume;
 use voxcarve_volume::nalgebra::{Point3, Vector3};
@@ -15,90 +14,10 @@ use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use super::with_file::WithFile;
 use crate::scan::OpenScan;
-use crate::services::{Dialogs, Job, Jobs, Reply};
+use crate::services::{Job, Jobs};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 const DESCRIPTION_ENDINGS: &[&str] = &[".txt", ".label"];
-
-/// Asks for a label file, and replaces the layer by it as one step.
-pub struct LoadLabels {
-    state: Loading,
-    read: Option<OpenedLabels>,
-}
-
-enum Loading {
-    ChoosingFile(Reply<PathBuf>),
-    Reading(Job<OpenedLabels>),
-    Waiting,
-    Confirming(Reply<()>),
-    Replacing,
-}
-
-impl LoadLabels {
-    pub fn choose(dialogs: &mut Dialogs) -> Self {
-        let reply = dialogs.choose_file(FileRequest::open("Load labels", scan_endings()));
-        Self { state: Loading::ChoosingFile(reply), read: None }
-    }
-}
-
-impl Task for LoadLabels {
-    fn advance(&mut self, context: &mut TaskContext) -> Advance {
-        loop {
-            self.state = match &mut self.state {
-                Loading::ChoosingFile(reply) => {
-                    let path = ready!(reply.poll())?;
-                    let grid = *context.scan.canvas.document.grid();
-                    let title = format!("Opening {}", file_name(&path));
-                    let read = move |progress: &_| Ok(OpenedLabels::read(&path, &grid, progress)?);
-                    Loading::Reading(context.services.jobs.spawn(title, read))
-                }
-                Loading::Reading(job) => {
-                    self.read = Some(ready!(job.poll())?);
-                    Loading::Waiting
-                }
-                Loading::Waiting => {
-                    ready!(context.poll_idle());
-                    if context.scan.canvas.document.is_unsaved(Layer::Labels) {
-                        let title = "Replace the labels?";
-                        let text = "The present labels are not saved. Undo brings them back.";
-                        Loading::Confirming(
-                            context.services.dialogs.confirm(title, text, "Replace"),
-                        )
-                    } else {
-                        Loading::Replacing
-                    }
-                }
-                Loading::Confirming(reply) => {
-                    ready!(reply.poll())?;
-                    Loading::Replacing
-                }
-                Loading::Replacing => {
-                    if let Some(labels) = self.read.take() {
-                        prepare_for_labels(context.scan, &labels)?;
-                        context.scan.canvas.document.load_labels(labels)?;
-                    }
-                    return Poll::Ready(Ok(Outcome::Done));
-                }
-            };
-        }
-    }
-}
-
-/// Turns the tools to labels that are about to replace the present ones, and keeps Save from
-/// putting them over the file that holds the present ones.
-pub(super) fn prepare_for_labels(scan: &mut OpenScan, coming: &OpenedLabels) -> Result<()> {
-    scan.cancel_preview()?;
-    scan.subject.layer = Layer::Labels;
-    let document = &scan.canvas.document;
-    let present = [document.opened_path(Layer::Labels), document.last_written(Layer::Labels)];
-    let coming = coming.file.on_disk().map(|file| file.path());
-    scan.destinations.labels.take_if(|destination| {
-        let is_destination =
-            |file: Option<&Path>| file.is_some_and(|at| overwrites(destination, at));
-        present.into_iter().any(is_destination) && !is_destination(coming)
-    });
-    Ok(())
-}
 
 pub fn import_label_names() -> impl Task {
     let request = FileRequest::open("Import an ITK-SNAP label description", DESCRIPTION_ENDINGS);

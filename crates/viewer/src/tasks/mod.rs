@@ -7,6 +7,7 @@
 mod export;
 mod labels;
 mod leave;
+mod load_labels;
 pub mod look_files;
 mod open;
 mod recipes;
@@ -19,10 +20,11 @@ mod write_file;
 
 pub use self::export::{Export, Exported, Extent};
 pub use self::labels::{
-    EraseLabel, FindLabel, LoadLabels, MeasureLabels, export_label_names, import_label_names,
+    EraseLabel, FindLabel, MeasureLabels, export_label_names, import_label_names,
 };
 pub use self::leave::Quit;
-pub use self::open::{OpenScanFile, read_scan};
+pub use self::load_labels::{LoadLabels, RefusedLabels};
+pub use self::open::{OpenScanFile, reading_title};
 pub use self::recipes::{ExportRecipe, RunRecipe};
 pub use self::recover::Recover;
 pub use self::save::{Save, SaveMode};

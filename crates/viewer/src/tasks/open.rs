@@ -13,11 +13,15 @@ use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::services::{Dialogs, Job, Jobs, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
-pub fn read_scan(request: OpenRequest, jobs: &mut Jobs) -> Job<ScanWithProfile> {
-    let title = match &request.scan {
+pub fn reading_title(request: &OpenRequest) -> String {
+    match &request.scan {
         Some(path) => format!("Opening {}", file_name(path)),
         None => "Making the demo phantom".to_owned(),
-    };
+    }
+}
+
+fn read_scan(request: OpenRequest, jobs: &mut Jobs) -> Job<ScanWithProfile> {
+    let title = reading_title(&request);
     jobs.spawn(title, move |progress| Ok(ScanWithProfile::new(request.read(progress)?)))
 }
 

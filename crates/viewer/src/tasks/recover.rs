@@ -5,7 +5,7 @@ use std::task::{Poll, ready};
 use anyhow::Result;
 use voxcarve_document::{Abandoned, Document, Recovery};
 
-use super::labels::prepare_for_labels;
+use super::load_labels::prepare_for_labels;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::services::{Dialogs, Job, Question, Reply};
 
@@ -30,8 +30,11 @@ impl Recover {
     pub fn offer(abandoned: Abandoned, document: &Document, dialogs: &mut Dialogs) -> Self {
         let age = indicatif::HumanDuration(abandoned.modified().elapsed().unwrap_or_default());
         let name = document.name();
-        let text =
+        let mut text =
             format!("Voxcarve was interrupted. It left unsaved edits of {name}, made {age} ago.");
+        if document.original().is_ok_and(|scan| !abandoned.names(scan)) {
+            text += &format!(" They were made to the same scan at {}.", abandoned.title());
+        }
         let question = Question::new("Recover unsaved work?", text)
             .answer("Recover", Choice::Recover)
             .answer("Discard it", Choice::Discard)
@@ -50,7 +53,7 @@ impl Task for Recover {
                     self.state = State::Reading(context.services.jobs.spawn("Recovering", read));
                     return Poll::Pending;
                 }
-                (Choice::Discard, Some(abandoned)) => abandoned.discard(),
+                (Choice::Discard, Some(abandoned)) => abandoned.discard()?,
                 (_, None) => {}
             },
             State::Reading(job) => restore(ready!(job.poll())?, context)?,

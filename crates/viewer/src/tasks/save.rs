@@ -15,7 +15,7 @@ use std::task::{Poll, ready};
 use anyhow::{Context, Result, ensure};
 use voxcarve_document::{Destinations, NamesFile, Snapshot, Written};
 use voxcarve_edit::Layer;
-use voxcarve_io::{overwrites, scan_endings, scan_stem};
+use voxcarve_io::{check_savable, file_replaced_by, overwrites, scan_endings, scan_stem};
 use voxcarve_volume::Cancelled;
 
 use super::settle::SettlePreview;
@@ -24,6 +24,7 @@ use crate::scan::OpenScan;
 use crate::services::{Job, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
+const NOT_SAVED: &str = "not saved; the work is still open, and Save as can put it elsewhere";
 const NAMES_NOT_SAVED: &str = "the labels are saved, but not their names and colours";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,15 +153,17 @@ impl Save {
             "{}: the scan and its labels cannot be saved in one file",
             path.display()
         );
+        // Otherwise one layer could be replaced before the other is found to have no place.
+        check_savable(&path).context(NOT_SAVED)?;
         self.files[layer] = Some(path.clone());
+        let Some(replaced) = file_replaced_by(&path) else { return Ok(State::FindingFiles) };
         let warning = match document.known_file(layer, &path) {
-            _ if !path.exists() => return Ok(State::FindingFiles),
             Some(known) if known.changed_on_disk() => "has been changed by another program",
             _ if chosen_by == ChosenBy::Program => "already exists",
             _ => return Ok(State::FindingFiles),
         };
-        let title = format!("Replace {}?", file_name(&path));
-        let text = format!("{} {warning}. Saving replaces what it holds now.", path.display());
+        let title = format!("Replace {}?", file_name(&replaced));
+        let text = format!("{} {warning}. Saving replaces what it holds now.", replaced.display());
         Ok(State::ConfirmingReplace(context.services.dialogs.confirm(title, text, "Replace")))
     }
 
@@ -199,7 +202,7 @@ impl Save {
             services.notices.info("Saving was cancelled.");
             return Err(Cancelled.into());
         }
-        outcome.context("not saved; the work is still open, and Save as can put it elsewhere")?;
+        outcome.context(NOT_SAVED)?;
         services.notices.info(format!("Saved {}", self.file_names()));
         Ok(())
     }

@@ -6,6 +6,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
+use voxcarve_io::file_replaced_by;
+
 use super::{theme, widgets};
 
 /// Which file to ask for.
@@ -224,8 +226,9 @@ impl FileDialog {
             self.problem = Some(format!("{}: {error}", needed.display()));
             return None;
         }
-        if saving && path.exists() && self.replacing.as_ref() != Some(&path) {
-            self.replacing = Some(path);
+        let replaced = file_replaced_by(&path).filter(|_| saving);
+        if replaced.is_some() && replaced != self.replacing {
+            self.replacing = replaced;
             return None;
         }
         Some(path)

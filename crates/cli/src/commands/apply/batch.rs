@@ -9,13 +9,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use voxcarve_document::{Destinations, writes};
 use voxcarve_edit::{Layer, Recipe};
-use voxcarve_io::{resolved_files, scan_stem};
+use voxcarve_io::{printable, resolved_files, scan_stem};
 use voxcarve_volume::Progress;
 
 use super::Args;
 use super::job::{Job, check_outputs};
 use super::report::Report;
-use crate::cli::{print, print_json, report};
+use crate::cli::{note, print, print_json, report};
+use crate::commands::refusal::describe;
 
 #[derive(Serialize)]
 struct Outcome {
@@ -37,8 +38,11 @@ pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
     let mut outcomes = Vec::new();
     for job in &jobs {
         let file = job.file.display().to_string();
-        bar.set_message(file.clone());
+        bar.set_message(printable(&file));
         let result = job.run(args, recipe, &Progress::default());
+        if let Ok(done) = &result {
+            bar.suspend(|| done.notes.iter().for_each(note));
+        }
         match &result {
             Ok(_) if args.json => {}
             Ok(done) => {
@@ -46,7 +50,7 @@ pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
             }
             Err(error) => bar.suspend(|| report(error)),
         }
-        let error = result.as_ref().err().map(|error| format!("{error:#}"));
+        let error = result.as_ref().err().map(describe);
         outcomes.push(Outcome { file, report: result.ok(), error });
         bar.inc(1);
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use voxcarve_document::{Destinations, Document};
 use voxcarve_edit::{Backend, Editor, Options, Recipe};
-use voxcarve_io::{check_savable, resolved_files};
+use voxcarve_io::resolved_files;
 use voxcarve_volume::{Encoding, Grid, Progress, Volume};
 
 use super::Args;
@@ -24,18 +24,22 @@ impl Job<'_> {
     }
 
     pub fn run(&self, args: &Args, recipe: &Recipe, progress: &Progress) -> Result<Report> {
-        self.outputs().try_for_each(check_savable)?;
         let backend = args.backend.backend;
         let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
-        let labels = args.labels.as_deref();
+        let labels = args.labels.as_deref().map(|path| (path, args.label_fit.fit()));
         let mut document =
             Document::open_in_place(self.file, labels, options, &progress.stage(0, 3))?;
-        let report = edit(&mut document, args, recipe, &progress.stage(1, 3))
-            .with_context(|| self.file.display().to_string())?;
         if args.clear_header {
             document.clear_header_text();
         }
-        document.save_and_close(&self.outputs, &progress.stage(2, 3))?;
+        // Only now is it known whether the labels have names.
+        if let Some(labels) = &self.outputs.labels {
+            document.names_to_carry().check_beside(labels)?;
+        }
+        let mut report = edit(&mut document, args, recipe, &progress.stage(1, 3))
+            .with_context(|| self.file.display().to_string())?;
+        report.notes = document.take_warnings();
+        report.notes.extend(document.save_and_close(&self.outputs, &progress.stage(2, 3))?);
         Ok(report)
     }
 }
@@ -66,39 +70,31 @@ fn check_cuda() -> Result<()> {
     Ok(())
 }
 
-/// Refuses, before anything is written, outputs that would replace an input or each other.
+/// Refuses, before any work, outputs that cannot be written or would replace an input or each other.
 pub(super) fn check_outputs(args: &Args, jobs: &[Job]) -> Result<()> {
-    let shared_inputs = || args.labels.iter().chain([&args.recipe]).map(PathBuf::as_path);
-    let inputs: HashMap<PathBuf, &Path> = (jobs.iter())
-        .flat_map(|job| resolved_files(job.file).into_iter().map(|file| (file, job.file)))
-        .collect();
+    let mut inputs: HashMap<PathBuf, &Path> = HashMap::new();
+    // Labels that several scans start from must last until the last of them.
+    let shared_labels = args.labels.as_deref().filter(|_| jobs.len() > 1);
+    for input in jobs.iter().map(|job| job.file).chain(shared_labels) {
+        inputs.extend(resolved_files(input).into_iter().map(|file| (file, input)));
+    }
     let mut written_by = HashMap::new();
     for job in jobs {
+        args.force.check_layers(&job.outputs, Some(job.file), args.labels.as_deref())?;
         for out in job.outputs() {
-            args.force.check(out, shared_inputs().chain([job.file]))?;
+            args.force.check_inputs_are_spared(out, [args.recipe.as_path()])?;
             for file in resolved_files(out) {
                 // Even --force must not let one scan's result replace another scan.
                 if let Some(input) = inputs.get(&file).filter(|input| **input != job.file) {
-                    bail!(
-                        "{}: this would replace another input, {}",
-                        out.display(),
-                        input.display()
-                    );
+                    let [out, input] = [out, input].map(Path::display);
+                    bail!("{out}: this would replace another input, {input}");
                 }
-                match written_by.insert(file, job.file) {
-                    Some(other) if other == job.file => {
-                        bail!(
-                            "{}: the scan and the labels cannot both be written here",
-                            out.display()
-                        )
-                    }
-                    Some(other) => bail!(
-                        "{}: both {} and {} would be written here; give them separate folders",
-                        out.display(),
-                        other.display(),
-                        job.file.display()
-                    ),
-                    None => {}
+                if let Some(other) = written_by.insert(file, job.file) {
+                    let [out, other, own] = [out, other, job.file].map(Path::display);
+                    bail!(
+                        "{out}: both {other} and {own} would be written here; give them separate \
+                         folders"
+                    );
                 }
             }
         }

@@ -11,7 +11,8 @@ use voxcarve_document::{Destinations, LabelLayer, check_labels, read_recipe, wri
 use voxcarve_edit::{Frames, Layer, Recipe};
 
 use super::refusal::with_advice;
-use crate::cli::{BackendArg, ForceArg, Usage, note, print, print_json, with_progress_bar};
+use crate::cli::{BackendArg, LabelFitArg, Usage, note, print, print_json, with_progress_bar};
+use crate::outputs::ForceArg;
 use job::Job;
 
 #[derive(clap::Args)]
@@ -30,6 +31,8 @@ pub(crate) struct Args {
     /// Start from these labels instead of none
     #[arg(long, value_name = "IN")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    label_fit: LabelFitArg,
     /// Write the labels here
     #[arg(long, value_name = "OUT")]
     labels_out: Option<PathBuf>,
@@ -75,6 +78,7 @@ fn run_one(args: &Args, recipe: &Recipe) -> Result<()> {
     let job = Job { file: &args.files[0], outputs };
     job::check_outputs(args, std::slice::from_ref(&job))?;
     let report = with_progress_bar("Applying", |progress| job.run(args, recipe, progress))?;
+    report.notes.iter().for_each(note);
     if args.json {
         print_json(&report)?;
     } else if !recipe.edits.is_empty() {

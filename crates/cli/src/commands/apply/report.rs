@@ -10,6 +10,9 @@ use voxcarve_edit::Backend;
 pub(super) struct Report {
     backend: String,
     edits: Vec<Row>,
+    /// What the user should know of how the files were read and written.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -23,7 +26,8 @@ struct Row {
 impl Report {
     pub fn new(backend: Backend, edits: Vec<EditReport>) -> Self {
         let row = |EditReport { name, changed, title }| Row { name, changed, title };
-        Self { backend: backend.to_string(), edits: edits.into_iter().map(row).collect() }
+        let edits = edits.into_iter().map(row).collect();
+        Self { backend: backend.to_string(), edits, notes: Vec::new() }
     }
 
     pub fn changed(&self) -> u64 {

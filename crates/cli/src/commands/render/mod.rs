@@ -13,7 +13,8 @@ use voxcarve_video::Shot;
 use self::look::LookArgs;
 use self::stage::{InputArgs, Stage};
 use self::video::VideoArgs;
-use crate::cli::{ForceArg, Usage};
+use crate::cli::Usage;
+use crate::outputs::ForceArg;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -49,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         None => args.video.check(args.size, out)?,
     }
     for output in out.into_iter().chain(args.video.sdp()) {
-        args.force.check(output, args.input.paths())?;
+        args.force.check_file(output, args.input.paths())?;
     }
     let look = args.look.read()?;
     let mut stage = Stage::open(&args.input)?;

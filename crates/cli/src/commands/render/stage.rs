@@ -8,7 +8,7 @@ use voxcarve_edit::{Backend, Frames, Options, Recipe};
 use voxcarve_gl::HeadlessContext;
 use voxcarve_raycast::{ScanProfile, Scene};
 
-use crate::cli::{BackendArg, FrameArg, with_progress_bar};
+use crate::cli::{BackendArg, FrameArg, LabelFitArg, note, with_progress_bar};
 use crate::commands::refusal::with_advice;
 
 #[derive(clap::Args)]
@@ -18,6 +18,8 @@ pub(super) struct InputArgs {
     /// A label file to draw with it
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    #[command(flatten)]
+    label_fit: LabelFitArg,
     /// Edits to make before drawing; no file is changed
     #[arg(long)]
     recipe: Option<PathBuf>,
@@ -48,9 +50,11 @@ impl Stage {
         let request = OpenRequest {
             scan: Some(args.file.clone()),
             labels: args.labels.clone(),
+            label_fit: args.label_fit.fit(),
             frame: args.frame.or_first(),
         };
         let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
+        opened.notes().into_iter().for_each(note);
         Self::new(opened, &recipe, args.backend.backend)
             .with_context(|| args.file.display().to_string())
     }

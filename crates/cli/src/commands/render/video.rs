@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use voxcarve_edit::Backend;
 use voxcarve_video::{Outputs, RtpStream, Shot, Turntable};
 
@@ -64,13 +64,6 @@ impl VideoArgs {
             !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("mp4"))
         }) {
             return Err(Usage("a video's file name must end in .mp4".into()).into());
-        }
-        for path in mp4.into_iter().chain(self.sdp()) {
-            ensure!(
-                path.with_file_name(".").is_dir(),
-                "{}: there is no such folder",
-                path.display()
-            );
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Where a header puts its voxels. What the standard leaves open, or files get wrong, is read as
-//! nibabel reads it.
+//! nibabel reads it, and what nibabel cannot read as ITK does.
 
 use nalgebra::{Matrix3, Matrix4, Quaternion, Rotation3, UnitQuaternion, Vector3};
 use voxcarve_volume::{Grid, GridError};
 
-use super::fields::Fields;
+use super::fields::{Fields, NiftiFields};
 use super::raw::{self, RawHeader, Version};
 use crate::error::Cause;
 
@@ -12,40 +12,70 @@ use crate::error::Cause;
 const FORM_CODES: std::ops::RangeInclusive<i32> = 1..=5;
 
 /// The affine that a header asks for, in its own unit of length.
-pub(super) struct Placement {
+pub(super) struct ChosenAffine {
     pub affine: Matrix4<f64>,
-    /// The part of the header that it comes from.
-    from: &'static str,
+    pub source: AffineSource,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum AffineSource {
+    Sform,
+    Qform,
+    MatFile,
+    /// The header has no position, only the sizes of its voxels.
+    Pixdim,
+}
+
+impl AffineSource {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sform => "sform",
+            Self::Qform => "qform",
+            Self::MatFile => ".mat file",
+            Self::Pixdim => "pixdim",
+        }
+    }
 }
 
 pub(super) struct LengthUnit {
     pub name: &'static str,
-    mm: f64,
+    pub mm: f64,
 }
 
 impl Fields {
     /// The size and place of a frame, in millimetres.
     pub fn grid(&self, shape: &[usize]) -> Result<Grid, Cause> {
+        let ChosenAffine { affine, source } = self.chosen_affine(shape);
+        self.grid_placed_by(affine, shape).map_err(|error| match error {
+            GridError::Size(_) => Cause::Size(error),
+            _ => Cause::Affine { from: source.name(), error },
+        })
+    }
+
+    /// The grid that an affine in the header's unit gives to a frame.
+    pub fn grid_placed_by(
+        &self,
+        mut affine: Matrix4<f64>,
+        shape: &[usize],
+    ) -> Result<Grid, GridError> {
         let dims = spatial_dims(shape);
-        let Placement { mut affine, from } = self.placement(shape);
         affine.rows_mut(0, 3).scale_mut(self.length_unit().mm);
         for axis in (0..3).filter(|&axis| dims[axis] == 1) {
             supply_thickness(&mut affine, axis);
         }
-        Grid::new(dims, affine).map_err(|error| match error {
-            GridError::Size(_) => Cause::Size(error),
-            _ => Cause::Affine { from, error },
-        })
+        Grid::new(dims, affine)
     }
 
-    pub fn placement(&self, shape: &[usize]) -> Placement {
-        if let Some(affine) = self.sform() {
-            Placement { affine, from: "sform" }
-        } else if let Some(affine) = self.qform() {
-            Placement { affine, from: "qform" }
-        } else {
-            Placement { affine: self.affine_without_form(shape), from: "pixdim" }
-        }
+    pub fn chosen_affine(&self, shape: &[usize]) -> ChosenAffine {
+        let is_usable = |sform| self.grid_placed_by(sform, shape).is_ok();
+        let (affine, source) = match (self.sform(), self.qform(), self.mat_file().affine()) {
+            (Some(sform), None, _) => (sform, AffineSource::Sform),
+            (Some(sform), Some(_), _) if is_usable(sform) => (sform, AffineSource::Sform),
+            (_, Some(qform), _) => (qform, AffineSource::Qform),
+            (_, _, Some(matrix)) => (matrix, AffineSource::MatFile),
+            _ => (self.affine_without_form(shape), AffineSource::Pixdim),
+        };
+        ChosenAffine { affine, source }
     }
 
     /// A header that does not say means millimetres.
@@ -60,7 +90,7 @@ impl Fields {
     /// The spacing along x, y and z, made positive.
     pub fn voxel_sizes(&self) -> [f64; 3] {
         let [_, sizes @ ..] = self.pixdim;
-        sizes.map(|size| if size == 0.0 { 1.0 } else { size.abs() })
+        sizes.map(|size| if size == 0.0 || !size.is_finite() { 1.0 } else { size.abs() })
     }
 
     /// `None` unless its code says that it is in use.
@@ -72,7 +102,13 @@ impl Fields {
     /// `None` unless its code says that it is in use.
     pub fn qform(&self) -> Option<Matrix4<f64>> {
         let nifti = self.nifti().filter(|nifti| FORM_CODES.contains(&nifti.qform_code))?;
-        let imaginary = Vector3::from(nifti.quaternion);
+        Some(self.qform_whatever_its_code(nifti))
+    }
+
+    pub fn qform_whatever_its_code(&self, nifti: &NiftiFields) -> Matrix4<f64> {
+        let finite_or_zero = |number: f64| if number.is_finite() { number } else { 0.0 };
+        let offset = Vector3::from(nifti.qoffset.map(finite_or_zero));
+        let imaginary = Vector3::from(nifti.quaternion.map(finite_or_zero));
         // A half turn has no real part, but rounding leaves a trace whose root would tilt the volume.
         let epsilon =
             if self.version == Version::Nifti2 { f64::EPSILON } else { f32::EPSILON.into() };
@@ -84,11 +120,11 @@ impl Fields {
             steps.z = -steps.z;
         }
         let axes = rotation.to_rotation_matrix() * Matrix3::from_diagonal(&steps);
-        Some(axes.to_homogeneous().append_translation(&Vector3::from(nifti.qoffset)))
+        axes.to_homogeneous().append_translation(&offset)
     }
 
     /// With neither form, x runs to the left and the origin is the middle, or Analyze's SPM origin.
-    fn affine_without_form(&self, shape: &[usize]) -> Matrix4<f64> {
+    pub fn affine_without_form(&self, shape: &[usize]) -> Matrix4<f64> {
         let sizes = self.voxel_sizes();
         let mut steps =
             Vector3::from_fn(|axis, _| if axis < shape.len() { sizes[axis] } else { 1.0 });

@@ -4,16 +4,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_volume::Progress;
 
 use super::fields::Fields;
 use super::header::{StoredHeader, datatype};
 use super::raw::{self, RawHeader, Version};
+use super::spm::MatFile;
 use super::{Nifti, Storage, write};
 use crate::Header;
 use crate::error::Cause;
 use crate::formats::{Format, Patch, WriteNew};
-use crate::layout::{Layout, whole_from_cropped};
+use crate::layout::{Layout, whole_from_box};
 use crate::names::ScanFiles;
 use crate::saving::VoxelsToSave;
 
@@ -52,11 +53,11 @@ impl Patch for StoredHeader {
         self.derive(Self::clear_text).into_header()
     }
 
-    fn cropped(&self, layout: Layout, bounds: &VoxelBox) -> Header {
-        let cropped = self.derive(|header| {
+    fn reframed(&self, layout: Layout, first: [isize; 3]) -> Header {
+        let reframed = self.derive(|header| {
             header.convert_analyze_to_nifti();
             header.after_voxels.clear();
-            self.move_forms(&mut header.raw, bounds);
+            self.move_forms(&mut header.raw, first);
             // The order in which the slices were acquired no longer describes them.
             for field in [raw::SLICE_CODE, raw::SLICE_START, raw::SLICE_END] {
                 header.raw.set(field, &[0.0]);
@@ -64,7 +65,7 @@ impl Patch for StoredHeader {
             header.raw.set_shape(&layout);
             header.layout = layout;
         });
-        cropped.into_header()
+        reframed.into_header()
     }
 
     fn retyped(&self, layout: Layout) -> Header {
@@ -113,12 +114,13 @@ impl StoredHeader {
         raw.set_type_and_scaling(&layout);
         raw.set_storage(Storage::SingleFile);
         Ok(Self {
-            fields: Fields::parse(&raw)?,
+            fields: Fields::parse(&raw, MatFile::Absent)?,
             raw,
             layout,
             storage: Storage::SingleFile,
             before_voxels: Vec::new(),
             after_voxels: Vec::new(),
+            had_trailing_bytes: false,
         })
     }
 
@@ -126,7 +128,8 @@ impl StoredHeader {
     fn derive(&self, change: impl FnOnce(&mut Self)) -> Self {
         let mut header = self.clone();
         change(&mut header);
-        header.fields = Fields::parse(&header.raw).expect("a derived header has a valid rank");
+        let fields = Fields::parse(&header.raw, self.fields.mat_file().clone());
+        header.fields = fields.expect("a derived header has a valid rank");
         header
     }
 
@@ -153,21 +156,21 @@ impl StoredHeader {
         self.set_storage(self.storage);
     }
 
-    /// Writes forms into `cropped` that keep the voxels in `bounds` where this header has them.
-    fn move_forms(&self, cropped: &mut RawHeader, bounds: &VoxelBox) {
-        let shift = whole_from_cropped(bounds);
+    /// Writes forms into `moved` that put its first voxel where this header has voxel `first`.
+    fn move_forms(&self, moved: &mut RawHeader, first: [isize; 3]) {
+        let shift = whole_from_box(first);
         let qform = self.fields.qform();
         let sform = self.fields.sform();
         if let Some(qform) = qform {
-            cropped.set_qoffset(&(qform * shift));
+            moved.set_qoffset(&(qform * shift));
         }
         if let Some(sform) = sform {
-            cropped.set_sform(&(sform * shift));
+            moved.set_sform(&(sform * shift));
         }
         if qform.is_none() && sform.is_none() {
-            // Without a form, readers would centre the smaller grid.
-            cropped.set(raw::SFORM_CODE, &[FORM_ALIGNED]);
-            cropped.set_sform(&(self.fields.placement(&self.layout.shape).affine * shift));
+            // Without a form, readers would centre the new grid.
+            moved.set(raw::SFORM_CODE, &[FORM_ALIGNED]);
+            moved.set_sform(&(self.fields.chosen_affine(&self.layout.shape).affine * shift));
         }
     }
 
@@ -186,7 +189,7 @@ impl StoredHeader {
         raw.set(raw::PIXDIM, &[1.0, x, y, z]);
         raw.set(raw::XYZT_UNITS, &[UNITS_MM]);
         raw.set(raw::SFORM_CODE, &[FORM_ALIGNED]);
-        raw.set_sform(&self.fields.placement(&self.layout.shape).affine);
+        raw.set_sform(&self.fields.chosen_affine(&self.layout.shape).affine);
         raw.set_type_and_scaling(&self.layout);
         self.set_storage(self.storage);
     }

@@ -3,6 +3,7 @@
 use nifti::header::MAGIC_CODE_NI1;
 
 use super::raw::{self, Field, NIFTI1_BYTES, NIFTI1_MAGIC, RawHeader, Version};
+use super::spm::MatFile;
 use crate::error::Cause;
 
 /// The fields that Voxcarve uses, as they are written and under the standard's names.
@@ -43,6 +44,7 @@ pub(super) struct NiftiFields {
 pub(super) struct AnalyzeFields {
     /// The voxel at the world's origin, counted from 1. It is all zeros if it is not set.
     pub origin: [f64; 3],
+    pub mat_file: MatFile,
     pub glmin: f64,
     pub glmax: f64,
     pub cal_min: f64,
@@ -50,9 +52,10 @@ pub(super) struct AnalyzeFields {
 }
 
 impl Fields {
-    pub fn parse(raw: &RawHeader) -> Result<Self, Cause> {
+    /// Only an Analyze header keeps `mat_file`.
+    pub fn parse(raw: &RawHeader, mat_file: MatFile) -> Result<Self, Cause> {
         match raw.version {
-            Version::Analyze | Version::Nifti1 => Self::parse_nifti1_or_analyze(raw),
+            Version::Analyze | Version::Nifti1 => Self::parse_nifti1_or_analyze(raw, mat_file),
             Version::Nifti2 => Ok(Self::parse_nifti2(raw)),
         }
     }
@@ -73,9 +76,14 @@ impl Fields {
         }
     }
 
-    fn parse_nifti1_or_analyze(raw: &RawHeader) -> Result<Self, Cause> {
+    pub fn mat_file(&self) -> &MatFile {
+        self.analyze().map_or(&MatFile::Absent, |analyze| &analyze.mat_file)
+    }
+
+    fn parse_nifti1_or_analyze(raw: &RawHeader, mat_file: MatFile) -> Result<Self, Cause> {
         // NIfTI-1 kept Analyze's layout, so the crate can parse either once it finds a magic.
-        let bytes = [&raw.bytes[..NIFTI1_MAGIC.start], MAGIC_CODE_NI1].concat();
+        let size = raw.size_field();
+        let bytes = [&size, &raw.bytes[size.len()..NIFTI1_MAGIC.start], MAGIC_CODE_NI1].concat();
         let header = nifti::NiftiHeader::from_reader(bytes.as_slice())
             .map_err(|error| Cause::Header(error.to_string()))?;
         if header.sizeof_hdr != NIFTI1_BYTES as i32 {
@@ -85,6 +93,7 @@ impl Fields {
         let dialect = if raw.version == Version::Analyze {
             Dialect::Analyze(AnalyzeFields {
                 origin: raw.read(raw::ANALYZE_ORIGIN),
+                mat_file,
                 glmin: header.glmin.into(),
                 glmax: header.glmax.into(),
                 cal_min: header.cal_min.into(),
@@ -136,18 +145,24 @@ impl Fields {
         }
     }
 
-    /// The length of each dimension, checked.
+    /// The length of each dimension, checked. One that a writer has left unset is 1, as in ITK.
     pub fn shape(&self) -> Result<Vec<usize>, Cause> {
-        let [rank, lengths @ ..] = self.dim;
+        let rank = self.dim[0];
         if !(1..=7).contains(&rank) {
             return Err(invalid_rank(rank));
         }
-        let lengths = &lengths[..rank as usize];
-        if let Some(axis) = lengths.iter().position(|&length| length < 1) {
-            let length = lengths[axis];
-            return Err(Cause::Header(format!("dimension {} has length {length}", axis + 1)));
-        }
-        Ok(lengths.iter().map(|&length| length as usize).collect())
+        let checked = |dimension: usize| match self.dim[dimension] {
+            length @ 1.. => Ok(length as usize),
+            0 if dimension >= 2 => Ok(1),
+            _ if dimension >= 4 => Ok(1),
+            length => Err(Cause::Header(format!("dimension {dimension} has length {length}"))),
+        };
+        (1..=rank as usize).map(checked).collect()
+    }
+
+    /// The dimensions, counted from 1, that [`Self::shape`] has given a length.
+    pub fn unset_dimensions(&self) -> impl Iterator<Item = usize> {
+        (1..=self.dim[0] as usize).filter(|&dimension| self.dim[dimension] < 1)
     }
 }
 

@@ -7,10 +7,13 @@ use voxcarve_volume::{Scaling, VoxelFormat, VoxelType};
 
 use super::fields::Fields;
 use super::raw::{RawHeader, Version};
+use super::spm::MatFile;
 use super::{Storage, caret};
 use crate::error::Cause;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::Layout;
+use crate::names::ScanFiles;
+use crate::placement::Placement;
 use crate::{Extension, FieldValue, Header, HeaderField, HeaderText, Metadata};
 
 const TYPE_CODES: [(NiftiType, VoxelType); 14] = [
@@ -42,15 +45,22 @@ pub(super) struct StoredHeader {
     /// What precedes the voxels in a pair's `.img`.
     pub before_voxels: Vec<u8>,
     pub after_voxels: Vec<u8>,
+    /// Whether bytes that are not gzip followed a file's compressed data.
+    pub had_trailing_bytes: bool,
 }
 
 impl StoredHeader {
     /// Parses and checks the fixed part of a header.
-    pub fn parse(raw: RawHeader, storage: Storage) -> Result<Self, Cause> {
-        if raw.version == Version::Analyze && storage == Storage::SingleFile {
-            return Err(Cause::Header("it lacks the NIfTI magic, n+1".into()));
-        }
-        let fields = Fields::parse(&raw)?;
+    pub fn parse(raw: RawHeader, files: &ScanFiles) -> Result<Self, Cause> {
+        let storage = Storage::of(files);
+        let mat_file = match (raw.version, storage) {
+            (Version::Analyze, Storage::SingleFile) => {
+                return Err(Cause::Header("it lacks the NIfTI magic, n+1".into()));
+            }
+            (Version::Analyze, Storage::Pair) => MatFile::beside(&files.header),
+            _ => MatFile::Absent,
+        };
+        let fields = Fields::parse(&raw, mat_file)?;
         let shape = fields.shape()?;
         let voxel_type = voxel_type(fields.datatype)?;
         let layout = Layout {
@@ -60,9 +70,15 @@ impl StoredHeader {
             shape,
         };
         layout.check_frame_count()?;
-        let before_voxels = Vec::new();
-        let after_voxels = Vec::new();
-        Ok(Self { raw, fields, layout, storage, before_voxels, after_voxels })
+        Ok(Self {
+            raw,
+            fields,
+            layout,
+            storage,
+            before_voxels: Vec::new(),
+            after_voxels: Vec::new(),
+            had_trailing_bytes: false,
+        })
     }
 
     pub fn into_header(self) -> Header {
@@ -97,10 +113,18 @@ impl FormatHeader for StoredHeader {
                 field("sform_code", code(nifti.map(|nifti| nifti.sform_code))),
             ],
             placement: forms.into_iter().collect(),
-            affine: fields.placement(shape).affine,
+            affine: fields.chosen_affine(shape).affine,
             voxel_sizes: fields.voxel_sizes().into_iter().take(shape.len()).collect(),
             units: fields.length_unit().name,
         }
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.find_notes()
+    }
+
+    fn placement(&self) -> Placement {
+        self.fields.placement(&self.layout.shape)
     }
 
     fn texts(&self) -> Vec<HeaderText> {

@@ -8,8 +8,11 @@ mod caret;
 mod derived;
 mod fields;
 mod header;
+mod notes;
+mod other_readings;
 mod raw;
 mod read;
+mod spm;
 mod text;
 mod write;
 

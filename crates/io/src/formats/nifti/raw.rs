@@ -101,15 +101,29 @@ pub(super) struct SizeField {
 }
 
 impl SizeField {
-    /// `None` unless the file starts with the size of a header, in either byte order.
+    /// `None` unless the file starts with the size of a header, in either byte order, or has
+    /// NIfTI-1's magic.
     pub fn read(start: &[u8]) -> Option<Self> {
         let first = *start.first_chunk()?;
         let readings = [
             Self { fixed_bytes: u32::from_le_bytes(first) as usize, byte_order: ByteOrder::Little },
             Self { fixed_bytes: u32::from_be_bytes(first) as usize, byte_order: ByteOrder::Big },
         ];
-        readings.into_iter().find(|size| [NIFTI1_BYTES, NIFTI2_BYTES].contains(&size.fixed_bytes))
+        let is_known = |size: &Self| [NIFTI1_BYTES, NIFTI2_BYTES].contains(&size.fixed_bytes);
+        readings.into_iter().find(is_known).or_else(|| Self::from_magic(start))
     }
+
+    fn from_magic(start: &[u8]) -> Option<Self> {
+        start.get(NIFTI1_MAGIC).filter(|magic| is_nifti1_magic(magic))?;
+        // The number of dimensions fits in its low byte.
+        let is_big_endian = start[DIM.nifti1.offset] == 0;
+        let byte_order = if is_big_endian { ByteOrder::Big } else { ByteOrder::Little };
+        Some(Self { fixed_bytes: NIFTI1_BYTES, byte_order })
+    }
+}
+
+fn is_nifti1_magic(magic: &[u8]) -> bool {
+    matches!(magic, b"n+1\0" | b"ni1\0")
 }
 
 /// A header's bytes: the fixed part, then the extension flag, extensions and padding if it has them.
@@ -127,10 +141,7 @@ impl RawHeader {
             return Err(Cause::TruncatedHeader);
         }
         let version = if size.fixed_bytes == NIFTI1_BYTES {
-            match &bytes[NIFTI1_MAGIC] {
-                b"n+1\0" | b"ni1\0" => Version::Nifti1,
-                _ => Version::Analyze,
-            }
+            if is_nifti1_magic(&bytes[NIFTI1_MAGIC]) { Version::Nifti1 } else { Version::Analyze }
         } else {
             match &bytes[NIFTI2_MAGIC] {
                 b"n+2\0" | b"ni2\0" => Version::Nifti2,
@@ -149,6 +160,12 @@ impl RawHeader {
 
     pub fn fixed_bytes(&self) -> usize {
         if self.version == Version::Nifti2 { NIFTI2_BYTES } else { NIFTI1_BYTES }
+    }
+
+    /// What the first four bytes should be.
+    pub fn size_field(&self) -> [u8; 4] {
+        let size = self.fixed_bytes() as u32;
+        if self.byte_order == ByteOrder::Big { size.to_be_bytes() } else { size.to_le_bytes() }
     }
 
     /// Reads a run of numbers that the `nifti` crate does not know.

@@ -30,7 +30,7 @@ impl NiftiReader {
             return Err(foreign::explain_folder(path)).at(path);
         }
         let mut stream = Stream::open(path).at(path)?;
-        let mut header = read_header(&mut stream, Storage::of(files)).at(path)?;
+        let mut header = read_header(&mut stream, files).at(path)?;
         let start = voxels_start(&header).at(path)?;
         let StoredHeader { layout, raw, before_voxels, .. } = &mut header;
         let block = match &files.detached_voxels {
@@ -54,8 +54,10 @@ impl VoxelReader for NiftiReader {
     }
 
     fn finish(self: Box<Self>, voxels_crc: Hasher) -> Result<FinishedFile> {
-        let Self { mut header, block } = *self;
+        let Self { mut header, mut block } = *self;
         header.after_voxels = block.read_rest()?;
+        header.had_trailing_bytes |= block.has_trailing_bytes();
+        check_no_voxels_are_hidden(&header).at(block.path())?;
         let mut crc = Hasher::new();
         crc.update(&header.raw.bytes);
         crc.update(&header.before_voxels);
@@ -66,16 +68,34 @@ impl VoxelReader for NiftiReader {
 }
 
 /// Reads the fixed part of a single file's header, or the whole of a pair's `.hdr`.
-fn read_header(stream: &mut Stream, storage: Storage) -> Result<StoredHeader, Cause> {
+fn read_header(stream: &mut Stream, files: &ScanFiles) -> Result<StoredHeader, Cause> {
     let mut bytes = Vec::new();
     stream.fill(&mut bytes, NIFTI1_BYTES as u64)?;
     let size = SizeField::read(&bytes).ok_or_else(|| foreign::explain_file(&bytes))?;
     stream.fill(&mut bytes, size.fixed_bytes as u64)?;
-    let mut header = StoredHeader::parse(RawHeader::new(bytes, size)?, storage)?;
-    if storage == Storage::Pair && stream.fill(&mut header.raw.bytes, MAX_HEADER_BYTES + 1)? {
+    let mut header = StoredHeader::parse(RawHeader::new(bytes, size)?, files)?;
+    if header.storage == Storage::Pair
+        && stream.fill(&mut header.raw.bytes, MAX_HEADER_BYTES + 1)?
+    {
         return Err(Cause::Header(format!("it is longer than {MAX_HEADER_BYTES} bytes")));
     }
+    header.had_trailing_bytes = stream.has_trailing_bytes();
     Ok(header)
+}
+
+/// Reading an unset length as 1 is safe only if the file holds no more. Otherwise further slices or
+/// frames would be saved again without having been shown or edited.
+fn check_no_voxels_are_hidden(header: &StoredHeader) -> Result<(), Cause> {
+    match header.fields.unset_dimensions().next() {
+        Some(dimension) if header.after_voxels.len() >= header.layout.total_bytes() => {
+            let length = header.fields.dim[dimension];
+            Err(Cause::Header(format!(
+                "dimension {dimension} has length {length}, and the file holds more voxels than a \
+                 length of 1 would give"
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Where the voxels start in their file.

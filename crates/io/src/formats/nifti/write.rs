@@ -6,7 +6,7 @@ use super::Storage;
 use super::header::StoredHeader;
 use crate::disk::atomic::stage;
 use crate::disk::gzip::{Compression, PieceWriter};
-use crate::disk::pair;
+use crate::disk::pair::LockedPair;
 use crate::error::Cause;
 use crate::names::ScanFiles;
 use crate::saving::VoxelsToSave;
@@ -34,7 +34,11 @@ pub(super) fn write(
     let mut out = PieceWriter::new(Vec::new(), Compression::named_by(&files.header))?;
     out.write_bytes(&header.raw.bytes)?;
     let (header_bytes, mut crc) = out.finish()?;
-    pair::commit(files, staged, &header_bytes)?;
+    let pair = LockedPair::acquire(files)?;
+    if let Some(analyze) = header.fields.analyze() {
+        analyze.mat_file.save_beside(&files.header)?;
+    }
+    pair.commit(staged, &header_bytes)?;
     crc.combine(&staged_crc);
     Ok(crc.finalize())
 }

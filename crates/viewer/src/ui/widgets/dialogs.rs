@@ -30,6 +30,11 @@ pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
     .inner
 }
 
+/// The buttons of a dialog that can only be closed. Returns whether it was.
+pub fn close_button(ui: &mut Ui) -> bool {
+    dialog_buttons(ui, |ui| super::primary_button(ui, "Close").clicked())
+}
+
 /// Takes a press of a key with no modifier, so that nothing else acts on it. A key that is merely
 /// still held does not count, or one Enter could answer two questions.
 pub fn take_key(ctx: &egui::Context, key: egui::Key) -> bool {

@@ -6,6 +6,6 @@ mod number_text;
 mod numbers;
 
 pub use self::controls::*;
-pub use self::dialogs::{dialog_buttons, modal, take_key};
+pub use self::dialogs::{close_button, dialog_buttons, modal, take_key};
 pub use self::number_text::{count, finite, rounded};
 pub use self::numbers::*;

@@ -1,0 +1,70 @@
+//! The checks that every output passes before any work is done.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use voxcarve_document::Destinations;
+use voxcarve_io::{check_savable, check_writable, overwrites};
+
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct ForceArg {
+    /// Allow writing over an input
+    #[arg(long)]
+    force: bool,
+}
+
+impl ForceArg {
+    /// Checks an output that is not a scan, such as a picture.
+    pub fn check_file<'a>(
+        self,
+        out: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        self.check_inputs_are_spared(out, inputs)?;
+        Ok(check_writable(out)?)
+    }
+
+    /// Checks where a scan and its labels go. Even with `--force`, each replaces only its own input.
+    pub fn check_layers(
+        self,
+        outputs: &Destinations,
+        scan: Option<&Path>,
+        labels: Option<&Path>,
+    ) -> Result<()> {
+        if let (Some(scan_out), Some(labels_out)) = (&outputs.scan, &outputs.labels)
+            && overwrites(scan_out, labels_out)
+        {
+            bail!("{}: the scan and the labels cannot both be written here", labels_out.display());
+        }
+        for (out, own, other, what) in [
+            (&outputs.scan, scan, labels, "the scan would replace its labels"),
+            (&outputs.labels, labels, scan, "the labels would replace their scan"),
+        ] {
+            let Some(out) = out else { continue };
+            // A label file may be given as the scan too, to edit it.
+            let replaces_own = own.is_some_and(|own| overwrites(out, own));
+            if let Some(other) = other.filter(|other| !replaces_own && overwrites(out, other)) {
+                let [out, other] = [out, other].map(Path::display);
+                bail!("{out}: {what}, {other}, which not even --force allows; choose another name");
+            }
+            self.check_inputs_are_spared(out, own)?;
+            check_savable(out)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses an output that is one of the inputs, under any name, unless that was allowed.
+    pub fn check_inputs_are_spared<'a>(
+        self,
+        out: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        match inputs.into_iter().find(|input| overwrites(out, input)) {
+            Some(input) if !self.force => {
+                let [out, input] = [out, input].map(Path::display);
+                bail!("{out}: this would write over the input {input}; add --force to allow that")
+            }
+            _ => Ok(()),
+        }
+    }
+}

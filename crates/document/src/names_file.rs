@@ -1,0 +1,71 @@
+//! Keeps labels' names and colours with a copy of the labels, in `NAME.names.txt` beside it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use voxcarve_io::{LabelTable, check_writable, label_names_path};
+
+use crate::error::Result;
+use crate::label_names::are_all_in;
+
+/// The names and colours of labels that are saved with nobody to ask. Any thread can write them.
+pub struct NamesToCarry {
+    pub(crate) table: LabelTable,
+    /// The names that the label file's own header will hold.
+    pub(crate) in_header: BTreeMap<u16, String>,
+}
+
+enum Plan {
+    Nothing,
+    Write(PathBuf),
+    /// Leave what is there, and tell the user this.
+    Leave(String),
+}
+
+impl NamesToCarry {
+    /// Whether there are names or colours that the label file will not hold itself.
+    pub(crate) fn needs_file(&self) -> bool {
+        !self.are_held_with(&LabelTable::default())
+    }
+
+    fn are_held_with(&self, beside: &LabelTable) -> bool {
+        are_all_in(&self.table, &self.in_header, beside)
+    }
+
+    fn plan(&self, labels: &Path) -> Plan {
+        let path = label_names_path(labels);
+        let needs_file = self.needs_file();
+        match path.exists().then(|| LabelTable::open(&path)) {
+            None if needs_file => Plan::Write(path),
+            None => Plan::Nothing,
+            // It stays as it is, with its comments.
+            Some(Ok(found)) if self.are_held_with(&found) => Plan::Nothing,
+            Some(Ok(_)) if needs_file => Plan::Write(path),
+            Some(Ok(_)) => Plan::Leave(format!(
+                "{} was there before, and now names the new labels",
+                path.display()
+            )),
+            Some(Err(error)) if needs_file => {
+                Plan::Leave(format!("the labels' names were not saved over {error}"))
+            }
+            Some(Err(_)) => Plan::Nothing,
+        }
+    }
+
+    /// Says, before any work is done, if the names could not be saved beside these labels.
+    pub fn check_beside(&self, labels: &Path) -> Result<()> {
+        match self.plan(labels) {
+            Plan::Write(path) => Ok(check_writable(path)?),
+            Plan::Nothing | Plan::Leave(_) => Ok(()),
+        }
+    }
+
+    /// Saves them, if the label file does not say all. Returns what the user should know, if anything.
+    pub fn save_beside(&self, labels: &Path) -> Result<Option<String>> {
+        match self.plan(labels) {
+            Plan::Nothing => Ok(None),
+            Plan::Write(path) => Ok(self.table.save(path).map(|()| None)?),
+            Plan::Leave(note) => Ok(Some(note)),
+        }
+    }
+}

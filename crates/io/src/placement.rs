@@ -1,0 +1,46 @@
+//! Where programs put a file's voxels. They do not all read a header alike, and a mask lies where
+//! the program that made it put the scan.
+
+use voxcarve_volume::Grid;
+
+/// Two positions count as the same within this many voxels. Headers round to `f32`, and tools that
+/// pass an affine through a quaternion lose more.
+pub(crate) const TOLERANCE_VOXELS: f64 = 0.05;
+
+/// What a header says about its place, beyond the grid that Voxcarve reads from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
+    /// Whether it has a position at all. If not, its grid is only a convention.
+    pub is_stated: bool,
+    /// The length of the unit that its numbers are in.
+    pub unit_mm: f64,
+    /// Whether it looks as the headers that ITK writes do.
+    pub is_like_itks: bool,
+    pub other_readings: Vec<Reading>,
+}
+
+/// A grid that another program reads from a header.
+#[derive(Clone, Debug)]
+pub(crate) struct Reading {
+    pub grid: Grid,
+    /// Completes "the labels lie where …".
+    pub description: &'static str,
+    pub is_itks: bool,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { is_stated: true, unit_mm: 1.0, is_like_itks: false, other_readings: Vec::new() }
+    }
+}
+
+/// The farthest that two grids of one size put a voxel apart.
+pub(crate) fn disagreement_mm(first: &Grid, second: &Grid) -> f64 {
+    let [first, second] = [first, second].map(|grid| grid.corners_mm(&grid.bounds()));
+    first.iter().zip(second).map(|(one, other)| (one - other).norm()).fold(0.0, f64::max)
+}
+
+/// A length or an angle for a message, to four significant digits.
+pub(crate) fn rounded(number: f64) -> f64 {
+    format!("{number:.3e}").parse().unwrap_or(number)
+}

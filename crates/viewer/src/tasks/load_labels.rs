@@ -1,0 +1,155 @@
+//! Loading a label file, which replaces the layer as one step.
+//!
+//! ```text
+//! ChoosingFile -> Reading -> Waiting -> Confirming -> Replacing
+//!                  |  ^                 only if the present labels are unsaved
+//!                  +-> ChoosingFit      the labels are on another grid
+//! ```
+
+use std::path::{Path, PathBuf};
+use std::task::{Poll, ready};
+
+use anyhow::Result;
+use voxcarve_document::{Error, OpenedLabels};
+use voxcarve_edit::Layer;
+use voxcarve_io::{LabelFit, overwrites, scan_endings};
+
+use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::scan::OpenScan;
+use crate::services::{Dialogs, Job, Question, Reply};
+use crate::ui::file_dialog::{FileRequest, file_name};
+
+pub struct LoadLabels {
+    state: State,
+    read: Option<OpenedLabels>,
+}
+
+enum State {
+    ChoosingFile(Reply<PathBuf>),
+    Reading { path: PathBuf, job: Job<Result<OpenedLabels, Error>> },
+    ChoosingFit { path: PathBuf, reply: Reply<LabelFit> },
+    Waiting,
+    Confirming(Reply<()>),
+    Replacing,
+}
+
+/// A label file that was refused, and could be loaded with the user's leave.
+pub struct RefusedLabels {
+    pub path: PathBuf,
+    pub error: Error,
+}
+
+impl RefusedLabels {
+    /// Gives the error back if there is nothing to ask.
+    pub fn new(path: PathBuf, error: Error) -> Result<Self, Error> {
+        match error.misfit() {
+            Some(misfit) if misfit.can_resample() || misfit.has_scans_shape() => {
+                Ok(Self { path, error })
+            }
+            _ => Err(error),
+        }
+    }
+
+    fn ask(self, dialogs: &mut Dialogs) -> State {
+        let misfit = self.error.misfit();
+        let mut text = format!("{}. Check that they belong to this scan.", self.error);
+        let mut answers = Vec::new();
+        if misfit.is_some_and(|misfit| misfit.can_resample()) {
+            text += "\n\nIf their position is right, resample them: each of the scan's voxels takes \
+                     the nearest label.";
+            answers.push(("Resample", LabelFit::Resample));
+        }
+        if misfit.is_some_and(|misfit| misfit.has_scans_shape()) {
+            text += "\n\nIf only their header is wrong, match them voxel for voxel.";
+            answers.push(("Match voxel for voxel", LabelFit::ByIndex));
+        }
+        let question = Question::new("Fit the labels to the scan?", text);
+        let question = answers.into_iter().fold(question, |all, (name, fit)| all.answer(name, fit));
+        State::ChoosingFit { path: self.path, reply: dialogs.ask(question) }
+    }
+}
+
+impl LoadLabels {
+    /// Asks which file to load.
+    pub fn choose(dialogs: &mut Dialogs) -> Self {
+        let reply = dialogs.choose_file(FileRequest::open("Load labels", scan_endings()));
+        Self { state: State::ChoosingFile(reply), read: None }
+    }
+
+    /// Asks how to make a file fit.
+    pub fn fit(refused: RefusedLabels, dialogs: &mut Dialogs) -> Self {
+        Self { state: refused.ask(dialogs), read: None }
+    }
+}
+
+impl Task for LoadLabels {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        loop {
+            self.state = match &mut self.state {
+                State::ChoosingFile(reply) => {
+                    start_reading(ready!(reply.poll())?, LabelFit::AsTheyLie, context)?
+                }
+                State::Reading { path, job } => match ready!(job.poll())? {
+                    Ok(labels) => {
+                        self.read = Some(labels);
+                        State::Waiting
+                    }
+                    Err(error) => {
+                        RefusedLabels::new(path.clone(), error)?.ask(&mut context.services.dialogs)
+                    }
+                },
+                State::ChoosingFit { path, reply } => {
+                    start_reading(path.clone(), ready!(reply.poll())?, context)?
+                }
+                State::Waiting => {
+                    ready!(context.poll_idle());
+                    if context.scan.canvas.document.is_unsaved(Layer::Labels) {
+                        let title = "Replace the labels?";
+                        let text = "The present labels are not saved. Undo brings them back.";
+                        State::Confirming(context.services.dialogs.confirm(title, text, "Replace"))
+                    } else {
+                        State::Replacing
+                    }
+                }
+                State::Confirming(reply) => {
+                    ready!(reply.poll())?;
+                    State::Replacing
+                }
+                State::Replacing => {
+                    if let Some(labels) = self.read.take() {
+                        prepare_for_labels(context.scan, &labels)?;
+                        context.scan.canvas.document.load_labels(labels)?;
+                    }
+                    return Poll::Ready(Ok(Outcome::Done));
+                }
+            };
+        }
+    }
+}
+
+fn start_reading(path: PathBuf, fit: LabelFit, context: &mut TaskContext) -> Result<State> {
+    let scan = context.scan.canvas.document.original()?.clone();
+    let title = format!("Opening {}", file_name(&path));
+    let file = path.clone();
+    let read = move |progress: &_| match OpenedLabels::read(&file, scan.header(), fit, progress) {
+        Err(error) if error.misfit().is_none() => Err(error.into()),
+        fitted_or_not => Ok(fitted_or_not),
+    };
+    Ok(State::Reading { path, job: context.services.jobs.spawn(title, read) })
+}
+
+/// Turns the tools to labels that are about to replace the present ones, and keeps Save from
+/// putting them over the file that holds the present ones.
+pub(super) fn prepare_for_labels(scan: &mut OpenScan, coming: &OpenedLabels) -> Result<()> {
+    scan.cancel_preview()?;
+    scan.subject.layer = Layer::Labels;
+    let document = &scan.canvas.document;
+    let present = [document.opened_path(Layer::Labels), document.last_written(Layer::Labels)];
+    let coming = coming.file.on_disk().map(|file| file.path());
+    scan.destinations.labels.take_if(|destination| {
+        let is_destination =
+            |file: Option<&Path>| file.is_some_and(|at| overwrites(destination, at));
+        present.into_iter().any(is_destination) && !is_destination(coming)
+    });
+    Ok(())
+}
