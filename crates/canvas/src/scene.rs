@@ -77,7 +77,8 @@ impl LiveScene {
         self.stop_highlighting()?;
         let shown = document.texture(Layer::Scan).context("the document has no textures")?;
         let frame = document.frame();
-        let texture = VolumeTexture::from_volume(shown.gl(), &document.original()?.frame(frame))?;
+        let texture =
+            VolumeTexture::from_volume(shown.gl(), &document.original()?.try_frame(frame)?)?;
         self.scene.set_opened(Some(texture.name()))?;
         self.opened = Some(OpenedFrame { frame, _texture: texture });
         Ok(())

@@ -48,7 +48,7 @@ enum VoxcarveStatus
   VOXCARVE_STATUS_NO_CUDA = 9,
   // GL does not run on a GPU that CUDA can share with.
   VOXCARVE_STATUS_GL_ON_ANOTHER_GPU = 10,
-  // GPU memory ran out. The voxels are as they were.
+  // The GPU's or the host's memory ran out. The voxels are as they were.
   VOXCARVE_STATUS_OUT_OF_MEMORY = 11,
   // The caller's kernel function returned an error. The voxels are as they were.
   VOXCARVE_STATUS_KERNEL_FAILED = 12,

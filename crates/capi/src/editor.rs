@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 
 use voxcarve_edit::{Attachment, HistoryBudget};
 use voxcarve_gl::HostContext;
-use voxcarve_volume::{Grid, Volume};
+use voxcarve_volume::{Grid, Volume, try_zeros};
 
-use crate::status::{Result, guarded};
+use crate::status::{Result, guarded, start_threads};
 use crate::types::{encoding, options_for_backend, required, voxel_type_of};
 use crate::voxels::copied_texels;
 use crate::{Placement, Status, VoxelType};
@@ -69,6 +69,7 @@ pub extern "C" fn voxcarve_attach(
         let options = options_for_backend(backend)?;
         let attachment =
             Attachment::new(texture, placement.matrix()).with_scaling(placement.scaling());
+        start_threads()?;
         let context = HostContext::current()?;
         *handle = Editor::boxed(
             voxcarve_edit::Editor::attach(context.gl(), attachment, options)?,
@@ -97,6 +98,7 @@ pub unsafe extern "C" fn voxcarve_from_array(
         // SAFETY: the caller promises that `dims` is NULL or points to three sizes.
         let dims = *required(unsafe { dims.cast::<[usize; 3]>().as_ref() }, "dims")?;
         let grid = Grid::new(dims, placement.matrix())?;
+        start_threads()?;
         // SAFETY: the caller promises that `voxels` is NULL or holds `bytes` bytes.
         let texels = unsafe { copied_texels(voxels, bytes, encoding, &grid.bounds()) }?;
         let volume = Volume::new(grid, encoding, placement.scaling(), texels)?;
@@ -156,7 +158,7 @@ pub extern "C" fn voxcarve_attach_labels(editor: Option<&mut Editor>, texture: u
 /// Gives an array's editor a label layer of zeros, which voxcarve_write_box can fill.
 #[unsafe(no_mangle)]
 pub extern "C" fn voxcarve_add_labels(editor: Option<&mut Editor>) -> Status {
-    with_editor(editor, |editor| Ok(editor.set_labels(vec![0; editor.grid().voxel_count()])?))
+    with_editor(editor, |editor| Ok(editor.set_labels(try_zeros(editor.grid().voxel_count())?)?))
 }
 
 /// Tells the editor that the caller has written the texture itself. This clears the history.

@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use voxcarve_edit::Error;
 use voxcarve_gl::GlError;
 use voxcarve_interop::CudaError;
+use voxcarve_volume::NoThreads;
 
 /// How a call ended. Take any status but OK for a failure, since later versions may add causes.
 #[repr(u32)]
@@ -35,7 +36,7 @@ pub enum Status {
     NoCuda = 9,
     /// GL does not run on a GPU that CUDA can share with.
     GlOnAnotherGpu = 10,
-    /// GPU memory ran out. The voxels are as they were.
+    /// The GPU's or the host's memory ran out. The voxels are as they were.
     OutOfMemory = 11,
     /// The caller's kernel function returned an error. The voxels are as they were.
     KernelFailed = 12,
@@ -51,6 +52,14 @@ pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
 pub(crate) fn invalid(message: impl Into<String>) -> Failure {
     Failure(Status::InvalidArgument, message.into())
+}
+
+/// Starts the threads that edits use, so that a refusal is a status and not a panic later.
+pub(crate) fn start_threads() -> Result<()> {
+    voxcarve_volume::start_threads().map_err(|cause| match cause {
+        NoThreads::Memory(_) => Failure(Status::OutOfMemory, cause.to_string()),
+        NoThreads::Refused(_) => Failure(Status::Failed, cause.to_string()),
+    })
 }
 
 impl<Cause: Into<Error>> From<Cause> for Failure {

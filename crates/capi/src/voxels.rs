@@ -54,7 +54,7 @@ pub(crate) unsafe fn copied_texels(
     bounds: &VoxelBox,
 ) -> Result<Texels> {
     check_array(voxels, bytes, encoding, bounds)?;
-    let mut texels = Texels::zeroed(encoding, bounds.voxel_count());
+    let mut texels = Texels::try_zeroed(encoding, bounds.voxel_count())?;
     // SAFETY: the caller promises that `voxels` holds `bytes` bytes, which is the texels' size.
     unsafe { texels.as_bytes_mut().as_mut_ptr().copy_from_nonoverlapping(voxels.cast(), bytes) };
     Ok(texels)

@@ -39,7 +39,7 @@ impl OpenRequest {
     pub fn read_scan(&self, progress: &Progress) -> Result<Scan> {
         Ok(match &self.scan {
             Some(path) => Scan::open(path, progress)?,
-            None => Scan::from_volume(&phantom(PHANTOM_EDGE)?),
+            None => Scan::try_from_volume(&phantom(PHANTOM_EDGE)?)?,
         })
     }
 
@@ -60,7 +60,7 @@ impl OpenRequest {
         }
         let labels = self.read_labels(scan.header(), &progress.stage(stages - 1, stages))?;
         progress.check()?;
-        Ok(Opened { volume: scan.frame(self.frame), frame: self.frame, scan, labels })
+        Ok(Opened { volume: scan.try_frame(self.frame)?, frame: self.frame, scan, labels })
     }
 }
 

@@ -146,8 +146,14 @@ impl Voxels {
             None => self.on_host.move_into_editor(self.options)?,
         };
         if let Some(original) = self.original.clone().filter(|_| self.frame_count > 1) {
-            let load = move |frame| original.frame_texels(frame);
-            editor.set_frames(self.frame_count, self.on_host.shown, load)?;
+            let load = move |frame| original.try_frame(frame).map(Volume::into_texels);
+            editor.set_fallible_frames(self.frame_count, self.on_host.shown, load)?;
+        }
+        if let Some(original) = &self.original
+            && let Some(exact) =
+                (0..self.frame_count).map(|frame| original.exact_values(frame)).collect()
+        {
+            editor.set_exact_values(exact)?;
         }
         Ok(editor)
     }
@@ -180,7 +186,7 @@ impl Voxels {
         if frame >= count {
             return Err(voxcarve_edit::Error::NoSuchFrame { frame, count }.into());
         }
-        let volume = self.original.as_ref().ok_or(Error::NoOriginal)?.frame(frame);
+        let volume = self.original.as_ref().ok_or(Error::NoOriginal)?.try_frame(frame)?;
         if let Some(textures) = &self.textures {
             textures.scan.write_box(&self.layout.grid.bounds(), volume.texels())?;
         }
@@ -227,10 +233,11 @@ impl OnHost {
         let attachment = Attachment::new(textures.scan.name(), *layout.grid.world_from_voxel())
             .with_scaling(layout.scaling)
             .with_encoding(layout.encoding);
+        let exact = self.frames.last().and_then(Volume::exact_values).cloned();
         let mut texels = self.frames.pop().map(Volume::into_texels);
         let attached = Editor::attach_holding(textures.scan.gl(), attachment, &mut texels, options);
         if let Some(left) = texels {
-            self.frames.push(layout.volume(Layer::Scan, left)?);
+            self.frames.push(layout.volume(Layer::Scan, left)?.with_exact_values(exact));
         }
         let mut editor = attached?;
 

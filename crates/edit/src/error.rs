@@ -121,6 +121,7 @@ impl From<SegmentError> for Error {
     fn from(error: SegmentError) -> Self {
         match error {
             SegmentError::Cancelled => Self::Cancelled,
+            SegmentError::Memory(cause) => Self::Memory(cause),
             other => Self::Segment(other),
         }
     }

@@ -249,7 +249,7 @@ impl History {
         self.used.device_bytes -= step.device_bytes;
         self.used.host_bytes -= step.host_bytes;
         step.device_bytes = step.patches.iter().map(|patch| patch.device_bytes).sum();
-        step.host_bytes = step.patches.iter().map(|patch| patch.host_bytes).sum();
+        step.host_bytes = step.patches.iter().map(Patch::total_host_bytes).sum();
         self.used.device_bytes += step.device_bytes;
         self.used.host_bytes += step.host_bytes;
         if step.device_bytes > 0 {

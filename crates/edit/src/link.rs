@@ -1,7 +1,7 @@
 //! The tie between a layer and a host's texture, and what it takes to keep the two alike.
 
 use voxcarve_gl::{Texture3d, TextureFormat, VolumeTexture};
-use voxcarve_volume::VoxelBox;
+use voxcarve_volume::{Texels, VoxelBox, check_room};
 
 use crate::cuda::Cuda;
 use crate::engine::Engine;
@@ -50,6 +50,13 @@ impl Link {
 
     pub fn texture(&self) -> &Texture3d {
         &self.texture
+    }
+
+    /// Every texel of the texture.
+    pub fn read_texture(&self) -> Result<Texels> {
+        let count: usize = self.texture.dims().iter().product();
+        check_room(count * self.texture.format().plain_encoding().texel_bytes())?;
+        Ok(self.texture.read()?)
     }
 
     pub fn is_shared(&self) -> bool {

@@ -1,8 +1,11 @@
 //! A scan as frames that can be edited in place.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use voxcarve_volume::{OutOfMemory, Progress, Texels, Volume, VoxelType};
+use voxcarve_volume::{
+    ExactValues, OutOfMemory, Progress, Texels, Volume, VoxelType, check_room, try_with_capacity,
+};
 
 use crate::error::{At, Cause, Result};
 use crate::layout::Layout;
@@ -10,8 +13,9 @@ use crate::reading::OpenFile;
 use crate::saving::{self, EditedFrames, Originals};
 use crate::{Header, Saved};
 
-/// A file's frames, to edit in place. Unlike [`Scan`](crate::Scan), it holds the voxels only once.
-/// Where texels have less precision than the file, a save reads the file again.
+/// A file's frames, to edit in place. Unlike [`Scan`](crate::Scan), it holds the voxels only once,
+/// except that float64 frames have their exact values beside their texels. If the voxels are
+/// view-only, a save reads the file again.
 pub struct ScanFrames {
     /// Every frame, in order.
     pub frames: Vec<Volume>,
@@ -28,11 +32,17 @@ impl ScanFrames {
         let frame_voxels = layout.grid.voxel_count();
         let bytes_per_voxel = layout.bytes_per_voxel();
         let mut frames = blank_frames(&layout).at(path.as_ref())?;
+        let keeps_bytes = layout.format.voxel_type == VoxelType::F64;
+        let kept_bytes = if keeps_bytes { layout.total_bytes() } else { 0 };
+        let mut bytes = try_with_capacity(kept_bytes).at(path.as_ref())?;
         let mut voxels_read = 0;
         let mut view_only_reason = None;
         let (header, on_disk) = file.read_to_end(progress, |mut chunk| {
             if view_only_reason.is_none() {
                 view_only_reason = layout.format.view_only_reason(chunk);
+            }
+            if keeps_bytes {
+                bytes.extend_from_slice(chunk);
             }
             // A chunk can span several frames.
             while !chunk.is_empty() {
@@ -45,7 +55,13 @@ impl ScanFrames {
                 chunk = rest;
             }
         })?;
-        let frames = frames.into_iter().map(|texels| layout.volume(texels)).collect();
+        let bytes = Arc::new(bytes);
+        let volume = |(frame, texels): (usize, Texels)| {
+            let voxels = frame * frame_voxels..(frame + 1) * frame_voxels;
+            let exact = keeps_bytes.then(|| ExactValues::new(layout.format, bytes.clone(), voxels));
+            layout.volume(texels).with_exact_values(exact)
+        };
+        let frames = frames.into_iter().enumerate().map(volume).collect();
         Ok(Self { frames, header, on_disk, view_only_reason })
     }
 
@@ -81,9 +97,9 @@ impl ScanFrames {
     }
 
     fn originals(&self) -> Result<Originals<'static>> {
-        let texels_are_exact =
-            self.view_only_reason.is_none() && self.header.format().voxel_type != VoxelType::F64;
-        if texels_are_exact {
+        let is_double = self.header.format().voxel_type == VoxelType::F64;
+        let is_exact = |frame: &Volume| !is_double || frame.exact_values().is_some();
+        if self.view_only_reason.is_none() && self.frames.iter().all(is_exact) {
             return Ok(Originals::NotNeeded);
         }
         let file = OpenFile::open(self.on_disk.path())?;
@@ -99,6 +115,7 @@ fn blank_frames(layout: &Layout) -> Result<Vec<Texels>, OutOfMemory> {
     let encoding = layout.format.voxel_type.encoding();
     // The system judges each request alone, and would grant many frames that do not fit together,
     // so the total is requested first.
-    std::hint::black_box(Texels::try_zeroed(encoding, frame_voxels * layout.frame_count())?);
+    let frame_bytes = frame_voxels * encoding.texel_bytes() + size_of::<Volume>();
+    check_room(frame_bytes.saturating_mul(layout.frame_count()))?;
     (0..layout.frame_count()).map(|_| Texels::try_zeroed(encoding, frame_voxels)).collect()
 }

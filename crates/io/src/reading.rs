@@ -1,12 +1,13 @@
 //! Opens a file in whichever format it has, and hands over its voxels in chunks.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{channel, sync_channel};
 use std::thread;
 use std::time::Instant;
 
 use crc32fast::Hasher;
-use voxcarve_volume::Progress;
+use voxcarve_volume::{NoThreads, Progress, start_threads};
 
 use crate::disk::pair::{self, LockedPair};
 use crate::error::{At, Cause, Result};
@@ -69,6 +70,7 @@ impl OpenFile {
         consume: impl FnMut(&[u8]) + Send,
     ) -> Result<(Header, Saved)> {
         let started = Instant::now();
+        start_threads().map_err(io::Error::other).at(&self.path)?;
         let voxels_crc = self.read_voxels(progress, consume)?;
         let file = self.reader.finish(voxels_crc)?;
         log::info!(
@@ -95,7 +97,7 @@ impl OpenFile {
             let (send_full, full_chunks) = sync_channel::<Vec<u8>>(CHUNKS_IN_FLIGHT);
             let (send_used, used_chunks) = channel();
             let crc = &mut crc;
-            scope.spawn(move || {
+            let consumer = thread::Builder::new().spawn_scoped(scope, move || {
                 for chunk in full_chunks {
                     crc.update(&chunk);
                     consume(&chunk);
@@ -103,6 +105,9 @@ impl OpenFile {
                     let _ = send_used.send(chunk);
                 }
             });
+            let refused =
+                |cause: io::Error| io::Error::other(NoThreads::Refused(cause.to_string()));
+            consumer.map_err(refused).at(&self.path)?;
             for done in (0..total_bytes).step_by(chunk_bytes) {
                 progress.report(done, total_bytes).at(&self.path)?;
                 let mut chunk = used_chunks.try_recv().unwrap_or_default();

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Progress, Texels, Volume};
+use voxcarve_volume::{Progress, Volume, thread_pool, try_zeros};
 
 use crate::disk::atomic::check_writable;
 use crate::disk::gzip::{Piece, PieceWriter};
@@ -67,7 +67,7 @@ pub(crate) fn save(
 /// The frames that may differ from the original voxels.
 pub(crate) struct EditedFrames<'a> {
     layout: &'a Layout,
-    texels_by_frame: BTreeMap<usize, &'a Texels>,
+    by_frame: BTreeMap<usize, &'a Volume>,
 }
 
 impl<'a> EditedFrames<'a> {
@@ -76,7 +76,7 @@ impl<'a> EditedFrames<'a> {
         layout: &'a Layout,
         frames: impl IntoIterator<Item = (usize, &'a Volume)>,
     ) -> Result<Self, Cause> {
-        let mut texels_by_frame = BTreeMap::new();
+        let mut by_frame = BTreeMap::new();
         for (frame, volume) in frames {
             let fits = frame < layout.frame_count()
                 && volume.grid().dims() == layout.grid.dims()
@@ -84,9 +84,9 @@ impl<'a> EditedFrames<'a> {
             if !fits {
                 return Err(Cause::MismatchedFrame(frame));
             }
-            texels_by_frame.insert(frame, volume.texels());
+            by_frame.insert(frame, volume);
         }
-        Ok(Self { layout, texels_by_frame })
+        Ok(Self { layout, by_frame })
     }
 
     /// Patches original bytes that start at voxel `first`, counted over all frames.
@@ -95,12 +95,12 @@ impl<'a> EditedFrames<'a> {
         let bytes_per_voxel = self.layout.bytes_per_voxel();
         let end = first + bytes.len() / bytes_per_voxel;
         let frames = first / frame_voxels..end.div_ceil(frame_voxels);
-        for (frame, texels) in self.texels_by_frame.range(frames) {
+        for (frame, volume) in self.by_frame.range(frames) {
             let frame_start = frame * frame_voxels;
             let from = first.max(frame_start);
             let to = end.min(frame_start + frame_voxels);
             let part = &mut bytes[(from - first) * bytes_per_voxel..(to - first) * bytes_per_voxel];
-            self.layout.format.patch(part, texels, from - frame_start);
+            self.layout.format.patch_from(part, volume, from - frame_start);
         }
     }
 }
@@ -116,7 +116,7 @@ pub(crate) enum Originals<'a> {
 
 impl Originals<'_> {
     fn next_bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; count];
+        let mut bytes = try_zeros(count).map_err(io::Error::other)?;
         match self {
             Self::InMemory(rest) => rest.read_exact(&mut bytes)?,
             Self::OnDisk(reader) => reader.read_voxels(&mut bytes).map_err(io::Error::other)?,
@@ -144,7 +144,7 @@ impl VoxelsToSave<'_> {
         progress: &Progress,
     ) -> Result<(), Cause> {
         // On the global pool, edits made during a save would queue behind it.
-        let pool = rayon::ThreadPoolBuilder::new().build().map_err(io::Error::other)?;
+        let pool = thread_pool().map_err(io::Error::other)?;
         pool.install(|| self.write_in_batches(out, progress))
     }
 

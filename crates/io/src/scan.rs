@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use voxcarve_volume::{
-    ByteOrder, Encoding, Grid, Progress, Scaling, Texels, Volume, VoxelBox, VoxelFormat, VoxelType,
-    try_zeros,
+    ByteOrder, Encoding, ExactValues, Grid, OutOfMemory, Progress, Scaling, Texels, Volume,
+    VoxelBox, VoxelFormat, VoxelType, check_room, try_zeros,
 };
 
 use crate::error::{At, Cause, Result};
@@ -51,6 +51,12 @@ impl Scan {
         let mut voxels = volume.texels().as_bytes().to_vec();
         header.format().reorder(&mut voxels, ByteOrder::NATIVE);
         Self::from_parts(header, voxels)
+    }
+
+    /// As [`Self::from_volume`], for a volume that may not fit in memory twice.
+    pub fn try_from_volume(volume: &Volume) -> Result<Self, OutOfMemory> {
+        check_room(volume.texels().as_bytes().len())?;
+        Ok(Self::from_volume(volume))
     }
 
     pub(crate) fn from_texels(header: Header, texels: &Texels) -> Self {
@@ -106,13 +112,42 @@ impl Scan {
 
     /// A copy of one frame. Panics past the last, as a slice does.
     pub fn frame(&self, frame: usize) -> Volume {
-        self.header.layout().volume(self.frame_texels(frame))
+        self.volume_of(frame, self.frame_texels(frame))
+    }
+
+    /// As [`Self::frame`], for a copy that may not fit in memory.
+    pub fn try_frame(&self, frame: usize) -> Result<Volume, OutOfMemory> {
+        let texels = self.header.format().try_to_texels(self.frame_bytes(frame))?;
+        Ok(self.volume_of(frame, texels))
+    }
+
+    fn volume_of(&self, frame: usize, texels: Texels) -> Volume {
+        self.header.layout().volume(texels).with_exact_values(self.exact_values(frame))
+    }
+
+    /// A frame's own values, if texels round them. This copies nothing.
+    pub fn exact_values(&self, frame: usize) -> Option<ExactValues> {
+        let format = self.header.format();
+        let is_rounded = match format.voxel_type {
+            VoxelType::F64 => true,
+            VoxelType::I32 | VoxelType::U32 | VoxelType::I64 | VoxelType::U64 => {
+                self.view_only_reason.is_some()
+            }
+            _ => false,
+        };
+        let count = self.grid().voxel_count();
+        let voxels = frame * count..(frame + 1) * count;
+        is_rounded.then(|| ExactValues::new(format, self.voxels.clone(), voxels))
     }
 
     /// A copy of one frame's texels. Panics past the last, as a slice does.
     pub fn frame_texels(&self, frame: usize) -> Texels {
-        let frame_bytes = self.header.layout().frame_bytes();
-        self.header.format().to_texels(&self.voxels[frame * frame_bytes..][..frame_bytes])
+        self.header.format().to_texels(self.frame_bytes(frame))
+    }
+
+    fn frame_bytes(&self, frame: usize) -> &[u8] {
+        let length = self.header.layout().frame_bytes();
+        &self.voxels[frame * length..][..length]
     }
 
     /// Every frame's voxels as the file stores them, in the type and byte order of
@@ -157,7 +192,7 @@ impl Scan {
             let frame_start = frame * whole.voxel_count();
             bounds.rows().map(move |(y, z)| frame_start + whole.offset_of([bounds.min[0], y, z]))
         });
-        let mut voxels = vec![0; header.layout().total_bytes()];
+        let mut voxels = try_zeros(header.layout().total_bytes()).at(path)?;
         for (row, first_voxel) in voxels.chunks_exact_mut(row_bytes).zip(row_starts) {
             row.copy_from_slice(&self.voxels[first_voxel * bytes_per_voxel..][..row_bytes]);
             edited.patch(row, first_voxel);

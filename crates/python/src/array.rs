@@ -1,13 +1,18 @@
 //! Recipes on arrays.
 
+use std::sync::Arc;
+
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::{PyTypeError, PyUserWarning};
 use pyo3::prelude::*;
 use voxcarve_document::{Document, writes};
 use voxcarve_edit::{Layer, Options, Recipe};
-use voxcarve_volume::{ByteOrder, Grid, Progress, Scaling, Volume, VoxelFormat, VoxelType};
+use voxcarve_volume::{
+    ByteOrder, ExactValues, Grid, Progress, Scaling, Volume, VoxelFormat, VoxelType, thread_pool,
+    try_collect, try_copy,
+};
 
-use crate::error::{Error, document_error, raised, refused, value_error};
+use crate::error::{document_error, no_threads, raised, refused, value_error};
 use crate::recipe::parse_recipe;
 
 /// Edits `voxels`, frame after frame with x fastest, and `labels` in place.
@@ -43,8 +48,7 @@ pub fn apply(
     }
     py.detach(|| {
         // The global pool would hang in a process that `multiprocessing` has forked from this one.
-        let pool = rayon::ThreadPoolBuilder::new().build();
-        let pool = pool.map_err(|cause| Error::new_err(format!("no threads: {cause}")))?;
+        let pool = thread_pool().map_err(no_threads)?;
         pool.install(|| edit_in_place(voxels, format, grid, scaling, &recipe, options, labels))
     })
 }
@@ -67,14 +71,20 @@ fn edit_in_place(
     labels: Option<&mut [u8]>,
 ) -> PyResult<()> {
     let frame_bytes = grid.voxel_count() * format.voxel_type.bytes();
-    let to_volume = |frame: &[u8]| {
-        Volume::new(grid, format.voxel_type.encoding(), scaling, format.to_texels(frame))
+    let doubles = (format.voxel_type == VoxelType::F64).then(|| try_copy(voxels).map(Arc::new));
+    let doubles = doubles.transpose().map_err(raised)?;
+    let to_volume = |(frame, bytes): (usize, &[u8])| -> Result<_, voxcarve_edit::Error> {
+        let offsets = frame * grid.voxel_count()..(frame + 1) * grid.voxel_count();
+        let exact = doubles.clone().map(|doubles| ExactValues::new(format, doubles, offsets));
+        let texels = format.try_to_texels(bytes)?;
+        Ok(Volume::new(grid, format.voxel_type.encoding(), scaling, texels)?
+            .with_exact_values(exact))
     };
-    let to_layer = |bytes: &[u8]| {
+    let to_layer = |bytes: &[u8]| -> Result<_, voxcarve_edit::Error> {
         let labels = bytes.as_chunks().0.iter().map(|&label| u16::from_ne_bytes(label));
-        Volume::from_labels(grid, labels.collect())
+        Ok(Volume::from_labels(grid, try_collect(labels)?)?)
     };
-    let frames = voxels.chunks(frame_bytes).map(to_volume).collect::<Result<_, _>>();
+    let frames = voxels.chunks(frame_bytes).enumerate().map(to_volume).collect::<Result<_, _>>();
     let mut document = Document::from_frames(
         frames.map_err(raised)?,
         labels.as_deref().map(to_layer).transpose().map_err(raised)?,
@@ -91,7 +101,7 @@ fn edit_in_place(
     let (frames, painted) = document.into_frames().map_err(document_error)?;
     if writes(recipe, Layer::Scan) {
         for (bytes, frame) in voxels.chunks_mut(frame_bytes).zip(frames) {
-            format.patch(bytes, frame.texels(), 0);
+            format.patch_from(bytes, &frame, 0);
         }
     }
     if let (Some(bytes), Some(painted)) = (labels, painted) {

@@ -6,9 +6,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use voxcarve_edit::{Attachment, Changes, Layer};
 use voxcarve_gl::{HostContext, Texture3d, glow};
-use voxcarve_volume::{Scaling, VoxelBox, VoxelType};
+use voxcarve_volume::{Scaling, VoxelBox, VoxelType, start_threads};
 
-use crate::error::{Error, raised};
+use crate::error::{Error, no_threads, raised};
 use crate::host_texture;
 use crate::recipe::parse_edit;
 
@@ -66,6 +66,7 @@ impl Editor {
             .with_scaling(Scaling { slope, intercept });
         let options = crate::options(backend)?;
         py.detach(|| {
+            start_threads().map_err(no_threads)?;
             let context = HostContext::current().map_err(raised)?;
             let texture = Texture3d::inspect(context.gl(), texture).map_err(raised)?.handle();
             let editor =
@@ -140,7 +141,11 @@ impl Editor {
     ) -> PyResult<Bound<'py, PyByteArray>> {
         let texels =
             self.with(py, |editor| editor.read_box(Layer::Scan, &VoxelBox { min, end }))?;
-        Ok(PyByteArray::new(py, texels.as_bytes()))
+        // Unlike `new`, this raises `MemoryError` and does not panic.
+        PyByteArray::new_with(py, texels.as_bytes().len(), |bytes| {
+            bytes.copy_from_slice(texels.as_bytes());
+            Ok(())
+        })
     }
 
     fn mark_texture(&self) -> PyResult<()> {

@@ -2,6 +2,7 @@ use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::{PyErr, import_exception};
 use voxcarve_document::Refusal;
 use voxcarve_gl::GlError;
+use voxcarve_volume::NoThreads;
 
 import_exception!(voxcarve._errors, Error);
 import_exception!(voxcarve._errors, BackendError);
@@ -11,6 +12,13 @@ import_exception!(voxcarve._errors, TextureError);
 
 pub fn value_error(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())
+}
+
+pub fn no_threads(cause: NoThreads) -> PyErr {
+    match cause {
+        NoThreads::Memory(_) => PyMemoryError::new_err(cause.to_string()),
+        NoThreads::Refused(_) => Error::new_err(cause.to_string()),
+    }
 }
 
 /// The exception for a recipe that an array does not take, with what to do about it.

@@ -1,6 +1,7 @@
 import doctest
 import itertools
 import multiprocessing
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -68,6 +69,50 @@ def test_untouched_doubles_keep_every_bit():
     array = noise("f8") + 0.123456789012
     array[0, 0, 0] = np.nan
     assert voxcarve.apply(array, AFFINE, CARVE).tobytes() == carved(array).tobytes()
+
+
+@pytest.mark.parametrize("number", [0.7, 1e-60, 16777217.0, 1e300])
+def test_doubles_are_bounded_and_set_as_numpy_would(number, backend):
+    values = [0.7, 0.7 + 1e-12, 0.7 - 1e-12, 0, 1e-60, 16777216, 16777217, 1e300, 2e300, np.nan]
+    array = np.random.default_rng(2).choice(values, (13, 11, 9, 2)).astype(">f8")
+    for where, action, expected in [
+        ({"range": {"min": number}}, {"set": 0.1}, np.where(array >= number, 0.1, array)),
+        ({"range": {"max": number}}, {"set": number}, np.maximum(array, number)),
+        ("all", {"lower": number}, np.minimum(array, number)),
+    ]:
+        edits = recipe({"where": where, "do": action, "frames": "all"})
+        edited = voxcarve.apply(array, AFFINE, edits, backend=backend)
+        np.testing.assert_array_equal(edited, expected)
+
+
+def test_an_integer_that_would_be_rounded_is_refused():
+    with pytest.raises(voxcarve.RecipeError, match="16777217 is not exact"):
+        voxcarve.apply(noise("i4"), AFFINE, recipe({"where": "all", "do": {"set": 16777217}}))
+
+
+SHORT_OF_MEMORY = """
+import resource, numpy, voxcarve
+array = numpy.ones((320, 320, 200), "i2", order="F")
+edits = [{"where": {"range": {"min": 1}}, "do": {"paint": 2}}]
+with open("/proc/self/statm") as sizes:
+    used = int(sizes.read().split()[0]) * resource.getpagesize()
+for spare in range(16 << 20, 2 << 30, 16 << 20):
+    resource.setrlimit(resource.RLIMIT_AS, (used + spare, resource.RLIM_INFINITY))
+    try:
+        recipe = {"version": 1, "edits": edits}
+        print(voxcarve.apply_with_labels(array, numpy.eye(4), recipe, backend="cpu")[1].min())
+        break
+    except MemoryError as error:
+        print(str(error))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit on addresses is Linux's")
+def test_running_out_of_memory_raises_and_names_the_amount(monkeypatch):
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")
+    output = subprocess.check_output([sys.executable, "-c", SHORT_OF_MEMORY], text=True)
+    assert "MiB of memory are needed" in output
+    assert output.endswith("\n2\n")
 
 
 def test_frames_must_be_chosen(backend):

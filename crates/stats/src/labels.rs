@@ -48,10 +48,14 @@ pub fn label_stats(scan: &Volume, labels: &[u16]) -> Result<Vec<LabelStats>, Vol
         }
         tallies
     };
-    let chunks: Vec<_> = labels.par_chunks(CHUNK).enumerate().map(tally_chunk).collect();
+    let chunks = Vec::from_iter(labels.chunks(CHUNK).enumerate());
     let mut tallies = BTreeMap::<u16, Tally>::new();
-    for (label, tally) in chunks.into_iter().flatten() {
-        tallies.entry(label).or_default().merge(tally);
+    // A chunk can hold every label, so only a few chunks' tallies are kept at a time.
+    for batch in chunks.chunks(2 * rayon::current_num_threads()) {
+        let of_chunks: Vec<_> = batch.par_iter().copied().map(tally_chunk).collect();
+        for (label, tally) in of_chunks.into_iter().flatten() {
+            tallies.entry(label).or_default().merge(tally);
+        }
     }
     let voxel_ml = scan.grid().voxel_ml();
     let row = |(label, Tally { voxels, finite, mean, squares, range }): (u16, Tally)| LabelStats {

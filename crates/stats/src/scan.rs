@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use voxcarve_io::{Header, Scan};
-use voxcarve_volume::{ByteOrder, VoxelType};
+use voxcarve_volume::{ByteOrder, Scaling, VoxelType};
 
 const VOXELS_PER_TASK: usize = 1 << 16;
 
@@ -20,6 +20,8 @@ pub struct Statistics {
     pub nan_count: u64,
     /// The hash, in hexadecimal, of the unscaled voxels as little-endian bytes in file order.
     pub sha256: String,
+    /// The range and the mean in words, with all the digits that the voxel type has.
+    pub summary: String,
 }
 
 #[derive(Clone, Copy)]
@@ -67,12 +69,38 @@ impl Statistics {
         // Summed in order, so that the mean does not depend on the number of threads.
         let all = parts.into_iter().fold(Tally::EMPTY, Tally::merged);
         let has_finite = all.finite > 0;
-        Self {
-            range: has_finite.then_some([all.min, all.max]),
-            mean: has_finite.then(|| all.sum / all.finite as f64),
-            nan_count: all.nan,
-            sha256,
-        }
+        let range = has_finite.then_some([all.min, all.max]);
+        let mean = has_finite.then(|| all.sum / all.finite as f64);
+        let summary = match range.zip(mean) {
+            Some((range, mean)) => summary(scan, range, mean),
+            None => "none is finite".to_owned(),
+        };
+        Self { range, mean, nan_count: all.nan, sha256, summary }
+    }
+}
+
+fn summary(scan: &Scan, range: [f64; 2], mean: f64) -> String {
+    let format = scan.header().format();
+    let text = |value| number_text(value, format.voxel_type);
+    let integers = format.range_of_64_bit_integers(scan.stored_voxels());
+    let [least, greatest] = match integers.filter(|_| scan.scaling() == Scaling::IDENTITY) {
+        Some(integers) => integers.map(|end| end.to_string()),
+        None => range.map(text),
+    };
+    format!("{least} to {greatest}, mean {}", text(mean))
+}
+
+/// The shortest text that names a value among those of its type. A whole number has every digit.
+fn number_text(value: f64, voxel_type: VoxelType) -> String {
+    use VoxelType::{Complex128, F64, I32, I64, U32, U64};
+    if value.fract() == 0.0 && value.abs() < 1e16 {
+        format!("{value:.0}")
+    } else if matches!(voxel_type, I32 | U32 | I64 | U64 | F64 | Complex128)
+        || !(value as f32).is_normal()
+    {
+        format!("{value:?}")
+    } else {
+        format!("{:?}", value as f32)
     }
 }
 

@@ -106,6 +106,15 @@ impl Encoding {
         }
     }
 
+    /// A bound in the scan's units, as it is compared with values. Unscaled floats are compared with
+    /// the float nearest to it, as in NumPy, so that the voxel which reads 0.7 is at least 0.7.
+    #[doc(hidden)]
+    pub fn comparable(self, bound: f64, scaling: Scaling) -> f64 {
+        let nearest = bound as f32;
+        let is_plain_float = self == Self::F32 && scaling == Scaling::IDENTITY;
+        if is_plain_float && nearest.is_normal() { nearest.into() } else { bound }
+    }
+
     /// Turns what a shader samples from this encoding's usual texture into a stored value.
     #[doc(hidden)]
     pub fn stored_from_sample(self) -> Scaling {

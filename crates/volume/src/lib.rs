@@ -6,6 +6,7 @@
 
 mod brick;
 mod encoding;
+mod exact;
 mod grid;
 mod histogram;
 mod memory;
@@ -13,6 +14,7 @@ mod phantom;
 mod progress;
 mod survey;
 mod texels;
+mod threads;
 mod volume;
 mod voxel_box;
 mod voxel_format;
@@ -33,8 +35,13 @@ pub use voxel_box::VoxelBox;
 #[doc(hidden)]
 pub use {
     brick::BRICK_VOXELS,
-    memory::try_zeros,
+    exact::ExactValues,
+    memory::{
+        check_room, try_collect, try_copy, try_par_collect, try_reserve, try_with_capacity,
+        try_zeros,
+    },
     survey::Binning,
     texels::Texel,
+    threads::{NoThreads, start_threads, thread_pool},
     voxel_format::{ByteOrder, VoxelFormat, VoxelType},
 };

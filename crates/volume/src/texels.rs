@@ -1,4 +1,4 @@
-use crate::{Encoding, OutOfMemory, VoxelBox, try_zeros};
+use crate::{Encoding, OutOfMemory, VoxelBox, check_room, try_copy, try_zeros};
 
 /// The unsigned integer that holds one texel's bits.
 pub trait Texel: bytemuck::Pod + Default + Ord + Into<u32> + Send + Sync {
@@ -67,6 +67,12 @@ impl Texels {
         }
     }
 
+    /// As [`Clone::clone`], for an array that may not fit in memory twice.
+    #[doc(hidden)]
+    pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        with_texels!(self, texels => Ok(try_copy(texels)?.into()))
+    }
+
     /// The number of texels.
     pub fn len(&self) -> usize {
         with_texels!(self, texels => texels.len())
@@ -119,6 +125,13 @@ impl Texels {
             }
             part.into()
         })
+    }
+
+    /// As [`Self::read_box`], for a box that may not fit in memory.
+    #[doc(hidden)]
+    pub fn try_read_box(&self, dims: [usize; 3], bounds: &VoxelBox) -> Result<Self, OutOfMemory> {
+        check_room(bounds.voxel_count() * self.texel_bytes())?;
+        Ok(self.read_box(dims, bounds))
     }
 
     /// Overwrites one box of an array of size `dims` with the bytes of that box's texels. Panics if

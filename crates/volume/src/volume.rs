@@ -1,6 +1,9 @@
 use rayon::prelude::*;
 
-use crate::{Binning, Encoding, Grid, Histogram, Scaling, Texel, Texels, with_texels};
+use crate::{
+    Binning, Encoding, ExactValues, Grid, Histogram, OutOfMemory, Scaling, Texel, Texels,
+    with_texels,
+};
 
 /// Why a volume cannot be made from the parts given.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -29,6 +32,8 @@ pub struct Volume {
     encoding: Encoding,
     scaling: Scaling,
     texels: Texels,
+    /// Present if the texels are rounded.
+    exact: Option<ExactValues>,
 }
 
 impl Volume {
@@ -48,7 +53,7 @@ impl Volume {
         if !scaling.is_valid() {
             return Err(VolumeError::Scaling(scaling));
         }
-        Ok(Self { grid, encoding, scaling, texels })
+        Ok(Self { grid, encoding, scaling, texels, exact: None })
     }
 
     /// A label layer: one unscaled 16-bit label for each voxel.
@@ -71,7 +76,32 @@ impl Volume {
                 }
             });
         });
-        Self { grid, encoding, scaling: Scaling::IDENTITY, texels }
+        Self { grid, encoding, scaling: Scaling::IDENTITY, texels, exact: None }
+    }
+
+    /// This volume, whose `f32` texels are roundings of these values.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_exact_values(self, exact: Option<ExactValues>) -> Self {
+        Self { exact, ..self }
+    }
+
+    /// The values that its texels are roundings of, if they are rounded.
+    #[doc(hidden)]
+    pub fn exact_values(&self) -> Option<&ExactValues> {
+        self.exact.as_ref()
+    }
+
+    /// As [`Clone::clone`], for a volume that may not fit in memory twice.
+    #[doc(hidden)]
+    pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
+        Ok(Self { texels: self.texels.try_clone()?, exact: self.exact.clone(), ..*self })
+    }
+
+    /// A bound in the scan's units, as it is compared with this volume's values.
+    #[doc(hidden)]
+    pub fn comparable(&self, bound: f64) -> f64 {
+        if self.exact.is_some() { bound } else { self.encoding.comparable(bound, self.scaling) }
     }
 
     /// The size and the affine.
@@ -109,7 +139,11 @@ impl Volume {
     #[inline]
     #[doc(hidden)]
     pub fn value_at(&self, offset: usize) -> f64 {
-        self.scaling.value(self.encoding.decode(self.texels.bits(offset)).into())
+        let texel = self.encoding.decode(self.texels.bits(offset));
+        self.scaling.value(match &self.exact {
+            Some(exact) => exact.stored(offset, texel),
+            None => texel.into(),
+        })
     }
 
     /// The least and the greatest finite value, if any voxel is finite.

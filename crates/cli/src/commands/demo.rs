@@ -24,7 +24,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     voxcarve_io::check_savable(&args.out)?;
-    let file = Scan::from_volume(&phantom(args.size)?);
+    voxcarve_volume::start_threads()?;
+    let file = Scan::try_from_volume(&phantom(args.size)?)?;
     with_progress_bar("Saving", |progress| file.save(&args.out, &[], progress))?;
     Ok(())
 }

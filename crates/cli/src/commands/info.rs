@@ -53,6 +53,8 @@ struct Info<'a> {
     notes: Vec<String>,
     #[serde(skip)]
     header: &'a Header,
+    #[serde(skip)]
+    summary: String,
 }
 
 impl<'a> Info<'a> {
@@ -82,6 +84,7 @@ impl<'a> Info<'a> {
             view_only: file.view_only_reason(),
             notes: header.notes(),
             header,
+            summary: statistics.summary,
         }
     }
 }
@@ -124,13 +127,7 @@ impl fmt::Display for Info<'_> {
         let slope = scaling.slope as f32;
         let intercept = scaling.intercept as f32;
         rows.push(("scaling", format!("slope {slope}, intercept {intercept}")));
-        let values = match (self.min, self.max, self.mean) {
-            (Some(min), Some(max), Some(mean)) => {
-                format!("{} to {}, mean {}", min as f32, max as f32, mean as f32)
-            }
-            _ => "none is finite".into(),
-        };
-        rows.push(("values", values));
+        rows.push(("values", self.summary.clone()));
         if self.nan_count > 0 {
             rows.push(("NaN voxels", self.nan_count.to_string()));
         }

@@ -61,7 +61,7 @@ impl Document {
             return Err(Error::NoLabels);
         }
         if let Some(volume) = self.voxels.on_host(layer) {
-            return Ok(volume.clone());
+            return Ok(volume.try_clone()?);
         }
         Ok(self.voxels.started_mut().ok_or(Error::VoxelsLost)?.snapshot(layer)?)
     }

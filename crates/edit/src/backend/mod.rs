@@ -37,6 +37,8 @@ pub trait Device: Masks + Fields + Any + Send {
     fn stored_range(&mut self) -> Result<Option<[f32; 2]>>;
     fn histogram(&mut self, binning: &Binning) -> Result<Vec<u64>>;
 
+    fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Mask>;
+
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()>;
     fn drop_page(&mut self, layer: Layer, page: usize);
     fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>>;

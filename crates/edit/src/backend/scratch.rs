@@ -1,5 +1,6 @@
 use bytemuck::Pod;
 use voxcarve_interop::DeviceBuffer;
+use voxcarve_volume::check_room;
 
 use crate::error::Result;
 
@@ -15,7 +16,10 @@ impl<T: Pod> Scratch<T> {
     pub fn download(self) -> Result<Vec<T>> {
         match self {
             Self::Host(values) => Ok(values),
-            Self::Gpu(buffer) => Ok(buffer.to_vec()?),
+            Self::Gpu(buffer) => {
+                check_room(buffer.bytes())?;
+                Ok(buffer.to_vec()?)
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use voxcarve_volume::{BRICK_EDGE, Progress, try_zeros};
+use voxcarve_volume::{BRICK_EDGE, Progress, check_room, try_zeros};
 
 use super::for_each_chunk;
 use super::layer::Row;
@@ -20,6 +20,8 @@ pub fn blur(
 ) -> Result<()> {
     let [width, height, depth] = shape.size();
     let pitch = shape.pitch();
+    let copies_bytes = rayon::current_num_threads() * pitch * height.max(depth) * size_of::<f32>();
+    check_room(copies_bytes.min(size_of_val(values)) + height * depth * size_of::<&[f32]>())?;
     let mut sheets: Vec<Vec<&mut [f32]>> = (0..height).map(|_| Vec::with_capacity(depth)).collect();
     values.chunks_mut(pitch).zip((0..height).cycle()).for_each(|(row, y)| sheets[y].push(row));
     for_each_chunk(&mut sheets, 1, &progress.stage(0, 2), |_, sheet| {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use rayon::prelude::*;
-use voxcarve_volume::Progress;
+use voxcarve_volume::{Progress, try_collect, try_with_capacity, try_zeros};
 
 use super::for_each_chunk;
 use crate::backend::{Joins, Keep, MaskShape, run_count};
@@ -23,7 +23,7 @@ pub fn keep_islands(
     let runs = Runs::number(shape, mask, joins)?;
     runs.for_each_word(&progress.stage(0, 3), |word, at| runs.join(word, at))?;
 
-    let sizes: Vec<AtomicU64> = runs.parents.iter().map(|_| AtomicU64::new(0)).collect();
+    let sizes = try_collect(runs.parents.iter().map(|_| AtomicU64::new(0)))?;
     let size = |run: u32| &sizes[run as usize];
     match keep {
         Keep::At(_) => {}
@@ -62,7 +62,7 @@ pub fn keep_islands(
         Keep::AtLeast(voxels) => size(root).load(Relaxed) >= voxels,
         Keep::Enclosed => size(root).load(Relaxed) == 0,
     };
-    let mut kept = vec![0; mask.len()];
+    let mut kept = try_zeros::<u32>(mask.len())?;
     for_each_chunk(&mut kept, shape.plane_words(), &progress.stage(2, 3), |z, plane| {
         for (at, kept) in runs.words_of_plane(z).zip(plane) {
             *kept = runs
@@ -121,18 +121,16 @@ impl Word {
 
 impl<'a> Runs<'a> {
     fn number(shape: MaskShape, mask: &'a [u32], joins: Joins) -> Result<Self> {
-        let mut runs = Self { shape, mask, joins, before_word: Vec::new(), parents: Vec::new() };
+        let before_word = try_with_capacity(mask.len())?;
+        let mut runs = Self { shape, mask, joins, before_word, parents: Vec::new() };
         let mut count = 0_u64;
         let words = (0..mask.len()).zip((0..shape.row_words()).cycle());
-        runs.before_word = words
-            .map(|(index, word_x)| {
-                let before = count as u32;
-                count += u64::from(runs.starts(index, word_x).count_ones());
-                before
-            })
-            .collect();
+        for (index, word_x) in words {
+            runs.before_word.push(count as u32);
+            count += u64::from(runs.starts(index, word_x).count_ones());
+        }
         let count = run_count(count)?;
-        runs.parents = (0..count).map(AtomicU32::new).collect();
+        runs.parents = try_collect((0..count).map(AtomicU32::new))?;
         Ok(runs)
     }
 

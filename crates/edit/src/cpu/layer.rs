@@ -1,11 +1,14 @@
 //! Bricks in host memory: reading them from a layer, and keeping copies.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use voxcarve_volume::{BRICK_EDGE, BRICK_VOXELS, Texel, Texels, with_texels};
+use voxcarve_volume::{
+    BRICK_EDGE, BRICK_VOXELS, Texel, Texels, try_with_capacity, try_zeros, with_texels,
+};
 
 use crate::backend::{Job, SLOTS_PER_PAGE, Slot};
+use crate::error::Result;
 
 pub const ROWS: usize = BRICK_EDGE * BRICK_EDGE;
 
@@ -40,11 +43,11 @@ pub fn read_brick<T: Texel>(planes: &[T], [nx, ny, _]: [usize; 3], origin: [usiz
     brick
 }
 
-/// Slots take memory when first written. Each has a lock, never contended, so that the jobs of a
-/// pass can fill them in parallel.
+/// A page is allocated whole, so that a write cannot run out of memory, but the system provides it
+/// only as it is written. Each has a lock, so that the jobs of a pass can fill slots in parallel.
 pub struct Pool {
     slot_bytes: usize,
-    pages: Vec<Vec<Mutex<Vec<u8>>>>,
+    pages: Vec<Mutex<Vec<u8>>>,
 }
 
 impl Pool {
@@ -52,32 +55,36 @@ impl Pool {
         Self { slot_bytes: texel_bytes * BRICK_VOXELS, pages: Vec::new() }
     }
 
-    pub fn add_page(&mut self, page: usize) {
-        self.pages.resize_with(self.pages.len().max(page + 1), Vec::new);
-        self.pages[page].resize_with(SLOTS_PER_PAGE, Mutex::default);
+    pub fn add_page(&mut self, page: usize) -> Result<()> {
+        self.pages.resize_with(self.pages.len().max(page + 1), Mutex::default);
+        self.pages[page] = Mutex::new(try_zeros(SLOTS_PER_PAGE * self.slot_bytes)?);
+        Ok(())
     }
 
     pub fn drop_page(&mut self, page: usize) {
-        self.pages[page] = Vec::new();
+        self.pages[page] = Mutex::default();
     }
 
-    fn slot(&self, slot: Slot) -> MutexGuard<'_, Vec<u8>> {
+    fn with_slot<T>(&self, slot: Slot, work: impl FnOnce(&mut [u8]) -> T) -> T {
         let page = &self.pages[slot as usize / SLOTS_PER_PAGE];
-        page[slot as usize % SLOTS_PER_PAGE].lock().unwrap_or_else(PoisonError::into_inner)
+        let mut page = page.lock().unwrap_or_else(PoisonError::into_inner);
+        work(&mut page[slot as usize % SLOTS_PER_PAGE * self.slot_bytes..][..self.slot_bytes])
     }
 
     pub fn read<T: Texel>(&self, slot: Slot) -> Brick<T> {
-        bytemuck::pod_read_unaligned(&self.slot(slot))
+        self.with_slot(slot, |bytes| bytemuck::pod_read_unaligned(bytes))
     }
 
-    pub fn write(&self, slot: Slot, bytes: &[u8]) {
-        bytes.clone_into(&mut self.slot(slot));
+    pub fn write(&self, slot: Slot, brick: &[u8]) {
+        self.with_slot(slot, |bytes| bytes.copy_from_slice(brick));
     }
 
-    pub fn read_all(&self, slots: &[Slot]) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(slots.len() * self.slot_bytes);
-        slots.iter().for_each(|&slot| bytes.extend_from_slice(&self.slot(slot)));
-        bytes
+    pub fn read_all(&self, slots: &[Slot]) -> Result<Vec<u8>> {
+        let mut all = try_with_capacity(slots.len() * self.slot_bytes)?;
+        for &slot in slots {
+            self.with_slot(slot, |bytes| all.extend_from_slice(bytes));
+        }
+        Ok(all)
     }
 
     pub fn write_all(&self, slots: &[Slot], bytes: &[u8]) {

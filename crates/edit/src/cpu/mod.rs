@@ -69,7 +69,7 @@ impl Device for Cpu {
         if *bounds == self.scan.grid.bounds() {
             return Ok(Cow::Borrowed(texels));
         }
-        Ok(Cow::Owned(texels.read_box(self.scan.grid.dims(), bounds)))
+        Ok(Cow::Owned(texels.try_read_box(self.scan.grid.dims(), bounds)?))
     }
 
     fn stored_range(&mut self) -> Result<Option<[f32; 2]>> {
@@ -80,9 +80,12 @@ impl Device for Cpu {
         Ok(binning.count(&self.texels[0], self.scan.encoding))
     }
 
+    fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Mask> {
+        Ok(Mask::Host(words))
+    }
+
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()> {
-        self.pools[layer as usize].add_page(page);
-        Ok(())
+        self.pools[layer as usize].add_page(page)
     }
 
     fn drop_page(&mut self, layer: Layer, page: usize) {
@@ -90,7 +93,7 @@ impl Device for Cpu {
     }
 
     fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>> {
-        Ok(Scratch::Host(self.pools[layer as usize].read_all(slots)))
+        Ok(Scratch::Host(self.pools[layer as usize].read_all(slots)?))
     }
 
     fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()> {
@@ -121,11 +124,11 @@ impl Masks for Cpu {
             pass,
             self.view(Layer::Scan),
             self.view(Layer::Labels),
-        )))
+        )?))
     }
 
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
-        Ok(Mask::Host(mask::combine(self.shape, how, a.host(), b.host())))
+        Ok(Mask::Host(mask::combine(self.shape, how, a.host(), b.host())?))
     }
 
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask> {

@@ -12,10 +12,10 @@ use crate::backend::{Channel, FieldShape, Job, MaskShape, Pass};
 use crate::error::Result;
 use crate::plan::ScanInfo;
 
-pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Vec<u32> {
+pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Result<Vec<u32>> {
     let shape = MaskShape::new(scan.dims);
     let selector = Selector::new(info, pass);
-    let mut mask = vec![0; shape.words()];
+    let mut mask = try_zeros::<u32>(shape.words())?;
     mask.par_chunks_mut(BRICK_EDGE * shape.plane_words()).enumerate().for_each(|(slab, words)| {
         for index in jobs_of_slab(pass.jobs, slab) {
             let job = &pass.jobs[index];
@@ -39,7 +39,7 @@ pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Vec<u32
             }
         }
     });
-    mask
+    Ok(mask)
 }
 
 pub fn gather(

@@ -180,6 +180,10 @@ impl Device for Cuda {
         Ok(counts.to_vec()?)
     }
 
+    fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Scratch<u32>> {
+        Ok(Scratch::Gpu(self.gpu.upload(&words[..])?))
+    }
+
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()> {
         self.layers.add_page(layer, page)
     }

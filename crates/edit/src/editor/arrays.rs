@@ -26,11 +26,13 @@ impl Editor {
         if frames.iter().any(|frame| ScanInfo::of(frame) != scan) {
             return Err(Error::WrongState("all frames must have one grid, voxel type and scaling"));
         }
+        let exact = frames.iter().filter_map(|frame| frame.exact_values().cloned()).collect();
         let mut frames = Vec::from_iter(frames.into_iter().map(Volume::into_texels));
         let mut first = frames.remove(0);
         let started = start::on_array(scan, &mut first, options.backend, "there is no texture")?;
         let editor = Self::new(scan, started, options);
         lock(&editor.engine).frames = FrameStore::owning(frames);
+        lock(&editor.engine).set_exact_values(exact);
         Ok(editor)
     }
 
@@ -49,7 +51,10 @@ impl Editor {
     /// On the CPU path they are not copied.
     pub fn into_volumes(mut self) -> Result<(Volume, Option<Volume>)> {
         self.cancel()?;
-        self.run(|engine, _| Ok((take_volume(engine, Layer::Scan)?, take_labels(engine)?)))
+        self.run(|engine, _| {
+            let exact = engine.exact_values(engine.frames.shown());
+            Ok((take_volume(engine, Layer::Scan)?.with_exact_values(exact), take_labels(engine)?))
+        })
     }
 
     /// As [`Self::into_volumes`], with every frame of the scan.
@@ -57,8 +62,11 @@ impl Editor {
     pub fn into_frames(mut self) -> Result<(Vec<Volume>, Option<Volume>)> {
         self.cancel()?;
         self.run(|engine, _| {
-            let frames = engine.take_frames()?.into_iter();
-            let volumes = frames.map(|texels| engine.scan.volume_of(Layer::Scan, texels));
+            let frames = engine.take_frames()?.into_iter().enumerate();
+            let volumes = frames.map(|(frame, texels)| {
+                let volume = engine.scan.volume_of(Layer::Scan, texels)?;
+                Ok(volume.with_exact_values(engine.exact_values(frame)))
+            });
             Ok((volumes.collect::<Result<_>>()?, take_labels(engine)?))
         })
     }

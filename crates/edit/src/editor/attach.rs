@@ -70,7 +70,7 @@ impl Editor {
             let link = Link::uploaded(Layer::Labels, texture);
             match texels {
                 Some(texels) => engine.device.set_layer(Layer::Labels, texels)?,
-                None => engine.device.set_layer(Layer::Labels, &mut link.texture().read()?)?,
+                None => engine.device.set_layer(Layer::Labels, &mut link.read_texture()?)?,
             }
             Ok(link)
         })?;
@@ -92,7 +92,7 @@ impl Editor {
         stopped.fault = Some(Fault::DeviceLost);
         *lock(&self.engine) = stopped;
 
-        let ScanInfo { grid, encoding, scaling } = self.scan;
+        let ScanInfo { grid, encoding, scaling, .. } = self.scan;
         let attachment = Attachment::new(texture.name(), *grid.world_from_voxel())
             .with_scaling(scaling)
             .with_encoding(encoding);
@@ -122,5 +122,5 @@ fn describe(texture: &Texture3d, attachment: Attachment) -> Result<ScanInfo> {
         return Err(VolumeError::Scaling(attachment.scaling).into());
     }
     let grid = Grid::new(texture.dims(), attachment.world_from_voxel)?;
-    Ok(ScanInfo { grid, encoding, scaling: attachment.scaling })
+    Ok(ScanInfo { grid, encoding, scaling: attachment.scaling, has_exact_values: false })
 }

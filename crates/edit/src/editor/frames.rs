@@ -1,9 +1,9 @@
 //! 4D scans: the layer shows one frame, and the editor keeps the others.
 
-use voxcarve_volume::{Texels, Volume};
+use voxcarve_volume::{ExactValues, OutOfMemory, Texels, Volume};
 
 use super::Editor;
-use crate::engine::FrameStore;
+use crate::engine::{FrameStore, owned};
 use crate::error::{Error, Result};
 use crate::{Changes, Layer};
 
@@ -16,6 +16,17 @@ impl Editor {
         shown: usize,
         load: impl Fn(usize) -> Texels + Send + 'static,
     ) -> Result<()> {
+        self.set_fallible_frames(count, shown, move |frame| Ok(load(frame)))
+    }
+
+    /// As [`Self::set_frames`], for frames that may not fit in memory.
+    #[doc(hidden)]
+    pub fn set_fallible_frames(
+        &mut self,
+        count: usize,
+        shown: usize,
+        load: impl Fn(usize) -> std::result::Result<Texels, OutOfMemory> + Send + 'static,
+    ) -> Result<()> {
         if self.in_transaction || !self.edited_frames.is_empty() {
             return Err(Error::WrongState("frames must be set before the first edit"));
         }
@@ -25,6 +36,18 @@ impl Editor {
                 return Err(Error::WrongState("this editor was given all of its frames already"));
             }
             engine.frames = frames;
+            Ok(())
+        })
+    }
+
+    /// Says, before any edit, which values the `f32` texels of each frame are roundings of.
+    #[doc(hidden)]
+    pub fn set_exact_values(&mut self, frames: Vec<ExactValues>) -> Result<()> {
+        self.run(|engine, _| {
+            if frames.len() != engine.frames.count() {
+                return Err(Error::WrongState("each frame needs its exact values"));
+            }
+            engine.set_exact_values(frames);
             Ok(())
         })
     }
@@ -52,9 +75,9 @@ impl Editor {
             let texels = if frame == engine.frames.shown() {
                 engine.read_committed(Layer::Scan, &scan.grid.bounds())?
             } else {
-                engine.frames.hidden(frame, &scan)?.into_owned()
+                owned(engine.frames.hidden(frame, &scan)?)?
             };
-            scan.volume_of(Layer::Scan, texels)
+            Ok(scan.volume_of(Layer::Scan, texels)?.with_exact_values(engine.exact_values(frame)))
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use voxcarve_volume::{Binning, Histogram, Texels, Volume, VoxelBox};
 
-use super::Editor;
+use super::{Editor, lock};
+use crate::engine::owned;
 use crate::error::{Error, Result};
 use crate::{BrickCopy, Layer};
 
@@ -36,7 +37,7 @@ impl Editor {
     /// The texels that a box shows now, x fastest. Use it to keep a copy on the host true.
     pub fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
         self.require_inside(bounds)?;
-        self.run(|engine, _| Ok(engine.read_box(layer, bounds)?.into_owned()))
+        self.run(|engine, _| owned(engine.read_box(layer, bounds)?))
     }
 
     /// One voxel as it shows now, in the scan's units, or its label.
@@ -45,17 +46,24 @@ impl Editor {
         if !self.scan.grid.bounds().contains(voxel) {
             return Err(Error::OutsideVolume { bounds, dims: self.scan.grid.dims() });
         }
-        let stored = self.scan.encoding_of(layer).decode(self.read_box(layer, &bounds)?.bits(0));
-        Ok(self.scan.scaling_of(layer).value(stored.into()))
+        let texel = self.scan.encoding_of(layer).decode(self.read_box(layer, &bounds)?.bits(0));
+        let stored = match lock(&self.engine).shown_exact_values() {
+            Some(exact) if layer == Layer::Scan => {
+                exact.stored(self.scan.grid.bounds().offset_of(voxel), texel)
+            }
+            _ => texel.into(),
+        };
+        Ok(self.scan.scaling_of(layer).value(stored))
     }
 
     /// A copy of a layer as the last step left it, without an open transaction's changes.
     pub fn snapshot(&mut self, layer: Layer) -> Result<Volume> {
         let scan = self.scan;
-        scan.volume_of(
-            layer,
-            self.run(|engine, _| engine.read_committed(layer, &scan.grid.bounds()))?,
-        )
+        self.run(|engine, _| {
+            let exact = engine.exact_values(engine.frames.shown()).filter(|_| layer == Layer::Scan);
+            let texels = engine.read_committed(layer, &scan.grid.bounds())?;
+            Ok(scan.volume_of(layer, texels)?.with_exact_values(exact))
+        })
     }
 
     /// Bricks as the last step left them. The slow part of reading them is left to

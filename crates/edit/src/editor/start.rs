@@ -47,7 +47,7 @@ pub fn on_texture(
     let link = Link::uploaded(Layer::Scan, texture);
     let texels = match texels {
         Some(texels) => texels,
-        None => &mut link.texture().read()?,
+        None => &mut link.read_texture()?,
     };
     let started = on_array(scan, texels, options.backend, &why_not_shared)?;
     Ok(Started { link: Some(link), ..started })

@@ -3,6 +3,8 @@
 use voxcarve_volume::VoxelBox;
 
 use super::Engine;
+use super::exact::DraftValues;
+use super::precision::Rounding;
 use crate::backend::{Job, NO_SLOT, Pass, Report, Slot, Target, Write};
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
@@ -20,6 +22,10 @@ pub struct Draft {
     pub edit: Option<Edit>,
     /// Whether a failed commit has taken that edit back.
     pub is_withdrawn: bool,
+    /// If the scan has exact values, and the edit has exact targets.
+    pub exact: Option<DraftValues>,
+    /// How the first values fare as texels, once that is known.
+    pub rounding: Option<Rounding>,
 }
 
 /// The copy of a brick's first values.
@@ -43,7 +49,14 @@ impl Draft {
             changed: 0,
             edit: None,
             is_withdrawn: false,
+            exact: None,
+            rounding: None,
         }
+    }
+
+    /// The voxels whose values differ from the first ones.
+    pub fn changed_values(&self) -> u64 {
+        self.changed + self.exact.as_ref().map_or(0, |exact| exact.changed_below_texels)
     }
 
     /// The slot of each of its bricks.

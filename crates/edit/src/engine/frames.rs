@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use voxcarve_volume::Texels;
+use voxcarve_volume::{OutOfMemory, Texels};
 
 use super::Engine;
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
 use crate::{Layer, LayerChange};
 
-pub type FrameLoader = Box<dyn Fn(usize) -> Texels + Send>;
+pub type FrameLoader = Box<dyn Fn(usize) -> std::result::Result<Texels, OutOfMemory> + Send>;
 
 pub struct FrameStore {
     count: usize,
@@ -82,7 +82,7 @@ impl FrameStore {
     fn load(&self, frame: usize, scan: &ScanInfo) -> Result<Texels> {
         self.check(frame)?;
         let load = self.load.as_ref().ok_or(Error::NoSuchFrame { frame, count: self.count })?;
-        Ok(scan.volume_of(Layer::Scan, load(frame))?.into_texels())
+        Ok(scan.volume_of(Layer::Scan, load(frame)?)?.into_texels())
     }
 
     fn can_load_again(&self, frame: usize) -> bool {

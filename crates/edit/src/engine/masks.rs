@@ -110,6 +110,9 @@ impl Engine {
                 let holes = self.device.islands(&outside, joins, Keep::Enclosed, second)?;
                 self.device.combine(Combination::Or, &of, &holes)?
             }
+            &Region::Range { min, max } if self.scan.has_exact_values => {
+                self.exact_range(min, max)?
+            }
             Region::All
             | Region::Range { .. }
             | Region::Stroke(_)

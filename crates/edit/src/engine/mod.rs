@@ -5,12 +5,14 @@
 //! draft hands the copies over as a [`Patch`], and applying a patch is just one more draft.
 
 mod draft;
+mod exact;
 mod first_copies;
 mod frames;
 mod host_writes;
 mod masks;
 mod move_draft;
 mod patch;
+mod precision;
 mod read;
 mod segment;
 mod slots;
@@ -20,14 +22,14 @@ mod update;
 use std::collections::HashMap;
 
 use voxcarve_interop::CudaError;
-use voxcarve_volume::BRICK_VOXELS;
+use voxcarve_volume::{BRICK_VOXELS, ExactValues, OutOfMemory};
 
 use self::draft::Draft;
 use self::first_copies::FirstCopies;
 pub use self::frames::FrameStore;
 use self::masks::MaskCache;
 pub use self::patch::Patch;
-pub use self::read::BrickCopy;
+pub use self::read::{BrickCopy, owned};
 pub use self::segment::Proposal;
 use self::slots::Slots;
 use crate::backend::{Device, Slot};
@@ -51,6 +53,8 @@ pub struct Engine {
     draft: Draft,
     /// For each edited frame.
     first_copies: HashMap<usize, FirstCopies>,
+    /// For each frame, if the texels are rounded.
+    exact: Vec<ExactValues>,
     masks: MaskCache,
     proposal: Option<Proposal>,
 }
@@ -70,6 +74,7 @@ impl Engine {
             slots: [Layer::Scan, Layer::Labels].map(Slots::new),
             draft: Draft::new(scan.grid.bricks().total()),
             first_copies: HashMap::new(),
+            exact: Vec::new(),
             masks: MaskCache::default(),
             proposal: None,
         }
@@ -111,7 +116,11 @@ impl Engine {
         }
         let taken = self.slots[layer as usize].take(count, &mut *self.device);
         // After a failure, the pages that it did get fill the GPU, and even a roll-back needs a little.
-        let taken = taken.inspect_err(|_| self.release_memory(0))?;
+        let taken = taken.inspect_err(|_| self.release_memory(0)).map_err(|error| match error {
+            // The back end knows only of the page that it was refused.
+            Error::Memory(_) => OutOfMemory::needing(count * self.slot_bytes(layer)).into(),
+            other => other,
+        })?;
         self.peak_copy_bytes = self.peak_copy_bytes.max(bytes);
         Ok(taken)
     }

@@ -53,7 +53,7 @@ impl Engine {
         self.show_frame(suspended.frame)?;
         self.revert(suspended.written)?;
         self.draft = suspended.draft;
-        self.written.changed = self.draft.changed;
+        self.written.changed = self.draft.changed_values();
         Ok(())
     }
 }

@@ -1,11 +1,11 @@
 //! What a step needs to be undone, or redone: the other contents of the bricks that it changed.
 
-use voxcarve_volume::{Texels, VoxelBox};
+use voxcarve_volume::{ExactValues, Texels, VoxelBox};
 
 use super::Engine;
 use super::draft::KeptBrick;
 use super::read::Batch;
-use super::transfer::{BRICKS_PER_BATCH, Compressed};
+use super::transfer::{BRICKS_PER_BLOCK, Compressed};
 use crate::backend::{Scratch, Slot, Target, Write};
 use crate::error::Result;
 use crate::plan::Selection;
@@ -20,6 +20,21 @@ pub struct Patch {
     pub device_bytes: u64,
     pub host_bytes: u64,
     contents: Contents,
+    /// The frame's other exact values, if the step changed them.
+    exact: Option<KeptValues>,
+}
+
+struct KeptValues {
+    values: ExactValues,
+    /// The memory that the frame's present values do not share.
+    bytes: u64,
+}
+
+impl Patch {
+    /// All the host memory that counts against the budget.
+    pub fn total_host_bytes(&self) -> u64 {
+        self.host_bytes + self.exact.as_ref().map_or(0, |kept| kept.bytes)
+    }
 }
 
 enum Contents {
@@ -45,6 +60,8 @@ impl Engine {
         }
         self.draft.edit = None;
         self.draft.is_withdrawn = false;
+        self.draft.exact = None;
+        self.draft.rounding = None;
         self.proposal = None;
         self.masks.clear();
         Patch {
@@ -55,16 +72,20 @@ impl Engine {
             device_bytes: (slots.len() * self.slot_bytes(layer)) as u64,
             host_bytes: 0,
             contents: Contents::Slots(slots),
+            exact: None,
         }
     }
 
     /// Ends the draft as a new step, which marks its frame as edited and leaves first copies.
     pub fn commit_draft(&mut self) -> Patch {
-        let mut patch = self.end_draft();
+        let changed = self.draft.changed_values();
+        let exact = self.draft.exact.take();
+        let mut patch = Patch { changed, ..self.end_draft() };
         if patch.layer != Layer::Scan || patch.changed == 0 {
             return patch;
         }
         self.frames.edited.insert(patch.frame);
+        patch.exact = exact.map(|draft| self.replace_exact_values(draft.values));
         if let Contents::Slots(slots) = &patch.contents
             && self.keeps_history
         {
@@ -82,9 +103,17 @@ impl Engine {
         self.go_to(patch)?;
         let sources = self.unpack(patch)?;
         self.write_from_slots(&patch.bricks, &sources)?;
-        let replaced = std::mem::replace(patch, self.end_draft());
+        let exact = patch.exact.take().map(|kept| self.replace_exact_values(kept.values));
+        let replaced = std::mem::replace(patch, Patch { exact, ..self.end_draft() });
         self.discard(replaced);
         Ok(())
+    }
+
+    /// Gives the shown frame other exact values, and returns those that it had.
+    fn replace_exact_values(&mut self, values: ExactValues) -> KeptValues {
+        let present = &mut self.exact[self.frames.shown()];
+        let values = std::mem::replace(present, values);
+        KeptValues { bytes: values.bytes_apart_from(present) as u64, values }
     }
 
     /// Overwrites whole bricks of the draft's layer.
@@ -98,6 +127,9 @@ impl Engine {
     pub fn revert(&mut self, patch: Patch) -> Result<()> {
         self.go_to(&patch)?;
         self.roll_back()?;
+        if let Some(kept) = patch.exact {
+            self.replace_exact_values(kept.values);
+        }
         match patch.contents {
             Contents::Slots(slots) => {
                 for (&brick, slot) in patch.bricks.iter().zip(slots) {
@@ -128,9 +160,10 @@ impl Engine {
         texels: &mut Texels,
     ) -> Result<()> {
         let grid = self.scan.grid;
-        for (index, bricks) in bricks.chunks(BRICKS_PER_BATCH).enumerate() {
+        // Blocks are small, so this works when memory has run out.
+        for (index, bricks) in bricks.chunks(BRICKS_PER_BLOCK).enumerate() {
             let mut bytes = vec![0; bricks.len() * self.slot_bytes(layer)];
-            contents.read_batch(index * BRICKS_PER_BATCH, &mut bytes)?;
+            contents.read_batch(index * BRICKS_PER_BLOCK, &mut bytes)?;
             let batch = Batch { bricks: bricks.to_vec(), bytes: Scratch::Host(bytes) };
             batch.paste(&grid.bricks(), &grid.bounds(), texels)?;
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use voxcarve_volume::{BRICK_EDGE, BrickGrid, Encoding, Texels, VoxelBox};
+use voxcarve_volume::{BRICK_EDGE, BrickGrid, Encoding, Texels, VoxelBox, check_room};
 
 use super::Engine;
 use super::transfer::BRICKS_PER_BATCH;
@@ -84,12 +84,20 @@ pub(super) fn copy_to_brick(texels: &Texels, bounds: &VoxelBox, brick: &VoxelBox
     }
 }
 
+/// As [`Cow::into_owned`], for texels that may not fit in memory twice.
+pub fn owned(texels: Cow<'_, Texels>) -> Result<Texels> {
+    match texels {
+        Cow::Borrowed(texels) => Ok(texels.try_clone()?),
+        Cow::Owned(texels) => Ok(texels),
+    }
+}
+
 impl BrickCopy {
     /// Each brick's box, x fastest, end to end.
     pub fn into_texels(self) -> Result<Texels> {
         let bricks = self.batches.iter().flat_map(|batch| &batch.bricks);
         let count = bricks.map(|&brick| self.grid.bounds(brick).voxel_count()).sum();
-        let mut texels = Texels::zeroed(self.encoding, count);
+        let mut texels = Texels::try_zeroed(self.encoding, count)?;
         let bytes = texels.as_bytes_mut();
         let everywhere = VoxelBox::whole([usize::MAX; 3]);
         let mut filled = 0;
@@ -121,7 +129,7 @@ impl Engine {
 
     /// A box as the last step left it.
     pub fn read_committed(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
-        let mut texels = self.read_box(layer, bounds)?.into_owned();
+        let mut texels = owned(self.read_box(layer, bounds)?)?;
         if layer == self.draft.layer {
             let grid = self.scan.grid.bricks();
             let mut drafted = self.draft.bricks.clone();
@@ -148,6 +156,7 @@ impl Engine {
     fn copy_hidden_bricks(&self, frame: usize, bricks: &[u32]) -> Result<Vec<Batch>> {
         let texels = self.frames.hidden(frame, &self.scan)?;
         let grid = self.scan.grid;
+        check_room(bricks.len() * self.slot_bytes(Layer::Scan))?;
         let copy = |&brick: &u32| {
             let mut slot = vec![0; self.slot_bytes(Layer::Scan)];
             copy_to_brick(&texels, &grid.bounds(), &grid.bricks().bounds(brick), &mut slot);

@@ -1,6 +1,6 @@
 //! Feeds the label-making actions, which run on the host on every path, and keeps their result.
 
-use voxcarve_volume::{Progress, Texels, VoxelBox};
+use voxcarve_volume::{Progress, Texels, VoxelBox, try_collect};
 
 use super::Engine;
 use crate::backend::MaskShape;
@@ -106,9 +106,9 @@ impl Engine {
         let texels = if frame == self.frames.shown() {
             self.read_committed(Layer::Scan, bounds)?
         } else {
-            self.frames.hidden(frame, &self.scan)?.read_box(self.scan.grid.dims(), bounds)
+            self.frames.hidden(frame, &self.scan)?.try_read_box(self.scan.grid.dims(), bounds)?
         };
         let encoding = self.scan.encoding;
-        Ok((0..texels.len()).map(|offset| encoding.decode(texels.bits(offset))).collect())
+        Ok(try_collect((0..texels.len()).map(|offset| encoding.decode(texels.bits(offset))))?)
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use voxcarve_volume::{check_room, try_zeros};
 
 use super::Engine;
 use crate::Layer;
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 
 /// Bricks go to and from the host in batches, which bounds the memory that moving them takes.
 pub const BRICKS_PER_BATCH: usize = 2048;
-const BRICKS_PER_BLOCK: usize = 64;
+pub const BRICKS_PER_BLOCK: usize = 64;
 
 /// The contents of some slots, as LZ4 blocks.
 pub struct Compressed {
@@ -41,6 +42,7 @@ impl Engine {
         let mut blocks = Vec::new();
         for batch in slots.chunks(BRICKS_PER_BATCH) {
             let bytes = self.device.copy_slots(layer, batch)?.download()?;
+            check_room(bytes.len())?;
             blocks.par_extend(bytes.par_chunks(BRICKS_PER_BLOCK * slot_bytes).map(compress_block));
         }
         Ok(Compressed { blocks, count: slots.len(), slot_bytes })
@@ -64,7 +66,7 @@ impl Engine {
         let slots = self.reserve(layer, count)?;
         let filled = (0..count).step_by(BRICKS_PER_BATCH).try_for_each(|first| {
             let batch = first..count.min(first + BRICKS_PER_BATCH);
-            let mut bytes = vec![0; batch.len() * slot_bytes];
+            let mut bytes = try_zeros(batch.len() * slot_bytes)?;
             fill(batch.clone(), &mut bytes)?;
             self.device.write_slots(layer, &slots[batch], &bytes)
         });

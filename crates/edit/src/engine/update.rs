@@ -1,6 +1,6 @@
 //! From an edit to a write: its selection, its target and its bricks.
 
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_volume::{Progress, VoxelBox, try_zeros};
 
 use super::{Engine, Proposal};
 use crate::backend::{Channel, Field, FieldShape, NO_SLOT, Target, Write};
@@ -54,8 +54,10 @@ impl Engine {
         let applied = self.draft.edit.as_ref().and_then(|earlier| applied_points(earlier, edit));
         let softness =
             if self.draft.layer == Layer::Scan { Softness::Kept } else { Softness::Hardened };
-        let (mut selection, masked_parts) =
+        let (mut selection, mut masked_parts) =
             Selection::plan(&edit.region, softness, applied.unwrap_or(0), &self.scan)?;
+        let beyond_limit = self.exactly_beyond(&edit.action);
+        masked_parts.extend(&beyond_limit);
 
         let mask_stages = usize::from(!masked_parts.is_empty());
         let field_stages = usize::from(needs_field(&edit.action));
@@ -63,9 +65,13 @@ impl Engine {
         if !selection.bounds.is_empty() {
             selection.mask = self.mask_of_all(&masked_parts, &stage(0))?;
         }
+        self.check_precision(edit, &selection)?;
         let field;
         let target = match edit.action {
             Action::Set(value) => Target::Constant(stored_target(value, &self.scan)),
+            Action::Lower(value) | Action::Raise(value) if beyond_limit.is_some() => {
+                Target::Constant(stored_target(value, &self.scan))
+            }
             Action::Lower(value) => self.limit(&mut selection, value, Side::Above),
             Action::Raise(value) => self.limit(&mut selection, value, Side::Below),
             Action::Paint(label) => Target::Constant(label.into()),
@@ -75,6 +81,7 @@ impl Engine {
                 field.as_ref().map_or(Target::Constant(0.0), Target::Field)
             }
         };
+        let exact = self.exact_values_after(edit, &selection, applied.is_some())?;
         progress.check()?;
 
         let mut bricks = selection.bricks(&self.scan);
@@ -105,7 +112,8 @@ impl Engine {
             keeps_unchanged: false,
         };
         self.write(&bricks, &sources, &selection, &write)?;
-        self.written.changed = self.draft.changed;
+        self.draft.exact = exact;
+        self.written.changed = self.draft.changed_values();
         self.draft.edit = Some(edit.clone());
         self.draft.is_withdrawn = false;
         Ok(())
@@ -149,7 +157,7 @@ impl Engine {
                 let proposal = self.propose(action, progress)?;
                 *bounds = bounds.intersection(&proposal.bounds);
                 let shape = FieldShape::around(proposal.bounds);
-                let values = field_values(proposal, shape);
+                let values = field_values(proposal, shape)?;
                 self.device.field_from_host(shape, values)?
             }
         }))
@@ -189,15 +197,15 @@ fn needs_field(action: &Action) -> bool {
 }
 
 /// A proposal's labels, as the values of a field of this shape.
-fn field_values(proposal: &Proposal, shape: FieldShape) -> Vec<f32> {
+fn field_values(proposal: &Proposal, shape: FieldShape) -> Result<Vec<f32>> {
     let Proposal { bounds, labels, .. } = proposal;
     let width = bounds.size()[0];
-    let mut values = vec![0.0; shape.len()];
+    let mut values = try_zeros(shape.len())?;
     for (row, (y, z)) in bounds.rows().enumerate() {
         let values = &mut values[shape.offset_of([bounds.min[0], y, z])..][..width];
         for (x, value) in values.iter_mut().enumerate() {
             *value = labels.bits(row * width + x) as f32;
         }
     }
-    values
+    Ok(values)
 }

@@ -32,11 +32,18 @@ pub struct ScanInfo {
     pub grid: Grid,
     pub encoding: Encoding,
     pub scaling: Scaling,
+    /// Whether the texels are rounded, so that ranges must be tested on the host.
+    pub has_exact_values: bool,
 }
 
 impl ScanInfo {
     pub fn of(volume: &Volume) -> Self {
-        Self { grid: *volume.grid(), encoding: volume.encoding(), scaling: volume.scaling() }
+        Self {
+            grid: *volume.grid(),
+            encoding: volume.encoding(),
+            scaling: volume.scaling(),
+            has_exact_values: volume.exact_values().is_some(),
+        }
     }
 
     /// Fails unless `texels` can be a box of `layer`.

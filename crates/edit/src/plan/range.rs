@@ -30,8 +30,9 @@ impl StoredRange {
 
     /// Exactly the stored values that, once scaled in `f64`, are from `min` to `max`.
     pub fn of_values(min: Option<f64>, max: Option<f64>, scan: &ScanInfo) -> Option<Self> {
-        let min = min.unwrap_or(f64::NEG_INFINITY);
-        let max = max.unwrap_or(f64::INFINITY);
+        let comparable = |bound| scan.encoding.comparable(bound, scan.scaling);
+        let min = min.map_or(f64::NEG_INFINITY, comparable);
+        let max = max.map_or(f64::INFINITY, comparable);
         // Dividing the bounds by the slope would round, and lose voxels that lie right on them.
         let sign = scan.scaling.slope.signum() as f32;
         let value = |rising: f32| scan.scaling.value(f64::from(sign * rising));

@@ -80,7 +80,7 @@ impl Selection {
                 parts.iter().try_for_each(|part| self.add(part, scan, masked_parts))?
             }
             Region::Stroke(stroke) => self.add_stroke(stroke, Softness::Hardened, 0, scan)?,
-            &Region::Range { min, max } => {
+            &Region::Range { min, max } if !scan.has_exact_values => {
                 self.keep_inside(StoredRange::of_values(min, max, scan), scan)
             }
             &Region::HalfSpace { point_mm, normal } => {
@@ -90,7 +90,7 @@ impl Selection {
                 self.planes.extend(Plane::of_box(min_mm, max_mm, &scan.grid))
             }
             Region::Not(inner) => match **inner {
-                Region::Range { min, max } if self.outside.is_none() => {
+                Region::Range { min, max } if self.outside.is_none() && !scan.has_exact_values => {
                     self.outside = StoredRange::of_values(min, max, scan);
                 }
                 _ => masked_parts.push(region),

@@ -33,6 +33,9 @@ pub enum SegmentError {
     /// The work was stopped.
     #[error("cancelled")]
     Cancelled,
+    /// The host has too little memory.
+    #[error(transparent)]
+    Memory(#[from] voxcarve_volume::OutOfMemory),
 }
 
 fn subject(label: Option<u16>) -> String {

@@ -19,7 +19,9 @@ pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse
     let document = &scan.canvas.document;
     let [least, greatest] = scan.canvas.profile.range();
     let value = |value: Option<f64>| {
-        value.map_or("none".to_owned(), |value| widgets::rounded(value, (greatest - least) / 100.0))
+        value.map_or("none".to_owned(), |value| {
+            widgets::voxel_value(value, (greatest - least) / 100.0)
+        })
     };
     let headings = ["Voxels", "mL", "Mean", "SD", "Least", "Greatest"];
     line(ui, RichText::new("Label").weak().into(), headings.map(|text| RichText::new(text).weak()));

@@ -102,7 +102,7 @@ impl StatusBar {
         let [least, greatest] = canvas.profile.range();
         let span = if value.fract() == 0.0 { 1e3 } else { (greatest - least) / 100.0 };
         let unit = if canvas.profile.is_ct() { " HU" } else { "" };
-        let mut text = format!("value {}{unit}", widgets::rounded(value, span));
+        let mut text = format!("value {}{unit}", widgets::voxel_value(value, span));
         if let Some(label) = label {
             let name = canvas.document.label_names().given_name(label).unwrap_or_default();
             text += format!("      label {label}  {name}").trim_end();

@@ -2,6 +2,7 @@
 //!
 //! A wide type such as `f64` loses bits when it becomes a texel. So texels are written back as a
 //! patch: a voxel is overwritten only if its texel has changed, and the others keep every bit.
+//! Where a volume has exact values beside its texels, those are written.
 
 mod voxel;
 mod voxel_type;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 use self::voxel::Voxel;
 pub use self::voxel_type::VoxelType;
 use self::voxel_type::with_voxel;
-use crate::{Texel, Texels, with_texels};
+use crate::{OutOfMemory, Texel, Texels, Volume, with_texels};
 
 const VOXELS_PER_TASK: usize = 1 << 18;
 
@@ -48,6 +49,14 @@ impl VoxelFormat {
         texels
     }
 
+    /// As [`Self::to_texels`], for an array that may not fit in memory.
+    pub fn try_to_texels(self, bytes: &[u8]) -> Result<Texels, OutOfMemory> {
+        let count = bytes.len() / self.voxel_type.bytes();
+        let mut texels = Texels::try_zeroed(self.voxel_type.encoding(), count)?;
+        self.read_into(bytes, &mut texels, 0);
+        Ok(texels)
+    }
+
     /// Overwrites texels, from number `first` on, with those of these voxels. Panics if they do not
     /// fit.
     pub fn read_into(self, bytes: &[u8], texels: &mut Texels, first: usize) {
@@ -68,6 +77,18 @@ impl VoxelFormat {
         with_voxel!(self.voxel_type, V => with_texels!(texels, texels => {
             self.patch_as::<V>(bytes, &texels[first..][..bytes.len() / size_of::<V>()]);
         }));
+    }
+
+    /// As [`Self::patch`], but float64 voxels get the volume's exact values if it has them.
+    pub fn patch_from(self, bytes: &mut [u8], volume: &Volume, first: usize) {
+        let Some(exact) = volume.exact_values().filter(|_| self.voxel_type == VoxelType::F64)
+        else {
+            return self.patch(bytes, volume.texels(), first);
+        };
+        for (bytes, offset) in bytes.chunks_exact_mut(size_of::<f64>()).zip(first..) {
+            let stored = exact.stored(offset, f32::from_bits(volume.texels().bits(offset)));
+            bytes.copy_from_slice(bytes_of(&self.reordered(stored)));
+        }
     }
 
     fn patch_as<V: Voxel>(self, bytes: &mut [u8], texels: &[impl Texel]) {
@@ -92,7 +113,7 @@ impl VoxelFormat {
                 let value = with_voxel!(voxel_type, V => self.voxels::<V>(bytes).find_map(V::inexact_value))?;
                 Some(format!(
                     "the {name} value {value} is not exact in the 32-bit floats that edits use, so \
-                     these voxels can be shown but not edited"
+                     these voxels can be shown but not edited; convert them to float64 to edit them"
                 ))
             }
         }
@@ -104,6 +125,32 @@ impl VoxelFormat {
         with_voxel!(self.voxel_type, V => {
             self.voxels::<V>(bytes).for_each(|voxel| voxel.numbers(&mut visit));
         });
+    }
+
+    /// One scalar voxel at full precision. Panics past the end.
+    #[inline]
+    pub fn number_at(self, bytes: &[u8], index: usize) -> f64 {
+        let mut number = 0.0;
+        with_voxel!(self.voxel_type, V => {
+            let voxel: V = pod_read_unaligned(&bytes[index * size_of::<V>()..][..size_of::<V>()]);
+            self.reordered(voxel).numbers(&mut |visited| number = visited);
+        });
+        number
+    }
+
+    /// The least and the greatest of these voxels, if they are integers that an `f64` may round.
+    pub fn range_of_64_bit_integers(self, bytes: &[u8]) -> Option<[i128; 2]> {
+        let widen =
+            |range: Option<[i128; 2]>, value: i128| {
+                Some(range.map_or([value; 2], |[least, greatest]| {
+                    [least.min(value), greatest.max(value)]
+                }))
+            };
+        match self.voxel_type {
+            VoxelType::I64 => self.voxels::<i64>(bytes).map(i128::from).fold(None, widen),
+            VoxelType::U64 => self.voxels::<u64>(bytes).map(i128::from).fold(None, widen),
+            _ => None,
+        }
     }
 
     /// Rewrites these voxels in a byte order.

@@ -3,10 +3,11 @@
 use std::array::from_fn;
 use std::collections::HashSet;
 
-use voxcarve_volume::{Cancelled, Progress};
+use voxcarve_volume::Progress;
 
 use super::bodies::{Drawn, bodies};
 use super::outline::{Depths, Pixel, Plane, centroid, pixels_in, window};
+use crate::SegmentError;
 
 /// The share of a gap over which an island with no partner shrinks away.
 const TAPER: f32 = 0.6;
@@ -21,8 +22,8 @@ pub(super) fn between(
     ends: [&Drawn; 2],
     beyond: &[Option<Drawn>; 2],
     progress: &Progress,
-    mut take: impl FnMut(Pixel, usize, f32),
-) -> Result<(), Cancelled> {
+    mut take: impl FnMut(Pixel, usize, f32) -> Result<(), SegmentError>,
+) -> Result<(), SegmentError> {
     let slices = ends.map(|end| end.slice);
     for body in bodies(plane, ends) {
         let around = window(plane, body.iter().flatten());
@@ -33,7 +34,7 @@ pub(super) fn between(
             for pixel in pixels_in(&around) {
                 let depth_mm = depth_mm_at(pixel);
                 if depth_mm > 0.0 {
-                    take(pixel, slice, depth_mm);
+                    take(pixel, slice, depth_mm)?;
                 }
             }
         }

@@ -13,7 +13,7 @@ mod tests;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_volume::{Progress, VoxelBox, check_room, try_copy, try_reserve, try_zeros};
 
 use self::bodies::Drawn;
 use self::outline::Plane;
@@ -35,9 +35,9 @@ pub(crate) fn fill_between(
     if drawn.is_empty() {
         return Err(SegmentError::NothingDrawn(label));
     }
-    let mut filled = labels.to_vec();
+    let mut filled = try_copy(labels)?;
     // Where labels overlap, a voxel goes to the one that it is deepest in.
-    let mut depths_mm = vec![0.0f32; labels.len()];
+    let mut depths_mm = try_zeros::<f32>(labels.len())?;
     let mut found_gap = false;
     for (stage, (&label, bounds)) in drawn.iter().enumerate() {
         let progress = progress.stage(stage, drawn.len());
@@ -45,9 +45,11 @@ pub(crate) fn fill_between(
         let Some(Gaps { axis, slices: gaps, .. }) = choose_gaps(&areas, axis) else { continue };
         found_gap = true;
         let stack = Stack::new(labels, &lattice, label, bounds, axis);
+        let largest_area = areas[axis].iter().copied().max().unwrap_or(0);
         let batch_size = rayon::current_num_threads();
         for (index, batch) in gaps.chunks(batch_size).enumerate() {
             progress.report(index * batch_size, gaps.len())?;
+            check_room(batch.len() * stack.outline_bytes(largest_area))?;
             let lofts: Result<Vec<_>, _> =
                 batch.par_iter().map(|gap| stack.loft(gap, &progress)).collect();
             for (offset, depth_mm) in lofts?.into_iter().flatten() {
@@ -159,6 +161,16 @@ impl<'a> Stack<'a> {
         (!islands.is_empty()).then(|| Drawn::new(slice, islands))
     }
 
+    /// The most memory that the outlines around one gap take, which they do in many pieces.
+    fn outline_bytes(&self, largest_area: usize) -> usize {
+        /// The depths of four slices, and the distances that they are made from.
+        const BYTES_PER_PIXEL: usize = 32;
+        /// The lists and sets of four slices' islands.
+        const BYTES_PER_DRAWN_PIXEL: usize = 400;
+        let pixels = self.ranges[0].len() * self.ranges[1].len();
+        pixels * BYTES_PER_PIXEL + largest_area * BYTES_PER_DRAWN_PIXEL
+    }
+
     /// The offset and depth of each voxel that the label takes in a gap.
     fn loft(
         &self,
@@ -174,7 +186,11 @@ impl<'a> Stack<'a> {
             let far_enough =
                 |from: usize| move |drawn: &Drawn| 2 * drawn.slice.abs_diff(from) > gap.len();
             let beyond = [below.find(far_enough(lower.slice)), above.find(far_enough(upper.slice))];
-            let take = |pixel, slice, depth_mm| taken.push((self.offset(pixel, slice), depth_mm));
+            let take = |pixel, slice, depth_mm| {
+                try_reserve(&mut taken, 1)?;
+                taken.push((self.offset(pixel, slice), depth_mm));
+                Ok(())
+            };
             loft::between(&self.plane, [&lower, &upper], &beyond, progress, take)?;
         }
         Ok(taken)

@@ -1,4 +1,5 @@
 use rayon::prelude::*;
+use voxcarve_volume::{OutOfMemory, try_par_collect, try_zeros};
 
 use super::image::{Image, likeness};
 
@@ -11,7 +12,7 @@ pub(super) struct Appearance {
 }
 
 impl Appearance {
-    pub fn new(image: &Image, labels: &[u16], label_count: usize) -> Self {
+    pub fn new(image: &Image, labels: &[u16], label_count: usize) -> Result<Self, OutOfMemory> {
         // Bins hold equal numbers of voxels, so that neither metal nor air can crowd out soft tissue.
         let step = (image.values.len() / 20_000) | 1;
         let mut sample: Vec<_> =
@@ -24,22 +25,19 @@ impl Appearance {
             .collect();
         centres.dedup();
         let limits: Vec<_> = centres.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        let bins: Vec<_> = image
-            .values
-            .par_iter()
-            .map(|value| limits.partition_point(|limit| limit < value) as u8)
-            .collect();
+        let bin_of = |value: &f32| limits.partition_point(|limit| limit < value) as u8;
+        let bins = try_par_collect(image.values.par_iter().map(bin_of))?;
 
-        let mut counts = vec![[0u64; BINS]; label_count];
+        let mut counts = try_zeros::<[u64; BINS]>(label_count)?;
         for ((&label, &bin), value) in labels.iter().zip(&bins).zip(&image.values) {
             counts[usize::from(label)][usize::from(bin)] += u64::from(!value.is_nan());
         }
-        let mut suits: Vec<_> = counts.par_iter().map(|counts| density(counts, &centres)).collect();
+        let mut suits = try_par_collect(counts.par_iter().map(|counts| density(counts, &centres)))?;
         for bin in 0..BINS {
             let best = suits[1..].iter().map(|suits| suits[bin]).fold(f32::MIN_POSITIVE, f32::max);
             suits.iter_mut().for_each(|suits| suits[bin] /= best);
         }
-        Self { bins, suits }
+        Ok(Self { bins, suits })
     }
 
     /// From 0, to 1 if no label suits the voxel better.

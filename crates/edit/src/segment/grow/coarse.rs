@@ -1,7 +1,7 @@
 use std::array::from_fn;
 
 use rayon::prelude::*;
-use voxcarve_volume::VoxelBox;
+use voxcarve_volume::{OutOfMemory, VoxelBox, try_copy, try_par_collect};
 
 use crate::segment::lattice::Lattice;
 
@@ -38,12 +38,15 @@ impl Coarse {
         inside.intersection(&whole).voxels().map(move |voxel| whole.offset_of(voxel))
     }
 
-    fn each_cell<T: Send>(&self, summary: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-        (0..self.cells.bounds().voxel_count()).into_par_iter().map(summary).collect()
+    fn each_cell<T: Send>(
+        &self,
+        summary: impl Fn(usize) -> T + Sync + Send,
+    ) -> Result<Vec<T>, OutOfMemory> {
+        try_par_collect((0..self.cells.bounds().voxel_count()).into_par_iter().map(summary))
     }
 
     /// The mean of each cell's finite values.
-    pub fn values(&self, values: &[f32]) -> Vec<f32> {
+    pub fn values(&self, values: &[f32]) -> Result<Vec<f32>, OutOfMemory> {
         self.each_cell(|cell| {
             let finite =
                 self.offsets(cell).map(|offset| values[offset]).filter(|value| value.is_finite());
@@ -54,7 +57,7 @@ impl Coarse {
     }
 
     /// The label of each cell's seeds, if they agree.
-    pub fn seeds(&self, seeds: &[u16]) -> Vec<u16> {
+    pub fn seeds(&self, seeds: &[u16]) -> Result<Vec<u16>, OutOfMemory> {
         self.each_cell(|cell| {
             let mut found =
                 self.offsets(cell).map(|offset| seeds[offset]).filter(|&seed| seed != 0);
@@ -63,8 +66,13 @@ impl Coarse {
     }
 
     /// The seeds, and the labels of the cells that are not at a border.
-    pub fn interiors(&self, cell_labels: &[u16], seeds: &[u16], values: &[f32]) -> Vec<u16> {
-        let mut labels = seeds.to_vec();
+    pub fn interiors(
+        &self,
+        cell_labels: &[u16],
+        seeds: &[u16],
+        values: &[f32],
+    ) -> Result<Vec<u16>, OutOfMemory> {
+        let mut labels = try_copy(seeds)?;
         for (cell, &label) in cell_labels.iter().enumerate() {
             let mut is_interior =
                 self.offsets(cell).all(|offset| [0, label].contains(&seeds[offset]));
@@ -77,6 +85,6 @@ impl Coarse {
                     .for_each(|offset| labels[offset] = label);
             }
         }
-        labels
+        Ok(labels)
     }
 }

@@ -1,4 +1,5 @@
 use rayon::prelude::*;
+use voxcarve_volume::{OutOfMemory, try_par_collect};
 
 use crate::segment::lattice::Lattice;
 
@@ -13,20 +14,20 @@ pub(super) struct Image {
 }
 
 impl Image {
-    pub fn new(values: &[f32], seeds: &[u16], lattice: Lattice) -> Self {
+    pub fn new(values: &[f32], seeds: &[u16], lattice: Lattice) -> Result<Self, OutOfMemory> {
         let noise = noise(values, seeds, &lattice);
         let scaled = |&value: &f32| {
             if value.is_finite() { (value / noise).clamp(-1e9, 1e9) } else { f32::NAN }
         };
-        let mut image = Self { lattice, values: values.par_iter().map(scaled).collect() };
+        let mut image = Self { lattice, values: try_par_collect(values.par_iter().map(scaled))? };
         for _ in 0..2 {
-            image.values = image.denoised();
+            image.values = image.denoised()?;
         }
-        image
+        Ok(image)
     }
 
     /// The mean of each voxel and those of its neighbours that are not across an edge.
-    fn denoised(&self) -> Vec<f32> {
+    fn denoised(&self) -> Result<Vec<f32>, OutOfMemory> {
         let closeness = self.closeness();
         let mean = |(offset, &value): (usize, &f32)| {
             let mut shift = 0.0;
@@ -41,7 +42,7 @@ impl Image {
             });
             value + shift / total
         };
-        self.values.par_iter().enumerate().map(mean).collect()
+        try_par_collect(self.values.par_iter().enumerate().map(mean))
     }
 
     /// How strongly neighbours along each axis are tied, from 1 for the nearest.

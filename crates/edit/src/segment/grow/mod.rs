@@ -13,7 +13,7 @@ mod relax;
 #[cfg(test)]
 mod tests;
 
-use voxcarve_volume::Progress;
+use voxcarve_volume::{Progress, try_collect, try_copy};
 
 use self::appearance::Appearance;
 use self::coarse::Coarse;
@@ -44,8 +44,8 @@ pub(crate) fn grow_seeds(
         _ => {}
     }
     // From here on, labels are numbered from 1 without gaps.
-    let seeds: Vec<_> =
-        labels.iter().map(|label| present.partition_point(|other| other < label) as u16).collect();
+    let number = |label: &u16| present.partition_point(|other| other < label) as u16;
+    let seeds = try_collect(labels.iter().map(number))?;
     let mut grown = grow(values, &seeds, lattice, present.len(), MAX_CELLS, progress)?;
     for label in &mut grown {
         let original = present[usize::from(*label)];
@@ -68,27 +68,27 @@ fn grow(
     let mut progress = progress.clone();
     if values.len() > max_cells {
         let coarse = Coarse::new(lattice, max_cells);
-        let cell_values = coarse.values(values);
-        let cell_seeds = coarse.seeds(seeds);
+        let cell_values = coarse.values(values)?;
+        let cell_seeds = coarse.seeds(seeds)?;
         let first_half = progress.stage(0, 2);
         let cells =
             grow(&cell_values, &cell_seeds, coarse.cells, label_count, max_cells, &first_half)?;
-        labels = coarse.interiors(&cells, seeds, values);
+        labels = coarse.interiors(&cells, seeds, values)?;
         rounds = &[Diffusion::SHORT];
         progress = progress.stage(1, 2);
     } else {
-        labels = seeds.to_vec();
+        labels = try_copy(seeds)?;
         rounds = &[Diffusion::LONG, Diffusion::SHORT, Diffusion::SHORT];
     }
-    let image = Image::new(values, seeds, lattice);
-    let appearance = Appearance::new(&image, &labels, label_count);
+    let image = Image::new(values, seeds, lattice)?;
+    let appearance = Appearance::new(&image, &labels, label_count)?;
     let stage = |index| progress.stage(index, rounds.len() + 2);
     race::race(&image, &appearance, &mut labels, &stage(0))?;
     for (round, &diffusion) in rounds.iter().enumerate() {
         labels = relax::relax(&image, &appearance, seeds, &labels, diffusion, &stage(round + 1))?;
     }
     // A leak whose neck has closed is now an island without a seed.
-    race::drop_unseeded(&image, seeds, &mut labels);
+    race::drop_unseeded(&image, seeds, &mut labels)?;
     race::race(&image, &appearance, &mut labels, &stage(rounds.len() + 1))?;
     Ok(labels)
 }

@@ -8,10 +8,11 @@
 use std::array::from_fn;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Cancelled, Progress, VoxelBox};
+use voxcarve_volume::{OutOfMemory, Progress, VoxelBox, try_copy, try_with_capacity, try_zeros};
 
 use super::appearance::Appearance;
 use super::image::{Image, likeness};
+use crate::SegmentError;
 
 /// The step, in units of noise, that a change from suiting a label to not suiting it counts as.
 const SUITABILITY_EDGE: f32 = 3.5;
@@ -37,17 +38,17 @@ pub(super) fn relax(
     labels: &[u16],
     diffusion: Diffusion,
     progress: &Progress,
-) -> Result<Vec<u16>, Cancelled> {
+) -> Result<Vec<u16>, SegmentError> {
     let whole = image.lattice.bounds();
-    let mut relaxed = labels.to_vec();
-    let mut best = vec![0.0f32; labels.len()];
+    let mut relaxed = try_copy(labels)?;
+    let mut best = try_zeros::<f32>(labels.len())?;
     let present = image.lattice.label_bounds(labels);
     for (stage, (&label, bounds)) in present.iter().enumerate() {
         let bounds = bounds.grown([diffusion.reach; 3], whole.end);
         let offsets = || bounds.voxels().map(|voxel| whole.offset_of(voxel));
-        let graph = Graph::new(image, appearance, seeds, label, &bounds);
-        let mut strengths: Vec<f32> =
-            offsets().map(|offset| (labels[offset] == label).into()).collect();
+        let graph = Graph::new(image, appearance, seeds, label, &bounds)?;
+        let mut strengths = try_with_capacity(bounds.voxel_count())?;
+        strengths.extend(offsets().map(|offset| f32::from(labels[offset] == label)));
         for sweep in 0..diffusion.sweeps {
             progress.stage(stage, present.len()).report(sweep, diffusion.sweeps)?;
             graph.sweep(&mut strengths, diffusion.over_relaxation);
@@ -78,7 +79,7 @@ impl Graph {
         seeds: &[u16],
         label: u16,
         bounds: &VoxelBox,
-    ) -> Self {
+    ) -> Result<Self, OutOfMemory> {
         let whole = image.lattice.bounds();
         let closeness = image.closeness();
         let strides = image.lattice.strides();
@@ -94,15 +95,17 @@ impl Graph {
             let like = likeness((step * step + change * change).sqrt());
             closeness[axis] * like * like
         };
-        let rows: Vec<_> = bounds.rows().collect();
-        let mut weights = vec![[0.0; 3]; bounds.voxel_count()];
+        let mut rows = try_with_capacity(bounds.size()[1] * bounds.size()[2])?;
+        rows.extend(bounds.rows());
+        let mut weights = try_zeros::<[f32; 3]>(bounds.voxel_count())?;
         weights.par_chunks_mut(bounds.size()[0]).zip(rows).for_each(|(weights, (y, z))| {
             for (x, weights) in (bounds.min[0]..).zip(weights) {
                 *weights = from_fn(|axis| weight([x, y, z], axis));
             }
         });
-        let is_seed = bounds.voxels().map(|voxel| seeds[whole.offset_of(voxel)] != 0).collect();
-        Self { size: bounds.size(), weights, is_seed }
+        let mut is_seed = try_with_capacity(bounds.voxel_count())?;
+        is_seed.extend(bounds.voxels().map(|voxel| seeds[whole.offset_of(voxel)] != 0));
+        Ok(Self { size: bounds.size(), weights, is_seed })
     }
 
     /// Updates the even slices and then the odd ones, so the order of the threads does not matter.

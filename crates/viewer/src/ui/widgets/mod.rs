@@ -7,5 +7,5 @@ mod numbers;
 
 pub use self::controls::*;
 pub use self::dialogs::{close_button, dialog_buttons, modal, take_key};
-pub use self::number_text::{count, finite, rounded};
+pub use self::number_text::{count, finite, rounded, voxel_value};
 pub use self::numbers::*;

@@ -21,6 +21,12 @@ pub fn rounded(value: f64, span: f64) -> String {
     }
 }
 
+/// As [`rounded`], but a large whole number keeps all its digits, since it may be an atlas's code.
+pub fn voxel_value(value: f64, span: f64) -> String {
+    let is_large_and_whole = value.fract() == 0.0 && (1e7..9e15).contains(&value.abs());
+    if is_large_and_whole { format!("{value:.0}") } else { rounded(value, span) }
+}
+
 /// As [`rounded`], but a number that may have been typed keeps all its digits.
 pub(super) fn as_typed(value: f64, span: f64) -> String {
     let exact = value.to_string();
@@ -49,6 +55,10 @@ mod tests {
         ] {
             assert_eq!(rounded(value, span), text);
         }
+        assert_eq!(
+            [614_454_277.0, 1e300].map(|value| voxel_value(value, 1e3)),
+            ["614454277", "1.00e300"]
+        );
         assert_eq!([0.5, 1.0 / 3.0].map(|value| as_typed(value, 200.0)), ["0.5", "0"]);
     }
 }
