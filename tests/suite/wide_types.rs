@@ -262,3 +262,11 @@ fn commands_measure_the_files_own_values() {
     write_row(&scratch, UINT64, &[1, u64::MAX - 2]);
     assert!(info().contains("1 to 18446744073709551613"), "{}", info());
 }
+
+#[test]
+fn values_past_the_range_of_f32_do_not_spoil_the_picture() {
+    let scratch = Scratch::new();
+    let voxels = Vec::from_iter((0..512).map(|at| if at < 100 { 1e300 } else { f64::from(at) }));
+    scratch.write("in.nii", Nii::new(&[8; 3], FLOAT64, &voxels));
+    command(&scratch, "render in.nii -o out.png --draft --size 32x32").succeeds();
+}

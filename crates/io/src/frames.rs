@@ -115,7 +115,7 @@ fn blank_frames(layout: &Layout) -> Result<Vec<Texels>, OutOfMemory> {
     let encoding = layout.format.voxel_type.encoding();
     // The system judges each request alone, and would grant many frames that do not fit together,
     // so the total is requested first.
-    let frame_bytes = frame_voxels * encoding.texel_bytes() + size_of::<Volume>();
+    let frame_bytes = frame_voxels * encoding.texel_bytes();
     check_room(frame_bytes.saturating_mul(layout.frame_count()))?;
     (0..layout.frame_count()).map(|_| Texels::try_zeroed(encoding, frame_voxels)).collect()
 }

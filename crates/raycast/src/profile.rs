@@ -258,13 +258,13 @@ impl Sample {
         for z in along(2) {
             for y in along(1) {
                 for x in along(0) {
-                    let value = volume.value_at(bounds.offset_of([x, y, z]));
+                    let value = volume.shown_value_at(bounds.offset_of([x, y, z]));
                     if value.is_finite() {
                         values.push(value);
                     }
                     if value > least {
                         above += 1;
-                        flat += u32::from(volume.value([x + 1, y, z]) == Some(value));
+                        flat += u32::from(volume.shown_value([x + 1, y, z]) == Some(value));
                     }
                 }
             }

@@ -139,11 +139,30 @@ impl Volume {
     #[inline]
     #[doc(hidden)]
     pub fn value_at(&self, offset: usize) -> f64 {
-        let texel = self.encoding.decode(self.texels.bits(offset));
-        self.scaling.value(match &self.exact {
-            Some(exact) => exact.stored(offset, texel),
-            None => texel.into(),
-        })
+        match &self.exact {
+            Some(exact) => self.exact_value_at(exact, offset),
+            None => self.shown_value_at(offset),
+        }
+    }
+
+    /// Kept out of line, so that loops over the usual types stay small.
+    #[inline(never)]
+    fn exact_value_at(&self, exact: &ExactValues, offset: usize) -> f64 {
+        self.scaling.value(exact.stored(offset, f32::from_bits(self.texels.bits(offset))))
+    }
+
+    /// As [`Self::value`], but from the texel alone, which is what a picture shows.
+    #[doc(hidden)]
+    pub fn shown_value(&self, voxel: [usize; 3]) -> Option<f64> {
+        let bounds = self.grid.bounds();
+        bounds.contains(voxel).then(|| self.shown_value_at(bounds.offset_of(voxel)))
+    }
+
+    /// As [`Self::value_at`], but from the texel alone.
+    #[inline]
+    #[doc(hidden)]
+    pub fn shown_value_at(&self, offset: usize) -> f64 {
+        self.scaling.value(self.encoding.decode(self.texels.bits(offset)).into())
     }
 
     /// The least and the greatest finite value, if any voxel is finite.
