@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use voxcarve_document::{Document, Error, Opened};
 use voxcarve_edit::{Action, Backend, Edit, Layer, Options, Region};
 use voxcarve_io::Scan;
-use voxcarve_volume::{Encoding, Grid, Progress, Volume};
+use voxcarve_volume::{Encoding, Grid, Progress, Volume, VoxelBox};
 
 use crate::support::{CommandExt, Scratch, binary};
 
@@ -78,6 +78,19 @@ fn commands_name_the_memory_that_they_lack() {
     sweep_recipe(&scratch, json!([{"where": islands, "do": {"paint": 1}}]), "-o out.nii");
     let restore = json!([{"where": "all", "do": {"set": 1}}, {"where": "all", "do": "restore"}]);
     sweep_recipe(&scratch, restore, "-o out.nii.gz");
+}
+
+#[test]
+fn label_files_name_the_memory_that_they_lack() {
+    let scratch = with_scan();
+    let labels = Scan::from_volume(&volume(Encoding::F32, |[x, ..]| (x % 3) as f64));
+    let cropped = labels.cropped(&VoxelBox { min: [1; 3], end: DIMS }, &[]).unwrap();
+    cropped.save(scratch.path("labels.nii"), &[], &Progress::default()).unwrap();
+    sweep(&scratch, "stats scan.nii --labels labels.nii");
+    for corner in [[0; 3], [1; 3]] {
+        let paint = json!([paint_box(9, corner, [9; 3])]);
+        sweep_recipe(&scratch, paint, "--labels labels.nii --labels-out out.nii");
+    }
 }
 
 #[test]

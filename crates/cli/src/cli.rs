@@ -99,9 +99,10 @@ pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(result)?)
 }
 
-/// Three decimals, unless they would hide a small value or spell out a huge one.
+/// Three decimals, unless they would hide a small value or spell out a huge one that is not exact.
 pub fn readable(value: f64) -> String {
-    if value == 0.0 || (0.01..1e9).contains(&value.abs()) {
+    let is_exact_integer = value.fract() == 0.0 && value.abs() < 2_f64.powi(53);
+    if is_exact_integer || (0.01..1e9).contains(&value.abs()) {
         format!("{value:.3}")
     } else {
         format!("{value:.3e}")
@@ -120,7 +121,8 @@ pub fn with_progress_bar<T>(title: &str, work: impl FnOnce(&Progress) -> T) -> T
     thread::scope(|scope| {
         // The sender is dropped when the work ends, which stops the thread that draws the bar.
         let (_sender, done) = channel::<()>();
-        scope.spawn(move || {
+        // The work goes on without a bar if there is no thread for one.
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
             while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
                 bar.set_message(title.to_owned());
                 bar.set_position((progress.fraction() * STEPS) as u64);

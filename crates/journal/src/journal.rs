@@ -100,12 +100,13 @@ impl Journal {
         let mut writer =
             Writer { store, scan: scan.clone(), error: Arc::clone(&error), is_failing: false };
         let (messages, inbox) = channel();
-        let thread = thread::spawn(move || {
+        // If it cannot start, the first record reports that it has stopped.
+        let thread = thread::Builder::new().spawn(move || {
             while let Ok(Message::Run(task)) = inbox.recv() {
                 task(&mut writer);
             }
         });
-        Self { messages, thread: Some(thread), record_count: AtomicU64::new(0), error }
+        Self { messages, thread: thread.ok(), record_count: AtomicU64::new(0), error }
     }
 
     /// Records one gesture, undo or redo, which is recovered whole or not at all. Returns at once.

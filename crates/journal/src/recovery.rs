@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use voxcarve_io::{LabelFile, Scan};
-use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume, try_zeros};
+use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume, VoxelType, try_zeros};
 
 use crate::format::{BrickKey, NOTES};
 use crate::preamble::Preamble;
@@ -68,15 +68,20 @@ pub(crate) fn recover(
         Ok(None)
     };
     let is_cancelled = |error: &Error| matches!(error, Error::File(error) if error.is_cancelled());
+    let mut warnings = Vec::new();
+    let is_float64 = scan.header().format().voxel_type == VoxelType::F64;
+    if is_float64 && frames.as_ref().is_ok_and(|frames| !frames.is_empty()) {
+        warnings.push("The edited float64 voxels come back with float32's precision.".to_owned());
+    }
     let rest = Recovered { notes, ..Recovered::default() };
     match (frames, labels) {
-        (Ok(frames), Ok(labels)) => Ok(Recovered { frames, labels, ..rest }),
+        (Ok(frames), Ok(labels)) => Ok(Recovered { frames, labels, warnings, ..rest }),
         (Ok(frames), Err(error)) if has_frames && !is_cancelled(&error) => {
-            let warnings = vec![format!("The labels could not be recovered: {error}.")];
+            warnings.push(format!("The labels could not be recovered: {error}."));
             Ok(Recovered { frames, lacks_labels: true, warnings, ..rest })
         }
         (Err(error), Ok(labels)) if has_labels && !is_cancelled(&error) => {
-            let warnings = vec![format!("Only the labels could be recovered: {error}.")];
+            warnings.push(format!("Only the labels could be recovered: {error}."));
             Ok(Recovered { labels, lacks_scan: true, warnings, ..rest })
         }
         (Err(error), _) | (_, Err(error)) => Err(error),
@@ -117,8 +122,8 @@ fn recover_frames(
         if saved.is_none() && bricks_of(compressed, plane).next().is_none() {
             continue;
         }
-        let texels = overlaid(base.frame_texels(frame), compressed, plane, scan)?;
-        if texels != scan.frame_texels(frame) {
+        let texels = overlaid(base.try_frame(frame)?.into_texels(), compressed, plane, scan)?;
+        if texels != *scan.try_frame(frame)?.texels() {
             let volume = Volume::new(*scan.grid(), scan.encoding(), scan.scaling(), texels);
             frames.push((frame, volume.map_err(|_| Error::DoesNotFit)?));
         }

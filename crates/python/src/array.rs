@@ -31,10 +31,7 @@ pub fn apply(
     backend: &str,
     mut labels: Option<PyBuffer<u8>>,
 ) -> PyResult<()> {
-    let unsupported = || PyTypeError::new_err(format!("{dtype} voxels cannot be edited"));
-    let voxel_type = VoxelType::from_name(dtype).ok_or_else(unsupported)?;
-    let byte_order = if is_big_endian { ByteOrder::Big } else { ByteOrder::Little };
-    let format = VoxelFormat { voxel_type, byte_order };
+    let format = voxel_format(dtype, is_big_endian)?;
     let grid = Grid::new(shape, crate::matrix(&affine)).map_err(raised)?;
     let recipe = parse_recipe(recipe)?;
     let options = crate::options(backend)?;
@@ -51,6 +48,32 @@ pub fn apply(
         let pool = thread_pool().map_err(no_threads)?;
         pool.install(|| edit_in_place(voxels, format, grid, scaling, &recipe, options, labels))
     })
+}
+
+/// Fills `labels` with those that `values` stand for, by the rule for label files.
+#[pyfunction]
+pub fn round_to_labels(
+    py: Python<'_>,
+    mut values: PyBuffer<u8>,
+    dtype: &str,
+    is_big_endian: bool,
+    mut labels: PyBuffer<u8>,
+) -> PyResult<()> {
+    let format = voxel_format(dtype, is_big_endian)?;
+    let values = bytes_of(&mut values)?;
+    let labels = bytemuck::try_cast_slice_mut(bytes_of(&mut labels)?).map_err(value_error)?;
+    py.detach(|| {
+        let round = || voxcarve_io::round_to_labels(format, Scaling::IDENTITY, values, labels);
+        let rounded = thread_pool().map_err(no_threads)?.install(round);
+        rounded.map_err(|cause| value_error(format!("this is not a label array: {cause}")))
+    })
+}
+
+fn voxel_format(dtype: &str, is_big_endian: bool) -> PyResult<VoxelFormat> {
+    let unsupported = || PyTypeError::new_err(format!("{dtype} voxels cannot be edited"));
+    let voxel_type = VoxelType::from_name(dtype).ok_or_else(unsupported)?;
+    let byte_order = if is_big_endian { ByteOrder::Big } else { ByteOrder::Little };
+    Ok(VoxelFormat { voxel_type, byte_order })
 }
 
 fn bytes_of(buffer: &mut PyBuffer<u8>) -> PyResult<&mut [u8]> {

@@ -20,7 +20,10 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        array::apply, editor::Editor, host_texture::sampled_texture, recipe::check_recipe,
+        array::{apply, round_to_labels},
+        editor::Editor,
+        host_texture::sampled_texture,
+        recipe::check_recipe,
     };
 }
 

@@ -231,3 +231,26 @@ def test_an_editor_needs_a_context():
 
 def test_the_docstring_example_holds():
     assert doctest.testmod(voxcarve._array) == (0, 3)
+
+
+def labels_from(values):
+    values = np.asarray(values).reshape(-1, 1, 1)
+    nothing = {"version": 1, "edits": []}
+    scan = np.zeros(values.shape, np.int16)
+    return voxcarve.apply_with_labels(scan, np.eye(4), nothing, values, backend="cpu")[1].ravel()
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f8", np.longdouble])
+def test_labels_that_were_rescaled_to_fill_a_byte_are_rounded(dtype):
+    step = 100 / 255
+    rescaled = np.round(np.arange(101) / step) * step
+    assert labels_from(np.append(rescaled, np.nan).astype(dtype)).tolist() == [*range(101), 0]
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [([0, 1.5], "holds 1.5"), ([0, 0.25, 1], "both 0 and 0.25"), ([2**31 + 1], "2147483649")],
+)
+def test_labels_that_round_ambiguously_are_refused(values, cause):
+    with pytest.raises(ValueError, match=cause):
+        labels_from(values)

@@ -84,7 +84,12 @@ impl Document {
         let original = self.original()?.clone();
         self.catch_up_journal();
         let Committed { edited_frames, labels, warnings, lacks_steps } =
-            self.read_from_editor(destinations).or_else(|cause| self.read_from_journal(cause))?;
+            match self.read_from_editor(destinations) {
+                Ok(committed) => committed,
+                // The journal's copy would need as much, and the editor has lost nothing.
+                Err(error @ Error::Editor(voxcarve_edit::Error::Memory(_))) => return Err(error),
+                Err(cause) => self.read_from_journal(cause)?,
+            };
         let labels_to = destinations.labels.clone().zip(self.label_file_to_save());
         Ok(Snapshot {
             scan: (destinations.scan.clone()).map(|path| ScanToSave {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use voxcarve_volume::{
-    Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, try_zeros, with_texels,
+    Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, check_room, try_par_collect,
+    try_zeros, with_texels,
 };
 
 use super::fit::{LabelFit, Match, find_match};
@@ -235,6 +236,7 @@ impl Scan {
     /// A new scan of a label layer, with the scan's geometry. Panics if the layer has fewer voxels.
     pub fn from_labels(scan: &Header, layer: &Volume) -> Result<Self, OutOfMemory> {
         let (voxel_type, texels) = in_narrowest_type(&mapped(layer, |label| label)?)?;
+        check_room(texels.as_bytes().len())?;
         Ok(Self::from_texels(scan.for_labels(voxel_type), &texels))
     }
 
@@ -242,15 +244,14 @@ impl Scan {
     /// Panics if the layer has fewer voxels.
     pub fn mask(scan: &Header, layer: &Volume, label: u16) -> Result<Self, OutOfMemory> {
         let mask = mapped(layer, |own| u8::from(own == label))?;
+        check_room(mask.len())?;
         Ok(Self::from_texels(scan.for_labels(VoxelType::U8), &Texels::Bits8(mask)))
     }
 }
 
 fn mapped<T: Texel>(layer: &Volume, map: impl Fn(u16) -> T + Sync) -> Result<Vec<T>, OutOfMemory> {
     let texels = layer.texels();
-    let mut mapped = try_zeros(texels.len())?;
-    mapped.par_iter_mut().enumerate().for_each(|(at, out)| *out = map(texels.bits(at) as u16));
-    Ok(mapped)
+    try_par_collect((0..texels.len()).into_par_iter().map(|at| map(texels.bits(at) as u16)))
 }
 
 /// The labels as uint8 if they all fit, and otherwise as uint16.

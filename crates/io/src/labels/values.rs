@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Encoding, Scaling, Texel, Texels, Volume, try_zeros, with_texels};
+use voxcarve_volume::{Encoding, Scaling, Texel, Volume, try_zeros, with_texels};
 
 use super::rounding::{NOISE, NotLabels, nearest_label, round_to_labels, rounding_error};
 use crate::Scan;
@@ -21,8 +21,7 @@ pub(super) fn read_labels(file: &Scan) -> Result<Vec<u16>, Cause> {
 
 /// The file's frame with these labels, unless its type cannot hold one of them.
 pub(super) fn patched_frame(file: &Scan, labels: &[u16]) -> Result<Option<Volume>, Cause> {
-    let mut texels = Texels::try_zeroed(file.encoding(), labels.len())?;
-    file.header().format().read_into(file.stored_voxels(), &mut texels, 0);
+    let mut texels = file.header().format().try_to_texels(file.stored_voxels())?;
     let codec = Codec { encoding: file.encoding(), scaling: file.scaling() };
     let patched = with_texels!(&mut texels, texels => codec.patch(texels, labels));
     Ok(patched.map(|()| file.header().layout().volume(texels)))

@@ -47,21 +47,32 @@ def apply_with_labels(
 ) -> tuple[NDArray[Voxel], NDArray[np.uint16]]:
     """Like `apply`, for recipes that read or paint labels. Return the array and the labels.
 
-    `labels` has the array's first three axes, and is all zeros by default.
+    `labels` has the array's first three axes, and is all zeros by default. Its values are rounded
+    where that is unambiguous, as those of a label file are.
     """
     array = _unmasked(array)
     shape = array.shape[:3]
     given = np.zeros(shape, np.uint16, order="F") if labels is None else _unmasked(labels)
     if given.shape != shape:
         raise ValueError(f"the labels must have shape {shape}, not {given.shape}")
-    if given.dtype.kind not in "biuf":
-        raise TypeError(f"labels must be numbers, not {given.dtype.name}")
-    with np.errstate(invalid="ignore"):
-        painted = given.astype(np.uint16, order="F")
-    if given.dtype != np.uint16 and not np.array_equal(painted, given):
-        raise ValueError("labels must be whole numbers from 0 to 65535")
+    painted = _rounded_to_labels(given)
     edited = _run(array, affine, (slope, intercept), recipe, backend, painted)
     return edited, _laid_out_like(given, painted)
+
+
+def _rounded_to_labels(values: NDArray[Any]) -> NDArray[np.uint16]:
+    if values.dtype.kind not in "biuf":
+        raise TypeError(f"labels must be numbers, not {values.dtype.name}")
+    if values.size == 0 or np.can_cast(values.dtype, np.uint16):
+        return values.astype(np.uint16, order="F")
+    # No file has half or extended precision, so the native half does not know them.
+    is_known = values.dtype.kind != "f" or values.dtype.itemsize in (4, 8)
+    copy = np.array(values, values.dtype if is_known else np.float64, order="F")
+    labels = np.empty(values.shape, np.uint16, order="F")
+    _native.round_to_labels(
+        _bytes_of(copy), copy.dtype.name, copy.dtype.str.startswith(">"), _bytes_of(labels)
+    )
+    return labels
 
 
 def _unmasked(array: ArrayLike) -> NDArray[Any]:

@@ -1,10 +1,11 @@
 //! Slow work on its own thread, with progress and a way to cancel.
 
+use std::io;
 use std::rc::{Rc, Weak};
 use std::task::Poll;
-use std::thread::JoinHandle;
+use std::thread::{self, JoinHandle};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use voxcarve_volume::{Cancelled, Progress};
 
 /// What the status bar shows of a job.
@@ -29,7 +30,7 @@ impl Jobs {
         self.0.retain(|status| status.strong_count() > 0);
         self.0.push(Rc::downgrade(&status));
         let progress = status.progress.clone();
-        Job { status, thread: Some(std::thread::spawn(move || work(&progress))) }
+        Job { status, thread: Some(thread::Builder::new().spawn(move || work(&progress))) }
     }
 
     pub fn running(&self) -> impl Iterator<Item = Rc<JobStatus>> {
@@ -44,7 +45,7 @@ impl Jobs {
 /// Work that is running. Dropping it cancels it and waits, so that no file is left half made.
 pub struct Job<T> {
     status: Rc<JobStatus>,
-    thread: Option<JoinHandle<Result<T>>>,
+    thread: Option<io::Result<JoinHandle<Result<T>>>>,
 }
 
 impl<T> Job<T> {
@@ -53,7 +54,7 @@ impl<T> Job<T> {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+        !matches!(&self.thread, Some(Ok(thread)) if !thread.is_finished())
     }
 
     /// The result, once it is there.
@@ -64,7 +65,9 @@ impl<T> Job<T> {
     /// Waits for the result. The error is [`Cancelled`] if cancelling stopped the work.
     pub fn wait(&mut self) -> Result<T> {
         let JobStatus { title, progress } = &*self.status;
-        match self.thread.take().map(JoinHandle::join) {
+        let thread = self.thread.take().transpose();
+        let thread = thread.with_context(|| format!("{title}: no thread could be started"))?;
+        match thread.map(JoinHandle::join) {
             Some(Ok(Err(_))) if progress.check().is_err() => Err(Cancelled.into()),
             Some(Ok(result)) => result,
             Some(Err(_)) | None => Err(anyhow!("{title} stopped on an internal error")),
@@ -74,7 +77,7 @@ impl<T> Job<T> {
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
-        if let Some(thread) = self.thread.take() {
+        if let Some(Ok(thread)) = self.thread.take() {
             self.status.progress.cancel();
             let _ = thread.join();
         }

@@ -234,7 +234,7 @@ impl Extent {
         VoxelBox::around(grid.dims(), |voxel| {
             let value = searched.map(|volume| volume.value_at(whole.offset_of(voxel)));
             match self {
-                Self::AtLeast(level) => value >= Some(level),
+                Self::AtLeast(level) => value >= searched.map(|volume| volume.comparable(level)),
                 Self::Label(label) => value == Some(label.into()),
                 Self::Box(crop) => {
                     let centre = grid.world_mm(voxel.map(|index| index as f64));
