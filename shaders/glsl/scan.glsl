@@ -6,6 +6,7 @@ layout(binding = 3) uniform sampler3D opened_scan;
 uniform ivec3 dims;
 uniform vec3 texture_per_voxel;
 uniform vec2 level_from_sample; // slope, intercept
+uniform vec2 value_from_sample;
 
 const float HUGE = 3e38;
 const float MISSING = -HUGE; // the level of a NaN or infinite voxel
@@ -44,6 +45,18 @@ float level_of(float sampled, vec3 at) {
     }
 #endif
     return sampled * level_from_sample.x + level_from_sample.y;
+}
+
+// A voxel in the scan's units.
+float value_of(ivec3 voxel) {
+    return brightest(texelFetch(scan, voxel, 0)) * value_from_sample.x + value_from_sample.y;
+}
+
+// Where a number of 1 or more falls in a cycle from 1 to `last`. A float's remainder would give
+// all large numbers one place.
+int cycled(float number, int last) {
+    uint whole = number < 4e9 ? uint(round(number)) : floatBitsToUint(number);
+    return int((whole - 1u) % uint(last)) + 1;
 }
 
 float linear_level(vec3 at) {

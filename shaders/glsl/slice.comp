@@ -1,6 +1,7 @@
 // Draws one plane through the scan. Levels are fractions of the window.
 
 uniform mat3 voxel_from_pixel; // of (x, y, 1)
+uniform bool by_number;
 uniform bool interpolate;
 uniform float label_fill;
 uniform bool label_outline;
@@ -18,7 +19,7 @@ vec4 scan_colour(vec3 at) {
 #ifdef COLOUR_SCAN
     return vec4(rescaled_colour(texel, level), 1.0);
 #else
-    return vec4(map_colour(level), 1.0);
+    return vec4(by_number ? number_colour(value_of(nearest_voxel(at))) : map_colour(level), 1.0);
 #endif
 }
 

@@ -80,12 +80,29 @@ vec3 sample_gradient(vec3 at) {
 
 #endif
 
-// Levels per voxel step. An axis with a missing neighbour counts as flat.
+// The gradient of how much of the neighbourhood is finite, from `rows` of its 16 rows of voxels.
+vec3 presence_gradient(vec3 at, int rows) {
+    vec3 gradient = vec3(0.0);
+    for (int row = 0; row < rows; row++) {
+        for (int x = 0; x < 4; x++) {
+            vec3 voxel = floor(at) - 1.0 + vec3(x, row & 3, row >> 2);
+            vec3 offset = 0.4 * (voxel - at);
+            float falloff = max(1.0 - dot(offset, offset), 0.0);
+            bool is_present = is_finite(texelFetch(scan, nearest_voxel(voxel), 0).r);
+            gradient += is_present ? vec3(0.0) : -offset * falloff;
+        }
+    }
+    return gradient;
+}
+
+// Levels per voxel step. Beside missing voxels, the surface is the edge of those that are there.
 vec3 gradient_at(vec3 at) {
     vec3 gradient = sample_gradient(at) * level_from_sample.x;
 #ifdef FLOAT_SCAN
-    bvec3 usable = bvec3(is_finite(gradient.x), is_finite(gradient.y), is_finite(gradient.z));
-    gradient = clamp(mix(vec3(0.0), gradient, usable), -1e12, 1e12);
+    bool is_usable = is_finite(gradient.x) && is_finite(gradient.y) && is_finite(gradient.z);
+    // A loop with no turns is the only branch that Mesa's software renderer skips.
+    vec3 edge = TABLE_BINS * presence_gradient(at, is_usable ? 0 : 16);
+    gradient = is_usable ? clamp(gradient, -1e12, 1e12) : edge;
 #endif
     return gradient;
 }

@@ -1,6 +1,6 @@
 //! `doctor`, `bench` and the log.
 
-use crate::support::{CommandExt, Scratch};
+use crate::support::{CommandExt, Display, Scratch};
 
 fn doctor_names_the_path_and_why(backend: String) {
     let report = Scratch::new().voxcarve().args(["doctor", "--backend", &backend]).succeeds();
@@ -36,6 +36,24 @@ fn doctor_fails_with_the_cause_where_there_is_no_gl() {
         .arg("doctor")
         .fails();
     assert!(message.starts_with("error: no OpenGL 4.3 context"), "{message}");
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn doctor_describes_the_context_of_the_viewer_apart_from_that_of_render() {
+    let display = Display::start();
+    let scratch = Scratch::new();
+    let mut doctor = scratch.voxcarve();
+    doctor.arg("doctor");
+    assert!(doctor.succeeds().contains("Viewer     no display"));
+
+    let report = doctor.env("DISPLAY", display.name()).succeeds();
+    assert!(report.contains("Viewer     uses") && report.contains("Render     4."), "{report}");
+
+    // With no EGL, only the window's own context can be what is described.
+    doctor.env("__EGL_VENDOR_LIBRARY_FILENAMES", scratch.path("none.json"));
+    let report = String::from_utf8(doctor.output().unwrap().stdout).unwrap();
+    assert!(report.contains("OpenGL     4.") && report.contains("Render     no"), "{report}");
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl Canvas {
             volume_view: VolumeView::new(gl)?,
             slices: Slices::new(gl, document.grid())?,
             view: ViewSettings::automatic(&profile),
-            slice_style: SliceStyle::new(profile.window()),
+            slice_style: profile.slice_style(),
             document,
             profile,
             sizes: [None; 4],

@@ -85,7 +85,12 @@ impl<Cause: Into<Error>> From<Cause> for Failure {
                 Status::UnsupportedFormat
             }
             Error::TextureChanged(_) => Status::TextureChanged,
-            Error::Cuda(CudaError::NoDriver | CudaError::OldDriver(_) | CudaError::NoDevice)
+            Error::Cuda(
+                CudaError::NoDriver
+                | CudaError::StubLibrary
+                | CudaError::OldDriver(_)
+                | CudaError::NoDevice,
+            )
             | Error::NeedsCuda => Status::NoCuda,
             Error::Cuda(CudaError::GlOnAnotherGpu) => Status::GlOnAnotherGpu,
             Error::Kernel(_) => Status::KernelFailed,

@@ -70,6 +70,12 @@ pub enum CudaError {
         /// What was being done.
         doing: &'static str,
     },
+    /// The libcuda that was found is a CUDA toolkit's stub, which is for linking only.
+    #[error(
+        "a CUDA toolkit's stub library was loaded in place of the NVIDIA driver (CUDA error 34); \
+         take its `stubs` folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d"
+    )]
+    StubLibrary,
 }
 
 /// Turns a driver's status into a result.
@@ -82,6 +88,7 @@ impl Status for CUresult {
         match self {
             Self::CUDA_SUCCESS => Ok(()),
             Self::CUDA_ERROR_NO_DEVICE => Err(CudaError::NoDevice),
+            Self::CUDA_ERROR_STUB_LIBRARY => Err(CudaError::StubLibrary),
             Self::CUDA_ERROR_OUT_OF_MEMORY => Err(CudaError::OutOfMemory(doing.to_owned())),
             other => {
                 let error = cudarc::driver::DriverError(other);
@@ -92,5 +99,17 @@ impl Status for CUresult {
                 Err(CudaError::Call { name, doing })
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stub_library_is_named_with_its_remedy() {
+        let error = CUresult::CUDA_ERROR_STUB_LIBRARY.while_("starting").unwrap_err();
+        assert_eq!(error, CudaError::StubLibrary);
+        assert!(error.to_string().contains("LD_LIBRARY_PATH"));
     }
 }

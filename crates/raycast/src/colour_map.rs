@@ -6,6 +6,10 @@ use voxcarve_gl::{Gl, ImageFormat, Texture2d};
 use crate::Result;
 use crate::named::named;
 
+/// Numbers above this take the colours of 1, 2 and so on again, on slices as in the `atlas` preset.
+/// It is prime, so that labels a round number apart differ.
+pub(crate) const NUMBER_CYCLE: usize = 59;
+
 /// The colours that the values of a window take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -61,11 +65,18 @@ impl ColourMap {
         }
     }
 
-    /// A texture with one row of 256 colours for each map, in the order of the variants.
+    /// A texture with one row of 256 colours for each map, in the order of the variants. A last
+    /// row holds the colours of label numbers.
     pub(crate) fn texture(gl: &Gl) -> Result<Texture2d> {
         let row = |map: Self| (0..=255u8).map(move |step| map.colour(f32::from(step) / 255.0));
         let colours = Self::ALL.iter().copied().flat_map(row);
+        let colours = colours.chain((0..256).map(voxcarve_data::label_colour));
         let texels: Vec<u8> = colours.flat_map(|[r, g, b]| [r, g, b, 255]).collect();
-        Ok(Texture2d::new(gl, ImageFormat::Rgba8, [256, Self::ALL.len() as u32], Some(&texels))?)
+        Ok(Texture2d::new(
+            gl,
+            ImageFormat::Rgba8,
+            [256, Self::ALL.len() as u32 + 1],
+            Some(&texels),
+        )?)
     }
 }

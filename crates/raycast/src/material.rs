@@ -81,7 +81,11 @@ impl Material {
         if let (Classification::Transfer(transfer), Some(table)) =
             (&self.classification, &self.table)
         {
-            pass.sample(5, table).set("thickness_mm", transfer.thickness_mm as f32);
+            let Scaling { slope, intercept } = self.level_from_value;
+            pass.sample(5, table)
+                .set("thickness_mm", transfer.thickness_mm as f32)
+                .set("cycle", transfer.cycle.map_or(0, |cycle| i32::from(cycle.get())))
+                .set("level_from_value", [slope as f32, intercept as f32]);
         }
         pass
     }

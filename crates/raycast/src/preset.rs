@@ -27,6 +27,9 @@ pub struct Preset {
     description: String,
     #[serde(default)]
     units: Units,
+    /// Whether the scan's noise, padding and air are kept transparent, whatever the points say.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    clears_background: bool,
     transfer: TransferFunction,
 }
 
@@ -36,7 +39,8 @@ impl Preset {
         let name = name.into();
         let description = String::new();
         let transfer = transfer.clone();
-        Self { version: Version, name, description, units: Units::Scan, transfer }
+        let units = Units::Scan;
+        Self { version: Version, name, description, units, clears_background: false, transfer }
     }
 
     /// The presets that come with Voxcarve.
@@ -82,6 +86,9 @@ impl Preset {
             }
             transfer.thickness_mm =
                 (transfer.thickness_mm * profile.size_relative_to_head()).clamp(1e-9, 1e9);
+        }
+        if self.clears_background {
+            profile.clear_background(&mut transfer);
         }
         transfer
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use voxcarve_gl::{ComputeProgram, Gl};
 
-use crate::{Result, blockers, cells, material, skip_field};
+use crate::{Result, blockers, cells, colour_map, material, skip_field};
 
 /// A pass of `voxcarve-shaders`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,6 +86,7 @@ fn assemble(shader: Shader, variant: &Variant) -> String {
         ("TABLE_BINS", material::TABLE_BINS),
         ("MAX_CLEAR_RANGES", material::MAX_CLEAR_RANGES),
         ("BLOCKER_LEVELS", blockers::LEVELS),
+        ("NUMBER_CYCLE", colour_map::NUMBER_CYCLE),
     ];
     let definitions = constants.into_iter().chain(variant.0.iter().map(|&name| (name, 1)));
     let definitions: String =

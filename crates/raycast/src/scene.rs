@@ -243,10 +243,12 @@ impl Scene {
         level_from_value: Scaling,
     ) -> Pass<'p> {
         let Scaling { slope, intercept } = chained(self.value_from_sample, level_from_value);
+        let value_from_sample = [self.value_from_sample.slope, self.value_from_sample.intercept];
         let pass = program.begin();
         pass.sample_volume(1, &self.scan.texture, &self.linear)
             .set("dims", self.grid.dims().map(|edge| edge as i32))
             .set("texture_per_voxel", self.grid.dims().map(|edge| 1.0 / edge as f32))
+            .set("value_from_sample", value_from_sample.map(|part| part as f32))
             .set("level_from_sample", [slope as f32, intercept as f32]);
         if let (Some(labels), Some(table)) = (&self.labels, &self.label_table) {
             pass.sample_volume(2, &labels.texture, &self.nearest).sample(4, table);

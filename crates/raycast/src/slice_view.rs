@@ -29,6 +29,9 @@ pub struct SliceStyle {
     pub window: Window,
     /// Their colours. A colour scan keeps its own.
     pub colour_map: ColourMap,
+    /// Whether values are label numbers, as in an atlas. Each then has a colour of its own, and the
+    /// window, the colour map and the sampling are not used.
+    pub colours_by_number: bool,
     /// How values are interpolated.
     pub sampling: Sampling,
     /// Whether labels show as a tint.
@@ -47,6 +50,7 @@ impl SliceStyle {
         Self {
             window,
             colour_map: ColourMap::default(),
+            colours_by_number: false,
             sampling: Sampling::default(),
             fills_labels: true,
             outlines_labels: true,
@@ -154,6 +158,7 @@ impl SliceView {
                 .set("voxel_from_pixel", <[[f32; 3]; 3]>::from(voxel_from_pixel))
                 .set("tile_origin", tile.origin.map(|at| at as f32))
                 .set("colour_map", style.colour_map as i32)
+                .set("by_number", style.colours_by_number)
                 .set("interpolate", style.sampling == Sampling::Linear)
                 .set("label_fill", if style.fills_labels { style.label_opacity } else { 0.0 })
                 .set("label_outline", style.outlines_labels)

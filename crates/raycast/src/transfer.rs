@@ -1,8 +1,9 @@
 use std::array::from_fn;
+use std::num::NonZeroU16;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{are_fractions, require_within};
+use crate::error::{are_fractions, require, require_within};
 use crate::{Error, Result};
 
 /// The most points that a transfer function has.
@@ -42,6 +43,10 @@ pub struct TransferFunction {
     /// and none is interpolated.
     #[serde(default)]
     pub discrete: bool,
+    /// In a discrete function, whole numbers above this one look like 1, 2 and so on again, so that
+    /// a few points serve any label number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cycle: Option<NonZeroU16>,
 }
 
 fn one_millimetre() -> f64 {
@@ -51,11 +56,23 @@ fn one_millimetre() -> f64 {
 impl TransferFunction {
     /// A function whose opacities are per millimetre.
     pub fn new(points: Vec<TransferPoint>) -> Self {
-        Self { points, thickness_mm: one_millimetre(), discrete: false }
+        Self { points, thickness_mm: one_millimetre(), discrete: false, cycle: None }
     }
 
     /// The look of any value.
     pub fn at(&self, value: f64) -> TransferPoint {
+        let first_turn = match self.cycle_length() {
+            Some(length) if value > length + 0.5 => (value.round() - 1.0) % length + 1.0,
+            _ => value,
+        };
+        TransferPoint { value, ..self.between_points(first_turn) }
+    }
+
+    fn cycle_length(&self) -> Option<f64> {
+        self.cycle.map(|cycle| cycle.get().into())
+    }
+
+    fn between_points(&self, value: f64) -> TransferPoint {
         let order = |a: &&TransferPoint, b: &&TransferPoint| a.value.total_cmp(&b.value);
         let below = self.points.iter().filter(|point| point.value <= value).max_by(order);
         let above = self.points.iter().filter(|point| point.value > value).min_by(order);
@@ -78,6 +95,22 @@ impl TransferFunction {
         }
     }
 
+    /// Makes values up to `limit` transparent, with the old look returning over the next `fade`.
+    pub(crate) fn clear_up_to(&mut self, limit: f64, fade: f64) {
+        let is_clear = self
+            .clear_ranges()
+            .first()
+            .is_some_and(|&[low, high]| low == f64::NEG_INFINITY && high >= limit);
+        if is_clear {
+            return;
+        }
+        let start = TransferPoint { opacity: 0.0, ..self.at(limit) };
+        let end = self.at(limit + fade);
+        self.points.retain(|point| point.value > end.value);
+        self.points.splice(0..0, [start, end]);
+        self.points.truncate(MAX_TRANSFER_POINTS);
+    }
+
     /// The least and the greatest value of a point.
     pub(crate) fn span(&self) -> [f64; 2] {
         let values = || self.points.iter().map(|point| point.value);
@@ -94,7 +127,10 @@ impl TransferFunction {
             points.push(TransferPoint { value: f64::INFINITY, ..last });
         }
         let runs = points.split(|point| point.opacity > 0.0);
-        runs.filter_map(|run| Some([run.first()?.value, run.last()?.value])).collect()
+        let ranges = runs.filter_map(|run| Some([run.first()?.value, run.last()?.value]));
+        // Beyond the first turn of a cycle, any value may show.
+        let end = self.cycle_length().map_or(f64::INFINITY, |length| length + 0.5);
+        ranges.filter(|&[low, _]| low <= end).map(|[low, high]| [low, high.min(end)]).collect()
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
@@ -115,6 +151,7 @@ impl TransferFunction {
             };
             return Err(Error::TransferPoint { index, needed });
         }
+        require(self.discrete || self.cycle.is_none(), "cycle", "needs `discrete` to be true")?;
         require_within("thickness_mm", self.thickness_mm, 1e-9..=1e9)
     }
 }
@@ -132,6 +169,15 @@ mod tests {
     fn points_in_any_order_are_joined_by_lines() {
         let ramp = function(&[(10.0, 1.0), (0.0, 0.5)]);
         assert_eq!([-5.0, 5.0, 99.0].map(|value| ramp.at(value).opacity), [0.5, 0.75, 1.0]);
+    }
+
+    #[test]
+    fn a_cycle_repeats_the_first_numbers_and_leaves_no_later_one_clear() {
+        let mut cycle = function(&[(0.0, 0.0), (1.0, 1.0), (2.0, 0.5), (3.0, 0.0)]);
+        cycle.cycle = NonZeroU16::new(3);
+        assert_eq!([3.0, 4.0, 3002.0].map(|value| cycle.at(value).opacity), [0.0, 1.0, 0.5]);
+        assert_eq!(cycle.clear_ranges(), [[f64::NEG_INFINITY, 0.0], [3.0, 3.5]]);
+        assert!(cycle.validate().unwrap_err().to_string().contains("discrete"));
     }
 
     #[test]

@@ -8,11 +8,8 @@ use crate::change_log::Revision;
 use crate::depth::Viewpoint;
 use crate::picture::Tile;
 use crate::rect::Rect;
-use crate::schedule::{Band, Pace, Schedule};
+use crate::schedule::{BLOCKING_PIECE, Band, Pace, Schedule};
 use crate::{FrozenDepth, Hit, Picture, Result, Scene, ViewSettings};
-
-/// A blocking draw works in pieces of about this length, well short of a driver's watchdog.
-const BLOCKING_PIECE: Duration = Duration::from_millis(250);
 
 /// How much one call to [`VolumeView::draw`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +114,9 @@ impl VolumeView {
     ) -> Result<Drawn> {
         settings.validate()?;
         clear_stale_errors(&scene.gl);
+        if self.last_draw.as_ref().is_some_and(|last_draw| !last_draw.costs_like(settings, tile)) {
+            self.schedule.forget_cost();
+        }
         // Until this draw has succeeded, nothing in the targets can be trusted.
         let before = self
             .last_draw
@@ -177,13 +177,16 @@ impl VolumeView {
             let Some(Band { cast, pixels }) = self.schedule.next(piece, pace) else {
                 return Ok(rays);
             };
-            self.caster.cast(&call, cast, pixels)?;
+            let took = timed_cast(&self.caster, &call, cast, pixels)?;
             rays += pixels.area();
-            finish(&scene.gl);
+            if effort != Effort::Responsive {
+                log::trace!("{cast:?} of {pixels:?} took {took:?}");
+                self.schedule.record_band(took.unwrap_or_default());
+            }
         }
     }
 
-    /// Casts the pixels that a change has touched.
+    /// Casts the pixels that a change has touched, or leaves them to the bands if they are too many.
     fn draft(
         &mut self,
         scene: &Scene,
@@ -193,27 +196,67 @@ impl VolumeView {
         effort: Effort,
     ) -> Result<Drawn> {
         let whole = Rect::whole(tile.size);
-        let may_reduce = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
-        let reduction =
-            if may_reduce { self.schedule.reduction(touched, Pace::of(scene)) } else { 1 };
-        let rays = touched.area().div_ceil(u64::from(reduction.pow(2)));
-        let is_timed = effort != Effort::Draft && touched == whole;
-        if is_timed {
-            finish(&scene.gl);
-        }
-        let started = Instant::now();
-        let program_count = scene.program_count();
+        let pace = Pace::of(scene);
         let call = DrawCall { scene, settings, tile, targets: &self.targets };
-        self.caster.cast(&call, Cast::Draft { reduction }, touched)?;
-        // The time of a cast that had to compile a shader would mislead the schedule.
-        if is_timed && program_count == scene.program_count() {
-            finish(&scene.gl);
-            self.schedule.record_time(rays, started.elapsed());
+        // A CPU has no watchdog, and its cost is guessed well enough.
+        if touched == whole && !scene.is_software && !self.schedule.is_measured() {
+            let time = |reduction| time_draft(&self.caster, &call, reduction);
+            self.schedule.measure(whole, pace, time)?;
         }
+
         // An edit's shadow may fall anywhere, so with shadows the whole picture is refined again.
         let to_refine = if settings.traces_cones() { whole } else { touched };
+        let may_reduce = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
+        if effort != Effort::Responsive && !self.schedule.fits_one_piece(touched, pace) {
+            self.schedule.defer_draft(touched, to_refine);
+            return Ok(Drawn { finished: false, cast_pixels: 0, reduction: 1 });
+        }
+
+        let reduction = if may_reduce { self.schedule.reduction(touched, pace) } else { 1 };
+        let rays = touched.area().div_ceil(u64::from(reduction.pow(2)));
+        let cast = Cast::Draft { reduction };
+        if effort == Effort::Draft || touched != whole {
+            self.caster.cast(&call, cast, touched)?;
+        } else if let Some(took) = timed_cast(&self.caster, &call, cast, touched)? {
+            self.schedule.record_time(rays, took);
+        }
         self.schedule.record_draft(touched, reduction, to_refine);
         Ok(Drawn { finished: false, cast_pixels: rays, reduction })
+    }
+}
+
+impl LastDraw {
+    /// Whether the cost of this picture says anything about that of another.
+    fn costs_like(&self, settings: &ViewSettings, tile: Tile) -> bool {
+        self.tile.origin == tile.origin
+            && self.settings.mode == settings.mode
+            && self.settings.transfer.discrete == settings.transfer.discrete
+    }
+}
+
+/// Casts and waits. There is no time for a cast that had to compile a shader, as it would mislead.
+fn timed_cast(
+    caster: &Caster,
+    call: &DrawCall,
+    cast: Cast,
+    pixels: Rect,
+) -> Result<Option<Duration>> {
+    finish(&call.scene.gl);
+    let program_count = call.scene.program_count();
+    let started = Instant::now();
+    caster.cast(call, cast, pixels)?;
+    finish(&call.scene.gl);
+    Ok((program_count == call.scene.program_count()).then(|| started.elapsed()))
+}
+
+/// The time of a whole draft, which is cast again if the first had to compile a shader.
+fn time_draft(caster: &Caster, call: &DrawCall, reduction: u32) -> Result<Duration> {
+    let whole = Rect::whole(call.tile.size);
+    loop {
+        if let Some(took) = timed_cast(caster, call, Cast::Draft { reduction }, whole)? {
+            log::debug!("a draft of {:?} pixels at 1/{reduction} took {took:?}", call.tile.size);
+            return Ok(took);
+        }
     }
 }
 

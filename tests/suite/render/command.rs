@@ -135,6 +135,19 @@ fn a_recipe_and_labels_draw_as_the_files_that_apply_writes() {
 }
 
 #[test]
+fn a_gpu_is_timed_before_its_first_large_dispatch() {
+    let scratch = with_demo();
+    let expected = render(&scratch, "head.nii", "--draft");
+    let mut command = scratch.voxcarve();
+    command.args("render head.nii -o gpu.png --size 120x100 --draft --verbose".split(' '));
+    // Under another name, Mesa's software renderer passes for a GPU.
+    let output = command.env("force_gl_renderer", "A GPU").output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(log.contains("a draft of [120, 100] pixels at 1/8 took"), "{log}");
+    assert_eq!(Picture::open_png(scratch.path("gpu.png")).count_differing(&expected, 2), 0);
+}
+
+#[test]
 fn bad_options_name_their_cause_and_write_nothing() {
     let scratch = with_demo();
     scratch.write("broken.json", "{\"version\": 1,\n\"camra\": 3}");

@@ -8,7 +8,7 @@ use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox, WorldAxis};
 use super::rig::{Rig, SIZE, ball, cube, middle_pixel, millimetre_grid, pixels};
 use crate::support::Picture;
 
-fn axial(grid: &Grid) -> SlicePlane {
+pub fn axial(grid: &Grid) -> SlicePlane {
     SlicePlane::fitted(grid, WorldAxis::Axial, SliceAxes::World, Convention::Neurological, SIZE)
 }
 

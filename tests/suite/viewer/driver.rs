@@ -93,6 +93,8 @@ impl Driver {
         view.camera.orthographic = true;
         view.lighting.occlusion = false;
         view.lighting.shadows = false;
+        // A scene of a few flat values opens as an atlas, whose colours would pass for labels.
+        self.canvas().slice_style.colours_by_number = false;
         self.scan().brush.radius_mm = 4.0;
         self.settle();
     }

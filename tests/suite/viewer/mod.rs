@@ -3,6 +3,7 @@
 mod brushes;
 pub mod driver;
 mod files;
+mod fonts;
 mod odd_input;
 mod panels;
 mod recovery;

@@ -1,9 +1,10 @@
 //! `voxcarve doctor`: what this machine offers, and a small edit to show that it works.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use voxcarve_edit::interop::Device;
 use voxcarve_edit::{Action, Attachment, Backend, Edit, Editor, Options, Region};
 use voxcarve_gl::{Gl, GlInfo, HeadlessContext, VolumeTexture};
+use voxcarve_viewer::window::with_hidden_window;
 use voxcarve_volume::{Encoding, Grid, Volume};
 
 use crate::cli::{BackendArg, print};
@@ -22,28 +23,55 @@ pub(crate) fn run(args: Args) -> Result<()> {
         describe_cuda().unwrap_or_else(|error| format!("none: {error}"))
     ))?;
 
-    let context = HeadlessContext::new();
-    let path_and_reason = match &context {
-        Ok(context) => {
-            let GlInfo { renderer, version, max_texture_edge, .. } = GlInfo::query(context.gl())?;
-            print(format_args!(
-                "OpenGL     {version} on {renderer}; up to {max_texture_edge} voxels along an axis"
-            ))?;
-            edit_a_texture(context.gl(), args.backend.backend)?
-        }
-        Err(_) => {
-            print("OpenGL     none; info, apply, stats, mesh and demo work without it")?;
-            let editor = Editor::from_volume(
-                blank_volume()?,
-                Options::default().with_backend(args.backend.backend),
-            )?;
-            describe_path(&editor)
+    // On a hybrid laptop, the window and `render` get different GPUs.
+    let backend = args.backend.backend;
+    let headless = HeadlessContext::new()
+        .map_err(Into::into)
+        .and_then(|context| examine(context.gl(), backend));
+    let viewer = with_hidden_window(|gl| examine(gl, backend));
+    let first = viewer.iter().flatten().chain(&headless).next();
+    match first {
+        Some(report) => print(format_args!("OpenGL     {}", report.description))?,
+        None => print("OpenGL     none; info, apply, stats, mesh and demo work without it")?,
+    }
+    match &viewer {
+        Some(Ok(_)) => print("Viewer     uses that OpenGL, on this display")?,
+        Some(Err(error)) => print(format_args!("Viewer     cannot open here: {error:#}"))?,
+        None => print("Viewer     no display; on one it may get another GPU than `render`")?,
+    }
+    match &headless {
+        Ok(report) => print(format_args!("Render     {}", report.description))?,
+        Err(_) => print("Render     no OpenGL without a window")?,
+    }
+
+    let path_and_reason = match first {
+        Some(report) => report.edit_path.as_ref().map_err(|error| anyhow!("{error:#}"))?.clone(),
+        None => {
+            let options = Options::default().with_backend(backend);
+            describe_path(&Editor::from_volume(blank_volume()?, options)?)
         }
     };
     print(format_args!("Edit path  {path_and_reason}"))?;
     // Having no OpenGL is a failure, but the rest of the report is printed first.
-    context?;
+    headless?.edit_path?;
     print("Check      an edit showed in its texture, and was undone")
+}
+
+/// What one GL context offers.
+struct GlReport {
+    description: String,
+    /// The path that a trial edit took and why, or what went wrong.
+    edit_path: Result<String>,
+}
+
+fn examine(gl: &Gl, backend: Backend) -> Result<GlReport> {
+    let GlInfo { renderer, version, max_texture_edge, .. } = GlInfo::query(gl)?;
+    Ok(GlReport {
+        description: format!(
+            "{version} on {renderer}; up to {max_texture_edge} voxels along an axis"
+        ),
+        edit_path: edit_a_texture(gl, backend),
+    })
 }
 
 fn describe_cuda() -> Result<String> {

@@ -11,8 +11,12 @@ pub fn show(ui: &mut Ui, canvas: &mut Canvas, settings: &mut Settings) {
     let style = &mut canvas.slice_style;
     let profile = &canvas.profile;
     if !canvas.document.is_colour() {
-        window_controls(ui, &mut style.window, profile.window(), profile);
-        colour_map_control(ui, &mut style.colour_map);
+        if !style.colours_by_number {
+            window_controls(ui, &mut style.window, profile.window(), profile);
+            colour_map_control(ui, &mut style.colour_map);
+        }
+        ui.checkbox(&mut style.colours_by_number, "A colour for each number")
+            .on_hover_text("For an atlas, whose values are label numbers");
         ui.separator();
     }
     widgets::row(ui, "Sampling", "Blend between voxels, or show each as a square", |ui| {

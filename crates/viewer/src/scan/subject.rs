@@ -28,11 +28,17 @@ impl Subject {
         let clear_to = profile.background();
         let bright = profile.window().ends()[1];
         let fill_with = bright.min(profile.range()[1]);
-        let level = clear_to + (fill_with - clear_to) / 5.0;
+        let level = if profile.is_ct() {
+            CT_MATERIAL_HU
+        } else if profile.is_atlas() {
+            1.0
+        } else {
+            clear_to + (fill_with - clear_to) / 5.0
+        };
         let starts_on_labels = document.has_labels() || document.view_only_reason().is_some();
         let mut subject = Self {
             layer: if starts_on_labels { Layer::Labels } else { Layer::Scan },
-            level: if profile.is_ct() { CT_MATERIAL_HU } else { level },
+            level,
             clear_to,
             fill_with,
             active_label: 1,

@@ -1,6 +1,7 @@
 //! Pieces of interface that panels, tools and views share.
 
 pub mod file_dialog;
+pub mod fonts;
 pub mod icons;
 pub mod plot;
 pub mod theme;

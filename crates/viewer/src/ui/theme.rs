@@ -1,11 +1,8 @@
-//! Colours, fonts and spacing. The window is dark and grey so that colour belongs to the scan.
+//! Colours, text sizes and spacing. The window is dark and grey so that colour belongs to the scan.
 
-use std::sync::{Arc, LazyLock};
+use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 
-use egui::epaint::text::{FallbackRequest, FontInsert, FontProvider};
-use egui::{Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke};
-use egui::{TextStyle, vec2};
-use egui_system_font_provider::SystemFontProvider;
+use super::fonts;
 
 pub const GUTTER: Color32 = Color32::from_rgb(14, 15, 18);
 pub const PANEL: Color32 = Color32::from_rgb(29, 31, 36);
@@ -25,8 +22,7 @@ pub const SLICE_COLOURS: [Color32; 3] = [
 ];
 
 pub fn install(ctx: &egui::Context) {
-    ctx.set_fonts(fonts());
-    ctx.set_font_providers(vec![Arc::new(SystemFonts)]);
+    fonts::install(ctx);
     ctx.set_theme(egui::Theme::Dark);
     ctx.global_style_mut(|style| {
         style.text_styles = [
@@ -81,27 +77,4 @@ fn paint(visuals: &mut egui::Visuals) {
         widget.corner_radius = CornerRadius::same(4);
         widget.expansion = 0.0;
     }
-}
-
-/// Shows names in scripts that the built-in fonts lack. Listing the system's fonts would slow
-/// every launch, so it waits for the first such letter.
-struct SystemFonts;
-
-impl FontProvider for SystemFonts {
-    fn font_for(&self, request: &FallbackRequest<'_>) -> Option<FontInsert> {
-        static PROVIDER: LazyLock<SystemFontProvider> = LazyLock::new(SystemFontProvider::new);
-        PROVIDER.font_for(request)
-    }
-}
-
-fn fonts() -> FontDefinitions {
-    let mut fonts = FontDefinitions::empty();
-    for (name, bytes) in
-        [("text", epaint_default_fonts::UBUNTU_LIGHT), ("code", epaint_default_fonts::HACK_REGULAR)]
-    {
-        fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
-    }
-    fonts.families.insert(FontFamily::Proportional, vec!["text".to_owned(), "code".to_owned()]);
-    fonts.families.insert(FontFamily::Monospace, vec!["code".to_owned(), "text".to_owned()]);
-    fonts
 }

@@ -28,7 +28,7 @@ pub fn paint(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
             label(painter, edge.pos_in_rect(&inner), edge, &letter.to_string(), 14.0);
         }
         scale_bar(painter, view.rect, view.mm_per_point(plane.centre_mm));
-        if !canvas.document.is_colour() {
+        if !canvas.document.is_colour() && !canvas.slice_style.colours_by_number {
             colour_bar(
                 painter,
                 view.rect,

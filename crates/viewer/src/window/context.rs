@@ -1,4 +1,4 @@
-//! A window with a GL 4.3 context, through GLX or EGL.
+//! A window with a GL 4.3 context, through GLX, EGL or WGL.
 
 #![expect(unsafe_code, reason = "making a GL context takes raw window handles")]
 
@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use glow::HasContext;
-use glutin::config::ConfigTemplateBuilder;
+use glutin::config::{Config, ConfigTemplateBuilder};
 use glutin::context::{
     ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version,
 };
-use glutin::display::{Display, DisplayApiPreference};
+use glutin::display::{Display, DisplayApiPreference, GetGlDisplay};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use glutin_winit::GlWindow as _;
@@ -20,6 +20,8 @@ use voxcarve_gl::{Gl, GlError, GlInfo};
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::{Window, WindowAttributes};
+
+const NO_WINDOW: &str = "the window could not be opened";
 
 /// `glGetGraphicsResetStatus`, which glow does not offer.
 type ResetStatus = unsafe extern "system" fn() -> u32;
@@ -35,20 +37,8 @@ pub struct GlWindow {
 
 impl GlWindow {
     pub fn new(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
-        let template = ConfigTemplateBuilder::new().with_depth_size(0).with_stencil_size(0);
-        // glutin-winit's builder has no way to report that no configuration fits but a panic.
-        // SAFETY: the event loop, and so its display, outlives the window.
-        let (display, config) = unsafe {
-            let display = Display::new(event_loop.display_handle()?.as_raw(), api_preference());
-            let display = display.map_err(no_context)?;
-            let configs = display.find_configs(template.build()).map_err(no_context)?;
-            let plainest = configs.min_by_key(|config| {
-                (config.num_samples(), config.supports_transparency() == Some(true))
-            });
-            (display, plainest.ok_or_else(|| no_context("the display has no OpenGL visual"))?)
-        };
-        let window = glutin_winit::finalize_window(event_loop, attributes, &config)
-            .context("the window could not be opened")?;
+        let (window, config) = open_window(event_loop, attributes)?;
+        let display = config.display();
         let handle = window.window_handle()?.as_raw();
         let context_attributes = |robustness| {
             ContextAttributesBuilder::new()
@@ -104,13 +94,53 @@ impl GlWindow {
     }
 }
 
-fn api_preference() -> DisplayApiPreference {
-    cfg_select! {
-        windows => DisplayApiPreference::Wgl(None),
+/// WGL offers a modern context only through a window that is already there.
+#[cfg(windows)]
+fn open_window(
+    event_loop: &ActiveEventLoop,
+    attributes: WindowAttributes,
+) -> Result<(Window, Config)> {
+    let window = event_loop.create_window(attributes).context(NO_WINDOW)?;
+    let handle = window.window_handle()?.as_raw();
+    let template = ConfigTemplateBuilder::new().compatible_with_native_window(handle);
+    let config = choose_config(event_loop, DisplayApiPreference::Wgl(Some(handle)), template)?;
+    Ok((window, config))
+}
+
+/// An X11 window is made with its configuration's visual, so the configuration comes first.
+#[cfg(not(windows))]
+fn open_window(
+    event_loop: &ActiveEventLoop,
+    attributes: WindowAttributes,
+) -> Result<(Window, Config)> {
+    let preference = cfg_select! {
         target_os = "macos" => DisplayApiPreference::Cgl,
         _ => DisplayApiPreference::GlxThenEgl(Box::new(
             winit::platform::x11::register_xlib_error_hook,
         )),
+    };
+    let config = choose_config(event_loop, preference, ConfigTemplateBuilder::new())?;
+    let window = glutin_winit::finalize_window(event_loop, attributes, &config);
+    Ok((window.context(NO_WINDOW)?, config))
+}
+
+/// glutin-winit's builder has no way to report that no configuration fits but a panic.
+fn choose_config(
+    event_loop: &ActiveEventLoop,
+    preference: DisplayApiPreference,
+    template: ConfigTemplateBuilder,
+) -> Result<Config> {
+    let template = template.with_depth_size(0).with_stencil_size(0).build();
+    // SAFETY: the event loop, and so its display, outlives the window, and any window handle in the
+    // preference or the template is that of a live window.
+    unsafe {
+        let display = Display::new(event_loop.display_handle()?.as_raw(), preference);
+        let display = display.map_err(no_context)?;
+        let configs = display.find_configs(template).map_err(no_context)?;
+        let plainest = configs.min_by_key(|config| {
+            (config.num_samples(), config.supports_transparency() == Some(true))
+        });
+        Ok(plainest.ok_or_else(|| no_context("the display has no OpenGL visual"))?)
     }
 }
 

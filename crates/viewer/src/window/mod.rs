@@ -1,6 +1,7 @@
 //! The event loop. It draws only when input or the application asks, so an idle window sleeps.
 
 mod context;
+mod hidden;
 mod shell;
 
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use winit::event::{DeviceEvent, DeviceId, ElementState, StartCause, WindowEvent}
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
+pub use self::hidden::with_hidden_window;
 use self::shell::{Next, Shell};
 use crate::app::Launch;
 

@@ -15,6 +15,7 @@ use winit::window::Window;
 
 use super::context::GlWindow;
 use crate::app::{Launch, Program};
+use crate::ui::fonts;
 
 pub enum Next {
     DrawAfter(Duration),
@@ -97,6 +98,16 @@ impl Shell {
         }
     }
 
+    fn announce_missing_font(&mut self) {
+        if let Some(app) = self.program.app()
+            && let Some(advice) = fonts::take_advice(&self.ctx)
+        {
+            let _ = writeln!(std::io::stderr(), "note: {advice}");
+            app.services.notices.warn(advice);
+            self.request_redraw();
+        }
+    }
+
     pub fn draw(&mut self) -> Result<Next> {
         if self.surface.is_lost() {
             return Ok(Next::ContextLost);
@@ -123,6 +134,8 @@ impl Shell {
         let textures = &mut output.textures_delta;
         self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
         outcome?;
+        self.announce_missing_font();
+        let window = &self.surface.window;
         if let Err(error) = self.surface.present() {
             self.program.display_failed(error.into());
         }
