@@ -45,6 +45,28 @@ KERNEL void blur(const FieldShape shape, const u32 axis, const float *weights, c
     blur_line<RESULTS_ACROSS_ROWS>(in + start, out + start, stride, first, length, weights, reach);
 }
 
+struct __align__(16) Tap {
+    int offset[3];
+    float weight;
+};
+static_assert(sizeof(Tap) == 16, "must match crates/edit/src/plan/gaussian.rs");
+
+// Each voxel's weighted sum of its neighbours, added in the order of the taps.
+KERNEL void convolve(const FieldShape shape, const int first_z, const Tap *__restrict__ taps, const u32 count,
+                     const float *__restrict__ in, float *out) {
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    const int z = first_z + blockIdx.z;
+    if (x >= shape.size[0] || y >= shape.size[1]) return;
+    float sum = 0.0f;
+    for (u32 index = 0; index < count; ++index) {
+        const Tap tap = taps[index];
+        const auto near = [&](int at, int axis) { return min(max(at + tap.offset[axis], 0), shape.size[axis] - 1); };
+        sum += tap.weight * in[shape.offset(near(x, 0), near(y, 1), near(z, 2))];
+    }
+    out[shape.offset(x, y, z)] = sum;
+}
+
 KERNEL void divide(float *numerators, const float *denominators, const u64 count) {
     if (thread_index() < count) numerators[thread_index()] /= denominators[thread_index()];
 }

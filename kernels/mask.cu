@@ -1,5 +1,5 @@
 // Set operations on masks, the lasso, and growth by a distance.
-// The twins of crates/edit/src/cpu/mask.rs and grow.rs.
+// The twins of crates/edit/src/cpu/mask.rs, grow.rs and grow_sheared.rs.
 #include "common.cuh"
 
 enum Combination : u32 { AND, OR, NOT };
@@ -111,4 +111,60 @@ KERNEL void spread(const MaskShape shape, const u32 far, const int reach_y, cons
         const u32 bits = word == blockIdx.x ? own : bit_span(first - word * WARP, end - word * WARP);
         if (bits) atomicOr(&out[shape.row(y, z) + word], bits & shape.valid_bits(word));
     }
+}
+
+// The offsets of a ball on a sheared grid in one row: from `first` to `last` along x.
+struct __align__(8) Chord {
+    short dy, dz, first, last;
+};
+static_assert(sizeof(Chord) == 8, "must match crates/edit/src/plan/chords.rs");
+
+// The 32 bits of a row from any x, with zeros beyond its ends.
+INLINE u32 bits_from(const u32 *row, int row_words, int x) {
+    const auto word = [&](int index) { return index >= 0 && index < row_words ? row[index] : 0u; };
+    return (u32)(((u64)word((x >> 5) + 1) << 32 | word(x >> 5)) >> (x & 31));
+}
+
+// Bit i says whether the row has any bit from `x + i` to `x + i + length`.
+INLINE u32 any_within(const u32 *row, int row_words, int x, int length) {
+    const u32 head = bits_from(row, row_words, x);
+    if (length < WARP) {
+        u64 bits = (u64)bits_from(row, row_words, x + WARP) << 32 | head;
+        for (int done = 0; bits && done < length;) {
+            const int shift = min(done + 1, length - done);
+            bits |= bits >> shift;
+            done += shift;
+        }
+        return (u32)bits;
+    }
+    // Every bit's window holds all that lies between the head and the tail.
+    const int tail_x = x + length;
+    for (int at = max(x + WARP, 0); at < min(tail_x, row_words * WARP); at += WARP)
+        if (bits_from(row, row_words, at) & bit_span(0, tail_x - at)) return ~0u;
+    const u32 tail = bits_from(row, row_words, tail_x);
+    const u32 up_to_last_of_head = bit_span(0, WARP - __clz((int)head));
+    const u32 from_first_of_tail = tail | (0u - tail);
+    return up_to_last_of_head | from_first_of_tail;
+}
+
+// Adds to `out` the mask moved by each offset of the chords. A thread takes one word.
+KERNEL void spread_chords(const MaskShape shape, const Chord *__restrict__ chords, const u32 count,
+                          const u32 *__restrict__ mask, u32 *out) {
+    const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;
+    if (in_plane >= shape.plane_words()) return;
+    const int word_x = in_plane % shape.row_words;
+    const int y = in_plane / shape.row_words;
+    const int z = blockIdx.y;
+    const u32 valid = shape.valid_bits(word_x);
+    out += shape.row(y, z) + word_x;
+    u32 bits = *out;
+    for (u32 index = 0; index < count && bits != valid; ++index) {
+        const Chord chord = chords[index];
+        const int from_y = y - chord.dy;
+        const int from_z = z - chord.dz;
+        if (from_y < 0 || from_y >= shape.ny || from_z < 0 || from_z >= shape.nz) continue;
+        const u32 *row = mask + shape.row(from_y, from_z);
+        bits |= any_within(row, shape.row_words, word_x * WARP - chord.last, chord.last - chord.first) & valid;
+    }
+    *out = bits;
 }

@@ -22,6 +22,7 @@ mod plan;
 mod recipe;
 mod region;
 mod segment;
+mod table;
 mod validate;
 
 #[doc(hidden)]

@@ -96,6 +96,9 @@ pub enum Region {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         per_slice: Option<WorldAxis>,
     },
+    /// In a CT in Hounsfield units, the table and the air that is joined to it. What may be of the
+    /// patient is left out, so there may be no voxel.
+    CtTable,
 }
 
 fn parts<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Region>, D::Error> {
@@ -191,7 +194,8 @@ impl Region {
     }
 
     pub(crate) fn reads_values(&self) -> bool {
-        matches!(self, Self::Range { .. }) || self.parts().iter().any(Self::reads_values)
+        matches!(self, Self::Range { .. } | Self::CtTable)
+            || self.parts().iter().any(Self::reads_values)
     }
 }
 

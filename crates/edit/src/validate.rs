@@ -119,6 +119,7 @@ fn validate_alone(region: &Region) -> Checked {
         Region::Islands { min_ml, .. } => within("min_ml", *min_ml, 0.0..=1e15),
         Region::All
         | Region::Label(_)
+        | Region::CtTable
         | Region::Not(_)
         | Region::Or(_)
         | Region::Largest { .. }

@@ -1,10 +1,11 @@
-//! Marching cubes over a volume. A first pass over the slices places a vertex on each edge that the
-//! surface crosses, and a second joins those vertices into triangles.
+//! Marching cubes over a volume. A first pass over the slices counts, so that each array is
+//! allocated once. A second places a vertex on each edge that the surface crosses, and a third joins
+//! those vertices into triangles.
 
 use std::array::from_fn;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Cancelled, Progress, Volume};
+use voxcarve_volume::{Cancelled, Progress, Volume, try_zeros};
 
 use crate::cases::{CASES, Edge};
 use crate::{Mesh, MeshError, Surface};
@@ -20,15 +21,16 @@ impl Mesh {
         surface: Surface,
         progress: &Progress,
     ) -> Result<Self, MeshError> {
-        let mask = InsideMask::new(volume, surface, &progress.stage(0, 3))?;
-        let layers = mask.dims[2] - 1;
-        let crossings = each_layer(layers, &progress.stage(1, 3), |z| mask.crossings(z))?;
-        let mut first_vertex = Vec::new();
-        let mut vertex_count = 0;
-        for layer in &crossings {
-            first_vertex.push(vertex_count);
-            vertex_count += layer.len();
+        let mask = InsideMask::new(volume, surface, &progress.stage(0, 4))?;
+        let mut counts = vec![Counts::default(); mask.dims[2] - 1];
+        each_layer(counts.iter_mut(), &progress.stage(1, 4), |z, counts| *counts = mask.count(z))?;
+        let vertex_counts = || counts.iter().map(|counts| counts.vertices);
+        let triangle_counts = || counts.iter().map(|counts| counts.triangles);
+        let mut first_vertex = vec![0];
+        for (z, count) in vertex_counts().enumerate() {
+            first_vertex.push(first_vertex[z] + count);
         }
+        let vertex_count = first_vertex[counts.len()];
         if vertex_count == 0 {
             return Err(MeshError::Empty(surface));
         }
@@ -36,55 +38,74 @@ impl Mesh {
             return Err(MeshError::TooLarge);
         }
 
-        let axes_mm = volume.grid().axes_mm();
-        let is_mirrored = axes_mm.determinant() < 0.0;
-        let triangles = each_layer(layers, &progress.stage(2, 3), |z| {
-            let mut triangles = Vec::new();
-            mask.each_cut_cube(z, |[x, y], case| {
-                let vertex = |Edge { corner, axis }| {
-                    let layer = z + (corner >> 2);
-                    let key = mask.key([x + (corner & 1), y + (corner >> 1 & 1)], axis);
-                    let index = crossings[layer].partition_point(|found| found.key < key);
-                    (first_vertex[layer] + index) as u32
-                };
-                for &[a, b, c] in &CASES[case] {
-                    triangles.push(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(vertex));
-                }
-            });
-            triangles
+        let mut keys = try_zeros(vertex_count)?;
+        let mut vertices_mm = try_zeros(vertex_count)?;
+        let mut triangles = try_zeros(triangle_counts().sum())?;
+        let layers = cut(&mut keys, vertex_counts()).zip(cut(&mut vertices_mm, vertex_counts()));
+        each_layer(layers, &progress.stage(2, 4), |z, (keys, vertices_mm)| {
+            mask.place_vertices(z, keys, vertices_mm)
         })?;
-        Ok(Self {
-            vertices_mm: crossings.into_iter().flatten().map(|crossing| crossing.at_mm).collect(),
-            triangles: triangles.concat(),
-            voxels_from_mm: volume
-                .grid()
-                .voxel_from_world()
-                .fixed_view::<3, 3>(0, 0)
-                .into_owned()
-                .cast(),
-        })
+
+        let is_mirrored = volume.grid().axes_mm().determinant() < 0.0;
+        each_layer(
+            cut(&mut triangles, triangle_counts()),
+            &progress.stage(3, 4),
+            |z, triangles| {
+                let mut places = triangles.iter_mut();
+                mask.each_cut_cube(z, |[x, y], case| {
+                    let vertex = |Edge { corner, axis }| {
+                        let layer = z + (corner >> 2);
+                        let key = mask.key([x + (corner & 1), y + (corner >> 1 & 1)], axis);
+                        let in_layer = &keys[first_vertex[layer]..first_vertex[layer + 1]];
+                        (first_vertex[layer] + in_layer.partition_point(|&found| found < key))
+                            as u32
+                    };
+                    for (&[a, b, c], place) in CASES[case].iter().zip(&mut places) {
+                        *place = if is_mirrored { [a, c, b] } else { [a, b, c] }.map(vertex);
+                    }
+                });
+            },
+        )?;
+        Ok(Self { vertices_mm, triangles, grid: *volume.grid() })
     }
 }
 
 /// Runs in batches so that progress is reported in order.
 fn each_layer<T: Send>(
-    count: usize,
+    layers: impl ExactSizeIterator<Item = T>,
     progress: &Progress,
-    work: impl Fn(usize) -> T + Sync,
-) -> Result<Vec<T>, Cancelled> {
-    let batch = 4 * rayon::current_num_threads();
-    let mut results = Vec::with_capacity(count);
-    for start in (0..count).step_by(batch) {
-        results.par_extend((start..count.min(start + batch)).into_par_iter().map(&work));
-        progress.report(results.len(), count)?;
+    work: impl Fn(usize, T) + Sync,
+) -> Result<(), Cancelled> {
+    let count = layers.len();
+    let mut layers = layers.enumerate();
+    while layers.len() > 0 {
+        let batch: Vec<_> = layers.by_ref().take(4 * rayon::current_num_threads()).collect();
+        batch.into_par_iter().for_each(|(z, layer)| work(z, layer));
+        progress.report(count - layers.len(), count)?;
     }
-    Ok(results)
+    Ok(())
 }
 
-/// Where the surface passes between two voxels.
-struct Crossing {
-    key: usize,
-    at_mm: [f32; 3],
+/// Cuts an array into parts of these lengths.
+fn cut<T>(
+    mut rest: &mut [T],
+    lengths: impl ExactSizeIterator<Item = usize>,
+) -> impl ExactSizeIterator<Item = &mut [T]> {
+    lengths
+        .map(move |length| rest.split_off_mut(..length).expect("the lengths add up to the array's"))
+}
+
+/// What the surface has in one layer of cubes.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    vertices: usize,
+    triangles: usize,
+}
+
+/// The axes of the edges from a cube's first corner that the surface crosses.
+fn crossed_axes(case: usize) -> impl Iterator<Item = usize> {
+    let is_inside = move |corner: usize| (case >> corner) & 1 == 1;
+    (0..3).filter(move |axis| is_inside(0) != is_inside(1 << axis))
 }
 
 /// Which voxels are inside, with a border of outside ones all round.
@@ -92,21 +113,21 @@ struct InsideMask<'a> {
     volume: &'a Volume,
     surface: Surface,
     dims: [usize; 3],
-    slices: Vec<Vec<bool>>,
+    is_inside: Vec<bool>,
 }
 
 impl<'a> InsideMask<'a> {
-    fn new(volume: &'a Volume, surface: Surface, progress: &Progress) -> Result<Self, Cancelled> {
+    fn new(volume: &'a Volume, surface: Surface, progress: &Progress) -> Result<Self, MeshError> {
         let [nx, ny, nz] = volume.grid().dims();
         let dims = [nx + 2, ny + 2, nz + 2];
         let inside = match surface {
             // No value is in a range that starts at NaN.
             Surface::Level(level) if level.is_nan() => level..=level,
-            Surface::Level(level) => level.max(f64::MIN)..=f64::MAX,
+            Surface::Level(level) => volume.comparable(level).max(f64::MIN)..=f64::MAX,
             Surface::Label(label) => label.into()..=label.into(),
         };
-        let slices = each_layer(dims[2], progress, |z| {
-            let mut slice = vec![false; dims[0] * dims[1]];
+        let mut is_inside = try_zeros(dims.iter().product())?;
+        each_layer(is_inside.chunks_mut(dims[0] * dims[1]), progress, |z, slice| {
             if (1..=nz).contains(&z) {
                 for (y, row) in slice.chunks_mut(dims[0]).skip(1).take(ny).enumerate() {
                     let row_start = ((z - 1) * ny + y) * nx;
@@ -115,12 +136,11 @@ impl<'a> InsideMask<'a> {
                     }
                 }
             }
-            slice
         })?;
-        Ok(Self { volume, surface, dims, slices })
+        Ok(Self { volume, surface, dims, is_inside })
     }
 
-    /// Orders the crossings of one layer.
+    /// Orders the vertices of one layer.
     fn key(&self, [x, y]: [usize; 2], axis: usize) -> usize {
         (y * self.dims[0] + x) * 3 + axis
     }
@@ -130,8 +150,8 @@ impl<'a> InsideMask<'a> {
     fn each_cut_cube(&self, z: usize, mut visit: impl FnMut([usize; 2], usize)) {
         let width = self.dims[0];
         for y in 0..self.dims[1] - 1 {
-            let rows: [_; 4] =
-                from_fn(|row| &self.slices[z + row / 2][(y + row % 2) * width..][..width]);
+            let start = |row: usize| ((z + row / 2) * self.dims[1] + y + row % 2) * width;
+            let rows: [_; 4] = from_fn(|row| &self.is_inside[start(row)..][..width]);
             let mut case = 0;
             for x in 1..width {
                 let far_corners = rows
@@ -148,19 +168,26 @@ impl<'a> InsideMask<'a> {
         }
     }
 
-    /// The crossings on the three edges that start from each voxel of slice `z`, sorted by key.
-    fn crossings(&self, z: usize) -> Vec<Crossing> {
-        let mut crossings = Vec::new();
+    fn count(&self, z: usize) -> Counts {
+        let mut counts = Counts::default();
+        self.each_cut_cube(z, |_, case| {
+            counts.vertices += crossed_axes(case).count();
+            counts.triangles += CASES[case].len();
+        });
+        counts
+    }
+
+    /// The vertices on the three edges that start from each voxel of slice `z`, sorted by key.
+    fn place_vertices(&self, z: usize, keys: &mut [usize], vertices_mm: &mut [[f32; 3]]) {
+        let mut places = keys.iter_mut().zip(vertices_mm);
         self.each_cut_cube(z, |[x, y], case| {
-            let is_inside = |corner: usize| (case >> corner) & 1 == 1;
-            for axis in (0..3).filter(|axis| is_inside(0) != is_inside(1 << axis)) {
+            for (axis, (key, at_mm)) in crossed_axes(case).zip(&mut places) {
                 let mut voxel = [x, y, z].map(|padded| padded as f64 - 1.0);
                 voxel[axis] += self.fraction_to_surface([x, y, z], axis);
-                let at_mm = self.volume.grid().world_mm(voxel).coords.cast().into();
-                crossings.push(Crossing { key: self.key([x, y], axis), at_mm });
+                *at_mm = self.volume.grid().world_mm(voxel).coords.cast().into();
+                *key = self.key([x, y], axis);
             }
         });
-        crossings
     }
 
     /// How far the surface is from a voxel toward the next along an axis.

@@ -5,6 +5,7 @@
 
 mod cases;
 mod extract;
+mod fans;
 mod format;
 mod smooth;
 #[cfg(test)]
@@ -12,8 +13,8 @@ mod tests;
 
 use std::path::PathBuf;
 
-use nalgebra::{Matrix3, Vector3};
-use voxcarve_volume::Cancelled;
+use nalgebra::Vector3;
+use voxcarve_volume::{Cancelled, Grid, OutOfMemory};
 
 pub use self::format::MeshFormat;
 
@@ -40,6 +41,9 @@ pub enum MeshError {
     /// Mesh files count in 32 bits.
     #[error("the surface has more triangles than a mesh file can hold")]
     TooLarge,
+    /// The system refused the memory.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
     /// The file's name gives no format.
     #[error("{}: a mesh file's name must end in .stl, .ply or .obj", .0.display())]
     Extension(PathBuf),
@@ -62,8 +66,8 @@ impl From<Cancelled> for MeshError {
 pub struct Mesh {
     vertices_mm: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
-    /// Converts a displacement in millimetres to one in voxels.
-    voxels_from_mm: Matrix3<f32>,
+    /// The grid whose voxels it was made from.
+    grid: Grid,
 }
 
 impl Mesh {

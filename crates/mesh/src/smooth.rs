@@ -1,107 +1,164 @@
-//! Taubin's smoothing (1995), with each vertex tethered to where it began. Untethered, it would
-//! still shrink a lone voxel to a point and a fine vessel to a thread.
+//! Taubin's smoothing (1995), with two additions that keep thin parts.
+//!
+//! To Taubin's filter a fine vessel is as much noise as a voxel's step is, so it shrinks to a thread.
+//! But a step's vertices move in and out by turns, where a vessel's all move in. So after each pass,
+//! every patch of surface is given back the volume that it has lost. Each vertex is also tethered to
+//! where it began, and tightly where the surface around it faces every way.
+//!
+//! All of it is measured in voxels, whatever their shape.
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
-use voxcarve_volume::Progress;
+use voxcarve_volume::{OutOfMemory, Progress, try_zeros};
 
+use crate::fans::{Buffered, Fans};
 use crate::{Mesh, MeshError};
 
 /// A step toward the mean of the neighbours, then a slightly longer one back.
 const STEPS: [f32; 2] = [0.6, -0.62];
 
-/// How far smoothing may move a vertex.
-const TETHER_VOXELS: f32 = 0.45;
+/// The rings of neighbours in a patch that keeps its volume. With fewer, it keeps its steps too.
+const PATCH_RINGS: usize = 6;
+
+/// How far smoothing may move a vertex of a thin part, and of a thick one.
+const TETHER_VOXELS: [f32; 2] = [0.08, 0.45];
+
+/// The length of the mean normal around a vertex of a thin part, and of a thick one.
+const MEAN_NORMAL: [f32; 2] = [0.5, 0.9];
+const MEAN_NORMAL_RINGS: usize = 4;
 
 impl Mesh {
-    /// Smooths away the steps of the voxels and keeps the enclosed volume. About 20 passes suit a
-    /// label. If it is cancelled, the mesh is as it was.
+    /// Smooths away the steps of the voxels, and keeps the enclosed volume and the width of thin
+    /// parts. About 20 passes suit a label. If it fails, the mesh is as it was.
     pub fn smooth(&mut self, passes: u32, progress: &Progress) -> Result<(), MeshError> {
         if passes == 0 {
             return Ok(());
         }
-        let neighbours = Neighbours::new(self);
-        let mut moved = self.vertices_mm.clone();
+        let mut smoother = Smoother::new(self)?;
         for pass in 0..passes as usize {
             for step in STEPS {
-                let relax = |(vertex, &start): (usize, &[f32; 3])| -> [f32; 3] {
-                    let start = Vector3::from(start);
-                    let here = Vector3::from(moved[vertex]);
-                    let around = neighbours.of(vertex);
-                    let pull: Vector3<f32> = around
-                        .iter()
-                        .map(|&other| Vector3::from(moved[other as usize]) - here)
-                        .sum();
-                    let displacement = here - start + pull * (step / around.len() as f32);
-                    // Tethering the first step too would let the second push the surface out.
-                    if step > 0.0 {
-                        return (start + displacement).into();
-                    }
-                    let distance_voxels = (self.voxels_from_mm * displacement).norm();
-                    (start + displacement * (TETHER_VOXELS / distance_voxels).min(1.0)).into()
-                };
-                moved = self.vertices_mm.par_iter().enumerate().map(relax).collect();
+                smoother.fans.relax(&mut smoother.points, step);
             }
+            smoother.tether();
+            smoother.restore_patches();
             progress.report(pass + 1, passes as usize)?;
         }
-        let volume_ml = self.volume_ml();
-        self.vertices_mm = moved;
-        self.inflate_to(volume_ml);
+        smoother.restore_volume();
+        for (vertex, point) in self.vertices_mm.iter_mut().zip(&smoother.points.now) {
+            *vertex = self.grid.world_mm(point.map(f64::from)).coords.cast().into();
+        }
         Ok(())
     }
+}
 
-    /// Moves all vertices equally far along their normals, finding how far by Newton's method.
-    fn inflate_to(&mut self, volume_ml: f64) {
+struct Smoother {
+    fans: Fans,
+    starts: Vec<[f32; 3]>,
+    start_areas: Vec<[f32; 3]>,
+    tethers: Vec<f32>,
+    points: Buffered<3>,
+    areas: Vec<[f32; 3]>,
+    /// The volume that each vertex has added by moving, and its area.
+    gains: Buffered<2>,
+}
+
+impl Smoother {
+    fn new(mesh: &Mesh) -> Result<Self, OutOfMemory> {
+        let count = mesh.vertices_mm.len();
+        let fans = Fans::new(count, &mesh.triangles)?;
+        let mut starts = try_zeros::<[f32; 3]>(count)?;
+        for (start, vertex) in starts.iter_mut().zip(&mesh.vertices_mm) {
+            let at_mm = vertex.map(f64::from).into();
+            *start = mesh.grid.voxel_from_world().transform_point(&at_mm).coords.cast().into();
+        }
+        let mut start_areas = try_zeros(count)?;
+        measure_areas(&fans, &starts, &mut start_areas);
+        let tethers = tethers(&fans, &start_areas)?;
+        let mut points = Buffered::zeros(count)?;
+        points.now.copy_from_slice(&starts);
+        let areas = try_zeros(count)?;
+        let gains = Buffered::zeros(count)?;
+        Ok(Self { fans, starts, start_areas, tethers, points, areas, gains })
+    }
+
+    fn tether(&mut self) {
+        self.points.now.par_iter_mut().enumerate().for_each(|(vertex, point)| {
+            let start = Vector3::from(self.starts[vertex]);
+            let moved = Vector3::from(*point) - start;
+            *point = (start + moved.cap_magnitude(self.tethers[vertex])).into();
+        });
+    }
+
+    fn restore_patches(&mut self) {
+        measure_areas(&self.fans, &self.points.now, &mut self.areas);
+        self.gains.now.par_iter_mut().enumerate().for_each(|(vertex, gain)| {
+            let moved = Vector3::from(self.points.now[vertex]) - Vector3::from(self.starts[vertex]);
+            let area = Vector3::from(self.areas[vertex]);
+            let mean_area = (area + Vector3::from(self.start_areas[vertex])) / 2.0;
+            *gain = [moved.dot(&mean_area), area.norm()];
+        });
+        self.fans.blur(&mut self.gains, PATCH_RINGS);
+        self.points.now.par_iter_mut().enumerate().for_each(|(vertex, point)| {
+            let [volume, area] = self.gains.now[vertex];
+            move_along(point, self.areas[vertex], -volume / area, self.tethers[vertex]);
+        });
+    }
+
+    /// Makes up what little the patches have missed, by Newton's method.
+    fn restore_volume(&mut self) {
+        let wanted = volume(&self.starts, &self.start_areas);
         for _ in 0..8 {
-            let missing_ml = volume_ml - self.volume_ml();
-            if missing_ml.abs() < 1e-6 * volume_ml {
+            measure_areas(&self.fans, &self.points.now, &mut self.areas);
+            let missing = wanted - volume(&self.points.now, &self.areas);
+            if missing.abs() < 1e-6 * wanted.abs() {
                 break;
             }
-            let mut gradients = vec![Vector3::zeros(); self.vertices_mm.len()];
-            for &triangle in &self.triangles {
-                let third = self.area_vector(triangle) / 3.0;
-                for vertex in triangle {
-                    gradients[vertex as usize] += third;
-                }
-            }
-            let area_mm2: f64 = gradients.iter().map(Vector3::norm).sum();
-            // Newton's first step overshoots on a mesh of tiny islands.
-            let most_mm = f64::from(TETHER_VOXELS / self.voxels_from_mm.norm());
-            let outward_mm = (1000.0 * missing_ml / area_mm2).min(most_mm).max(-most_mm);
-            for (vertex, gradient) in self.vertices_mm.iter_mut().zip(gradients) {
-                let normal = gradient.try_normalize(0.0).unwrap_or_default();
-                *vertex = (Vector3::from(*vertex) + (normal * outward_mm).cast()).into();
-            }
+            let area: f64 = self.areas.iter().map(|&it| f64::from(Vector3::from(it).norm())).sum();
+            self.points.now.par_iter_mut().enumerate().for_each(|(vertex, point)| {
+                move_along(
+                    point,
+                    self.areas[vertex],
+                    (missing / area) as f32,
+                    self.tethers[vertex],
+                );
+            });
         }
     }
 }
 
-/// The vertices that share an edge with each vertex, end to end.
-struct Neighbours {
-    starts: Vec<usize>,
-    vertices: Vec<u32>,
+fn measure_areas(fans: &Fans, points: &[[f32; 3]], areas: &mut [[f32; 3]]) {
+    areas.par_iter_mut().enumerate().for_each(|(vertex, area)| {
+        *area = fans.area_vector(points, vertex).into();
+    });
 }
 
-impl Neighbours {
-    fn new(mesh: &Mesh) -> Self {
-        let mut starts = vec![0; mesh.vertices_mm.len() + 1];
-        for &vertex in mesh.triangles.as_flattened() {
-            starts[vertex as usize] += 1;
-        }
-        // Each entry becomes the end of its list, and moves back to the start as the list is filled.
-        for vertex in 1..starts.len() {
-            starts[vertex] += starts[vertex - 1];
-        }
-        // On a closed surface each edge is walked once each way.
-        let mut vertices = vec![0; 3 * mesh.triangles.len()];
-        for (from, to) in mesh.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
-            starts[from as usize] -= 1;
-            vertices[starts[from as usize]] = to;
-        }
-        Self { starts, vertices }
-    }
+/// By the divergence theorem. It is negative on a mirrored grid, where the normals point inward.
+fn volume(points: &[[f32; 3]], areas: &[[f32; 3]]) -> f64 {
+    let wide = |vector: &[f32; 3]| Vector3::from(vector.map(f64::from));
+    let cone = |(point, area)| (wide(point) - wide(&points[0])).dot(&wide(area)) / 3.0;
+    points.iter().zip(areas).map(cone).sum()
+}
 
-    fn of(&self, vertex: usize) -> &[u32] {
-        &self.vertices[self.starts[vertex]..self.starts[vertex + 1]]
+/// A point of a surface that has no area stays where it is.
+#[inline]
+fn move_along(point: &mut [f32; 3], direction: [f32; 3], distance: f32, most: f32) {
+    if let Some(direction) = Vector3::from(direction).try_normalize(0.0) {
+        *point = (Vector3::from(*point) + direction * distance.clamp(-most, most)).into();
     }
+}
+
+fn tethers(fans: &Fans, areas: &[[f32; 3]]) -> Result<Vec<f32>, OutOfMemory> {
+    let mut means = Buffered::zeros(areas.len())?;
+    for (mean, &area @ [x, y, z]) in means.now.iter_mut().zip(areas) {
+        *mean = [x, y, z, Vector3::from(area).norm()];
+    }
+    fans.blur(&mut means, MEAN_NORMAL_RINGS);
+    let mut tethers = try_zeros(areas.len())?;
+    for (tether, &[x, y, z, area]) in tethers.iter_mut().zip(&means.now) {
+        let mean_normal = Vector3::new(x, y, z).norm() / area.max(f32::MIN_POSITIVE);
+        let thickness = (mean_normal - MEAN_NORMAL[0]) / (MEAN_NORMAL[1] - MEAN_NORMAL[0]);
+        let [tight, loose] = TETHER_VOXELS;
+        *tether = tight + (loose - tight) * thickness.clamp(0.0, 1.0);
+    }
+    Ok(tethers)
 }

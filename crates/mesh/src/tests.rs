@@ -100,6 +100,60 @@ fn smoothing_rounds_a_label_and_keeps_its_volume() {
     }
 }
 
+/// Beside a large ball, which would otherwise make up the volume that a thin part loses.
+#[test]
+fn smoothing_keeps_the_width_of_thin_parts() {
+    type Shape = fn([usize; 3]) -> bool;
+    let parts: [(&str, Shape, f64); 8] = [
+        ("vessel", |[x, y, z]| x > 20 && y == 15 && z == 15, 1.0),
+        ("wider vessel", |[x, y, z]| x > 20 && y / 2 == 7 && z / 2 == 7, 2.0),
+        ("slanting vessel", |[x, y, z]| x > 32 && y == x - 32 && z == 15, 1.0),
+        ("sheet", |[x, _, z]| x > 20 && z == 15, 1.0),
+        ("lone voxel", |voxel| voxel == [46, 15, 15], 1.0),
+        ("small plate", |[x, y, z]| x / 4 == 11 && y / 4 == 3 && z == 15, 1.0),
+        ("canal", |[x, y, z]| x > 32 && (y != 15 || z != 15), 1.0),
+        ("gap", |[x, _, z]| x > 32 && z != 15, 1.0),
+    ];
+    for spacing in [[1.0; 3], [0.4, -0.4, 3.0], [5.0, 0.5, 0.5]] {
+        let grid = Grid::with_spacing([62, 32, 32], spacing).unwrap();
+        for (name, is_in_part, width) in parts {
+            let is_inside = |voxel| from_centre(voxel) < 12.0 || is_in_part(voxel);
+            let rough = mesh(grid, Surface::Label(1), |voxel| is_inside(voxel).into());
+            let voxel =
+                |at: &[f32; 3]| grid.voxel_from_world().transform_point(&at.map(f64::from).into());
+            for passes in [1, 20, 100] {
+                let mut smooth = rough.clone();
+                smooth.smooth(passes, &Progress::default()).unwrap();
+                let heights = smooth.vertices_mm.iter().map(voxel).filter_map(|at| {
+                    let is_middle = (at - Vector3::new(46.0, 15.0, 15.0)).coords.amax() < 4.0;
+                    is_middle.then_some(at.z)
+                });
+                let found = heights.clone().fold(0.0, f64::max) - heights.fold(99.0, f64::min);
+                assert!(
+                    (0.85..1.3).contains(&(found / width)),
+                    "{name}, {spacing:?}, {passes}: {found}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn smoothing_takes_the_steps_out_of_a_thin_slanting_sheet() {
+    let height = |x: f64, y: f64| 0.3 * x + 0.2 * y + 6.0;
+    let is_in_sheet = |[x, y, z]: [usize; 3]| z as f64 == height(x as f64, y as f64).round();
+    let mut sheet = mesh(cube(32), Surface::Label(1), |voxel| is_in_sheet(voxel).into());
+    let unevenness = |sheet: &Mesh| {
+        let points = sheet.vertices_mm.iter().map(|at| at.map(f64::from));
+        let inner = points.filter(|[x, y, _]| (x - 16.0).abs() < 10.0 && (y - 16.0).abs() < 10.0);
+        let errors: Vec<_> = inner.map(|[x, y, z]| (z - height(x, y)).abs() - 0.5).collect();
+        (errors.iter().map(|error| error * error).sum::<f64>() / errors.len() as f64).sqrt()
+    };
+    let rough = unevenness(&sheet);
+    sheet.smooth(20, &Progress::default()).unwrap();
+    assert!(unevenness(&sheet) < 0.5 * rough, "{} of {rough}", unevenness(&sheet));
+}
+
 #[test]
 fn a_level_that_nothing_reaches_is_named() {
     let volume = Volume::from_fn(cube(2), Encoding::U8, |_| 1.0);

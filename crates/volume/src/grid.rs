@@ -12,6 +12,9 @@ const MAX_VOXELS: u64 = 1 << 36;
 /// Kernels square distances as `f32`, which must neither overflow nor vanish.
 const SPACING_MM: RangeInclusive<f64> = 1e-9..=1e9;
 
+/// Axes whose cosine is at most this are at right angles, but for the rounding of a file's affine.
+const SQUARE_COSINE: f64 = 1e-5;
+
 /// Why a grid cannot be made from a size and an affine.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -133,6 +136,36 @@ impl Grid {
         from_fn(|axis| self.axes_mm().column(axis).norm())
     }
 
+    /// The distance between neighbouring slices across each axis, so that a ball of radius `r`
+    /// spans `r / slice_spacing_mm` steps. Shear makes it less than the spacing.
+    pub fn slice_spacing_mm(&self) -> [f64; 3] {
+        if !self.is_sheared() {
+            return self.spacing_mm();
+        }
+        from_fn(|axis| self.voxel_from_world.fixed_view::<1, 3>(axis, 0).norm().recip())
+    }
+
+    /// Whether any two axes with more than one voxel are not at right angles, as under gantry tilt.
+    pub fn is_sheared(&self) -> bool {
+        self.axis_cosines() != Matrix3::identity()
+    }
+
+    /// The cosine between each two axes. It is 0 where either has one voxel, and for rounding errors.
+    #[doc(hidden)]
+    pub fn axis_cosines(&self) -> Matrix3<f64> {
+        let axes = self.axes_mm();
+        Matrix3::from_fn(|a, b| {
+            let cosine = axes.column(a).normalize().dot(&axes.column(b).normalize());
+            if a == b {
+                1.0
+            } else if cosine.abs() <= SQUARE_COSINE || self.dims[a] == 1 || self.dims[b] == 1 {
+                0.0
+            } else {
+                cosine
+            }
+        })
+    }
+
     /// The volume of one voxel.
     pub fn voxel_ml(&self) -> f64 {
         self.axes_mm().determinant().abs() / 1000.0
@@ -200,6 +233,22 @@ mod tests {
         assert_eq!(Grid::with_spacing([2; 3], [f64::NAN; 3]), Err(GridError::NotFinite));
         assert_eq!(Grid::with_spacing([2; 3], [1.0, 1e20, 1.0]), Err(GridError::Spacing(1e20)));
         assert_eq!(Grid::with_spacing([30_000; 3], [1.0; 3]), Err(GridError::Size([30_000; 3])));
+    }
+
+    #[test]
+    fn tilt_is_shear_and_a_rounded_rotation_is_not() {
+        let mut tilted = Matrix4::identity();
+        tilted[(1, 2)] = 0.75;
+        let grid = Grid::new([4; 3], tilted).unwrap();
+        assert!(grid.is_sheared());
+        assert_eq!(grid.spacing_mm(), [1.0, 1.0, 1.25]);
+        assert_eq!(grid.slice_spacing_mm(), [1.0, 0.8, 1.0]);
+        assert!(!Grid::new([4, 4, 1], tilted).unwrap().is_sheared());
+
+        let turned = Matrix4::<f32>::from_euler_angles(0.3, 0.7, 1.1).cast();
+        let grid = Grid::new([4; 3], turned).unwrap();
+        assert!(!grid.is_sheared());
+        assert_eq!(grid.slice_spacing_mm(), grid.spacing_mm());
     }
 
     #[test]

@@ -16,7 +16,7 @@ use crate::shell::{Run, command, files_in, work_path};
 const WHEEL: &str = "nvidia-cuda-nvrtc-cu11==11.8.89";
 
 /// Without fused multiply-add, kernels round as the CPU back end does.
-const OPTIONS: [&str; 3] = ["--gpu-architecture=compute_52", "--fmad=false", "--std=c++17"];
+const OPTIONS: [&str; 3] = ["--gpu-architecture=compute_50", "--fmad=false", "--std=c++17"];
 
 /// The editor's kernels, and those of the interop examples. Each folder has a `ptx` folder in it.
 const KERNEL_FOLDERS: [&str; 2] = ["kernels", "crates/interop/examples/kernels"];

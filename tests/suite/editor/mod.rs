@@ -34,5 +34,6 @@ mod random;
 mod regions;
 mod rig;
 mod seeded;
+mod sheared;
 mod strokes;
 mod transactions;

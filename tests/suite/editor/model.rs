@@ -29,6 +29,16 @@ impl Model<'_> {
         bounds.contains(moved).then(|| bounds.offset_of(moved))
     }
 
+    fn length_mm(&self, step: [isize; 3]) -> f64 {
+        (self.scan.grid().axes_mm() * Vector3::from(step.map(|it| it as f64))).norm()
+    }
+
+    /// The most steps along each axis to a point within a distance.
+    fn steps_within(&self, mm: f64) -> [isize; 3] {
+        let voxel_from_world = self.scan.grid().axes_mm().try_inverse().unwrap();
+        [0, 1, 2].map(|axis| (mm * voxel_from_world.row(axis).norm()) as isize)
+    }
+
     fn stroke_weights(&self, stroke: &Stroke) -> Vec<f64> {
         let mut segments = Vec::new();
         for line in stroke.points_mm.split(Option::is_none) {
@@ -93,13 +103,9 @@ impl Model<'_> {
             }
             Region::Grow { of, mm } => {
                 let mask = self.holds(of);
-                let spacing = grid.spacing_mm();
                 let radius = mm * (1.0 + 1e-4);
-                let length = |step: &[isize; 3]| {
-                    Vector3::from_fn(|axis, _| step[axis] as f64 * spacing[axis]).norm()
-                };
-                let ball: Vec<_> = offsets_within(spacing.map(|it| (radius / it) as isize))
-                    .filter(|step| length(step) <= radius)
+                let ball: Vec<_> = offsets_within(self.steps_within(radius))
+                    .filter(|step| self.length_mm(*step) <= radius)
                     .collect();
                 self.each(|_, voxel| {
                     ball.iter()
@@ -213,13 +219,22 @@ impl Model<'_> {
                 values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(f64::NAN)
             }
             Action::Smooth { sigma_mm } => {
-                let sigmas = self.scan.grid().spacing_mm().map(|spacing| sigma_mm / spacing);
-                let reach = sigmas.map(|sigma| (4.0 * sigma + 0.5) as isize);
+                let grid = self.scan.grid();
+                let is_sheared = |axis: usize| grid.axis_cosines().row(axis).abs().sum() > 1.0;
+                let is_sheared = [0, 1, 2].map(is_sheared);
+                let reach = [0, 1, 2].map(|axis| match grid.dims()[axis] {
+                    1 => 0,
+                    _ if is_sheared[axis] => self.steps_within(4.5 * sigma_mm)[axis],
+                    _ => (4.0 * sigma_mm / grid.spacing_mm()[axis] + 0.5) as isize,
+                });
                 let mut sum = 0.0;
                 let mut total_weight = 0.0;
                 for (step, value) in self.neighbours(voxel, reach) {
-                    let in_sigmas = Vector3::from_fn(|axis, _| step[axis] as f64 / sigmas[axis]);
-                    let weight = (-0.5 * in_sigmas.norm_squared()).exp();
+                    let sheared = [0, 1, 2].map(|axis| step[axis] * isize::from(is_sheared[axis]));
+                    if self.length_mm(sheared) > 4.5 * sigma_mm {
+                        continue;
+                    }
+                    let weight = (-0.5 * (self.length_mm(step) / sigma_mm).powi(2)).exp();
                     sum += weight * value;
                     total_weight += weight;
                 }

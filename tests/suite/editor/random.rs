@@ -12,10 +12,14 @@ pub struct Random {
 }
 
 impl Random {
-    /// Blobs and noise on a sheared, mirrored grid. Floats get some NaN and infinite voxels.
+    /// Blobs and noise on a mirrored grid, which is sheared if it has an odd number of rows and
+    /// otherwise only turned. Floats get some NaN and infinite voxels.
     pub fn new(seed: u64, dims: [usize; 3], encoding: Encoding, scaling: Scaling) -> Self {
-        let rows =
+        let sheared =
             [-0.9, 0.1, 0.0, 40.0, 0.15, 1.1, 0.3, -300.0, 0.0, -0.2, 1.6, 7.0, 0.0, 0.0, 0.0, 1.0];
+        let turned =
+            [-0.9, 0.2, 0.0, 40.0, 0.18, 1.0, 0.0, -300.0, 0.0, 0.0, 1.6, 7.0, 0.0, 0.0, 0.0, 1.0];
+        let rows = if dims[1] % 2 == 1 { sheared } else { turned };
         let grid = Grid::new(dims, Matrix4::from_row_slice(&rows)).unwrap();
         let [least, greatest] =
             encoding.limits().map(|limit| f64::from(limit).clamp(-20_000.0, 40_000.0));

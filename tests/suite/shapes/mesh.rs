@@ -123,3 +123,31 @@ fn labelled_bone_encloses_the_reference_volume_smoothed_or_not() {
     assert!((rough_ml / 665.0 - 1.0).abs() < 0.01, "{rough_ml}");
     assert!((smooth_ml - rough_ml).abs() < 0.01, "{smooth_ml}");
 }
+
+/// The limit rises through every stage's needs, until the mesh fits.
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_memory_is_an_error_that_names_the_amount() {
+    let scratch = Scratch::new();
+    let grid = Grid::with_spacing([64; 3], [1.0; 3]).unwrap();
+    let chequers = Volume::from_fn(grid, Encoding::U8, |[x, y, z]| ((x + y + z) % 2) as f64);
+    save(&scratch, "chequers.nii", &chequers);
+    let run = |mib: usize, words: &str| {
+        let mut command = std::process::Command::new("sh");
+        command.arg("-c").arg(format!("ulimit -v {}; exec \"$0\" {words}", mib << 10));
+        command.arg(crate::support::binary()).current_dir(scratch.folder());
+        command.env("MALLOC_ARENA_MAX", "1").env("RAYON_NUM_THREADS", "2").output().unwrap()
+    };
+    let limits = (40..600).step_by(12);
+    let can_open = |&mib: &usize| run(mib, "info chequers.nii").status.success();
+    for (refusals, mib) in limits.skip_while(|mib| !can_open(mib)).skip(1).enumerate() {
+        let output = run(mib, "mesh chequers.nii --level 0.5 --smooth 1 -o out.ply");
+        if output.status.success() {
+            return assert!(refusals > 3, "only {refusals} limits were too low");
+        }
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && error.contains("MiB"), "{mib} MiB: {error}");
+        assert!(!scratch.path("out.ply").exists());
+    }
+    panic!("the mesh never fitted");
+}

@@ -4,6 +4,7 @@ mod mesh;
 mod recipes;
 mod segmentation;
 mod stats;
+mod table;
 
 use std::path::{Path, PathBuf};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use voxcarve_data::RECIPES;
 use voxcarve_edit::{Editor, Options, Recipe};
-use voxcarve_volume::{Volume, phantom};
+use voxcarve_volume::{Encoding, Grid, Volume, phantom};
 
 use super::abdomen;
 
@@ -79,6 +79,26 @@ fn extracting_the_phantoms_bone_leaves_no_brain_or_table() {
     assert!(white_matter < 0.1, "{white_matter}");
     let mut behind_the_head = outcomes.iter().filter(|outcome| outcome.position_mm[1] <= -104.0);
     assert!(behind_the_head.all(|outcome| outcome.after == -1000.0));
+}
+
+#[test]
+fn extracting_bone_keeps_marrow_and_ribs_that_the_scan_cuts() {
+    for slices in [1, 3, 40] {
+        let grid = Grid::with_spacing([80, 50, slices], [1.0; 3]).unwrap();
+        let scan = Volume::from_fn(grid, Encoding::I16Flipped, |[x, y, _]| {
+            let from = |centre_x: f64| (x as f64 - centre_x).hypot(y as f64 - 25.0);
+            match (from(25.0), from(65.0)) {
+                (..11.0, _) => -60.0,
+                (..15.0, _) => 1200.0,
+                (_, ..4.0) => 400.0,
+                _ => 40.0,
+            }
+        });
+        let outcomes = outcomes("extract-bone", &scan);
+        let is_muscle = |outcome: &&Outcome| outcome.before == 40.0;
+        assert_eq!(fraction_kept(outcomes.iter().filter(|outcome| !is_muscle(outcome))), 1.0);
+        assert!(fraction_kept(outcomes.iter().filter(is_muscle)) < 0.1);
+    }
 }
 
 #[test]

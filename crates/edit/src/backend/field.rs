@@ -7,6 +7,7 @@ use voxcarve_volume::{BRICK_EDGE, Progress, VoxelBox};
 
 use super::{Job, Scratch};
 use crate::error::Result;
+use crate::plan::Tap;
 
 pub trait Fields {
     /// Reads the scan as it was when the transaction began.
@@ -14,6 +15,7 @@ pub trait Fields {
     fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field>;
     fn blur(&mut self, field: Field, weights: &[Vec<f32>; 3], progress: &Progress)
     -> Result<Field>;
+    fn convolve(&mut self, field: &Field, taps: &[Tap], progress: &Progress) -> Result<Field>;
     fn divide(&mut self, numerators: Field, denominators: &Field) -> Result<Field>;
     fn median(&mut self, field: &Field, progress: &Progress) -> Result<Field>;
 }

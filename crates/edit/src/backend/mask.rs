@@ -6,13 +6,14 @@ use voxcarve_volume::{Progress, VoxelBox};
 use super::{Pass, Scratch};
 use crate::InvalidEdit;
 use crate::error::Result;
-use crate::plan::{Ball, LassoPlan};
+use crate::plan::{Ball, Chord, LassoPlan};
 
 pub trait Masks {
     fn select(&mut self, pass: &Pass) -> Result<Mask>;
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask>;
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask>;
     fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask>;
+    fn grow_sheared(&mut self, mask: &Mask, chords: &[Chord], progress: &Progress) -> Result<Mask>;
     fn islands(
         &mut self,
         mask: &Mask,

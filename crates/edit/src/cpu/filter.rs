@@ -9,6 +9,7 @@ use super::layer::Row;
 use super::selection::{greater, lesser};
 use crate::backend::FieldShape;
 use crate::error::Result;
+use crate::plan::Tap;
 
 /// Blurs along z, then y, then x, in place: a second field would cost more in page faults than the
 /// sums do. Each task copies the one x-z sheet or x-y plane that it reads, which stays in cache.
@@ -73,6 +74,43 @@ fn weighted_sum<'a>(sums: &mut [f32], weights: &[f32], row_at: impl Fn(isize) ->
             },
         );
     }
+}
+
+/// Each voxel's weighted sum of its neighbours, added in the order of the taps.
+pub fn convolve(
+    shape: FieldShape,
+    input: &[f32],
+    taps: &[Tap],
+    progress: &Progress,
+) -> Result<Vec<f32>> {
+    let [width, height, depth] = shape.size();
+    let mut output = try_zeros::<f32>(input.len())?;
+    for_each_chunk(&mut output, shape.plane_len(), progress, |z, plane| {
+        for (y, sums) in plane.chunks_mut(shape.pitch()).enumerate() {
+            for tap in taps {
+                let [dx, dy, dz] = tap.offset.map(|step| step as isize);
+                let start = neighbour(z, dz, depth) * shape.plane_len()
+                    + neighbour(y, dy, height) * shape.pitch();
+                add_shifted(&mut sums[..width], &input[start..][..width], dx, tap.weight);
+            }
+        }
+    })?;
+    Ok(output)
+}
+
+/// Adds to each sum the weighted value that lies `step` further along a row, whose ends repeat.
+#[inline]
+fn add_shifted(sums: &mut [f32], row: &[f32], step: isize, weight: f32) {
+    let beyond = step.unsigned_abs().min(row.len());
+    let (inner, values, outer, end) = if step < 0 {
+        let (outer, inner) = sums.split_at_mut(beyond);
+        (inner, row, outer, row[0])
+    } else {
+        let (inner, outer) = sums.split_at_mut(row.len() - beyond);
+        (inner, &row[beyond..], outer, row[row.len() - 1])
+    };
+    inner.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+    outer.iter_mut().for_each(|sum| *sum += weight * end);
 }
 
 pub fn median(

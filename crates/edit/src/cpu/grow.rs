@@ -34,7 +34,7 @@ pub fn grow(shape: MaskShape, mask: &[u32], ball: &Ball, progress: &Progress) ->
         }
     })?;
 
-    let mut grown = vec![0; mask.len()];
+    let mut grown = try_zeros(mask.len())?;
     for_each_chunk(&mut grown, shape.plane_words(), &progress.stage(1, 2), |z, plane| {
         let steps_at = |y: usize| &steps[(y * nz + z) * pitch..][..pitch];
         let is_near: Vec<bool> = (0..ny)

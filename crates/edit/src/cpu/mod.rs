@@ -2,6 +2,7 @@
 
 mod filter;
 mod grow;
+mod grow_sheared;
 mod islands;
 mod layer;
 mod mask;
@@ -22,7 +23,7 @@ use crate::backend::{
     Masks, Pass, Report, Scratch, Slot, Write,
 };
 use crate::error::Result;
-use crate::plan::{Ball, LassoPlan, ScanInfo};
+use crate::plan::{Ball, Chord, LassoPlan, ScanInfo, Tap};
 
 pub struct Cpu {
     scan: ScanInfo,
@@ -139,6 +140,10 @@ impl Masks for Cpu {
         Ok(Mask::Host(grow::grow(self.shape, mask.host(), ball, progress)?))
     }
 
+    fn grow_sheared(&mut self, mask: &Mask, chords: &[Chord], progress: &Progress) -> Result<Mask> {
+        Ok(Mask::Host(grow_sheared::grow(self.shape, mask.host(), chords, progress)?))
+    }
+
     fn islands(
         &mut self,
         mask: &Mask,
@@ -169,6 +174,11 @@ impl Fields for Cpu {
     ) -> Result<Field> {
         let mut values = field.values.into_host();
         filter::blur(field.shape, &mut values, weights, progress)?;
+        self.field_from_host(field.shape, values)
+    }
+
+    fn convolve(&mut self, field: &Field, taps: &[Tap], progress: &Progress) -> Result<Field> {
+        let values = filter::convolve(field.shape, field.values.host(), taps, progress)?;
         self.field_from_host(field.shape, values)
     }
 

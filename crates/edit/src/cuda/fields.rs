@@ -8,6 +8,10 @@ use super::launcher::{TILE, Threads};
 use crate::Layer;
 use crate::backend::{Channel, Field, FieldShape, Fields, Job, Scratch};
 use crate::error::Result;
+use crate::plan::Tap;
+
+/// The most taps of all voxels in one launch, so that a weak GPU's watchdog does not end it.
+const TAPS_PER_LAUNCH: usize = 1 << 31;
 
 impl Cuda {
     fn new_field(&self, shape: FieldShape) -> Result<Field> {
@@ -66,6 +70,31 @@ impl Fields for Cuda {
             std::mem::swap(&mut from, &mut to);
         }
         Ok(from)
+    }
+
+    fn convolve(&mut self, field: &Field, taps: &[Tap], progress: &Progress) -> Result<Field> {
+        let shape = field.shape;
+        let [width, height, depth] = shape.size();
+        let sums = self.new_field(shape)?;
+        let list = self.gpu.upload(taps)?;
+        let count = taps.len() as u32;
+        let input = field.values.address();
+        let output = sums.values.address();
+        let planes = (TAPS_PER_LAUNCH / (shape.plane_len() * taps.len())).max(1);
+        for first_z in (0..depth).step_by(planes) {
+            progress.check()?;
+            let threads = Threads::covering([width, height, planes.min(depth - first_z)], TILE);
+            // SAFETY: both fields have this shape, and the planes are within it.
+            unsafe {
+                self.gpu.launch(
+                    FILTER,
+                    "convolve",
+                    threads,
+                    &[&shape, &(first_z as u32), &list.address(), &count, &input, &output],
+                )
+            }?;
+        }
+        Ok(sums)
     }
 
     fn divide(&mut self, numerators: Field, denominators: &Field) -> Result<Field> {

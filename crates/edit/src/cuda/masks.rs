@@ -8,7 +8,10 @@ use super::launcher::{TILE, Threads};
 use super::{Cuda, islands};
 use crate::backend::{Combination, Joins, Keep, Mask, Masks, Pass};
 use crate::error::Result;
-use crate::plan::{Ball, LassoPlan};
+use crate::plan::{Ball, Chord, LassoPlan};
+
+/// The most chords of all words in one launch, so that a weak GPU's watchdog does not end it.
+const CHORDS_PER_LAUNCH: usize = 1 << 30;
 
 impl Masks for Cuda {
     fn select(&mut self, pass: &Pass) -> Result<Mask> {
@@ -85,6 +88,26 @@ impl Masks for Cuda {
                 per_voxel,
                 &[&shape, &far, &reach_y, &widths.address(), &steps.address(), &out.address()],
             )?;
+        }
+        Ok(Mask::Gpu(out))
+    }
+
+    fn grow_sheared(&mut self, mask: &Mask, chords: &[Chord], progress: &Progress) -> Result<Mask> {
+        let shape = self.shape;
+        let out = self.gpu.zeroed::<u32>(shape.words())?;
+        for batch in chords.chunks((CHORDS_PER_LAUNCH / shape.words()).max(1)) {
+            progress.check()?;
+            let list = self.gpu.upload(batch)?;
+            let count = batch.len() as u32;
+            // SAFETY: both masks have this shape, and the list has this many chords.
+            unsafe {
+                self.gpu.launch(
+                    MASK,
+                    "spread_chords",
+                    Threads::per_word(shape),
+                    &[&shape, &list.address(), &count, &mask.address(), &out.address()],
+                )
+            }?;
         }
         Ok(Mask::Gpu(out))
     }

@@ -7,7 +7,7 @@ use voxcarve_volume::{Progress, VoxelBox};
 use super::Engine;
 use crate::backend::{Combination, Joins, Keep, Mask, Pass};
 use crate::error::Result;
-use crate::plan::{Ball, LassoPlan, Selection, Softness};
+use crate::plan::{Ball, LassoPlan, Selection, Softness, ball_chords};
 use crate::{Connectivity, Region};
 
 const CACHED_MASKS: usize = 6;
@@ -48,7 +48,7 @@ impl Engine {
         Ok(folded)
     }
 
-    fn mask(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
+    pub(super) fn mask(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
         let entry = match self.masks.iter().position(|cached| cached.region == *region) {
             Some(index) => self.masks.remove(index),
             None => CachedMask { region: region.clone(), mask: self.evaluate(region, progress)? },
@@ -73,17 +73,17 @@ impl Engine {
                     None => self.nothing()?,
                 }
             }
+            Region::CtTable => self.ct_table(progress)?,
             Region::Lasso { clip_from_world, outline } => {
                 self.device.lasso(&LassoPlan::new(clip_from_world, outline, &grid), progress)?
             }
             Region::Grow { of, mm } => {
                 let of = self.mask(of, first)?;
-                let ball = Ball::new(mm.abs(), &grid);
                 if *mm >= 0.0 {
-                    self.device.grow(&of, &ball, second)?
+                    self.grow(&of, *mm, second)?
                 } else {
                     let outside = self.invert(&of)?;
-                    let grown = self.device.grow(&outside, &ball, second)?;
+                    let grown = self.grow(&outside, -mm, second)?;
                     self.invert(&grown)?
                 }
             }
@@ -127,6 +127,15 @@ impl Engine {
             }
         };
         Ok(Arc::new(mask))
+    }
+
+    pub(super) fn grow(&mut self, mask: &Mask, mm: f64, progress: &Progress) -> Result<Mask> {
+        let grid = &self.scan.grid;
+        if grid.is_sheared() {
+            self.device.grow_sheared(mask, &ball_chords(mm, grid)?, progress)
+        } else {
+            self.device.grow(mask, &Ball::new(mm, grid), progress)
+        }
     }
 
     fn islands(

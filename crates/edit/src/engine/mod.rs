@@ -16,6 +16,7 @@ mod precision;
 mod read;
 mod segment;
 mod slots;
+mod table;
 mod transfer;
 mod update;
 

@@ -64,7 +64,7 @@ impl Engine {
         let spacing_mm = grid.spacing_mm();
         let margin = match action {
             Action::GrowSeeds { margin_mm, .. } => {
-                spacing_mm.map(|spacing| (margin_mm / spacing).ceil() as usize)
+                grid.slice_spacing_mm().map(|spacing| (margin_mm / spacing).ceil() as usize)
             }
             _ => [FILL_MARGIN_VOXELS; 3],
         };
@@ -85,7 +85,7 @@ impl Engine {
                 }
                 Action::FillBetween { label, slices } => {
                     let axis = slices.map(|slices| grid.nearest_axis(slices));
-                    fill_between(labels, size, spacing_mm, label, axis, progress)?
+                    fill_between(labels, size, &grid, label, axis, progress)?
                 }
                 _ => labels.to_vec(),
             };

@@ -6,9 +6,7 @@ use super::{Engine, Proposal};
 use crate::backend::{Channel, Field, FieldShape, NO_SLOT, Target, Write};
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
-use crate::plan::{
-    Selection, Softness, StoredRange, applied_points, gaussian_weights, stored_target,
-};
+use crate::plan::{Gaussian, Selection, Softness, StoredRange, applied_points, stored_target};
 use crate::{Action, Edit, Frames, Layer};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -149,9 +147,8 @@ impl Engine {
                 self.device.median(&values, progress)?
             }
             Action::Smooth { sigma_mm } => {
-                let weights = gaussian_weights(sigma_mm, &self.scan.grid)?;
-                let reach = weights.each_ref().map(|weights| weights.len() - 1);
-                self.smooth(around(reach), &weights, progress)?
+                let gaussian = Gaussian::new(sigma_mm, &self.scan.grid)?;
+                self.smooth(around(gaussian.reach()), &gaussian, progress)?
             }
             _ => {
                 let proposal = self.propose(action, progress)?;
@@ -166,13 +163,17 @@ impl Engine {
     fn smooth(
         &mut self,
         shape: FieldShape,
-        weights: &[Vec<f32>; 3],
+        gaussian: &Gaussian,
         progress: &Progress,
     ) -> Result<Field> {
         let is_integer = self.scan.encoding.is_integer();
         let mut blurred = |channel, progress: &Progress| {
             let values = self.gather(shape, channel)?;
-            self.device.blur(values, weights, progress)
+            if gaussian.taps.is_empty() {
+                return self.device.blur(values, &gaussian.weights, progress);
+            }
+            let values = self.device.blur(values, &gaussian.weights, &progress.stage(0, 2))?;
+            self.device.convolve(&values, &gaussian.taps, &progress.stage(1, 2))
         };
         if is_integer {
             return blurred(Channel::Value, progress);

@@ -1,9 +1,9 @@
 use voxcarve_volume::Grid;
 
 /// A radius of a whole number of voxels must reach the last of them, even if the spacing was rounded.
-const SLACK: f64 = 1e-4;
+pub(super) const SLACK: f64 = 1e-4;
 
-/// The voxel offsets within a distance, as a table of widths along x.
+/// The voxel offsets within a distance on a grid with no shear, as a table of widths along x.
 ///
 /// Growing then needs no distance transform and no floats: find each voxel's steps along z to the
 /// region, look up the widest row of the ball over nearby y, and spread that along x.

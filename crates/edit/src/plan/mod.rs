@@ -4,6 +4,7 @@
 //! with rules simple enough to agree bit for bit.
 
 mod ball;
+mod chords;
 mod gaussian;
 mod label_set;
 mod lasso;
@@ -13,7 +14,8 @@ mod selection;
 mod stroke;
 
 pub use ball::Ball;
-pub use gaussian::gaussian_weights;
+pub use chords::{Chord, ball_chords};
+pub use gaussian::{Gaussian, Tap};
 pub use label_set::LabelSet;
 pub use lasso::LassoPlan;
 pub use plane::Plane;

@@ -10,7 +10,7 @@ use crate::placement::{TOLERANCE_VOXELS, rounded};
 /// How labels differ from their scan. Each front end adds what to do about it.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct Misfit {
-    difference: Difference,
+    difference: Box<Difference>,
     label_dims: [usize; 3],
     scan_dims: [usize; 3],
 }
@@ -37,16 +37,12 @@ pub(super) enum Difference {
 
 impl Misfit {
     pub(super) fn new(difference: Difference, labels: &Grid, scan: &Grid) -> Self {
-        Self { difference, label_dims: labels.dims(), scan_dims: scan.dims() }
+        Self { difference: Box::new(difference), label_dims: labels.dims(), scan_dims: scan.dims() }
     }
 
     /// Whether [`LabelFit::Resample`](super::LabelFit::Resample) could load them.
     pub fn can_resample(&self) -> bool {
-        use Difference::{NoPosition, Offset, Shape, Tilt, VoxelSize};
-        matches!(
-            self.difference,
-            VoxelSize { .. } | Tilt { .. } | Offset { .. } | NoPosition | Shape
-        )
+        !matches!(*self.difference, Difference::Elsewhere { .. })
     }
 
     /// Whether [`LabelFit::ByIndex`](super::LabelFit::ByIndex) would load them.
@@ -99,7 +95,7 @@ impl fmt::Display for Misfit {
         let product = |factors: [String; 3]| factors.join(" x ");
         let lengths = |mm: [f64; 3]| product(mm.map(|mm| rounded(mm).to_string()));
         let shape = |dims: [usize; 3]| product(dims.map(|length| length.to_string()));
-        let what = match self.difference {
+        let what = match *self.difference {
             Difference::VoxelSize { labels_mm, scan_mm } => format!(
                 "their voxel size is {} mm, and the scan's is {} mm",
                 lengths(labels_mm),

@@ -210,7 +210,7 @@ fn cropped_writer(
             names.check_beside(path)?;
         }
         let grid = scan.grid();
-        let margin = grid.spacing_mm().map(|mm| (margin_mm / mm - 1e-4).ceil() as usize);
+        let margin = grid.slice_spacing_mm().map(|mm| (margin_mm / mm - 1e-4).ceil() as usize);
         let bounds = extent.bounds(grid, searched.as_ref());
         let bounds = bounds.context("there is no voxel to crop around")?.grown(margin, grid.dims());
         let cropped = match labels {

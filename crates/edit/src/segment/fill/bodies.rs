@@ -84,19 +84,18 @@ fn near_pairs(
     let [dx, dy] = plane.spacing_mm;
     let reach_mm = |pixels: usize| match islands.len() {
         2 => f32::INFINITY,
-        _ => 3.0 * (pixels as f32 * dx * dy).sqrt(),
+        _ => 3.0 * (pixels as f32 * dx * dy * plane.sine()).sqrt(),
     };
     above.sort_by(|&a, &b| centres[a][1].total_cmp(&centres[b][1]));
     let largest = above.iter().map(|&to| islands[to].len()).max().unwrap_or(0);
     let mut pairs = Vec::new();
     for from in below {
-        let band_mm = reach_mm(islands[from].len() + largest);
+        let band_mm = reach_mm(islands[from].len() + largest) / plane.sine();
         let down_mm = |to: usize| (centres[to][1] - centres[from][1]) * dy;
         let first = above.partition_point(|&to| down_mm(to) < -band_mm);
         for &to in above[first..].iter().take_while(|&&to| down_mm(to) <= band_mm) {
             let across = (centres[to][0] - centres[from][0]) * dx;
-            let down = down_mm(to);
-            let apart_mm = (across * across + down * down).sqrt();
+            let apart_mm = plane.squared_length(across, down_mm(to)).sqrt();
             if apart_mm < reach_mm(islands[from].len() + islands[to].len()) {
                 pairs.push(Pair { apart_mm, islands: [from, to] });
             }

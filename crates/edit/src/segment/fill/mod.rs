@@ -13,7 +13,7 @@ mod tests;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Progress, VoxelBox, check_room, try_copy, try_reserve, try_zeros};
+use voxcarve_volume::{Grid, Progress, VoxelBox, check_room, try_copy, try_reserve, try_zeros};
 
 use self::bodies::Drawn;
 use self::outline::Plane;
@@ -21,15 +21,16 @@ use super::SegmentError;
 use super::lattice::Lattice;
 
 /// Labels the unlabelled voxels between the slices across `axis` that `label` is drawn on.
+/// `labels` are a box of `grid`.
 pub(crate) fn fill_between(
     labels: &[u16],
     dims: [usize; 3],
-    spacing_mm: [f64; 3],
+    grid: &Grid,
     label: Option<u16>,
     axis: Option<usize>,
     progress: &Progress,
 ) -> Result<Vec<u16>, SegmentError> {
-    let lattice = Lattice::new(dims, spacing_mm);
+    let lattice = Lattice::new(dims, grid.spacing_mm());
     let mut drawn = lattice.label_bounds(labels);
     drawn.retain(|&found, _| label.is_none_or(|label| label == found));
     if drawn.is_empty() {
@@ -44,7 +45,7 @@ pub(crate) fn fill_between(
         let areas = slice_areas(labels, &lattice, label, bounds);
         let Some(Gaps { axis, slices: gaps, .. }) = choose_gaps(&areas, axis) else { continue };
         found_gap = true;
-        let stack = Stack::new(labels, &lattice, label, bounds, axis);
+        let stack = Stack::new(labels, &lattice, grid, label, bounds, axis);
         let largest_area = areas[axis].iter().copied().max().unwrap_or(0);
         let batch_size = rayon::current_num_threads();
         for (index, batch) in gaps.chunks(batch_size).enumerate() {
@@ -133,6 +134,7 @@ impl<'a> Stack<'a> {
     fn new(
         labels: &'a [u16],
         lattice: &Lattice,
+        grid: &Grid,
         label: u16,
         bounds: &VoxelBox,
         axis: usize,
@@ -144,6 +146,7 @@ impl<'a> Stack<'a> {
             plane: Plane {
                 size: [u, v].map(|axis| lattice.dims[axis]),
                 spacing_mm: [u, v].map(|axis| lattice.spacing_mm[axis]),
+                cosine: grid.axis_cosines()[(u, v)] as f32,
             },
             ranges: order.map(|axis| bounds.min[axis]..bounds.end[axis]),
             strides: order.map(|axis| lattice.strides()[axis]),

@@ -8,6 +8,20 @@ pub(super) type Pixel = [usize; 2];
 pub(super) struct Plane {
     pub size: [usize; 2],
     pub spacing_mm: [f32; 2],
+    /// Between its two axes; 0 unless they are sheared.
+    pub cosine: f32,
+}
+
+impl Plane {
+    pub fn sine(&self) -> f32 {
+        (1.0 - self.cosine * self.cosine).max(f32::EPSILON).sqrt()
+    }
+
+    /// Of a move by these distances along its two axes.
+    pub fn squared_length(&self, across_mm: f32, down_mm: f32) -> f32 {
+        let square = across_mm * across_mm + down_mm * down_mm;
+        (square + 2.0 * self.cosine * across_mm * down_mm).max(0.0)
+    }
 }
 
 /// The pixels of a rectangle, row by row.
@@ -80,8 +94,8 @@ impl Depths {
         for [u, v] in pixels {
             inside[(v - window[1].start) * size[0] + u - window[0].start] = true;
         }
-        let to_outside_mm = distances_mm(size, plane.spacing_mm, |offset| !inside[offset]);
-        let to_inside_mm = distances_mm(size, plane.spacing_mm, |offset| inside[offset]);
+        let to_outside_mm = distances_mm(size, plane, |offset| !inside[offset]);
+        let to_inside_mm = distances_mm(size, plane, |offset| inside[offset]);
         // The outline lies between the centres of two pixels.
         let half_pixel_mm = plane.spacing_mm[0].min(plane.spacing_mm[1]) / 2.0;
         let depth_mm = |offset: usize| {
@@ -133,11 +147,15 @@ impl Neighbours {
 }
 
 /// Each pixel's distance to the nearest target, or the window's extent if there is none.
-fn distances_mm(
+pub(super) fn distances_mm(
     [width, height]: [usize; 2],
-    [column_mm, row_mm]: [f32; 2],
+    plane: &Plane,
     is_target: impl Fn(usize) -> bool,
 ) -> Vec<f32> {
+    if plane.cosine != 0.0 {
+        return sheared_distances_mm([width, height], plane, is_target);
+    }
+    let [column_mm, row_mm] = plane.spacing_mm;
     let pixels = width * height;
     let extent_mm = width as f32 * column_mm + height as f32 * row_mm;
     let mut in_column_mm: Vec<_> =
@@ -173,4 +191,39 @@ fn nearest_in_any_column(in_column_mm: &[f32], column: usize, column_mm: f32) ->
         }
     }
     least_squared.sqrt()
+}
+
+/// Another column comes nearest to a pixel at some other row, so its targets on both sides of that
+/// row are tried.
+fn sheared_distances_mm(
+    [width, height]: [usize; 2],
+    plane: &Plane,
+    is_target: impl Fn(usize) -> bool,
+) -> Vec<f32> {
+    let [column_mm, row_mm] = plane.spacing_mm;
+    let extent_mm = width as f32 * column_mm + height as f32 * row_mm;
+    let target_rows = |column: usize| -> Vec<f32> {
+        (0..height).filter(|row| is_target(row * width + column)).map(|row| row as f32).collect()
+    };
+    let columns: Vec<_> = (0..width).map(target_rows).collect();
+    let distance_mm = |[column, row]: Pixel| {
+        let mut least_squared = extent_mm * extent_mm;
+        for step in 0..width {
+            if (step as f32 * column_mm * plane.sine()).powi(2) >= least_squared {
+                break;
+            }
+            for other in [column.wrapping_sub(step), column + step] {
+                let Some(targets) = columns.get(other) else { continue };
+                let across_mm = (other as f32 - column as f32) * column_mm;
+                let nearest_row = row as f32 - across_mm * plane.cosine / row_mm;
+                let after = targets.partition_point(|&target| target < nearest_row);
+                for target in targets[after.saturating_sub(1)..].iter().take(2) {
+                    let down_mm = (target - row as f32) * row_mm;
+                    least_squared = least_squared.min(plane.squared_length(across_mm, down_mm));
+                }
+            }
+        }
+        least_squared.sqrt()
+    };
+    pixels_in(&[0..width, 0..height]).map(distance_mm).collect()
 }

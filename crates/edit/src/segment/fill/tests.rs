@@ -8,7 +8,8 @@ fn every(step: f32, axis: usize, shape: impl Fn([f32; 3]) -> u16) -> Vec<u16> {
 }
 
 fn fill(labels: &[u16], label: Option<u16>, axis: Option<usize>) -> Result<Vec<u16>, SegmentError> {
-    fill_between(labels, DIMS, [1.0, 0.5, 2.0], label, axis, &Progress::default())
+    let grid = Grid::with_spacing(DIMS, [1.0, 0.5, 2.0]).unwrap();
+    fill_between(labels, DIMS, &grid, label, axis, &Progress::default())
 }
 
 #[test]
@@ -60,6 +61,25 @@ fn too_little_drawing_and_cancelling_are_errors() {
     assert_eq!(fill(&one_slice, Some(1), Some(2)), Err(SegmentError::NoGaps(Some(1))));
     let progress = Progress::default();
     progress.cancel();
-    let stopped = fill_between(&every(5.0, 2, |_| 1), DIMS, [1.0; 3], None, None, &progress);
+    let grid = Grid::with_spacing(DIMS, [1.0; 3]).unwrap();
+    let stopped = fill_between(&every(5.0, 2, |_| 1), DIMS, &grid, None, None, &progress);
     assert_eq!(stopped, Err(SegmentError::Cancelled));
+}
+
+#[test]
+fn distances_on_a_sheared_slice_are_the_worlds() {
+    let size = [23, 17];
+    let is_target = |offset: usize| offset % 61 == 7;
+    let (sine, cosine) = 1.1_f32.sin_cos();
+    let at_mm = |offset: usize| {
+        let down_mm = (offset / size[0]) as f32 * 2.0;
+        [(offset % size[0]) as f32 * 0.7 + down_mm * cosine, down_mm * sine]
+    };
+    let plane = Plane { size, spacing_mm: [0.7, 2.0], cosine };
+    for (offset, found) in outline::distances_mm(size, &plane, is_target).into_iter().enumerate() {
+        let [x, y] = at_mm(offset);
+        let targets = (0..size[0] * size[1]).filter(|&other| is_target(other)).map(at_mm);
+        let nearest = targets.map(|to| (to[0] - x).hypot(to[1] - y)).fold(f32::MAX, f32::min);
+        assert!((found - nearest).abs() < 1e-4, "{found}, not {nearest}");
+    }
 }
