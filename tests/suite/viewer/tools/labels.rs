@@ -135,14 +135,16 @@ fn names_in_a_header_show_and_need_a_file_only_once_it_is_cleared() {
 }
 
 #[test]
-fn loading_labels_is_a_step_and_another_grid_is_refused() {
+fn loading_labels_is_a_step_and_another_grid_is_asked_about() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &blocks());
     let other =
-        Volume::from_fn(Grid::with_spacing([5; 3], [1.0; 3]).unwrap(), Encoding::U8, |_| 1.0);
+        Volume::from_fn(Grid::with_spacing([5; 3], [1.5; 3]).unwrap(), Encoding::U8, |_| 1.0);
     driver.choose(&["File", "Load labels…"]);
     driver.enter_path(&scenes::write(&scratch, "other.nii", &other));
-    assert!(driver.notices().contains("5 x 5 x 5") && driver.notices().contains("48 x 40 x 40"));
+    assert!(driver.shows("They have 5 x 5 x 5 voxels, and the scan has 48 x 40 x 40"));
+    driver.click("Cancel");
+    assert!(!driver.document().has_labels());
 
     scratch.write("seg.names.txt", DESCRIPTION);
     driver.choose(&["File", "Load labels…"]);

@@ -2,6 +2,8 @@
 
 use egui::{Align, Event, Layout, Ui, vec2};
 
+use super::controls::primary_button;
+
 /// A box over the dimmed window that takes all input.
 pub fn modal<R>(
     ctx: &egui::Context,
@@ -32,7 +34,7 @@ pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
 
 /// The buttons of a dialog that can only be closed. Returns whether it was.
 pub fn close_button(ui: &mut Ui) -> bool {
-    dialog_buttons(ui, |ui| super::primary_button(ui, "Close").clicked())
+    dialog_buttons(ui, |ui| primary_button(ui, "Close").clicked())
 }
 
 /// Takes a press of a key with no modifier, so that nothing else acts on it. A key that is merely
