@@ -40,7 +40,7 @@ fn doctor_fails_with_the_cause_where_there_is_no_gl() {
 
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
-fn doctor_describes_the_context_of_the_viewer_apart_from_that_of_render() {
+fn doctor_describes_the_context_of_the_window_apart_from_that_of_render() {
     let display = Display::start();
     let scratch = Scratch::new();
     let mut doctor = scratch.voxcarve();

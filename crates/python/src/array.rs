@@ -65,7 +65,9 @@ pub fn round_to_labels(
     py.detach(|| {
         let round = || voxcarve_io::round_to_labels(format, Scaling::IDENTITY, values, labels);
         let rounded = thread_pool().map_err(no_threads)?.install(round);
-        rounded.map_err(|cause| value_error(format!("this is not a label array: {cause}")))
+        rounded.map_err(|cause| {
+            value_error(format!("labels must round clearly, and this array does not: {cause}"))
+        })
     })
 }
 

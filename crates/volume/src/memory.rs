@@ -3,6 +3,8 @@
 //! Small allocations cannot fail gracefully, and one would follow an array that only just fits. So
 //! an array is granted only if some headroom is left after it.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use bytemuck::Zeroable;
 use bytemuck::allocation::try_zeroed_vec;
 
@@ -14,6 +16,9 @@ const HEADROOM_BYTES: usize = 32 * MIB;
 
 /// Below this, asking for the headroom would take longer than the allocation.
 const SMALL_BYTES: usize = 64 << 10;
+
+/// Middling arrays may take this much of the headroom before it is asked for again.
+const UNCHECKED_BYTES: usize = 4 * MIB;
 
 /// The system refused the memory for an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -53,7 +58,19 @@ fn has_room(bytes: usize) -> bool {
 /// Fails unless this much more can be allocated. Call it before work that takes that much in many
 /// small pieces, or inside a library.
 pub fn check_room(bytes: usize) -> Result<(), OutOfMemory> {
-    if bytes < SMALL_BYTES || has_room(bytes) { Ok(()) } else { Err(OutOfMemory::needing(bytes)) }
+    static SINCE_LAST_CHECK: AtomicUsize = AtomicUsize::new(0);
+    if bytes < SMALL_BYTES {
+        return Ok(());
+    }
+    let counted = bytes.min(UNCHECKED_BYTES);
+    if SINCE_LAST_CHECK.fetch_add(counted, Relaxed) + counted < UNCHECKED_BYTES {
+        return Ok(());
+    }
+    if !has_room(bytes) {
+        return Err(OutOfMemory::needing(bytes));
+    }
+    SINCE_LAST_CHECK.store(0, Relaxed);
+    Ok(())
 }
 
 /// Runs an allocation of `count` values, which gives `None` if it is refused.

@@ -127,12 +127,15 @@ fn a_refusal_says_what_differs_and_what_to_do() {
     let scratch = Scratch::new();
     scratch.write("scan.nii", ramp_at([0.0; 3]).with_qform([1.0, 2.0, 3.0], [0.0; 3]));
     let turned = Matrix4::from_euler_angles(0.0, 0.0, 0.1) * placed(STEPS, [0.0; 3]);
+    let mut sharing_one_slice = placed(STEPS, [0.0, 0.0, 15.0]);
+    sharing_one_slice[(0, 2)] = 1.0;
     let [resample, by_index] = ["--resample-labels", "--labels-by-index"];
     let cropped_with_no_form = Nii::new(&[2, 3, 4], UINT8, &[1_u8; 24]).with_sform_code(0);
     for (labels, difference, flags) in [
         (ramp_at([0.5, 0.0, 0.0]), "shifted by 0.50 of a voxel", [true, true]),
         (Nii::ramp(), "size is 1 x 1 x 1 mm, and the scan's is 1 x 2 x 3 mm", [true, true]),
         (Nii::ramp().with_sform(&turned), "turned 5.73°", [true, true]),
+        (Nii::ramp().with_sform(&sharing_one_slice), "turned 18.43°", [true, true]),
         (ramp_at([50.0, 0.0, 0.0]), "50 mm apart", [false, true]),
         (cropped_with_no_form, "does not say where", [true, false]),
     ] {

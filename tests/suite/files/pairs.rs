@@ -135,3 +135,14 @@ fn writers_and_readers_at_once_never_mix_two_scans() {
     }
     assert_eq!(fs::read_dir(scratch.folder()).unwrap().count(), 4, "nothing is left behind");
 }
+
+#[test]
+fn a_batch_takes_a_pair_once_though_its_halves_differ_in_compression() {
+    let scratch = Scratch::new();
+    write_analyze(&scratch, "p");
+    scratch.write("p.img.gz", gzip(contents(scratch.path("p.img"))));
+    fs::remove_file(scratch.path("p.img")).unwrap();
+    let paint = json!([{"where": "all", "do": {"paint": 1}}]);
+    let outcomes = json_of(&mut apply(&scratch, paint, "p.hdr p.img.gz --out-dir out"));
+    assert_eq!(outcomes.as_array().unwrap().len(), 1);
+}

@@ -143,8 +143,12 @@ fn a_slow_draft_is_reduced_at_first_and_can_be_picked_and_completed() {
     let mut rig = Rig::new(&ball(Encoding::U8));
     let size = [641, 481];
     let mut view = VolumeView::new(rig.gl()).unwrap();
-    let drawn = view.draw(&mut rig.scene, &rig.settings, size, Effort::Responsive).unwrap();
     let software = GlInfo::query(rig.gl()).unwrap().renderer.contains("llvmpipe");
+    // A GPU is timed first, so its reduction would depend on what other tests are drawing.
+    let mut optimisations = Optimisations::default();
+    optimisations.reduced_resolution = software;
+    rig.scene.set_optimisations(optimisations);
+    let drawn = view.draw(&mut rig.scene, &rig.settings, size, Effort::Responsive).unwrap();
     assert_eq!(drawn.reduction > 1, software);
     let whole = rig.picture(size, Effort::Draft);
     assert!(

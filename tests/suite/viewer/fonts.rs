@@ -7,7 +7,7 @@ use crate::support::{Display, Scratch};
 
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
-fn with_no_system_fonts_chinese_shows_and_a_rarer_script_brings_advice() {
+fn a_window_with_no_system_fonts_shows_chinese_and_a_rarer_script_brings_advice() {
     let display = Display::start();
     let scratch = Scratch::new();
     scenes::write(&scratch, "scan.nii", &scenes::plates());

@@ -124,8 +124,7 @@ impl fmt::Display for Info<'_> {
             rows.push((name, row.iter().map(|number| format!("{:11.4}", number + 0.0)).collect()));
         }
         let scaling = self.header.scaling();
-        let slope = scaling.slope as f32;
-        let intercept = scaling.intercept as f32;
+        let [slope, intercept] = [scaling.slope, scaling.intercept].map(shortest);
         rows.push(("scaling", format!("slope {slope}, intercept {intercept}")));
         rows.push(("values", self.summary.clone()));
         if self.nan_count > 0 {
@@ -146,6 +145,12 @@ impl fmt::Display for Info<'_> {
             rows.iter().map(|(name, text)| format!("{name:width$}  {text}")).collect();
         out.write_str(&lines.join("\n"))
     }
+}
+
+/// The fewest digits that give a header's number back, whether it has 32 bits or 64.
+fn shortest(number: f64) -> String {
+    let single = number as f32;
+    if f64::from(single) == number { single.to_string() } else { number.to_string() }
 }
 
 fn product(factors: &[impl ToString]) -> String {

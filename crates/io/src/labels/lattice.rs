@@ -56,6 +56,10 @@ impl Lattice {
 
     /// `None` unless the voxel centres of the two grids fall on each other.
     pub fn between(file: &Grid, scan: &Grid) -> Option<Self> {
+        // Far from the origin, rounding could keep even a grid from matching itself.
+        if file == scan {
+            return Some(Self::voxel_for_voxel(scan.dims()));
+        }
         let file_from_scan = file.voxel_from_world() * scan.world_from_voxel();
         let scan_dims = scan.dims();
         let file_dims = file.dims();
@@ -94,11 +98,12 @@ impl Lattice {
                 (exact[map.file_axis] - map.file_index(index) as f64).abs() <= TOLERANCE_VOXELS
             })
         };
-        // The shared box may be one voxel thick, and its corners then say nothing of the spacing.
+        // The shared box may be one voxel thick, and its corners then say nothing of the steps.
         let step_agrees = |axis: usize| {
             let map = self.axes[axis];
-            let error = file_from_scan[(map.file_axis, axis)] - map.step as f64;
-            self.scan_dims[axis] == 1 || error.abs() <= TOLERANCE_VOXELS
+            let mut error = file_from_scan.column(axis).xyz();
+            error[map.file_axis] -= map.step as f64;
+            self.scan_dims[axis] == 1 || error.amax() <= TOLERANCE_VOXELS
         };
         (0..8).all(corner_agrees) && (0..3).all(step_agrees)
     }

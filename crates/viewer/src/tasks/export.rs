@@ -6,7 +6,7 @@ use std::task::ready;
 use anyhow::{Context, Result, ensure};
 use voxcarve_document::{Document, label_values};
 use voxcarve_edit::Layer;
-use voxcarve_io::{Scan, check_writable, scan_endings};
+use voxcarve_io::{Scan, scan_endings};
 use voxcarve_mesh::{Mesh, Surface};
 use voxcarve_raycast::CropBox;
 use voxcarve_stats::{LabelStats, label_stats_csv};
@@ -83,7 +83,6 @@ impl Task for Export {
                     let path = ready!(reply.poll())?;
                     let document = &mut context.scan.canvas.document;
                     check_not_open(&path, document)?;
-                    check_writable(&path)?;
                     let writer = self.exported.writer(document)?;
                     State::Writing(WriteFile::start(path, &mut context.services.jobs, writer))
                 }

@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
-use voxcarve_io::file_replaced_by;
+use voxcarve_io::{check_writable, file_replaced_by};
 
 use super::{theme, widgets};
 
@@ -201,7 +201,7 @@ impl FileDialog {
         };
     }
 
-    /// The path that was typed, unless it is a folder, is missing or needs a warning first.
+    /// The path that was typed, unless it is a folder, cannot be used or needs a warning first.
     fn accept(&mut self) -> Option<PathBuf> {
         let typed = self.typed.trim();
         // A listed name may hold bytes that its text cannot.
@@ -221,9 +221,12 @@ impl FileDialog {
         if saving && !self.request.accepts(typed) {
             path.as_mut_os_string().push(self.request.endings.first().unwrap_or(&""));
         }
-        let needed = if saving { path.parent().unwrap_or(&path) } else { &path };
-        if let Err(error) = needed.metadata() {
-            self.problem = Some(format!("{}: {error}", needed.display()));
+        self.problem = if saving {
+            check_writable(&path).err().map(|error| error.to_string())
+        } else {
+            path.metadata().err().map(|error| format!("{}: {error}", path.display()))
+        };
+        if self.problem.is_some() {
             return None;
         }
         let replaced = file_replaced_by(&path).filter(|_| saving);

@@ -79,7 +79,6 @@ fn jobs<'a>(args: &'a Args, recipe: &Recipe, folder: &Path) -> Vec<Job<'a>> {
         Job { file, outputs: Destinations { scan: Some(out), labels: labels_out } }
     });
     // `scans/*` names each pair twice.
-    let identity =
-        |job: &Job| (resolved_files(job.file), job.outputs.scan.as_ref().map(resolved_files));
+    let identity = |job: &Job| (resolved_files(job.file), scan_stem(job.file));
     jobs.filter(|job| seen.insert(identity(job))).collect()
 }
