@@ -24,8 +24,8 @@ impl ForceArg {
         Ok(check_writable(out)?)
     }
 
-    /// Checks where a scan and its labels go. Even with `--force`, each replaces only its own input.
-    pub fn check_layers(
+    /// Even with `--force`, a scan and its labels each replace only their own input.
+    pub fn check_layers_keep_apart(
         self,
         outputs: &Destinations,
         scan: Option<&Path>,
@@ -48,7 +48,6 @@ impl ForceArg {
                 bail!("{out}: {what}, {other}, which not even --force allows; choose another name");
             }
             self.check_inputs_are_spared(out, own)?;
-            check_savable(out)?;
         }
         Ok(())
     }
@@ -67,4 +66,9 @@ impl ForceArg {
             _ => Ok(()),
         }
     }
+}
+
+/// Refuses a place that a scan or its labels cannot be saved in.
+pub fn check_layers_are_savable(outputs: &Destinations) -> Result<()> {
+    Ok(outputs.scan.iter().chain(&outputs.labels).try_for_each(check_savable)?)
 }

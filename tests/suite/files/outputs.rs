@@ -50,11 +50,14 @@ fn an_output_is_refused_before_its_input_is_even_looked_for() {
 }
 
 #[test]
-fn a_batch_writes_nothing_if_its_last_output_has_no_place() {
+fn a_batch_first_reports_the_outputs_that_have_no_place_and_then_does_the_rest() {
     let scratch = with_named_labels();
-    fs::create_dir_all(scratch.path("out/seg.nii")).unwrap();
-    assert_says(&apply(&scratch, json!([]), "in.nii seg.nii --out-dir out").fails(), &["folder"]);
-    assert!(!scratch.path("out/in.nii").exists());
+    fs::create_dir_all(scratch.path("out/seg_labels.nii.gz")).unwrap();
+    let paint = json!([{"where": "all", "do": {"paint": 1}}]);
+    let errors = apply(&scratch, paint, "absent.nii in.nii seg.nii --out-dir out").fails();
+    assert_says(errors.lines().next().unwrap(), &["seg_labels.nii.gz", "folder"]);
+    assert_says(&errors, &["2 of 3 files failed"]);
+    assert!(scratch.path("out/in.nii").exists() && !scratch.path("out/seg.nii").exists());
 }
 
 #[test]

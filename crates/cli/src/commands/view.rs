@@ -8,7 +8,7 @@ use voxcarve_viewer::app::{Launch, LaunchOptions};
 use voxcarve_viewer::settings::{Layout, Places};
 
 use crate::cli::{BackendArg, FrameArg, LabelFitArg};
-use crate::outputs::ForceArg;
+use crate::outputs::{ForceArg, check_layers_are_savable};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -48,7 +48,12 @@ enum LayoutArg {
 pub(crate) fn run(args: Args) -> Result<()> {
     let destinations = Destinations { scan: args.out, labels: args.labels_out };
     // Better to hear of it now than after an hour's work.
-    args.force.check_layers(&destinations, args.file.as_deref(), args.labels.as_deref())?;
+    args.force.check_layers_keep_apart(
+        &destinations,
+        args.file.as_deref(),
+        args.labels.as_deref(),
+    )?;
+    check_layers_are_savable(&destinations)?;
     voxcarve_viewer::window::run(Launch::new(LaunchOptions {
         open: OpenRequest {
             scan: args.file,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use nalgebra::Vector3;
 use voxcarve_volume::Grid;
 
 use super::lattice::Lattice;
@@ -64,12 +65,15 @@ impl Difference {
         let mut voxels_by_size: f64 = 0.0;
         let mut voxels_by_tilt: f64 = 0.0;
         for axis in 0..3 {
-            let scan_axis = scan_from_labels.column(axis).xyz().iamax();
             let own = labels.axes_mm().column(axis).into_owned();
-            let scans = scan.axes_mm().column(scan_axis).into_owned();
-            let angle = own.angle(&scans).min(own.angle(&-scans));
+            let cosine = |scan_axis: usize| {
+                own.normalize().dot(&scan.axes_mm().column(scan_axis).normalize()).abs().min(1.0)
+            };
+            let scan_axis = Vector3::from_fn(|scan_axis, _| cosine(scan_axis)).imax();
+            let scan_step_mm = scan.spacing_mm()[scan_axis];
+            let angle = cosine(scan_axis).acos();
             let steps = (labels.dims()[axis] - 1) as f64;
-            voxels_by_size = voxels_by_size.max(steps * (own.norm() / scans.norm() - 1.0).abs());
+            voxels_by_size = voxels_by_size.max(steps * (own.norm() / scan_step_mm - 1.0).abs());
             voxels_by_tilt = voxels_by_tilt.max(steps * angle);
             degrees = degrees.max(angle.to_degrees());
             labels_mm[scan_axis] = own.norm();

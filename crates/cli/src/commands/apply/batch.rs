@@ -17,6 +17,7 @@ use super::job::{Job, check_outputs};
 use super::report::Report;
 use crate::cli::{note, print, print_json, report};
 use crate::commands::refusal::describe;
+use crate::outputs::check_layers_are_savable;
 
 #[derive(Serialize)]
 struct Outcome {
@@ -32,23 +33,25 @@ pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
         .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
     let jobs = jobs(args, recipe, folder);
     check_outputs(args, &jobs)?;
+    // The user hears of these at once, and not hours into the batch.
+    let check = |job: &Job| check_layers_are_savable(&job.outputs).inspect_err(report);
+    let checks: Vec<Result<()>> = jobs.iter().map(check).collect();
 
     let style = ProgressStyle::with_template("{pos}/{len} {bar:30} {eta} left  {wide_msg}")?;
     let bar = ProgressBar::new(jobs.len() as u64).with_style(style);
     let mut outcomes = Vec::new();
-    for job in &jobs {
+    for (job, checked) in jobs.iter().zip(checks) {
         let file = job.file.display().to_string();
         bar.set_message(printable(&file));
-        let result = job.run(args, recipe, &Progress::default());
+        let result = checked.and_then(|()| {
+            let done = job.run(args, recipe, &Progress::default());
+            done.inspect_err(|error| bar.suspend(|| report(error)))
+        });
         if let Ok(done) = &result {
             bar.suspend(|| done.notes.iter().for_each(note));
-        }
-        match &result {
-            Ok(_) if args.json => {}
-            Ok(done) => {
-                bar.suspend(|| print(format!("{file}: {} voxels changed", done.changed())))?
+            if !args.json {
+                bar.suspend(|| print(format!("{file}: {} voxels changed", done.changed())))?;
             }
-            Err(error) => bar.suspend(|| report(error)),
         }
         let error = result.as_ref().err().map(describe);
         outcomes.push(Outcome { file, report: result.ok(), error });

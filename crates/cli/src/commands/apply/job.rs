@@ -70,7 +70,7 @@ fn check_cuda() -> Result<()> {
     Ok(())
 }
 
-/// Refuses, before any work, outputs that cannot be written or would replace an input or each other.
+/// Refuses, before any work, outputs that would replace an input or each other.
 pub(super) fn check_outputs(args: &Args, jobs: &[Job]) -> Result<()> {
     let mut inputs: HashMap<PathBuf, &Path> = HashMap::new();
     // Labels that several scans start from must last until the last of them.
@@ -80,7 +80,7 @@ pub(super) fn check_outputs(args: &Args, jobs: &[Job]) -> Result<()> {
     }
     let mut written_by = HashMap::new();
     for job in jobs {
-        args.force.check_layers(&job.outputs, Some(job.file), args.labels.as_deref())?;
+        args.force.check_layers_keep_apart(&job.outputs, Some(job.file), args.labels.as_deref())?;
         for out in job.outputs() {
             args.force.check_inputs_are_spared(out, [args.recipe.as_path()])?;
             for file in resolved_files(out) {

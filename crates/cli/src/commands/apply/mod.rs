@@ -12,7 +12,7 @@ use voxcarve_edit::{Frames, Layer, Recipe};
 
 use super::refusal::with_advice;
 use crate::cli::{BackendArg, LabelFitArg, Usage, note, print, print_json, with_progress_bar};
-use crate::outputs::ForceArg;
+use crate::outputs::{ForceArg, check_layers_are_savable};
 use job::Job;
 
 #[derive(clap::Args)]
@@ -77,6 +77,7 @@ fn run_one(args: &Args, recipe: &Recipe) -> Result<()> {
     let outputs = Destinations { scan: args.out.clone(), labels: args.labels_out.clone() };
     let job = Job { file: &args.files[0], outputs };
     job::check_outputs(args, std::slice::from_ref(&job))?;
+    check_layers_are_savable(&job.outputs)?;
     let report = with_progress_bar("Applying", |progress| job.run(args, recipe, progress))?;
     report.notes.iter().for_each(note);
     if args.json {
