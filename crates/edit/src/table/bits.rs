@@ -31,11 +31,29 @@ impl Island {
     }
 
     pub fn touches(&self, other: &Bits) -> bool {
-        self.voxels().any(|voxel| other.has(voxel))
+        self.runs
+            .iter()
+            .any(|run| other.words_of(run).any(|(at, bits)| other.words[at] & bits != 0))
+    }
+
+    /// How many of its voxels are in every one of these masks, which have one shape.
+    pub fn count_in<const N: usize>(&self, masks: [&Bits; N]) -> usize {
+        let mut count = 0;
+        for run in &self.runs {
+            for (at, bits) in masks[0].words_of(run) {
+                let in_all = masks.iter().fold(bits, |bits, mask| bits & mask.words[at]);
+                count += in_all.count_ones() as usize;
+            }
+        }
+        count
+    }
+
+    pub fn voxel_count(&self) -> usize {
+        self.runs.iter().map(|run| run.xs.len()).sum()
     }
 
     pub fn is_mostly_in(&self, other: &Bits) -> bool {
-        2 * self.voxels().filter(|&voxel| other.has(voxel)).count() > self.voxels().count()
+        2 * self.count_in([other]) > self.voxel_count()
     }
 
     /// The steps from its first voxel to its last along an axis.
@@ -85,8 +103,31 @@ impl Bits {
         self.words[self.shape.row(y, z) + x / 32] |= 1 << (x % 32);
     }
 
+    /// The index of each word that a run has a part of, and that part's bits.
+    #[inline]
+    fn words_of(&self, run: &Run) -> impl Iterator<Item = (usize, u32)> + use<> {
+        let row = self.shape.row(run.y, run.z);
+        let Range { start, end } = run.xs;
+        (start / 32..end.div_ceil(32)).map(move |word| {
+            let from_start = u32::MAX << start.saturating_sub(word * 32);
+            let to_end = u32::MAX >> (word * 32 + 32).saturating_sub(end);
+            (row + word, from_start & to_end)
+        })
+    }
+
+    pub fn add_run(&mut self, run: &Run) {
+        self.words_of(run).for_each(|(at, bits)| self.words[at] |= bits);
+    }
+
     pub fn add_island(&mut self, island: &Island) {
-        island.voxels().for_each(|voxel| self.insert(voxel));
+        island.runs.iter().for_each(|run| self.add_run(run));
+    }
+
+    /// Copies a row, given by its y and z, from a mask of the same width.
+    pub fn copy_row(&mut self, [y, z]: [usize; 2], from: &Self, [from_y, from_z]: [usize; 2]) {
+        let length = self.shape.row_words();
+        let row = &from.words[from.shape.row(from_y, from_z)..][..length];
+        self.words[self.shape.row(y, z)..][..length].copy_from_slice(row);
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -186,7 +227,7 @@ impl Bits {
         }
         let mut hull = Self::empty(self.dims())?;
         for ([y, left], [_, right]) in left_side(&lefts).into_iter().zip(left_side(&rights)) {
-            (left..=-right).for_each(|x| hull.insert([x as usize, y as usize, 0]));
+            hull.add_run(&Run { xs: left as usize..(1 - right) as usize, y: y as usize, z: 0 });
         }
         Ok(hull)
     }

@@ -58,8 +58,9 @@ impl<'a> Slice<'a> {
     /// The solid pixels near the edge of the field of view.
     pub fn rim(&self, mm: f64) -> Result<Bits> {
         let dims = self.view.dims();
+        let reach = self.stack.pixel_mm().map(|pixel_mm| (mm / pixel_mm).ceil() as usize);
         let is_near_edge = |pixel: Pixel, axis: usize| {
-            let steps = (mm / self.stack.pixel_mm()[axis]).ceil() as usize;
+            let steps = reach[axis];
             [pixel[axis].wrapping_sub(steps), pixel[axis].saturating_add(steps)].into_iter().any(
                 |at| {
                     let mut moved = pixel;
@@ -103,17 +104,17 @@ impl<'a> Slice<'a> {
 
     /// Whether most of a space is denser than air, as a lung is.
     fn is_mostly_hazy(&self, space: &Island) -> bool {
-        let gas = || space.voxels().filter(|&pixel| !self.levels.solid.has(pixel));
-        2 * gas().filter(|&pixel| self.levels.hazy.has(pixel)).count() > gas().count()
+        // What is solid is hazy too.
+        let solid = space.count_in([&self.levels.solid]);
+        2 * (space.count_in([&self.levels.hazy]) - solid) > space.voxel_count() - solid
     }
 
     /// Whether a space has a large hazy part within the body's outline. That is a cushion, or a
     /// lung that it has reached through padding that looks like air.
     fn may_reach_lung(&self, space: &Island) -> bool {
-        let inner = || space.voxels().filter(|&pixel| self.outline.has(pixel));
-        let hazy = inner().filter(|&pixel| self.levels.hazy.has(pixel)).count();
+        let hazy = space.count_in([&self.outline, &self.levels.hazy]);
         let hazy_mm2 = hazy as f64 * self.stack.pixel_mm().iter().product::<f64>();
-        hazy_mm2 >= MIN_LUNG_MM2 && 2 * hazy > inner().count()
+        hazy_mm2 >= MIN_LUNG_MM2 && 2 * hazy > space.count_in([&self.outline])
     }
 
     fn has_air_on_both_sides(&self, pixel: Pixel, axis: usize) -> bool {

@@ -2,26 +2,27 @@
 
 use rayon::prelude::*;
 use voxcarve_volume::nalgebra::Vector3;
-use voxcarve_volume::{Grid, Progress, VoxelBox, WorldAxis};
+use voxcarve_volume::{Grid, Progress, WorldAxis};
 
 use super::MIN_DEPTH_MM;
-use super::bits::{Bits, Island};
+use super::bits::{Bits, Island, Run};
 use crate::error::Result;
 
 pub struct Stack {
     grid: Grid,
     /// The grid's axes along a slice's rows, along its columns, and across it.
     axes: [usize; 3],
+    pixel_mm: [f64; 2],
 }
 
 impl Stack {
     pub fn new(grid: Grid) -> Self {
         let axes = [[1, 2, 0], [0, 2, 1], [0, 1, 2]][grid.nearest_axis(WorldAxis::Axial)];
-        Self { grid, axes }
+        Self { grid, axes, pixel_mm: [0, 1].map(|axis| grid.spacing_mm()[axes[axis]]) }
     }
 
     pub fn pixel_mm(&self) -> [f64; 2] {
-        [0, 1].map(|axis| self.grid.spacing_mm()[self.axes[axis]])
+        self.pixel_mm
     }
 
     /// The length of the scan across its slices.
@@ -57,12 +58,21 @@ impl Stack {
         voxel
     }
 
+    /// The y and z of the grid's row that is row `v` of a slice, unless slices cut across its rows.
+    fn grid_row(&self, v: usize, index: usize) -> Option<[usize; 2]> {
+        let [_, y, z] = self.voxel([0, v, 0], index);
+        (self.axes[0] == 0).then_some([y, z])
+    }
+
     pub fn slice(&self, of: &Bits, index: usize) -> Result<Bits> {
         let [width, height, _] = self.axes.map(|axis| self.grid.dims()[axis]);
         let mut slice = Bits::empty([width, height, 1])?;
-        for pixel in VoxelBox::whole(slice.dims()).voxels() {
-            if of.has(self.voxel(pixel, index)) {
-                slice.insert(pixel);
+        for v in 0..height {
+            match self.grid_row(v, index) {
+                Some(row) => slice.copy_row([v, 0], of, row),
+                None => (0..width)
+                    .filter(|&u| of.has(self.voxel([u, v, 0], index)))
+                    .for_each(|u| slice.insert([u, v, 0])),
             }
         }
         Ok(slice)
@@ -83,7 +93,10 @@ impl Stack {
             let slices: Result<Vec<Bits>> = indices.clone().into_par_iter().map(&find).collect();
             for (index, slice) in indices.zip(slices?) {
                 for run in (0..slice.dims()[1]).flat_map(|v| slice.runs(v, 0)) {
-                    run.xs.for_each(|u| found.insert(self.voxel([u, run.y, 0], index)));
+                    match self.grid_row(run.y, index) {
+                        Some([y, z]) => found.add_run(&Run { xs: run.xs, y, z }),
+                        None => run.xs.for_each(|u| found.insert(self.voxel([u, run.y, 0], index))),
+                    }
                 }
             }
         }
