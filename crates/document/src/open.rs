@@ -43,12 +43,6 @@ impl OpenRequest {
         })
     }
 
-    /// Reads just the labels, if any are asked for.
-    pub fn read_labels(&self, scan: &Header, progress: &Progress) -> Result<Option<OpenedLabels>> {
-        let read = |path| OpenedLabels::read(path, scan, self.label_fit, progress);
-        self.labels.as_deref().map(read).transpose()
-    }
-
     /// Reads the files.
     pub fn read(&self, progress: &Progress) -> Result<Opened> {
         let stages = 1 + usize::from(self.labels.is_some());
@@ -58,7 +52,10 @@ impl OpenRequest {
             let last = scan.frame_count() - 1;
             return Err(Error::NoSuchFrame { scan: name, frame: self.frame, last });
         }
-        let labels = self.read_labels(scan.header(), &progress.stage(stages - 1, stages))?;
+        let read_labels = |path| {
+            OpenedLabels::read(path, scan.header(), self.label_fit, &progress.stage(1, stages))
+        };
+        let labels = self.labels.as_deref().map(read_labels).transpose()?;
         progress.check()?;
         Ok(Opened { volume: scan.try_frame(self.frame)?, frame: self.frame, scan, labels })
     }

@@ -59,7 +59,12 @@ impl Scan {
         Ok(Self::from_volume(volume))
     }
 
-    pub(crate) fn from_texels(header: Header, texels: &Texels) -> Self {
+    pub(crate) fn try_from_texels(header: Header, texels: &Texels) -> Result<Self, OutOfMemory> {
+        check_room(header.layout().frame_bytes())?;
+        Ok(Self::from_texels(header, texels))
+    }
+
+    fn from_texels(header: Header, texels: &Texels) -> Self {
         let mut voxels = vec![0; header.layout().frame_bytes()];
         header.format().patch(&mut voxels, texels, 0);
         Self::from_parts(header, voxels)

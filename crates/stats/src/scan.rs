@@ -20,8 +20,6 @@ pub struct Statistics {
     pub nan_count: u64,
     /// The hash, in hexadecimal, of the unscaled voxels as little-endian bytes in file order.
     pub sha256: String,
-    /// The range and the mean in words, with all the digits that the voxel type has.
-    pub summary: String,
 }
 
 #[derive(Clone, Copy)]
@@ -69,25 +67,30 @@ impl Statistics {
         // Summed in order, so that the mean does not depend on the number of threads.
         let all = parts.into_iter().fold(Tally::EMPTY, Tally::merged);
         let has_finite = all.finite > 0;
-        let range = has_finite.then_some([all.min, all.max]);
-        let mean = has_finite.then(|| all.sum / all.finite as f64);
-        let summary = match range.zip(mean) {
-            Some((range, mean)) => summary(scan, range, mean),
-            None => "none is finite".to_owned(),
-        };
-        Self { range, mean, nan_count: all.nan, sha256, summary }
+        Self {
+            range: has_finite.then_some([all.min, all.max]),
+            mean: has_finite.then(|| all.sum / all.finite as f64),
+            nan_count: all.nan,
+            sha256,
+        }
     }
-}
 
-fn summary(scan: &Scan, range: [f64; 2], mean: f64) -> String {
-    let format = scan.header().format();
-    let text = |value| number_text(value, format.voxel_type);
-    let integers = format.range_of_64_bit_integers(scan.stored_voxels());
-    let [least, greatest] = match integers.filter(|_| scan.scaling() == Scaling::IDENTITY) {
-        Some(integers) => integers.map(|end| end.to_string()),
-        None => range.map(text),
-    };
-    format!("{least} to {greatest}, mean {}", text(mean))
+    /// The range and the mean in words, with all the digits that the voxel type has. `scan` is the
+    /// one that was measured; if it holds 64-bit integers, they are read again.
+    pub fn summary(&self, scan: &Scan) -> String {
+        let Some((range, mean)) = self.range.zip(self.mean) else {
+            return "none is finite".to_owned();
+        };
+        let format = scan.header().format();
+        let text = |value| number_text(value, format.voxel_type);
+        let is_unscaled = scan.scaling() == Scaling::IDENTITY;
+        let integers = is_unscaled.then(|| format.range_of_64_bit_integers(scan.stored_voxels()));
+        let [least, greatest] = match integers.flatten() {
+            Some(integers) => integers.map(|end| end.to_string()),
+            None => range.map(text),
+        };
+        format!("{least} to {greatest}, mean {}", text(mean))
+    }
 }
 
 /// The shortest text that names a value among those of its type. A whole number has every digit.

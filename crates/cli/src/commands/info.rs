@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 use voxcarve_document::OpenRequest;
-use voxcarve_io::{Header, HeaderField, Scan};
+use voxcarve_io::{HeaderField, Scan};
 use voxcarve_stats::Statistics;
 use voxcarve_volume::{ByteOrder, Grid, WorldAxis};
 
@@ -52,9 +52,9 @@ struct Info<'a> {
     view_only: Option<&'a str>,
     notes: Vec<String>,
     #[serde(skip)]
-    header: &'a Header,
+    file: &'a Scan,
     #[serde(skip)]
-    summary: String,
+    statistics: Statistics,
 }
 
 impl<'a> Info<'a> {
@@ -78,13 +78,13 @@ impl<'a> Info<'a> {
             max: statistics.range.map(|[_, max]| max),
             mean: statistics.mean,
             nan_count: statistics.nan_count,
-            sha256: statistics.sha256,
+            sha256: statistics.sha256.clone(),
             extensions: header.extensions().len(),
             text: header.texts().into_iter().map(|found| (found.field, found.text)).collect(),
             view_only: file.view_only_reason(),
             notes: header.notes(),
-            header,
-            summary: statistics.summary,
+            file,
+            statistics,
         }
     }
 }
@@ -110,28 +110,29 @@ fn axis_codes(grid: &Grid) -> String {
 impl fmt::Display for Info<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut rows: Vec<(&str, String)> = Vec::new();
-        let metadata = self.header.metadata();
+        let header = self.file.header();
+        let metadata = header.metadata();
         let format = metadata.format_name;
         rows.push(("format", format!("{format}, {}, {}-endian", self.dtype, self.endianness)));
         rows.push(("size", product(self.shape)));
-        let spacing = self.header.grid().spacing_mm().map(|mm| mm as f32);
+        let spacing = header.grid().spacing_mm().map(|mm| mm as f32);
         rows.push(("spacing", format!("{} mm", product(&spacing))));
         rows.push(("orientation", self.axis_codes.clone()));
         rows.extend(metadata.placement.into_iter().map(|note| (note.field, note.text)));
-        let affine_mm = self.header.grid().world_from_voxel();
+        let affine_mm = header.grid().world_from_voxel();
         for (name, row) in ["affine (mm)", "", ""].into_iter().zip(affine_mm.row_iter()) {
             // Adding zero turns -0 into 0.
             rows.push((name, row.iter().map(|number| format!("{:11.4}", number + 0.0)).collect()));
         }
-        let scaling = self.header.scaling();
+        let scaling = header.scaling();
         let [slope, intercept] = [scaling.slope, scaling.intercept].map(shortest);
         rows.push(("scaling", format!("slope {slope}, intercept {intercept}")));
-        rows.push(("values", self.summary.clone()));
+        rows.push(("values", self.statistics.summary(self.file)));
         if self.nan_count > 0 {
             rows.push(("NaN voxels", self.nan_count.to_string()));
         }
         rows.extend(self.text.iter().map(|(field, text)| (*field, text.clone())));
-        for extension in self.header.extensions() {
+        for extension in header.extensions() {
             let kind = extension.kind();
             let bytes = extension.bytes.len();
             let preview = extension.preview();

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use voxcarve_volume::{
-    Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, check_room, try_par_collect,
-    try_zeros, with_texels,
+    Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, try_par_collect, try_zeros,
+    with_texels,
 };
 
 use super::fit::{LabelFit, Match, find_match};
@@ -236,16 +236,14 @@ impl Scan {
     /// A new scan of a label layer, with the scan's geometry. Panics if the layer has fewer voxels.
     pub fn from_labels(scan: &Header, layer: &Volume) -> Result<Self, OutOfMemory> {
         let (voxel_type, texels) = in_narrowest_type(&mapped(layer, |label| label)?)?;
-        check_room(texels.as_bytes().len())?;
-        Ok(Self::from_texels(scan.for_labels(voxel_type), &texels))
+        Self::try_from_texels(scan.for_labels(voxel_type), &texels)
     }
 
     /// A new uint8 scan with the scan's geometry, 1 where the layer has `label` and 0 elsewhere.
     /// Panics if the layer has fewer voxels.
     pub fn mask(scan: &Header, layer: &Volume, label: u16) -> Result<Self, OutOfMemory> {
         let mask = mapped(layer, |own| u8::from(own == label))?;
-        check_room(mask.len())?;
-        Ok(Self::from_texels(scan.for_labels(VoxelType::U8), &Texels::Bits8(mask)))
+        Self::try_from_texels(scan.for_labels(VoxelType::U8), &Texels::Bits8(mask))
     }
 }
 
