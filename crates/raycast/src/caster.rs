@@ -172,7 +172,7 @@ impl CompositeCache {
             self.skip_field.refresh(scene, &self.material, &stale)?;
         }
 
-        let planes = clipping::planes(scene.grid(), settings.clip, settings.crop);
+        let planes = clipping::planes(scene.grid(), &settings.hiding());
         if self.planes != planes {
             self.planes = planes;
             stale = whole;
@@ -238,7 +238,7 @@ impl DrawCall<'_> {
         let voxel_from_eye =
             grid.voxel_from_world().fixed_view::<3, 3>(0, 0) * camera.world_from_eye();
         let eye_voxel = grid.voxel_from_world().transform_point(&camera.eye_mm());
-        let planes = clipping::planes(grid, settings.clip, settings.crop);
+        let planes = clipping::planes(grid, &settings.hiding());
         let reduction = cast.reduction();
         // The shader takes a count of 0 for a draft.
         let (index, count) = match cast {

@@ -1,11 +1,11 @@
-//! The clip plane and the crop box.
+//! What a view hides with no voxel changed: a clip plane, a box and a cut-out.
 
-use nalgebra::{Point3, RowVector4, Vector3};
+use nalgebra::{Point3, Rotation3, RowVector4, Vector3};
 use serde::{Deserialize, Serialize};
-use voxcarve_volume::Grid;
+use voxcarve_volume::{Grid, WorldAxis};
 
-use crate::Result;
-use crate::error::{are_finite, require};
+use crate::error::{are_finite, require, require_within};
+use crate::{Result, ViewSettings};
 
 /// A plane that hides the side that its normal points to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,13 +30,22 @@ impl ClipPlane {
         normal.push(-normal.dot(&Vector3::from(self.point_mm))).transpose()
     }
 
+    /// How far a point is into the hidden side.
+    fn depth_mm(&self, point_mm: Point3<f64>) -> f64 {
+        (self.row() * point_mm.to_homogeneous()).x
+    }
+
+    fn reversed(self) -> Self {
+        Self::new(self.point_mm, self.normal.map(|part| -part))
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let rule = "needs a finite point_mm and a normal that is not zero";
         require(are_finite(self.row().as_slice()), "clip", rule)
     }
 }
 
-/// A box along the world's axes that hides what is outside it.
+/// A box along the world's axes that hides what is outside it, or what is inside.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -45,12 +54,15 @@ pub struct CropBox {
     pub min_mm: [f64; 3],
     /// The opposite corner.
     pub max_mm: [f64; 3],
+    /// Whether it is the inside that is hidden.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inverted: bool,
 }
 
 impl CropBox {
     /// The box between two corners.
     pub fn new(min_mm: [f64; 3], max_mm: [f64; 3]) -> Self {
-        Self { min_mm, max_mm }
+        Self { min_mm, max_mm, inverted: false }
     }
 
     /// The smallest box that hides nothing of a grid.
@@ -74,8 +86,109 @@ impl CropBox {
     }
 }
 
+/// The form of a [`CutOut`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum CutOutShape {
+    /// One of the eight parts that the axial, coronal and sagittal planes divide space into.
+    Corner,
+    /// A slice of cake.
+    Wedge {
+        /// The axis that its edge runs along.
+        edge: WorldAxis,
+        /// The angle between its two walls, from 1 to 180.
+        degrees: f64,
+    },
+}
+
+/// A corner or a wedge that is hidden.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CutOut {
+    /// The corner's tip, or any point of the wedge's edge.
+    pub point_mm: [f64; 3],
+    /// A direction from there into what is hidden. A wedge opens evenly to both sides of it.
+    pub towards: [f64; 3],
+    /// Its form.
+    pub shape: CutOutShape,
+}
+
+impl CutOut {
+    /// Its two or three walls, whose normals point into what is hidden.
+    pub fn walls(&self) -> Vec<ClipPlane> {
+        let wall = |normal: Vector3<f64>| ClipPlane::new(self.point_mm, normal.into());
+        match self.shape {
+            CutOutShape::Corner => {
+                (0..3).map(|axis| wall(Vector3::ith(axis, self.towards[axis].signum()))).collect()
+            }
+            CutOutShape::Wedge { edge, degrees } => {
+                let mut middle = Vector3::from(self.towards);
+                middle[edge as usize] = 0.0;
+                let edge = Vector3::ith_axis(edge as usize);
+                let turn = (90.0 - degrees / 2.0).to_radians();
+                let turned = |angle| Rotation3::from_axis_angle(&edge, angle) * middle;
+                vec![wall(turned(turn)), wall(turned(-turn))]
+            }
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let is_finite = are_finite([self.point_mm, self.towards].as_flattened());
+        require(is_finite, "cut_out", "must be finite")?;
+        if let CutOutShape::Wedge { degrees, .. } = self.shape {
+            require_within("degrees", degrees, 1.0..=180.0)?;
+        }
+        let has_walls = self.walls().iter().all(|wall| wall.validate().is_ok());
+        require(has_walls, "towards", "must not be zero or lie along the wedge's edge")
+    }
+}
+
+/// All that a view hides.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hiding {
+    /// Each hides one side.
+    planes: Vec<ClipPlane>,
+    /// Each hides what is on the hidden side of all of its walls.
+    hollows: Vec<Vec<ClipPlane>>,
+}
+
+impl Hiding {
+    pub(crate) fn of(settings: &ViewSettings) -> Self {
+        let mut hiding = Self::default();
+        match settings.crop {
+            Some(crop) if crop.inverted => {
+                hiding.hollows.push(crop.faces().map(ClipPlane::reversed).collect());
+            }
+            Some(crop) => hiding.planes.extend(crop.faces()),
+            None => {}
+        }
+        hiding.planes.extend(settings.clip);
+        hiding.hollows.extend(settings.cut_out.iter().map(CutOut::walls));
+        hiding
+    }
+
+    /// Whether everything shows.
+    pub fn is_empty(&self) -> bool {
+        self.planes.is_empty() && self.hollows.is_empty()
+    }
+
+    /// The convex parts that are hidden. A point is in a part if it is on the hidden side of each
+    /// of the part's planes.
+    pub fn parts(&self) -> impl Iterator<Item = &[ClipPlane]> {
+        self.planes.chunks(1).chain(self.hollows.iter().map(Vec::as_slice))
+    }
+
+    /// How far a point is into what is hidden. It is negative for a point that shows.
+    pub fn depth_mm(&self, point_mm: Point3<f64>) -> f64 {
+        let depth_in = |part: &[ClipPlane]| {
+            part.iter().map(|plane| plane.depth_mm(point_mm)).fold(f64::INFINITY, f64::min)
+        };
+        self.parts().map(depth_in).fold(f64::NEG_INFINITY, f64::max)
+    }
+}
+
 /// The planes of `space.glsl`, over voxel coordinates: the scan's six faces, then the others.
-pub(crate) fn planes(grid: &Grid, clip: Option<ClipPlane>, crop: Option<CropBox>) -> Vec<[f32; 4]> {
+pub(crate) fn planes(grid: &Grid, hiding: &Hiding) -> Vec<[f32; 4]> {
     let mut planes = Vec::new();
     for axis in 0..3 {
         let mm_per_voxel = 1.0 / grid.voxel_from_world().fixed_view::<1, 3>(axis, 0).norm();
@@ -83,8 +196,7 @@ pub(crate) fn planes(grid: &Grid, clip: Option<ClipPlane>, crop: Option<CropBox>
             planes.push(Vector3::ith(axis, 1.0).push(-face).transpose() * (sign * mm_per_voxel));
         }
     }
-    let cuts = crop.iter().flat_map(CropBox::faces).chain(clip);
-    planes.extend(cuts.map(|plane| plane.row() * grid.world_from_voxel()));
+    planes.extend(hiding.planes.iter().map(|plane| plane.row() * grid.world_from_voxel()));
     planes
         .into_iter()
         .map(|plane| plane.map(|number| number.clamp(-1e20, 1e20) as f32).into())

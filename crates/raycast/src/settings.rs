@@ -3,7 +3,10 @@ use serde::{Deserialize, Serialize};
 use crate::error::{require, require_colour, require_within};
 use crate::json::{self, Version};
 use crate::named::named;
-use crate::{Camera, ClipPlane, ColourMap, CropBox, Result, ScanProfile, TransferFunction, Window};
+use crate::{
+    Camera, ClipPlane, ColourMap, CropBox, CutOut, FaceStyle, Hiding, Result, ScanProfile,
+    TransferFunction, Window,
+};
 
 /// What a ray makes of the values that it passes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,8 +159,14 @@ pub struct ViewSettings {
     pub projection: Projection,
     /// A plane that hides one side.
     pub clip: Option<ClipPlane>,
-    /// A box that hides what is outside.
+    /// A box that hides what is outside or inside.
     pub crop: Option<CropBox>,
+    /// A corner or a wedge that is hidden.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_out: Option<CutOut>,
+    /// The slices' look, if cut faces take it. Otherwise they take the mode's own colours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faces: Option<FaceStyle>,
     /// The light.
     #[serde(default)]
     pub lighting: Lighting,
@@ -179,6 +188,8 @@ impl ViewSettings {
             projection: profile.projection(),
             clip: None,
             crop: None,
+            cut_out: None,
+            faces: None,
             lighting: Lighting::default(),
             background: [0.0, 0.0, 0.0, 1.0],
             step_voxels: 0.5,
@@ -216,6 +227,11 @@ impl ViewSettings {
         self.projection.window(self.mode)
     }
 
+    /// What the clip plane, the box and the cut-out hide.
+    pub fn hiding(&self) -> Hiding {
+        Hiding::of(self)
+    }
+
     /// Whether the picture has occlusion or shadows.
     pub(crate) fn traces_cones(&self) -> bool {
         self.window().is_none() && (self.lighting.occlusion || self.lighting.shadows)
@@ -231,6 +247,8 @@ impl ViewSettings {
         average.validate("average")?;
         self.clip.iter().try_for_each(ClipPlane::validate)?;
         self.crop.iter().try_for_each(CropBox::validate)?;
+        self.cut_out.iter().try_for_each(CutOut::validate)?;
+        self.faces.iter().try_for_each(FaceStyle::validate)?;
         require(self.iso.level.is_finite(), "iso", "needs a finite level")?;
         require_colour("iso", &self.iso.colour)?;
         require_colour("background", &self.background)?;

@@ -247,7 +247,7 @@ impl ScanProfile {
 
     /// The front, unless the scan is a slab that would be edge on from there.
     pub fn first_view(&self) -> StandardView {
-        let CropBox { min_mm, max_mm } = CropBox::around(&self.grid);
+        let CropBox { min_mm, max_mm, .. } = CropBox::around(&self.grid);
         let [x, y, z] = [0, 1, 2].map(|axis| max_mm[axis] - min_mm[axis]);
         if 4.0 * x < y.min(z) {
             StandardView::Left

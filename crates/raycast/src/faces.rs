@@ -1,0 +1,38 @@
+//! The faces that cuts and clipping leave in a 3D picture.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::require_within;
+use crate::{ColourMap, Result, SliceStyle, Window};
+
+/// The look of faces that are drawn like slices.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FaceStyle {
+    /// The values that the colour map spans.
+    pub window: Window,
+    /// Their colours. A colour scan keeps its own.
+    pub colour_map: ColourMap,
+    /// The opacity of a label's tint, from 0 to 1, which multiplies the label's own.
+    pub label_opacity: f32,
+    /// Whether a line runs just inside each label.
+    pub outlines_labels: bool,
+}
+
+impl FaceStyle {
+    /// The faces that match some slices.
+    pub fn like(slices: &SliceStyle) -> Self {
+        Self {
+            window: slices.window,
+            colour_map: slices.colour_map,
+            label_opacity: if slices.fills_labels { slices.label_opacity } else { 0.0 },
+            outlines_labels: slices.outlines_labels,
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.window.validate("window")?;
+        require_within("label_opacity", self.label_opacity, 0.0..=1.0)
+    }
+}
