@@ -37,8 +37,16 @@ void visit(ivec3 cell) {
     vec3 corner = vec3(cell) * voxels_per_cell - 0.5;
     vec3 centre = corner + 0.5 * voxels_per_cell;
     float shown = is_empty(centre) ? 0.0 : 1.0;
-    for (int i = 6; i < plane_count; i++) {
+    for (int i = SCAN_FACES; i < plane_count; i++) {
         shown *= clamp(0.5 - dot(planes[i], vec4(centre, 1.0)) / light_cell_mm, 0.0, 1.0);
+    }
+    for (int hollow = 0; hollow < hollow_count; hollow++) {
+        float depth_mm = HUGE;
+        for (int i = 0; i < HOLLOW_WALLS; i++) {
+            vec4 wall = hollow_walls[hollow * HOLLOW_WALLS + i];
+            depth_mm = min(depth_mm, dot(wall, vec4(centre, 1.0)));
+        }
+        shown *= clamp(0.5 - depth_mm / light_cell_mm, 0.0, 1.0);
     }
     ivec3 count = shown > 0.0 ? samples_per_cell : ivec3(0);
     vec3 spacing = voxels_per_cell / vec3(samples_per_cell);

@@ -12,8 +12,7 @@ float noise(vec2 pixel) {
 }
 
 void store_draft(ivec2 pixel, vec4 colour, Ray ray, RayResult result) {
-    bool is_miss = result.hit_mm < 0.0;
-    float depth_mm = is_miss ? HUGE : (ray.entry_mm + result.hit_mm) * ray.towards_eye.z;
+    float depth_mm = result.hit_mm == HUGE ? HUGE : result.hit_mm * ray.towards_eye.z;
     uvec4 depth = uvec4(floatBitsToUint(depth_mm), packSnorm4x8(vec4(result.normal, 0.0)), 0, 0);
     if (reduction == 1) {
         imageStore(picture, pixel, colour);
@@ -36,7 +35,7 @@ void store_sample(ivec2 pixel, vec4 colour) {
 
 void visit(ivec2 pixel) {
     Ray ray = ray_through(tile_origin + (vec2(pixel) + 0.5) * reduction + sample_offset);
-    RayResult result = RayResult(vec4(0.0), -1.0, vec3(0.0));
+    RayResult result = RayResult(vec4(0.0), HUGE, vec3(0.0));
     if (ray.length_mm > 0.0) {
         // The rays of a pixel start at offsets that are spread evenly over a stride, and also
         // over a single step.

@@ -1,4 +1,4 @@
-layout(binding = 5) uniform sampler2D colour_maps;
+layout(binding = 8) uniform sampler2D colour_maps;
 uniform int colour_map;
 
 // The colour of a fraction of the window.

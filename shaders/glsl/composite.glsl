@@ -1,182 +1,224 @@
-// Front-to-back compositing, of a transfer function or with ISO of a solid.
+// Front-to-back compositing.
 //
-// A stride is shaded once, where its opacity is centred, which also places the hit between samples.
-// Strides close together form a layer, and cones are traced once for each layer.
+// Strides close together form a layer, and cones are traced once for each layer. At a wall and
+// beyond a hollow the ray starts afresh, as it does at a clip plane.
 
 uniform float opaque_enough;
-uniform vec3 iso_colour;
 
 const int MAX_LAYERS = 4;
 const float FAINTEST_HIT = 0.03;
 
-// What one stride shows.
-struct Surface {
-    float opacity;
-    vec3 colour;
-    float along_mm;
-    vec3 normal;
-};
+#ifdef WALLS
+const int MAX_STARTS = 64;
+#else
+const int MAX_STARTS = MAX_STRETCHES;
+#endif
 
 // Sums over a layer's strides, each weighted by its fraction of the pixel.
 struct Layer {
     float weight;
     vec3 ambient;
     vec3 direct;
-    float along_mm;
+    float from_eye_mm;
     vec3 normal;
 };
 
-// The normal that a gradient gives. A gradient weaker than `weak` is blended with the last normal.
-vec3 normal_from(vec3 gradient, float weak, Ray ray, vec3 last) {
-    float strength = length(gradient);
-    if (strength < 1e-12) return last;
-    vec3 normal = normalize(gradient / strength * voxel_from_eye);
-    normal = faceforward(normal, -ray.towards_eye, normal);
-    return normalize(mix(last, normal, min(strength / weak, 1.0)) + 1e-6 * ray.towards_eye);
-}
+const Layer NO_LAYER = Layer(0.0, vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
 
-// Composites the four samples of the latest stride into one surface.
-Surface composite_stride(March march, vec3 normal) {
-    Surface sum = Surface(0.0, vec3(0.0), 0.0, normal);
-    float start_mm = march.start_mm;
-    float before = march.start_level;
-    for (int i = 0; i < 4; i++) {
-        float level = march.levels[i];
-#ifdef ISO
-        float opacity = float(max(before, level) >= 0.0);
-        float fraction = before >= 0.0 ? 0.0 : min(before / min(before - level, -1e-20), 1.0);
-        vec3 colour = iso_colour;
-#else
-        vec4 extinction = mean_extinction(before, level);
-        float opacity = 1.0 - exp(-extinction.a * (march.ends_mm[i] - start_mm));
-        float fraction = 0.5;
-        vec3 colour = min(extinction.rgb / max(extinction.a, 1e-20), 1.0);
-#endif
-        float weight = opacity * (1.0 - sum.opacity);
-        sum.colour += weight * colour;
-        sum.along_mm += weight * mix(start_mm, march.ends_mm[i], fraction);
-        sum.opacity += weight;
-        start_mm = march.ends_mm[i];
-        before = level;
-    }
-    sum.colour /= max(sum.opacity, 1e-20);
-    sum.along_mm /= max(sum.opacity, 1e-20);
-    return sum;
-}
-
-// How opaque the scan is where the scan's edge or a plane cuts through it.
-float cut_opacity(Ray ray, float level) {
-#ifdef ISO
-    return float(level >= 0.0);
-#else
-    if (level == MISSING) return 0.0;
-    return 1.0 - exp(-6.0 * extinction_at(level).a / length(ray.direction));
-#endif
-}
-
-Surface scan_surface(March march, Ray ray, float cut, vec3 last_normal) {
-    Surface surface = composite_stride(march, last_normal);
-    if (surface.opacity < 1e-4) return Surface(0.0, vec3(0.0), 0.0, last_normal);
-    float voxel_mm = march.step_mm / step_voxels;
-    vec3 at = point_on(ray, surface.along_mm);
-#ifdef COLOUR_SCAN
-    vec4 texel = textureLod(scan, texture_position(at), 0.0);
-    surface.colour = texel.rgb * pow(max(brightest(texel), 1e-3), -0.7);
-#endif
-    surface.colour = with_label(surface.colour, point_on(ray, surface.along_mm + 0.75 * voxel_mm));
-#ifdef ISO
-    const float WEAK_GRADIENT = 1e-12;
-#else
-    const float WEAK_GRADIENT = 0.002 * TABLE_BINS;
-#endif
-    vec3 normal = normal_from(gradient_at(at), WEAK_GRADIENT, ray, last_normal);
-    // On a cut face, shade with the plane's normal and not with the gradient behind it.
-    float on_cut = cut * (1.0 - smoothstep(2.0, 8.0, surface.along_mm / voxel_mm));
-    surface.normal = normalize(mix(normal, ray.entry_normal, on_cut));
-    return surface;
-}
-
-#if defined(LABELS) || defined(DISCRETE)
-// A label is drawn as a thin shell, at the place where the ray enters it.
-Surface label_surface(March march, Ray ray) {
-    float along_mm = max(march.entered_mm - 0.5 * march.step_mm, 0.0);
-    vec3 gradient = label_gradient(point_on(ray, along_mm), march.entered_label);
-    vec3 normal = normal_from(gradient, 0.1, ray, ray.towards_eye);
-    vec4 style = style_of(march.entered_label);
-    bool is_cut = march.entered_mm <= march.step_mm;
-    return Surface(style.a, style.rgb, along_mm, is_cut ? ray.entry_normal : normal);
-}
-#endif
-
-// Lights a surface and composites it behind what the ray has seen so far.
+// Composites a surface behind what the ray has seen so far, in ambient, diffuse and specular light.
 //
 // Picking takes the surface that makes the ray half opaque. If none does it takes the first, unless
 // one behind is far stronger, so that a brush never lands on the far side of a translucent skin.
-void add_surface(inout Layer layer, inout RayResult result, Ray ray, Surface surface) {
+void add_lit(inout Layer layer, inout RayResult result, Ray ray, Surface surface, vec3 light) {
     float weight = surface.opacity * (1.0 - result.colour.a);
     vec3 colour = with_difference(surface.colour, point_on(ray, surface.along_mm));
-    vec3 light = weight * phong_terms(surface.normal, ray.towards_eye);
+    float from_eye_mm = ray.entry_mm + surface.along_mm;
     layer.weight += weight;
-    layer.ambient += light.x * colour;
-    layer.direct += light.y * colour + light.z;
-    layer.along_mm += weight * surface.along_mm;
+    layer.ambient += weight * light.x * colour;
+    layer.direct += weight * (light.y * colour + light.z);
+    layer.from_eye_mm += weight * from_eye_mm;
     layer.normal += weight * surface.normal;
     float opacity_so_far = result.colour.a;
     if (opacity_so_far < 0.5 && (weight > 3.0 * opacity_so_far || opacity_so_far + weight >= 0.5)) {
-        result.hit_mm = surface.along_mm;
+        result.hit_mm = from_eye_mm;
         result.normal = surface.normal;
     }
     result.colour.a += weight;
 }
 
+void add_surface(inout Layer layer, inout RayResult result, Ray ray, Surface surface) {
+    add_lit(layer, result, ray, surface, phong_terms(surface.normal, ray.towards_eye));
+}
+
+// Draws the face at a ray's origin like a slice. It has the texel and the labels of a point.
+void add_face(inout Layer layer, inout RayResult result, Ray ray, vec4 texel, vec3 at) {
+#ifdef SLICE_FACES
+    float level = level_of(brightest(texel), at);
+#ifdef FLOAT_SCAN
+    if (level == MISSING) return;
+    if (!is_finite(texel.r)) texel = texelFetch(scan, nearest_voxel(at), 0);
+#endif
+    Surface face = Surface(face_opacity(level), face_colour(texel, at, ray), 0.0, ray.entry_normal);
+    add_lit(layer, result, ray, face, vec3(face_light(face.normal, ray.towards_eye), 0.0));
+#endif
+}
+
 // Whether the latest stride is too far behind a layer to share its light.
-bool starts_new_layer(March march, Layer layer) {
+bool starts_new_layer(March march, Ray ray, Layer layer) {
 #ifdef CONES
     float reach_mm = 3.0 * light_cell_mm + 4.0 * march.step_mm;
-    return layer.weight > 0.05 && march.start_mm > layer.along_mm / layer.weight + reach_mm;
+    float from_eye_mm = ray.entry_mm + march.start_mm;
+    return layer.weight > 0.05 && from_eye_mm > layer.from_eye_mm / layer.weight + reach_mm;
 #else
     return false;
 #endif
 }
 
-RayResult trace(Ray ray, float jitter) {
+// Gives a finished layer the light that reaches it.
+void light_layer(Layer layer, inout RayResult result, Ray ray, float jitter) {
+    vec2 fractions = vec2(1.0);
+#ifdef CONES
+    if (layer.weight > 0.0) {
+        vec3 facing = normalize(layer.normal + 1e-9 * ray.towards_eye);
+        vec3 at = point_on(ray, layer.from_eye_mm / layer.weight - ray.entry_mm);
+        fractions = incoming_light(at, facing, jitter);
+    }
+#endif
+    result.colour.rgb += fractions.x * layer.ambient + fractions.y * layer.direct;
+}
+
+#ifdef WALLS
+
+// How far along the ray the latest stride leaves empty space.
+float subject_entry_mm(March march, Ray ray) {
+    vec2 ends_mm = vec2(march.start_mm, march.ends_mm.w);
+    for (int i = 3; i >= 0; i--) {
+        if (is_empty(march.levels[i])) continue;
+        ends_mm = vec2(i == 0 ? march.start_mm : march.ends_mm[max(i - 1, 0)], march.ends_mm[i]);
+    }
+    // Halving it makes up for a long step.
+    float middle_mm = 0.5 * (ends_mm.x + ends_mm.y);
+    return 0.5 * (middle_mm + (is_empty(linear_level(point_on(ray, middle_mm))) ? ends_mm.y : ends_mm.x));
+}
+
+// Draws a wall that a ray is about to meet, and returns the ray from where no cleared voxel is
+// blended into its samples.
+Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm, Wall wall) {
+    float voxel_mm = 1.0 / length(ray.direction);
+    float mm_per_depth = voxel_mm / max(-dot(ray.direction, wall.normal) * voxel_mm, 0.3);
+    float height = dot(point_on(ray, near_mm) - wall.point, wall.normal);
+    ray = shortened(ray, min(near_mm + height * mm_per_depth, ray.length_mm));
+    ray.entry_normal = normalize(wall.normal * voxel_from_eye);
+
+    vec3 on_wall = ray.origin - dot(ray.origin - wall.point, wall.normal) * wall.normal;
+    vec4 texel = texel_behind(wall, on_wall);
+    vec3 behind = on_wall - (0.6 + wall.fade) * wall.normal;
+    add_face(layer, result, ray, texel, behind);
+
+    float blended = 0.5 + 0.5 * dot(abs(wall.normal), vec3(1.0));
+#ifdef SMOOTH
+    blended += 0.4;
+#endif
+    float thick_mm = blended * mm_per_depth;
+    add_surface(layer, result, ray, even_surface(texel, thick_mm, behind, ray.entry_normal));
+    // It must end up beyond where it found the wall, or it would find the wall again.
+    float least_mm = max(-height * mm_per_depth, 0.0) + 0.5 * voxel_mm;
+    return shortened(ray, min(max(thick_mm + wall.fade * mm_per_depth, least_mm), ray.length_mm));
+}
+
+#endif
+
+// Why a ray has stopped marching.
+const int AT_END = 0;
+const int AT_LAYER = 1;
+const int AT_SUBJECT = 2;
+
+// What the shading of a stride takes from those before it.
+struct Carried {
+    float cut; // how opaque the face is that the ray started at
+    vec3 normal;
+};
+
+// Composites strides until something must be looked at. `is_pending` has it start with the latest.
+int composite_strides(
+    inout March march, inout Carried carried, inout Layer layer, inout RayResult result,
+    Ray ray, bool is_pending, bool may_end_layer
+) {
+    while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
+        is_pending = false;
+        if (march.may_meet_wall) return AT_SUBJECT;
+        bool clear = is_clear(march, 0.0);
+        if (clear && march.entered_label == 0u) continue;
+        if (may_end_layer && starts_new_layer(march, ray, layer)) return AT_LAYER;
+        if (!clear) {
+            Surface surface = scan_surface(march, ray, carried.cut, carried.normal);
+            carried.normal = surface.normal;
+            add_surface(layer, result, ray, surface);
+        }
+#if defined(LABELS) || defined(DISCRETE)
+        if (march.entered_label != 0u) add_surface(layer, result, ray, label_surface(march, ray));
+#endif
+    }
+    return AT_END;
+}
+
+// Composites a stretch from its origin. If it meets a wall, it stops and returns that, and how far
+// along it is. `layer` may hold the face that it starts at.
+Wall composite_to_wall(
+    inout Layer layer, inout RayResult result, inout uint label, out float wall_mm,
+    Ray ray, float jitter
+) {
     March march = begin_march(ray, jitter);
-    float cut = cut_opacity(ray, march.levels.w);
-    vec3 normal = ray.entry_normal;
-    RayResult result = RayResult(vec4(0.0), -1.0, normal);
-    bool is_pending = false; // whether the latest stride is left over for the next layer
+    march.label = label;
+    Carried carried = Carried(cut_opacity(ray, march.levels.w), ray.entry_normal);
+    Wall wall = Wall(false, vec3(0.0), vec3(0.0), 0.0, 0.0);
+    wall_mm = 0.0;
+    int stop = AT_END;
     int layers = 0;
     do {
-        Layer layer = Layer(0.0, vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
         layers++;
-        while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
-            bool clear = is_clear(march, 0.0);
-            if (clear && march.entered_label == 0u) continue;
-            is_pending = layers < MAX_LAYERS && starts_new_layer(march, layer);
-            if (is_pending) break;
-            if (!clear) {
-                Surface surface = scan_surface(march, ray, cut, normal);
-                normal = surface.normal;
-                add_surface(layer, result, ray, surface);
-            }
-#if defined(LABELS) || defined(DISCRETE)
-            if (march.entered_label != 0u) {
-                add_surface(layer, result, ray, label_surface(march, ray));
+        do {
+            bool is_pending = stop != AT_END;
+            bool may_end_layer = layers < MAX_LAYERS;
+            stop = composite_strides(march, carried, layer, result, ray, is_pending, may_end_layer);
+#ifdef WALLS
+            for (; march.may_meet_wall && stop == AT_SUBJECT; march.may_meet_wall = false) {
+                wall_mm = subject_entry_mm(march, ray);
+                wall = wall_near(point_on(ray, wall_mm), jitter);
             }
 #endif
-        }
-        vec2 fractions = vec2(1.0);
-#ifdef CONES
-        if (layer.weight > 0.0) {
-            vec3 facing = normalize(layer.normal + 1e-9 * ray.towards_eye);
-            vec3 at = point_on(ray, layer.along_mm / layer.weight);
-            fractions = incoming_light(at, facing, jitter);
-        }
-#endif
-        result.colour.rgb += fractions.x * layer.ambient + fractions.y * layer.direct;
-    } while (is_pending);
+        } while (stop == AT_SUBJECT && !wall.is_found);
+        light_layer(layer, result, ray, jitter);
+        layer = NO_LAYER;
+    } while (stop == AT_LAYER);
+    // A label's shell is drawn once. One in the stride that met the wall has not been drawn yet.
+    label = wall.is_found && march.entered_label == 0u ? march.label : 0u;
+    return wall;
+}
 
-    if (result.colour.a < FAINTEST_HIT) result.hit_mm = -1.0;
+RayResult trace(Ray ray, float jitter) {
+    RayResult result = RayResult(vec4(0.0), HUGE, ray.entry_normal);
+    Layer layer = NO_LAYER;
+    uint label = 0u;
+    for (int start = 0; start < MAX_STARTS; start++) {
+        if (ray.is_clipped) {
+            vec4 texel = textureLod(scan, texture_position(ray.origin), 0.0);
+            add_face(layer, result, ray, texel, point_on(ray, 0.01 / length(ray.direction)));
+        }
+        float wall_mm;
+        Wall wall = composite_to_wall(layer, result, label, wall_mm, ray, jitter);
+#ifdef WALLS
+        if (wall.is_found && start < MAX_STARTS - 1) {
+            ray = pass_wall(layer, result, ray, wall_mm, wall);
+            ray.is_clipped = false;
+            continue;
+        }
+#endif
+        ray = next_stretch(ray);
+        if (ray.length_mm <= 0.0 || result.colour.a >= opaque_enough) break;
+    }
+
+    if (result.colour.a < FAINTEST_HIT) result.hit_mm = HUGE;
     // What lies behind a ray that stopped early is taken to look like what it saw.
     if (result.colour.a >= opaque_enough) result.colour /= result.colour.a;
     return result;

@@ -16,12 +16,13 @@ struct March {
     vec4 levels;
     uint entered_label;
     float entered_mm;
+    bool may_meet_wall;
 };
 
 March begin_march(Ray ray, float jitter) {
     float step_mm = step_voxels / length(ray.direction);
     vec4 levels = vec4(linear_level(ray.origin));
-    return March(step_mm, jitter, 0.0, 0.0, 0u, 0.0, 0.0, vec4(0.0), levels, 0u, 0.0);
+    return March(step_mm, jitter, 0.0, 0.0, 0u, 0.0, 0.0, vec4(0.0), levels, 0u, 0.0, false);
 }
 
 float next_start_mm(March march) {
@@ -83,6 +84,18 @@ bool is_clear(March march, float margin) {
 #endif
 }
 
+// Whether the latest stride goes from empty space into the subject, so that it may meet a wall.
+bool enters_subject(March march) {
+#ifdef WALLS
+    vec2 low = min(march.levels.xy, march.levels.zw);
+    vec2 high = max(march.levels.xy, march.levels.zw);
+    bool stays_empty = is_empty(min(low.x, low.y)) && is_empty(max(high.x, high.y));
+    return is_empty(march.start_level) && !stays_empty;
+#else
+    return false;
+#endif
+}
+
 // Samples the next stride that is not skipped, unless the ray ends first.
 bool take_stride(inout March march, Ray ray) {
     skip(march, ray);
@@ -106,6 +119,7 @@ bool take_stride(inout March march, Ray ray) {
         march.label = label;
 #endif
     }
+    march.may_meet_wall = enters_subject(march);
     return true;
 }
 
@@ -123,7 +137,7 @@ bool advance(inout March march, Ray ray) {
 #endif
     do {
         if (!take_stride(march, ray)) return false;
-    } while (march.entered_label == 0u && is_clear(march, MARGIN));
+    } while (march.entered_label == 0u && !march.may_meet_wall && is_clear(march, MARGIN));
 #if defined(SMOOTH) && !defined(DISCRETE)
     march.start_level = level_at(point_on(ray, march.start_mm));
     for (int i = 0; i < 4; i++) march.levels[i] = level_at(point_on(ray, march.ends_mm[i]));

@@ -35,7 +35,14 @@ bool is_worth_sampling(vec3 from, vec3 to, int axis, float peak) {
 #endif
 }
 
-RayResult trace(Ray ray, float jitter) {
+// What a ray has passed so far.
+struct Tally {
+    float peak;
+    float peak_mm; // from the eye
+    vec2 sum; // of levels times lengths, and of lengths
+};
+
+void add_stretch(inout Tally tally, Ray ray) {
     vec3 speed = abs(ray.direction);
     int axis = speed.x >= max(speed.y, speed.z) ? 0 : speed.y >= speed.z ? 1 : 2;
     int per_layer = CELL_EDGE * int(max(round(1.0 / step_voxels), 1.0));
@@ -43,40 +50,47 @@ RayResult trace(Ray ray, float jitter) {
     float step_mm = layer_mm / per_layer;
     float phase = fract(sign(ray.direction[axis]) * (ray.origin[axis] + 1.0) / CELL_EDGE);
 
-    float peak = 0.0;
-    float peak_mm = -1.0;
-    vec2 sum = vec2(0.0); // of levels times lengths, and of lengths
     // Neighbouring rays keep in step, a layer of cells at a time. If each jumps from cell to
     // cell they drift apart, and that is slower than not skipping at all.
     for (float layer = -phase; layer * layer_mm - step_mm < ray.length_mm; layer++) {
         vec2 ends = clamp(vec2(layer, layer + 1.0) * layer_mm, 0.0, ray.length_mm);
-        if (!is_worth_sampling(point_on(ray, ends.x), point_on(ray, ends.y), axis, peak)) continue;
+        vec3 from = point_on(ray, ends.x);
+        if (!is_worth_sampling(from, point_on(ray, ends.y), axis, tally.peak)) continue;
         for (int first = 0; first < per_layer; first += 4) {
             for (int i = 0; i < 4; i++) {
                 vec3 span = layer * layer_mm + (first + i + vec3(-0.5, 0.0, 0.5)) * step_mm;
                 span = clamp(span, 0.0, ray.length_mm);
                 float level = linear_level(point_on(ray, span.y));
-                if (level != MISSING) sum += (span.z - span.x) * vec2(level, 1.0);
-                if (prominence(level) > peak) {
-                    peak = prominence(level);
-                    peak_mm = span.y;
+                if (level != MISSING) tally.sum += (span.z - span.x) * vec2(level, 1.0);
+                if (prominence(level) > tally.peak) {
+                    tally.peak = prominence(level);
+                    tally.peak_mm = ray.entry_mm + span.y;
                 }
             }
         }
     }
+}
+
+RayResult trace(Ray ray, float jitter) {
+    Tally tally = Tally(0.0, HUGE, vec2(0.0));
+    Ray stretch = ray;
+    for (int count = 0; count < MAX_STRETCHES && stretch.length_mm > 0.0; count++) {
+        add_stretch(tally, stretch);
+        stretch = next_stretch(stretch);
+    }
 
 #ifdef AVERAGE
-    float level = sum.x / max(sum.y, 1e-20);
+    float level = tally.sum.x / max(tally.sum.y, 1e-20);
 #else
-    float level = prominence(peak);
+    float level = prominence(tally.peak);
 #endif
     vec3 colour = map_colour(level);
-    if (peak_mm >= 0.0) {
-        vec3 at = point_on(ray, peak_mm);
+    if (tally.peak_mm != HUGE) {
+        vec3 at = point_on(ray, tally.peak_mm - ray.entry_mm);
 #ifdef COLOUR_SCAN
         colour = rescaled_colour(textureLod(scan, texture_position(at), 0.0), level);
 #endif
         colour = mix(colour, with_difference(with_label(colour, at), at), 0.6);
     }
-    return RayResult(vec4(colour, 1.0), peak_mm, ray.towards_eye);
+    return RayResult(vec4(colour, 1.0), tally.peak_mm, ray.towards_eye);
 }

@@ -16,7 +16,8 @@ macro_rules! joined {
 pub const CELL_RANGES: &str = joined!("scan.glsl", "labels.glsl", "cell_ranges.comp");
 
 /// Which cells hold something visible.
-pub const OCCUPANCY: &str = joined!("scan.glsl", "material.glsl", "cells.glsl", "occupancy.comp");
+pub const OCCUPANCY: &str =
+    joined!("scan.glsl", "material.glsl", "emptiness.glsl", "cells.glsl", "occupancy.comp");
 
 /// The distance to such a cell, along one axis.
 pub const DISTANCE: &str = joined!("cells.glsl", "distance.comp");
@@ -44,7 +45,12 @@ pub const COMPOSITE: &str = joined!(
     "space.glsl",
     "ray.glsl",
     "lighting.glsl",
+    "emptiness.glsl",
     "march.glsl",
+    "surface.glsl",
+    "walls.glsl",
+    "colour_map.glsl",
+    "faces.glsl",
     "composite.glsl",
     "pixels.glsl",
     "cast.comp"

@@ -5,7 +5,8 @@ use voxcarve_document::{Document, Opened};
 use voxcarve_edit::Options;
 use voxcarve_gl::Gl;
 use voxcarve_raycast::{
-    Effort, FrozenDepth, Hit, Picture, ScanProfile, Scene, SliceStyle, ViewSettings, VolumeView,
+    Effort, FaceStyle, FrozenDepth, Hit, Picture, ScanProfile, Scene, SliceStyle, ViewSettings,
+    VolumeView,
 };
 use voxcarve_volume::Histogram;
 
@@ -73,12 +74,15 @@ impl Canvas {
     pub fn new(gl: &Gl, scan: ScanWithProfile, options: Options) -> Result<Self> {
         let ScanWithProfile { opened, profile } = scan;
         let document = Document::with_textures(gl, opened, options)?;
+        let slice_style = profile.slice_style();
+        let mut view = ViewSettings::automatic(&profile);
+        view.faces = profile.suits_slice_faces().then(|| FaceStyle::like(&slice_style));
         Ok(Self {
-            scene: LiveScene::new(&document)?,
+            scene: LiveScene::new(&document, &profile)?,
             volume_view: VolumeView::new(gl)?,
             slices: Slices::new(gl, document.grid())?,
-            view: ViewSettings::automatic(&profile),
-            slice_style: profile.slice_style(),
+            view,
+            slice_style,
             document,
             profile,
             sizes: [None; 4],
@@ -119,6 +123,9 @@ impl Canvas {
 
     /// Brings every view that shows up to date.
     pub fn draw(&mut self, effort: Effort) -> Result<Redraw> {
+        if let Some(faces) = &mut self.view.faces {
+            *faces = FaceStyle::like(&self.slice_style);
+        }
         let mut redraw = self.draw_volume(effort)?;
         let scene = self.scene.updated(&mut self.document)?;
         for view in ViewId::ALL {

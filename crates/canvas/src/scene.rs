@@ -4,15 +4,16 @@ use anyhow::{Context, Result};
 use voxcarve_document::{Document, LabelNames};
 use voxcarve_edit::Layer;
 use voxcarve_gl::VolumeTexture;
-use voxcarve_raycast::{LabelLook, LabelStyles, Scene};
+use voxcarve_raycast::{LabelLook, LabelStyles, ScanProfile, Scene};
 
 /// A scene of a document's textures as they are now, with labels in their default colours.
-pub fn scene_of(document: &Document) -> Result<Scene> {
+pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let texture = document.texture(Layer::Scan).context("the document has no textures")?;
     let grid = *document.grid();
     let mut scene =
         Scene::new(texture.gl(), texture.name(), grid, document.encoding(), document.scaling())?;
     scene.set_labels(label_texture(document))?;
+    scene.find_walls(profile)?;
     Ok(scene)
 }
 
@@ -36,9 +37,9 @@ struct OpenedFrame {
 }
 
 impl LiveScene {
-    pub fn new(document: &Document) -> Result<Self> {
+    pub fn new(document: &Document, profile: &ScanProfile) -> Result<Self> {
         Ok(Self {
-            scene: scene_of(document)?,
+            scene: scene_of(document, profile)?,
             label_texture: label_texture(document),
             names_revision: None,
             opened: None,

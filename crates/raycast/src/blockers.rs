@@ -8,6 +8,7 @@ use voxcarve_volume::{Grid, VoxelBox};
 use crate::material::Material;
 use crate::programs::{Shader, Variant};
 use crate::skip_field::SkipField;
+use crate::space::ShownSpace;
 use crate::{Result, Scene, cells};
 
 pub(crate) const LEVELS: usize = 4;
@@ -53,7 +54,7 @@ impl Blockers {
         variant: Variant,
         material: &Material,
         skip_field: &SkipField,
-        planes: &[[f32; 4]],
+        space: &ShownSpace,
         changed: &VoxelBox,
     ) -> Result<()> {
         let gather = scene.program(Shader::Blockers, variant)?;
@@ -67,13 +68,11 @@ impl Blockers {
             min: from_fn(|axis| read.min[axis] * self.counts[axis] / dims[axis]),
             end: from_fn(|axis| (read.end[axis] * self.counts[axis]).div_ceil(dims[axis])),
         };
+        let pass = material.begin(scene, &gather);
+        space.bind(&pass);
         cells::dispatch(
-            material
-                .begin(scene, &gather)
-                .sample(6, skip_field.texture())
+            pass.sample(6, skip_field.texture())
                 .image(0, &self.texture, 0)
-                .set("planes", planes)
-                .set("plane_count", planes.len() as i32)
                 .set("voxels_per_cell", voxels_per_cell)
                 .set(
                     "samples_per_cell",

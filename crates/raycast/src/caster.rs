@@ -12,7 +12,8 @@ use crate::picture::{Tile, premultiplied};
 use crate::programs::{Shader, Variant};
 use crate::rect::Rect;
 use crate::skip_field::SkipField;
-use crate::{Lighting, Mode, Result, Scene, ViewSettings, clipping};
+use crate::space::ShownSpace;
+use crate::{Lighting, Mode, Result, Scene, ViewSettings, walls};
 
 /// The opacity at which a ray stops early.
 const OPAQUE_ENOUGH: f32 = 0.99;
@@ -72,8 +73,8 @@ struct CompositeCache {
     skip_field: SkipField,
     /// Only while occlusion or shadows are on.
     blockers: Option<Blockers>,
-    /// The clipping planes that the blockers were made with.
-    planes: Vec<[f32; 4]>,
+    /// What showed when the blockers were made.
+    space: ShownSpace,
     /// The state of the scene that all of this shows.
     revision: Revision,
 }
@@ -113,12 +114,18 @@ impl Caster {
         }
     }
 
+    /// The voxels whose look may follow a change, at the latest once the view is at rest.
+    pub fn influenced(scene: &Scene, changed: &VoxelBox) -> VoxelBox {
+        let reach = if scene.finds_walls() { walls::REACH_VOXELS } else { 2 };
+        changed.grown([reach; 3], scene.grid().dims())
+    }
+
     pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {
         let DrawCall { scene, settings, .. } = call;
         let program = program_for(scene, settings, cast)?;
         if let Some(window) = settings.window() {
             let pass = scene.begin(&program, window.fraction_from_value());
-            pass.sample(5, &scene.colour_maps)
+            pass.sample(8, &scene.colour_maps)
                 .sample(6, scene.scan_ranges())
                 .set("colour_map", settings.projection.colour_map as i32);
             call.dispatch(&pass, cast, pixels);
@@ -133,7 +140,8 @@ impl Caster {
 }
 
 fn program_for(scene: &Scene, settings: &ViewSettings, cast: Cast) -> Result<Rc<ComputeProgram>> {
-    let variant = material::variant(scene, settings);
+    let has_hollows = !settings.hiding().hollows.is_empty();
+    let variant = material::variant(scene, settings).define_if("HOLLOWS", has_hollows);
     match settings.mode {
         Mode::Mip => scene.program(Shader::Projection, variant),
         Mode::Minip => scene.program(Shader::Projection, variant.define("MINIMUM")),
@@ -142,6 +150,7 @@ fn program_for(scene: &Scene, settings: &ViewSettings, cast: Cast) -> Result<Rc<
             let variant = variant
                 .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
                 .define_if("SOFTWARE", scene.is_software)
+                .define_if("SLICE_FACES", settings.faces.is_some() && !settings.is_discrete())
                 .define_if("CONES", settings.traces_cones());
             scene.program(Shader::Composite, variant)
         }
@@ -155,7 +164,7 @@ impl CompositeCache {
             material: Material::new(&scene.gl, settings)?,
             skip_field: SkipField::new(scene)?,
             blockers: None,
-            planes: Vec::new(),
+            space: ShownSpace::default(),
             revision: scene.changes.now(),
         })
     }
@@ -172,9 +181,9 @@ impl CompositeCache {
             self.skip_field.refresh(scene, &self.material, &stale)?;
         }
 
-        let planes = clipping::planes(scene.grid(), &settings.hiding());
-        if self.planes != planes {
-            self.planes = planes;
+        let space = ShownSpace::new(scene.grid(), &settings.hiding());
+        if self.space != space {
+            self.space = space;
             stale = whole;
         }
         if !settings.traces_cones() {
@@ -192,7 +201,7 @@ impl CompositeCache {
                 variant,
                 &self.material,
                 &self.skip_field,
-                &self.planes,
+                &self.space,
                 &stale,
             )?;
         }
@@ -217,6 +226,9 @@ impl CompositeCache {
         if let Some(blockers) = &self.blockers {
             blockers.bind(&pass);
         }
+        if let Some(faces) = &call.settings.faces {
+            faces.bind(&pass, call.scene);
+        }
         pass
     }
 }
@@ -238,7 +250,7 @@ impl DrawCall<'_> {
         let voxel_from_eye =
             grid.voxel_from_world().fixed_view::<3, 3>(0, 0) * camera.world_from_eye();
         let eye_voxel = grid.voxel_from_world().transform_point(&camera.eye_mm());
-        let planes = clipping::planes(grid, &settings.hiding());
+        ShownSpace::new(grid, &settings.hiding()).bind(pass);
         let reduction = cast.reduction();
         // The shader takes a count of 0 for a draft.
         let (index, count) = match cast {
@@ -251,8 +263,6 @@ impl DrawCall<'_> {
         pass.image(0, &targets.colour, 0)
             .image(1, &targets.depth, 0)
             .image(2, &targets.mean, 0)
-            .set("planes", &planes[..])
-            .set("plane_count", planes.len() as i32)
             .set("voxel_from_eye", <[[f32; 3]; 3]>::from(voxel_from_eye.cast::<f32>()))
             .set("eye_voxel", <[f32; 3]>::from(eye_voxel.cast::<f32>()))
             .set("picture_centre", tile.picture_size.map(|edge| edge as f32 / 2.0))

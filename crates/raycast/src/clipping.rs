@@ -25,7 +25,7 @@ impl ClipPlane {
     }
 
     /// The plane's equation. Times a world point, it gives how far that is into the hidden side.
-    fn row(&self) -> RowVector4<f64> {
+    pub(crate) fn row(&self) -> RowVector4<f64> {
         let normal = Vector3::from(self.normal).normalize();
         normal.push(-normal.dot(&Vector3::from(self.point_mm))).transpose()
     }
@@ -147,9 +147,9 @@ impl CutOut {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hiding {
     /// Each hides one side.
-    planes: Vec<ClipPlane>,
+    pub(crate) planes: Vec<ClipPlane>,
     /// Each hides what is on the hidden side of all of its walls.
-    hollows: Vec<Vec<ClipPlane>>,
+    pub(crate) hollows: Vec<Vec<ClipPlane>>,
 }
 
 impl Hiding {
@@ -185,20 +185,4 @@ impl Hiding {
         };
         self.parts().map(depth_in).fold(f64::NEG_INFINITY, f64::max)
     }
-}
-
-/// The planes of `space.glsl`, over voxel coordinates: the scan's six faces, then the others.
-pub(crate) fn planes(grid: &Grid, hiding: &Hiding) -> Vec<[f32; 4]> {
-    let mut planes = Vec::new();
-    for axis in 0..3 {
-        let mm_per_voxel = 1.0 / grid.voxel_from_world().fixed_view::<1, 3>(axis, 0).norm();
-        for (sign, face) in [(-1.0, -0.5), (1.0, grid.dims()[axis] as f64 - 0.5)] {
-            planes.push(Vector3::ith(axis, 1.0).push(-face).transpose() * (sign * mm_per_voxel));
-        }
-    }
-    planes.extend(hiding.planes.iter().map(|plane| plane.row() * grid.world_from_voxel()));
-    planes
-        .into_iter()
-        .map(|plane| plane.map(|number| number.clamp(-1e20, 1e20) as f32).into())
-        .collect()
 }

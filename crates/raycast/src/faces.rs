@@ -1,9 +1,10 @@
 //! The faces that cuts and clipping leave in a 3D picture.
 
 use serde::{Deserialize, Serialize};
+use voxcarve_gl::Pass;
 
 use crate::error::require_within;
-use crate::{ColourMap, Result, SliceStyle, Window};
+use crate::{ColourMap, Result, Scene, SliceStyle, Window};
 
 /// The look of faces that are drawn like slices.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,15 @@ impl FaceStyle {
             label_opacity: if slices.fills_labels { slices.label_opacity } else { 0.0 },
             outlines_labels: slices.outlines_labels,
         }
+    }
+
+    /// Gives a pass the inputs of `faces.glsl`.
+    pub(crate) fn bind(&self, pass: &Pass, scene: &Scene) {
+        pass.sample(8, &scene.colour_maps)
+            .set("colour_map", self.colour_map as i32)
+            .set("fraction_from_sample", scene.after_sampling(self.window.fraction_from_value()))
+            .set("label_fill", self.label_opacity)
+            .set("label_outline", self.outlines_labels);
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

@@ -6,7 +6,7 @@
 //! [`SlicePlane`] and a [`SliceStyle`].
 //!
 //! Positions are world millimetres (RAS+). Pixels count from a picture's top left corner, and row 0
-//! of a texture is its top. Drawing uses texture units 1 to 7 and image units 0 to 2.
+//! of a texture is its top. Drawing uses texture units 1 to 9 and image units 0 to 2.
 //!
 //! This library exists for the `voxcarve` program. It has no stable API.
 #![doc(hidden)]
@@ -36,8 +36,10 @@ mod settings;
 mod skip_field;
 mod slice_plane;
 mod slice_view;
+mod space;
 mod transfer;
 mod volume_view;
+mod walls;
 mod window;
 
 pub use camera::{Camera, StandardView};

@@ -78,6 +78,7 @@ impl Material {
         let pass = scene.begin(program, self.level_from_value);
         pass.set("clear_ranges", &self.clear_ranges[..])
             .set("clear_range_count", self.clear_ranges.len() as i32);
+        scene.bind_walls(&pass, self.level_from_value);
         if let (Classification::Transfer(transfer), Some(table)) =
             (&self.classification, &self.table)
         {
@@ -96,7 +97,8 @@ pub(crate) fn variant(scene: &Scene, settings: &ViewSettings) -> Variant {
     scene
         .variant()
         .define_if("ISO", settings.mode == Mode::Iso)
-        .define_if("DISCRETE", settings.mode == Mode::Composite && settings.transfer.discrete)
+        .define_if("DISCRETE", settings.is_discrete())
+        .define_if("WALLS", scene.finds_walls() && !settings.is_discrete())
         .define_if("SKIPPING", scene.optimisations.skipping)
 }
 

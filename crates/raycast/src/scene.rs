@@ -13,7 +13,8 @@ use crate::cells::CellRanges;
 use crate::change_log::ChangeLog;
 use crate::error::require;
 use crate::programs::{Programs, Shader, Variant};
-use crate::{ColourMap, Error, LabelStyles, Result};
+use crate::walls::Walls;
+use crate::{ColourMap, Error, LabelStyles, Result, ScanProfile};
 
 /// A switch for each shortcut, so that pictures with and without it can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +76,7 @@ pub struct Scene {
     labels: Option<Layer>,
     /// The scan as it was opened, while differences from it are highlighted.
     opened: Option<Texture3d>,
+    walls: Option<Walls>,
     label_styles: LabelStyles,
     /// The styles as a texture, which is made at the first draw after they change.
     label_table: Option<Texture2d>,
@@ -112,6 +114,7 @@ impl Scene {
             scan: Layer { texture, ranges: CellRanges::new(gl, &grid)? },
             labels: None,
             opened: None,
+            walls: None,
             label_styles: LabelStyles::default(),
             label_table: None,
             linear: Sampler::linear(gl)?,
@@ -153,6 +156,24 @@ impl Scene {
         self.opened = texture.map(opened).transpose()?;
         self.changes.restart();
         Ok(())
+    }
+
+    /// Has the walls of cuts drawn smooth and with their tissue, given the profile of the scan as
+    /// it was opened. Masks and atlases have no tissue to show.
+    pub fn find_walls(&mut self, profile: &ScanProfile) -> Result<()> {
+        self.walls = profile.outline().map(|outline| Walls::new(&self.gl, outline)).transpose()?;
+        self.changes.restart();
+        Ok(())
+    }
+
+    pub(crate) fn finds_walls(&self) -> bool {
+        self.walls.is_some()
+    }
+
+    pub(crate) fn bind_walls(&self, pass: &Pass, level_from_value: Scaling) {
+        if let Some(walls) = &self.walls {
+            walls.bind(pass, &self.linear, level_from_value);
+        }
     }
 
     /// Turns shortcuts on and off.
@@ -236,20 +257,24 @@ impl Scene {
         self.programs.borrow().count()
     }
 
+    /// The slope and the intercept that take a texture's sample to a scaling of its value.
+    pub(crate) fn after_sampling(&self, from_value: Scaling) -> [f32; 2] {
+        let Scaling { slope, intercept } = chained(self.value_from_sample, from_value);
+        [slope as f32, intercept as f32]
+    }
+
     /// Starts a pass with the inputs of `scan.glsl` and `labels.glsl`.
     pub(crate) fn begin<'p>(
         &self,
         program: &'p ComputeProgram,
         level_from_value: Scaling,
     ) -> Pass<'p> {
-        let Scaling { slope, intercept } = chained(self.value_from_sample, level_from_value);
-        let value_from_sample = [self.value_from_sample.slope, self.value_from_sample.intercept];
         let pass = program.begin();
         pass.sample_volume(1, &self.scan.texture, &self.linear)
             .set("dims", self.grid.dims().map(|edge| edge as i32))
             .set("texture_per_voxel", self.grid.dims().map(|edge| 1.0 / edge as f32))
-            .set("value_from_sample", value_from_sample.map(|part| part as f32))
-            .set("level_from_sample", [slope as f32, intercept as f32]);
+            .set("value_from_sample", self.after_sampling(Scaling::IDENTITY))
+            .set("level_from_sample", self.after_sampling(level_from_value));
         if let (Some(labels), Some(table)) = (&self.labels, &self.label_table) {
             pass.sample_volume(2, &labels.texture, &self.nearest).sample(4, table);
         }

@@ -232,6 +232,11 @@ impl ViewSettings {
         Hiding::of(self)
     }
 
+    /// Whether each value is drawn as a surface of its own.
+    pub(crate) fn is_discrete(&self) -> bool {
+        self.mode == Mode::Composite && self.transfer.discrete
+    }
+
     /// Whether the picture has occlusion or shadows.
     pub(crate) fn traces_cones(&self) -> bool {
         self.window().is_none() && (self.lighting.occlusion || self.lighting.shadows)

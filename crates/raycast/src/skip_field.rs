@@ -30,7 +30,8 @@ impl SkipField {
     }
 
     pub fn refresh(&self, scene: &Scene, material: &Material, changed: &VoxelBox) -> Result<()> {
-        let occupancy = scene.program(Shader::Occupancy, scene.variant())?;
+        let variant = scene.variant().define_if("WALLS", scene.finds_walls());
+        let occupancy = scene.program(Shader::Occupancy, variant)?;
         let distance = scene.program(Shader::Distance, Variant::default())?;
         let mut stale = cells_reading(changed);
         {

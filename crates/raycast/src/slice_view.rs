@@ -153,7 +153,7 @@ impl SliceView {
         pixels.dispatch(
             scene
                 .begin(&program, style.window.fraction_from_value())
-                .sample(5, &scene.colour_maps)
+                .sample(8, &scene.colour_maps)
                 .image(0, &self.colour, 0)
                 .set("voxel_from_pixel", <[[f32; 3]; 3]>::from(voxel_from_pixel))
                 .set("tile_origin", tile.origin.map(|at| at as f32))

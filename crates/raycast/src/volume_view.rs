@@ -127,19 +127,11 @@ impl VolumeView {
         if changed.is_none_or(|changed| !changed.is_empty()) {
             self.targets.resize(tile.size)?;
             self.caster.prepare(scene, settings)?;
-            let touched = match changed.filter(|_| scene.optimisations.partial_recast) {
-                Some(changed) => footprint(
-                    scene,
-                    settings,
-                    &self.caster.affected(scene.grid(), &changed),
-                    tile.size,
-                ),
-                None => {
-                    self.schedule.restart();
-                    Rect::whole(tile.size)
-                }
-            };
-            drawn = self.draft(scene, settings, tile, touched, effort)?;
+            let changed = changed.filter(|_| scene.optimisations.partial_recast);
+            if changed.is_none() {
+                self.schedule.restart();
+            }
+            drawn = self.draft(scene, settings, tile, changed, effort)?;
         }
         if effort != Effort::Responsive || drawn.cast_pixels == 0 {
             drawn.cast_pixels += self.refine(scene, settings, tile, effort)?;
@@ -187,15 +179,21 @@ impl VolumeView {
     }
 
     /// Casts the pixels that a change has touched, or leaves them to the bands if they are too many.
+    /// With no box, it casts all.
     fn draft(
         &mut self,
         scene: &Scene,
         settings: &ViewSettings,
         tile: Tile,
-        touched: Rect,
+        changed: Option<VoxelBox>,
         effort: Effort,
     ) -> Result<Drawn> {
         let whole = Rect::whole(tile.size);
+        let pixels_of = |voxels: Option<VoxelBox>| {
+            voxels.map_or(whole, |voxels| footprint(scene, settings, &voxels, tile.size))
+        };
+        let touched = pixels_of(changed.map(|voxels| self.caster.affected(scene.grid(), &voxels)));
+        let influenced = pixels_of(changed.map(|voxels| Caster::influenced(scene, &voxels)));
         let pace = Pace::of(scene);
         let call = DrawCall { scene, settings, tile, targets: &self.targets };
         // A CPU has no watchdog, and its cost is guessed well enough.
@@ -205,7 +203,7 @@ impl VolumeView {
         }
 
         // An edit's shadow may fall anywhere, so with shadows the whole picture is refined again.
-        let to_refine = if settings.traces_cones() { whole } else { touched };
+        let to_refine = if settings.traces_cones() { whole } else { influenced };
         let may_reduce = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
         if effort != Effort::Responsive && !self.schedule.fits_one_piece(touched, pace) {
             self.schedule.defer_draft(touched, to_refine);

@@ -2,6 +2,7 @@
 
 mod background;
 mod ct;
+mod outline;
 mod sample;
 mod skin;
 mod sorted;
@@ -10,6 +11,7 @@ use voxcarve_volume::{Encoding, Grid, Volume};
 
 use self::background::Background;
 use self::ct::{Ct, CtKind};
+pub(crate) use self::outline::{Emptiness, Outline};
 use self::sample::Sample;
 use self::sorted::Sorted;
 use crate::{CropBox, Preset, Projection, SliceStyle, StandardView, TransferFunction, Window};
@@ -24,6 +26,9 @@ const BRAIN_LEVEL: f64 = 0.54;
 
 /// On the same scale, how gradually opacity sets in above noise.
 const FADE_WIDTH: f64 = 0.08;
+
+/// The least value that a threshold for bone is likely to keep.
+const BONE_HU: f64 = 120.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -59,6 +64,9 @@ pub struct ScanProfile {
     /// The value that nearly all of the foreground lies below.
     bright: f64,
     foreground_median: f64,
+    /// Whether empty space is exactly one value.
+    has_constant_background: bool,
+    outline: Option<Outline>,
 }
 
 impl ScanProfile {
@@ -66,10 +74,11 @@ impl ScanProfile {
     pub fn of(volume: &Volume) -> Self {
         let range = volume.value_range().unwrap_or([0.0, 1.0]);
         let sample = Sample::of(volume);
-        let profile = match Ct::recognise(&sample) {
+        let mut profile = match Ct::recognise(&sample) {
             Some(ct) => Self::of_ct(&sample, range, &ct),
             None => Self::of_other(&sample, range),
         };
+        profile.outline = profile.emptiness().map(|emptiness| Outline::of(volume, emptiness));
         let Self { kind, background, empty_up_to, bright, .. } = profile;
         log::info!(
             "the scan looks like {kind:?}, from {background} to {bright}, \
@@ -87,6 +96,8 @@ impl ScanProfile {
             empty_up_to: None,
             bright: foreground.quantile(0.99).unwrap_or(range[1]),
             foreground_median: foreground.median().unwrap_or(range[1]),
+            has_constant_background: false,
+            outline: None,
         };
         if profile.bright <= background {
             // A constant volume shows as a solid block, unless it is all zero.
@@ -106,6 +117,7 @@ impl ScanProfile {
     fn of_other(sample: &Sample, range: [f64; 2]) -> Self {
         let background = Background::of(sample, range[0]);
         let mut profile = Self::new(sample, range, background.value, &background.foreground);
+        profile.has_constant_background = background.is_constant;
         if sample.volume.encoding() == Encoding::Rgba8 {
             profile.kind = Kind::Colour;
         } else if is_atlas(sample) {
@@ -224,6 +236,31 @@ impl ScanProfile {
         let mut style = SliceStyle::new(self.window());
         style.colours_by_number = self.is_atlas();
         style
+    }
+
+    /// Whether cut faces are best drawn like slices. They are not where the subject's own surface
+    /// would pass for one, as a mask leaves it.
+    pub fn suits_slice_faces(&self) -> bool {
+        self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
+    }
+
+    pub(crate) fn outline(&self) -> Option<&Outline> {
+        self.outline.as_ref()
+    }
+
+    /// What tells empty space from tissue, unless the scan has no tissue.
+    fn emptiness(&self) -> Option<Emptiness> {
+        let background = self.background;
+        let fraction = if self.has_constant_background { 0.025 } else { 0.08 };
+        let faint = self.value_at(fraction).max(self.empty_up_to.unwrap_or(f64::MIN));
+        let values = match self.kind {
+            Kind::Atlas | Kind::Mask => return None,
+            Kind::Signed => [self.value_at(-fraction), self.value_at(fraction)],
+            _ => [f64::MIN, faint],
+        };
+        let contrast = self.window().width;
+        let dense_from = if self.is_ct() { BONE_HU } else { f64::MAX };
+        Some(Emptiness { background, values, contrast, dense_from })
     }
 
     /// The built-in preset that suits the scan.
