@@ -59,6 +59,8 @@ void add_face(inout Layer layer, inout RayResult result, Ray ray, vec4 texel, ve
     if (!is_finite(texel.r)) texel = texelFetch(scan, nearest_voxel(at), 0);
 #endif
     Surface face = Surface(face_opacity(level), face_colour(texel, at, ray), 0.0, ray.entry_normal);
+    float glow = FACE_GLOW * face.opacity * (1.0 - result.colour.a);
+    result.colour.rgb += glow * with_difference(face.colour, ray.origin);
     add_lit(layer, result, ray, face, vec3(face_light(face.normal, ray.towards_eye), 0.0));
 #endif
 }
@@ -89,6 +91,18 @@ void light_layer(Layer layer, inout RayResult result, Ray ray, float jitter) {
 
 #ifdef WALLS
 
+// How much further than a trilinear sample the spline reads, where its weight still matters.
+#ifdef SMOOTH
+const float SPLINE_REACH = 0.4;
+#else
+const float SPLINE_REACH = 0.0;
+#endif
+
+// How far a ray goes to get one voxel deeper behind a surface. One that grazes it stops short.
+float mm_per_depth(Ray ray, vec3 normal) {
+    return 1.0 / max(-dot(ray.direction, normal), 0.3 * length(ray.direction));
+}
+
 // How far along the ray the latest stride leaves empty space.
 float subject_entry_mm(March march, Ray ray) {
     vec2 ends_mm = vec2(march.start_mm, march.ends_mm.w);
@@ -101,13 +115,25 @@ float subject_entry_mm(March march, Ray ray) {
     return 0.5 * (middle_mm + (is_empty(linear_level(point_on(ray, middle_mm))) ? ends_mm.y : ends_mm.x));
 }
 
+// A brush spares what is hidden, so over a pit in a clipped face the hidden voxels would blend into
+// a film. There the ray starts beyond their reach, and has no face.
+Ray past_film(Ray ray) {
+    vec3 normal = normalize(ray.entry_normal * inverse(voxel_from_eye));
+    float reach = dot(abs(normal), vec3(1.0));
+    float first = voxel_level(ray.origin - 0.5 * reach * normal);
+    bool is_pit = is_empty(first) && voxel_level(ray.origin - (0.5 * reach + 1.0) * normal) == first;
+    if (!ray.is_clipped || !is_pit || !may_hold_walls(ray.origin, 0.0)) return ray;
+    ray.is_clipped = false;
+    return shortened(ray, min((reach + SPLINE_REACH) * mm_per_depth(ray, normal), ray.length_mm));
+}
+
 // Draws a wall that a ray is about to meet, and returns the ray from where no cleared voxel is
 // blended into its samples.
 Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm, Wall wall) {
     float voxel_mm = 1.0 / length(ray.direction);
-    float mm_per_depth = voxel_mm / max(-dot(ray.direction, wall.normal) * voxel_mm, 0.3);
+    float depth_mm = mm_per_depth(ray, wall.normal);
     float height = dot(point_on(ray, near_mm) - wall.point, wall.normal);
-    ray = shortened(ray, min(near_mm + height * mm_per_depth, ray.length_mm));
+    ray = shortened(ray, min(near_mm + height * depth_mm, ray.length_mm));
     ray.entry_normal = normalize(wall.normal * voxel_from_eye);
 
     vec3 on_wall = ray.origin - dot(ray.origin - wall.point, wall.normal) * wall.normal;
@@ -116,14 +142,11 @@ Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm,
     add_face(layer, result, ray, texel, behind);
 
     float blended = 0.5 + 0.5 * dot(abs(wall.normal), vec3(1.0));
-#ifdef SMOOTH
-    blended += 0.4;
-#endif
-    float thick_mm = blended * mm_per_depth;
+    float thick_mm = (blended + SPLINE_REACH) * depth_mm;
     add_surface(layer, result, ray, even_surface(texel, thick_mm, behind, ray.entry_normal));
     // It must end up beyond where it found the wall, or it would find the wall again.
-    float least_mm = max(-height * mm_per_depth, 0.0) + 0.5 * voxel_mm;
-    return shortened(ray, min(max(thick_mm + wall.fade * mm_per_depth, least_mm), ray.length_mm));
+    float least_mm = max(-height * depth_mm, 0.0) + 0.5 * voxel_mm;
+    return shortened(ray, min(max(thick_mm + wall.fade * depth_mm, least_mm), ray.length_mm));
 }
 
 #endif
@@ -184,7 +207,7 @@ Wall composite_to_wall(
 #ifdef WALLS
             for (; march.may_meet_wall && stop == AT_SUBJECT; march.may_meet_wall = false) {
                 wall_mm = subject_entry_mm(march, ray);
-                wall = wall_near(point_on(ray, wall_mm), jitter);
+                wall = wall_near(point_on(ray, wall_mm));
             }
 #endif
         } while (stop == AT_SUBJECT && !wall.is_found);
@@ -201,6 +224,9 @@ RayResult trace(Ray ray, float jitter) {
     Layer layer = NO_LAYER;
     uint label = 0u;
     for (int start = 0; start < MAX_STARTS; start++) {
+#ifdef WALLS
+        ray = past_film(ray);
+#endif
         if (ray.is_clipped) {
             vec4 texel = textureLod(scan, texture_position(ray.origin), 0.0);
             add_face(layer, result, ray, texel, point_on(ray, 0.01 / length(ray.direction)));

@@ -1,11 +1,17 @@
 // Tells empty space from the subject, whatever the transfer function shows of either.
 
-#ifdef WALLS
+#ifdef EMPTINESS
 
 uniform vec2 empty_levels; // the least and the greatest
 uniform float background_level;
 uniform float contrast_levels;
 uniform float dense_level;
+uniform vec3 walls_min; // the box outside which nothing has been cut
+uniform vec3 walls_end;
+
+bool may_hold_walls(vec3 at, float margin) {
+    return all(greaterThan(at + margin, walls_min)) && all(lessThan(at - margin, walls_end));
+}
 
 bool is_empty(float level) {
 #ifdef FLOAT_SCAN

@@ -10,7 +10,7 @@ uniform bool label_outline;
 float face_opacity(float level) {
 #if defined(ISO)
     return float(level >= 0.0);
-#elif defined(WALLS)
+#elif defined(EMPTINESS)
     float faintest = empty_levels.y - background_level;
     return smoothstep(faintest, 1.3 * faintest, substance(level));
 #else
@@ -42,13 +42,16 @@ vec3 face_colour(vec4 texel, vec3 at, Ray ray) {
     return colour;
 }
 
-// The ambient and the direct light on a face. One that is turned to the eye has the slice's own
-// colours, and a slope dims it just enough to show its shape.
+// The share of a face's light that nothing blocks, so that it can be read at the bottom of a pit.
+const float FACE_GLOW = 0.45;
+
+// The ambient and the direct light on a face. With its glow, one that is turned to the eye has the
+// slice's own colours, and a slope dims it just enough to show its shape.
 vec2 face_light(vec3 normal, vec3 towards_eye) {
-    if (!shading) return vec2(0.8, 0.2);
+    if (!shading) return vec2(0.4, 0.15);
     float facing = max(dot(normal, towards_eye), 0.0);
     float lit = max(dot(normal, towards_light), 0.0) / max(dot(towards_eye, towards_light), 0.5);
-    return vec2(0.5 + 0.3 * facing, 0.2 * min(lit, 1.0));
+    return vec2(0.15 + 0.25 * facing, 0.15 * min(lit, 1.0));
 }
 
 #endif

@@ -85,12 +85,13 @@ bool is_clear(March march, float margin) {
 }
 
 // Whether the latest stride goes from empty space into the subject, so that it may meet a wall.
-bool enters_subject(March march) {
+bool enters_subject(March march, Ray ray) {
 #ifdef WALLS
     vec2 low = min(march.levels.xy, march.levels.zw);
     vec2 high = max(march.levels.xy, march.levels.zw);
     bool stays_empty = is_empty(min(low.x, low.y)) && is_empty(max(high.x, high.y));
-    return is_empty(march.start_level) && !stays_empty;
+    bool enters = is_empty(march.start_level) && !stays_empty;
+    return enters && may_hold_walls(point_on(ray, march.ends_mm.y), 0.0);
 #else
     return false;
 #endif
@@ -119,7 +120,7 @@ bool take_stride(inout March march, Ray ray) {
         march.label = label;
 #endif
     }
-    march.may_meet_wall = enters_subject(march);
+    march.may_meet_wall = enters_subject(march, ray);
     return true;
 }
 

@@ -8,10 +8,11 @@ void visit(ivec3 cell) {
     vec2 range = level_range(texelFetch(scan_ranges, cell, 0).rg);
     bool empty = range.x > range.y;
     for (int i = 0; i < clear_range_count; i++) empty = empty || is_within(range, clear_ranges[i]);
-#ifdef WALLS
+#ifdef EMPTINESS
     // A wall shows even in transparent tissue. It lies where empty space and the subject meet.
     bool has_empty_space = range.x <= empty_levels.y && range.y >= empty_levels.x;
-    empty = empty && !(has_empty_space && !is_within(range, empty_levels));
+    bool may_be_cut = may_hold_walls((vec3(cell) + 0.5) * CELL_EDGE - 1.0, 0.5 * CELL_EDGE - 1.0);
+    empty = empty && !(may_be_cut && has_empty_space && !is_within(range, empty_levels));
 #endif
 #ifdef LABELS
     empty = empty && texelFetch(label_ranges, cell, 0).g == 0.0;

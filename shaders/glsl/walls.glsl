@@ -19,10 +19,7 @@ layout(binding = 9) uniform sampler3D body;
 
 const int PROBE_SAMPLES = 8;
 const float PROBE_STEP = 0.7;
-const int NEAR_PROBES = 4;
-const float NEAR_RADIUS = 1.6;
-const float FAR_RADIUS = 4.5;
-const int FAR_PROBES = 8;
+const vec3 RING_RADII = vec3(1.6, 4.2, 8.0);
 const int DEEPEST_FADE = 14;
 
 float voxel_level(vec3 at) {
@@ -39,23 +36,28 @@ mat3 frame_around(vec3 normal) {
     return mat3(across, cross(normal, across), normal);
 }
 
-// What probes have met. Each is a short line that runs into a surface.
+// How many probes met what. A probe is a short line that runs into a surface.
+struct Votes {
+    float met; // any surface
+    float filled; // one whose first voxel is not empty
+    float steps; // one whose first voxel is also as bright as those behind
+    float soft_steps; // a step that is not bone
+    float fades; // one whose first voxel is far dimmer than those behind
+};
+
 struct Survey {
-    // The equations of the least-squares plane through the places where they met it.
+    Votes votes;
+    // The equations of the least-squares plane through the places where probes met the surface.
     mat3 products;
     vec3 heights;
     float squared_heights;
-    float met; // how many met a surface
-    float steps; // how many of those met a step
-    float soft_tissue_steps;
-    float fades; // how many met a voxel far dimmer than those behind
 };
 
-const Survey NO_PROBES = Survey(mat3(0.0), vec3(0.0), 0.0, 0.0, 0.0, 0.0, 0.0);
+const Votes NO_VOTES = Votes(0.0, 0.0, 0.0, 0.0, 0.0);
 
 // Sends a ring of probes into the surface around a point.
 Survey probe_ring(vec3 centre, mat3 frame, float radius, int count, float cleared, float jitter) {
-    Survey survey = NO_PROBES;
+    Survey survey = Survey(NO_VOTES, mat3(0.0), vec3(0.0), 0.0);
     for (int probe = 0; probe < count; probe++) {
         float angle = 6.2832 * (probe + jitter) / count;
         vec3 place = vec3(radius * cos(angle), radius * sin(angle), 1.0);
@@ -75,10 +77,11 @@ Survey probe_ring(vec3 centre, mat3 frame, float radius, int count, float cleare
         bool has_met = top >= 0 && top < PROBE_SAMPLES - 1;
         bool is_level = rise < 0.3 * min(behind, contrast_levels) + 0.05 * contrast_levels;
         bool is_step = has_met && is_level && !is_empty(first);
-        survey.met += float(has_met);
-        survey.steps += float(is_step);
-        survey.soft_tissue_steps += float(is_step && first < dense_level);
-        survey.fades += float(has_met && rise > 0.4 * behind);
+        survey.votes.met += float(has_met);
+        survey.votes.filled += float(has_met && !is_empty(first));
+        survey.votes.steps += float(is_step);
+        survey.votes.soft_steps += float(is_step && first < dense_level);
+        survey.votes.fades += float(has_met && rise > 0.6 * behind);
         // Skin beside a cut must not bend its wall.
         float weight = is_step ? 1.0 : has_met ? 0.05 : 0.0;
         survey.products += weight * outerProduct(place, place);
@@ -96,8 +99,8 @@ vec3 fitted_plane(Survey survey) {
 
 // Whether what was met is within the voxels' own roughness of a plane.
 bool is_flat(Survey survey, vec3 plane) {
-    float misfit = survey.squared_heights - dot(plane, survey.heights);
-    return misfit < 0.2 * survey.products[2][2];
+    float misfit = survey.squared_heights + dot(plane, survey.products * plane - 2.0 * survey.heights);
+    return misfit < 0.25 * survey.products[2][2];
 }
 
 // How far behind a soft wall the tissue has its own brightness: where it stops growing.
@@ -108,7 +111,7 @@ float fade_depth(vec3 point, mat3 frame, int deepest) {
     for (int depth = 1; depth <= deepest; depth++) {
         float sum = 0.0;
         for (int side = 0; side < 4; side++) {
-            vec3 beside = frame[side & 1] * (side < 2 ? NEAR_RADIUS : -NEAR_RADIUS);
+            vec3 beside = frame[side & 1] * (side < 2 ? RING_RADII[0] : -RING_RADII[0]);
             sum += substance(linear_level(point + beside - depth * frame[2]));
         }
         float rise = sum - before;
@@ -123,7 +126,8 @@ float fade_depth(vec3 point, mat3 frame, int deepest) {
 
 // The wall at a point where empty space ends, if there is one. Loops of no turns stand for `if`,
 // as Mesa's software renderer skips nothing else.
-Wall wall_near(vec3 point, float jitter) {
+Wall wall_near(vec3 point) {
+    float jitter = fract(0.3 + 0.618 * sample_index);
     vec3 gradient = vec3(0.0);
     for (int axis = 0; axis < 3; axis++) {
         vec3 offset = mat3(1.0)[axis];
@@ -144,25 +148,44 @@ Wall wall_near(vec3 point, float jitter) {
         && voxel_level(point + 1.5 * frame[2] + frame[0]) == cleared
         && voxel_level(point + 1.5 * frame[2] - frame[0]) == cleared;
 
-    Survey near = probe_ring(point, frame, NEAR_RADIUS, is_cleared ? NEAR_PROBES : 0, cleared, jitter);
-    vec3 plane = fitted_plane(near);
-    point += plane.z * frame[2];
-    frame = frame_around(normalize(frame * vec3(-plane.xy, 1.0)));
+    // Each ring of probes is wider than the last, and starts from the surface that that one found.
+    Votes votes = NO_VOTES;
+    bool is_hard = false;
+    bool is_soft = false;
+    float bend = 0.0; // the height of the last ring over the point, by its squared radius
+    int rings = is_cleared ? 3 : 0;
+    for (int ring = 0; ring < rings; ring++) {
+        float radius = RING_RADII[ring];
+        int count = ring == 0 ? 4 : 8;
+        vec3 centre = point + bend * radius * radius * frame[2];
+        Survey survey = probe_ring(centre, frame, radius, count, cleared, jitter);
+        Votes seen = survey.votes;
+        vec3 plane = fitted_plane(survey);
+        bool is_even = seen.met >= count - 1 && is_flat(survey, plane);
+        if (ring == 0) point += plane.z * frame[2];
+        if (ring == 1) bend = is_even ? plane.z / (radius * radius) : 0.0;
+        if (ring < 2 || is_even) frame = frame_around(normalize(frame * vec3(-plane.xy, 1.0)));
 
-    bool may_be_wall = near.steps >= 2.0 || was_body && near.met >= 2.0;
-    Survey far = probe_ring(point, frame, FAR_RADIUS, may_be_wall ? FAR_PROBES : 0, cleared, jitter);
-    plane = fitted_plane(far);
-    frame = frame_around(normalize(frame * vec3(-plane.xy, 1.0)));
-
-    float met = near.met + far.met;
-    float steps = near.steps + far.steps;
-    float fades = near.fades + far.fades;
-    bool is_hard = near.steps >= 2.0 && steps >= max(0.5 * met, 5.0);
-    // A threshold leaves bone with steps too, but not flat.
-    bool has_soft_tissue = near.soft_tissue_steps + far.soft_tissue_steps >= 2.0;
-    is_hard = is_hard && (has_soft_tissue || far.met >= FAR_PROBES - 1 && is_flat(far, plane));
-    bool is_soft = was_body && may_be_wall && fades >= 0.5 * met;
-    float fade = fade_depth(point, frame, is_soft ? DEEPEST_FADE : 0);
+        if (ring == 0) {
+            // Skin begins with voxels that are all but empty.
+            bool is_skin = seen.steps < 1.0 && seen.filled < 3.0 && !was_body;
+            if (is_skin || seen.met < 2.0) rings = 0;
+            votes = seen;
+        } else if (ring == 1) {
+            float met = votes.met + seen.met;
+            float steps = votes.steps + seen.steps;
+            // A threshold leaves bone with steps too, but not even.
+            bool is_plausible = is_even || votes.soft_steps + seen.soft_steps >= 2.0;
+            is_hard = is_plausible && votes.steps >= 1.0 && steps >= max(0.5 * met, 5.0);
+            is_soft = was_body && votes.fades + seen.fades >= 0.5 * met;
+            is_hard = is_hard || was_body && !is_soft && is_plausible;
+            if (!is_hard && !is_soft && !is_even) rings = 0;
+        } else {
+            // Where dark tissue lies over bright, a wall is known by the wall around it.
+            is_hard = is_hard || is_even && seen.soft_steps >= 4.0 && abs(plane.z) < 1.2;
+        }
+    }
+    float fade = fade_depth(point, frame, is_soft && !is_hard ? DEEPEST_FADE : 0);
     return Wall(is_hard || is_soft, point, frame[2], cleared, fade);
 }
 

@@ -116,21 +116,28 @@ impl Caster {
 
     /// The voxels whose look may follow a change, at the latest once the view is at rest.
     pub fn influenced(scene: &Scene, changed: &VoxelBox) -> VoxelBox {
-        let reach = if scene.finds_walls() { walls::REACH_VOXELS } else { 2 };
+        let reach = if scene.walls.is_some() { walls::REACH_VOXELS } else { 2 };
         changed.grown([reach; 3], scene.grid().dims())
     }
 
     pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {
         let DrawCall { scene, settings, .. } = call;
-        let program = program_for(scene, settings, cast)?;
         if let Some(window) = settings.window() {
+            let program = projection_program(scene, settings)?;
             let pass = scene.begin(&program, window.fraction_from_value());
             pass.sample(8, &scene.colour_maps)
                 .sample(6, scene.scan_ranges())
                 .set("colour_map", settings.projection.colour_map as i32);
             call.dispatch(&pass, cast, pixels);
         } else if let Some(cache) = &self.cache {
-            call.dispatch(&cache.begin(call, &program), cast, pixels);
+            let walled = call.walled_pixels().intersection(pixels);
+            let plain = pixels.without(walled).map(|part| (part, false));
+            for (part, finds_walls) in plain.into_iter().chain([(walled, true)]) {
+                if !part.is_empty() {
+                    let program = composite_program(scene, settings, cast, finds_walls)?;
+                    call.dispatch(&cache.begin(call, &program), cast, part);
+                }
+            }
         }
         if cast.reduction() > 1 {
             call.enlarge(cast.reduction(), pixels)?;
@@ -139,22 +146,31 @@ impl Caster {
     }
 }
 
-fn program_for(scene: &Scene, settings: &ViewSettings, cast: Cast) -> Result<Rc<ComputeProgram>> {
-    let has_hollows = !settings.hiding().hollows.is_empty();
-    let variant = material::variant(scene, settings).define_if("HOLLOWS", has_hollows);
-    match settings.mode {
-        Mode::Mip => scene.program(Shader::Projection, variant),
-        Mode::Minip => scene.program(Shader::Projection, variant.define("MINIMUM")),
-        Mode::Average => scene.program(Shader::Projection, variant.define("AVERAGE")),
-        Mode::Composite | Mode::Iso => {
-            let variant = variant
-                .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
-                .define_if("SOFTWARE", scene.is_software)
-                .define_if("SLICE_FACES", settings.faces.is_some() && !settings.is_discrete())
-                .define_if("CONES", settings.traces_cones());
-            scene.program(Shader::Composite, variant)
-        }
-    }
+fn ray_variant(scene: &Scene, settings: &ViewSettings) -> Variant {
+    material::variant(scene, settings).define_if("HOLLOWS", !settings.hiding().hollows.is_empty())
+}
+
+fn projection_program(scene: &Scene, settings: &ViewSettings) -> Result<Rc<ComputeProgram>> {
+    let variant = ray_variant(scene, settings)
+        .define_if("MINIMUM", settings.mode == Mode::Minip)
+        .define_if("AVERAGE", settings.mode == Mode::Average);
+    scene.program(Shader::Projection, variant)
+}
+
+fn composite_program(
+    scene: &Scene,
+    settings: &ViewSettings,
+    cast: Cast,
+    finds_walls: bool,
+) -> Result<Rc<ComputeProgram>> {
+    let has_faces = (finds_walls || !settings.hiding().is_empty()) && !settings.is_discrete();
+    let variant = ray_variant(scene, settings)
+        .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
+        .define_if("SOFTWARE", scene.is_software)
+        .define_if("WALLS", finds_walls)
+        .define_if("SLICE_FACES", has_faces && settings.faces.is_some())
+        .define_if("CONES", settings.traces_cones());
+    scene.program(Shader::Composite, variant)
 }
 
 impl CompositeCache {
@@ -242,6 +258,28 @@ pub(crate) struct DrawCall<'a> {
 }
 
 impl DrawCall<'_> {
+    /// The pixels of the tile whose rays may pass through a box.
+    pub fn footprint(&self, voxels: &VoxelBox) -> Rect {
+        let Tile { origin, size, picture_size } = self.tile;
+        let in_tile = |corner| {
+            let [x, y] = self.settings.camera.project(corner, picture_size)?;
+            Some([x - f64::from(origin[0]), y - f64::from(origin[1])])
+        };
+        let corners = self.scene.grid().corners_mm(voxels);
+        let pixels: Option<Vec<_>> = corners.into_iter().map(in_tile).collect();
+        pixels.map_or(Rect::whole(size), |pixels| Rect::around(&pixels, 1.0, size))
+    }
+
+    /// The pixels to cast with the shader that finds walls. A CPU runs all of a shader's code for
+    /// every ray, so there they are as few as may be. A GPU is spared a second shader to compile.
+    fn walled_pixels(&self) -> Rect {
+        match self.scene.walls.as_ref().filter(|_| !self.settings.is_discrete()) {
+            Some(_) if !self.scene.is_software => Rect::whole(self.tile.size),
+            Some(walls) if !walls.bounds.is_empty() => self.footprint(&walls.bounds),
+            _ => Rect::default(),
+        }
+    }
+
     /// Gives a pass the inputs of `ray.glsl` and `cast.comp`, and runs it.
     fn dispatch(&self, pass: &Pass, cast: Cast, pixels: Rect) {
         let Self { settings, tile, targets, .. } = self;

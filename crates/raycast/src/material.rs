@@ -98,7 +98,7 @@ pub(crate) fn variant(scene: &Scene, settings: &ViewSettings) -> Variant {
         .variant()
         .define_if("ISO", settings.mode == Mode::Iso)
         .define_if("DISCRETE", settings.is_discrete())
-        .define_if("WALLS", scene.finds_walls() && !settings.is_discrete())
+        .define_if("EMPTINESS", scene.walls.is_some())
         .define_if("SKIPPING", scene.optimisations.skipping)
 }
 

@@ -54,6 +54,28 @@ impl Rect {
         )
     }
 
+    pub fn intersection(self, other: Self) -> Self {
+        Self::new(
+            from_fn(|axis| self.min[axis].max(other.min[axis])),
+            from_fn(|axis| self.end[axis].min(other.end[axis])),
+        )
+    }
+
+    /// What is left without a part: above, below, left and right of it. Some may be empty.
+    pub fn without(self, part: Self) -> [Self; 4] {
+        let Self { min, end } = self;
+        let part = self.intersection(part);
+        if part.is_empty() {
+            return [self, part, part, part];
+        }
+        [
+            Self::new(min, [end[0], part.min[1]]),
+            Self::new([min[0], part.end[1]], end),
+            Self::new([min[0], part.min[1]], [part.min[0], part.end[1]]),
+            Self::new([part.end[0], part.min[1]], [end[0], part.end[1]]),
+        ]
+    }
+
     /// Takes up to `rows` rows off the top.
     pub fn take_rows(&mut self, rows: u32) -> Self {
         let Self { min, end } = *self;

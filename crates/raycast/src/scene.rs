@@ -76,7 +76,7 @@ pub struct Scene {
     labels: Option<Layer>,
     /// The scan as it was opened, while differences from it are highlighted.
     opened: Option<Texture3d>,
-    walls: Option<Walls>,
+    pub(crate) walls: Option<Walls>,
     label_styles: LabelStyles,
     /// The styles as a texture, which is made at the first draw after they change.
     label_table: Option<Texture2d>,
@@ -166,10 +166,6 @@ impl Scene {
         Ok(())
     }
 
-    pub(crate) fn finds_walls(&self) -> bool {
-        self.walls.is_some()
-    }
-
     pub(crate) fn bind_walls(&self, pass: &Pass, level_from_value: Scaling) {
         if let Some(walls) = &self.walls {
             walls.bind(pass, &self.linear, level_from_value);
@@ -188,6 +184,9 @@ impl Scene {
     /// [`Grid::bricks`] does, saves work on a box that is mostly unchanged.
     pub fn invalidate(&mut self, bounds: &VoxelBox, bricks: &[u32]) {
         self.scan.invalidate(&self.grid, bounds, bricks, &mut self.changes);
+        if let Some(walls) = &mut self.walls {
+            walls.note_edit(&self.grid, bounds);
+        }
     }
 
     /// As [`Self::invalidate`], for the labels.

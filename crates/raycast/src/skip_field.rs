@@ -30,7 +30,7 @@ impl SkipField {
     }
 
     pub fn refresh(&self, scene: &Scene, material: &Material, changed: &VoxelBox) -> Result<()> {
-        let variant = scene.variant().define_if("WALLS", scene.finds_walls());
+        let variant = scene.variant().define_if("EMPTINESS", scene.walls.is_some());
         let occupancy = scene.program(Shader::Occupancy, variant)?;
         let distance = scene.program(Shader::Distance, Variant::default())?;
         let mut stale = cells_reading(changed);

@@ -189,13 +189,11 @@ impl VolumeView {
         effort: Effort,
     ) -> Result<Drawn> {
         let whole = Rect::whole(tile.size);
-        let pixels_of = |voxels: Option<VoxelBox>| {
-            voxels.map_or(whole, |voxels| footprint(scene, settings, &voxels, tile.size))
-        };
+        let call = DrawCall { scene, settings, tile, targets: &self.targets };
+        let pixels_of = |voxels: Option<VoxelBox>| voxels.map_or(whole, |of| call.footprint(&of));
         let touched = pixels_of(changed.map(|voxels| self.caster.affected(scene.grid(), &voxels)));
         let influenced = pixels_of(changed.map(|voxels| Caster::influenced(scene, &voxels)));
         let pace = Pace::of(scene);
-        let call = DrawCall { scene, settings, tile, targets: &self.targets };
         // A CPU has no watchdog, and its cost is guessed well enough.
         if touched == whole && !scene.is_software && !self.schedule.is_measured() {
             let time = |reduction| time_draft(&self.caster, &call, reduction);
@@ -256,12 +254,4 @@ fn time_draft(caster: &Caster, call: &DrawCall, reduction: u32) -> Result<Durati
             return Ok(took);
         }
     }
-}
-
-/// The pixels whose rays may pass through a box.
-fn footprint(scene: &Scene, settings: &ViewSettings, voxels: &VoxelBox, size: [u32; 2]) -> Rect {
-    let corners = scene.grid().corners_mm(voxels);
-    let pixels: Option<Vec<_>> =
-        corners.iter().map(|&corner| settings.camera.project(corner, size)).collect();
-    pixels.map_or(Rect::whole(size), |pixels| Rect::around(&pixels, 1.0, size))
 }

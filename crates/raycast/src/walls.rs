@@ -1,7 +1,7 @@
 //! What `walls.glsl` needs to find the walls of cuts.
 
 use voxcarve_gl::{Gl, Pass, Sampler, VolumeTexture};
-use voxcarve_volume::Scaling;
+use voxcarve_volume::{Grid, Scaling, VoxelBox};
 
 use crate::Result;
 use crate::profile::{Emptiness, Outline};
@@ -13,18 +13,30 @@ pub(crate) const REACH_VOXELS: usize = 20;
 pub(crate) struct Walls {
     emptiness: Emptiness,
     body: VolumeTexture,
+    /// Where there may be walls: those that the scan was opened with, and around all edits since.
+    pub bounds: VoxelBox,
 }
 
 impl Walls {
     pub fn new(gl: &Gl, outline: &Outline) -> Result<Self> {
         let body = VolumeTexture::from_volume(gl, &outline.body)?;
-        Ok(Self { emptiness: outline.emptiness, body })
+        Ok(Self { emptiness: outline.emptiness, body, bounds: outline.walled })
+    }
+
+    pub fn note_edit(&mut self, grid: &Grid, changed: &VoxelBox) {
+        let changed = changed.intersection(&grid.bounds());
+        if !changed.is_empty() {
+            // A ray may leave empty space a little behind the last voxel that was cleared.
+            self.bounds = self.bounds.union(&changed.grown([4; 3], grid.dims()));
+        }
     }
 
     pub fn bind(&self, pass: &Pass, linear: &Sampler, level_from_value: Scaling) {
         let Emptiness { background, values, contrast, dense_from } = self.emptiness;
         let level = |value| level_from_value.value(value).clamp(-3e38, 3e38) as f32;
         pass.sample_volume(9, &self.body, linear)
+            .set("walls_min", self.bounds.min.map(|at| at as f32 - 0.5))
+            .set("walls_end", self.bounds.end.map(|at| at as f32 - 0.5))
             .set("empty_levels", values.map(level))
             .set("background_level", level(background))
             .set("contrast_levels", (contrast * level_from_value.slope) as f32)

@@ -2,6 +2,7 @@
 
 mod background;
 mod ct;
+mod lattice;
 mod outline;
 mod sample;
 mod skin;
@@ -11,7 +12,8 @@ use voxcarve_volume::{Encoding, Grid, Volume};
 
 use self::background::Background;
 use self::ct::{Ct, CtKind};
-pub(crate) use self::outline::{Emptiness, Outline};
+pub(crate) use self::lattice::Emptiness;
+pub(crate) use self::outline::Outline;
 use self::sample::Sample;
 use self::sorted::Sorted;
 use crate::{CropBox, Preset, Projection, SliceStyle, StandardView, TransferFunction, Window};
@@ -26,6 +28,9 @@ const BRAIN_LEVEL: f64 = 0.54;
 
 /// On the same scale, how gradually opacity sets in above noise.
 const FADE_WIDTH: f64 = 0.08;
+
+/// How far above its median air may be. Lung is higher.
+const AIR_SPREAD_HU: f64 = 90.0;
 
 /// The least value that a threshold for bone is likely to keep.
 const BONE_HU: f64 = 120.0;
@@ -84,6 +89,9 @@ impl ScanProfile {
             "the scan looks like {kind:?}, from {background} to {bright}, \
              and empty up to {empty_up_to:?}"
         );
+        if let Some(Outline { walled, is_masked, .. }) = &profile.outline {
+            log::info!("walls of cuts may lie in {walled:?}; masked: {is_masked}");
+        }
         profile
     }
 
@@ -239,9 +247,10 @@ impl ScanProfile {
     }
 
     /// Whether cut faces are best drawn like slices. They are not where the subject's own surface
-    /// would pass for one, as a mask leaves it.
+    /// would pass for one, as a mask leaves it, or where air has a value of tissue.
     pub fn suits_slice_faces(&self) -> bool {
-        self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
+        let has_air = self.kind != Kind::Ct(CtKind::Masked);
+        has_air && self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
     }
 
     pub(crate) fn outline(&self) -> Option<&Outline> {
@@ -256,6 +265,7 @@ impl ScanProfile {
         let values = match self.kind {
             Kind::Atlas | Kind::Mask => return None,
             Kind::Signed => [self.value_at(-fraction), self.value_at(fraction)],
+            Kind::Ct(_) => [f64::MIN, faint.min(background + AIR_SPREAD_HU)],
             _ => [f64::MIN, faint],
         };
         let contrast = self.window().width;
