@@ -139,7 +139,10 @@ Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm,
     vec3 on_wall = ray.origin - dot(ray.origin - wall.point, wall.normal) * wall.normal;
     vec4 texel = texel_behind(wall, on_wall);
     vec3 behind = on_wall - (0.6 + wall.fade) * wall.normal;
-    add_face(layer, result, ray, texel, behind);
+#ifdef SLICE_FACES
+    float level = brightest(texel) * level_from_sample.x + level_from_sample.y;
+    if (!is_bare_bone(wall, level)) add_face(layer, result, ray, texel, behind);
+#endif
 
     float blended = 0.5 + 0.5 * dot(abs(wall.normal), vec3(1.0));
     float thick_mm = (blended + SPLINE_REACH) * depth_mm;

@@ -5,7 +5,7 @@
 uniform vec2 empty_levels; // the least and the greatest
 uniform float background_level;
 uniform float contrast_levels;
-uniform float dense_level;
+uniform vec2 solid_levels; // in CT, where soft tissue and bone begin
 uniform vec3 walls_min; // the box outside which nothing has been cut
 uniform vec3 walls_end;
 

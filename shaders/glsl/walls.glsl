@@ -15,93 +15,12 @@ struct Wall {
 
 #ifdef WALLS
 
+// The scan as it was opened, coarsely: 1 in the subject, and a half in the space beside walls.
 layout(binding = 9) uniform sampler3D body;
 
-const int PROBE_SAMPLES = 8;
-const float PROBE_STEP = 0.7;
 const vec3 RING_RADII = vec3(1.6, 4.2, 8.0);
+const int LONGEST_TAIL = 4;
 const int DEEPEST_FADE = 14;
-
-float voxel_level(vec3 at) {
-    float sampled = brightest(texelFetch(scan, nearest_voxel(at), 0));
-#ifdef FLOAT_SCAN
-    if (!is_finite(sampled)) return MISSING;
-#endif
-    return sampled * level_from_sample.x + level_from_sample.y;
-}
-
-// Two directions across a surface, and its normal.
-mat3 frame_around(vec3 normal) {
-    vec3 across = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)));
-    return mat3(across, cross(normal, across), normal);
-}
-
-// How many probes met what. A probe is a short line that runs into a surface.
-struct Votes {
-    float met; // any surface
-    float filled; // one whose first voxel is not empty
-    float steps; // one whose first voxel is also as bright as those behind
-    float soft_steps; // a step that is not bone
-    float fades; // one whose first voxel is far dimmer than those behind
-};
-
-struct Survey {
-    Votes votes;
-    // The equations of the least-squares plane through the places where probes met the surface.
-    mat3 products;
-    vec3 heights;
-    float squared_heights;
-};
-
-const Votes NO_VOTES = Votes(0.0, 0.0, 0.0, 0.0, 0.0);
-
-// Sends a ring of probes into the surface around a point.
-Survey probe_ring(vec3 centre, mat3 frame, float radius, int count, float cleared, float jitter) {
-    Survey survey = Survey(NO_VOTES, mat3(0.0), vec3(0.0), 0.0);
-    for (int probe = 0; probe < count; probe++) {
-        float angle = 6.2832 * (probe + jitter) / count;
-        vec3 place = vec3(radius * cos(angle), radius * sin(angle), 1.0);
-        vec3 start = centre + frame * vec3(place.xy, 0.0);
-        // The probes' samples are staggered, so that their rounding errors cancel.
-        float lowest = fract(jitter + 0.382 * probe) - 0.5 * PROBE_SAMPLES;
-        int top = -1;
-        float first = cleared;
-        for (int i = 0; i < PROBE_SAMPLES; i++) {
-            float level = voxel_level(start + (lowest + i) * PROBE_STEP * frame[2]);
-            top = level != cleared ? i : top;
-            first = level != cleared ? level : first;
-        }
-        float height = (lowest + top + 0.5) * PROBE_STEP;
-        float behind = substance(voxel_level(start + (height - 2.0) * frame[2]));
-        float rise = behind - substance(first);
-        bool has_met = top >= 0 && top < PROBE_SAMPLES - 1;
-        bool is_level = rise < 0.3 * min(behind, contrast_levels) + 0.05 * contrast_levels;
-        bool is_step = has_met && is_level && !is_empty(first);
-        survey.votes.met += float(has_met);
-        survey.votes.filled += float(has_met && !is_empty(first));
-        survey.votes.steps += float(is_step);
-        survey.votes.soft_steps += float(is_step && first < dense_level);
-        survey.votes.fades += float(has_met && rise > 0.6 * behind);
-        // Skin beside a cut must not bend its wall.
-        float weight = is_step ? 1.0 : has_met ? 0.05 : 0.0;
-        survey.products += weight * outerProduct(place, place);
-        survey.heights += weight * height * place;
-        survey.squared_heights += weight * height * height;
-    }
-    return survey;
-}
-
-// The slopes and the height of the plane through what was met. With too few probes it is level.
-vec3 fitted_plane(Survey survey) {
-    float weight = max(survey.products[2][2], 1e-3);
-    return inverse(survey.products + weight * mat3(0.1, 0, 0, 0, 0.1, 0, 0, 0, 0.01)) * survey.heights;
-}
-
-// Whether what was met is within the voxels' own roughness of a plane.
-bool is_flat(Survey survey, vec3 plane) {
-    float misfit = survey.squared_heights + dot(plane, survey.products * plane - 2.0 * survey.heights);
-    return misfit < 0.25 * survey.products[2][2];
-}
 
 // How far behind a soft wall the tissue has its own brightness: where it stops growing.
 float fade_depth(vec3 point, mat3 frame, int deepest) {
@@ -124,69 +43,93 @@ float fade_depth(vec3 point, mat3 frame, int deepest) {
     return float(deepest);
 }
 
-// The wall at a point where empty space ends, if there is one. Loops of no turns stand for `if`,
-// as Mesa's software renderer skips nothing else.
-Wall wall_near(vec3 point) {
-    float jitter = fract(0.3 + 0.618 * sample_index);
+// The way out of the subject, roughly: voxels' steps and the tissue's own pattern both turn it.
+vec3 rough_normal(vec3 point) {
     vec3 gradient = vec3(0.0);
     for (int axis = 0; axis < 3; axis++) {
         vec3 offset = mat3(1.0)[axis];
         gradient[axis] =
             substance(linear_level(point + offset)) - substance(linear_level(point - offset));
     }
-    mat3 frame = frame_around(-normalize(gradient / contrast_levels + 1e-9));
+    return -normalize(gradient / contrast_levels + 1e-9);
+}
 
-    // A soft brush leaves a faint tail in front of where empty space ends.
-    bool was_body = textureLod(body, texture_position(point + 2.0 * frame[2]), 0.0).r > 0.95;
-    float cleared = voxel_level(point + 2.5 * frame[2]);
-    for (int i = 0; i < (was_body ? 4 : 0); i++) {
-        if (voxel_level(point + frame[2]) == cleared) break;
-        point += frame[2];
-        cleared = voxel_level(point + 2.5 * frame[2]);
-    }
-    bool is_cleared = is_empty(cleared)
-        && voxel_level(point + 1.5 * frame[2] + frame[0]) == cleared
-        && voxel_level(point + 1.5 * frame[2] - frame[0]) == cleared;
-
-    // Each ring of probes is wider than the last, and starts from the surface that that one found.
-    Votes votes = NO_VOTES;
+// Surveys the surface of cleared space in widening rings, each from what the last one found.
+Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_body) {
+    Votes near = NO_VOTES;
     bool is_hard = false;
     bool is_soft = false;
-    float bend = 0.0; // the height of the last ring over the point, by its squared radius
+    float bend = 0.0; // the height of a ring over the point, by its squared radius
     int rings = is_cleared ? 3 : 0;
     for (int ring = 0; ring < rings; ring++) {
         float radius = RING_RADII[ring];
         int count = ring == 0 ? 4 : 8;
         vec3 centre = point + bend * radius * radius * frame[2];
-        Survey survey = probe_ring(centre, frame, radius, count, cleared, jitter);
-        Votes seen = survey.votes;
+        Survey survey = probe_ring(centre, frame, radius, count, cleared);
+        Votes votes = survey.votes;
         vec3 plane = fitted_plane(survey);
-        bool is_even = seen.met >= count - 1 && is_flat(survey, plane);
+        bool is_even = votes.met >= count - 1 && is_flat(survey, plane);
         if (ring == 0) point += plane.z * frame[2];
         if (ring == 1) bend = is_even ? plane.z / (radius * radius) : 0.0;
         if (ring < 2 || is_even) frame = frame_around(normalize(frame * vec3(-plane.xy, 1.0)));
 
         if (ring == 0) {
+            near = votes;
             // Skin begins with voxels that are all but empty.
-            bool is_skin = seen.steps < 1.0 && seen.filled < 3.0 && !was_body;
-            if (is_skin || seen.met < 2.0) rings = 0;
-            votes = seen;
+            if (!was_body && near.steps < 1.0 && near.filled < 3.0) rings = 0;
         } else if (ring == 1) {
-            float met = votes.met + seen.met;
-            float steps = votes.steps + seen.steps;
-            // A threshold leaves bone with steps too, but not even.
-            bool is_plausible = is_even || votes.soft_steps + seen.soft_steps >= 2.0;
-            is_hard = is_plausible && votes.steps >= 1.0 && steps >= max(0.5 * met, 5.0);
-            is_soft = was_body && votes.fades + seen.fades >= 0.5 * met;
-            is_hard = is_hard || was_body && !is_soft && is_plausible;
-            if (!is_hard && !is_soft && !is_even) rings = 0;
+            float met = near.met + votes.met;
+            float steps = near.steps + votes.steps;
+            float solid_steps = near.solid_steps + votes.solid_steps;
+            bool is_abrupt = near.steps >= 1.0 && steps >= max(0.5 * met, 4.0);
+            is_soft = was_body && met >= 2.0 && near.fades + votes.fades >= 0.5 * met;
+            is_hard = is_abrupt && solid_steps >= 3.0
+                || is_even && steps >= 10.0
+                || was_body && !is_soft && solid_steps >= 1.0;
+            if (!is_even) rings = 0;
         } else {
             // Where dark tissue lies over bright, a wall is known by the wall around it.
-            is_hard = is_hard || is_even && seen.soft_steps >= 4.0 && abs(plane.z) < 1.2;
+            is_hard = is_hard || is_even && votes.solid_steps >= 4.0 && abs(plane.z) < 1.2;
         }
     }
     float fade = fade_depth(point, frame, is_soft && !is_hard ? DEEPEST_FADE : 0);
     return Wall(is_hard || is_soft, point, frame[2], cleared, fade);
+}
+
+// The wall at a point where empty space ends, if there is one.
+Wall wall_near(vec3 point) {
+    mat3 frame = frame_around(rough_normal(point));
+    vec3 outwards = frame[2];
+    // What faced open space when the scan was opened is skin, whatever that space has been set to.
+    vec3 beyond = texture_position(point + outwards) + outwards / textureSize(body, 0);
+    bool may_be_cut = textureLod(body, beyond, 0.0).r > 0.25;
+
+    // A soft brush leaves a faint tail in front of where empty space ends.
+    float cleared = voxel_level(point + 2.5 * outwards);
+    for (int i = 0; i < (may_be_cut ? LONGEST_TAIL : 0); i++) {
+        if (!is_empty(cleared) || voxel_level(point + outwards) == cleared) break;
+        point += outwards;
+        cleared = voxel_level(point + 2.5 * outwards);
+    }
+    bool was_body = textureLod(body, texture_position(point + 2.0 * outwards), 0.0).r > 0.9;
+    bool is_left_cleared = voxel_level(point + 1.5 * outwards + frame[0]) == cleared;
+    bool is_right_cleared = voxel_level(point + 1.5 * outwards - frame[0]) == cleared;
+    bool is_constant = is_left_cleared && is_right_cleared
+        || was_body && (is_left_cleared || is_right_cleared);
+    return surveyed(point, frame, cleared, may_be_cut && is_constant && is_empty(cleared), was_body);
+}
+
+// Whether there is nothing but bone behind a wall, near and far. A threshold leaves that, and its
+// bone keeps its own colour.
+bool is_bare_bone(Wall wall, float level) {
+    mat3 frame = frame_around(wall.normal);
+    int count = level < solid_levels.y ? 0 : 24;
+    for (int i = 0; i < count; i++) {
+        vec3 offset = vec3((1.0 + 0.5 * i) * vec2(cos(2.4 * i), sin(2.4 * i)), -1.0 - i % 3);
+        float other = voxel_level(wall.point + frame * offset);
+        if (!is_empty(other) && other < solid_levels.y) return false;
+    }
+    return count > 0;
 }
 
 // The texel of the tissue just behind a point of a wall, from the voxels that were kept alone.

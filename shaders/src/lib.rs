@@ -48,6 +48,7 @@ pub const COMPOSITE: &str = joined!(
     "emptiness.glsl",
     "march.glsl",
     "surface.glsl",
+    "probes.glsl",
     "walls.glsl",
     "colour_map.glsl",
     "faces.glsl",

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::profile::{Emptiness, Outline};
 
 /// How far from a wall the voxels lie that decide its look.
-pub(crate) const REACH_VOXELS: usize = 20;
+pub(crate) const REACH_VOXELS: usize = 24;
 
 #[derive(Debug)]
 pub(crate) struct Walls {
@@ -32,7 +32,7 @@ impl Walls {
     }
 
     pub fn bind(&self, pass: &Pass, linear: &Sampler, level_from_value: Scaling) {
-        let Emptiness { background, values, contrast, dense_from } = self.emptiness;
+        let Emptiness { background, values, contrast, solid_from, dense_from } = self.emptiness;
         let level = |value| level_from_value.value(value).clamp(-3e38, 3e38) as f32;
         pass.sample_volume(9, &self.body, linear)
             .set("walls_min", self.bounds.min.map(|at| at as f32 - 0.5))
@@ -40,6 +40,6 @@ impl Walls {
             .set("empty_levels", values.map(level))
             .set("background_level", level(background))
             .set("contrast_levels", (contrast * level_from_value.slope) as f32)
-            .set("dense_level", level(dense_from));
+            .set("solid_levels", [solid_from, dense_from].map(level));
     }
 }

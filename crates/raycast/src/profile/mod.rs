@@ -32,6 +32,9 @@ const FADE_WIDTH: f64 = 0.08;
 /// How far above its median air may be. Lung is higher.
 const AIR_SPREAD_HU: f64 = 90.0;
 
+/// The least value of fat, with its noise.
+const FAT_HU: f64 = -200.0;
+
 /// The least value that a threshold for bone is likely to keep.
 const BONE_HU: f64 = 120.0;
 
@@ -247,10 +250,10 @@ impl ScanProfile {
     }
 
     /// Whether cut faces are best drawn like slices. They are not where the subject's own surface
-    /// would pass for one, as a mask leaves it, or where air has a value of tissue.
+    /// would pass for one, as a mask or a threshold leaves it, or where air has a value of tissue.
     pub fn suits_slice_faces(&self) -> bool {
-        let has_air = self.kind != Kind::Ct(CtKind::Masked);
-        has_air && self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
+        !matches!(self.kind, Kind::Ct(CtKind::Masked) | Kind::Sparse)
+            && self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
     }
 
     pub(crate) fn outline(&self) -> Option<&Outline> {
@@ -269,8 +272,9 @@ impl ScanProfile {
             _ => [f64::MIN, faint],
         };
         let contrast = self.window().width;
-        let dense_from = if self.is_ct() { BONE_HU } else { f64::MAX };
-        Some(Emptiness { background, values, contrast, dense_from })
+        let [solid_from, dense_from] =
+            if self.is_ct() { [FAT_HU, BONE_HU] } else { [f64::MIN, f64::MAX] };
+        Some(Emptiness { background, values, contrast, solid_from, dense_from })
     }
 
     /// The built-in preset that suits the scan.

@@ -1,5 +1,6 @@
 //! Where the subject of a scan is when it is opened, and where it seems to have been cut before.
 
+use std::array::from_fn;
 use std::collections::HashSet;
 
 use voxcarve_volume::{Encoding, Volume, VoxelBox};
@@ -15,10 +16,14 @@ const MASKED_SHARE: f64 = 0.55;
 /// An edge that looks cut counts if this many of the 26 points around it have one too.
 const WALL_NEIGHBOURS: usize = 6;
 
+/// A wall may go on for this many points unnoticed, where it is dark.
+const WALL_REACH: usize = 3;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outline {
     pub emptiness: Emptiness,
-    /// A coarse copy of the scan that is 255 where the subject is or must once have been, else 0.
+    /// A coarse copy of the scan that is 255 where the subject is or must once have been, 128 in
+    /// the space beside its walls, and 0 elsewhere.
     pub body: Volume,
     /// The voxels outside which there is no wall.
     pub walled: VoxelBox,
@@ -37,10 +42,11 @@ impl Outline {
             Onset::FromNoise => false,
         };
         let cut_points = edges.iter().filter(looks_cut).map(|edge| edge.point).collect();
+        let walls = in_patches(&lattice, &cut_points);
         Self {
             emptiness,
-            body: body(&lattice, is_in_noise),
-            walled: around_walls(&lattice, &cut_points, volume.grid().dims()),
+            body: body(&lattice, &walls, is_in_noise),
+            walled: around_walls(&lattice, &walls, volume.grid().dims()),
             is_masked: outer_share(&edges, Onset::Step) > MASKED_SHARE,
         }
     }
@@ -52,27 +58,52 @@ fn outer_share(edges: &[Edge], onset: Onset) -> f64 {
     outer().filter(|edge| edge.onset == onset).count() as f64 / outer().count().max(1) as f64
 }
 
-fn body(lattice: &Lattice, is_in_noise: bool) -> Volume {
+/// The points that look cut, without the strays that any skin has.
+fn in_patches(lattice: &Lattice, points: &HashSet<[usize; 3]>) -> Vec<[usize; 3]> {
+    let is_in_patch = |&point: &[usize; 3]| {
+        let around = alone(point).grown([1; 3], lattice.grid.dims());
+        around.voxels().filter(|beside| points.contains(beside)).count() > WALL_NEIGHBOURS
+    };
+    points.iter().copied().filter(is_in_patch).collect()
+}
+
+fn alone(at: [usize; 3]) -> VoxelBox {
+    VoxelBox { min: at, end: at.map(|place| place + 1) }
+}
+
+fn body(lattice: &Lattice, walls: &[[usize; 3]], is_in_noise: bool) -> Volume {
+    let blocks = VoxelBox::whole(lattice.grid.dims().map(|edge| edge.div_ceil(WALL_REACH)));
+    let block_of = |point: [usize; 3]| point.map(|at| at / WALL_REACH);
+    let mut is_near_wall = vec![false; blocks.voxel_count()];
+    for &point in walls {
+        for block in alone(block_of(point)).grown([1; 3], blocks.end).voxels() {
+            is_near_wall[blocks.offset_of(block)] = true;
+        }
+    }
     let is_inside = |point| {
-        lattice.holds(point, Content::Subject)
+        lattice.holds(point, Content::Solid)
             || is_in_noise && lattice.holds(point, Content::Constant)
     };
     Volume::from_fn(lattice.grid, Encoding::U8, |point| {
         // A dark speck, such as a point of bone in MR, is no gap in the subject.
         let is_between = |axis| [-1, 1].iter().all(|&step| is_inside(stepped(point, axis, step)));
         let is_speck = || (0..3).filter(|&axis| is_between(axis)).count() >= 2;
-        if is_inside(point) || is_speck() { 255.0 } else { 0.0 }
+        let is_lung = || {
+            lattice.holds(point, Content::Faint)
+                && (0..3).filter(|&axis| lattice.is_enclosed(point, axis)).count() >= 2
+        };
+        if is_inside(point) || is_speck() || is_lung() {
+            255.0
+        } else if is_near_wall[blocks.offset_of(block_of(point))] {
+            128.0
+        } else {
+            0.0
+        }
     })
 }
 
-/// The box of the points that form patches, with room for the rims that the lattice misses.
-fn around_walls(lattice: &Lattice, points: &HashSet<[usize; 3]>, dims: [usize; 3]) -> VoxelBox {
-    let alone = |at: [usize; 3]| VoxelBox { min: at, end: at.map(|place| place + 1) };
-    let is_in_patch = |&&point: &&[usize; 3]| {
-        let around = alone(point).grown([1; 3], lattice.grid.dims());
-        around.voxels().filter(|beside| points.contains(beside)).count() > WALL_NEIGHBOURS
-    };
-    let voxels = points.iter().filter(is_in_patch).map(|&point| alone(lattice.voxel(point)));
-    let margin = std::array::from_fn(|axis| 6 + 3 * dims[axis] / lattice.grid.dims()[axis]);
-    voxels.fold(VoxelBox::default(), |all, voxel| all.union(&voxel.grown(margin, dims)))
+fn around_walls(lattice: &Lattice, walls: &[[usize; 3]], dims: [usize; 3]) -> VoxelBox {
+    let margin = from_fn(|axis| 4 + WALL_REACH * dims[axis] / lattice.grid.dims()[axis]);
+    let around = walls.iter().map(|&point| alone(lattice.voxel(point)).grown(margin, dims));
+    around.fold(VoxelBox::default(), |all, part| all.union(&part))
 }

@@ -73,7 +73,7 @@ impl Stage {
         })?;
         document.show_frame(frame)?;
 
-        let scene = voxcarve_canvas::scene_of(&document, &profile)?;
+        let scene = voxcarve_canvas::scene_of(&mut document, &profile)?;
         Ok(Self { scene, profile, _textures: document.into_textures(), context })
     }
 }
