@@ -91,13 +91,6 @@ void light_layer(Layer layer, inout RayResult result, Ray ray, float jitter) {
 
 #ifdef WALLS
 
-// How much further than a trilinear sample the spline reads, where its weight still matters.
-#ifdef SMOOTH
-const float SPLINE_REACH = 0.4;
-#else
-const float SPLINE_REACH = 0.0;
-#endif
-
 // How far a ray goes to get one voxel deeper behind a surface. One that grazes it stops short.
 float mm_per_depth(Ray ray, vec3 normal) {
     return 1.0 / max(-dot(ray.direction, normal), 0.3 * length(ray.direction));

@@ -11,7 +11,7 @@ struct Votes {
     float met; // any kept voxel
     float filled; // one that is not empty
     float steps; // one that is also as bright as those behind it
-    float solid_steps; // a step that is not as faint as lung
+    float solid_steps; // a step that is not as faint as lung, or as bone in MR
     float fades; // one that is far dimmer than those behind it
 };
 
@@ -67,10 +67,11 @@ Survey probe_ring(vec3 centre, mat3 frame, float radius, int count, float cleare
         float behind = voxel_level(start + (height - 2.0) * frame[2]);
         bool has_met = top >= 0 && top < PROBE_SAMPLES - 1;
         bool has_met_step = has_met && is_step(first, behind);
+        bool is_solid = first >= solid_levels.x && substance(first) > 0.2 * contrast_levels;
         survey.votes.met += float(has_met);
         survey.votes.filled += float(has_met && !is_empty(first));
         survey.votes.steps += float(has_met_step);
-        survey.votes.solid_steps += float(has_met_step && first >= solid_levels.x);
+        survey.votes.solid_steps += float(has_met_step && is_solid);
         survey.votes.fades += float(has_met && substance(first) < 0.4 * substance(behind));
         // Skin beside a cut must not bend its wall.
         float weight = has_met_step ? 1.0 : has_met ? 0.05 : 0.0;

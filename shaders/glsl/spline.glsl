@@ -4,6 +4,9 @@
 
 #ifdef SMOOTH
 
+// How much further than a trilinear sample it reads, as far as its weights matter.
+const float SPLINE_REACH = 0.4;
+
 // The weights of four neighbouring voxels, for a position `f` beyond the second.
 mat4x3 spline_weights(vec3 f) {
     vec3 g = 1.0 - f;
@@ -64,6 +67,8 @@ vec3 sample_gradient(vec3 at) {
 }
 
 #else
+
+const float SPLINE_REACH = 0.0;
 
 float level_at(vec3 at) {
     return linear_level(at);

@@ -47,11 +47,17 @@ float fade_depth(vec3 point, mat3 frame, int deepest) {
 vec3 rough_normal(vec3 point) {
     vec3 gradient = vec3(0.0);
     for (int axis = 0; axis < 3; axis++) {
-        vec3 offset = mat3(1.0)[axis];
+        vec3 offset = mat3(1.3 + SPLINE_REACH)[axis];
         gradient[axis] =
             substance(linear_level(point + offset)) - substance(linear_level(point - offset));
     }
     return -normalize(gradient / contrast_levels + 1e-9);
+}
+
+// Whether there is tissue right behind a point. Where there is not, a wall ends and skin begins.
+bool is_full(vec3 point, vec3 normal) {
+    float deeper = substance(linear_level(point - 2.5 * normal));
+    return substance(linear_level(point - normal)) > max(0.55 * deeper, 0.2 * contrast_levels);
 }
 
 // Surveys the surface of cleared space in widening rings, each from what the last one found.
@@ -83,9 +89,11 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
             float solid_steps = near.solid_steps + votes.solid_steps;
             bool is_abrupt = near.steps >= 1.0 && steps >= max(0.5 * met, 4.0);
             is_soft = was_body && met >= 2.0 && near.fades + votes.fades >= 0.5 * met;
-            is_hard = is_abrupt && solid_steps >= 3.0
-                || is_even && steps >= 10.0
-                || was_body && !is_soft && solid_steps >= 1.0;
+            bool is_filled = near.filled + votes.filled >= 11.0;
+            is_hard = is_abrupt && solid_steps >= 3.0 && is_full(point, frame[2])
+                || is_filled && solid_steps >= 2.0
+                || is_filled && is_even && steps >= 9.0
+                || was_body && !is_soft && (solid_steps >= 1.0 || is_abrupt && is_filled);
             if (!is_even) rings = 0;
         } else {
             // Where dark tissue lies over bright, a wall is known by the wall around it.
@@ -134,11 +142,13 @@ bool is_bare_bone(Wall wall, float level) {
 
 // The texel of the tissue just behind a point of a wall, from the voxels that were kept alone.
 vec4 texel_behind(Wall wall, vec3 point) {
-    vec3 at = point - (0.4 + wall.fade) * wall.normal;
     vec4 sum = vec4(0.0);
     float total = 1e-20;
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2);
+    // Where the voxels lie far back from the smooth wall, a deeper sample makes up for them.
+    for (int i = 0; i < 16; i++) {
+        if (i == 8 && total > 0.1) break;
+        vec3 at = point - (0.4 + wall.fade + (i >> 3)) * wall.normal;
+        vec3 corner = vec3(i & 1, (i >> 1) & 1, (i >> 2) & 1);
         vec3 fraction = mix(1.0 - fract(at), fract(at), corner);
         vec4 texel = texelFetch(scan, nearest_voxel(floor(at) + corner), 0);
         float level = voxel_level(floor(at) + corner);
