@@ -147,40 +147,6 @@ Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm,
 
 #endif
 
-// Why a ray has stopped marching.
-const int AT_END = 0;
-const int AT_LAYER = 1;
-const int AT_SUBJECT = 2;
-
-// What the shading of a stride takes from those before it.
-struct Carried {
-    float cut; // how opaque the face is that the ray started at
-    vec3 normal;
-};
-
-// Composites strides until something must be looked at. `is_pending` has it start with the latest.
-int composite_strides(
-    inout March march, inout Carried carried, inout Layer layer, inout RayResult result,
-    Ray ray, bool is_pending, bool may_end_layer
-) {
-    while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
-        is_pending = false;
-        if (march.may_meet_wall) return AT_SUBJECT;
-        bool clear = is_clear(march, 0.0);
-        if (clear && march.entered_label == 0u) continue;
-        if (may_end_layer && starts_new_layer(march, ray, layer)) return AT_LAYER;
-        if (!clear) {
-            Surface surface = scan_surface(march, ray, carried.cut, carried.normal);
-            carried.normal = surface.normal;
-            add_surface(layer, result, ray, surface);
-        }
-#if defined(LABELS) || defined(DISCRETE)
-        if (march.entered_label != 0u) add_surface(layer, result, ray, label_surface(march, ray));
-#endif
-    }
-    return AT_END;
-}
-
 // Composites a stretch from its origin. If it meets a wall, it stops and returns that, and how far
 // along it is. `layer` may hold the face that it starts at.
 Wall composite_to_wall(
@@ -189,27 +155,63 @@ Wall composite_to_wall(
 ) {
     March march = begin_march(ray, jitter);
     march.label = label;
-    Carried carried = Carried(cut_opacity(ray, march.levels.w), ray.entry_normal);
+    float cut = cut_opacity(ray, march.levels.w);
+    vec3 normal = ray.entry_normal;
     Wall wall = Wall(false, vec3(0.0), vec3(0.0), 0.0, 0.0);
     wall_mm = 0.0;
-    int stop = AT_END;
+    bool is_pending = false; // whether the latest stride has still to be composited
     int layers = 0;
     do {
         layers++;
+#ifndef INLINE
+        bool has_looked;
         do {
-            bool is_pending = stop != AT_END;
-            bool may_end_layer = layers < MAX_LAYERS;
-            stop = composite_strides(march, carried, layer, result, ray, is_pending, may_end_layer);
+#endif
+            while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
+                is_pending = false;
 #ifdef WALLS
-            for (; march.may_meet_wall && stop == AT_SUBJECT; march.may_meet_wall = false) {
+#ifdef INLINE
+                if (march.may_meet_wall) {
+                    march.may_meet_wall = false;
+                    wall_mm = subject_entry_mm(march, ray);
+                    wall = wall_near(point_on(ray, wall_mm));
+                    if (wall.is_found) break;
+                }
+#else
+                if (march.may_meet_wall) break;
+#endif
+#endif
+                bool clear = is_clear(march, 0.0);
+                if (clear && march.entered_label == 0u) continue;
+                is_pending = layers < MAX_LAYERS && starts_new_layer(march, ray, layer);
+                if (is_pending) break;
+                if (!clear) {
+                    Surface surface = scan_surface(march, ray, cut, normal);
+                    normal = surface.normal;
+                    add_surface(layer, result, ray, surface);
+                }
+#if defined(LABELS) || defined(DISCRETE)
+                if (march.entered_label != 0u) {
+                    add_surface(layer, result, ray, label_surface(march, ray));
+                }
+#endif
+            }
+#ifndef INLINE
+            has_looked = false;
+#ifdef WALLS
+            if (march.may_meet_wall) {
+                march.may_meet_wall = false;
                 wall_mm = subject_entry_mm(march, ray);
                 wall = wall_near(point_on(ray, wall_mm));
+                has_looked = !wall.is_found;
+                is_pending = has_looked;
             }
 #endif
-        } while (stop == AT_SUBJECT && !wall.is_found);
+        } while (has_looked);
+#endif
         light_layer(layer, result, ray, jitter);
         layer = NO_LAYER;
-    } while (stop == AT_LAYER);
+    } while (is_pending);
     // A label's shell is drawn once. One in the stride that met the wall has not been drawn yet.
     label = wall.is_found && march.entered_label == 0u ? march.label : 0u;
     return wall;
@@ -233,11 +235,12 @@ RayResult trace(Ray ray, float jitter) {
         if (wall.is_found && start < MAX_STARTS - 1) {
             ray = pass_wall(layer, result, ray, wall_mm, wall);
             ray.is_clipped = false;
-            continue;
-        }
+        } else
 #endif
-        ray = next_stretch(ray);
-        if (ray.length_mm <= 0.0 || result.colour.a >= opaque_enough) break;
+        {
+            ray = next_stretch(ray);
+            if (ray.length_mm <= 0.0 || result.colour.a >= opaque_enough) break;
+        }
     }
 
     if (result.colour.a < FAINTEST_HIT) result.hit_mm = HUGE;

@@ -88,7 +88,7 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
             float steps = near.steps + votes.steps;
             float solid_steps = near.solid_steps + votes.solid_steps;
             bool is_abrupt = near.steps >= 1.0 && steps >= max(0.5 * met, 4.0);
-            is_soft = was_body && met >= 2.0 && near.fades + votes.fades >= 0.5 * met;
+            is_soft = was_body && met >= 6.0 && near.fades + votes.fades >= 0.5 * met;
             bool is_filled = near.filled + votes.filled >= 11.0;
             is_hard = is_abrupt && solid_steps >= 3.0 && is_full(point, frame[2])
                 || is_filled && solid_steps >= 2.0
@@ -106,6 +106,9 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
 
 // The wall at a point where empty space ends, if there is one.
 Wall wall_near(vec3 point) {
+#ifdef STUB
+    return Wall(point.x < -5.0, point, point.yzx, 0.0, 0.0);
+#endif
     mat3 frame = frame_around(rough_normal(point));
     vec3 outwards = frame[2];
     // What faced open space when the scan was opened is skin, whatever that space has been set to.
