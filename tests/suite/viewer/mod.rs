@@ -4,6 +4,7 @@ mod brushes;
 pub mod driver;
 mod files;
 mod fonts;
+mod hiding;
 mod odd_input;
 mod panels;
 mod recovery;

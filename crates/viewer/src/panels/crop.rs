@@ -2,6 +2,7 @@
 
 use egui::{Key, Ui};
 use voxcarve_edit::Layer;
+use voxcarve_raycast::CropBox;
 
 use super::response::DialogResponse;
 use crate::label_picker;
@@ -27,9 +28,14 @@ pub(crate) struct CropExport {
     margin_mm: f64,
 }
 
+/// The 3D view's box, unless it hides its inside: a copy of that would hold only what is hidden.
+fn kept_box(scan: &OpenScan) -> Option<CropBox> {
+    scan.canvas.view.crop.filter(|crop| !crop.inverted)
+}
+
 impl CropExport {
     pub fn new(scan: &OpenScan) -> Self {
-        let around = scan.canvas.view.crop.map_or(Around::Material, |_| Around::CropBox);
+        let around = kept_box(scan).map_or(Around::Material, |_| Around::CropBox);
         Self { layer: Layer::Scan, around, level: scan.subject.level, margin_mm: 0.0 }
     }
 
@@ -41,7 +47,7 @@ impl CropExport {
     ) -> DialogResponse {
         let entered = !ui.ctx().text_edit_focused() && widgets::take_key(ui.ctx(), Key::Enter);
         let canvas = &scan.canvas;
-        let crop = canvas.view.crop;
+        let crop = kept_box(scan);
         let range = canvas.profile.range();
         let mut choices = vec![(Around::Material, "Material")];
         if canvas.document.has_labels() {
@@ -77,8 +83,10 @@ impl CropExport {
         };
         let margin = widgets::bounded(&mut self.margin_mm, 0.0..=1e4).speed(0.2).suffix(" mm");
         widgets::row(ui, "Border", "How much more to keep on every side", |ui| ui.add(margin));
-        if crop.is_none() {
+        if scan.canvas.view.crop.is_none() {
             widgets::hint(ui, "To crop by hand, first turn on Box in the 3D view panel.");
+        } else if crop.is_none() {
+            widgets::hint(ui, "To crop to the box, first make it hide what is outside it.");
         }
         widgets::dialog_buttons(ui, |ui| {
             let accepted = widgets::primary_button(ui, "Export…").clicked() || entered;

@@ -6,7 +6,7 @@ use voxcarve_canvas::ViewId;
 pub struct ViewLayout {
     /// The view that fills the window, if one does.
     pub maximised: Option<ViewId>,
-    /// Whether the clip plane and the crop box show their handles.
+    /// Whether the clip plane, the box and the cut-out show their handles.
     pub shows_handles: bool,
     rects: [Option<Rect>; 4],
 }

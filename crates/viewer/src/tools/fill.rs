@@ -23,7 +23,7 @@ const ICON: Icon = &[
 struct Seed {
     at_mm: [f64; 3],
     value: f64,
-    /// What the clip plane and the crop box left of the view that was clicked.
+    /// What was not hidden in the view that was clicked.
     visible: Vec<Region>,
     slab: Option<[Region; 2]>,
 }

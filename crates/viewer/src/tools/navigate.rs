@@ -3,7 +3,6 @@
 use anyhow::Result;
 use egui::{CursorIcon, Key, Label, Ui};
 use voxcarve_canvas::lengths;
-use voxcarve_volume::nalgebra::Point3;
 
 use super::tool::{Needs, Tool, ToolContext, ToolInfo};
 use crate::request::Request;
@@ -32,11 +31,23 @@ impl Tool for Navigate {
         let mut world_mm = slices.crosshair_mm();
         let mut voxel =
             grid.voxel_from_world().transform_point(&world_mm).map(|at| at.round() + 0.0);
-        if coordinates(ui, "Voxel", "The crosshair's voxel, counted from 0", &mut voxel, 250.0) {
+        if widgets::coordinates(
+            ui,
+            "Voxel",
+            "The crosshair's voxel, counted from 0",
+            &mut voxel,
+            250.0,
+        ) {
             slices.set_crosshair(grid.world_mm(voxel.into()));
         }
-        let span_mm = (300.0 * lengths::finest_mm(&grid)).clamp(0.1, 99.0);
-        if coordinates(ui, "RAS mm", "The crosshair's place in the world", &mut world_mm, span_mm) {
+        let span_mm = widgets::position_span(lengths::finest_mm(&grid));
+        if widgets::coordinates(
+            ui,
+            "RAS mm",
+            "The crosshair's place in the world",
+            &mut world_mm,
+            span_mm,
+        ) {
             slices.set_crosshair(world_mm);
         }
         let size = grid.dims().map(|edge| edge.to_string()).join(" × ");
@@ -47,16 +58,4 @@ impl Tool for Navigate {
         });
         Ok(None)
     }
-}
-
-fn coordinates(ui: &mut Ui, label: &str, tip: &str, point: &mut Point3<f64>, span: f64) -> bool {
-    widgets::row(ui, label, tip, |ui| {
-        ui.spacing_mut().item_spacing.x = 3.0;
-        ui.spacing_mut().button_padding.x = 2.0;
-        ui.spacing_mut().interact_size.x = ((ui.available_width() - 6.0) / 3.0).floor();
-        let changed = [0, 1, 2].map(|axis| {
-            ui.add(widgets::number(&mut point[axis], span).update_while_editing(false)).changed()
-        });
-        changed.contains(&true)
-    })
 }

@@ -1,10 +1,11 @@
-//! Cuts away one side of a plane, which is drawn as a line in any view.
+//! Cuts away one side of a plane, which is drawn as a line in any view, or all that the 3D view
+//! hides.
 
 use anyhow::Result;
 use egui::{Button, CursorIcon, Painter, Pos2, Ui};
-use voxcarve_canvas::lengths;
+use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::{Edit, Layer, Region};
-use voxcarve_raycast::{ClipPlane, StandardView};
+use voxcarve_raycast::{ClipPlane, CropBox, CutOut, StandardView, ViewSettings};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Point3, Vector3, Vector4};
 
@@ -14,6 +15,7 @@ use super::{outline, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
+use crate::view_space::hidden::{half_space, shown_part};
 use crate::view_space::planes::{paint_plane, point_and_normal};
 use crate::view_space::{Pointer, ViewFrame};
 
@@ -22,13 +24,36 @@ const ICON: Icon = &[Arc([12., 12.], 8., [120., 330.]), Line(&[[3., 22.], [22., 
 /// A shorter drag, in points, gives no direction to speak of.
 const SHORTEST_LINE: f32 = 8.0;
 
+enum Cut {
+    /// A point, and the unit normal toward what is cut away.
+    Plane((Point3<f64>, Vector3<f64>)),
+    Hidden(Region),
+}
+
+/// What was turned off in the 3D view, where it would hide whether the cut is made.
+#[derive(Default)]
+struct TurnedOff {
+    clip: Option<ClipPlane>,
+    crop: Option<CropBox>,
+    cut_out: Option<CutOut>,
+}
+
+impl TurnedOff {
+    /// Turns each on again, unless the user has made a new one since.
+    fn put_back(&mut self, view: &mut ViewSettings) {
+        view.clip = view.clip.or(self.clip.take());
+        view.crop = view.crop.or(self.crop.take());
+        view.cut_out = view.cut_out.or(self.cut_out.take());
+    }
+}
+
 #[derive(Default)]
 pub(super) struct PlaneCut {
-    /// A point, and the unit normal toward what is cut away.
-    plane: Option<(Point3<f64>, Vector3<f64>)>,
+    cut: Option<Cut>,
     shift_mm: f64,
+    turned_off: TurnedOff,
     line_start: Option<Pos2>,
-    /// Whether the plane was redrawn since the options were last shown.
+    /// Whether the cut was placed anew since the options were last shown.
     redrawn: bool,
 }
 
@@ -45,30 +70,56 @@ fn plane_along(view: &ViewFrame, ends: [Pos2; 2], grid: &Grid) -> (Point3<f64>, 
 
 impl PlaneCut {
     fn shifted(&self) -> Option<ClipPlane> {
-        let (point, normal) = self.plane?;
+        let Some(Cut::Plane((point, normal))) = self.cut else { return None };
         Some(ClipPlane::new((point - normal * self.shift_mm).into(), normal.into()))
     }
 
-    fn place(&mut self, plane: (Point3<f64>, Vector3<f64>)) {
-        self.plane = Some(plane);
+    fn place(&mut self, cut: Cut) {
+        self.cut = Some(cut);
         self.shift_mm = 0.0;
         self.redrawn = true;
     }
 
+    fn place_at_clip_plane(&mut self, view: &mut ViewSettings) {
+        self.turned_off.put_back(view);
+        self.turned_off.clip = view.clip.take();
+        if let Some(clip) = self.turned_off.clip {
+            self.place(Cut::Plane(point_and_normal(&clip)));
+        }
+    }
+
+    fn place_on_hidden(&mut self, canvas: &mut Canvas) {
+        self.turned_off.put_back(&mut canvas.view);
+        self.place(Cut::Hidden(!Region::And(shown_part(canvas))));
+        self.turned_off = TurnedOff {
+            clip: canvas.view.clip.take(),
+            crop: canvas.view.crop.take(),
+            cut_out: canvas.view.cut_out.take(),
+        };
+    }
+
     fn placements(&mut self, ui: &mut Ui, context: &mut ToolContext) {
         let canvas = &mut *context.canvas;
-        let tip = "A side of the crosshair, or what the 3D view's clip plane hides";
-        let shown = if self.plane.is_some() { "This plane" } else { "Draw, or choose…" };
+        let tip = "A side of the crosshair, or what the 3D view hides";
+        let shown = match self.cut {
+            Some(Cut::Plane(_)) => "This plane",
+            Some(Cut::Hidden(_)) => "What was hidden",
+            None => "Draw, or choose…",
+        };
         widgets::drop_down(ui, "Cut away", tip, shown, |ui| {
             for &side in StandardView::ALL {
                 if ui.button(widgets::title(side.name())).clicked() {
-                    self.place((canvas.slices.crosshair_mm(), side.direction()));
+                    self.turned_off.put_back(&mut canvas.view);
+                    self.place(Cut::Plane((canvas.slices.crosshair_mm(), side.direction())));
                 }
             }
-            if ui.add_enabled(canvas.view.clip.is_some(), Button::new("What is clipped")).clicked()
-            {
-                // The clip plane would hide whether the cut is made.
-                canvas.view.clip.take().inspect(|clip| self.place(point_and_normal(clip)));
+            let clips = canvas.view.clip.is_some();
+            if ui.add_enabled(clips, Button::new("What is clipped")).clicked() {
+                self.place_at_clip_plane(&mut canvas.view);
+            }
+            let hides = !canvas.view.hiding().is_empty();
+            if ui.add_enabled(hides, Button::new("All that is hidden")).clicked() {
+                self.place_on_hidden(canvas);
             }
         });
     }
@@ -98,10 +149,13 @@ impl Tool for PlaneCut {
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        self.plane.take_if(|_| !self.redrawn && !context.preview.is_active());
+        if !self.redrawn && !context.preview.is_active() {
+            self.cut = None;
+            self.turned_off = TurnedOff::default();
+        }
         subject_controls::choice(ui, context)?;
         self.placements(ui, context);
-        if let Some((_, normal)) = &mut self.plane {
+        if let Some(Cut::Plane((_, normal))) = &mut self.cut {
             let reach_mm = lengths::diagonal_mm(context.canvas.document.grid()) / 2.0;
             let shift = widgets::millimetres(&mut self.shift_mm, -reach_mm..=reach_mm);
             widgets::slider(ui, "Deeper", "Moves the plane, to cut more or less", shift);
@@ -121,8 +175,10 @@ impl Tool for PlaneCut {
     }
 
     fn edit(&self, context: &ToolContext) -> Option<Edit> {
-        let ClipPlane { point_mm, normal, .. } = self.shifted()?;
-        Some(context.subject.remove("Plane cut", Region::HalfSpace { point_mm, normal }))
+        Some(match self.cut.as_ref()? {
+            Cut::Plane(_) => context.subject.remove("Plane cut", half_space(self.shifted()?)),
+            Cut::Hidden(region) => context.subject.remove("Cut what is hidden", region.clone()),
+        })
     }
 
     fn press(&mut self, pointer: &Pointer, _: &mut ToolContext) -> Result<bool> {
@@ -132,13 +188,15 @@ impl Tool for PlaneCut {
 
     fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
         if let Some(start) = self.line_start.filter(|at| at.distance(pointer.pos) > SHORTEST_LINE) {
+            self.turned_off.put_back(&mut context.canvas.view);
             let grid = context.canvas.document.grid();
-            self.place(plane_along(&pointer.view, [start, pointer.pos], grid));
+            self.place(Cut::Plane(plane_along(&pointer.view, [start, pointer.pos], grid)));
         }
         Ok(())
     }
 
-    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
+    fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
+        self.turned_off.put_back(&mut context.canvas.view);
         *self = Self::default();
         Ok(())
     }

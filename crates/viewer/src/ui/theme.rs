@@ -14,6 +14,11 @@ pub const SELECTED: Color32 = Color32::from_rgb(36, 88, 132);
 pub const WARNING: Color32 = Color32::from_rgb(240, 190, 90);
 pub const ERROR: Color32 = Color32::from_rgb(244, 120, 112);
 
+/// The outlines and handles of what hides voxels.
+pub const CLIP_PLANE: Color32 = WARNING;
+pub const CROP_BOX: Color32 = ACCENT;
+pub const CUT_OUT: Color32 = Color32::from_rgb(208, 140, 250);
+
 /// Sagittal, coronal and axial in the colours that 3D Slicer gives them.
 pub const SLICE_COLOURS: [Color32; 3] = [
     Color32::from_rgb(232, 208, 88),

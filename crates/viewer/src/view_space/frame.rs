@@ -117,6 +117,21 @@ impl ViewFrame {
         points * self.mm_per_point(at_mm)
     }
 
+    /// How far, in millimetres, a drag moves a handle at `at_mm` that is free to follow it.
+    pub fn drag_across(&self, at_mm: Point3<f64>, drag: Vec2) -> Vector3<f64> {
+        let [right, up, _] = self.axes();
+        (right * f64::from(drag.x) - up * f64::from(drag.y)) * self.mm_per_point(at_mm)
+    }
+
+    /// How far a drag moves a wall along its unit normal. On a slice, which may be oblique to the
+    /// wall, it is their line that follows the pointer.
+    pub fn drag_wall(&self, at_mm: Point3<f64>, normal: Vector3<f64>, drag: Vec2) -> f64 {
+        match self.projection {
+            Projection::Plane(_) => self.drag_across(at_mm, drag).dot(&normal),
+            Projection::Camera(_) => self.drag_along(at_mm, normal, drag),
+        }
+    }
+
     /// The two half spaces between which lie just the voxels that a slice shows.
     pub fn slab(&self, grid: &Grid) -> Option<[voxcarve_edit::Region; 2]> {
         let plane = self.plane()?;

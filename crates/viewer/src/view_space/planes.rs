@@ -12,6 +12,11 @@ pub fn point_and_normal(clip: &ClipPlane) -> (Point3<f64>, Vector3<f64>) {
     (clip.point_mm.into(), Vector3::from(clip.normal).try_normalize(0.0).unwrap_or(Vector3::y()))
 }
 
+/// The same plane, facing the other way.
+pub fn reversed(plane: &ClipPlane) -> ClipPlane {
+    ClipPlane::new(plane.point_mm, plane.normal.map(|part| -part))
+}
+
 /// The least and the greatest distance of the scan from the origin, along a unit direction.
 pub fn extent_along(grid: &Grid, direction: Vector3<f64>) -> [f64; 2] {
     let distances = grid.corners_mm(&grid.bounds()).map(|corner| corner.coords.dot(&direction));

@@ -7,6 +7,7 @@ use voxcarve_edit::{Layer, Region};
 use voxcarve_volume::nalgebra::Point3;
 
 use super::frame::ViewFrame;
+use super::hidden::{shown_part, wall_tolerance_mm};
 
 /// How far under a surface its material is looked for, in voxels.
 const DEPTHS: [f64; 5] = [0.0, 0.5, 1.0, 1.5, 2.0];
@@ -27,19 +28,23 @@ impl Pointer {
         })
     }
 
-    /// The voxel of a slice or, in 3D, those at and just under the surface, outermost first.
+    /// The voxel of a slice or, in 3D, those at and just under the surface that are not hidden,
+    /// outermost first.
     pub fn voxels(&self, canvas: &mut Canvas) -> Result<Vec<[usize; 3]>> {
         let grid = *canvas.document.grid();
-        let points: Vec<_> = match self.view.on_plane(self.pos) {
-            Some(at) => vec![at],
-            None => {
-                let hit = canvas.surface()?.pick(self.view.pixel(self.pos))?;
-                let Some(hit) = hit else { return Ok(Vec::new()) };
-                let voxels_per_mm = grid.voxel_from_world().transform_vector(&hit.normal).norm();
-                DEPTHS.map(|depth| hit.position_mm - hit.normal * depth / voxels_per_mm).into()
-            }
+        if let Some(at) = self.view.on_plane(self.pos) {
+            return Ok(grid.nearest_voxel(at).into_iter().collect());
+        }
+        let hit = canvas.surface()?.pick(self.view.pixel(self.pos))?;
+        let Some(hit) = hit else { return Ok(Vec::new()) };
+        let voxels_per_mm = grid.voxel_from_world().transform_vector(&hit.normal).norm();
+        let points = DEPTHS.map(|depth| hit.position_mm - hit.normal * depth / voxels_per_mm);
+        let hiding = canvas.view.hiding();
+        let shows = |voxel: &[usize; 3]| {
+            let centre_mm = grid.world_mm(voxel.map(|index| index as f64));
+            hiding.depth_mm(centre_mm) <= wall_tolerance_mm(&grid)
         };
-        Ok(points.into_iter().filter_map(|at| grid.nearest_voxel(at)).collect())
+        Ok(points.into_iter().filter_map(|at| grid.nearest_voxel(at)).filter(shows).collect())
     }
 
     /// The centre and the value of the voxel that the user means. A surface in 3D lies where its
@@ -55,14 +60,8 @@ impl Pointer {
         Ok(values.max_by(|a, b| a.1.total_cmp(&b.1)))
     }
 
-    /// What limits an edit to the voxels that the clip plane and the crop box leave in this view.
+    /// What limits an edit to the voxels that show in this view. A slice hides none.
     pub fn visible_part(&self, canvas: &Canvas) -> Vec<Region> {
-        let clip = canvas.view.clip.iter().map(|clip| Region::HalfSpace {
-            point_mm: clip.point_mm,
-            normal: clip.normal.map(|component| -component),
-        });
-        let crop = canvas.view.crop.iter();
-        let crop = crop.map(|crop| Region::Box { min_mm: crop.min_mm, max_mm: crop.max_mm });
-        clip.chain(crop).filter(|_| self.view.plane().is_none()).collect()
+        if self.view.plane().is_some() { Vec::new() } else { shown_part(canvas) }
     }
 }

@@ -234,7 +234,7 @@ impl Gesture {
         match (self.kind, view.id) {
             (Kind::Tool, _) => tool.drag(pointer, &mut ToolContext::new(scan, notices))?,
             (Kind::Crosshair, _) => set_crosshair(pointer, scan)?,
-            (Kind::Handle(handle), _) => handle.drag(movement, view, canvas),
+            (Kind::Handle(handle), _) => handle.drag(movement, pointer, canvas),
             (Kind::Rotate, _) => {
                 canvas.view.camera.orbit(right * DEGREES_PER_POINT, down * DEGREES_PER_POINT);
             }

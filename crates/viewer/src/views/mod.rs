@@ -83,7 +83,8 @@ pub(crate) fn paint(
         let tool_pointer = pointer.as_ref().filter(|_| handle.is_none());
         let context = &mut ToolContext::new(scan, &mut services.notices);
         outcome = outcome.and(tool.overlay(&painter, &view, tool_pointer, context));
-        handles::paint(&painter, &view, scan, handle);
+        let is_pointed_at = pointer.as_ref().is_some_and(|pointer| pointer.view.id == id);
+        handles::paint(&painter, &view, scan, handle.filter(|_| is_pointed_at));
     }
     if gestures.view(ui.ctx(), scan, services).is_some() {
         let grab = handle.map(|_| CursorIcon::Grab);

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
 use egui::{DragValue, Slider, SliderClamping, Ui};
+use voxcarve_volume::nalgebra::Point3;
 
-use super::controls::slider;
+use super::controls::{row, slider};
 use super::number_text::{as_typed, finite, rounded};
 
 /// Units from the largest down, each with its size in the first.
@@ -79,6 +80,30 @@ pub fn number(value: &mut f64, span: f64) -> DragValue<'_> {
         .speed(span / 500.0)
         .custom_formatter(move |value, _| rounded(value, span))
         .custom_parser(finite)
+}
+
+/// The span that makes a [`number`] fine enough for a position among voxels of this size.
+pub fn position_span(voxel_mm: f64) -> f64 {
+    (300.0 * voxel_mm).clamp(0.1, 99.0)
+}
+
+/// A row with a [`number`] for each coordinate of a point. Returns whether one changed.
+pub fn coordinates(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    point: &mut Point3<f64>,
+    span: f64,
+) -> bool {
+    row(ui, label, tip, |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.spacing_mut().button_padding.x = 2.0;
+        ui.spacing_mut().interact_size.x = ((ui.available_width() - 6.0) / 3.0).floor();
+        let changed = [0, 1, 2].map(|axis| {
+            ui.add(number(&mut point[axis], span).update_while_editing(false)).changed()
+        });
+        changed.contains(&true)
+    })
 }
 
 /// A number to drag or type within limits. Left to itself, egui takes "nan" for the upper one.
