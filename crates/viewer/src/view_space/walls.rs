@@ -90,6 +90,8 @@ pub fn paint_ticked(
     let [right, up, _] = view.axes().map(|axis| axis.dot(&hidden_side) as f32);
     let tick = vec2(right, -up).normalized() * TICK_LENGTH;
     let stroke = Stroke::new(1.0, colour);
+    // A dark line under it lets it show on bright tissue.
+    painter.line_segment([from, to], Stroke::new(3.0, Color32::from_black_alpha(110)));
     painter.line_segment([from, to], stroke);
     let length = from.distance(to).min(view.rect.size().length());
     let count = (length / TICK_SPACING) as usize;

@@ -11,12 +11,18 @@ use voxcarve_raycast::{CropBox, FaceStyle};
 use crate::scan::OpenScan;
 use crate::ui::widgets;
 
+const GROUP_GAP: f32 = 7.0;
+
 pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
     let canvas = &mut scan.canvas;
     ui.horizontal(|ui| switches(ui, canvas));
-    plane::show(ui, canvas);
-    crop_box::show(ui, canvas);
-    cut_out::show(ui, canvas);
+    for controls in [plane::show, crop_box::show, cut_out::show] {
+        let top = ui.cursor().top();
+        controls(ui, canvas);
+        if ui.cursor().top() > top {
+            ui.add_space(GROUP_GAP);
+        }
+    }
     faces(ui, canvas);
     if !canvas.view.hiding().is_empty() {
         ui.checkbox(&mut scan.layout.shows_handles, "Handles")

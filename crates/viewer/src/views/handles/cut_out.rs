@@ -11,6 +11,7 @@ use crate::view_space::{Pointer, ViewFrame, walls, wedge};
 
 /// How far the handles are from the tip or the edge, whatever the zoom.
 const REACH_POINTS: f64 = 52.0;
+const STEM_POINTS: f64 = 14.0;
 /// A circle around a wedge's edge that looks flatter than this is too thin to drag along.
 const FLATTEST_CIRCLE: f64 = 0.35;
 
@@ -199,13 +200,19 @@ pub fn paint_in_3d(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
             }
         }
     }
-    if let CutOutShape::Wedge { edge, .. } = cut_out.shape {
-        for (handle, at) in handles(view, canvas) {
-            if let CutOutHandle::Swing { part, .. } = handle {
-                let spoke = [hub(view, cut_out.point_mm.into(), edge, part), at];
-                walls::paint_line(painter, view, spoke, Stroke::new(1.5, CUT_OUT));
+    // A stem shows how each handle moves: along it, or around its foot.
+    for (handle, at) in handles(view, canvas) {
+        let stem = match (handle, cut_out.shape) {
+            (CutOutHandle::CornerWall { axis }, _) => {
+                let reach = Vector3::ith(axis, STEM_POINTS * view.mm_per_point(at));
+                [at - reach, at + reach]
             }
-        }
+            (CutOutHandle::Swing { part, .. }, CutOutShape::Wedge { edge, .. }) => {
+                [hub(view, cut_out.point_mm.into(), edge, part), at]
+            }
+            _ => continue,
+        };
+        walls::paint_line(painter, view, stem, Stroke::new(1.5, CUT_OUT));
     }
 }
 

@@ -15,6 +15,7 @@ use crate::ui::theme;
 use crate::view_space::{Pointer, ViewFrame};
 
 const GRAB_RADIUS: f32 = 9.0;
+const EDGE_MARGIN: Vec2 = Vec2::splat(5.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Handle {
@@ -40,7 +41,11 @@ fn placed(view: &ViewFrame, scan: &OpenScan) -> Vec<Placed> {
     let canvas = &scan.canvas;
     let mut all = Vec::new();
     let mut place = |handle, at_mm| {
-        let Some(pos) = view.project(at_mm) else { return };
+        let Some(mut pos) = view.project(at_mm) else { return };
+        // A new box has its sides on the very edges of a fitted slice.
+        if view.rect.expand(1.0).contains(pos) {
+            pos = pos.min(view.rect.max - EDGE_MARGIN).max(view.rect.min + EDGE_MARGIN);
+        }
         all.push(Placed { handle, pos, height_mm: view.axes()[2].dot(&at_mm.coords) });
     };
     for (handle, at_mm) in plane::handles(view, canvas) {
