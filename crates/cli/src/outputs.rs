@@ -24,6 +24,14 @@ impl ForceArg {
         Ok(check_writable(out)?)
     }
 
+    /// Checks an output whose name the user did not give, and so may not know to be taken.
+    pub fn check_new_file(self, out: &Path) -> Result<()> {
+        if out.exists() && !self.force {
+            bail!("{}: this file exists; add --force to replace it", out.display());
+        }
+        Ok(check_writable(out)?)
+    }
+
     /// Even with `--force`, a scan and its labels each replace only their own input.
     pub fn check_layers_keep_apart(
         self,

@@ -3,25 +3,27 @@
 //! those vertices into triangles.
 
 use std::array::from_fn;
+use std::ops::RangeInclusive;
 
+use nalgebra::Point3;
 use rayon::prelude::*;
-use voxcarve_volume::{Cancelled, Progress, Volume, try_zeros};
+use voxcarve_volume::{Cancelled, Progress, Volume, VoxelBox, try_zeros};
 
 use crate::cases::{CASES, Edge};
+use crate::hidden::{CLEARANCE, Hidden};
 use crate::{Mesh, MeshError, Surface};
-
-/// How near a vertex may come to a voxel's centre, in voxels. Without this, a value equal to the
-/// level would put several vertices at that centre, and a reader of STL would weld them into a pinch.
-const CLEARANCE: f64 = 0.01;
 
 impl Mesh {
     /// The surface around some voxels, closed half a voxel beyond the scan's outermost centres.
-    pub fn extract(
+    /// No voxel beyond `bounds` may be one of them.
+    pub(crate) fn extract(
         volume: &Volume,
         surface: Surface,
+        bounds: VoxelBox,
+        hidden: Hidden,
         progress: &Progress,
     ) -> Result<Self, MeshError> {
-        let mask = InsideMask::new(volume, surface, &progress.stage(0, 4))?;
+        let mask = InsideMask::new(volume, surface, bounds, &hidden, &progress.stage(0, 4))?;
         let mut counts = vec![Counts::default(); mask.dims[2] - 1];
         each_layer(counts.iter_mut(), &progress.stage(1, 4), |z, counts| *counts = mask.count(z))?;
         let vertex_counts = || counts.iter().map(|counts| counts.vertices);
@@ -32,7 +34,13 @@ impl Mesh {
         }
         let vertex_count = first_vertex[counts.len()];
         if vertex_count == 0 {
-            return Err(MeshError::Empty(surface));
+            let is_inside = |offset| mask.inside_values.contains(&volume.value_at(offset));
+            let any_inside = (0..volume.grid().voxel_count()).any(is_inside);
+            return Err(if any_inside {
+                MeshError::AllHidden(surface)
+            } else {
+                MeshError::Empty(surface)
+            });
         }
         if vertex_count > u32::MAX as usize / 4 {
             return Err(MeshError::TooLarge);
@@ -66,7 +74,7 @@ impl Mesh {
                 });
             },
         )?;
-        Ok(Self { vertices_mm, triangles, grid: *volume.grid() })
+        Ok(Self { vertices_mm, triangles, grid: *volume.grid(), hidden })
     }
 }
 
@@ -108,19 +116,35 @@ fn crossed_axes(case: usize) -> impl Iterator<Item = usize> {
     (0..3).filter(move |axis| is_inside(0) != is_inside(1 << axis))
 }
 
-/// Which voxels are inside, with a border of outside ones all round.
+/// Takes the hidden voxels out of a row that starts at the voxel `first`.
+fn clear_hidden(row: &mut [bool], [first_x, y, z]: [usize; 3], hidden: &Hidden) {
+    for (is_inside, x) in row.iter_mut().zip(first_x..) {
+        *is_inside = *is_inside && !hidden.hides_voxel([x, y, z].map(|at| at as f64).into());
+    }
+}
+
+/// Which voxels of a box are inside and not hidden, with a border of outside ones all round.
 struct InsideMask<'a> {
     volume: &'a Volume,
     surface: Surface,
+    inside_values: RangeInclusive<f64>,
+    bounds: VoxelBox,
+    hidden: &'a Hidden,
     dims: [usize; 3],
     is_inside: Vec<bool>,
 }
 
 impl<'a> InsideMask<'a> {
-    fn new(volume: &'a Volume, surface: Surface, progress: &Progress) -> Result<Self, MeshError> {
-        let [nx, ny, nz] = volume.grid().dims();
+    fn new(
+        volume: &'a Volume,
+        surface: Surface,
+        bounds: VoxelBox,
+        hidden: &'a Hidden,
+        progress: &Progress,
+    ) -> Result<Self, MeshError> {
+        let [nx, ny, nz] = bounds.size();
         let dims = [nx + 2, ny + 2, nz + 2];
-        let inside = match surface {
+        let inside_values = match surface {
             // No value is in a range that starts at NaN.
             Surface::Level(level) if level.is_nan() => level..=level,
             Surface::Level(level) => volume.comparable(level).max(f64::MIN)..=f64::MAX,
@@ -130,14 +154,18 @@ impl<'a> InsideMask<'a> {
         each_layer(is_inside.chunks_mut(dims[0] * dims[1]), progress, |z, slice| {
             if (1..=nz).contains(&z) {
                 for (y, row) in slice.chunks_mut(dims[0]).skip(1).take(ny).enumerate() {
-                    let row_start = ((z - 1) * ny + y) * nx;
+                    let first = [bounds.min[0], bounds.min[1] + y, bounds.min[2] + z - 1];
+                    let row_start = volume.grid().bounds().offset_of(first);
                     for (is_inside, offset) in row[1..=nx].iter_mut().zip(row_start..) {
-                        *is_inside = inside.contains(&volume.value_at(offset));
+                        *is_inside = inside_values.contains(&volume.value_at(offset));
+                    }
+                    if !hidden.is_empty() {
+                        clear_hidden(&mut row[1..=nx], first, hidden);
                     }
                 }
             }
         })?;
-        Ok(Self { volume, surface, dims, is_inside })
+        Ok(Self { volume, surface, inside_values, bounds, hidden, dims, is_inside })
     }
 
     /// Orders the vertices of one layer.
@@ -177,33 +205,42 @@ impl<'a> InsideMask<'a> {
         counts
     }
 
+    /// The volume's coordinates of a voxel of the mask.
+    fn centre(&self, padded: [usize; 3]) -> Point3<f64> {
+        from_fn(|axis| (self.bounds.min[axis] + padded[axis]) as f64 - 1.0).into()
+    }
+
     /// The vertices on the three edges that start from each voxel of slice `z`, sorted by key.
     fn place_vertices(&self, z: usize, keys: &mut [usize], vertices_mm: &mut [[f32; 3]]) {
         let mut places = keys.iter_mut().zip(vertices_mm);
         self.each_cut_cube(z, |[x, y], case| {
             for (axis, (key, at_mm)) in crossed_axes(case).zip(&mut places) {
-                let mut voxel = [x, y, z].map(|padded| padded as f64 - 1.0);
-                voxel[axis] += self.fraction_to_surface([x, y, z], axis);
-                *at_mm = self.volume.grid().world_mm(voxel).coords.cast().into();
+                let start = [x, y, z];
+                let end = from_fn(|along| start[along] + usize::from(along == axis));
+                let mut voxel = self.centre(start);
+                voxel[axis] += match case & 1 {
+                    1 => self.fraction_to_surface(start, end),
+                    _ => 1.0 - self.fraction_to_surface(end, start),
+                };
+                *at_mm = self.volume.grid().world_mm(voxel.into()).coords.cast().into();
                 *key = self.key([x, y], axis);
             }
         });
     }
 
-    /// How far the surface is from a voxel toward the next along an axis.
-    fn fraction_to_surface(&self, padded: [usize; 3], axis: usize) -> f64 {
-        let value = |step: usize| {
+    /// How far the surface is from an inside voxel toward its neighbour, which is outside or hidden.
+    fn fraction_to_surface(&self, inside: [usize; 3], neighbour: [usize; 3]) -> f64 {
+        let value = |padded: [usize; 3]| {
             // A voxel of the border wraps round to an index outside the volume, which has no value.
-            let voxel = from_fn(|along| {
-                (padded[along] + step * usize::from(along == axis)).wrapping_sub(1)
-            });
+            let voxel = from_fn(|axis| (self.bounds.min[axis] + padded[axis]).wrapping_sub(1));
             self.volume.value(voxel).filter(|value| value.is_finite())
         };
-        match (self.surface, value(0), value(1)) {
-            (Surface::Level(level), Some(from), Some(to)) => {
-                ((level - from) / (to - from)).clamp(CLEARANCE, 1.0 - CLEARANCE)
-            }
+        let to_outside = match (self.surface, value(inside), value(neighbour)) {
+            (_, _, Some(to)) if self.inside_values.contains(&to) => 1.0,
+            (Surface::Level(level), Some(from), Some(to)) => (level - from) / (to - from),
             _ => 0.5,
-        }
+        };
+        let to_hidden = self.hidden.entry(self.centre(inside), self.centre(neighbour));
+        to_outside.min(to_hidden.unwrap_or(1.0)).clamp(CLEARANCE, 1.0 - CLEARANCE)
     }
 }

@@ -1,17 +1,18 @@
 //! Taubin's smoothing (1995), with two additions that keep thin parts.
 //!
 //! To Taubin's filter a fine vessel is as much noise as a voxel's step is, so it shrinks to a thread.
-//! But a step's vertices move in and out by turns, where a vessel's all move in. So after each pass,
-//! every patch of surface is given back the volume that it has lost. Each vertex is also tethered to
+//! But a step's vertices move in and out by turns, where a vessel's all move in. So every few
+//! passes, each patch of surface is given back the volume that it has lost. Each vertex is also tethered to
 //! where it began, and tightly where the surface around it faces every way.
 //!
 //! All of it is measured in voxels, whatever their shape.
 
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
 use rayon::prelude::*;
-use voxcarve_volume::{OutOfMemory, Progress, try_zeros};
+use voxcarve_volume::{OutOfMemory, Progress, try_reserve, try_zeros};
 
 use crate::fans::{Buffered, Fans};
+use crate::hidden::{Hidden, ON_FACE};
 use crate::{Mesh, MeshError};
 
 /// A step toward the mean of the neighbours, then a slightly longer one back.
@@ -20,8 +21,11 @@ const STEPS: [f32; 2] = [0.6, -0.62];
 /// The rings of neighbours in a patch that keeps its volume. With fewer, it keeps its steps too.
 const PATCH_RINGS: usize = 6;
 
+/// How many passes go by before patches get their volume back, which takes as long as three.
+const PASSES_PER_RESTORING: u32 = 4;
+
 /// How far smoothing may move a vertex of a thin part, and of a thick one.
-const TETHER_VOXELS: [f32; 2] = [0.08, 0.45];
+const TETHER_VOXELS: [f32; 2] = [0.05, 0.45];
 
 /// The length of the mean normal around a vertex of a thin part, and of a thick one.
 const MEAN_NORMAL: [f32; 2] = [0.5, 0.9];
@@ -30,28 +34,68 @@ const MEAN_NORMAL_RINGS: usize = 4;
 impl Mesh {
     /// Smooths away the steps of the voxels, and keeps the enclosed volume and the width of thin
     /// parts. About 20 passes suit a label. If it fails, the mesh is as it was.
-    pub fn smooth(&mut self, passes: u32, progress: &Progress) -> Result<(), MeshError> {
+    pub(crate) fn smooth(&mut self, passes: u32, progress: &Progress) -> Result<(), MeshError> {
         if passes == 0 {
             return Ok(());
         }
         let mut smoother = Smoother::new(self)?;
-        for pass in 0..passes as usize {
+        for pass in 1..=passes {
             for step in STEPS {
                 smoother.fans.relax(&mut smoother.points, step);
             }
             smoother.tether();
-            smoother.restore_patches();
-            progress.report(pass + 1, passes as usize)?;
+            if (passes - pass).is_multiple_of(PASSES_PER_RESTORING) {
+                smoother.restore_patches();
+                smoother.tether();
+            }
+            progress.report(pass as usize, passes as usize)?;
         }
         smoother.restore_volume();
-        for (vertex, point) in self.vertices_mm.iter_mut().zip(&smoother.points.now) {
+        let points = smoother.points.now;
+        for (vertex, point) in self.vertices_mm.iter_mut().zip(&points) {
             *vertex = self.grid.world_mm(point.map(f64::from)).coords.cast().into();
         }
         Ok(())
     }
 }
 
-struct Smoother {
+/// The vertices that smoothing could move off a cut face, or into what is hidden.
+struct NearCuts<'a> {
+    hidden: &'a Hidden,
+    on_faces: Vec<usize>,
+    beside_faces: Vec<usize>,
+}
+
+impl<'a> NearCuts<'a> {
+    fn new(hidden: &'a Hidden, points: &[[f32; 3]]) -> Result<Self, OutOfMemory> {
+        let mut near = Self { hidden, on_faces: Vec::new(), beside_faces: Vec::new() };
+        for (vertex, &point) in points.iter().enumerate() {
+            let list = match -hidden.depth(Point3::from(point).cast()) {
+                ..ON_FACE => &mut near.on_faces,
+                ON_FACE..1.0 => &mut near.beside_faces,
+                _ => continue,
+            };
+            try_reserve(list, 1)?;
+            list.push(vertex);
+        }
+        Ok(near)
+    }
+
+    /// A vertex of a face may slide within it, so that the face's outline is smoothed too.
+    fn confine(&self, points: &mut [[f32; 3]]) {
+        for &vertex in &self.on_faces {
+            let point = Point3::from(points[vertex]).cast();
+            points[vertex] = self.hidden.onto_face(point).cast().into();
+        }
+        for &vertex in &self.beside_faces {
+            let point = Point3::from(points[vertex]).cast();
+            points[vertex] = self.hidden.pushed_out(point, ON_FACE).cast().into();
+        }
+    }
+}
+
+struct Smoother<'a> {
+    near_cuts: NearCuts<'a>,
     fans: Fans,
     starts: Vec<[f32; 3]>,
     start_areas: Vec<[f32; 3]>,
@@ -62,14 +106,14 @@ struct Smoother {
     gains: Buffered<2>,
 }
 
-impl Smoother {
-    fn new(mesh: &Mesh) -> Result<Self, OutOfMemory> {
+impl<'a> Smoother<'a> {
+    fn new(mesh: &'a Mesh) -> Result<Self, OutOfMemory> {
         let count = mesh.vertices_mm.len();
         let fans = Fans::new(count, &mesh.triangles)?;
         let mut starts = try_zeros::<[f32; 3]>(count)?;
         for (start, vertex) in starts.iter_mut().zip(&mesh.vertices_mm) {
             let at_mm = vertex.map(f64::from).into();
-            *start = mesh.grid.voxel_from_world().transform_point(&at_mm).coords.cast().into();
+            *start = mesh.in_voxels(at_mm).coords.cast().into();
         }
         let mut start_areas = try_zeros(count)?;
         measure_areas(&fans, &starts, &mut start_areas);
@@ -78,7 +122,8 @@ impl Smoother {
         points.now.copy_from_slice(&starts);
         let areas = try_zeros(count)?;
         let gains = Buffered::zeros(count)?;
-        Ok(Self { fans, starts, start_areas, tethers, points, areas, gains })
+        let near_cuts = NearCuts::new(&mesh.hidden, &starts)?;
+        Ok(Self { near_cuts, fans, starts, start_areas, tethers, points, areas, gains })
     }
 
     fn tether(&mut self) {
@@ -87,6 +132,7 @@ impl Smoother {
             let moved = Vector3::from(*point) - start;
             *point = (start + moved.cap_magnitude(self.tethers[vertex])).into();
         });
+        self.near_cuts.confine(&mut self.points.now);
     }
 
     fn restore_patches(&mut self) {
@@ -122,6 +168,7 @@ impl Smoother {
                     self.tethers[vertex],
                 );
             });
+            self.near_cuts.confine(&mut self.points.now);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! `voxcarve mesh`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 
 use nalgebra::{Matrix4, Vector3};
 use voxcarve_volume::{Encoding, Grid, Volume};
 
-use super::{abdomen, save};
+use super::{abdomen, abdomen_path, save};
 use crate::support::{CommandExt, Scratch, shared};
 
 type Triangle = [[f32; 3]; 3];
@@ -93,6 +93,13 @@ fn mistakes_are_named_and_write_nothing() {
         ("--level -8 -o out.vtk", 2, ".stl, .ply or .obj"),
         ("--level -8 --label 1 -o out.stl", 2, "cannot be used with"),
         ("-o out.stl", 2, "--level"),
+        ("--level -8", 2, "--out"),
+        ("--level -8 --triangles 3 -o out.stl", 2, "--triangles"),
+        ("--level -8 --load-view absent.json -o out.stl", 1, "absent.json"),
+        ("--level -8 --out-dir out", 2, "cannot be used with"),
+        ("--level -8 --format ply -o out.stl", 2, "cannot be used with"),
+        ("--label 1,2 -o out.stl", 2, "--out-dir"),
+        ("--all-labels -o out.stl", 2, "--out-dir"),
     ] {
         let output =
             scratch.voxcarve().args(["mesh", "ball.nii"]).args(words.split(' ')).output().unwrap();
@@ -124,6 +131,104 @@ fn labelled_bone_encloses_the_reference_volume_smoothed_or_not() {
     assert!((smooth_ml - rough_ml).abs() < 0.01, "{smooth_ml}");
 }
 
+/// The triangles of an STL file that are joined to its first, through corners at one place.
+fn first_shell(triangles: &[Triangle]) -> usize {
+    let mut at_corner = HashMap::<_, Vec<usize>>::new();
+    for (index, triangle) in triangles.iter().enumerate() {
+        for corner in triangle {
+            at_corner.entry(corner.map(f32::to_bits)).or_default().push(index);
+        }
+    }
+    let mut reached = HashSet::from([0]);
+    let mut front = vec![0];
+    while let Some(index) = front.pop() {
+        for corner in triangles[index] {
+            let others = at_corner.remove(&corner.map(f32::to_bits)).unwrap_or_default();
+            front.extend(others.into_iter().filter(|&other| reached.insert(other)));
+        }
+    }
+    reached.len()
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
+fn solid_bone_is_one_closed_shell_that_keeps_its_volume_as_it_is_reduced() {
+    let scratch = Scratch::new();
+    let [whole_ml, reduced @ ..] = [10_000_000, 20_000, 500].map(|most| {
+        let words = format!("--level 200 --solid --smooth --triangles {most} -o bone.stl");
+        let printed =
+            scratch.voxcarve().arg("mesh").arg(abdomen_path()).args(words.split(' ')).succeeds();
+        let triangles = read_stl(&fs::read(scratch.path("bone.stl")).unwrap());
+        let ml = closed_volume_ml(&triangles);
+        assert!(triangles.len() <= most && first_shell(&triangles) == triangles.len());
+        assert!(printed.starts_with(&format!("{} triangles, {ml:.3} mL", triangles.len())));
+        assert!(printed.ends_with(", 1 piece\n"), "{printed}");
+        ml
+    });
+    assert!(reduced.iter().all(|ml| (ml / whole_ml - 1.0).abs() < 0.03), "{reduced:?}");
+}
+
+/// Labels 1 and 2 are blocks with one name, and label 5 is 25 specks.
+fn scratch_with_labels() -> Scratch {
+    let label = |[x, y, z]: [usize; 3]| match z {
+        0..4 => 1.0,
+        4..8 => 2.0,
+        10 if x % 2 == 0 && y % 2 == 0 => 5.0,
+        _ => 0.0,
+    };
+    let scratch = Scratch::new();
+    let grid = Grid::with_spacing([10, 10, 12], [1.0; 3]).unwrap();
+    save(&scratch, "seg.nii", &Volume::from_fn(grid, Encoding::U8, label));
+    scratch.write("seg.names.txt", "1 9 9 9 1 1 1 \"../a b\"\n2 9 9 9 1 1 1 \"../a b\"\n");
+    scratch
+}
+
+fn mesh_labels(scratch: &Scratch, words: &str) -> std::process::Command {
+    let mut command = scratch.voxcarve();
+    command.args(["mesh", "seg.nii"]).args(words.split(' '));
+    command
+}
+
+fn files_in(scratch: &Scratch, folder: &str) -> Vec<String> {
+    let entries = scratch.path(folder).read_dir().unwrap();
+    let mut names: Vec<_> =
+        entries.map(|it| it.unwrap().file_name().display().to_string()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn several_labels_get_a_file_each_and_replace_nothing_unasked() {
+    let scratch = scratch_with_labels();
+    let read = |name| fs::read(scratch.path(name)).unwrap();
+    let printed = mesh_labels(&scratch, "--all-labels --out-dir all").succeeds();
+    let names = ["seg_label1_a_b.stl", "seg_label2_a_b.stl", "seg_label5.stl"];
+    assert_eq!(files_in(&scratch, "all"), names);
+    assert!(printed.lines().count() == 3 && printed.ends_with("25 pieces\n"), "{printed}");
+    mesh_labels(&scratch, "--label 2 -o 2.stl").succeeds();
+    assert!(read("2.stl") == read("all/seg_label2_a_b.stl"));
+
+    fs::remove_file(scratch.path("all/seg_label1_a_b.stl")).unwrap();
+    scratch.write("all/seg_label2_a_b.stl", "mine");
+    assert!(mesh_labels(&scratch, "--label 1,2 --out-dir all").fails().contains("--force"));
+    assert_eq!(files_in(&scratch, "all"), names[1..]);
+    assert_eq!(read("all/seg_label2_a_b.stl"), b"mine");
+    mesh_labels(&scratch, "--label 1 --label 2 --out-dir all --force").succeeds();
+    assert!(read("2.stl") == read("all/seg_label2_a_b.stl"));
+
+    assert!(mesh_labels(&scratch, "--label 1,3 --out-dir none").fails().contains("label 3"));
+    assert!(!scratch.path("none").exists());
+}
+
+#[test]
+fn a_label_that_cannot_be_reduced_is_named_and_the_others_are_written() {
+    let scratch = scratch_with_labels();
+    let error =
+        mesh_labels(&scratch, "--label 5,2 --triangles 40 --format ply --out-dir out").fails();
+    assert!(error.contains("label 5: 40 triangles are too few"), "{error}");
+    assert_eq!(files_in(&scratch, "out"), ["seg_label2_a_b.ply"]);
+}
+
 /// The limit rises through every stage's needs, until the mesh fits.
 #[test]
 #[cfg(target_os = "linux")]
@@ -141,7 +246,8 @@ fn running_out_of_memory_is_an_error_that_names_the_amount() {
     let limits = (40..600).step_by(12);
     let can_open = |&mib: &usize| run(mib, "info chequers.nii").status.success();
     for (refusals, mib) in limits.skip_while(|mib| !can_open(mib)).skip(1).enumerate() {
-        let output = run(mib, "mesh chequers.nii --level 0.5 --smooth 1 -o out.ply");
+        let output =
+            run(mib, "mesh chequers.nii --level 0.5 --smooth 1 --triangles 1000000 -o out.ply");
         if output.status.success() {
             return assert!(refusals > 3, "only {refusals} limits were too low");
         }

@@ -1,33 +1,59 @@
 //! `voxcarve mesh`.
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use clap::builder::RangedU64ValueParser;
 use voxcarve_document::{OpenRequest, OpenedLabels};
-use voxcarve_mesh::{Mesh, MeshFormat, Surface};
-use voxcarve_volume::{Progress, Volume};
+use voxcarve_io::{read_text, scan_stem};
+use voxcarve_mesh::{
+    FEWEST_TRIANGLES, HalfSpace, MeshError, MeshFormat, MeshOptions, Mesher, Surface, label_suffix,
+};
+use voxcarve_raycast::{ClipPlane, ViewSettings};
 
-use crate::cli::{FrameArg, Usage, note, print, readable, with_progress_bar};
+use crate::cli::{FrameArg, Usage, note, print, readable, report, with_progress_bar};
 use crate::outputs::ForceArg;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("surface").required(true))]
 pub(crate) struct Args {
-    /// The scan, or with --label the label file
+    /// The scan, or with --label or --all-labels the label file
     file: PathBuf,
     /// Enclose the voxels with at least this value
     #[arg(long, value_name = "VALUE", group = "surface", allow_negative_numbers = true)]
     level: Option<f64>,
-    /// Enclose the voxels with this label
+    /// Enclose the voxels with this label; with --out-dir, a list such as 1,2,5
     #[arg(long, value_name = "N", group = "surface", conflicts_with = "frame")]
-    label: Option<u16>,
+    #[arg(value_delimiter = ',')]
+    label: Vec<u16>,
+    /// Write a mesh of every label into --out-dir
+    #[arg(long, group = "surface", conflicts_with = "frame")]
+    all_labels: bool,
     /// The file to write: .stl, .ply or .obj
-    #[arg(short, long)]
-    out: PathBuf,
+    #[arg(short, long, required_unless_present = "out_dir")]
+    out: Option<PathBuf>,
+    /// Write a file for each label into this folder, replacing none without --force
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "level"])]
+    out_dir: Option<PathBuf>,
+    /// The format of the files in --out-dir
+    #[arg(long, value_parser = ["stl", "ply", "obj"], default_value = "stl")]
+    #[arg(conflicts_with = "out")]
+    format: String,
+    /// Leave out what a view saved by the viewer hides, and close the cuts with flat faces
+    #[arg(long, value_name = "FILE")]
+    load_view: Option<PathBuf>,
+    /// Keep only the largest piece, and fill its cavities
+    #[arg(long)]
+    solid: bool,
     /// Smooth the surface and keep its volume [default with no number: 20]
     #[arg(long, value_name = "PASSES", num_args = 0..=1, default_missing_value = "20")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=1000))]
     smooth: Option<u32>,
+    /// Reduce to at most this many triangles, keeping the surface closed and its volume within 3%
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(FEWEST_TRIANGLES as u64..))]
+    triangles: Option<usize>,
     #[command(flatten)]
     frame: FrameArg,
     #[command(flatten)]
@@ -35,36 +61,147 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let surface = match (args.label, args.level) {
-        (Some(label), _) => Surface::Label(label),
-        (_, Some(level)) if level.is_finite() => Surface::Level(level),
-        _ => return Err(Usage("--level must be a finite number".into()).into()),
-    };
-    MeshFormat::from_path(&args.out).map_err(|error| Usage(error.to_string()))?;
-    args.force.check_file(&args.out, [args.file.as_path()])?;
-    let (volume, notes) = with_progress_bar("Opening", |progress| open(&args, progress))?;
-    notes.into_iter().for_each(note);
-    let mesh = with_progress_bar("Meshing", |progress| -> Result<_> {
-        let mut mesh = Mesh::extract(&volume, surface, &progress.stage(0, 3))
-            .with_context(|| args.file.display().to_string())?;
-        mesh.smooth(args.smooth.unwrap_or(0), &progress.stage(1, 3))?;
-        mesh.save(&args.out, &progress.stage(2, 3))?;
-        Ok(mesh)
-    })?;
-    let triangles = mesh.triangles().len();
-    let [ml, mm2] = [mesh.volume_ml(), mesh.area_mm2()].map(readable);
-    print(format_args!("{triangles} triangles, {ml} mL, {mm2} mm²"))
+    match (&args.out, &args.out_dir) {
+        (Some(out), _) => write_one(&args, out),
+        (None, Some(folder)) => write_each_label(&args, folder),
+        (None, None) => unreachable!("clap requires one of the two"),
+    }
 }
 
-/// The voxels, and what the user should know of how they were read.
-fn open(args: &Args, progress: &Progress) -> Result<(Volume, Vec<String>)> {
-    if args.label.is_some() {
-        let labels = OpenedLabels::read_alone(&args.file, progress)?;
-        let notes = labels.notes();
-        return Ok((labels.layer, notes));
+fn write_one(args: &Args, out: &Path) -> Result<()> {
+    let surface = match (&args.label[..], args.level) {
+        (&[label], _) => Surface::Label(label),
+        (_, Some(level)) if level.is_finite() => Surface::Level(level),
+        (_, Some(_)) => return Err(Usage("--level must be a finite number".into()).into()),
+        _ => return Err(Usage("several labels need --out-dir DIR in place of -o".into()).into()),
+    };
+    MeshFormat::from_path(out).map_err(|error| Usage(error.to_string()))?;
+    args.force.check_file(out, args.inputs())?;
+    let options = args.options()?;
+    let volume = match surface {
+        Surface::Label(_) => open_labels(&args.file)?.layer,
+        _ => {
+            let frame = args.frame.or_first();
+            let request = OpenRequest { frame, ..OpenRequest::scan(&args.file) };
+            let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
+            opened.notes().into_iter().for_each(note);
+            opened.volume
+        }
+    };
+    let source = args.file.display().to_string();
+    print(write(&Mesher::new(volume), surface, &options, &source, out)?)
+}
+
+/// Checks every output first, and then carries on past a label that fails.
+fn write_each_label(args: &Args, folder: &Path) -> Result<()> {
+    let options = args.options()?;
+    let opened = open_labels(&args.file)?;
+    let mut names = opened.file.names();
+    if let Some(table) = opened.names_file.transpose()? {
+        names.extend(table.labels.into_iter().map(|(label, style)| (label, style.name)));
     }
-    let request = OpenRequest { frame: args.frame.or_first(), ..OpenRequest::scan(&args.file) };
-    let opened = request.read(progress)?;
-    let notes = opened.notes();
-    Ok((opened.volume, notes))
+    let mesher = Mesher::new(opened.layer);
+    let labels = args.chosen_labels(&mesher).with_context(|| args.file.display().to_string())?;
+    std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    let outputs: BTreeMap<_, _> = labels
+        .into_iter()
+        .map(|label| (label, folder.join(args.file_name(label, &names))))
+        .collect();
+    for out in outputs.values() {
+        args.force.check_new_file(out)?;
+    }
+
+    let mut written = 0;
+    let mut failed = 0;
+    for (&label, out) in &outputs {
+        match write(&mesher, Surface::Label(label), &options, &format!("label {label}"), out) {
+            Ok(figures) => {
+                written += 1;
+                print(format_args!("{}: {figures}", out.display()))?;
+            }
+            Err(error) if args.all_labels && is_all_hidden(&error) => {
+                note(format_args!("label {label} is hidden, and has no file"));
+            }
+            Err(error) => {
+                failed += 1;
+                report(&error);
+            }
+        }
+    }
+    ensure!(failed == 0, "{failed} of {} meshes were not written", outputs.len());
+    ensure!(written > 0, "the view hides every label");
+    Ok(())
+}
+
+fn is_all_hidden(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(MeshError::AllHidden(_)))
+}
+
+fn open_labels(file: &Path) -> Result<OpenedLabels> {
+    let opened = with_progress_bar("Opening", |progress| OpenedLabels::read_alone(file, progress))?;
+    opened.notes().into_iter().for_each(note);
+    Ok(opened)
+}
+
+/// Returns the mesh's figures. An error in making it begins with `source`.
+fn write(
+    mesher: &Mesher,
+    surface: Surface,
+    options: &MeshOptions,
+    source: &str,
+    out: &Path,
+) -> Result<String> {
+    with_progress_bar("Meshing", |progress| {
+        let mesh = mesher.mesh(surface, options, &progress.stage(0, 2));
+        let mesh = mesh.with_context(|| source.to_owned())?;
+        let figures = mesh.figures()?;
+        mesh.save(out, &progress.stage(1, 2))?;
+        let [ml, mm2] = [figures.volume_ml, figures.area_mm2].map(readable);
+        Ok(format!("{} triangles, {ml} mL, {mm2} mm², {}", figures.triangles, figures.shells()))
+    })
+}
+
+impl Args {
+    fn inputs(&self) -> impl Iterator<Item = &Path> {
+        [self.file.as_path()].into_iter().chain(self.load_view.as_deref())
+    }
+
+    fn options(&self) -> Result<MeshOptions> {
+        Ok(MeshOptions {
+            hidden: self.load_view.as_deref().map(hidden_by_view).transpose()?.unwrap_or_default(),
+            solid: self.solid,
+            smoothing_passes: self.smooth.unwrap_or(0),
+            most_triangles: self.triangles,
+        })
+    }
+
+    /// Fails if one of them has no voxel, which is more likely a slip than a wish.
+    fn chosen_labels(&self, mesher: &Mesher) -> Result<BTreeSet<u16>> {
+        let present: BTreeSet<_> = mesher.labels().collect();
+        if self.all_labels {
+            ensure!(!present.is_empty(), "no voxel has a label, so there is no surface");
+            return Ok(present);
+        }
+        match self.label.iter().find(|&&label| label != 0 && !present.contains(&label)) {
+            Some(&missing) => Err(MeshError::Empty(Surface::Label(missing)).into()),
+            None => Ok(self.label.iter().copied().collect()),
+        }
+    }
+
+    fn file_name(&self, label: u16, names: &BTreeMap<u16, String>) -> PathBuf {
+        let mut name = scan_stem(&self.file).unwrap_or_else(|| "mesh".into());
+        name.push(label_suffix(label, names.get(&label).map(String::as_str)));
+        name.push(format!(".{}", self.format));
+        name.into()
+    }
+}
+
+fn hidden_by_view(path: &Path) -> Result<Vec<Vec<HalfSpace>>> {
+    let view = ViewSettings::from_json(&read_text(path)?);
+    let hiding = view.with_context(|| path.display().to_string())?.hiding();
+    if hiding.is_empty() {
+        note(format_args!("{}: this view hides nothing", path.display()));
+    }
+    let half_space = |&ClipPlane { point_mm, normal, .. }| HalfSpace { point_mm, normal };
+    Ok(hiding.parts().map(|part| part.iter().map(half_space).collect()).collect())
 }

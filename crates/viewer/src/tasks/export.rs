@@ -1,4 +1,4 @@
-//! Files made from the document that are not the document: meshes, cropped copies, masks, tables.
+//! Files made from the document that are not the document: cropped copies, masks, tables.
 
 use std::path::{Path, PathBuf};
 use std::task::ready;
@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use voxcarve_document::{Document, label_values};
 use voxcarve_edit::Layer;
 use voxcarve_io::{Scan, scan_endings};
-use voxcarve_mesh::{Mesh, Surface};
 use voxcarve_raycast::CropBox;
 use voxcarve_stats::{LabelStats, label_stats_csv};
 use voxcarve_volume::nalgebra::Point3;
@@ -19,16 +18,9 @@ use super::write_file::WriteFile;
 use crate::scan::OpenScan;
 use crate::services::Reply;
 use crate::ui::file_dialog::FileRequest;
-use crate::ui::widgets;
 
 /// What to export.
 pub enum Exported {
-    /// The first of `endings` is the format that is suggested.
-    Mesh {
-        surface: Surface,
-        smoothing_passes: u32,
-        endings: &'static [&'static str],
-    },
     /// One label as 1, and all else as 0.
     Mask {
         label: u16,
@@ -92,7 +84,7 @@ impl Task for Export {
     }
 }
 
-fn check_not_open(path: &Path, document: &Document) -> Result<()> {
+pub(super) fn check_not_open(path: &Path, document: &Document) -> Result<()> {
     let is_open = |layer| document.known_file(layer, path).is_some();
     ensure!(
         !is_open(Layer::Scan) && !is_open(Layer::Labels),
@@ -111,13 +103,6 @@ impl Exported {
         }
         let stem = scan.stem();
         Ok(match *self {
-            Self::Mesh { surface, endings, .. } => {
-                let name = match surface {
-                    Surface::Label(label) => format!("{stem}_label{label}{}", endings[0]),
-                    _ => format!("{stem}{}", endings[0]),
-                };
-                FileRequest::save("Save the mesh", endings, name)
-            }
             Self::Mask { label } => {
                 let title =
                     format!("Export {} as a mask", document.label_names().style(label).name);
@@ -139,8 +124,7 @@ impl Exported {
     fn needs_labels(&self) -> bool {
         matches!(
             self,
-            Self::Mesh { surface: Surface::Label(_), .. }
-                | Self::Mask { .. }
+            Self::Mask { .. }
                 | Self::CroppedCopy { layer: Layer::Labels, .. }
                 | Self::CroppedCopy { extent: Extent::Label(_), .. }
         )
@@ -148,9 +132,6 @@ impl Exported {
 
     fn writer(&self, document: &mut Document) -> Result<Writer> {
         match *self {
-            Self::Mesh { surface, smoothing_passes, .. } => {
-                mesh_writer(document, surface, smoothing_passes)
-            }
             Self::Mask { label } => mask_writer(document, label),
             Self::CroppedCopy { layer, extent, margin_mm } => {
                 cropped_writer(document, layer, extent, margin_mm)
@@ -164,19 +145,6 @@ impl Exported {
             }
         }
     }
-}
-
-fn mesh_writer(document: &mut Document, surface: Surface, passes: u32) -> Result<Writer> {
-    let layer = if matches!(surface, Surface::Label(_)) { Layer::Labels } else { Layer::Scan };
-    let volume = document.copy_layer(layer)?;
-    Ok(Box::new(move |path, progress| {
-        let mut mesh = Mesh::extract(&volume, surface, &progress.stage(0, 3))?;
-        mesh.smooth(passes, &progress.stage(1, 3))?;
-        mesh.save(path, &progress.stage(2, 3))?;
-        let triangles = widgets::count(mesh.triangles().len() as u64);
-        let ml = mesh.volume_ml();
-        Ok(format!(": {triangles} triangles around {} mL", widgets::rounded(ml, ml)))
-    }))
 }
 
 fn mask_writer(document: &mut Document, label: u16) -> Result<Writer> {

@@ -9,6 +9,8 @@ mod labels;
 mod leave;
 mod load_labels;
 pub mod look_files;
+mod mesh_making;
+mod mesh_saving;
 mod open;
 mod recipes;
 mod recover;
@@ -24,6 +26,8 @@ pub use self::labels::{
 };
 pub use self::leave::Quit;
 pub use self::load_labels::{LoadLabels, RefusedLabels};
+pub use self::mesh_making::{MadeMeshes, MakeMeshes, MeshDelivery, MeshOrder, VoxelsVersion};
+pub use self::mesh_saving::SaveMeshes;
 pub use self::open::{OpenScanFile, reading_title};
 pub use self::recipes::{ExportRecipe, RunRecipe};
 pub use self::recover::Recover;

@@ -18,16 +18,7 @@ pub(super) enum Setting {
 
 /// The choice of scan or label, and of which label.
 pub(super) fn choice(ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
-    choice_named(ui, context, "Change", "Whether tools change the scan's values or a label")
-}
-
-pub(super) fn choice_named(
-    ui: &mut Ui,
-    context: &mut ToolContext,
-    name: &str,
-    tip: &str,
-) -> Result<()> {
-    widgets::row(ui, name, tip, |ui| {
+    widgets::row(ui, "Change", "Whether tools change the scan's values or a label", |ui| {
         let layers = [(Layer::Scan, "Scan"), (Layer::Labels, "Label")];
         widgets::segments(ui, &mut context.subject.layer, &layers)
     });

@@ -17,17 +17,25 @@ pub struct FileRequest {
     endings: &'static [&'static str],
     /// What to offer as the name; only a file to write has one.
     suggestion: Option<PathBuf>,
+    /// How the names of several files are made from the one that is chosen, if they are.
+    naming_rule: Option<&'static str>,
 }
 
 impl FileRequest {
     /// A file that exists. `endings`, such as `".nii.gz"`, choose which files are listed.
     pub fn open(title: &str, endings: &'static [&'static str]) -> Self {
-        Self { title: title.to_owned(), endings, suggestion: None }
+        Self { title: title.to_owned(), endings, suggestion: None, naming_rule: None }
     }
 
     /// A file to write. A typed name that has none of the endings gets the first.
     pub fn save(title: &str, endings: &'static [&'static str], name: impl Into<PathBuf>) -> Self {
         Self { suggestion: Some(name.into()), ..Self::open(title, endings) }
+    }
+
+    /// The name is not itself written, so it is the caller who must ask before replacing files.
+    #[must_use]
+    pub fn for_several(self, naming_rule: &'static str) -> Self {
+        Self { naming_rule: Some(naming_rule), ..self }
     }
 
     fn accepts(&self, name: &str) -> bool {
@@ -197,7 +205,10 @@ impl FileDialog {
             (_, Some(path)) => {
                 ui.colored_label(theme::WARNING, format!("{} exists. Replace it?", file_name(path)))
             }
-            _ => ui.weak(self.request.endings.join("  ")),
+            _ => match self.request.naming_rule {
+                Some(rule) => ui.weak(rule),
+                None => ui.weak(self.request.endings.join("  ")),
+            },
         };
     }
 
@@ -229,7 +240,8 @@ impl FileDialog {
         if self.problem.is_some() {
             return None;
         }
-        let replaced = file_replaced_by(&path).filter(|_| saving);
+        let is_written = saving && self.request.naming_rule.is_none();
+        let replaced = file_replaced_by(&path).filter(|_| is_written);
         if replaced.is_some() && replaced != self.replacing {
             self.replacing = replaced;
             return None;

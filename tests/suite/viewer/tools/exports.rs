@@ -1,11 +1,10 @@
 use std::fs;
 
 use egui::Key;
-use voxcarve_raycast::{CropBox, Mode};
+use voxcarve_raycast::CropBox;
 
 use super::labels::rename;
 use super::*;
-use crate::support::CommandExt;
 use crate::viewer::driver::CTRL;
 
 #[test]
@@ -20,30 +19,6 @@ fn the_table_shows_each_label_and_its_csv_keeps_names_as_text() {
     let table = fs::read_to_string(scratch.path("scan_labels.csv")).unwrap();
     let rows: Vec<_> = table.lines().collect();
     assert!(rows[1].starts_with("3,'=1+1,7937,") && rows[2].starts_with("7,,384,"), "{table}");
-}
-
-#[test]
-fn meshes_are_those_of_the_command_line_and_the_level_shows_in_3d() {
-    let scratch = Scratch::new();
-    let mut driver = labelled(&scratch);
-    let read = |name| fs::read(scratch.path(name)).unwrap();
-    driver.choose(&["Label 7", "File", "Export a mesh…", "PLY", "Export…"]);
-    driver.tap(Key::Enter);
-    scratch.voxcarve().args(["mesh", "seg.nii", "--label=7", "--smooth", "-o", "7.ply"]).succeeds();
-    assert!(read("scan_label7.ply") == read("7.ply"));
-
-    driver.choose(&["Islands", "Scan", "Keep the largest island", "Apply"]);
-    driver.choose(&["Mesh", "STL", "Smooth the surface"]);
-    driver.type_number("Level", "100");
-    let view = &driver.canvas().view;
-    assert_eq!((view.mode, view.iso.level), (Mode::Iso, 100.0));
-    driver.click("Export…");
-    driver.tap(Key::Enter);
-    driver.key(CTRL, Key::S);
-    scratch.voxcarve().args(["mesh", "out.nii", "--level=100", "-o", "big.stl"]).succeeds();
-    assert!(read("scan.stl") == read("big.stl"));
-    driver.tap(Key::Num1);
-    assert_eq!(driver.canvas().view.mode, Mode::Composite);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cuts;
 mod exports;
 mod labels;
+mod meshes;
 mod recipes;
 mod shapes;
 

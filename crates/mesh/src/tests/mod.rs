@@ -1,3 +1,5 @@
+mod printing;
+
 use std::collections::{HashMap, HashSet};
 use std::f64::consts::PI;
 
@@ -7,7 +9,11 @@ use super::*;
 
 fn mesh(grid: Grid, surface: Surface, value: impl Fn([usize; 3]) -> f64 + Sync) -> Mesh {
     let volume = Volume::from_fn(grid, Encoding::F32, value);
-    Mesh::extract(&volume, surface, &Progress::default()).unwrap()
+    plain_mesh(volume, surface).unwrap()
+}
+
+fn plain_mesh(volume: Volume, surface: Surface) -> Result<Mesh, MeshError> {
+    Mesher::new(volume).mesh(surface, &MeshOptions::default(), &Progress::default())
 }
 
 fn cube(edge: usize) -> Grid {
@@ -56,7 +62,7 @@ fn noise_with_nan_infinity_and_values_at_the_level_is_closed_and_manifold() {
     let bits: Vec<_> =
         (0..14 * 14 * 14).map(|offset| (values[pick(offset) as usize] as f32).to_bits()).collect();
     let volume = Volume::new(grid, Encoding::F32, Default::default(), bits.into()).unwrap();
-    let mut mesh = Mesh::extract(&volume, Surface::Level(1.0), &Progress::default()).unwrap();
+    let mut mesh = plain_mesh(volume, Surface::Level(1.0)).unwrap();
     assert_closed_manifold(&mesh);
     mesh.smooth(20, &Progress::default()).unwrap();
     assert_closed_manifold(&mesh);
@@ -130,7 +136,7 @@ fn smoothing_keeps_the_width_of_thin_parts() {
                 });
                 let found = heights.clone().fold(0.0, f64::max) - heights.fold(99.0, f64::min);
                 assert!(
-                    (0.85..1.3).contains(&(found / width)),
+                    (0.85..1.12).contains(&(found / width)),
                     "{name}, {spacing:?}, {passes}: {found}"
                 );
             }
@@ -158,8 +164,7 @@ fn smoothing_takes_the_steps_out_of_a_thin_slanting_sheet() {
 fn a_level_that_nothing_reaches_is_named() {
     let volume = Volume::from_fn(cube(2), Encoding::U8, |_| 1.0);
     for level in [2.0, f64::NAN] {
-        let error =
-            Mesh::extract(&volume, Surface::Level(level), &Progress::default()).unwrap_err();
+        let error = plain_mesh(volume.clone(), Surface::Level(level)).unwrap_err();
         assert!(error.to_string().contains(&format!("a value of {level} or more")));
     }
 }
