@@ -61,6 +61,21 @@ impl Fans {
         std::mem::swap(now, next);
     }
 
+    /// Replaces each vertex's values with the greatest, out to some rings of neighbours.
+    pub fn dilate<const N: usize>(&self, values: &mut Buffered<N>, rings: usize) {
+        let Buffered { now, next } = values;
+        for _ in 0..rings {
+            next.par_iter_mut().enumerate().for_each(|(vertex, next)| {
+                *next = self.edges(vertex).iter().fold(now[vertex], |most, &[other, _]| {
+                    let there = now[other as usize];
+                    // This is faster than `max`, which must also deal with NaN.
+                    from_fn(|part| if there[part] > most[part] { there[part] } else { most[part] })
+                });
+            });
+            std::mem::swap(now, next);
+        }
+    }
+
     /// Replaces each vertex's values with a mean over the surface, out to some rings of neighbours.
     pub fn blur<const N: usize>(&self, values: &mut Buffered<N>, rings: usize) {
         // With six neighbours, this weighs the vertex as one of them.

@@ -1,11 +1,14 @@
-//! Taubin's smoothing (1995), with two additions that keep thin parts.
+//! Taubin's smoothing (1995), with three additions that keep thin parts.
 //!
 //! To Taubin's filter a fine vessel is as much noise as a voxel's step is, so it shrinks to a thread.
 //! But a step's vertices move in and out by turns, where a vessel's all move in. So every few
 //! passes, each patch of surface is given back the volume that it has lost. Each vertex is also tethered to
-//! where it began, and tightly where the surface around it faces every way.
+//! where it began, and tightly where the surface around it faces every way. And it stays
+//! within the box around its neighbourhood, or a flat face would bulge as its rim was rounded.
 //!
 //! All of it is measured in voxels, whatever their shape.
+
+use std::array::from_fn;
 
 use nalgebra::{Point3, Vector3};
 use rayon::prelude::*;
@@ -22,14 +25,17 @@ const STEPS: [f32; 2] = [0.6, -0.62];
 const PATCH_RINGS: usize = 6;
 
 /// How many passes go by before patches get their volume back, which takes as long as three.
-const PASSES_PER_RESTORING: u32 = 4;
+const PASSES_PER_RESTORING: u32 = 7;
 
 /// How far smoothing may move a vertex of a thin part, and of a thick one.
-const TETHER_VOXELS: [f32; 2] = [0.05, 0.45];
+const TETHER_VOXELS: [f32; 2] = [0.08, 0.45];
 
 /// The length of the mean normal around a vertex of a thin part, and of a thick one.
 const MEAN_NORMAL: [f32; 2] = [0.5, 0.9];
 const MEAN_NORMAL_RINGS: usize = 4;
+
+/// The rings of neighbours whose box a vertex stays in. A step is smoothed out no further.
+const BOX_RINGS: usize = 4;
 
 impl Mesh {
     /// Smooths away the steps of the voxels, and keeps the enclosed volume and the width of thin
@@ -100,6 +106,8 @@ struct Smoother<'a> {
     starts: Vec<[f32; 3]>,
     start_areas: Vec<[f32; 3]>,
     tethers: Vec<f32>,
+    /// The greatest x, y and z around each vertex, and the greatest -x, -y and -z.
+    boxes: Vec<[f32; 6]>,
     points: Buffered<3>,
     areas: Vec<[f32; 3]>,
     /// The volume that each vertex has added by moving, and its area.
@@ -118,19 +126,22 @@ impl<'a> Smoother<'a> {
         let mut start_areas = try_zeros(count)?;
         measure_areas(&fans, &starts, &mut start_areas);
         let tethers = tethers(&fans, &start_areas)?;
+        let boxes = boxes(&fans, &starts)?;
         let mut points = Buffered::zeros(count)?;
         points.now.copy_from_slice(&starts);
         let areas = try_zeros(count)?;
         let gains = Buffered::zeros(count)?;
         let near_cuts = NearCuts::new(&mesh.hidden, &starts)?;
-        Ok(Self { near_cuts, fans, starts, start_areas, tethers, points, areas, gains })
+        Ok(Self { near_cuts, fans, starts, start_areas, tethers, boxes, points, areas, gains })
     }
 
     fn tether(&mut self) {
         self.points.now.par_iter_mut().enumerate().for_each(|(vertex, point)| {
             let start = Vector3::from(self.starts[vertex]);
             let moved = Vector3::from(*point) - start;
-            *point = (start + moved.cap_magnitude(self.tethers[vertex])).into();
+            let tethered = start + moved.cap_magnitude(self.tethers[vertex]);
+            let limits = &self.boxes[vertex];
+            *point = from_fn(|axis| tethered[axis].min(limits[axis]).max(-limits[axis + 3]));
         });
         self.near_cuts.confine(&mut self.points.now);
     }
@@ -192,6 +203,15 @@ fn move_along(point: &mut [f32; 3], direction: [f32; 3], distance: f32, most: f3
     if let Some(direction) = Vector3::from(direction).try_normalize(0.0) {
         *point = (Vector3::from(*point) + direction * distance.clamp(-most, most)).into();
     }
+}
+
+fn boxes(fans: &Fans, points: &[[f32; 3]]) -> Result<Vec<[f32; 6]>, OutOfMemory> {
+    let mut boxes = Buffered::zeros(points.len())?;
+    for (limits, &[x, y, z]) in boxes.now.iter_mut().zip(points) {
+        *limits = [x, y, z, -x, -y, -z];
+    }
+    fans.dilate(&mut boxes, BOX_RINGS);
+    Ok(boxes.now)
 }
 
 fn tethers(fans: &Fans, areas: &[[f32; 3]]) -> Result<Vec<f32>, OutOfMemory> {

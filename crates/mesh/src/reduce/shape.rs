@@ -22,7 +22,7 @@ const LEAST_TURN_COSINE: f64 = 0.1;
 const SLIVER: f64 = 0.01;
 
 /// The share of the way to its neighbours that a vertex moves, to part the two sides of a cut.
-const PARTING: f64 = 0.03;
+const PARTING: f64 = 0.003;
 
 /// Where an edge's ends would meet, and how far that is from the surface that they stand for.
 pub(super) struct Collapse {

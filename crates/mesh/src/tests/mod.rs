@@ -145,6 +145,23 @@ fn smoothing_keeps_the_width_of_thin_parts() {
 }
 
 #[test]
+fn smoothing_does_not_swell_a_small_plate_on_its_own() {
+    for (edge, thickness) in [(2, 1), (4, 1), (6, 1), (10, 1), (6, 2)] {
+        for passes in [5, 20, 100] {
+            let grid = Grid::with_spacing([edge, edge, thickness], [1.0; 3]).unwrap();
+            let mut plate = mesh(grid, Surface::Label(1), |_| 1.0);
+            let volume_ml = plate.volume_ml();
+            plate.smooth(passes, &Progress::default()).unwrap();
+            let heights = plate.vertices_mm.iter().map(|at| at[2]);
+            let found = heights.clone().fold(0.0, f32::max) - heights.fold(0.0, f32::min);
+            let swelling = found / thickness as f32;
+            assert!((1.0..1.04).contains(&swelling), "{edge} wide, {passes} passes: {found}");
+            assert!((plate.volume_ml() / volume_ml - 1.0).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
 fn smoothing_takes_the_steps_out_of_a_thin_slanting_sheet() {
     let height = |x: f64, y: f64| 0.3 * x + 0.2 * y + 6.0;
     let is_in_sheet = |[x, y, z]: [usize; 3]| z as f64 == height(x as f64, y as f64).round();
