@@ -31,9 +31,13 @@ const TOPOLOGY_PENALTY: f64 = 10.0;
 /// An edge waits for the next pass if changes around it have raised its cost this many times.
 const STALE_COST: f64 = 4.0;
 
-/// The shares by which the volume may change through removing specks, and through that or cuts.
-/// Collapses do not change it.
+/// The share by which the volume may change in all. Collapses do not change it.
+const PROMISED_VOLUME: f64 = 0.03;
+
+/// No speck is removed that would take the change of volume past this share.
 const SPECK_VOLUME: f64 = 0.02;
+
+/// No cut is made once the change of volume is past this share.
 const CUT_VOLUME: f64 = 0.025;
 
 impl Mesh {
@@ -50,8 +54,9 @@ impl Mesh {
         let volume_mm3 = self.volume_ml() * 1000.0;
         let mut reducer = Reducer { shape: Shape::new(self)?, most, volume_mm3 };
         while reducer.excess() > 0 {
-            if !reducer.pass(progress)? {
-                let reached = reducer.shape.surface.triangle_count();
+            let reached = reducer.shape.surface.triangle_count();
+            let has_advanced = reducer.pass(progress)?;
+            if !has_advanced || reducer.shape.gained_mm3.abs() > PROMISED_VOLUME * volume_mm3 {
                 return Err(MeshError::TooFewTriangles { asked: most, reached });
             }
             progress.report((count - most).saturating_sub(reducer.excess()), count - most)?;

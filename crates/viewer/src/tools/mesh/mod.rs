@@ -24,9 +24,6 @@ use crate::view_space::{Pointer, ViewFrame, annotations};
 const ICON: Icon =
     &[Loop(&[[12., 3.], [22., 20.], [2., 20.]]), Loop(&[[7., 11.5], [17., 11.5], [12., 20.]])];
 
-/// The colour of a mesh of the scan.
-const IVORY: [u8; 3] = [232, 222, 200];
-
 pub(crate) struct Mesh {
     controls: Controls,
     preview: MeshPreview,
@@ -94,7 +91,7 @@ impl Mesh {
         };
         let colour = |surface| match surface {
             Surface::Label(label) => context.label_names().style(label).rgb,
-            _ => IVORY,
+            _ => context.canvas.view.iso.colour.map(|part| (part * 255.0).round() as u8),
         };
         let colours = made.meshes.iter().map(|made| colour(made.surface)).collect();
         let texture = picture.draw(made, colours, view.size(), context.canvas)?;
