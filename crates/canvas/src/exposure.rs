@@ -1,54 +1,142 @@
-//! A finished picture of a view, made a little at a time so that the window stays alive.
+//! Draws a figure's views, a little at a time so that the window stays alive.
 
-use anyhow::Result;
-use voxcarve_raycast::{Effort, Picture, VolumeView};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use voxcarve_raycast::{Effort, Picture, Scene, SceneRevision, Tile, TileRenderer};
+use voxcarve_volume::{Progress, check_room};
 
 use crate::canvas::Canvas;
-use crate::view_id::ViewId;
+use crate::figure::Figure;
 
-/// A larger picture would take too much GPU memory whole. It is drawn in tiles, in one go.
-const LARGEST_EDGE: u32 = 4096;
+/// One call starts no more work once it has taken this long.
+const TIME_PER_CALL: Duration = Duration::from_millis(8);
 
-/// What is behind the scan in a picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Backdrop {
-    AsShown,
-    Transparent,
+/// A figure that is being drawn. If the scan changes on the way it starts again, so that no figure
+/// shows half an edit.
+pub struct Exposure {
+    figure: Figure,
+    picture: Picture,
+    effort: Effort,
+    pieces: Vec<Piece>,
+    pieces_done: usize,
+    revision: SceneRevision,
+    has_restarted: bool,
 }
 
-pub struct Exposure {
-    id: ViewId,
-    size: [u32; 2],
-    backdrop: Backdrop,
-    view: VolumeView,
+/// One tile of one panel.
+struct Piece {
+    panel: usize,
+    tile: Tile,
+}
+
+/// A figure whose views are drawn. What is left to do needs no GL, so any thread can do it.
+pub struct ExposedFigure {
+    figure: Figure,
+    picture: Picture,
 }
 
 impl Exposure {
-    pub fn new(canvas: &Canvas, id: ViewId, size: [u32; 2], backdrop: Backdrop) -> Result<Self> {
-        Ok(Self { id, size, backdrop, view: VolumeView::new(canvas.gl())? })
+    fn new(figure: Figure, scene: &Scene, effort: Effort) -> Result<Self> {
+        let [width, height] = figure.size();
+        check_room(4 * width as usize * height as usize)
+            .with_context(|| format!("a picture of {width} x {height} pixels"))?;
+        let mut pieces = Vec::new();
+        for (index, panel) in figure.panels().iter().enumerate() {
+            let tiles = scene.tiles(panel.size(), effort)?;
+            pieces.extend(tiles.into_iter().map(|tile| Piece { panel: index, tile }));
+        }
+        Ok(Self {
+            picture: Picture::blank(figure.size())?,
+            figure,
+            effort,
+            pieces,
+            pieces_done: 0,
+            revision: scene.picture_revision(),
+            has_restarted: false,
+        })
     }
 
-    /// Does a frame's worth of work, and gives the picture once it is done.
-    pub fn advance(&mut self, canvas: &mut Canvas) -> Result<Option<Picture>> {
-        let mut settings = canvas.view.clone();
-        let mut style = canvas.slice_style;
-        if self.backdrop == Backdrop::Transparent {
-            settings.background = [0.0; 4];
-            style.background = [0.0; 4];
+    /// Begins a figure of a canvas's scan. Nothing is drawn until [`Self::advance`].
+    pub fn begin(figure: Figure, canvas: &mut Canvas) -> Result<Self> {
+        Self::new(figure, canvas.scene()?, Effort::Responsive)
+    }
+
+    /// Does a frame's worth of work.
+    pub fn advance(&mut self, renderer: &mut TileRenderer, canvas: &mut Canvas) -> Result<()> {
+        let scene = canvas.scene()?;
+        if self.revision != scene.picture_revision() {
+            self.revision = scene.picture_revision();
+            self.pieces_done = 0;
+            self.has_restarted = true;
+            // The edit may not be over, and the window needs this frame to show it.
+            return Ok(());
         }
-        let size = self.size;
-        Ok(match self.id {
-            ViewId::Slice(axis) => {
-                let plane = canvas.slices.plane_at_size(axis, size);
-                Some(canvas.scene()?.slice_picture(&plane, &style, size)?)
-            }
-            ViewId::Volume if size.iter().any(|&edge| edge > LARGEST_EDGE) => {
-                Some(canvas.scene()?.picture(&settings, size, Effort::Finished)?)
-            }
-            ViewId::Volume => {
-                let drawn = self.view.draw(canvas.scene()?, &settings, size, Effort::Responsive)?;
-                drawn.finished.then(|| self.view.read()).transpose()?
-            }
-        })
+        let started = Instant::now();
+        while !self.is_done() && started.elapsed() < TIME_PER_CALL {
+            self.draw_piece(renderer, scene)?;
+        }
+        Ok(())
+    }
+
+    fn draw_piece(&mut self, renderer: &mut TileRenderer, scene: &mut Scene) -> Result<()> {
+        let Piece { panel, tile } = self.pieces[self.pieces_done];
+        let panel = &self.figure.panels()[panel];
+        if let Some(pixels) = renderer.draw(scene, &panel.subject, tile, self.effort)? {
+            let [left, top] = panel.origin();
+            self.picture.paste(&pixels, [left + tile.origin[0], top + tile.origin[1]]);
+            self.pieces_done += 1;
+        }
+        Ok(())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.pieces_done == self.pieces.len()
+    }
+
+    /// Tells a bar how far it has come, and fails if that was cancelled.
+    pub fn report_to(&self, progress: &Progress) -> Result<()> {
+        Ok(progress.report(self.pieces_done, self.pieces.len())?)
+    }
+
+    /// Whether a change to the scan has made it start again since this was last asked.
+    pub fn take_restart(&mut self) -> bool {
+        std::mem::take(&mut self.has_restarted)
+    }
+
+    /// Call it once [`Self::is_done`].
+    pub fn end(self) -> ExposedFigure {
+        ExposedFigure { figure: self.figure, picture: self.picture }
+    }
+}
+
+impl ExposedFigure {
+    /// Fills in all that is not a view: the margins, the letters, the bars and the measurements.
+    pub fn finish(mut self) -> Picture {
+        self.figure.paint_around_views(&mut self.picture);
+        self.picture
+    }
+}
+
+impl Figure {
+    /// Draws the whole figure in one go.
+    pub fn draw(
+        self,
+        renderer: &mut TileRenderer,
+        scene: &mut Scene,
+        effort: Effort,
+        progress: &Progress,
+    ) -> Result<Picture> {
+        let mut exposure = Exposure::new(self, scene, effort)?;
+        while !exposure.is_done() {
+            exposure.draw_piece(renderer, scene)?;
+            exposure.report_to(progress)?;
+        }
+        Ok(exposure.end().finish())
+    }
+
+    /// A quick picture of a small figure of a canvas's scan.
+    pub fn draft(self, renderer: &mut TileRenderer, canvas: &mut Canvas) -> Result<Picture> {
+        self.draw(renderer, canvas.scene()?, Effort::Draft, &Progress::default())
     }
 }

@@ -5,13 +5,17 @@
 
 mod canvas;
 mod exposure;
+pub mod figure;
 pub mod lengths;
+mod measurement;
+pub mod numbers;
 mod scene;
 mod slices;
 mod view_id;
 
 pub use canvas::{Canvas, Redraw, ScanWithProfile};
-pub use exposure::{Backdrop, Exposure};
+pub use exposure::{ExposedFigure, Exposure};
+pub use measurement::Measurement;
 pub use scene::scene_of;
 pub use slices::Slices;
 pub use view_id::ViewId;

@@ -1,10 +1,13 @@
 //! The three slice views and the crosshair that they all pass through.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use voxcarve_gl::Gl;
 use voxcarve_raycast::{Convention, CropBox, Scene, SliceAxes, SlicePlane, SliceStyle, SliceView};
 use voxcarve_volume::nalgebra::{Point3, Vector3};
 use voxcarve_volume::{Grid, VoxelBox, WorldAxis};
+
+use crate::ViewId;
+use crate::numbers::rounded;
 
 const AXES: [WorldAxis; 3] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial];
 
@@ -26,7 +29,7 @@ pub struct Slices {
 }
 
 impl Slices {
-    pub(crate) fn new(gl: &Gl, grid: &Grid) -> Result<Self> {
+    pub fn new(gl: &Gl, grid: &Grid) -> Result<Self> {
         let axes = SliceAxes::Grid;
         let convention = Convention::Radiological;
         let size = [256; 2];
@@ -39,6 +42,10 @@ impl Slices {
         let mut slices = Self { slices, grid: *grid, axes, convention, crosshair_mm };
         slices.set_crosshair(crosshair_mm);
         Ok(slices)
+    }
+
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
     }
 
     pub fn plane(&self, axis: WorldAxis) -> &SlicePlane {
@@ -60,7 +67,7 @@ impl Slices {
         Ok(view.draw(scene, plane, style, *size)?.cast_pixels)
     }
 
-    fn fitted(&self, axis: WorldAxis, size: [u32; 2]) -> SlicePlane {
+    pub(crate) fn fitted(&self, axis: WorldAxis, size: [u32; 2]) -> SlicePlane {
         SlicePlane::fitted(&self.grid, axis, self.axes, self.convention, size)
     }
 
@@ -133,13 +140,35 @@ impl Slices {
     }
 
     /// One slice's step toward the right, the front or the top.
-    fn step_mm(&self, axis: WorldAxis) -> Vector3<f64> {
+    pub(crate) fn step_mm(&self, axis: WorldAxis) -> Vector3<f64> {
         let plane = self.plane(axis);
         plane.normal() * plane.normal()[axis as usize].signum() * plane.spacing_mm(&self.grid)
     }
 
     pub fn step(&mut self, axis: WorldAxis, slices: i32) {
         self.set_crosshair(self.crosshair_mm + self.step_mm(axis) * f64::from(slices));
+    }
+
+    /// Where the first and the last slice lie on a world axis, in line with the crosshair.
+    pub fn span_mm(&self, axis: WorldAxis) -> [f64; 2] {
+        let (shown, count) = self.position(axis);
+        let step_mm = self.step_mm(axis)[axis as usize];
+        let shown_mm = self.crosshair_mm[axis as usize];
+        [0, count - 1].map(|slice| shown_mm + step_mm * f64::from(slice - shown))
+    }
+
+    /// The slice that lies nearest a position on a world axis, counted as in [`Self::position`].
+    pub fn slice_at(&self, axis: WorldAxis, mm: f64) -> Result<i32> {
+        let [first_mm, last_mm] = self.span_mm(axis);
+        let step_mm = self.step_mm(axis)[axis as usize];
+        let slice = ((mm - first_mm) / step_mm).round();
+        let name = ViewId::Slice(axis).name().to_lowercase();
+        let [first, last] = [first_mm, last_mm].map(|end| rounded(end, step_mm * 30.0));
+        ensure!(
+            (0.0..f64::from(self.position(axis).1)).contains(&slice),
+            "there is no {name} slice at {mm} mm; they lie from {first} to {last} mm"
+        );
+        Ok(slice as i32)
     }
 
     /// Which slice shows, counted from 0 in the direction of [`Self::step`], and how many there are.

@@ -47,7 +47,7 @@ pub use depth::{FrozenDepth, Hit};
 pub use error::{Error, Result};
 pub use faces::FaceStyle;
 pub use labels::{LabelLook, LabelStyles};
-pub use picture::{MAX_PICTURE_EDGE, Picture};
+pub use picture::{MAX_PICTURE_EDGE, Picture, SceneRevision, Subject, Tile, TileRenderer};
 pub use preset::Preset;
 pub use profile::ScanProfile;
 pub use scene::{Optimisations, Scene};

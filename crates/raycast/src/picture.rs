@@ -3,8 +3,10 @@
 use std::array::from_fn;
 use std::io::{self, Write};
 
-use voxcarve_gl::Texture2d;
+use voxcarve_gl::{Gl, Texture2d};
+use voxcarve_volume::Progress;
 
+use crate::change_log::Revision;
 use crate::{
     Effort, Error, Result, Scene, SlicePlane, SliceStyle, SliceView, ViewSettings, VolumeView,
 };
@@ -14,6 +16,8 @@ pub const MAX_PICTURE_EDGE: u32 = 16_384;
 
 /// Larger pictures are drawn in tiles, so that GPU memory does not limit them.
 const TILE_EDGE: u32 = 2048;
+
+const PNG_CHUNK_BYTES: usize = 1 << 16;
 
 /// Pixels in host memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,16 +30,39 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// A transparent picture, which takes memory only as it is drawn on.
+    pub fn blank(size: [u32; 2]) -> Result<Self> {
+        Tile::whole(size)?;
+        Ok(Self { size, rgba: vec![0; 4 * size[0] as usize * size[1] as usize] })
+    }
+
+    /// Copies in a picture that fits at `origin`.
+    pub fn paste(&mut self, part: &Self, origin: [u32; 2]) {
+        let rows = self.rgba.chunks_mut(4 * self.size[0] as usize).skip(origin[1] as usize);
+        for (row, pasted) in rows.zip(part.rgba.chunks(4 * part.size[0] as usize)) {
+            row[4 * origin[0] as usize..][..pasted.len()].copy_from_slice(pasted);
+        }
+    }
+
     /// Writes a PNG file: RGB, or RGBA if any pixel is transparent.
-    pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write_png(&self, out: &mut dyn Write, progress: &Progress) -> io::Result<()> {
+        let [width, height] = self.size;
         let pixels = self.rgba.as_chunks::<4>().0;
         let is_opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
-        let rgb: Option<Vec<u8>> =
-            is_opaque.then(|| pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect());
-        let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
+        let mut encoder = png::Encoder::new(out, width, height);
         encoder.set_color(if is_opaque { png::ColorType::Rgb } else { png::ColorType::Rgba });
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(rgb.as_ref().unwrap_or(&self.rgba))?;
+        let mut rows = writer.stream_writer_with_size(PNG_CHUNK_BYTES)?;
+        for (index, row) in pixels.chunks(width as usize).enumerate() {
+            if is_opaque {
+                let rgb: Vec<[u8; 3]> = row.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+                rows.write_all(rgb.as_flattened())?;
+            } else {
+                rows.write_all(row.as_flattened())?;
+            }
+            progress.report(index + 1, height as usize).map_err(io::Error::other)?;
+        }
+        rows.finish()?;
         Ok(writer.finish()?)
     }
 
@@ -49,26 +76,55 @@ impl Picture {
         }
         Ok(Self { size: texture.size(), rgba })
     }
+}
 
-    fn from_tiles(size: [u32; 2], mut draw: impl FnMut(Tile) -> Result<Self>) -> Result<Self> {
-        let whole = Tile::whole(size)?;
-        let [width, height] = size.map(|edge| edge as usize);
-        let mut rgba = vec![0; 4 * width * height];
-        let starts = |edge| (0..edge).step_by(TILE_EDGE as usize);
-        for origin in starts(size[1]).flat_map(|y| starts(size[0]).map(move |x| [x, y])) {
-            let tile = Tile {
-                origin,
-                size: from_fn(|axis| TILE_EDGE.min(size[axis] - origin[axis])),
-                ..whole
-            };
-            let rows = rgba.chunks_mut(4 * width).skip(origin[1] as usize);
-            for (row, drawn) in rows.zip(draw(tile)?.rgba.chunks(4 * tile.size[0] as usize)) {
-                row[4 * origin[0] as usize..][..drawn.len()].copy_from_slice(drawn);
+/// What a picture shows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// The 3D view.
+    Volume(Box<ViewSettings>),
+    /// One plane.
+    Slice(SlicePlane, Box<SliceStyle>),
+}
+
+/// Draws pictures a tile at a time, and keeps what the next tile can use again.
+#[derive(Debug)]
+pub struct TileRenderer {
+    volume: VolumeView,
+    slice: SliceView,
+}
+
+impl TileRenderer {
+    /// A renderer that has drawn nothing yet.
+    pub fn new(gl: &Gl) -> Result<Self> {
+        Ok(Self { volume: VolumeView::new(gl)?, slice: SliceView::new(gl)? })
+    }
+
+    /// Gives a tile's pixels. Only [`Effort::Responsive`] needs more than one call for them.
+    pub fn draw(
+        &mut self,
+        scene: &mut Scene,
+        subject: &Subject,
+        tile: Tile,
+        effort: Effort,
+    ) -> Result<Option<Picture>> {
+        match subject {
+            Subject::Volume(settings) => {
+                let drawn = self.volume.draw_tile(scene, settings, tile, effort)?;
+                let is_done = drawn.finished || effort != Effort::Responsive;
+                is_done.then(|| self.volume.read()).transpose()
+            }
+            Subject::Slice(plane, style) => {
+                self.slice.draw_tile(scene, plane, style, tile)?;
+                self.slice.read().map(Some)
             }
         }
-        Ok(Self { size, rgba })
     }
 }
+
+/// One state of a scene. Tiles drawn from two different ones may not match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SceneRevision(Revision);
 
 impl Scene {
     /// A 3D picture of any size up to [`MAX_PICTURE_EDGE`], at full resolution.
@@ -79,10 +135,7 @@ impl Scene {
         effort: Effort,
     ) -> Result<Picture> {
         let effort = if effort == Effort::Responsive { Effort::Draft } else { effort };
-        let mut view = VolumeView::new(&self.gl)?;
-        Picture::from_tiles(size, |tile| {
-            view.draw_tile(self, settings, tile, effort).and_then(|_| view.read())
-        })
+        self.picture_of(&Subject::Volume(Box::new(settings.clone())), size, effort)
     }
 
     /// A slice of any size up to [`MAX_PICTURE_EDGE`].
@@ -92,23 +145,58 @@ impl Scene {
         style: &SliceStyle,
         size: [u32; 2],
     ) -> Result<Picture> {
-        let mut view = SliceView::new(&self.gl)?;
-        Picture::from_tiles(size, |tile| {
-            view.draw_tile(self, plane, style, tile).and_then(|_| view.read())
-        })
+        self.picture_of(&Subject::Slice(*plane, Box::new(*style)), size, Effort::Finished)
+    }
+
+    fn picture_of(&mut self, subject: &Subject, size: [u32; 2], effort: Effort) -> Result<Picture> {
+        let mut picture = Picture::blank(size)?;
+        let mut renderer = TileRenderer::new(&self.gl)?;
+        for tile in self.tiles(size, effort)? {
+            if let Some(pixels) = renderer.draw(self, subject, tile, effort)? {
+                picture.paste(&pixels, tile.origin);
+            }
+        }
+        Ok(picture)
+    }
+
+    /// The tiles to draw a picture in, row after row.
+    pub fn tiles(&self, size: [u32; 2], effort: Effort) -> Result<Vec<Tile>> {
+        let whole = Tile::whole(size)?;
+        // A tile's first draft, and reading it back, must fit into one frame of a window.
+        let edge = match effort {
+            Effort::Responsive if self.is_software => TILE_EDGE / 4,
+            Effort::Responsive => TILE_EDGE / 2,
+            Effort::Draft | Effort::Finished => TILE_EDGE,
+        };
+        let starts = |length| (0..length).step_by(edge as usize);
+        let origins = starts(size[1]).flat_map(|y| starts(size[0]).map(move |x| [x, y]));
+        let tile = |origin: [u32; 2]| Tile {
+            origin,
+            size: from_fn(|axis| edge.min(size[axis] - origin[axis])),
+            ..whole
+        };
+        Ok(origins.map(tile).collect())
+    }
+
+    /// Differs after any change to the voxels, the labels or their looks.
+    pub fn picture_revision(&self) -> SceneRevision {
+        SceneRevision(self.changes.now())
     }
 }
 
 /// The part of a picture that a view's textures hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Tile {
+pub struct Tile {
+    /// The width and height of the whole picture.
     pub picture_size: [u32; 2],
+    /// Where in it the tile starts.
     pub origin: [u32; 2],
+    /// The tile's own width and height.
     pub size: [u32; 2],
 }
 
 impl Tile {
-    pub fn whole(size: [u32; 2]) -> Result<Self> {
+    pub(crate) fn whole(size: [u32; 2]) -> Result<Self> {
         if size.iter().all(|edge| (1..=MAX_PICTURE_EDGE).contains(edge)) {
             Ok(Self { picture_size: size, origin: [0; 2], size })
         } else {

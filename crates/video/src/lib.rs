@@ -12,12 +12,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use voxcarve_edit::Backend;
 use voxcarve_gl::Gl;
-use voxcarve_raycast::{Effort, Scene, ViewSettings, VolumeView};
+use voxcarve_raycast::{Effort, Picture, Scene, ViewSettings, VolumeView};
 use voxcarve_volume::Progress;
 
 use self::ffmpeg::Encoder;
 pub use self::ffmpeg::{Outputs, RtpStream};
 use self::nv12::CudaConverter;
+
+/// Draws one frame from the turned view's settings.
+pub type DrawFrame<'a> = dyn FnMut(&mut Scene, &ViewSettings, Effort) -> Result<Picture> + 'a;
 
 /// What a video shows, and how it is drawn.
 pub struct Shot<'a> {
@@ -31,6 +34,8 @@ pub struct Shot<'a> {
     pub size: [u32; 2],
     /// How well each frame is drawn. A live stream is always a draft, so that it keeps pace.
     pub effort: Effort,
+    /// Draws frames that are more than the 3D view. They are converted on the CPU.
+    pub draw_frame: Option<&'a mut DrawFrame<'a>>,
 }
 
 /// A camera that circles the volume.
@@ -67,15 +72,18 @@ impl Turntable {
         outputs: &Outputs,
         progress: &Progress,
     ) -> Result<Recording> {
-        let Shot { gl, scene, mut settings, size, effort } = shot;
+        let Shot { gl, scene, mut settings, size, effort, mut draw_frame } = shot;
         let is_live = outputs.stream.is_some();
         let effort = if is_live { Effort::Draft } else { effort };
         let mut encoder = Encoder::start(size, self.fps, outputs)?;
         let mut view = VolumeView::new(gl)?;
         settings.background[3] = 1.0;
-        // The texture gets its size with the first frame, and must have it to be registered.
-        view.draw(scene, &settings, size, Effort::Draft)?;
+        if draw_frame.is_none() {
+            // The texture gets its size with the first frame, and must have it to be registered.
+            view.draw(scene, &settings, size, Effort::Draft)?;
+        }
         let converter = match backend {
+            _ if draw_frame.is_some() => None,
             Backend::Cpu => None,
             Backend::Auto => CudaConverter::new(gl, view.texture().name()).ok(),
             _ => {
@@ -91,10 +99,14 @@ impl Turntable {
             let degrees = 360.0 * (frame % frames_per_turn) as f64 / frames_per_turn as f64;
             settings.camera = first_camera;
             settings.camera.orbit(degrees, 0.0);
-            view.draw(scene, &settings, size, effort)?;
-            let planes = match &converter {
-                Some(converter) => converter.convert()?,
-                None => nv12::from_rgba(&view.read()?.rgba, size[0] as usize),
+            let planes = if let Some(draw_frame) = &mut draw_frame {
+                nv12::from_rgba(&draw_frame(scene, &settings, effort)?.rgba, size[0] as usize)
+            } else {
+                view.draw(scene, &settings, size, effort)?;
+                match &converter {
+                    Some(converter) => converter.convert()?,
+                    None => nv12::from_rgba(&view.read()?.rgba, size[0] as usize),
+                }
             };
             if is_live {
                 std::thread::sleep(frame_due_at.saturating_duration_since(Instant::now()));

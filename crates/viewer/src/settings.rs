@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use voxcarve_canvas::figure::{MAX_MOSAIC_SLICES, TEXT_PERCENTS};
 use voxcarve_edit::HistoryBudget;
 use voxcarve_io::header_path;
-use voxcarve_raycast::{Convention, Sampling, SliceAxes};
+use voxcarve_raycast::{Convention, MAX_PICTURE_EDGE, Sampling, SliceAxes};
 
 const VERSION: u32 = 1;
 const MOST_RECENT_FILES: usize = 10;
@@ -41,6 +42,58 @@ pub struct Settings {
     pub brush_hardness: f64,
     pub history_gpu_mib: u32,
     pub history_host_mib: u32,
+    pub screenshot: ScreenshotSettings,
+}
+
+/// The choices of the last screenshot.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScreenshotSettings {
+    /// Width and height in pixels. Until one is chosen, it follows the view.
+    pub size: Option<[u32; 2]>,
+    /// Whether width and height keep their ratio.
+    pub linked: bool,
+    pub background: Background,
+    pub letters: bool,
+    pub scale_bar: bool,
+    pub colour_bar: bool,
+    pub positions: bool,
+    pub measurements: bool,
+    pub text_percent: u32,
+    pub mosaic_slices: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Background {
+    AsShown,
+    White,
+    Transparent,
+}
+
+impl Default for ScreenshotSettings {
+    fn default() -> Self {
+        Self {
+            size: None,
+            linked: false,
+            background: Background::AsShown,
+            letters: true,
+            scale_bar: true,
+            colour_bar: true,
+            positions: true,
+            measurements: true,
+            text_percent: 100,
+            mosaic_slices: 12,
+        }
+    }
+}
+
+impl ScreenshotSettings {
+    fn keep_within_limits(&mut self) {
+        self.size = self.size.map(|size| size.map(|edge| edge.clamp(1, MAX_PICTURE_EDGE)));
+        self.text_percent = self.text_percent.clamp(*TEXT_PERCENTS.start(), *TEXT_PERCENTS.end());
+        self.mosaic_slices = self.mosaic_slices.clamp(1, MAX_MOSAIC_SLICES);
+    }
 }
 
 impl Default for Settings {
@@ -62,6 +115,7 @@ impl Default for Settings {
             brush_hardness: 0.7,
             history_gpu_mib: (history.device_bytes >> 20) as u32,
             history_host_mib: (history.host_bytes >> 20) as u32,
+            screenshot: ScreenshotSettings::default(),
         }
     }
 }
@@ -82,6 +136,7 @@ impl Settings {
         settings.window_size = settings.window_size.map(|edge| edge.clamp(480.0, 8192.0));
         settings.interface_scale = settings.interface_scale.clamp(0.5, 3.0);
         settings.brush_hardness = settings.brush_hardness.clamp(0.0, 1.0);
+        settings.screenshot.keep_within_limits();
         Ok(settings)
     }
 
@@ -140,6 +195,7 @@ mod tests {
         assert_eq!(settings.convention, Convention::Neurological);
         assert_eq!((settings.slice_axes, settings.sampling), (SliceAxes::World, Sampling::Nearest));
         assert_eq!(settings.history_budget().host_bytes, 300 << 20);
+        assert_eq!(settings.screenshot, ScreenshotSettings::default());
     }
 
     #[test]
@@ -148,5 +204,7 @@ mod tests {
         assert!(error.to_string().contains("version 2"));
         let settings = Settings::from_json(r#"{"interface_scale": 0}"#).unwrap();
         assert_eq!(settings.interface_scale, 0.5);
+        let settings = Settings::from_json(r#"{"screenshot": {"size": [0, 99999]}}"#).unwrap();
+        assert_eq!(settings.screenshot.size, Some([1, MAX_PICTURE_EDGE]));
     }
 }

@@ -150,7 +150,7 @@ impl App {
             document.close_journal();
             self.services.save_settings();
             ctx.send_viewport_cmd(ViewportCommand::Close);
-        } else if document.journal_can_catch_up() {
+        } else if document.journal_can_catch_up() || self.services.jobs.drawings().count() > 0 {
             ctx.request_repaint();
         } else if document.journal_is_behind() || self.is_computing() {
             // egui wakes one frame early.

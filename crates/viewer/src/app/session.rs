@@ -254,7 +254,7 @@ impl Session {
             }
             Command::Crosshair => services.settings.crosshair = !services.settings.crosshair,
             Command::Differences => scan.canvas.toggle_differences()?,
-            Command::Screenshot => self.dialog = Some(Dialog::screenshot(scan)),
+            Command::Screenshot => self.dialog = Some(Dialog::screenshot(scan, &services.settings)),
             Command::Preferences => self.dialog = Some(Dialog::Preferences),
             Command::Help => self.dialog = Some(Dialog::Help),
         }

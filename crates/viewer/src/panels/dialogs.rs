@@ -6,7 +6,7 @@ use voxcarve_stats::LabelStats;
 use super::crop::CropExport;
 use super::journals::JournalList;
 use super::response::DialogResponse;
-use super::screenshot::Screenshot;
+use super::screenshot::{self, Screenshot};
 use super::{header_text, help, measurements};
 use crate::scan::OpenScan;
 use crate::services::Services;
@@ -25,8 +25,8 @@ pub(crate) enum Dialog {
 }
 
 impl Dialog {
-    pub fn screenshot(scan: &OpenScan) -> Self {
-        Self::Screenshot(Box::new(Screenshot::new(scan)))
+    pub fn screenshot(scan: &OpenScan, settings: &Settings) -> Self {
+        Self::Screenshot(Box::new(Screenshot::new(scan, settings)))
     }
 
     pub fn crop(scan: &OpenScan) -> Self {
@@ -69,10 +69,12 @@ impl Dialog {
                     measurements::show(ui, rows, scan)
                 })
             }
-            Self::Screenshot(screenshot) => widgets::modal(ctx, "Screenshot", 360.0, |ui| {
-                let response = screenshot.show(ui, scan, services);
-                services.notices.report(response).unwrap_or(DialogResponse::closing_if(true))
-            }),
+            Self::Screenshot(dialog) => {
+                widgets::modal(ctx, "Screenshot", screenshot::WIDTH, |ui| {
+                    let response = dialog.show(ui, scan, services);
+                    services.notices.report(response).unwrap_or(DialogResponse::closing_if(true))
+                })
+            }
         };
         response.closes |= escaped;
         // A budget takes effect only now, since one that is half typed would drop steps for good.

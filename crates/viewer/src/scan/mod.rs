@@ -8,7 +8,7 @@ mod regions;
 mod subject;
 
 use anyhow::Result;
-use voxcarve_canvas::{Canvas, ScanWithProfile, ViewId};
+use voxcarve_canvas::{Canvas, Measurement, ScanWithProfile, ViewId};
 use voxcarve_document::Destinations;
 use voxcarve_edit::{Layer, Options};
 use voxcarve_gl::Gl;
@@ -33,6 +33,8 @@ pub struct OpenScan {
     pub subject: Subject,
     pub brush: BrushSettings,
     pub layout: ViewLayout,
+    /// The ruler's lines.
+    pub measurements: Vec<Measurement>,
     /// Where Save goes without asking.
     pub destinations: Destinations,
 }
@@ -62,6 +64,7 @@ impl OpenScan {
             subject: Subject::new(&mut canvas),
             brush: BrushSettings::new(canvas.document.grid(), settings.brush_hardness),
             layout: ViewLayout::default(),
+            measurements: Vec::new(),
             destinations,
             canvas,
         })

@@ -17,7 +17,10 @@ pub struct JobStatus {
 
 /// The list of jobs. Whoever started one owns it, and it is listed until they drop it.
 #[derive(Default)]
-pub struct Jobs(Vec<Weak<JobStatus>>);
+pub struct Jobs {
+    on_threads: Vec<Weak<JobStatus>>,
+    drawings: Vec<Weak<JobStatus>>,
+}
 
 impl Jobs {
     pub fn spawn<T: Send + 'static>(
@@ -27,18 +30,34 @@ impl Jobs {
     ) -> Job<T> {
         let status = Rc::new(JobStatus { title: title.into(), progress: Progress::default() });
         log::info!("{}", status.title);
-        self.0.retain(|status| status.strong_count() > 0);
-        self.0.push(Rc::downgrade(&status));
+        self.on_threads.retain(|status| status.strong_count() > 0);
+        self.on_threads.push(Rc::downgrade(&status));
         let progress = status.progress.clone();
         Job { status, thread: Some(thread::Builder::new().spawn(move || work(&progress))) }
     }
 
-    pub fn running(&self) -> impl Iterator<Item = Rc<JobStatus>> {
-        self.0.iter().filter_map(Weak::upgrade)
+    /// Lists a picture that its owner draws a little in each frame. It only looks at the scan, so
+    /// other work need not wait for it.
+    pub fn list_drawing(&mut self, title: String) -> Rc<JobStatus> {
+        let status = Rc::new(JobStatus { title, progress: Progress::default() });
+        log::info!("{}", status.title);
+        self.drawings.retain(|status| status.strong_count() > 0);
+        self.drawings.push(Rc::downgrade(&status));
+        status
     }
 
+    pub fn drawings(&self) -> impl Iterator<Item = Rc<JobStatus>> {
+        self.drawings.iter().filter_map(Weak::upgrade)
+    }
+
+    /// All that the status bar shows, drawings included.
+    pub fn running(&self) -> impl Iterator<Item = Rc<JobStatus>> {
+        self.on_threads.iter().filter_map(Weak::upgrade).chain(self.drawings())
+    }
+
+    /// Whether no job is on a thread.
     pub fn is_empty(&self) -> bool {
-        self.running().next().is_none()
+        self.on_threads.iter().all(|status| status.strong_count() == 0)
     }
 }
 

@@ -15,6 +15,8 @@ pub(super) struct LeaveScan {
 
 enum State {
     Waiting,
+    AskingOfScreenshot(Reply<ScreenshotChoice>),
+    WaitingForScreenshot,
     Asking(Reply<Choice>),
     Saving(Save),
 }
@@ -25,6 +27,12 @@ enum Choice {
     Discard,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum ScreenshotChoice {
+    Wait,
+    GiveUp,
+}
+
 impl LeaveScan {
     pub fn new(reason: &'static str) -> Self {
         Self { reason, state: State::Waiting }
@@ -33,6 +41,26 @@ impl LeaveScan {
     pub fn advance(&mut self, context: &mut TaskContext) -> Advance<()> {
         loop {
             self.state = match &mut self.state {
+                State::Waiting if context.services.jobs.drawings().count() > 0 => {
+                    ready!(context.poll_idle());
+                    let title = format!("Finish the screenshot before {}?", self.reason);
+                    let question = Question::new(title, "It is still being drawn.")
+                        .answer("Wait for it", ScreenshotChoice::Wait)
+                        .answer("Give it up", ScreenshotChoice::GiveUp);
+                    State::AskingOfScreenshot(context.services.dialogs.ask(question))
+                }
+                State::AskingOfScreenshot(reply) => {
+                    if ready!(reply.poll())? == ScreenshotChoice::GiveUp {
+                        for drawing in context.services.jobs.drawings() {
+                            drawing.progress.cancel();
+                        }
+                    }
+                    State::WaitingForScreenshot
+                }
+                State::WaitingForScreenshot if context.services.jobs.drawings().count() > 0 => {
+                    return Poll::Pending;
+                }
+                State::WaitingForScreenshot => State::Waiting,
                 State::Waiting => {
                     ready!(context.poll_idle());
                     let document = &context.scan.canvas.document;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use egui::{Align2, CursorIcon, Painter, Ui, vec2};
-use voxcarve_volume::nalgebra::Point3;
+use voxcarve_canvas::Measurement;
 
 use super::outline;
 use super::tool::{Needs, Tool, ToolContext, ToolInfo};
@@ -19,11 +19,8 @@ const ICON: Icon = &[
 ];
 const GRAB_RADIUS: f32 = 8.0;
 
-type Ends = [Point3<f64>; 2];
-
 #[derive(Default)]
 pub(super) struct Ruler {
-    lines: Vec<Ends>,
     dragged: Option<Drag>,
 }
 
@@ -31,20 +28,17 @@ struct Drag {
     line: usize,
     end: usize,
     /// What Esc goes back to.
-    lines_before: Vec<Ends>,
+    lines_before: Vec<Measurement>,
 }
 
-fn length([from, to]: &Ends) -> String {
-    let mm = (to - from).norm();
-    format!("{} mm", widgets::rounded(mm, mm.min(99.0)))
-}
-
-/// Whether a view shows a point: 3D shows all, and a slice its own.
-fn shows(view: &ViewFrame, point: Point3<f64>, context: &ToolContext) -> bool {
-    view.plane().is_none_or(|plane| {
-        let off_plane_mm = (point - plane.centre_mm).dot(&plane.normal()).abs();
-        off_plane_mm <= plane.spacing_mm(context.canvas.document.grid()) / 2.0
-    })
+/// The flags that make `voxcarve render` draw these lines.
+fn render_flags(lines: &[Measurement]) -> String {
+    let flag = |line: &Measurement| {
+        let ends = line.ends_mm.iter().flat_map(|end| end.iter());
+        let numbers: Vec<_> = ends.map(|&mm| (mm as f32).to_string()).collect();
+        format!("--measure {}", numbers.join(","))
+    };
+    lines.iter().map(flag).collect::<Vec<_>>().join(" ")
 }
 
 impl Tool for Ruler {
@@ -61,30 +55,40 @@ impl Tool for Ruler {
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
         let mut number = 0;
-        self.lines.retain(|ends| {
+        context.measurements.retain(|line| {
             number += 1;
             widgets::row(ui, &format!("Line {number}"), "", |ui| {
-                if ui.button(length(ends)).on_hover_text("Go to it").clicked() {
-                    context.canvas.slices.set_crosshair(ends[0].lerp(&ends[1], 0.5));
+                if ui.button(line.text()).on_hover_text("Go to it").clicked() {
+                    let [from, to] = line.ends_mm;
+                    context.canvas.slices.set_crosshair(from.lerp(&to, 0.5));
                 }
                 !ui.button("Remove").clicked()
             })
         });
+        if !context.measurements.is_empty() {
+            let tip = "Copy the flags that make voxcarve render draw these lines";
+            if ui.button("Copy for render").on_hover_text(tip).clicked() {
+                ui.ctx().copy_text(render_flags(context.measurements));
+            }
+        }
         Ok(None)
     }
 
     fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
-        let before = self.lines.clone();
+        let before = context.measurements.clone();
         let view = &pointer.view;
-        let is_grabbed = |&end: &Point3<f64>| {
-            let near = view.project(end).is_some_and(|pos| pos.distance(pointer.pos) < GRAB_RADIUS);
-            near && shows(view, end, context)
+        let grid = context.canvas.document.grid();
+        let is_grabbed = |&index: &usize| {
+            let line = &before[index / 2];
+            let pos = view.project(line.ends_mm[index % 2]);
+            let is_near = pos.is_some_and(|pos| pos.distance(pointer.pos) < GRAB_RADIUS);
+            is_near && line.shown_ends(view.plane(), grid)[index % 2]
         };
-        if let Some(index) = before.as_flattened().iter().rposition(is_grabbed) {
+        if let Some(index) = (0..2 * before.len()).rfind(is_grabbed) {
             self.dragged = Some(Drag { line: index / 2, end: index % 2, lines_before: before });
         } else if let Some(start) = pointer.hit(context.canvas)? {
             self.dragged = Some(Drag { line: before.len(), end: 1, lines_before: before });
-            self.lines.push([start; 2]);
+            context.measurements.push(Measurement { ends_mm: [start; 2] });
         }
         Ok(self.dragged.is_some())
     }
@@ -92,22 +96,22 @@ impl Tool for Ruler {
     fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
         let point = pointer.hit(context.canvas)?.or(pointer.view.on_plane(pointer.pos));
         if let Some((drag, point)) = self.dragged.as_ref().zip(point)
-            && let Some(ends) = self.lines.get_mut(drag.line)
+            && let Some(line) = context.measurements.get_mut(drag.line)
         {
-            ends[drag.end] = point;
+            line.ends_mm[drag.end] = point;
         }
         Ok(())
     }
 
-    fn release(&mut self, _: &Pointer, _: &mut ToolContext) -> Result<()> {
+    fn release(&mut self, _: &Pointer, context: &mut ToolContext) -> Result<()> {
         self.dragged = None;
-        self.lines.retain(|[from, to]| from != to);
+        context.measurements.retain(|line| line.ends_mm[0] != line.ends_mm[1]);
         Ok(())
     }
 
-    fn cancel(&mut self, _: &mut ToolContext) -> Result<()> {
+    fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
         if let Some(drag) = self.dragged.take() {
-            self.lines = drag.lines_before;
+            *context.measurements = drag.lines_before;
         }
         Ok(())
     }
@@ -119,12 +123,14 @@ impl Tool for Ruler {
         _: Option<&Pointer>,
         context: &mut ToolContext,
     ) -> Result<()> {
-        for ends in &self.lines {
-            let shown = ends.map(|end| shows(view, end, context));
+        for line in context.measurements.iter() {
+            let shown = line.shown_ends(view.plane(), context.canvas.document.grid());
             if !shown.contains(&true) {
                 continue;
             }
-            let [Some(from), Some(to)] = ends.map(|end| view.project(end)) else { continue };
+            let [Some(from), Some(to)] = line.ends_mm.map(|end| view.project(end)) else {
+                continue;
+            };
             for stroke in outline::strokes(theme::WARNING) {
                 painter.line_segment([from, to], stroke);
             }
@@ -132,7 +138,7 @@ impl Tool for Ruler {
                 painter.circle_filled(pos, 3.0, theme::WARNING);
             }
             let beside = from.lerp(to, 0.5) + vec2(6.0, -4.0);
-            annotations::label(painter, beside, Align2::LEFT_BOTTOM, &length(ends), 13.0);
+            annotations::label(painter, beside, Align2::LEFT_BOTTOM, &line.text(), 13.0);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use egui::{CursorIcon, Key, Painter, Ui};
-use voxcarve_canvas::Canvas;
+use voxcarve_canvas::{Canvas, Measurement};
 use voxcarve_document::LabelNames;
 use voxcarve_edit::Edit;
 
@@ -18,14 +18,15 @@ pub struct ToolContext<'a> {
     pub preview: &'a mut Preview,
     pub subject: &'a mut Subject,
     pub brush: &'a mut BrushSettings,
+    pub measurements: &'a mut Vec<Measurement>,
     pub scope: &'a EditScope,
     pub notices: &'a mut Notices,
 }
 
 impl<'a> ToolContext<'a> {
     pub fn new(scan: &'a mut OpenScan, notices: &'a mut Notices) -> Self {
-        let OpenScan { canvas, preview, subject, brush, scope, .. } = scan;
-        Self { canvas, preview, subject, brush, scope, notices }
+        let OpenScan { canvas, preview, subject, brush, measurements, scope, .. } = scan;
+        Self { canvas, preview, subject, brush, measurements, scope, notices }
     }
 
     pub fn label_names(&self) -> &LabelNames {

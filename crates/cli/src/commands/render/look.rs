@@ -88,7 +88,10 @@ fn preset_help() -> String {
     )
 }
 
-fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+pub(super) fn one_of<T>(
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> + use<T>
 where
     T: Copy + Send + Sync + std::str::FromStr<Err = voxcarve_raycast::Error> + 'static,
 {

@@ -1,19 +1,28 @@
 //! `voxcarve render`.
 
+mod annotations;
+mod colours;
 mod look;
+mod numbers;
+mod slices;
 mod stage;
 mod video;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use voxcarve_raycast::{Effort, MAX_PICTURE_EDGE};
-use voxcarve_video::Shot;
+use voxcarve_canvas::figure::{Figure, Views};
+use voxcarve_raycast::{Effort, MAX_PICTURE_EDGE, Scene, TileRenderer, ViewSettings};
+use voxcarve_video::{DrawFrame, Shot};
+use voxcarve_volume::Progress;
 
+use self::annotations::AnnotationArgs;
+use self::colours::ColourArgs;
 use self::look::LookArgs;
+use self::slices::SliceArgs;
 use self::stage::{InputArgs, Stage};
 use self::video::VideoArgs;
-use crate::cli::Usage;
+use crate::cli::{Usage, note, with_progress_bar};
 use crate::outputs::ForceArg;
 
 #[derive(clap::Args)]
@@ -34,10 +43,17 @@ pub(crate) struct Args {
     #[command(flatten)]
     force: ForceArg,
     #[command(flatten)]
+    slices: SliceArgs,
+    #[command(flatten)]
+    colours: ColourArgs,
+    #[command(flatten)]
+    annotations: AnnotationArgs,
+    #[command(flatten)]
     video: VideoArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    let request = args.annotations.request(args.slices.content()?, args.size);
     let out = args.out.as_deref();
     let png = out.filter(|_| !args.video.is_wanted());
     match png {
@@ -47,23 +63,51 @@ pub(crate) fn run(args: Args) -> Result<()> {
                 Usage(format!("{}: a picture's name must end in .png", other.display())).into()
             );
         }
-        None => args.video.check(args.size, out)?,
+        None => args.video.check(&request, out)?,
     }
     for output in out.into_iter().chain(args.video.sdp()) {
         args.force.check_file(output, args.input.paths())?;
     }
     let look = args.look.read()?;
     let mut stage = Stage::open(&args.input)?;
-    let settings = look.settings(&stage.profile, stage.scene.grid());
+    let gl = stage.context.gl();
+    let slices = args.slices.place(gl, stage.scene.grid())?;
+    let slice_style = args.colours.slice_style(&stage.profile);
+    let mut settings = look.settings(&stage.profile, stage.scene.grid());
+    args.colours.apply_to_volume(&mut settings, &slice_style, request.content)?;
+    settings.background = request.background.unwrap_or(settings.background);
+
+    let compose = |volume: &ViewSettings| {
+        let views = Views {
+            volume,
+            slices: &slices,
+            slice_style: &slice_style,
+            profile: &stage.profile,
+            is_colour: stage.is_colour,
+        };
+        Figure::compose(&request, &views).map_err(|error| Usage(error.to_string()))
+    };
+    let figure = compose(&settings)?;
+    figure.notes().iter().for_each(note);
     let effort = if args.draft { Effort::Draft } else { Effort::Finished };
+    let mut renderer = TileRenderer::new(gl)?;
     let Some(png) = png else {
-        let gl = stage.context.gl();
-        let shot = Shot { gl, scene: &mut stage.scene, settings, size: args.size, effort };
+        let mut draw_figure = |scene: &mut Scene, turned: &ViewSettings, effort| {
+            compose(turned)?.draw(&mut renderer, scene, effort, &Progress::default())
+        };
+        let draw_frame: Option<&mut DrawFrame> =
+            if request.is_bare_volume() { None } else { Some(&mut draw_figure) };
+        let scene = &mut stage.scene;
+        let shot = Shot { gl, scene, settings, size: args.size, effort, draw_frame };
         return args.video.record(shot, args.input.backend.backend, out);
     };
-    let picture = stage.scene.picture(&settings, args.size, effort);
+    let picture = with_progress_bar("Drawing", |progress| {
+        figure.draw(&mut renderer, &mut stage.scene, effort, progress)
+    });
     let picture = picture.with_context(|| args.input.file.display().to_string())?;
-    Ok(voxcarve_io::write_atomically(png, |out| picture.write_png(out))?)
+    Ok(with_progress_bar("Saving", |progress| {
+        voxcarve_io::write_atomically(png, |out| picture.write_png(out, progress))
+    })?)
 }
 
 pub(super) fn parse_size(text: &str) -> Result<[u32; 2], String> {

@@ -40,6 +40,7 @@ pub(super) struct Stage {
     pub scene: Scene,
     /// Of the scan as it was opened, so that a recipe changes nothing but voxels.
     pub profile: ScanProfile,
+    pub is_colour: bool,
     _textures: Option<Textures>,
     pub context: HeadlessContext,
 }
@@ -74,6 +75,7 @@ impl Stage {
         document.show_frame(frame)?;
 
         let scene = voxcarve_canvas::scene_of(&document)?;
-        Ok(Self { scene, profile, _textures: document.into_textures(), context })
+        let is_colour = document.is_colour();
+        Ok(Self { scene, profile, is_colour, _textures: document.into_textures(), context })
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use voxcarve_canvas::figure::FigureRequest;
 use voxcarve_edit::Backend;
 use voxcarve_video::{Outputs, RtpStream, Shot, Turntable};
 
@@ -56,8 +57,11 @@ impl VideoArgs {
     }
 
     /// Refuses what would otherwise fail only after the frames are drawn.
-    pub fn check(&self, size: [u32; 2], mp4: Option<&Path>) -> Result<()> {
-        if size.iter().any(|edge| edge % 2 == 1) {
+    pub fn check(&self, figure: &FigureRequest, mp4: Option<&Path>) -> Result<()> {
+        if figure.background.is_some_and(|[.., opacity]| opacity < 1.0) {
+            return Err(Usage("a video cannot have a transparent background".into()).into());
+        }
+        if figure.size.iter().any(|edge| edge % 2 == 1) {
             return Err(Usage("a video's width and height must be even".into()).into());
         }
         if mp4.is_some_and(|path| {

@@ -1,24 +1,13 @@
 //! Numbers as the window writes them and as users type them.
 
+pub use voxcarve_canvas::numbers::rounded;
+
 /// The most characters that a number's field has room for.
 const FIELD_CHARACTERS: usize = 7;
 
 /// A typed number, unless it is NaN or so large that sums with it could overflow.
 pub fn finite(text: &str) -> Option<f64> {
     text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.abs() <= 1e100)
-}
-
-/// A value to about a thousandth of `span`, or of itself if that is 0.
-pub fn rounded(value: f64, span: f64) -> String {
-    let span = if span == 0.0 { value } else { span };
-    let decimals = (2.0 - span.abs().log10().floor()).max(0.0) as usize;
-    match value {
-        0.0 if decimals > 5 => "0".to_owned(),
-        _ if decimals > 5 || value.abs() >= 1e7 => format!("{value:.2e}"),
-        // Or a small negative number would read "-0".
-        _ if value.abs() < 0.5 * 0.1_f64.powi(decimals as i32) => format!("{:.decimals$}", 0.0),
-        _ => format!("{value:.decimals$}"),
-    }
 }
 
 /// As [`rounded`], but a large whole number keeps all its digits, since it may be an atlas's code.

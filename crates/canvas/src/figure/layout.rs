@@ -1,0 +1,163 @@
+//! Shares the picture out among the panels, their margins and the colour bars.
+
+use anyhow::{Result, ensure};
+use vello_cpu::kurbo::Rect;
+use voxcarve_raycast::{SlicePlane, Subject};
+
+use super::marks::Colour;
+use super::mosaic;
+use super::panel::{Group, Panel, SlicePosition, size_of};
+use super::request::{Annotations, Content, FigureRequest, Mosaic, Views};
+use crate::ViewId;
+
+/// The band around a slice that holds its letters and its scale bar, in ems.
+pub(super) const MARGIN: f64 = 1.7;
+
+/// Smaller text could not be read.
+const SMALLEST_TEXT_PIXELS: f64 = 7.0;
+
+/// The size of a figure's text in pixels. At 100 %, a figure of 4:3 that is printed 120 mm wide
+/// has text of 8 points.
+pub(super) fn text_size(request: &FigureRequest) -> f64 {
+    let [width, height] = request.size.map(f64::from);
+    let usual = ((width * height).sqrt() / 36.0).min(width.min(height) / 16.0);
+    let share = if request.content == Content::FourViews { 0.8 } else { 1.0 };
+    (usual * share * f64::from(request.text_percent) / 100.0).max(SMALLEST_TEXT_PIXELS)
+}
+
+pub(super) struct Layout {
+    /// In reading order.
+    pub panels: Vec<Panel>,
+    pub groups: Vec<Group>,
+    /// The room for colour bars, to the right of the panels.
+    pub bar_strip: Rect,
+    pub background: Colour,
+}
+
+impl Layout {
+    pub fn new(
+        request: &FigureRequest,
+        views: &Views,
+        em: f64,
+        strip_width: f64,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let [width, height] = request.size.map(f64::from);
+        let area = Rect::new(0.0, 0.0, width - strip_width.ceil(), height);
+        let arranger = Arranger { request, views, em };
+        let (panels, groups) = match request.content {
+            Content::View(id) => arranger.views(&[(id, area)])?,
+            Content::FourViews => arranger.views(&quarters(area, arranger.gap()))?,
+            Content::Mosaic(mosaic) => arranger.mosaic(mosaic, area, notes)?,
+        };
+        let bar_strip = Rect::new(area.x1, 0.0, width, height);
+        Ok(Self { background: panels[0].background(), panels, groups, bar_strip })
+    }
+}
+
+fn quarters(area: Rect, gap: f64) -> [(ViewId, Rect); 4] {
+    let width = ((area.width() - gap) / 2.0).floor();
+    let height = ((area.height() - gap) / 2.0).floor();
+    std::array::from_fn(|place| {
+        let left = (place % 2) as f64 * (area.width() - width);
+        let top = (place / 2) as f64 * (area.height() - height);
+        (ViewId::ALL[place], Rect::new(left, top, left + width, top + height))
+    })
+}
+
+struct Arranger<'a> {
+    request: &'a FigureRequest,
+    views: &'a Views<'a>,
+    em: f64,
+}
+
+impl Arranger<'_> {
+    fn gap(&self) -> f64 {
+        (0.15 * self.em).ceil()
+    }
+
+    fn margin(&self, is_needed: bool) -> f64 {
+        if is_needed { (MARGIN * self.em).ceil() } else { 0.0 }
+    }
+
+    fn require_room(&self, has_room: bool) -> Result<()> {
+        let [width, height] = self.request.size;
+        ensure!(
+            has_room,
+            "a picture of {width} x {height} pixels has no room for all that it is to show; \
+             make it larger, make the text smaller, or leave something out"
+        );
+        Ok(())
+    }
+
+    fn check_room(&self, area: Rect) -> Result<()> {
+        let is_plain = self.request.annotations == Annotations::default();
+        let least = if is_plain { 1.0 } else { 6.0 * self.em };
+        self.require_room(area.width() >= least && area.height() >= least)
+    }
+
+    fn views(&self, places: &[(ViewId, Rect)]) -> Result<(Vec<Panel>, Vec<Group>)> {
+        let mut panels = Vec::new();
+        let mut groups = Vec::new();
+        for &(id, area) in places {
+            self.check_room(area)?;
+            let panel = self.view(id, area);
+            groups.push(Group { area, first: panel.clone(), grid: *self.views.slices.grid() });
+            panels.push(panel);
+        }
+        Ok((panels, groups))
+    }
+
+    fn view(&self, id: ViewId, area: Rect) -> Panel {
+        let ViewId::Slice(axis) = id else {
+            let mut settings = self.views.volume.clone();
+            settings.background = self.request.background.unwrap_or(settings.background);
+            return Panel { area, subject: Subject::Volume(Box::new(settings)), position: None };
+        };
+        // What the view shows is fitted inside the margin. A slice that is zoomed in fills that too.
+        let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
+        let inner = area.inset(-self.margin(letters || scale_bar || positions));
+        let slices = self.views.slices;
+        let position = SlicePosition { axis, mm: slices.crosshair_mm()[axis as usize] };
+        self.slice(area, slices.plane_at_size(axis, size_of(inner)), position)
+    }
+
+    fn slice(&self, area: Rect, plane: SlicePlane, position: SlicePosition) -> Panel {
+        let mut style = *self.views.slice_style;
+        style.background = self.request.background.unwrap_or(style.background);
+        Panel { area, subject: Subject::Slice(plane, Box::new(style)), position: Some(position) }
+    }
+
+    fn mosaic(
+        &self,
+        mosaic: Mosaic,
+        area: Rect,
+        notes: &mut Vec<String>,
+    ) -> Result<(Vec<Panel>, Vec<Group>)> {
+        self.check_room(area)?;
+        let Mosaic { axis, columns, .. } = mosaic;
+        let slices = self.views.slices;
+        let points_mm = mosaic::slice_points_mm(mosaic, slices, notes)?;
+        let Annotations { letters, scale_bar, .. } = self.request.annotations;
+        let margin = self.margin(letters || scale_bar);
+        let extent_mm = mosaic::extent_mm(slices, axis);
+        let cells =
+            mosaic::cells(area.inset(-margin), points_mm.len(), columns, extent_mm, self.gap());
+        self.require_room(cells[0].width() >= 1.0 && cells[0].height() >= 1.0)?;
+
+        let mut plane = slices.fitted(axis, size_of(cells[0]));
+        let mut panels = Vec::new();
+        for (&cell, point_mm) in cells.iter().zip(points_mm) {
+            plane.move_to(point_mm);
+            panels.push(self.slice(
+                cell,
+                plane,
+                SlicePosition { axis, mm: point_mm[axis as usize] },
+            ));
+        }
+        let block = cells.iter().fold(cells[0], |block, &cell| block.union(cell));
+        let group =
+            Group { area: block.inset(margin), first: panels[0].clone(), grid: *slices.grid() };
+        Ok((panels, vec![group]))
+    }
+}
