@@ -146,3 +146,15 @@ fn wrong_video_options_are_named() {
         assert!(message.contains(cause), "{words}: {message}");
     }
 }
+
+#[test]
+fn a_turntable_of_a_figure_is_encoded_with_ffmpeg() {
+    let scratch = with_demo();
+    let figure = "--four-views --background white --measure -90,0,0,90,0,0";
+    let stills = ["anterior", "right", "posterior", "left"].map(|view| {
+        render(&scratch, &format!("{figure} --view {view} -o {view}.png")).succeeds();
+        Picture::open_png(scratch.path(format!("{view}.png")))
+    });
+    render(&scratch, &format!("{figure} --turntable --seconds 1 --fps 4 -o turn.mp4")).succeeds();
+    assert_eq!(recognise(&decode(&scratch, "-i turn.mp4"), &stills), [0, 1, 2, 3]);
+}

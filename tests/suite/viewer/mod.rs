@@ -10,6 +10,7 @@ mod recovery;
 mod replacing;
 mod safety;
 pub mod scenes;
+mod screenshots;
 mod tools;
 mod views;
 mod window;

@@ -167,7 +167,10 @@ impl ColourBar {
     }
 
     fn number(&self, value: f64) -> String {
-        let text = rounded(value, 0.5 * self.span());
+        // A number that may have been typed keeps all its digits.
+        let exact = (value as f32).to_string();
+        let is_short = exact.len() <= 7 && self.ends.contains(&value) && value.abs() < 1e5;
+        let text = if is_short { exact } else { rounded(value, 0.5 * self.span()) };
         let has_decimals = text.contains('.') && !text.contains('e');
         let text =
             if has_decimals { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
@@ -229,5 +232,44 @@ impl ColourBar {
         let x = ramp.x0 - (OPACITY_WIDTH + OPACITY_TITLE_WIDTH * 0.6) * em;
         let title = Text::new("Opacity", 0.7 * em).upright();
         marks.text(&title.at(Point::new(x, ramp.center().y), Anchor::Centre), ink);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use voxcarve_raycast::TransferPoint;
+
+    use super::*;
+
+    fn numbers(bar: &ColourBar) -> String {
+        bar.ticks().into_iter().map(|value| bar.number(value)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_bar_is_numbered_with_its_ends_and_round_values() {
+        for (low, high, expected) in [
+            (-160.0, 240.0, "−160 240 −100 0 100 200"),
+            (-0.25, 0.5, "−0.25 0.5 −0.2 0 0.2 0.4"),
+            (1000.5, 1002.0, "1000.5 1002 1001 1001.5"),
+            (-500.5, 2000.25, "−500.5 2000.25 −500 0 500 1000 1500 2000"),
+            (0.0, 163.29411, "0 163.3 50 100 150"),
+            (7.0, 7.0, "7"),
+        ] {
+            let bar = ColourBar::of_window("", Window::between(low, high), ColourMap::Grey);
+            assert_eq!(numbers(&bar), expected);
+        }
+    }
+
+    #[test]
+    fn a_transfer_function_is_shown_from_where_it_becomes_visible() {
+        let points = [(300.0, 1.0), (-1000.0, 0.0), (100.0, 0.0)];
+        let points =
+            points.map(|(value, opacity)| TransferPoint::new(value, [1.0, 0.0, 0.0], opacity));
+        let bar = ColourBar::of_transfer("", &TransferFunction::new(points.to_vec()));
+        assert_eq!(bar.ends, [100.0, 300.0]);
+        assert_eq!(
+            [0.0, 0.5].map(|height| bar.colour_at(height)),
+            [[255, 0, 0, 0], [255, 0, 0, 255]]
+        );
     }
 }

@@ -5,13 +5,16 @@ use vello_cpu::kurbo::Rect;
 use voxcarve_raycast::{SlicePlane, Subject};
 
 use super::marks::Colour;
-use super::mosaic;
+use super::mosaic::{self, CellShape};
 use super::panel::{Group, Panel, SlicePosition, size_of};
 use super::request::{Annotations, Content, FigureRequest, Mosaic, Views};
 use crate::ViewId;
 
 /// The band around a slice that holds its letters and its scale bar, in ems.
 pub(super) const MARGIN: f64 = 1.7;
+
+/// The band above each slice of a mosaic that holds its position, in ems.
+const CAPTION_HEIGHT: f64 = 1.0;
 
 /// Smaller text could not be read.
 const SMALLEST_TEXT_PIXELS: f64 = 7.0;
@@ -73,7 +76,7 @@ struct Arranger<'a> {
 
 impl Arranger<'_> {
     fn gap(&self) -> f64 {
-        (0.15 * self.em).ceil()
+        (0.1 * self.em).ceil()
     }
 
     fn margin(&self, is_needed: bool) -> f64 {
@@ -118,7 +121,8 @@ impl Arranger<'_> {
         let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
         let inner = area.inset(-self.margin(letters || scale_bar || positions));
         let slices = self.views.slices;
-        let position = SlicePosition { axis, mm: slices.crosshair_mm()[axis as usize] };
+        let caption = area.with_size((area.width() / 2.0 - self.em, MARGIN * self.em)).round();
+        let position = SlicePosition { axis, mm: slices.crosshair_mm()[axis as usize], caption };
         self.slice(area, slices.plane_at_size(axis, size_of(inner)), position)
     }
 
@@ -138,22 +142,26 @@ impl Arranger<'_> {
         let Mosaic { axis, columns, .. } = mosaic;
         let slices = self.views.slices;
         let points_mm = mosaic::slice_points_mm(mosaic, slices, notes)?;
-        let Annotations { letters, scale_bar, .. } = self.request.annotations;
+        let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
         let margin = self.margin(letters || scale_bar);
+        let inner = area.inset(-margin);
+        // Many slices leave less room for each caption.
+        let cell_edge = (inner.area() / points_mm.len() as f64).sqrt();
+        let caption_height =
+            if positions { (CAPTION_HEIGHT * self.em).min(cell_edge / 7.0).ceil() } else { 0.0 };
         let extent_mm = mosaic::extent_mm(slices, axis);
-        let cells =
-            mosaic::cells(area.inset(-margin), points_mm.len(), columns, extent_mm, self.gap());
-        self.require_room(cells[0].width() >= 1.0 && cells[0].height() >= 1.0)?;
+        let shape = CellShape { extent_mm, caption_height, gap: self.gap() };
+        let cells = mosaic::cells(inner, points_mm.len(), columns, shape);
+        self.require_room(cells[0].width() >= 1.0 && cells[0].height() > caption_height)?;
 
-        let mut plane = slices.fitted(axis, size_of(cells[0]));
         let mut panels = Vec::new();
         for (&cell, point_mm) in cells.iter().zip(points_mm) {
+            let caption = Rect { y1: cell.y0 + caption_height, ..cell };
+            let picture = Rect { y0: caption.y1, ..cell };
+            let mut plane = slices.fitted(axis, size_of(picture));
             plane.move_to(point_mm);
-            panels.push(self.slice(
-                cell,
-                plane,
-                SlicePosition { axis, mm: point_mm[axis as usize] },
-            ));
+            let position = SlicePosition { axis, mm: point_mm[axis as usize], caption };
+            panels.push(self.slice(picture, plane, position));
         }
         let block = cells.iter().fold(cells[0], |block, &cell| block.union(cell));
         let group =

@@ -22,15 +22,27 @@ pub(super) fn draw(
     let mut is_drawn = vec![false; measurements.len()];
     for panel in panels {
         let em = (0.9 * em).min(panel.area.width() / 10.0);
-        let mut labels = Vec::new();
         marks.clipped(panel.area, |marks| {
+            let mut lines = Vec::new();
+            let mut lengths = Vec::new();
             for (measurement, is_drawn) in measurements.iter().zip(&mut is_drawn) {
                 if let Some(line) = draw_line(marks, measurement, panel, grid, em) {
-                    labels.push(label(&measurement.text(), line, panel.area, &labels, em));
+                    lines.push(line);
+                    lengths.push(Text::new(&measurement.text(), em));
                     *is_drawn = true;
                 }
             }
+            let mut labels: Vec<Text> = Vec::new();
+            for (&line, length) in lines.iter().zip(lengths) {
+                let is_free = |area: Rect| {
+                    !labels.iter().any(|label| label.bounds.overlaps(area))
+                        && !lines.iter().any(|&line| part_within(line, area).is_some())
+                };
+                labels.push(place_label(length, line, panel.area, is_free));
+            }
             for label in &labels {
+                // It lies over tissue, and so needs a wider rim than text in a margin.
+                marks.rim(&label.outline, INK, 1.6 * em);
                 marks.text(label, INK);
             }
         });
@@ -97,9 +109,9 @@ fn part_within(line: Line, area: Rect) -> Option<Line> {
     (enters <= leaves && is_inside(part.p0) && is_inside(part.p1)).then_some(part)
 }
 
-/// The length beside its line: at the middle, unless that would hide another label.
-fn label(words: &str, line: Line, area: Rect, others: &[Text], em: f64) -> Text {
-    let text = Text::new(words, em);
+/// Puts a length beside its line: at the middle, unless that place is not free.
+fn place_label(text: Text, line: Line, area: Rect, is_free: impl Fn(Rect) -> bool) -> Text {
+    let em = text.em;
     let half = text.bounds.size().to_vec2() / 2.0;
     let along = line.p1 - line.p0;
     let across =
@@ -112,12 +124,11 @@ fn label(words: &str, line: Line, area: Rect, others: &[Text], em: f64) -> Text 
         let Point { x, y } = line.p0.lerp(line.p1, fraction) + across * (side * clearance);
         Point::new(x.min(room.x1).max(room.x0), y.min(room.y1).max(room.y0))
     };
-    let is_free = |&centre: &Point| {
-        let taken = Rect::from_center_size(centre, text.bounds.size()).inset(0.3 * em);
-        !others.iter().any(|other| other.bounds.overlaps(taken))
+    let has_room = |&centre: &Point| {
+        is_free(Rect::from_center_size(centre, text.bounds.size()).inset(0.2 * em))
     };
-    let places =
-        [(0.5, 1.0), (0.5, -1.0), (0.2, 1.0), (0.8, 1.0), (0.2, -1.0), (0.8, -1.0)].map(place);
-    let centre = places.into_iter().find(is_free).unwrap_or(places[0]);
+    let fractions = [0.5, 0.25, 0.75, 0.1, 0.9].into_iter();
+    let mut places = fractions.flat_map(|fraction| [(fraction, 1.0), (fraction, -1.0)]).map(place);
+    let centre = places.find(has_room).unwrap_or(place((0.5, 1.0)));
     text.at(centre, Anchor::Centre)
 }

@@ -19,6 +19,7 @@ mod scale_bar;
 mod text;
 
 use anyhow::Result;
+use vello_cpu::kurbo::Rect;
 use voxcarve_raycast::Picture;
 
 use self::layout::Layout;
@@ -53,6 +54,9 @@ impl Figure {
 
         let grid = views.slices.grid();
         let mut marks = Marks::default();
+        if let (Content::FourViews, [first, .., last]) = (request.content, &panels[..]) {
+            draw_dividers(&mut marks, first.area, last.area);
+        }
         measurements::draw(&mut marks, &request.measurements, &panels, grid, em, &mut notes);
         for group in &groups {
             if annotations.letters {
@@ -99,4 +103,12 @@ impl Figure {
         }
         self.marks.paint(picture);
     }
+}
+
+/// Fills the gaps between four views, so that each letter plainly belongs to one of them.
+fn draw_dividers(marks: &mut Marks, top_left: Rect, bottom_right: Rect) {
+    const GREY: Colour = [110, 110, 110, u8::MAX];
+    let all = top_left.union(bottom_right);
+    marks.fill(&Rect { x0: top_left.x1, x1: bottom_right.x0, ..all }, GREY);
+    marks.fill(&Rect { y0: top_left.y1, y1: bottom_right.y0, ..all }, GREY);
 }

@@ -66,18 +66,21 @@ pub(super) fn extent_mm(slices: &Slices, axis: WorldAxis) -> [f64; 2] {
     [[1, u32::MAX], [u32::MAX, 1]].map(|size| slices.fitted(axis, size).mm_per_pixel)
 }
 
-/// Cells of the slices' shape in reading order, as large as fit and in the middle of the area.
-pub(super) fn cells(
-    area: Rect,
-    count: usize,
-    columns: Option<u32>,
-    [width_mm, height_mm]: [f64; 2],
-    gap: f64,
-) -> Vec<Rect> {
+/// What each cell of a mosaic holds. Lengths with no unit are whole pixels.
+pub(super) struct CellShape {
+    pub extent_mm: [f64; 2],
+    pub caption_height: f64,
+    pub gap: f64,
+}
+
+/// Cells in reading order, as large as fit and in the middle of the area.
+pub(super) fn cells(area: Rect, count: usize, columns: Option<u32>, shape: CellShape) -> Vec<Rect> {
+    let CellShape { extent_mm: [width_mm, height_mm], caption_height, gap } = shape;
     let pixels_per_mm = |columns: usize| {
         let room = |length: f64, cells: usize| (length + gap) / cells as f64 - gap;
         let across = room(area.width(), columns) / width_mm;
-        across.min(room(area.height(), count.div_ceil(columns)) / height_mm)
+        let down = (room(area.height(), count.div_ceil(columns)) - caption_height) / height_mm;
+        across.min(down)
     };
     // Full rows look better, and are worth slightly smaller slices.
     let merit = |columns: usize| {
@@ -88,7 +91,8 @@ pub(super) fn cells(
         Some(columns) => (columns as usize).clamp(1, count),
         None => (1..=count).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(1),
     };
-    let [width, height] = [width_mm, height_mm].map(|mm| (mm * pixels_per_mm(columns)).floor());
+    let width = (width_mm * pixels_per_mm(columns)).floor();
+    let height = (height_mm * pixels_per_mm(columns)).floor() + caption_height;
     let block_width = columns as f64 * (width + gap) - gap;
     let block_height = count.div_ceil(columns) as f64 * (height + gap) - gap;
     let block_left = area.x0 + ((area.width() - block_width) / 2.0).floor();

@@ -65,16 +65,21 @@ fn draw_marker(marks: &mut Marks, group: &Group, camera: &Camera, em: f64) {
     }
 }
 
-/// Writes a slice's position in its top left corner, as the window's title strip does.
+/// Writes a slice's world coordinate. The window's "I 61.3 mm" could be taken for 161.3 in print.
 pub(super) fn draw_position(marks: &mut Marks, panel: &Panel, grid: &Grid, em: f64) {
-    let Some((SlicePosition { axis, mm }, plane)) = panel.position.zip(panel.plane()) else {
-        return;
+    let Some((position, plane)) = panel.position.zip(panel.plane()) else { return };
+    let SlicePosition { axis, mm, caption } = position;
+    let name = ["x", "y", "z"][axis as usize];
+    let number = rounded(mm, plane.spacing_mm(grid) * 30.0).replace('-', "−");
+    let words = format!("{name} = {number} mm");
+    // All the captions of a mosaic get one size, which a long one fits in.
+    let em = (0.85 * em).min(caption.height() / 1.4).min(caption.width() / 7.5);
+    let (place, anchor) = if panel.area.contains(caption.center()) {
+        (Point::new(caption.x0 + 0.6 * em, caption.center().y), Anchor::Left)
+    } else {
+        (caption.center(), Anchor::Centre)
     };
-    let side = SIDES[axis as usize][usize::from(mm < 0.0)];
-    let words = format!("{side} {} mm", rounded(mm.abs(), plane.spacing_mm(grid) * 30.0));
-    let em = (0.85 * em).min(panel.area.width() / 11.0);
-    let place = panel.area.origin() + Vec2::new(0.4 * em, 0.85 * em);
-    let text = Text::new(&words, em).at(place, Anchor::Left);
+    let text = Text::new(&words, em).at(place, anchor);
     let ink = panel.ink_at(text.bounds.center(), grid);
-    marks.clipped(panel.area, |marks| marks.text(&text, ink));
+    marks.clipped(caption, |marks| marks.text(&text, ink));
 }

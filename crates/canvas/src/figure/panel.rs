@@ -21,6 +21,8 @@ pub(crate) struct Panel {
 pub(crate) struct SlicePosition {
     pub axis: WorldAxis,
     pub mm: f64,
+    /// The part of the figure that this is written in.
+    pub caption: Rect,
 }
 
 /// Panels of one scale and direction, which share their letters and their scale bar.

@@ -70,7 +70,7 @@ pub struct Annotations {
     pub letters: bool,
     pub scale_bar: bool,
     pub colour_bar: bool,
-    /// Where each slice lies, such as "S 12.0 mm".
+    /// Where each slice lies, such as "z = 12.0 mm".
     pub positions: bool,
 }
 
