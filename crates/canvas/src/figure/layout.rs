@@ -2,15 +2,15 @@
 
 use anyhow::{Result, ensure};
 use vello_cpu::kurbo::Rect;
-use voxcarve_raycast::{SlicePlane, Subject};
+use voxcarve_raycast::{Camera, SlicePlane, Subject};
 
 use super::marks::Colour;
 use super::mosaic::{self, CellShape};
-use super::panel::{Group, Panel, SlicePosition, size_of};
+use super::panel::{Group, Panel, SlicePosition, pixel_size};
 use super::request::{Annotations, Content, FigureRequest, Mosaic, Views};
 use crate::ViewId;
 
-/// The band around a slice that holds its letters and its scale bar, in ems.
+/// The band around a view that holds its letters and its scale bar, in ems.
 pub(super) const MARGIN: f64 = 1.7;
 
 /// The band above each slice of a mosaic that holds its position, in ems.
@@ -53,7 +53,9 @@ impl Layout {
             Content::FourViews => arranger.views(&quarters(area, arranger.gap()))?,
             Content::Mosaic(mosaic) => arranger.mosaic(mosaic, area, notes)?,
         };
-        let bar_strip = Rect::new(area.x1, 0.0, width, height);
+        // A mosaic may be narrower than its area, and its bar stays beside it.
+        let left = groups.iter().map(|group| group.area.x1).fold(0.0, f64::max);
+        let bar_strip = Rect::new(left, 0.0, width, height);
         Ok(Self { background: panels[0].background(), panels, groups, bar_strip })
     }
 }
@@ -66,6 +68,13 @@ fn quarters(area: Rect, gap: f64) -> [(ViewId, Rect); 4] {
         let top = (place / 2) as f64 * (area.height() - height);
         (ViewId::ALL[place], Rect::new(left, top, left + width, top + height))
     })
+}
+
+/// Shows more around a picture. The eye stays where it is, so the perspective does not change.
+fn widen(camera: &mut Camera, factor: f64) {
+    const WIDEST_DEGREES: f64 = 150.0;
+    let half_tangent = (camera.field_of_view_degrees / 2.0).to_radians().tan() * factor;
+    camera.field_of_view_degrees = (2.0 * half_tangent.atan().to_degrees()).min(WIDEST_DEGREES);
 }
 
 struct Arranger<'a> {
@@ -112,18 +121,22 @@ impl Arranger<'_> {
     }
 
     fn view(&self, id: ViewId, area: Rect) -> Panel {
+        // What a view shows is fitted inside the margin. One that is zoomed in fills that too.
+        let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
         let ViewId::Slice(axis) = id else {
             let mut settings = self.views.volume.clone();
+            if letters || scale_bar {
+                let edge = area.size().min_side();
+                widen(&mut settings.camera, edge / (edge - 2.0 * self.margin(true)));
+            }
             settings.background = self.request.background.unwrap_or(settings.background);
             return Panel { area, subject: Subject::Volume(Box::new(settings)), position: None };
         };
-        // What the view shows is fitted inside the margin. A slice that is zoomed in fills that too.
-        let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
         let inner = area.inset(-self.margin(letters || scale_bar || positions));
         let slices = self.views.slices;
         let caption = area.with_size((area.width() / 2.0 - self.em, MARGIN * self.em)).round();
         let position = SlicePosition { axis, mm: slices.crosshair_mm()[axis as usize], caption };
-        self.slice(area, slices.plane_at_size(axis, size_of(inner)), position)
+        self.slice(area, slices.plane_at_size(axis, pixel_size(inner)), position)
     }
 
     fn slice(&self, area: Rect, plane: SlicePlane, position: SlicePosition) -> Panel {
@@ -158,7 +171,7 @@ impl Arranger<'_> {
         for (&cell, point_mm) in cells.iter().zip(points_mm) {
             let caption = Rect { y1: cell.y0 + caption_height, ..cell };
             let picture = Rect { y0: caption.y1, ..cell };
-            let mut plane = slices.fitted(axis, size_of(picture));
+            let mut plane = slices.fitted(axis, pixel_size(picture));
             plane.move_to(point_mm);
             let position = SlicePosition { axis, mm: point_mm[axis as usize], caption };
             panels.push(self.slice(picture, plane, position));

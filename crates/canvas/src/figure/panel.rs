@@ -39,7 +39,7 @@ impl Panel {
     }
 
     pub fn size(&self) -> [u32; 2] {
-        size_of(self.area)
+        pixel_size(self.area)
     }
 
     pub(super) fn plane(&self) -> Option<&SlicePlane> {
@@ -88,6 +88,6 @@ impl Group {
     }
 }
 
-pub(super) fn size_of(area: Rect) -> [u32; 2] {
+pub(super) fn pixel_size(area: Rect) -> [u32; 2] {
     [area.width() as u32, area.height() as u32]
 }

@@ -30,7 +30,8 @@ pub(super) fn draw(marks: &mut Marks, group: &Group, em: f64, notes: &mut Vec<St
     }
     // In a narrow view the text shrinks, so that the bar keeps a useful length.
     let text_em = (0.9 * em).min(room / (1.6 * LABEL_WIDTH)).max(0.3 * em);
-    let longest = (room - LABEL_WIDTH * text_em).min(area.width() / 4.0).max(em);
+    let suitable = (area.width() / 4.0).min(group.first.area.width());
+    let longest = suitable.min(room - LABEL_WIDTH * text_em).max(em);
     let length_mm = round_number_up_to(longest * mm_per_pixel);
 
     let right = (area.x1 - 0.6 * em).round();
@@ -49,7 +50,7 @@ pub(super) fn draw(marks: &mut Marks, group: &Group, em: f64, notes: &mut Vec<St
         let depth = Text::new("at the depth of the scan’s centre", 0.7 * text_em);
         marks.clipped(area, |marks| marks.text(&depth.at(above, Anchor::Right), ink));
         let note = "Under perspective the scale bar holds only at the depth of the scan's centre. \
-                    In an orthographic view it holds everywhere.";
+                    With parallel rays it holds everywhere.";
         notes.push(note.to_owned());
     }
 }
@@ -63,4 +64,15 @@ fn length_text(length_mm: f64) -> String {
     };
     // Single precision drops the last digits, which are only rounding.
     format!("{} {unit}", number as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_length_is_round_and_in_a_unit_that_suits_it() {
+        let texts = [73.0, 1.0, 0.3, 0.0007, 2600.0].map(|mm| length_text(round_number_up_to(mm)));
+        assert_eq!(texts, ["50 mm", "1 mm", "200 µm", "500 nm", "2 m"]);
+    }
 }
