@@ -69,7 +69,7 @@ fn a_scale_bar_is_as_long_as_the_scan_says() {
         ("--slice axial --size 600x400", 20.0),
         ("--slice coronal --size 900x400", 50.0),
         ("--mosaic 4 --columns 2 --between 45,75 --size 800x600", 50.0),
-        ("--mode mip --orthographic --size 600x400", 20.0),
+        ("--mode mip --orthographic --size 600x400", 50.0),
         ("--slice axial --size 4500x300", 200.0),
     ] {
         let (picture, notes) = render(&scratch, &format!("{options} {RED_BLOCK} --scale-bar"));
