@@ -132,10 +132,7 @@ Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm,
     vec3 on_wall = ray.origin - dot(ray.origin - wall.point, wall.normal) * wall.normal;
     vec4 texel = texel_behind(wall, on_wall);
     vec3 behind = on_wall - (0.6 + wall.fade) * wall.normal;
-#ifdef SLICE_FACES
-    float level = brightest(texel) * level_from_sample.x + level_from_sample.y;
-    if (!is_bare_bone(wall, level)) add_face(layer, result, ray, texel, behind);
-#endif
+    if (!wall.is_bare) add_face(layer, result, ray, texel, behind);
 
     float blended = 0.5 + 0.5 * dot(abs(wall.normal), vec3(1.0));
     float thick_mm = (blended + SPLINE_REACH) * depth_mm;
@@ -157,29 +154,18 @@ Wall composite_to_wall(
     march.label = label;
     float cut = cut_opacity(ray, march.levels.w);
     vec3 normal = ray.entry_normal;
-    Wall wall = Wall(false, vec3(0.0), vec3(0.0), 0.0, 0.0);
+    Wall wall = Wall(false, vec3(0.0), vec3(0.0), 0.0, 0.0, false);
     wall_mm = 0.0;
     bool is_pending = false; // whether the latest stride has still to be composited
     int layers = 0;
     do {
         layers++;
-#ifndef INLINE
         bool has_looked;
         do {
-#endif
             while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
                 is_pending = false;
 #ifdef WALLS
-#ifdef INLINE
-                if (march.may_meet_wall) {
-                    march.may_meet_wall = false;
-                    wall_mm = subject_entry_mm(march, ray);
-                    wall = wall_near(point_on(ray, wall_mm));
-                    if (wall.is_found) break;
-                }
-#else
                 if (march.may_meet_wall) break;
-#endif
 #endif
                 bool clear = is_clear(march, 0.0);
                 if (clear && march.entered_label == 0u) continue;
@@ -196,7 +182,6 @@ Wall composite_to_wall(
                 }
 #endif
             }
-#ifndef INLINE
             has_looked = false;
 #ifdef WALLS
             if (march.may_meet_wall) {
@@ -208,7 +193,6 @@ Wall composite_to_wall(
             }
 #endif
         } while (has_looked);
-#endif
         light_layer(layer, result, ray, jitter);
         layer = NO_LAYER;
     } while (is_pending);

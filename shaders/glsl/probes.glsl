@@ -12,6 +12,7 @@ struct Votes {
     float filled; // one that is not empty
     float steps; // one that is also as bright as those behind it
     float solid_steps; // a step that is not as faint as lung, or as bone in MR
+    float bone_steps; // a step that is bone in CT
     float fades; // one that is far dimmer than those behind it
 };
 
@@ -23,7 +24,7 @@ struct Survey {
     float squared_heights;
 };
 
-const Votes NO_VOTES = Votes(0.0, 0.0, 0.0, 0.0, 0.0);
+const Votes NO_VOTES = Votes(0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
 
 float voxel_level(vec3 at) {
     float sampled = brightest(texelFetch(scan, nearest_voxel(at), 0));
@@ -72,6 +73,7 @@ Survey probe_ring(vec3 centre, mat3 frame, float radius, int count, float cleare
         survey.votes.filled += float(has_met && !is_empty(first));
         survey.votes.steps += float(has_met_step);
         survey.votes.solid_steps += float(has_met_step && is_solid);
+        survey.votes.bone_steps += float(has_met_step && first >= solid_levels.y);
         survey.votes.fades += float(has_met && substance(first) < 0.4 * substance(behind));
         // Skin beside a cut must not bend its wall.
         float weight = has_met_step ? 1.0 : has_met ? 0.05 : 0.0;

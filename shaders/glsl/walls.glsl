@@ -11,6 +11,7 @@ struct Wall {
     vec3 normal; // into the cleared space
     float cleared; // the level there
     float fade; // the depth over which a soft brush has dimmed the tissue
+    bool is_bare; // whether it cuts through nothing but bone, which then keeps its own colour
 };
 
 #ifdef WALLS
@@ -60,11 +61,23 @@ bool is_full(vec3 point, vec3 normal) {
     return substance(linear_level(point - normal)) > max(0.55 * deeper, 0.2 * contrast_levels);
 }
 
+// Whether there is nothing but bone behind a surface, near and far, as a threshold leaves it.
+bool is_bare_bone(vec3 point, mat3 frame, int samples) {
+    for (int i = 0; i < samples; i++) {
+        vec3 offset = vec3((1.0 + 0.5 * i) * vec2(cos(2.4 * i), sin(2.4 * i)), -1.0 - i % 3);
+        float level = voxel_level(point + frame * offset);
+        if (!is_empty(level) && level < solid_levels.y) return false;
+    }
+    return samples > 0;
+}
+
 // Surveys the surface of cleared space in widening rings, each from what the last one found.
 Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_body) {
     Votes near = NO_VOTES;
     bool is_hard = false;
     bool is_soft = false;
+    bool is_plane = false;
+    bool is_bone = false;
     float bend = 0.0; // the height of a ring over the point, by its squared radius
     int rings = is_cleared ? 3 : 0;
     for (int ring = 0; ring < rings; ring++) {
@@ -94,21 +107,23 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
                 || is_filled && solid_steps >= 2.0
                 || is_filled && is_even && steps >= 9.0
                 || was_body && !is_soft && (solid_steps >= 1.0 || is_abrupt && is_filled);
-            if (!is_even) rings = 0;
+            is_bone = near.bone_steps + votes.bone_steps >= max(solid_steps, 1.0);
+            if (!is_even || is_soft && steps < 1.0) rings = 0;
         } else {
             // Where dark tissue lies over bright, a wall is known by the wall around it.
             is_hard = is_hard || is_even && votes.solid_steps >= 4.0 && abs(plane.z) < 1.2;
+            is_plane = is_even && abs(plane.z + bend * radius * radius) < 0.4;
         }
     }
     float fade = fade_depth(point, frame, is_soft && !is_hard ? DEEPEST_FADE : 0);
-    return Wall(is_hard || is_soft, point, frame[2], cleared, fade);
+    bool is_bare = is_bare_bone(point, frame, is_hard && is_bone ? 24 : 0);
+    // Bare bone has steps all over, so nothing but a plane through it can be told for a wall.
+    bool is_found = is_bare ? is_plane : is_hard || is_soft;
+    return Wall(is_found, point, frame[2], cleared, fade, is_bare);
 }
 
 // The wall at a point where empty space ends, if there is one.
 Wall wall_near(vec3 point) {
-#ifdef STUB
-    return Wall(point.x < -5.0, point, point.yzx, 0.0, 0.0);
-#endif
     mat3 frame = frame_around(rough_normal(point));
     vec3 outwards = frame[2];
     // What faced open space when the scan was opened is skin, whatever that space has been set to.
@@ -128,19 +143,6 @@ Wall wall_near(vec3 point) {
     bool is_constant = is_left_cleared && is_right_cleared
         || was_body && (is_left_cleared || is_right_cleared);
     return surveyed(point, frame, cleared, may_be_cut && is_constant && is_empty(cleared), was_body);
-}
-
-// Whether there is nothing but bone behind a wall, near and far. A threshold leaves that, and its
-// bone keeps its own colour.
-bool is_bare_bone(Wall wall, float level) {
-    mat3 frame = frame_around(wall.normal);
-    int count = level < solid_levels.y ? 0 : 24;
-    for (int i = 0; i < count; i++) {
-        vec3 offset = vec3((1.0 + 0.5 * i) * vec2(cos(2.4 * i), sin(2.4 * i)), -1.0 - i % 3);
-        float other = voxel_level(wall.point + frame * offset);
-        if (!is_empty(other) && other < solid_levels.y) return false;
-    }
-    return count > 0;
 }
 
 // The texel of the tissue just behind a point of a wall, from the voxels that were kept alone.

@@ -57,20 +57,35 @@ impl<'a> Gestures<'a> {
         for (name, is_lit) in [("frame_orbit_lit", true), ("frame_orbit", false)] {
             scene::set_lighting(&mut self.canvas.view, is_lit);
             self.frame()?;
-            let camera = self.canvas.view.camera;
-            let mut frames = Samples::default();
-            for _ in repeats(120) {
-                self.canvas.view.camera.orbit(3.0, 0.0);
-                let pixels = frames.time(|| self.frame())?;
-                ensure!(
-                    pixels >= u64::from(self.size[0] * self.size[1]),
-                    "an orbit did not redraw every pixel"
-                );
-            }
-            report.add(name, frames);
-            self.canvas.view.camera = camera;
+            report.add(name, self.one_turn()?);
         }
-        self.frame().map(drop)
+
+        self.stroke(40, |step| (0.08, step * TAU / 41.0), &mut Samples::default())?;
+        report.add("frame_orbit_carved", self.one_turn()?);
+        self.undo()?;
+        let point_mm = self.canvas.document.grid().centre_mm().into();
+        let half = Region::HalfSpace { point_mm, normal: [0.35, 0.6, 0.72] };
+        self.canvas.document.apply(&Edit::new("Plane cut", half, Action::Set(AIR)))?;
+        self.frame()?;
+        report.add("frame_orbit_halved", self.one_turn()?);
+        self.undo()
+    }
+
+    /// Times the frames of a turn around the scan, and puts the camera back.
+    fn one_turn(&mut self) -> Result<Samples> {
+        let camera = self.canvas.view.camera;
+        let mut frames = Samples::default();
+        for _ in repeats(120) {
+            self.canvas.view.camera.orbit(3.0, 0.0);
+            let pixels = frames.time(|| self.frame())?;
+            ensure!(
+                pixels >= u64::from(self.size[0] * self.size[1]),
+                "an orbit did not redraw every pixel"
+            );
+        }
+        self.canvas.view.camera = camera;
+        self.frame()?;
+        Ok(frames)
     }
 
     pub fn brush(&mut self, report: &mut Report) -> Result<()> {

@@ -73,12 +73,12 @@ impl Canvas {
     /// No view shows until it is given a size.
     pub fn new(gl: &Gl, scan: ScanWithProfile, options: Options) -> Result<Self> {
         let ScanWithProfile { opened, profile } = scan;
-        let mut document = Document::with_textures(gl, opened, options)?;
+        let document = Document::with_textures(gl, opened, options)?;
         let slice_style = profile.slice_style();
         let mut view = ViewSettings::automatic(&profile);
         view.faces = profile.suits_slice_faces().then(|| FaceStyle::like(&slice_style));
         Ok(Self {
-            scene: LiveScene::new(&mut document, &profile)?,
+            scene: LiveScene::new(&document, &profile)?,
             volume_view: VolumeView::new(gl)?,
             slices: Slices::new(gl, document.grid())?,
             view,

@@ -7,15 +7,14 @@ use voxcarve_gl::VolumeTexture;
 use voxcarve_raycast::{LabelLook, LabelStyles, ScanProfile, Scene};
 
 /// A scene of a document's textures as they are now, with labels in their default colours.
-pub fn scene_of(document: &mut Document, profile: &ScanProfile) -> Result<Scene> {
+pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let texture = document.texture(Layer::Scan).context("the document has no textures")?;
     let grid = *document.grid();
     let mut scene =
         Scene::new(texture.gl(), texture.name(), grid, document.encoding(), document.scaling())?;
     scene.set_labels(label_texture(document))?;
     scene.find_walls(profile)?;
-    // Edits that have been made since it was opened may have left walls.
-    scene.invalidate(&document.take_changes().scan.bounds, &[]);
+    scene.set_cut_bounds(&document.cut_bounds());
     Ok(scene)
 }
 
@@ -39,7 +38,7 @@ struct OpenedFrame {
 }
 
 impl LiveScene {
-    pub fn new(document: &mut Document, profile: &ScanProfile) -> Result<Self> {
+    pub fn new(document: &Document, profile: &ScanProfile) -> Result<Self> {
         Ok(Self {
             scene: scene_of(document, profile)?,
             label_texture: label_texture(document),
@@ -54,6 +53,7 @@ impl LiveScene {
             self.scene.set_labels(label_texture(document))?;
             self.label_texture = label_texture(document);
         }
+        self.scene.set_cut_bounds(&document.cut_bounds());
         let changes = document.take_changes();
         if !changes.scan.bounds.is_empty() {
             self.scene.invalidate(&changes.scan.bounds, &changes.scan.bricks);

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use voxcarve_edit::{Edit, Editor};
+use voxcarve_volume::VoxelBox;
 
 use crate::label_names::StylesToRestore;
 use crate::layers::PerLayer;
@@ -26,6 +27,8 @@ pub struct Step {
     pub changed: u64,
     /// The layers whose voxels it changed.
     pub(crate) wrote: PerLayer<bool>,
+    /// The box around what it cut and, once it is in history, what the steps before it cut.
+    pub(crate) cut: VoxelBox,
     pub(crate) styles_to_restore: StylesToRestore,
     /// For each layer, the last step that wrote it, up to and including this one.
     pub(crate) last_writers: PerLayer<StepId>,
@@ -76,10 +79,15 @@ impl History {
         self.all_steps_done().last().map(|step| step.last_writers).unwrap_or_default()
     }
 
+    pub(crate) fn cut_bounds(&self) -> VoxelBox {
+        self.all_steps_done().last().map(|step| step.cut).unwrap_or_default()
+    }
+
     /// Adds a step in place of any that are undone.
     pub(crate) fn push(&mut self, mut step: Step) {
         self.truncate(self.done);
         self.last_id += 1;
+        step.cut = step.cut.union(&self.cut_bounds());
         step.last_writers = self.last_writers();
         if step.wrote.scan {
             step.last_writers.scan = StepId(self.last_id);

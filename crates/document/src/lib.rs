@@ -6,6 +6,7 @@
 
 #![doc(hidden)]
 
+mod cuts;
 mod document;
 mod error;
 mod history;

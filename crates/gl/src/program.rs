@@ -111,6 +111,14 @@ impl Pass<'_> {
         }
     }
 
+    /// As [`Self::dispatch`], but the next dispatch may run beside this one, and so must not read
+    /// what it writes.
+    #[doc(hidden)]
+    pub fn start(&self, [x, y, z]: [u32; 3]) {
+        // SAFETY: shaders reach only textures, whose bounds GL checks.
+        unsafe { self.program.gl.dispatch_compute(x, y, z) }
+    }
+
     fn bind(
         &self,
         unit: u32,

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use voxcarve_gl::{ComputeProgram, Gl, ImageFormat, Pass, Texture2d};
+use voxcarve_gl::{ComputeProgram, Pass};
 use voxcarve_volume::{Grid, VoxelBox};
 
 use crate::blockers::Blockers;
 use crate::change_log::Revision;
+use crate::draw_call::{Cast, DrawCall};
 use crate::material::{self, Material};
-use crate::picture::{Tile, premultiplied};
 use crate::programs::{Shader, Variant};
 use crate::rect::Rect;
 use crate::skip_field::SkipField;
@@ -17,54 +17,6 @@ use crate::{Lighting, Mode, Result, Scene, ViewSettings, walls};
 
 /// The opacity at which a ray stops early.
 const OPAQUE_ENOUGH: f32 = 0.99;
-
-/// The textures that rays write.
-#[derive(Debug)]
-pub(crate) struct Targets {
-    pub colour: Texture2d,
-    pub depth: Texture2d,
-    /// The mean of the refining samples so far, or a reduced draft.
-    mean: Texture2d,
-}
-
-impl Targets {
-    pub fn new(gl: &Gl) -> Result<Self> {
-        let target = |format| Texture2d::new(gl, format, [1; 2], None);
-        Ok(Self {
-            colour: target(ImageFormat::Rgba8)?,
-            depth: target(ImageFormat::Rg32Ui)?,
-            mean: target(ImageFormat::Rgba16F)?,
-        })
-    }
-
-    pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
-        for target in [&mut self.colour, &mut self.depth, &mut self.mean] {
-            if target.size() != size {
-                target.respecify(size, None)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The kinds of pass that cast rays.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cast {
-    /// Trilinear, through the centre of each square of `reduction` pixels a side. Writes depth.
-    Draft { reduction: u32 },
-    /// One of `count` smooth samples.
-    Sample { index: u32, count: u32 },
-}
-
-impl Cast {
-    /// How many pixels along each axis get one ray.
-    fn reduction(self) -> u32 {
-        match self {
-            Self::Draft { reduction } => reduction,
-            Self::Sample { .. } => 1,
-        }
-    }
-}
 
 /// What the composite and isosurface modes compute ahead of their rays, and keep between draws.
 #[derive(Debug)]
@@ -128,15 +80,15 @@ impl Caster {
             pass.sample(8, &scene.colour_maps)
                 .sample(6, scene.scan_ranges())
                 .set("colour_map", settings.projection.colour_map as i32);
-            call.dispatch(&pass, cast, pixels);
+            pass.dispatch(call.bind(&pass, cast, pixels));
         } else if let Some(cache) = &self.cache {
-            let walled = call.walled_pixels().intersection(pixels);
-            let plain = pixels.without(walled).map(|part| (part, false));
-            for (part, finds_walls) in plain.into_iter().chain([(walled, true)]) {
-                if !part.is_empty() {
-                    let program = composite_program(scene, settings, cast, finds_walls)?;
-                    call.dispatch(&cache.begin(call, &program), cast, part);
-                }
+            let parts = call.parts_by_walls(pixels);
+            for (index, &(part, finds_walls)) in parts.iter().enumerate() {
+                let program = composite_program(scene, settings, cast, finds_walls)?;
+                let pass = cache.begin(call, &program);
+                let groups = call.bind(&pass, cast, part);
+                // The parts run side by side, and the last waits for all.
+                if index + 1 < parts.len() { pass.start(groups) } else { pass.dispatch(groups) }
             }
         }
         if cast.reduction() > 1 {
@@ -247,94 +199,4 @@ impl CompositeCache {
         }
         pass
     }
-}
-
-/// What is being drawn, and where to.
-pub(crate) struct DrawCall<'a> {
-    pub scene: &'a Scene,
-    pub settings: &'a ViewSettings,
-    pub tile: Tile,
-    pub targets: &'a Targets,
-}
-
-impl DrawCall<'_> {
-    /// The pixels of the tile whose rays may pass through a box.
-    pub fn footprint(&self, voxels: &VoxelBox) -> Rect {
-        let Tile { origin, size, picture_size } = self.tile;
-        let in_tile = |corner| {
-            let [x, y] = self.settings.camera.project(corner, picture_size)?;
-            Some([x - f64::from(origin[0]), y - f64::from(origin[1])])
-        };
-        let corners = self.scene.grid().corners_mm(voxels);
-        let pixels: Option<Vec<_>> = corners.into_iter().map(in_tile).collect();
-        pixels.map_or(Rect::whole(size), |pixels| Rect::around(&pixels, 1.0, size))
-    }
-
-    /// The pixels to cast with the shader that finds walls. A CPU runs all of a shader's code for
-    /// every ray, so there they are as few as may be. A GPU is spared a second shader to compile.
-    fn walled_pixels(&self) -> Rect {
-        match self.scene.walls.as_ref().filter(|_| !self.settings.is_discrete()) {
-            Some(_) if !self.scene.is_software => Rect::whole(self.tile.size),
-            Some(walls) if !walls.bounds.is_empty() => self.footprint(&walls.bounds),
-            _ => Rect::default(),
-        }
-    }
-
-    /// Gives a pass the inputs of `ray.glsl` and `cast.comp`, and runs it.
-    fn dispatch(&self, pass: &Pass, cast: Cast, pixels: Rect) {
-        let Self { settings, tile, targets, .. } = self;
-        let grid = self.scene.grid();
-        let camera = &settings.camera;
-        let voxel_from_eye =
-            grid.voxel_from_world().fixed_view::<3, 3>(0, 0) * camera.world_from_eye();
-        let eye_voxel = grid.voxel_from_world().transform_point(&camera.eye_mm());
-        ShownSpace::new(grid, &settings.hiding()).bind(pass);
-        let reduction = cast.reduction();
-        // The shader takes a count of 0 for a draft.
-        let (index, count) = match cast {
-            Cast::Draft { .. } => (0, 0),
-            Cast::Sample { index, count } => (index, count),
-        };
-        // On a CPU, refinement lets its several jittered samples make up for a longer step.
-        let takes_long_steps = self.scene.is_software && count > 0 && settings.window().is_none();
-        let step_voxels = settings.step_voxels * if takes_long_steps { 2.0 } else { 1.0 };
-        pass.image(0, &targets.colour, 0)
-            .image(1, &targets.depth, 0)
-            .image(2, &targets.mean, 0)
-            .set("voxel_from_eye", <[[f32; 3]; 3]>::from(voxel_from_eye.cast::<f32>()))
-            .set("eye_voxel", <[f32; 3]>::from(eye_voxel.cast::<f32>()))
-            .set("picture_centre", tile.picture_size.map(|edge| edge as f32 / 2.0))
-            .set("tile_origin", tile.origin.map(|at| at as f32))
-            .set("pixel_span", camera.pixel_span(tile.picture_size) as f32)
-            .set("orthographic", camera.orthographic)
-            .set("step_voxels", step_voxels as f32)
-            .set("background", premultiplied(settings.background))
-            .set("reduction", reduction as i32)
-            .set("sample_index", index as i32)
-            .set("sample_count", count as i32)
-            .set("sample_offset", sample_offset(index, count));
-        let rays = if reduction > 1 { pixels.reduced(reduction, tile.size) } else { pixels };
-        rays.dispatch(pass);
-    }
-
-    fn enlarge(&self, reduction: u32, pixels: Rect) -> Result<()> {
-        let program = self.scene.program(Shader::Enlarge, Variant::default())?;
-        let pass = program.begin();
-        pass.sample(5, &self.targets.mean)
-            .image(0, &self.targets.colour, 0)
-            .set("reduction", reduction as i32);
-        pixels.dispatch(&pass);
-        Ok(())
-    }
-}
-
-/// Where in its pixel a sample lies: a Hammersley point, for a count that is a power of two.
-fn sample_offset(index: u32, count: u32) -> [f32; 2] {
-    if count == 0 {
-        return [0.0; 2];
-    }
-    // The ray's start follows the index, so the index is shuffled to keep the two independent.
-    let place = index * 5 % count;
-    let mirrored = place.reverse_bits() >> (32 - count.ilog2());
-    [place, mirrored].map(|step| (step as f32 + 0.5) / count as f32 - 0.5)
 }

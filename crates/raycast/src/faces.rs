@@ -32,6 +32,17 @@ impl FaceStyle {
         }
     }
 
+    /// Makes slices look like these faces.
+    pub fn apply_to(&self, slices: &mut SliceStyle) {
+        slices.window = self.window;
+        slices.colour_map = self.colour_map;
+        slices.outlines_labels = self.outlines_labels;
+        slices.fills_labels = self.label_opacity > 0.0;
+        if slices.fills_labels {
+            slices.label_opacity = self.label_opacity;
+        }
+    }
+
     /// Gives a pass the inputs of `faces.glsl`.
     pub(crate) fn bind(&self, pass: &Pass, scene: &Scene) {
         pass.sample(8, &scene.colour_maps)

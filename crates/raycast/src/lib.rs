@@ -19,6 +19,7 @@ mod change_log;
 mod clipping;
 mod colour_map;
 mod depth;
+mod draw_call;
 mod error;
 mod faces;
 mod json;

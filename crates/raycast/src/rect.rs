@@ -96,9 +96,14 @@ impl Rect {
 
     /// Runs a pass whose `main` is in `pixels.glsl` over these pixels.
     pub fn dispatch(self, pass: &Pass) {
+        pass.dispatch(self.bind(pass));
+    }
+
+    /// Gives such a pass these pixels, and returns the work groups that cover them.
+    pub fn bind(self, pass: &Pass) -> [u32; 3] {
         let [across, down] = self.size().map(|edge| edge.div_ceil(8));
         pass.set("first_pixel", self.min.map(|at| at as i32))
-            .set("end_pixel", self.end.map(|at| at as i32))
-            .dispatch([across, down, 1]);
+            .set("end_pixel", self.end.map(|at| at as i32));
+        [across, down, 1]
     }
 }

@@ -166,6 +166,14 @@ impl Scene {
         Ok(())
     }
 
+    /// Says where the scan has been cut since it was opened. This redraws nothing: walls come and
+    /// go with voxels, which [`Self::invalidate`] hears of.
+    pub fn set_cut_bounds(&mut self, cut: &VoxelBox) {
+        if let Some(walls) = &mut self.walls {
+            walls.set_cut_bounds(&self.grid, cut);
+        }
+    }
+
     pub(crate) fn bind_walls(&self, pass: &Pass, level_from_value: Scaling) {
         if let Some(walls) = &self.walls {
             walls.bind(pass, &self.linear, level_from_value);
@@ -184,9 +192,6 @@ impl Scene {
     /// [`Grid::bricks`] does, saves work on a box that is mostly unchanged.
     pub fn invalidate(&mut self, bounds: &VoxelBox, bricks: &[u32]) {
         self.scan.invalidate(&self.grid, bounds, bricks, &mut self.changes);
-        if let Some(walls) = &mut self.walls {
-            walls.note_edit(&self.grid, bounds);
-        }
     }
 
     /// As [`Self::invalidate`], for the labels.

@@ -11,7 +11,7 @@
 
 use std::time::Duration;
 
-use crate::caster::Cast;
+use crate::draw_call::Cast;
 use crate::rect::Rect;
 use crate::{Result, Scene};
 

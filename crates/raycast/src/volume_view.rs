@@ -3,9 +3,10 @@ use std::time::{Duration, Instant};
 use voxcarve_gl::{Gl, Texture2d, check_errors, clear_stale_errors, finish};
 use voxcarve_volume::VoxelBox;
 
-use crate::caster::{Cast, Caster, DrawCall, Targets};
+use crate::caster::Caster;
 use crate::change_log::Revision;
 use crate::depth::Viewpoint;
+use crate::draw_call::{Cast, DrawCall, Targets};
 use crate::picture::Tile;
 use crate::rect::Rect;
 use crate::schedule::{BLOCKING_PIECE, Band, Pace, Schedule};

@@ -13,22 +13,26 @@ pub(crate) const REACH_VOXELS: usize = 24;
 pub(crate) struct Walls {
     emptiness: Emptiness,
     body: VolumeTexture,
-    /// Where there may be walls: those that the scan was opened with, and around all edits since.
+    when_opened: VoxelBox,
+    /// Where there may be walls: those that the scan was opened with, and those of cuts since.
     pub bounds: VoxelBox,
 }
 
 impl Walls {
     pub fn new(gl: &Gl, outline: &Outline) -> Result<Self> {
         let body = VolumeTexture::from_volume(gl, &outline.body)?;
-        Ok(Self { emptiness: outline.emptiness, body, bounds: outline.walled })
+        Ok(Self {
+            emptiness: outline.emptiness,
+            body,
+            when_opened: outline.walled,
+            bounds: outline.walled,
+        })
     }
 
-    pub fn note_edit(&mut self, grid: &Grid, changed: &VoxelBox) {
-        let changed = changed.intersection(&grid.bounds());
-        if !changed.is_empty() {
-            // A ray may leave empty space a little behind the last voxel that was cleared.
-            self.bounds = self.bounds.union(&changed.grown([4; 3], grid.dims()));
-        }
+    pub fn set_cut_bounds(&mut self, grid: &Grid, cut: &VoxelBox) {
+        // A ray may leave empty space a little behind the last voxel that was cleared.
+        let margin = if cut.is_empty() { 0 } else { 4 };
+        self.bounds = self.when_opened.union(&cut.grown([margin; 3], grid.dims()));
     }
 
     pub fn bind(&self, pass: &Pass, linear: &Sampler, level_from_value: Scaling) {

@@ -40,6 +40,8 @@ pub struct Settings {
     pub occlusion: bool,
     pub shadows: bool,
     pub brush_hardness: f64,
+    /// Without it, Carve has [`Self::brush_hardness`] if the user has changed that.
+    pub carve_hardness: Option<f64>,
     pub history_gpu_mib: u32,
     pub history_host_mib: u32,
     pub screenshot: ScreenshotSettings,
@@ -113,6 +115,7 @@ impl Default for Settings {
             occlusion: true,
             shadows: true,
             brush_hardness: 0.7,
+            carve_hardness: None,
             history_gpu_mib: (history.device_bytes >> 20) as u32,
             history_host_mib: (history.host_bytes >> 20) as u32,
             screenshot: ScreenshotSettings::default(),
@@ -136,6 +139,7 @@ impl Settings {
         settings.window_size = settings.window_size.map(|edge| edge.clamp(480.0, 8192.0));
         settings.interface_scale = settings.interface_scale.clamp(0.5, 3.0);
         settings.brush_hardness = settings.brush_hardness.clamp(0.0, 1.0);
+        settings.carve_hardness = settings.carve_hardness.map(|share| share.clamp(0.0, 1.0));
         settings.screenshot.keep_within_limits();
         Ok(settings)
     }
@@ -146,6 +150,12 @@ impl Settings {
         }
         let text = serde_json::to_string_pretty(self)?;
         Ok(voxcarve_io::write_atomically(path, |out| writeln!(out, "{text}"))?)
+    }
+
+    /// Carve starts hard, as only a hard wall is told from skin in every saved file.
+    pub fn carve_hardness(&self) -> f64 {
+        let is_changed = self.brush_hardness != Self::default().brush_hardness;
+        self.carve_hardness.unwrap_or(if is_changed { self.brush_hardness } else { 1.0 })
     }
 
     pub fn remember_file(&mut self, path: &Path) {
@@ -195,6 +205,7 @@ mod tests {
         assert_eq!(settings.convention, Convention::Neurological);
         assert_eq!((settings.slice_axes, settings.sampling), (SliceAxes::World, Sampling::Nearest));
         assert_eq!(settings.history_budget().host_bytes, 300 << 20);
+        assert_eq!((settings.brush_hardness, settings.carve_hardness()), (0.5, 0.5));
         assert_eq!(settings.screenshot, ScreenshotSettings::default());
     }
 

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use voxcarve_raycast::{Effort, Preset, ScanProfile, StandardView, ViewSettings};
 use voxcarve_volume::{Encoding, Grid, Volume};
 
-use super::rig::{Rig, SIZE, ball, lit_pixel_count, middle_pixel, millimetre_grid};
-use crate::support::{Picture, shared};
+use super::rig::{
+    Rig, SIZE, ball, floats, lit_pixel_count, middle_pixel, millimetre_grid, shared_scan,
+};
+use crate::support::Picture;
 
 /// Normal noise of deviation 1, which depends only on the voxel and the seed.
 fn noise([x, y, z]: [usize; 3], seed: u64) -> f64 {
@@ -18,12 +20,6 @@ fn noise([x, y, z]: [usize; 3], seed: u64) -> f64 {
 /// The magnitude of a value with complex noise, as in MR.
 fn with_mr_noise(value: f64, voxel: [usize; 3], deviation: f64) -> f64 {
     (value + deviation * noise(voxel, 1)).hypot(deviation * noise(voxel, 2))
-}
-
-/// As `Volume::from_fn`, but NaN stays NaN.
-fn floats(grid: Grid, value: impl Fn([usize; 3]) -> f64) -> Volume {
-    let texels: Vec<u32> = grid.bounds().voxels().map(|at| (value(at) as f32).to_bits()).collect();
-    Volume::new(grid, Encoding::F32, voxcarve_volume::Scaling::IDENTITY, texels.into()).unwrap()
 }
 
 fn mapped(scan: &Volume, change: impl Fn(f64, [usize; 3]) -> f64) -> Volume {
@@ -52,11 +48,6 @@ fn first_picture(scan: &Volume, view: StandardView) -> Picture {
     rig.settings = ViewSettings::automatic(&ScanProfile::of(scan));
     rig.look_straight(view, 80.0);
     rig.picture(SIZE, Effort::Draft)
-}
-
-fn shared_scan(name: &str) -> Volume {
-    let path = shared(format!("volumes/{name}.nii.gz"));
-    voxcarve_io::Scan::open(&path, &Default::default()).unwrap().frame(0)
 }
 
 /// A spine in muscle in fat, with `outside` for air.

@@ -49,3 +49,25 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         assert!(message.contains(cause) && message.contains(&format!("line {line}")), "{message}");
     }
 }
+
+#[test]
+fn a_view_keeps_what_it_hides_and_its_faces_and_names_their_mistakes() {
+    let added = r#""version": 1,
+        "cut_out": {"point_mm": [1, 2, 3], "towards": [0, 1, 0],
+            "shape": {"wedge": {"edge": "axial", "degrees": 60}}},
+        "faces": {"window": {"level": 40, "width": 400}, "colour_map": "hot",
+            "label_opacity": 0.4, "outlines_labels": true}"#;
+    let text = VIEW.replace("\"version\": 1", added);
+    let text = text.replace("\"min_mm\"", "\"inverted\": true, \"min_mm\"");
+    let view = ViewSettings::from_json(&text).unwrap();
+    assert!(view.crop.unwrap().inverted && view.cut_out.is_some() && view.faces.is_some());
+    assert_eq!(ViewSettings::from_json(&view.to_json()).unwrap(), view);
+    for (from, to, cause) in [
+        ("\"degrees\": 60", "\"degrees\": 200", "degrees"),
+        ("\"towards\": [0, 1, 0]", "\"towards\": [0, 0, 1]", "along the wedge's edge"),
+        ("\"label_opacity\": 0.4", "\"label_opacity\": 40", "label_opacity"),
+    ] {
+        let message = ViewSettings::from_json(&text.replace(from, to)).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains("line"), "{message}");
+    }
+}

@@ -1,6 +1,6 @@
 use nalgebra::{Point3, Vector3};
-use voxcarve_raycast::{ClipPlane, CropBox, Effort, Mode, StandardView};
-use voxcarve_volume::Encoding;
+use voxcarve_raycast::{ClipPlane, CropBox, CutOut, CutOutShape, Effort, Mode, StandardView};
+use voxcarve_volume::{Encoding, WorldAxis};
 
 use super::rig::{Rig, SIZE, ball, cube, white_transfer};
 
@@ -76,4 +76,35 @@ fn a_pick_passes_a_faint_skin_only_for_something_solid() {
     }
     rig.set(&cube([20; 3], 9), 255.0);
     assert!((rig.view().pick(MIDDLE).unwrap().unwrap().position_mm.y - 28.5).abs() < 0.7);
+}
+
+#[test]
+fn a_cut_out_and_an_inverted_box_are_seen_through_in_every_mode() {
+    let mut rig = Rig::new(&ball(Encoding::U8));
+    rig.look_straight(StandardView::Anterior, 40.0);
+    let depth_at = |rig: &mut Rig, x: f64, z: f64| {
+        let pixel = rig.settings.camera.project(Point3::new(x, 24.0, z), SIZE).unwrap();
+        rig.view().pick(pixel).unwrap().map(|hit| hit.position_mm.y.round())
+    };
+    let corner = CutOut { point_mm: [24.0; 3], towards: [1.0; 3], shape: CutOutShape::Corner };
+    rig.settings.cut_out = Some(corner);
+    assert_eq!(depth_at(&mut rig, 27.0, 27.0), Some(24.0));
+    assert_eq!(depth_at(&mut rig, 27.0, 21.0), Some(38.0));
+
+    let shape = CutOutShape::Wedge { edge: WorldAxis::Axial, degrees: 90.0 };
+    rig.settings.cut_out = Some(CutOut { towards: [0.0, 1.0, 0.0], shape, ..corner });
+    assert_eq!([20.25, 30.25].map(|x| depth_at(&mut rig, x, 21.0)), [Some(28.0), Some(30.0)]);
+
+    // The wedge leads into the box, and the ray comes out at the box's back.
+    let mut shaft = CropBox::new([20.0, 15.0, 20.0], [28.0, 33.0, 28.0]);
+    shaft.inverted = true;
+    rig.settings.crop = Some(shaft);
+    assert_eq!(depth_at(&mut rig, 26.0, 24.0), Some(15.0));
+    shaft.min_mm[1] = 0.0;
+    rig.settings.crop = Some(shaft);
+    for mode in [Mode::Composite, Mode::Iso, Mode::Mip] {
+        rig.settings.mode = mode;
+        assert_eq!(depth_at(&mut rig, 26.0, 24.0), None, "{mode}");
+        assert!(depth_at(&mut rig, 31.0, 24.0).is_some_and(|y| y <= 31.0), "{mode}");
+    }
 }

@@ -5,7 +5,7 @@ use voxcarve_raycast::{
 };
 use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
 
-use crate::support::{Picture, headless};
+use crate::support::{Picture, headless, shared};
 
 pub const SIZE: [u32; 2] = [96, 80];
 
@@ -112,6 +112,17 @@ impl Rig {
 fn fill(texture: &VolumeTexture, encoding: Encoding, bounds: &VoxelBox, value: f64) {
     let part = Volume::from_fn(millimetre_grid(bounds.size()), encoding, |_| value);
     texture.write_box(bounds, part.texels()).unwrap();
+}
+
+/// As `Volume::from_fn`, but NaN stays NaN.
+pub fn floats(grid: Grid, value: impl Fn([usize; 3]) -> f64) -> Volume {
+    let texels: Vec<u32> = grid.bounds().voxels().map(|at| (value(at) as f32).to_bits()).collect();
+    Volume::new(grid, Encoding::F32, voxcarve_volume::Scaling::IDENTITY, texels.into()).unwrap()
+}
+
+pub fn shared_scan(name: &str) -> Volume {
+    let path = shared(format!("volumes/{name}.nii.gz"));
+    voxcarve_io::Scan::open(&path, &Default::default()).unwrap().frame(0)
 }
 
 pub fn millimetre_grid(dims: [usize; 3]) -> Grid {

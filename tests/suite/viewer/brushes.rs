@@ -1,6 +1,6 @@
 use egui::{Event, Key, Modifiers, PointerButton, Role};
 use voxcarve_canvas::ViewId;
-use voxcarve_edit::Layer;
+use voxcarve_edit::{Action, Edit, Layer, Region};
 use voxcarve_raycast::{ClipPlane, Mode};
 
 use super::driver::{AXIAL, CTRL, Driver, key_event};
@@ -217,4 +217,26 @@ fn escape_undo_and_another_tool_each_end_a_preview() {
         driver.key(modifiers, key);
         assert_eq!((driver.value([12, 20, 20]), driver.history().len()), (HAZE, 1));
     }
+}
+
+#[test]
+fn the_views_know_where_cuts_are_for_as_long_as_they_are_in_effect() {
+    let mut driver = carver(&Scratch::new());
+    let threshold = Edit::new("Threshold", !Region::at_least(PLATE), Action::Set(0.0));
+    assert!(driver.document().apply(&threshold).unwrap() > 0);
+    assert!(driver.document().cut_bounds().is_empty(), "a threshold leaves no wall");
+
+    let pos = driver.at(ViewId::Volume, ON_NEAR);
+    driver.press(pos);
+    let cut = driver.document().cut_bounds();
+    assert!(cut.contains([12, 33, 20]) && !cut.contains([36, 7, 20]), "{cut:?}");
+    driver.release(pos);
+    assert_eq!(driver.document().cut_bounds(), cut);
+    let values = driver.voxels(Layer::Scan);
+    let is_whole_or_gone = |voxel| [Some(0.0), Some(PLATE)].contains(&values.value(voxel));
+    assert!(cut.voxels().all(is_whole_or_gone), "Carve starts with a hard edge");
+    driver.document().undo().unwrap();
+    assert!(driver.document().cut_bounds().is_empty());
+    driver.document().redo().unwrap();
+    assert_eq!(driver.document().cut_bounds(), cut);
 }

@@ -2,7 +2,7 @@
 //! and the journal hear of it.
 
 use voxcarve_edit::{Action, Changes, Edit, Editor, Frames, HistoryBudget, Layer};
-use voxcarve_volume::{Progress, Texels};
+use voxcarve_volume::{Progress, Texels, VoxelBox};
 
 use super::Document;
 use crate::error::Result;
@@ -13,6 +13,11 @@ impl Document {
     /// The steps since the document was opened.
     pub fn history(&self) -> &History {
         &self.history
+    }
+
+    /// The box around all that the edits in effect have cut, in any frame.
+    pub fn cut_bounds(&self) -> VoxelBox {
+        self.history.cut_bounds().union(&self.open_cut.bounds)
     }
 
     /// Changes how much memory undo may take, dropping old steps to fit.
@@ -29,8 +34,10 @@ impl Document {
             return self.commit();
         }
         let changes = self.editor_for(edit)?.apply(edit)?;
+        self.open_cut.follow(edit);
         let changed = self.note_changes(changes);
-        let mut step = Step { name: edit.name.clone(), changed, ..Step::default() };
+        let cut = self.open_cut.end();
+        let mut step = Step { name: edit.name.clone(), changed, cut, ..Step::default() };
         step.wrote[edit.action.layer()] = changed > 0;
         self.record(step, Vec::new());
         Ok(changed)
@@ -80,6 +87,7 @@ impl Document {
         if !self.in_transaction() {
             return Ok(0);
         }
+        let cut = self.open_cut.end();
         let committed = self.voxels.editor_of_scan()?.commit().map_err(Into::into);
         let Some(committed) = self.cancel_on_error(committed)? else { return Ok(0) };
         let written = WrittenBricks::of_step(&committed);
@@ -88,12 +96,13 @@ impl Document {
         if edit.as_ref().is_some_and(paints_from_all_frames) {
             self.note_whole_layer(Layer::Labels);
         }
-        self.record(Step { name, edit, changed, ..Step::default() }, written);
+        self.record(Step { name, edit, changed, cut, ..Step::default() }, written);
         Ok(changed)
     }
 
     /// Takes back the open transaction, if there is one.
     pub fn cancel(&mut self) -> Result<()> {
+        self.open_cut.end();
         if self.in_transaction() {
             let changes = self.voxels.editor_of_scan()?.cancel()?;
             self.note_changes(changes);
@@ -149,6 +158,7 @@ impl Document {
     }
 
     fn transaction_for(&mut self, edit: &Edit) -> Result<&mut Editor> {
+        self.open_cut.follow(edit);
         let editor = self.editor_for(edit)?;
         if !editor.in_transaction() {
             editor.begin()?;
@@ -219,13 +229,16 @@ impl Document {
             let bricks = changes.layer(layer).bricks.clone();
             written.push(WrittenBricks { layer, frame, bricks });
         }
+        // Nothing says how these voxels came about, so they may have been cut.
+        let cut = changes.scan.bounds;
         let changed = self.note_changes(changes);
-        Ok((Step { name: name.to_owned(), changed, ..Step::default() }, written))
+        Ok((Step { name: name.to_owned(), changed, cut, ..Step::default() }, written))
     }
 
     /// Notes what the editor wrote, for the views. Returns how many voxels that changed.
     fn note_changes(&mut self, changes: Changes) -> u64 {
         let changed = changes.changed;
+        self.open_cut.note_write(&changes.scan.bounds);
         if !changes.is_empty() {
             self.redraw.revision += 1;
             if self.texture(Layer::Scan).is_some() {

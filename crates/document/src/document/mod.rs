@@ -17,6 +17,7 @@ use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
 
 pub use self::recovery::Recovery;
 pub use self::saving::NamesFile;
+use crate::cuts::OpenCut;
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::journal::JournalFeed;
@@ -38,6 +39,7 @@ pub struct Document {
     saved: PerLayer<SavedFiles>,
     journal: Option<JournalFeed>,
     redraw: PendingRedraw,
+    open_cut: OpenCut,
     warnings: Vec<String>,
 }
 
@@ -147,6 +149,7 @@ impl Document {
             saved,
             journal: None,
             redraw: PendingRedraw::default(),
+            open_cut: OpenCut::default(),
         }
     }
 

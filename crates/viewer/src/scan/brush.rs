@@ -4,6 +4,7 @@ use egui::Ui;
 use voxcarve_canvas::lengths;
 use voxcarve_volume::Grid;
 
+use crate::settings::Settings;
 use crate::ui::widgets;
 
 const GROWTH_PER_STEP: f64 = 1.15;
@@ -12,6 +13,8 @@ pub struct BrushSettings {
     pub radius_mm: f64,
     /// The share of the radius that has full effect, for the brushes that are soft.
     pub hardness: f64,
+    /// The same for Carve.
+    pub carve_hardness: f64,
     /// On a slice, whether the brush is a disc in that slice and not a ball.
     pub single_slice: bool,
     /// The least and the greatest radius that suits the scan.
@@ -28,13 +31,19 @@ pub struct BrushTip {
 
 impl BrushSettings {
     /// A brush in proportion to the scan, which may be of a mouse or of a whole body.
-    pub fn new(grid: &Grid, hardness: f64) -> Self {
+    pub fn new(grid: &Grid, settings: &Settings) -> Self {
         let diagonal_mm = lengths::diagonal_mm(grid);
         let finest_mm = lengths::finest_mm(grid);
         let limits_mm = [finest_mm / 2.0, (diagonal_mm / 4.0).max(4.0 * finest_mm)];
         let radius_mm = (diagonal_mm / 40.0).max(1.5 * finest_mm);
         let radius_mm = egui::emath::smart_aim::best_in_range_f64(radius_mm * 0.8, radius_mm * 1.2);
-        Self { radius_mm, hardness, single_slice: false, limits_mm }
+        Self {
+            radius_mm,
+            hardness: settings.brush_hardness,
+            carve_hardness: settings.carve_hardness(),
+            single_slice: false,
+            limits_mm,
+        }
     }
 
     pub fn tip(&self) -> BrushTip {

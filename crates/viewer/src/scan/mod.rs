@@ -62,7 +62,7 @@ impl OpenScan {
             preview: Preview::default(),
             scope: EditScope::default(),
             subject: Subject::new(&mut canvas),
-            brush: BrushSettings::new(canvas.document.grid(), settings.brush_hardness),
+            brush: BrushSettings::new(canvas.document.grid(), settings),
             layout: ViewLayout::default(),
             measurements: Vec::new(),
             destinations,
@@ -76,6 +76,7 @@ impl OpenScan {
         settings.occlusion = self.canvas.view.lighting.occlusion;
         settings.shadows = self.canvas.view.lighting.shadows;
         settings.brush_hardness = self.brush.hardness;
+        settings.carve_hardness = Some(self.brush.carve_hardness);
     }
 
     /// Where a view is and how it projects, if it shows.

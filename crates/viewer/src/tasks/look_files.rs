@@ -29,7 +29,12 @@ pub fn save_preset() -> impl Task {
 
 pub fn load_view() -> impl Task {
     WithFile::new(FileRequest::open("Load a 3D view", ENDINGS), |path, context| {
-        context.scan.canvas.view = read(path, ViewSettings::from_json)?;
+        let canvas = &mut context.scan.canvas;
+        canvas.view = read(path, ViewSettings::from_json)?;
+        // Faces follow the slices, so they would lose their saved look otherwise.
+        if let Some(faces) = canvas.view.faces {
+            faces.apply_to(&mut canvas.slice_style);
+        }
         Ok(())
     })
 }

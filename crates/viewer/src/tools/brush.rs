@@ -9,6 +9,7 @@ use voxcarve_edit::{Action, Edit};
 use super::stroking::Stroking;
 use super::tool::{Needs, Tool, ToolContext, ToolInfo};
 use crate::request::Request;
+use crate::scan::{BrushSettings, BrushTip};
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::widgets;
 use crate::view_space::{Pointer, ViewFrame};
@@ -66,6 +67,13 @@ impl Brush {
             sigma_mm: 1.5 * mean_spacing_mm(&canvas.document),
         }
     }
+
+    fn hardness<'a>(&self, brush: &'a mut BrushSettings) -> &'a mut f64 {
+        match self.kind {
+            BrushKind::Carve => &mut brush.carve_hardness,
+            _ => &mut brush.hardness,
+        }
+    }
 }
 
 fn mean_spacing_mm(document: &Document) -> f64 {
@@ -94,7 +102,7 @@ impl Tool for Brush {
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
         context.brush.radius_control(ui);
-        let hardness = widgets::percent(&mut context.brush.hardness);
+        let hardness = widgets::percent(self.hardness(context.brush));
         widgets::slider(ui, "Hardness", "The share of the radius that has full effect", hardness);
         let strength = widgets::percent(&mut self.strength);
         widgets::slider(ui, "Strength", "How far one stroke takes a voxel", strength);
@@ -138,7 +146,8 @@ impl Tool for Brush {
             BrushKind::Restore => Action::Restore,
         };
         let name = self.info().name;
-        self.stroking.press(pointer, context, context.brush.tip(), |region| {
+        let tip = BrushTip { hardness: *self.hardness(context.brush), ..context.brush.tip() };
+        self.stroking.press(pointer, context, tip, |region| {
             Edit::new(name, region, action).with_strength(self.strength)
         })
     }

@@ -77,12 +77,12 @@ pub(crate) fn paint(
         {
             annotations::crosshair(&painter, &view, &scan.canvas);
         }
-        if services.settings.annotations {
-            annotations::paint(&painter, &view, &scan.canvas);
-        }
         let tool_pointer = pointer.as_ref().filter(|_| handle.is_none());
         let context = &mut ToolContext::new(scan, &mut services.notices);
         outcome = outcome.and(tool.overlay(&painter, &view, tool_pointer, context));
+        if services.settings.annotations {
+            annotations::paint(&painter, &view, &scan.canvas);
+        }
         let is_pointed_at = pointer.as_ref().is_some_and(|pointer| pointer.view.id == id);
         handles::paint(&painter, &view, scan, handle.filter(|_| is_pointed_at));
     }

@@ -74,7 +74,7 @@ impl Stage {
         })?;
         document.show_frame(frame)?;
 
-        let scene = voxcarve_canvas::scene_of(&mut document, &profile)?;
+        let scene = voxcarve_canvas::scene_of(&document, &profile)?;
         let is_colour = document.is_colour();
         Ok(Self { scene, profile, is_colour, _textures: document.into_textures(), context })
     }
