@@ -1,7 +1,7 @@
 // Front-to-back compositing.
 //
-// Strides close together form a layer, and cones are traced once for each layer. At a wall and
-// beyond a hollow the ray starts afresh, as it does at a clip plane.
+// At a wall and beyond a hollow the ray starts afresh, as it does at a clip plane. The loops are
+// left by `break` alone: returning from them took a GPU up to a quarter longer.
 
 uniform float opaque_enough;
 
@@ -12,136 +12,6 @@ const float FAINTEST_HIT = 0.03;
 const int MAX_STARTS = 64;
 #else
 const int MAX_STARTS = MAX_STRETCHES;
-#endif
-
-// Sums over a layer's strides, each weighted by its fraction of the pixel.
-struct Layer {
-    float weight;
-    vec3 ambient;
-    vec3 direct;
-    float from_eye_mm;
-    vec3 normal;
-};
-
-const Layer NO_LAYER = Layer(0.0, vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
-
-// Composites a surface behind what the ray has seen so far, in ambient, diffuse and specular light.
-//
-// Picking takes the surface that makes the ray half opaque. If none does it takes the first, unless
-// one behind is far stronger, so that a brush never lands on the far side of a translucent skin.
-void add_lit(inout Layer layer, inout RayResult result, Ray ray, Surface surface, vec3 light) {
-    float weight = surface.opacity * (1.0 - result.colour.a);
-    vec3 colour = with_difference(surface.colour, point_on(ray, surface.along_mm));
-    float from_eye_mm = ray.entry_mm + surface.along_mm;
-    layer.weight += weight;
-    layer.ambient += weight * light.x * colour;
-    layer.direct += weight * (light.y * colour + light.z);
-    layer.from_eye_mm += weight * from_eye_mm;
-    layer.normal += weight * surface.normal;
-    float opacity_so_far = result.colour.a;
-    if (opacity_so_far < 0.5 && (weight > 3.0 * opacity_so_far || opacity_so_far + weight >= 0.5)) {
-        result.hit_mm = from_eye_mm;
-        result.normal = surface.normal;
-    }
-    result.colour.a += weight;
-}
-
-void add_surface(inout Layer layer, inout RayResult result, Ray ray, Surface surface) {
-    add_lit(layer, result, ray, surface, phong_terms(surface.normal, ray.towards_eye));
-}
-
-// Draws the face at a ray's origin like a slice. It has the texel and the labels of a point.
-void add_face(inout Layer layer, inout RayResult result, Ray ray, vec4 texel, vec3 at) {
-#ifdef SLICE_FACES
-    float level = level_of(brightest(texel), at);
-#ifdef FLOAT_SCAN
-    if (level == MISSING) return;
-    if (!is_finite(texel.r)) texel = texelFetch(scan, nearest_voxel(at), 0);
-#endif
-    Surface face = Surface(face_opacity(level), face_colour(texel, at, ray), 0.0, ray.entry_normal);
-    float glow = FACE_GLOW * face.opacity * (1.0 - result.colour.a);
-    result.colour.rgb += glow * with_difference(face.colour, ray.origin);
-    add_lit(layer, result, ray, face, vec3(face_light(face.normal, ray.towards_eye), 0.0));
-#endif
-}
-
-// Whether the latest stride is too far behind a layer to share its light.
-bool starts_new_layer(March march, Ray ray, Layer layer) {
-#ifdef CONES
-    float reach_mm = 3.0 * light_cell_mm + 4.0 * march.step_mm;
-    float from_eye_mm = ray.entry_mm + march.start_mm;
-    return layer.weight > 0.05 && from_eye_mm > layer.from_eye_mm / layer.weight + reach_mm;
-#else
-    return false;
-#endif
-}
-
-// Gives a finished layer the light that reaches it.
-void light_layer(Layer layer, inout RayResult result, Ray ray, float jitter) {
-    vec2 fractions = vec2(1.0);
-#ifdef CONES
-    if (layer.weight > 0.0) {
-        vec3 facing = normalize(layer.normal + 1e-9 * ray.towards_eye);
-        vec3 at = point_on(ray, layer.from_eye_mm / layer.weight - ray.entry_mm);
-        fractions = incoming_light(at, facing, jitter);
-    }
-#endif
-    result.colour.rgb += fractions.x * layer.ambient + fractions.y * layer.direct;
-}
-
-#ifdef WALLS
-
-// How far a ray goes to get one voxel deeper behind a surface. One that grazes it stops short.
-float mm_per_depth(Ray ray, vec3 normal) {
-    return 1.0 / max(-dot(ray.direction, normal), 0.3 * length(ray.direction));
-}
-
-// How far along the ray the latest stride leaves empty space.
-float subject_entry_mm(March march, Ray ray) {
-    vec2 ends_mm = vec2(march.start_mm, march.ends_mm.w);
-    for (int i = 3; i >= 0; i--) {
-        if (is_empty(march.levels[i])) continue;
-        ends_mm = vec2(i == 0 ? march.start_mm : march.ends_mm[max(i - 1, 0)], march.ends_mm[i]);
-    }
-    // Halving it makes up for a long step.
-    float middle_mm = 0.5 * (ends_mm.x + ends_mm.y);
-    return 0.5 * (middle_mm + (is_empty(linear_level(point_on(ray, middle_mm))) ? ends_mm.y : ends_mm.x));
-}
-
-// A brush spares what is hidden, so over a pit in a clipped face the hidden voxels would blend into
-// a film. There the ray starts beyond their reach, and has no face.
-Ray past_film(Ray ray) {
-    vec3 normal = normalize(ray.entry_normal * inverse(voxel_from_eye));
-    float reach = dot(abs(normal), vec3(1.0));
-    float first = voxel_level(ray.origin - 0.5 * reach * normal);
-    bool is_pit = is_empty(first) && voxel_level(ray.origin - (0.5 * reach + 1.0) * normal) == first;
-    if (!ray.is_clipped || !is_pit || !may_hold_walls(ray.origin, 0.0)) return ray;
-    ray.is_clipped = false;
-    return shortened(ray, min((reach + SPLINE_REACH) * mm_per_depth(ray, normal), ray.length_mm));
-}
-
-// Draws a wall that a ray is about to meet, and returns the ray from where no cleared voxel is
-// blended into its samples.
-Ray pass_wall(inout Layer layer, inout RayResult result, Ray ray, float near_mm, Wall wall) {
-    float voxel_mm = 1.0 / length(ray.direction);
-    float depth_mm = mm_per_depth(ray, wall.normal);
-    float height = dot(point_on(ray, near_mm) - wall.point, wall.normal);
-    ray = shortened(ray, min(near_mm + height * depth_mm, ray.length_mm));
-    ray.entry_normal = normalize(wall.normal * voxel_from_eye);
-
-    vec3 on_wall = ray.origin - dot(ray.origin - wall.point, wall.normal) * wall.normal;
-    vec4 texel = texel_behind(wall, on_wall);
-    vec3 behind = on_wall - (0.6 + wall.fade) * wall.normal;
-    if (!wall.is_bare) add_face(layer, result, ray, texel, behind);
-
-    float blended = 0.5 + 0.5 * dot(abs(wall.normal), vec3(1.0));
-    float thick_mm = (blended + SPLINE_REACH) * depth_mm;
-    add_surface(layer, result, ray, even_surface(texel, thick_mm, behind, ray.entry_normal));
-    // It must end up beyond where it found the wall, or it would find the wall again.
-    float least_mm = max(-height * depth_mm, 0.0) + 0.5 * voxel_mm;
-    return shortened(ray, min(max(thick_mm + wall.fade * depth_mm, least_mm), ray.length_mm));
-}
-
 #endif
 
 // Composites a stretch from its origin. If it meets a wall, it stops and returns that, and how far
@@ -160,7 +30,7 @@ Wall composite_to_wall(
     int layers = 0;
     do {
         layers++;
-        bool has_looked;
+        bool has_looked; // for a wall, in vain
         do {
             while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
                 is_pending = false;
@@ -215,13 +85,12 @@ RayResult trace(Ray ray, float jitter) {
         }
         float wall_mm;
         Wall wall = composite_to_wall(layer, result, label, wall_mm, ray, jitter);
-#ifdef WALLS
         if (wall.is_found && start < MAX_STARTS - 1) {
+#ifdef WALLS
             ray = pass_wall(layer, result, ray, wall_mm, wall);
             ray.is_clipped = false;
-        } else
 #endif
-        {
+        } else {
             ray = next_stretch(ray);
             if (ray.length_mm <= 0.0 || result.colour.a >= opaque_enough) break;
         }

@@ -140,8 +140,10 @@ bool advance(inout March march, Ray ray) {
         if (!take_stride(march, ray)) return false;
     } while (march.entered_label == 0u && !march.may_meet_wall && is_clear(march, MARGIN));
 #if defined(SMOOTH) && !defined(DISCRETE)
-    march.start_level = level_at(point_on(ray, march.start_mm));
     for (int i = 0; i < 4; i++) march.levels[i] = level_at(point_on(ray, march.ends_mm[i]));
+    // The start level is still the one that the last stride ended on, so no entry falls between.
+    march.may_meet_wall = enters_subject(march, ray);
+    march.start_level = level_at(point_on(ray, march.start_mm));
 #endif
     return true;
 #endif

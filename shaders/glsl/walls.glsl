@@ -138,11 +138,12 @@ Wall wall_near(vec3 point) {
         cleared = voxel_level(point + 2.5 * outwards);
     }
     bool was_body = textureLod(body, texture_position(point + 2.0 * outwards), 0.0).r > 0.9;
-    bool is_left_cleared = voxel_level(point + 1.5 * outwards + frame[0]) == cleared;
-    bool is_right_cleared = voxel_level(point + 1.5 * outwards - frame[0]) == cleared;
+    bool is_left_cleared = voxel_level(point + 2.0 * outwards + frame[0]) == cleared;
+    bool is_right_cleared = voxel_level(point + 2.0 * outwards - frame[0]) == cleared;
     bool is_constant = is_left_cleared && is_right_cleared
         || was_body && (is_left_cleared || is_right_cleared);
-    return surveyed(point, frame, cleared, may_be_cut && is_constant && is_empty(cleared), was_body);
+    bool is_cleared = may_be_cut && is_constant && is_empty(cleared);
+    return surveyed(point, frame, cleared, is_cleared, was_body);
 }
 
 // The texel of the tissue just behind a point of a wall, from the voxels that were kept alone.
@@ -152,7 +153,7 @@ vec4 texel_behind(Wall wall, vec3 point) {
     // Where the voxels lie far back from the smooth wall, a deeper sample makes up for them.
     for (int i = 0; i < 16; i++) {
         if (i == 8 && total > 0.1) break;
-        vec3 at = point - (0.4 + wall.fade + (i >> 3)) * wall.normal;
+        vec3 at = point - (0.2 + wall.fade + (i >> 3)) * wall.normal;
         vec3 corner = vec3(i & 1, (i >> 1) & 1, (i >> 2) & 1);
         vec3 fraction = mix(1.0 - fract(at), fract(at), corner);
         vec4 texel = texelFetch(scan, nearest_voxel(floor(at) + corner), 0);

@@ -52,6 +52,8 @@ pub const COMPOSITE: &str = joined!(
     "walls.glsl",
     "colour_map.glsl",
     "faces.glsl",
+    "layer.glsl",
+    "wall_passing.glsl",
     "composite.glsl",
     "pixels.glsl",
     "cast.comp"

@@ -141,6 +141,8 @@ fn a_slanted_wall_is_even_whatever_was_left_in_front_of_it() {
     for cleared in [0.0, -500.0, f64::NAN] {
         let mut rig = opened(&cut(&ball(Encoding::U8), &plane, cleared));
         rig.look_straight(StandardView::Anterior, 40.0);
+        // In less light, white does not burn out and hide a ripple.
+        rig.settings.lighting.ambient = 0.2;
         for faces in [None, grey_faces(0.0, 250.0)] {
             rig.settings.faces = faces;
             let [least, greatest] = middle_range(&rig.picture(SIZE, Effort::Finished), 16);
@@ -191,7 +193,7 @@ fn a_clipped_face_has_the_window_colours_and_labels_of_a_slice() {
     let [red, green, blue] = hot.map(|channel| 0.6 * f32::from(channel));
     assert_middle_is(&mut rig, [red, green, blue + 0.4 * 255.0]);
     let picture = rig.picture(SIZE, Effort::Draft);
-    assert!((0..160).any(|x| matches!(picture.pixel(x, 80), [0, 0, 250.., _])), "no outline");
+    assert!((0..160).any(|x| matches!(picture.pixel(x, 80), [0, 0, 250..=255, _])), "no outline");
 }
 
 #[test]
