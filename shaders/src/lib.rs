@@ -1,4 +1,4 @@
-//! Voxcarve's GLSL sources, for `voxcarve-raycast` alone.
+//! Voxcarve's GLSL sources.
 //!
 //! Each constant is one pass, with the helpers that it uses in front. The ray caster adds the
 //! version line and the definitions that choose a variant.
@@ -78,3 +78,9 @@ pub const ENLARGE: &str = joined!("pixels.glsl", "enlarge.comp");
 /// A slice.
 pub const SLICE: &str =
     joined!("scan.glsl", "labels.glsl", "colour_map.glsl", "pixels.glsl", "slice.comp");
+
+/// The corners of a mesh's triangles. Unlike the passes above, it is a whole shader.
+pub const MESH_VERTEX: &str = include_str!("../glsl/mesh.vert");
+
+/// Their flat shading, also whole.
+pub const MESH_FRAGMENT: &str = include_str!("../glsl/mesh.frag");

@@ -72,6 +72,19 @@ impl Caster {
         changed.grown([reach; 3], scene.grid().dims())
     }
 
+    /// Starts compiling the shaders that find walls, which takes seconds the first time ever, so
+    /// that the first stroke need not wait. A CPU has no core to spare for that.
+    pub fn anticipate_walls(scene: &Scene, settings: &ViewSettings) -> Result<()> {
+        let draws_walls = settings.window().is_none() && !settings.is_discrete();
+        if scene.walls.is_some() && draws_walls && !scene.is_software {
+            for cast in [Cast::Draft { reduction: 1 }, Cast::Sample { index: 0, count: 1 }] {
+                let variant = composite_variant(scene, settings, cast, true);
+                scene.anticipate(Shader::Composite, variant)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {
         let DrawCall { scene, settings, .. } = call;
         if let Some(window) = settings.window() {
@@ -84,7 +97,8 @@ impl Caster {
         } else if let Some(cache) = &self.cache {
             let parts = call.parts_by_walls(pixels);
             for (index, &(part, finds_walls)) in parts.iter().enumerate() {
-                let program = composite_program(scene, settings, cast, finds_walls)?;
+                let variant = composite_variant(scene, settings, cast, finds_walls);
+                let program = scene.program(Shader::Composite, variant)?;
                 let pass = cache.begin(call, &program);
                 let groups = call.bind(&pass, cast, part);
                 // The parts run side by side, and the last waits for all.
@@ -109,20 +123,19 @@ fn projection_program(scene: &Scene, settings: &ViewSettings) -> Result<Rc<Compu
     scene.program(Shader::Projection, variant)
 }
 
-fn composite_program(
+fn composite_variant(
     scene: &Scene,
     settings: &ViewSettings,
     cast: Cast,
     finds_walls: bool,
-) -> Result<Rc<ComputeProgram>> {
+) -> Variant {
     let has_faces = (finds_walls || !settings.hiding().is_empty()) && !settings.is_discrete();
-    let variant = ray_variant(scene, settings)
+    ray_variant(scene, settings)
         .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
         .define_if("SOFTWARE", scene.is_software)
         .define_if("WALLS", finds_walls)
         .define_if("SLICE_FACES", has_faces && settings.faces.is_some())
-        .define_if("CONES", settings.traces_cones());
-    scene.program(Shader::Composite, variant)
+        .define_if("CONES", settings.traces_cones())
 }
 
 impl CompositeCache {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use voxcarve_gl::{ComputeProgram, Gl};
+use voxcarve_gl::{ComputeProgram, Gl, PendingProgram};
 
 use crate::{Result, blockers, cells, colour_map, material, skip_field};
 
@@ -60,21 +60,38 @@ struct ProgramKey {
 
 /// Programs, each compiled when it is first needed.
 #[derive(Debug, Default)]
-pub(crate) struct Programs(HashMap<ProgramKey, Rc<ComputeProgram>>);
+pub(crate) struct Programs {
+    ready: HashMap<ProgramKey, Rc<ComputeProgram>>,
+    pending: HashMap<ProgramKey, PendingProgram>,
+}
 
 impl Programs {
     pub fn get(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
         let key = ProgramKey { shader, variant };
-        if let Some(program) = self.0.get(&key) {
+        if let Some(program) = self.ready.get(&key) {
             return Ok(program.clone());
         }
-        let program = Rc::new(ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?);
-        self.0.insert(key, program.clone());
+        let program = Rc::new(match self.pending.remove(&key) {
+            Some(pending) => pending.finish()?,
+            None => ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?,
+        });
+        self.ready.insert(key, program.clone());
         Ok(program)
     }
 
+    /// Has the driver start on a program that may be needed soon, if it can do so in the background.
+    pub fn anticipate(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<()> {
+        let key = ProgramKey { shader, variant };
+        let is_known = self.ready.contains_key(&key) || self.pending.contains_key(&key);
+        if !is_known && PendingProgram::is_in_background(gl) {
+            let pending = PendingProgram::new(gl, &assemble(key.shader, &key.variant))?;
+            self.pending.insert(key, pending);
+        }
+        Ok(())
+    }
+
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.ready.len()
     }
 }
 

@@ -138,6 +138,11 @@ impl VolumeView {
             drawn.cast_pixels += self.refine(scene, settings, tile, effort)?;
         }
         if drawn.cast_pixels > 0 {
+            if effort == Effort::Responsive && self.schedule.is_finished() {
+                let started = Instant::now();
+                Caster::anticipate_walls(scene, settings)?;
+                log::trace!("asking for the shaders of walls took {:?}", started.elapsed());
+            }
             check_errors(&scene.gl, "casting rays")?;
         }
         self.last_draw =

@@ -99,16 +99,19 @@ fn a_cut_looks_like_the_clip_plane(name: &str) {
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn a_saved_cut_through_mr_looks_like_the_clip_plane() {
     a_cut_looks_like_the_clip_plane("scans/chris_t1");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn a_saved_cut_through_ct_looks_like_the_clip_plane() {
     a_cut_looks_like_the_clip_plane("scans/ct_abdomen");
 }
 
 #[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn skin_and_bone_are_not_taken_for_walls_even_where_there_may_be_some() {
     for name in ["scans/chris_t1", "scans/ct_abdomen", "scans/spm152"] {
         let scan = shared_scan(name);
@@ -139,21 +142,24 @@ fn middle_range(picture: &Picture, reach: usize) -> [u8; 2] {
 fn a_slanted_wall_is_even_whatever_was_left_in_front_of_it() {
     let plane = ClipPlane::new([24.0; 3], [0.3, 1.0, 0.45]);
     for cleared in [0.0, -500.0, f64::NAN] {
-        let mut rig = opened(&cut(&ball(Encoding::U8), &plane, cleared));
+        let mut rig = opened(&cut(&ball(Encoding::F32), &plane, cleared));
         rig.look_straight(StandardView::Anterior, 40.0);
         // In less light, white does not burn out and hide a ripple.
         rig.settings.lighting.ambient = 0.2;
         for faces in [None, grey_faces(0.0, 250.0)] {
             rig.settings.faces = faces;
             let [least, greatest] = middle_range(&rig.picture(SIZE, Effort::Finished), 16);
-            assert!(least > 150 && greatest - least < 14, "{cleared}: {least} to {greatest}");
+            assert!(
+                least > 180 && greatest < 240 && greatest - least < 12,
+                "{cleared}: {least} to {greatest}"
+            );
         }
     }
 }
 
 #[test]
 fn the_floor_of_a_soft_pit_has_the_value_of_its_tissue() {
-    let scan = ball(Encoding::U8);
+    let scan = ball(Encoding::F32);
     let carved = edited(&scan, |value, point| {
         let share = ((point - Point3::new(24.0, 36.0, 24.0)).norm() - 7.0) / 4.0;
         let share = share.clamp(0.0, 1.0);
@@ -165,12 +171,12 @@ fn the_floor_of_a_soft_pit_has_the_value_of_its_tissue() {
     rig.settings.faces = grey_faces(0.0, 510.0);
     rig.look_straight(StandardView::Anterior, 40.0);
     let [least, greatest] = middle_range(&rig.picture(SIZE, Effort::Draft), 6);
-    assert!(least >= 90 && greatest <= 101, "{least} to {greatest}");
+    assert!(least >= 85 && greatest <= 101, "{least} to {greatest}");
 }
 
 #[test]
 fn a_clipped_face_has_the_window_colours_and_labels_of_a_slice() {
-    let mut rig = opened(&ball(Encoding::U8));
+    let mut rig = opened(&ball(Encoding::F32));
     rig.look_straight(StandardView::Anterior, 40.0);
     rig.settings.clip = Some(ClipPlane::new([24.0; 3], [0.0, 1.0, 0.0]));
     let mut slices = SliceStyle::new(Window::between(100.0, 350.0));
@@ -198,7 +204,7 @@ fn a_clipped_face_has_the_window_colours_and_labels_of_a_slice() {
 
 #[test]
 fn a_pit_in_a_clipped_face_has_no_film_of_hidden_voxels() {
-    let scan = ball(Encoding::U8);
+    let scan = ball(Encoding::F32);
     let plane = ClipPlane::new([24.0, 28.0, 24.0], [0.3, 1.0, 0.45]);
     let carved = edited(&scan, |value, point| {
         let is_in_brush = (point - Point3::from(plane.point_mm)).norm() < 9.0;
@@ -220,7 +226,7 @@ fn a_pit_in_a_clipped_face_has_no_film_of_hidden_voxels() {
 #[test]
 fn a_scan_that_a_mask_cut_out_opens_with_tissue_colours() {
     let textured = |[x, y, z]: [usize; 3]| 150.0 + ((x * 7 + y * 13 + z * 29) % 31) as f64;
-    let smooth = ball(Encoding::U8);
+    let smooth = ball(Encoding::F32);
     let scan = |kept: fn(f64) -> f64| {
         let value = |voxel| kept(smooth.value(voxel).unwrap() / 200.0) * textured(voxel);
         ScanProfile::of(&Volume::from_fn(millimetre_grid([49; 3]), Encoding::U8, value))

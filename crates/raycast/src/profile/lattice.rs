@@ -127,7 +127,7 @@ impl<'volume> Lattice<'volume> {
         let value = self.volume.shown_value(voxel).unwrap_or(f64::NAN);
         if !self.emptiness.holds(value) {
             if value < self.emptiness.solid_from { Content::Faint } else { Content::Solid }
-        } else if self.is_constant(voxel, 0, 1) || self.is_constant(voxel, 0, -1) {
+        } else if self.is_cleared(voxel, 0, 1) || self.is_cleared(voxel, 0, -1) {
             Content::Constant
         } else {
             Content::Noise
@@ -141,6 +141,13 @@ impl<'volume> Lattice<'volume> {
         (1..=3).all(|steps| bits(steps * step) == own)
     }
 
+    /// Whether they also have the background's value. Smoothed noise has runs too, but above it.
+    fn is_cleared(&self, voxel: [usize; 3], axis: usize, step: isize) -> bool {
+        let Emptiness { background, contrast, .. } = self.emptiness;
+        let is_above = |value: f64| value > background + 0.003 * contrast;
+        self.is_constant(voxel, axis, step) && !self.volume.shown_value(voxel).is_some_and(is_above)
+    }
+
     /// How the subject ends outwards from one of its points, unless the scan ends too soon.
     fn onset(&self, point: [usize; 3], axis: usize, outwards: isize) -> Option<Onset> {
         let Emptiness { background, contrast, solid_from, .. } = self.emptiness;
@@ -149,7 +156,6 @@ impl<'volume> Lattice<'volume> {
         let value = |steps| self.volume.shown_value(voxel(steps));
         let is_outside = |&steps: &isize| value(steps).is_none_or(|at| self.emptiness.holds(at));
         let outside = (1..).find(is_outside)?;
-        value(outside + 5)?;
         let height = |steps| value(steps).map(|value| (value - background).abs());
         let first = height(outside - 1)?;
         let behind = height(outside - 2)?.max(height(outside - 3)?);
@@ -158,13 +164,12 @@ impl<'volume> Lattice<'volume> {
         } else {
             first > 0.15 * contrast && first > 0.7 * behind
         };
-        Some(if is_abrupt && self.is_constant(voxel(outside), axis, outwards) {
-            Onset::Step
-        } else if self.is_constant(voxel(outside + 2), axis, outwards) {
-            Onset::Gradual
-        } else {
-            Onset::FromNoise
-        })
+        if is_abrupt && self.is_constant(voxel(outside), axis, outwards) {
+            return Some(Onset::Step);
+        }
+        value(outside + 5)?;
+        let is_gradual = self.is_cleared(voxel(outside + 2), axis, outwards);
+        Some(if is_gradual { Onset::Gradual } else { Onset::FromNoise })
     }
 }
 

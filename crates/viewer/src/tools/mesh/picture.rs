@@ -12,31 +12,11 @@ use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_gl::{Gl, check_errors, clear_stale_errors};
 use voxcarve_mesh::Mesh;
 use voxcarve_raycast::Camera;
+use voxcarve_shaders::{MESH_FRAGMENT, MESH_VERTEX};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Matrix4, RowVector4};
 
 use crate::tasks::MadeMeshes;
-
-const VERTEX_SHADER: &str = "#version 430 core
-layout(location = 0) in vec3 world_mm;
-uniform mat4 eye_from_world;
-uniform mat4 clip_from_world;
-out vec3 eye_mm;
-void main() {
-    eye_mm = (eye_from_world * vec4(world_mm, 1.0)).xyz;
-    gl_Position = clip_from_world * vec4(world_mm, 1.0);
-}";
-
-const FRAGMENT_SHADER: &str = "#version 430 core
-in vec3 eye_mm;
-uniform vec3 colour;
-out vec4 pixel;
-const vec3 LAMP = normalize(vec3(-0.4, 0.5, 0.8));
-void main() {
-    vec3 normal = normalize(cross(normalize(dFdx(eye_mm)), normalize(dFdy(eye_mm))));
-    float light = 0.18 + 0.55 * max(dot(normal, LAMP), 0.0) + 0.27 * abs(normal.z);
-    pixel = vec4(colour * light, 1.0);
-}";
 
 /// Texels along each side of a pixel. Their mean smooths the edges.
 const SUPERSAMPLING: u32 = 2;
@@ -52,6 +32,7 @@ struct Look {
 
 /// One mesh on the GPU.
 struct Buffers {
+    vertex_array: glow::VertexArray,
     vertices: glow::Buffer,
     indices: glow::Buffer,
     index_count: i32,
@@ -61,7 +42,6 @@ struct Buffers {
 pub(super) struct MeshPicture {
     gl: Gl,
     program: glow::Program,
-    vertex_array: glow::VertexArray,
     framebuffer: glow::Framebuffer,
     texture: glow::Texture,
     depths: glow::Renderbuffer,
@@ -82,7 +62,6 @@ impl MeshPicture {
             Self {
                 gl: gl.clone(),
                 program: gl.create_program().map_err(refused)?,
-                vertex_array: gl.create_vertex_array().map_err(refused)?,
                 framebuffer: gl.create_framebuffer().map_err(refused)?,
                 texture: gl.create_texture().map_err(refused)?,
                 depths: gl.create_renderbuffer().map_err(refused)?,
@@ -97,8 +76,7 @@ impl MeshPicture {
 
     fn link(&self) -> Result<(), String> {
         let gl = &self.gl;
-        let sources =
-            [(glow::VERTEX_SHADER, VERTEX_SHADER), (glow::FRAGMENT_SHADER, FRAGMENT_SHADER)];
+        let sources = [(glow::VERTEX_SHADER, MESH_VERTEX), (glow::FRAGMENT_SHADER, MESH_FRAGMENT)];
         // SAFETY: the context is current and holds the program. An attached shader lasts as long.
         unsafe {
             for (kind, source) in sources {
@@ -144,9 +122,10 @@ impl MeshPicture {
 
     /// Gives back the GPU's memory for the meshes. The texture stays, since egui may yet paint it.
     pub fn unload(&mut self) {
-        for Buffers { vertices, indices, .. } in self.buffers.drain(..) {
+        for Buffers { vertex_array, vertices, indices, .. } in self.buffers.drain(..) {
             // SAFETY: the context is current, and nothing else has these names.
             unsafe {
+                self.gl.delete_vertex_array(vertex_array);
                 self.gl.delete_buffer(vertices);
                 self.gl.delete_buffer(indices);
             }
@@ -175,7 +154,19 @@ impl MeshPicture {
         };
         let vertices = upload(vertex_bytes)?;
         let indices = upload(index_bytes)?;
-        self.buffers.push(Buffers { vertices, indices, index_count });
+        // SAFETY: the context is current, and the layout is that of the vertices.
+        let vertex_array = unsafe {
+            let vertex_array = gl.create_vertex_array().map_err(refused)?;
+            gl.bind_vertex_array(Some(vertex_array));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(vertices));
+            gl.vertex_attrib_pointer_f32(0, 3, glow::FLOAT, false, 0, 0);
+            gl.enable_vertex_attrib_array(0);
+            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices));
+            gl.bind_vertex_array(None);
+            gl.bind_buffer(glow::ARRAY_BUFFER, None);
+            vertex_array
+        };
+        self.buffers.push(Buffers { vertex_array, vertices, indices, index_count });
         Ok(check_errors(gl, "loading the mesh to draw it")?)
     }
 
@@ -269,20 +260,12 @@ impl MeshPicture {
                     matrix.cast().as_slice(),
                 );
             }
-            gl.bind_vertex_array(Some(self.vertex_array));
-            gl.enable_vertex_attrib_array(0);
             for (buffers, colour) in self.buffers.iter().zip(&look.colours) {
                 let colour = colour.map(|part| f32::from(part) / 255.0);
                 gl.uniform_3_f32_slice(location("colour").as_ref(), &colour);
-                gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffers.vertices));
-                gl.vertex_attrib_pointer_f32(0, 3, glow::FLOAT, false, 0, 0);
-                gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffers.indices));
+                gl.bind_vertex_array(Some(buffers.vertex_array));
                 gl.draw_elements(glow::TRIANGLES, buffers.index_count, glow::UNSIGNED_INT, 0);
             }
-            // A vertex array would keep its buffers' memory after they were deleted.
-            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None);
-            gl.bind_buffer(glow::ARRAY_BUFFER, None);
-            gl.bind_vertex_buffer(0, None, 0, 0);
             gl.bind_vertex_array(None);
             gl.use_program(None);
         }
@@ -295,7 +278,6 @@ impl Drop for MeshPicture {
         // SAFETY: the context is current, and nothing else has these names.
         unsafe {
             self.gl.delete_program(self.program);
-            self.gl.delete_vertex_array(self.vertex_array);
             self.gl.delete_framebuffer(self.framebuffer);
             self.gl.delete_texture(self.texture);
             self.gl.delete_renderbuffer(self.depths);
