@@ -31,7 +31,7 @@ fn one_brain_looks_alike_in_every_axis_order() {
     let scratch = Scratch::new();
     // The files' marker is a block with hard sides. Those are walls, found along the grid's axes.
     for (options, most) in
-        [("--draft --view left", 400), ("--draft --mode mip --view superior", 20)]
+        [("--draft --view left", 700), ("--draft --mode mip --view superior", 20)]
     {
         let draw = |order| {
             render(&scratch, shared(format!("volumes/formats/orient_{order}.nii.gz")), options)

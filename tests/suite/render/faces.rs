@@ -89,7 +89,9 @@ fn a_cut_looks_like_the_clip_plane(name: &str) {
     assert!(face.len() > 2000, "{} pixels of the face show", face.len());
     drop(rig);
 
-    let mut rig = opened(&cut(&scan, &plane, profile.background()));
+    let saved = cut(&scan, &plane, profile.background());
+    assert!(ScanProfile::of(&saved).suits_slice_faces());
+    let mut rig = opened(&saved);
     rig.settings = settings;
     for (clipped, cut) in clipped.iter().zip(&pictures(&mut rig)) {
         let (difference, correlation) = likeness([clipped, cut], &face);

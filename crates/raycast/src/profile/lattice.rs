@@ -55,6 +55,8 @@ pub(super) struct Edge {
     pub onset: Onset,
     /// Whether it can be seen along its line from outside the scan.
     pub is_outermost: bool,
+    /// Which of the scan's six sides it faces.
+    pub side: usize,
 }
 
 pub(super) struct Lattice<'volume> {
@@ -115,7 +117,8 @@ impl<'volume> Lattice<'volume> {
                     };
                     let point = moved(start, axis, inside);
                     let onset = self.onset(point, axis, outwards);
-                    edges.extend(onset.map(|onset| Edge { point, onset, is_outermost }));
+                    let side = 2 * axis + usize::from(outwards > 0);
+                    edges.extend(onset.map(|onset| Edge { point, onset, is_outermost, side }));
                 }
             }
         }

@@ -8,7 +8,7 @@ mod sample;
 mod skin;
 mod sorted;
 
-use voxcarve_volume::{Encoding, Grid, Volume};
+use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
 
 use self::background::Background;
 use self::ct::{Ct, CtKind};
@@ -87,6 +87,10 @@ impl ScanProfile {
             None => Self::of_other(&sample, range),
         };
         profile.outline = profile.emptiness().map(|emptiness| Outline::of(volume, emptiness));
+        if let (Kind::Sparse | Kind::Signed, Some(outline)) = (profile.kind, &mut profile.outline) {
+            // Vessels and maps come thresholded, and their abrupt edges are no cuts.
+            outline.walled = VoxelBox::default();
+        }
         let Self { kind, background, empty_up_to, bright, .. } = profile;
         log::info!(
             "the scan looks like {kind:?}, from {background} to {bright}, \
@@ -252,7 +256,7 @@ impl ScanProfile {
     /// Whether cut faces are best drawn like slices. They are not where the subject's own surface
     /// would pass for one, as a mask or a threshold leaves it, or where air has a value of tissue.
     pub fn suits_slice_faces(&self) -> bool {
-        !matches!(self.kind, Kind::Ct(CtKind::Masked) | Kind::Sparse)
+        !matches!(self.kind, Kind::Ct(CtKind::Masked) | Kind::Sparse | Kind::Signed)
             && self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
     }
 

@@ -10,8 +10,10 @@ use super::lattice::{Content, Edge, Emptiness, Lattice, Onset, stepped};
 /// With this share of the outline in noise, space of one exact value has been cleared.
 const NOISY_SHARE: f64 = 0.7;
 
-/// With this share of the outline a step, the subject has been cut out with a mask.
-const MASKED_SHARE: f64 = 0.55;
+/// With this share of steps from nearly all sides, the subject has been cut out with a mask. A
+/// plane faces three sides at most, and a mask that runs through dark fluid leaves few steps.
+const MASKED_SHARE: f64 = 0.08;
+const MASKED_SIDES: usize = 5;
 
 /// An edge that looks cut counts if this many of the 26 points around it have one too.
 const WALL_NEIGHBOURS: usize = 6;
@@ -27,7 +29,7 @@ pub(crate) struct Outline {
     pub body: Volume,
     /// The voxels outside which there is no wall.
     pub walled: VoxelBox,
-    /// Whether most of the subject's surface is as abrupt as a cut.
+    /// Whether the subject's surface is as abrupt as a cut all around.
     pub is_masked: bool,
 }
 
@@ -35,7 +37,7 @@ impl Outline {
     pub fn of(volume: &Volume, emptiness: Emptiness) -> Self {
         let lattice = Lattice::of(volume, emptiness);
         let edges = lattice.edges();
-        let is_in_noise = outer_share(&edges, Onset::FromNoise) > NOISY_SHARE;
+        let is_in_noise = outer_share(edges.iter(), Onset::FromNoise) > NOISY_SHARE;
         let looks_cut = |edge: &&Edge| match edge.onset {
             Onset::Step => true,
             Onset::Gradual => is_in_noise,
@@ -43,18 +45,21 @@ impl Outline {
         };
         let cut_points = edges.iter().filter(looks_cut).map(|edge| edge.point).collect();
         let walls = in_patches(&lattice, &cut_points);
+        let has_steps = |&side: &usize| {
+            outer_share(edges.iter().filter(|edge| edge.side == side), Onset::Step) > MASKED_SHARE
+        };
         Self {
             emptiness,
             body: body(&lattice, &walls, is_in_noise),
             walled: around_walls(&lattice, &walls, volume.grid().dims()),
-            is_masked: outer_share(&edges, Onset::Step) > MASKED_SHARE,
+            is_masked: (0..6).filter(has_steps).count() >= MASKED_SIDES,
         }
     }
 }
 
 /// The share of the subject's outer surface that has an onset.
-fn outer_share(edges: &[Edge], onset: Onset) -> f64 {
-    let outer = || edges.iter().filter(|edge| edge.is_outermost);
+fn outer_share<'a>(edges: impl Iterator<Item = &'a Edge> + Clone, onset: Onset) -> f64 {
+    let outer = || edges.clone().filter(|edge| edge.is_outermost);
     outer().filter(|edge| edge.onset == onset).count() as f64 / outer().count().max(1) as f64
 }
 
