@@ -52,7 +52,8 @@ pub(super) fn choose(content: Content, views: &Views, notes: &mut Vec<String>) -
         } else {
             bars.push(ColourBar::of_transfer("3D", &volume.transfer));
         }
-        let has_cut_faces = volume.window().is_none() && !volume.hiding().is_empty();
+        let has_cut_faces =
+            volume.window().is_none() && (views.is_cut || !volume.hiding().is_empty());
         if let Some(faces) = volume.faces.filter(|_| has_cut_faces) {
             let is_like_slices =
                 faces.window == style.window && faces.colour_map == style.colour_map;

@@ -83,12 +83,15 @@ pub struct Views<'a> {
     pub profile: &'a ScanProfile,
     /// Whether the voxels are red, green and blue, and so have no colour map.
     pub is_colour: bool,
+    /// Whether the scan is taken to have the walls of cuts.
+    pub is_cut: bool,
 }
 
 impl<'a> Views<'a> {
     pub fn of(canvas: &'a Canvas) -> Self {
         Self {
             volume: &canvas.view,
+            is_cut: !canvas.document.cut_bounds().is_empty(),
             slices: &canvas.slices,
             slice_style: &canvas.slice_style,
             profile: &canvas.profile,

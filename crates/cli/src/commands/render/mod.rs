@@ -84,6 +84,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
             slice_style: &slice_style,
             profile: &stage.profile,
             is_colour: stage.is_colour,
+            // Faces are like slices only on request here, which is reason enough for their bar.
+            is_cut: true,
         };
         Figure::compose(&request, &views).map_err(|error| Usage(error.to_string()))
     };
