@@ -103,10 +103,13 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
             bool is_abrupt = near.steps >= 1.0 && steps >= max(0.5 * met, 4.0);
             is_soft = was_body && met >= 6.0 && near.fades + votes.fades >= 0.5 * met;
             bool is_filled = near.filled + votes.filled >= 11.0;
-            is_hard = is_abrupt && solid_steps >= 3.0 && is_full(point, frame[2])
-                || is_filled && solid_steps >= 2.0
-                || is_filled && is_even && steps >= 9.0
-                || was_body && !is_soft && (solid_steps >= 1.0 || is_abrupt && is_filled);
+            bool cuts_bright_tissue = is_abrupt && solid_steps >= 3.0 && is_full(point, frame[2]);
+            bool cuts_mixed_tissue = is_filled && solid_steps >= 2.0;
+            bool cuts_dark_tissue = is_filled && is_even && steps >= 9.0;
+            // Where the subject was there is no skin to mistake it for, so a little is enough.
+            bool has_any_sign = solid_steps >= 1.0 || is_abrupt && is_filled;
+            is_hard = cuts_bright_tissue || cuts_mixed_tissue || cuts_dark_tissue
+                || was_body && !is_soft && has_any_sign;
             is_bone = near.bone_steps + votes.bone_steps >= max(solid_steps, 1.0);
             if (!is_even || is_soft && steps < 1.0) rings = 0;
         } else {

@@ -2,13 +2,14 @@
 
 mod background;
 mod ct;
+mod cuts;
 mod lattice;
 mod outline;
 mod sample;
 mod skin;
 mod sorted;
 
-use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
+use voxcarve_volume::{Encoding, Grid, Volume};
 
 use self::background::Background;
 use self::ct::{Ct, CtKind};
@@ -28,15 +29,6 @@ const BRAIN_LEVEL: f64 = 0.54;
 
 /// On the same scale, how gradually opacity sets in above noise.
 const FADE_WIDTH: f64 = 0.08;
-
-/// How far above its median air may be. Lung is higher.
-const AIR_SPREAD_HU: f64 = 90.0;
-
-/// The least value of fat, with its noise.
-const FAT_HU: f64 = -200.0;
-
-/// The least value that a threshold for bone is likely to keep.
-const BONE_HU: f64 = 120.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -86,19 +78,12 @@ impl ScanProfile {
             Some(ct) => Self::of_ct(&sample, range, &ct),
             None => Self::of_other(&sample, range),
         };
-        profile.outline = profile.emptiness().map(|emptiness| Outline::of(volume, emptiness));
-        if let (Kind::Sparse | Kind::Signed, Some(outline)) = (profile.kind, &mut profile.outline) {
-            // Vessels and maps come thresholded, and their abrupt edges are no cuts.
-            outline.walled = VoxelBox::default();
-        }
+        profile.outline = profile.find_outline(volume);
         let Self { kind, background, empty_up_to, bright, .. } = profile;
         log::info!(
             "the scan looks like {kind:?}, from {background} to {bright}, \
              and empty up to {empty_up_to:?}"
         );
-        if let Some(Outline { walled, is_masked, .. }) = &profile.outline {
-            log::info!("walls of cuts may lie in {walled:?}; masked: {is_masked}");
-        }
         profile
     }
 
@@ -251,34 +236,6 @@ impl ScanProfile {
         let mut style = SliceStyle::new(self.window());
         style.colours_by_number = self.is_atlas();
         style
-    }
-
-    /// Whether cut faces are best drawn like slices. They are not where the subject's own surface
-    /// would pass for one, as a mask or a threshold leaves it, or where air has a value of tissue.
-    pub fn suits_slice_faces(&self) -> bool {
-        !matches!(self.kind, Kind::Ct(CtKind::Masked) | Kind::Sparse | Kind::Signed)
-            && self.outline.as_ref().is_some_and(|outline| !outline.is_masked)
-    }
-
-    pub(crate) fn outline(&self) -> Option<&Outline> {
-        self.outline.as_ref()
-    }
-
-    /// What tells empty space from tissue, unless the scan has no tissue.
-    fn emptiness(&self) -> Option<Emptiness> {
-        let background = self.background;
-        let fraction = if self.has_constant_background { 0.025 } else { 0.08 };
-        let faint = self.value_at(fraction).max(self.empty_up_to.unwrap_or(f64::MIN));
-        let values = match self.kind {
-            Kind::Atlas | Kind::Mask => return None,
-            Kind::Signed => [self.value_at(-fraction), self.value_at(fraction)],
-            Kind::Ct(_) => [f64::MIN, faint.min(background + AIR_SPREAD_HU)],
-            _ => [f64::MIN, faint],
-        };
-        let contrast = self.window().width;
-        let [solid_from, dense_from] =
-            if self.is_ct() { [FAT_HU, BONE_HU] } else { [f64::MIN, f64::MAX] };
-        Some(Emptiness { background, values, contrast, solid_from, dense_from })
     }
 
     /// The built-in preset that suits the scan.
