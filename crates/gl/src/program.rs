@@ -38,12 +38,23 @@ pub struct PendingProgram {
 }
 
 impl PendingProgram {
-    /// Whether [`Self::new`] returns before the compiler has finished.
-    pub fn is_in_background(gl: &Gl) -> bool {
-        gl.supported_extensions().contains("GL_ARB_parallel_shader_compile")
+    /// Starts the compiler and returns at once, or gives `None` if the driver cannot do that.
+    pub fn in_background(gl: &Gl, source: &str) -> Result<Option<Self>, GlError> {
+        if !gl.supported_extensions().contains("GL_ARB_parallel_shader_compile") {
+            return Ok(None);
+        }
+        // SAFETY: the driver has this function. NVIDIA's uses no thread until it is called.
+        unsafe { gl.max_shader_compiler_threads(4) };
+        Self::new(gl, source).map(Some)
     }
 
-    pub fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
+    /// Whether [`Self::finish`] would return at once.
+    pub fn is_compiled(&self) -> bool {
+        // SAFETY: the program is alive, and only `in_background` hands one out.
+        unsafe { self.unchecked.gl.get_program_completion_status(self.unchecked.program) }
+    }
+
+    fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
         // SAFETY: GL copies the source. The shader lasts while it is attached, the program until drop.
         unsafe {
             let program = gl.create_program().map_err(GlError::Object)?;

@@ -72,17 +72,18 @@ impl Caster {
         changed.grown([reach; 3], scene.grid().dims())
     }
 
-    /// Starts compiling the shaders that find walls, which takes seconds the first time ever, so
-    /// that the first stroke need not wait. A CPU has no core to spare for that.
-    pub fn anticipate_walls(scene: &Scene, settings: &ViewSettings) -> Result<()> {
+    /// Has the shaders that find walls compiled in the background, as that takes seconds the first
+    /// time ever. Returns whether it is over. A CPU has no core to spare for this.
+    pub fn anticipate_walls(scene: &Scene, settings: &ViewSettings) -> Result<bool> {
         let draws_walls = settings.window().is_none() && !settings.is_discrete();
+        let mut is_over = true;
         if scene.walls.is_some() && draws_walls && !scene.is_software {
             for cast in [Cast::Draft { reduction: 1 }, Cast::Sample { index: 0, count: 1 }] {
                 let variant = composite_variant(scene, settings, cast, true);
-                scene.anticipate(Shader::Composite, variant)?;
+                is_over &= scene.anticipate(Shader::Composite, variant)?;
             }
         }
-        Ok(())
+        Ok(is_over)
     }
 
     pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {

@@ -79,15 +79,20 @@ impl Programs {
         Ok(program)
     }
 
-    /// Has the driver start on a program that may be needed soon, if it can do so in the background.
-    pub fn anticipate(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<()> {
+    /// Has the driver compile a program in the background, if it can. Returns whether that is over,
+    /// so that there is nothing to gain by putting off [`Self::get`].
+    pub fn anticipate(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<bool> {
         let key = ProgramKey { shader, variant };
-        let is_known = self.ready.contains_key(&key) || self.pending.contains_key(&key);
-        if !is_known && PendingProgram::is_in_background(gl) {
-            let pending = PendingProgram::new(gl, &assemble(key.shader, &key.variant))?;
-            self.pending.insert(key, pending);
+        if self.ready.contains_key(&key) {
+            return Ok(true);
         }
-        Ok(())
+        if let Some(pending) = self.pending.get(&key) {
+            return Ok(pending.is_compiled());
+        }
+        let source = assemble(key.shader, &key.variant);
+        let Some(pending) = PendingProgram::in_background(gl, &source)? else { return Ok(true) };
+        self.pending.insert(key, pending);
+        Ok(false)
     }
 
     pub fn count(&self) -> usize {

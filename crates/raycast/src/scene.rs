@@ -257,7 +257,7 @@ impl Scene {
         self.programs.borrow_mut().get(&self.gl, shader, variant)
     }
 
-    pub(crate) fn anticipate(&self, shader: Shader, variant: Variant) -> Result<()> {
+    pub(crate) fn anticipate(&self, shader: Shader, variant: Variant) -> Result<bool> {
         self.programs.borrow_mut().anticipate(&self.gl, shader, variant)
     }
 
