@@ -37,7 +37,7 @@ pub use {
     debug_output::{is_debug_output_wanted, log_debug_output},
     error_flags::{check_errors, clear_stale_errors},
     info::finish,
-    program::{ComputeProgram, Pass, PendingProgram, Uniform},
+    program::{ComputeProgram, Pass, Uniform},
     sampler::Sampler,
     work_texture::{ImageFormat, Texture2d, WorkTexture},
 };

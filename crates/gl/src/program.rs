@@ -18,7 +18,22 @@ pub struct ComputeProgram {
 impl ComputeProgram {
     /// Compiles and links a whole GLSL source.
     pub fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
-        PendingProgram::new(gl, source)?.finish()
+        // SAFETY: GL copies the source; the shader is deleted once linked, the program on drop.
+        unsafe {
+            let program = gl.create_program().map_err(GlError::Object)?;
+            let home = HomeContext::current();
+            let owned = Self { gl: gl.clone(), home, program, locations: RefCell::default() };
+            let shader = gl.create_shader(glow::COMPUTE_SHADER).map_err(GlError::Object)?;
+            gl.shader_source(shader, source);
+            gl.compile_shader(shader);
+            gl.attach_shader(program, shader);
+            gl.link_program(program);
+            let log = (!gl.get_program_link_status(program))
+                .then(|| gl.get_shader_info_log(shader) + &gl.get_program_info_log(program));
+            gl.detach_shader(program, shader);
+            gl.delete_shader(shader);
+            log.map_or(Ok(owned), |log| Err(GlError::Shader(log)))
+        }
     }
 
     /// Makes this the current program, to be given its inputs and dispatched.
@@ -26,63 +41,6 @@ impl ComputeProgram {
         // SAFETY: the program is linked and alive.
         unsafe { self.gl.use_program(Some(self.program)) };
         Pass { program: self }
-    }
-}
-
-/// A compute shader that the driver may still be compiling, on a thread of its own.
-#[doc(hidden)]
-#[derive(Debug)]
-pub struct PendingProgram {
-    unchecked: ComputeProgram,
-    shader: glow::Shader,
-}
-
-impl PendingProgram {
-    /// Starts the compiler and returns at once, or gives `None` if the driver cannot do that.
-    pub fn in_background(gl: &Gl, source: &str) -> Result<Option<Self>, GlError> {
-        if !gl.supported_extensions().contains("GL_ARB_parallel_shader_compile") {
-            return Ok(None);
-        }
-        // SAFETY: the driver has this function. NVIDIA's uses no thread until it is called.
-        unsafe { gl.max_shader_compiler_threads(4) };
-        Self::new(gl, source).map(Some)
-    }
-
-    /// Whether [`Self::finish`] would return at once.
-    pub fn is_compiled(&self) -> bool {
-        // SAFETY: the program is alive, and only `in_background` hands one out.
-        unsafe { self.unchecked.gl.get_program_completion_status(self.unchecked.program) }
-    }
-
-    fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
-        // SAFETY: GL copies the source. The shader lasts while it is attached, the program until drop.
-        unsafe {
-            let program = gl.create_program().map_err(GlError::Object)?;
-            let home = HomeContext::current();
-            let locations = RefCell::default();
-            let unchecked = ComputeProgram { gl: gl.clone(), home, program, locations };
-            let shader = gl.create_shader(glow::COMPUTE_SHADER).map_err(GlError::Object)?;
-            gl.shader_source(shader, source);
-            gl.compile_shader(shader);
-            gl.attach_shader(program, shader);
-            gl.delete_shader(shader);
-            gl.link_program(program);
-            Ok(Self { unchecked, shader })
-        }
-    }
-
-    /// Waits for the compiler.
-    pub fn finish(self) -> Result<ComputeProgram, GlError> {
-        let Self { unchecked, shader } = self;
-        let ComputeProgram { gl, program, .. } = &unchecked;
-        // SAFETY: the program is alive, and keeps its shader alive until that is detached.
-        let log = unsafe {
-            let log = (!gl.get_program_link_status(*program))
-                .then(|| gl.get_shader_info_log(shader) + &gl.get_program_info_log(*program));
-            gl.detach_shader(*program, shader);
-            log
-        };
-        log.map_or(Ok(unchecked), |log| Err(GlError::Shader(log)))
     }
 }
 

@@ -72,20 +72,6 @@ impl Caster {
         changed.grown([reach; 3], scene.grid().dims())
     }
 
-    /// Has the shaders that find walls compiled in the background, as that takes seconds the first
-    /// time ever. Returns whether it is over. A CPU has no core to spare for this.
-    pub fn anticipate_walls(scene: &Scene, settings: &ViewSettings) -> Result<bool> {
-        let draws_walls = settings.window().is_none() && !settings.is_discrete();
-        let mut is_over = true;
-        if scene.walls.is_some() && draws_walls && !scene.is_software {
-            for cast in [Cast::Draft { reduction: 1 }, Cast::Sample { index: 0, count: 1 }] {
-                let variant = composite_variant(scene, settings, cast, true);
-                is_over &= scene.anticipate(Shader::Composite, variant)?;
-            }
-        }
-        Ok(is_over)
-    }
-
     pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {
         let DrawCall { scene, settings, .. } = call;
         if let Some(window) = settings.window() {
@@ -98,8 +84,7 @@ impl Caster {
         } else if let Some(cache) = &self.cache {
             let parts = call.parts_by_walls(pixels);
             for (index, &(part, finds_walls)) in parts.iter().enumerate() {
-                let variant = composite_variant(scene, settings, cast, finds_walls);
-                let program = scene.program(Shader::Composite, variant)?;
+                let program = composite_program(scene, settings, cast, finds_walls)?;
                 let pass = cache.begin(call, &program);
                 let groups = call.bind(&pass, cast, part);
                 // The parts run side by side, and the last waits for all.
@@ -124,19 +109,20 @@ fn projection_program(scene: &Scene, settings: &ViewSettings) -> Result<Rc<Compu
     scene.program(Shader::Projection, variant)
 }
 
-fn composite_variant(
+fn composite_program(
     scene: &Scene,
     settings: &ViewSettings,
     cast: Cast,
     finds_walls: bool,
-) -> Variant {
+) -> Result<Rc<ComputeProgram>> {
     let has_faces = (finds_walls || !settings.hiding().is_empty()) && !settings.is_discrete();
-    ray_variant(scene, settings)
+    let variant = ray_variant(scene, settings)
         .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
         .define_if("SOFTWARE", scene.is_software)
         .define_if("WALLS", finds_walls)
         .define_if("SLICE_FACES", has_faces && settings.faces.is_some())
-        .define_if("CONES", settings.traces_cones())
+        .define_if("CONES", settings.traces_cones());
+    scene.program(Shader::Composite, variant)
 }
 
 impl CompositeCache {

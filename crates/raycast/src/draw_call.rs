@@ -65,8 +65,6 @@ pub(crate) struct DrawCall<'a> {
     pub settings: &'a ViewSettings,
     pub tile: Tile,
     pub targets: &'a Targets,
-    /// Whether walls are drawn as any other surface for now, as their shaders are not ready.
-    pub puts_off_walls: bool,
 }
 
 impl DrawCall<'_> {
@@ -85,8 +83,7 @@ impl DrawCall<'_> {
     /// Splits pixels into those that may show a wall and those that cannot. The shader that finds
     /// walls takes up to twice as long, even over a ray that meets none.
     pub fn parts_by_walls(&self, pixels: Rect) -> Vec<(Rect, bool)> {
-        let draws_walls = !self.settings.is_discrete() && !self.puts_off_walls;
-        let walls = self.scene.walls.as_ref().filter(|_| draws_walls);
+        let walls = self.scene.walls.as_ref().filter(|_| !self.settings.is_discrete());
         let bounds = walls.map(|walls| walls.bounds).filter(|bounds| !bounds.is_empty());
         let walled = bounds.map_or(Rect::default(), |of| self.footprint(&of).intersection(pixels));
         // A brush's few pixels take a GPU longer in several parts than in one.

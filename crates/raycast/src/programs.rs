@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use voxcarve_gl::{ComputeProgram, Gl, PendingProgram};
+use voxcarve_gl::{ComputeProgram, Gl};
 
 use crate::{Result, blockers, cells, colour_map, material, skip_field};
 
@@ -60,43 +60,21 @@ struct ProgramKey {
 
 /// Programs, each compiled when it is first needed.
 #[derive(Debug, Default)]
-pub(crate) struct Programs {
-    ready: HashMap<ProgramKey, Rc<ComputeProgram>>,
-    pending: HashMap<ProgramKey, PendingProgram>,
-}
+pub(crate) struct Programs(HashMap<ProgramKey, Rc<ComputeProgram>>);
 
 impl Programs {
     pub fn get(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
         let key = ProgramKey { shader, variant };
-        if let Some(program) = self.ready.get(&key) {
+        if let Some(program) = self.0.get(&key) {
             return Ok(program.clone());
         }
-        let program = Rc::new(match self.pending.remove(&key) {
-            Some(pending) => pending.finish()?,
-            None => ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?,
-        });
-        self.ready.insert(key, program.clone());
+        let program = Rc::new(ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?);
+        self.0.insert(key, program.clone());
         Ok(program)
     }
 
-    /// Has the driver compile a program in the background, if it can. Returns whether that is over,
-    /// so that there is nothing to gain by putting off [`Self::get`].
-    pub fn anticipate(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<bool> {
-        let key = ProgramKey { shader, variant };
-        if self.ready.contains_key(&key) {
-            return Ok(true);
-        }
-        if let Some(pending) = self.pending.get(&key) {
-            return Ok(pending.is_compiled());
-        }
-        let source = assemble(key.shader, &key.variant);
-        let Some(pending) = PendingProgram::in_background(gl, &source)? else { return Ok(true) };
-        self.pending.insert(key, pending);
-        Ok(false)
-    }
-
     pub fn count(&self) -> usize {
-        self.ready.len()
+        self.0.len()
     }
 }
 

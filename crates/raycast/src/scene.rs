@@ -257,10 +257,6 @@ impl Scene {
         self.programs.borrow_mut().get(&self.gl, shader, variant)
     }
 
-    pub(crate) fn anticipate(&self, shader: Shader, variant: Variant) -> Result<bool> {
-        self.programs.borrow_mut().anticipate(&self.gl, shader, variant)
-    }
-
     pub(crate) fn program_count(&self) -> usize {
         self.programs.borrow().count()
     }

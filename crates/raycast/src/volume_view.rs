@@ -52,7 +52,6 @@ pub struct VolumeView {
     caster: Caster,
     schedule: Schedule,
     last_draw: Option<LastDraw>,
-    puts_off_walls: bool,
 }
 
 impl VolumeView {
@@ -64,7 +63,6 @@ impl VolumeView {
             caster: Caster::default(),
             schedule: Schedule::default(),
             last_draw: None,
-            puts_off_walls: false,
         })
     }
 
@@ -125,13 +123,6 @@ impl VolumeView {
             .last_draw
             .take()
             .filter(|last_draw| last_draw.settings == *settings && last_draw.tile == tile);
-        // An interactive view does not wait for a compiler, and draws again when that is done.
-        let has_walls = scene.walls.as_ref().is_some_and(|walls| !walls.bounds.is_empty());
-        let lacked_walls = self.puts_off_walls;
-        self.puts_off_walls = has_walls
-            && effort == Effort::Responsive
-            && !Caster::anticipate_walls(scene, settings)?;
-        let before = before.filter(|_| !lacked_walls || self.puts_off_walls);
         let changed = before.and_then(|last_draw| scene.changes.since(last_draw.revision));
         let mut drawn = Drawn { finished: false, cast_pixels: 0, reduction: 1 };
         if changed.is_none_or(|changed| !changed.is_empty()) {
@@ -147,14 +138,11 @@ impl VolumeView {
             drawn.cast_pixels += self.refine(scene, settings, tile, effort)?;
         }
         if drawn.cast_pixels > 0 {
-            if effort == Effort::Responsive && self.schedule.is_finished() {
-                Caster::anticipate_walls(scene, settings)?;
-            }
             check_errors(&scene.gl, "casting rays")?;
         }
         self.last_draw =
             Some(LastDraw { settings: settings.clone(), tile, revision: scene.changes.now() });
-        Ok(Drawn { finished: self.schedule.is_finished() && !self.puts_off_walls, ..drawn })
+        Ok(Drawn { finished: self.schedule.is_finished(), ..drawn })
     }
 
     /// Works through the schedule as far as the effort goes, and returns the number of rays cast.
@@ -165,8 +153,7 @@ impl VolumeView {
         tile: Tile,
         effort: Effort,
     ) -> Result<u64> {
-        let puts_off_walls = self.puts_off_walls;
-        let call = DrawCall { scene, settings, tile, targets: &self.targets, puts_off_walls };
+        let call = DrawCall { scene, settings, tile, targets: &self.targets };
         let pace = Pace::of(scene);
         let started = Instant::now();
         let mut rays = 0;
@@ -203,8 +190,7 @@ impl VolumeView {
         effort: Effort,
     ) -> Result<Drawn> {
         let whole = Rect::whole(tile.size);
-        let puts_off_walls = self.puts_off_walls;
-        let call = DrawCall { scene, settings, tile, targets: &self.targets, puts_off_walls };
+        let call = DrawCall { scene, settings, tile, targets: &self.targets };
         let pixels_of = |voxels: Option<VoxelBox>| voxels.map_or(whole, |of| call.footprint(&of));
         let touched = pixels_of(changed.map(|voxels| self.caster.affected(scene.grid(), &voxels)));
         let influenced = pixels_of(changed.map(|voxels| Caster::influenced(scene, &voxels)));
