@@ -215,6 +215,24 @@ fn handles_move_a_corner_and_each_of_its_walls() {
 }
 
 #[test]
+fn escape_puts_a_dragged_handle_back() {
+    for (shape, colour) in
+        [("Plane", theme::CLIP_PLANE), ("Box", theme::CROP_BOX), ("Cut-out", theme::CUT_OUT)]
+    {
+        let mut driver = hiding(&Scratch::new(), &[shape]);
+        let before = driver.canvas().view.hiding();
+        let from = handles(&mut driver, ViewId::Volume, colour)[0];
+        let to = from + vec2(25.0, 15.0);
+        driver.press(from);
+        driver.frame([egui::Event::PointerMoved(to)]);
+        assert_ne!(driver.canvas().view.hiding(), before, "{shape}");
+        driver.tap(Key::Escape);
+        driver.release(to);
+        assert_eq!(driver.canvas().view.hiding(), before, "{shape}");
+    }
+}
+
+#[test]
 fn handles_open_and_turn_a_wedge() {
     let mut driver = hiding(&Scratch::new(), &["Cut-out", "Wedge"]);
     // From the front, pulling a wall outward opens the wedge, and the other wall stays.

@@ -1,6 +1,6 @@
 //! The screenshot dialog, and drawing a figure while the window stays in use.
 
-use egui::{Event, Key, Modifiers};
+use egui::{Event, Key, Modifiers, OutputCommand, PointerButton};
 use voxcarve_edit::{Action, Edit, Region};
 use voxcarve_raycast::Window;
 
@@ -52,6 +52,17 @@ fn begin_large_picture(scratch: &Scratch, size: [u32; 2]) -> Driver {
     driver
 }
 
+/// The text that a button puts on the clipboard.
+fn copied_by(driver: &mut Driver, button: &str) -> String {
+    let pos = driver.find(button).center();
+    driver.press(pos);
+    driver.frame([driver.button(PointerButton::Primary, pos, false)]);
+    match &driver.harness.output().platform_output.commands[..] {
+        [OutputCommand::CopyText(text)] => text.clone(),
+        commands => panic!("{button} gave {commands:?}"),
+    }
+}
+
 #[test]
 fn a_screenshot_is_the_figure_that_render_draws() {
     let scratch = Scratch::new();
@@ -59,9 +70,9 @@ fn a_screenshot_is_the_figure_that_render_draws() {
     driver.canvas().slice_style.window = Window::between(0.0, 400.0);
     driver.click("Ruler");
     driver.drag(AXIAL, &[[10.0, 10.0, 20.0], [30.0, 25.0, 20.0]]);
+    driver.drag(AXIAL, &[[5.0, 30.0, 20.0], [20.0, 35.0, 20.0]]);
+    let lines = copied_by(&mut driver, "Copy for render");
     driver.click("Navigate");
-    let [from, to] = driver.scan().measurements[0].ends_mm;
-    let line = format!("{},{},{},{},{},{}", from.x, from.y, from.z, to.x, to.y, to.z);
     driver.app().services.settings.screenshot.size = Some([1100, 700]);
     for (choices, name, flags) in [
         (["Axial", "White"], "scan_axial.png", "--slice axial --background white"),
@@ -71,7 +82,7 @@ fn a_screenshot_is_the_figure_that_render_draws() {
         driver.choose(&choices);
         let screenshot = save(&mut driver, &scratch, name);
         let words = format!(
-            "render scan.nii -o out.png --size 1100x700 --window 0,400 --annotate --measure {line} {flags}"
+            "render scan.nii -o out.png --size 1100x700 --window 0,400 --annotate {lines} {flags}"
         );
         scratch.voxcarve().args(words.split(' ')).succeeds();
         let rendered = Picture::open_png(scratch.path("out.png"));

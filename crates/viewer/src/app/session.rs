@@ -190,7 +190,7 @@ impl Session {
     }
 
     pub fn cancel_gesture(&mut self, services: &mut Services) {
-        self.gestures.cancel();
+        self.gestures.cancel(&mut self.scan);
         let context = &mut ToolContext::new(&mut self.scan, &mut services.notices);
         let cancelled = self.toolbox.chosen().cancel(context);
         services.notices.report(cancelled);

@@ -8,7 +8,7 @@ use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
 use voxcarve_canvas::ViewId;
 use voxcarve_raycast::Window;
 
-use super::handles::Handle;
+use super::handles::{Handle, Shapes};
 use crate::scan::OpenScan;
 use crate::services::{Notices, Services};
 use crate::tools::{Tool, ToolContext};
@@ -38,6 +38,7 @@ struct Gesture {
     button: PointerButton,
     start: Pos2,
     moved: bool,
+    shapes_before: Shapes,
 }
 
 #[derive(Default)]
@@ -93,9 +94,11 @@ impl Gestures {
         }
     }
 
-    /// Forgets the gesture. The caller has the tool take back what it did.
-    pub fn cancel(&mut self) {
-        self.active = None;
+    /// Ends the gesture and puts a dragged handle back. The caller has the tool take back its work.
+    pub fn cancel(&mut self, scan: &mut OpenScan) {
+        if let Some(Gesture { kind: Kind::Handle(_), shapes_before, .. }) = self.active.take() {
+            shapes_before.restore(&mut scan.canvas.view);
+        }
     }
 
     pub fn handle(
@@ -128,9 +131,14 @@ impl Gestures {
         match *event {
             Event::PointerButton { button, pressed: true, .. } if !self.is_active() => {
                 let kind = self.begin(button, &pointer, tool, scan, notices)?;
-                let view = pointer.view.id;
-                self.active =
-                    kind.map(|kind| Gesture { kind, view, button, start: pos, moved: false });
+                self.active = kind.map(|kind| Gesture {
+                    kind,
+                    view: pointer.view.id,
+                    button,
+                    start: pos,
+                    moved: false,
+                    shapes_before: Shapes::of(&scan.canvas.view),
+                });
             }
             Event::PointerButton { button, pressed: false, .. } => {
                 match self.active.take_if(|gesture| gesture.button == button) {
