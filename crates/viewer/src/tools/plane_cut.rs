@@ -5,7 +5,7 @@ use anyhow::Result;
 use egui::{Button, CursorIcon, Painter, Pos2, Ui};
 use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::{Edit, Layer, Region};
-use voxcarve_raycast::{ClipPlane, CropBox, CutOut, StandardView, ViewSettings};
+use voxcarve_raycast::{ClipPlane, StandardView, ViewSettings};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Point3, Vector3, Vector4};
 
@@ -17,6 +17,7 @@ use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
 use crate::view_space::hidden::{half_space, shown_part};
 use crate::view_space::planes::{paint_plane, point_and_normal};
+use crate::view_space::shapes::Shapes;
 use crate::view_space::{Pointer, ViewFrame};
 
 const ICON: Icon = &[Arc([12., 12.], 8., [120., 330.]), Line(&[[3., 22.], [22., 3.]])];
@@ -30,28 +31,12 @@ enum Cut {
     Hidden(Region),
 }
 
-/// What was turned off in the 3D view, where it would hide whether the cut is made.
-#[derive(Default)]
-struct TurnedOff {
-    clip: Option<ClipPlane>,
-    crop: Option<CropBox>,
-    cut_out: Option<CutOut>,
-}
-
-impl TurnedOff {
-    /// Turns each on again, unless the user has made a new one since.
-    fn put_back(&mut self, view: &mut ViewSettings) {
-        view.clip = view.clip.or(self.clip.take());
-        view.crop = view.crop.or(self.crop.take());
-        view.cut_out = view.cut_out.or(self.cut_out.take());
-    }
-}
-
 #[derive(Default)]
 pub(super) struct PlaneCut {
     cut: Option<Cut>,
     shift_mm: f64,
-    turned_off: TurnedOff,
+    /// What was turned off in the 3D view, where it would hide whether the cut is made.
+    turned_off: Shapes,
     line_start: Option<Pos2>,
     /// Whether the cut was placed anew since the options were last shown.
     redrawn: bool,
@@ -91,11 +76,7 @@ impl PlaneCut {
     fn place_on_hidden(&mut self, canvas: &mut Canvas) {
         self.turned_off.put_back(&mut canvas.view);
         self.place(Cut::Hidden(!Region::And(shown_part(canvas))));
-        self.turned_off = TurnedOff {
-            clip: canvas.view.clip.take(),
-            crop: canvas.view.crop.take(),
-            cut_out: canvas.view.cut_out.take(),
-        };
+        self.turned_off = Shapes::take_from(&mut canvas.view);
     }
 
     fn placements(&mut self, ui: &mut Ui, context: &mut ToolContext) {
@@ -151,7 +132,7 @@ impl Tool for PlaneCut {
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
         if !self.redrawn && !context.preview.is_active() {
             self.cut = None;
-            self.turned_off = TurnedOff::default();
+            self.turned_off = Shapes::default();
         }
         subject_controls::choice(ui, context)?;
         self.placements(ui, context);

@@ -5,6 +5,7 @@ mod frame;
 pub mod hidden;
 pub mod planes;
 mod pointer;
+pub mod shapes;
 pub mod walls;
 pub mod wedge;
 

@@ -8,11 +8,12 @@ use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
 use voxcarve_canvas::ViewId;
 use voxcarve_raycast::Window;
 
-use super::handles::{Handle, Shapes};
+use super::handles::Handle;
 use crate::scan::OpenScan;
 use crate::services::{Notices, Services};
 use crate::tools::{Tool, ToolContext};
 use crate::ui::widgets;
+use crate::view_space::shapes::Shapes;
 use crate::view_space::{Pointer, ViewFrame};
 
 const DEGREES_PER_POINT: f64 = 0.4;

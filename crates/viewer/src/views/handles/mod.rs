@@ -6,7 +6,6 @@ mod plane;
 
 use egui::{Color32, Painter, Pos2, Stroke, Vec2};
 use voxcarve_canvas::Canvas;
-use voxcarve_raycast::{ClipPlane, CropBox, CutOut, ViewSettings};
 
 use self::crop_box::BoxHandle;
 use self::cut_out::CutOutHandle;
@@ -23,25 +22,6 @@ pub enum Handle {
     Plane(PlaneHandle),
     Box(BoxHandle),
     CutOut(CutOutHandle),
-}
-
-/// All that handles move, kept so that a drag can be taken back.
-pub struct Shapes {
-    clip: Option<ClipPlane>,
-    crop: Option<CropBox>,
-    cut_out: Option<CutOut>,
-}
-
-impl Shapes {
-    pub fn of(view: &ViewSettings) -> Self {
-        Self { clip: view.clip, crop: view.crop, cut_out: view.cut_out }
-    }
-
-    pub fn restore(self, view: &mut ViewSettings) {
-        view.clip = self.clip;
-        view.crop = self.crop;
-        view.cut_out = self.cut_out;
-    }
 }
 
 /// A handle where a view shows it.
