@@ -1,9 +1,9 @@
 //! The one table of which labels there are, what they are called and how they look.
 //!
 //! A name or a colour is the user's work: it is a step of history, and is saved. Being listed,
-//! opacity and visibility belong to the view: they are neither undone nor counted as unsaved.
+//! opacity, visibility and locks belong to the view: they are neither undone nor counted as unsaved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use voxcarve_io::{LabelStyle, LabelTable};
 
@@ -56,6 +56,7 @@ pub struct LabelNames {
     table: LabelTable,
     /// The names and colours that files hold.
     stored: LabelTable,
+    locked: BTreeSet<u16>,
     is_unsaved: bool,
     revision: u64,
 }
@@ -69,6 +70,16 @@ impl LabelNames {
     /// Whether a label is listed.
     pub fn is_listed(&self, label: u16) -> bool {
         self.table.labels.contains_key(&label)
+    }
+
+    /// Whether the user has said that nothing may change a label's voxels.
+    pub fn is_locked(&self, label: u16) -> bool {
+        self.locked.contains(&label) && self.is_listed(label)
+    }
+
+    /// Whether a label is listed, and not drawn.
+    pub fn is_hidden(&self, label: u16) -> bool {
+        self.table.labels.get(&label).is_some_and(|style| !style.visible)
     }
 
     /// A label's name and look, whether or not it is listed.
@@ -106,8 +117,20 @@ impl LabelNames {
     pub(crate) fn list(&mut self, label: u16) {
         if label != 0 && !self.is_listed(label) {
             self.table.labels.insert(label, default_style(label));
+            // A number that is used again does not bring its old lock with it.
+            self.locked.remove(&label);
             self.revision += 1;
         }
+    }
+
+    pub(crate) fn lock(&mut self, label: u16, is_locked: bool) {
+        if is_locked {
+            self.list(label);
+            self.locked.insert(label);
+        } else {
+            self.locked.remove(&label);
+        }
+        self.revision += 1;
     }
 
     pub(crate) fn show_only(&mut self, is_shown: impl Fn(u16) -> bool) {

@@ -47,6 +47,11 @@ impl Document {
         self.labels.names.show_only(is_shown);
     }
 
+    /// Locks or unlocks a label. The document only keeps the mark; a front end keeps to it.
+    pub fn lock_label(&mut self, label: u16, is_locked: bool) {
+        self.labels.names.lock(label, is_locked);
+    }
+
     /// Changes how a label looks. A new name or colour becomes a step at [`Self::end_restyling`], or
     /// when anything else is done, so that a typed name is one step.
     pub fn restyle_label(&mut self, label: u16, style: LabelStyle) -> Result<()> {

@@ -32,6 +32,7 @@ use crate::voxels::{Textures, Voxels};
 pub struct Document {
     origin: Origin,
     view_only_reason: Option<String>,
+    is_scan_locked: bool,
     header_clearings: u32,
     voxels: Voxels,
     labels: Labels,
@@ -142,6 +143,7 @@ impl Document {
             warnings: origin.notes(),
             origin,
             view_only_reason,
+            is_scan_locked: false,
             header_clearings: 0,
             voxels,
             labels: Labels::default(),
@@ -240,6 +242,16 @@ impl Document {
             Some(reason) => Err(Error::ViewOnly { scan: self.name(), reason: reason.clone() }),
             None => Ok(()),
         }
+    }
+
+    /// Locks or unlocks the scan's values. The document only keeps the mark; a front end keeps to it.
+    pub fn lock_scan(&mut self, is_locked: bool) {
+        self.is_scan_locked = is_locked;
+    }
+
+    /// Whether the user has said that nothing may change the scan's values.
+    pub fn is_scan_locked(&self) -> bool {
+        self.is_scan_locked
     }
 
     /// The texture that shows a layer, if the document has textures and that layer.

@@ -31,6 +31,8 @@ pub struct Masking {
     /// The label that the area is of; `None` is any.
     pub area_label: Option<u16>,
     pub overwrite: Overwrite,
+    /// Whether the user has said that edits may change hidden labels.
+    pub changes_hidden: bool,
 }
 
 /// The frames and the voxels that tools may change.
@@ -55,6 +57,17 @@ impl EditScope {
 impl Masking {
     pub fn is_on(&self) -> bool {
         self.values.is_some() || self.area != Area::Everywhere || self.overwrite != Overwrite::All
+    }
+
+    /// The labels that no edit may change now, in rising order: the locked ones, and the hidden ones
+    /// unless the user has said otherwise.
+    pub fn protected_labels(&self, labels: &LabelNames) -> Vec<u16> {
+        let is_protected = |label: u16, is_visible: bool| {
+            labels.is_locked(label) || !is_visible && !self.changes_hidden
+        };
+        let protected =
+            labels.listed().filter(|(label, style)| is_protected(*label, style.visible));
+        protected.map(|(label, _)| label).collect()
     }
 
     /// What an action must stay within.
