@@ -1,6 +1,6 @@
 // Set operations on masks, the lasso, and growth by a distance.
 // The twins of crates/edit/src/cpu/mask.rs, grow.rs and grow_sheared.rs.
-#include "common.cuh"
+#include "limits.cuh"
 
 enum Combination : u32 { AND, OR, NOT };
 
@@ -11,6 +11,16 @@ KERNEL void combine(const MaskShape shape, const Combination how, const u32 *a, 
     out[word] = how == AND  ? a[word] & b[word]
                 : how == OR ? a[word] | b[word]
                             : ~a[word] & shape.valid_bits(in_plane % shape.row_words);
+}
+
+// Widens a box over a mask's voxels. A thread takes one word of plane blockIdx.y.
+KERNEL void mask_bounds(const MaskShape shape, const u32 *mask, Limits<BOX_LIMITS> *box) {
+    const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;
+    const u32 bits = in_plane < shape.plane_words() ? mask[shape.row(0, blockIdx.y) + in_plane] : 0;
+    if (!__any_sync(ALL_LANES, bits)) return;
+    Limits<BOX_LIMITS> own = {};
+    if (bits) own.widen(bits, in_plane % shape.row_words * 32, in_plane / shape.row_words, blockIdx.y);
+    own.merge_warp_into(box);
 }
 
 // The outline's edges are sorted into horizontal bands, so a voxel is tested only against the few at its height.

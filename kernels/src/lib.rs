@@ -13,8 +13,12 @@ pub static MASK: &str = include_str!("../ptx/mask.ptx");
 pub static NV12: &str = include_str!("../ptx/nv12.ptx");
 /// Reading bricks into masks, fields and packed arrays.
 pub static READ: &str = include_str!("../ptx/read.ptx");
+/// Smoothing masks and labels.
+pub static SMOOTHING: &str = include_str!("../ptx/smoothing.ptx");
 /// The value range and the histogram.
 pub static SURVEY: &str = include_str!("../ptx/survey.ptx");
+/// The size of each label, and the values under it.
+pub static TALLY: &str = include_str!("../ptx/tally.ptx");
 /// Writing a scan of 8-bit texels.
 pub static WRITE_8: &str = include_str!("../ptx/write8.ptx");
 /// Writing a scan of 16-bit texels.

@@ -1,9 +1,8 @@
 //! An edit as a plain value. Its serde form is the recipe format.
 
 use serde::{Deserialize, Serialize};
-use voxcarve_volume::WorldAxis;
 
-use crate::Region;
+use crate::{Action, Region};
 
 /// What to do, and to which voxels.
 ///
@@ -60,64 +59,12 @@ impl Edit {
     /// Whether it reads or writes the scan's values.
     #[doc(hidden)]
     pub fn uses_values(&self) -> bool {
-        let is_by_place = matches!(self.action, Action::Paint(_) | Action::FillBetween { .. });
+        use Action::{FillBetween, Paint, SmoothLabels, SplitIslands};
+        let is_by_place = matches!(
+            self.action,
+            Paint(_) | FillBetween { .. } | SmoothLabels { .. } | SplitIslands { .. }
+        );
         !is_by_place || self.region.reads_values()
-    }
-}
-
-/// The target of each voxel in a region. Values are in the scan's units.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Action {
-    /// This value.
-    Set(f64),
-    /// The smaller of its value and this one.
-    Lower(f64),
-    /// The larger of its value and this one.
-    Raise(f64),
-    /// The Gaussian mean of its neighbours.
-    Smooth {
-        /// The standard deviation.
-        sigma_mm: f64,
-    },
-    /// The median of its 3x3x3 neighbourhood.
-    Median,
-    /// Its value when the editor was given the scan.
-    Restore,
-    /// This label; 0 erases.
-    Paint(u16),
-    /// The label of the seed that it is most like, where every labelled voxel is a seed.
-    GrowSeeds {
-        /// How far beyond the seeds' bounding box labels may grow.
-        #[serde(default = "default_seed_margin_mm")]
-        margin_mm: f64,
-        /// A label that marks what is not wanted. It competes like the others and then becomes 0.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        background: Option<u16>,
-    },
-    /// For an unlabelled voxel, the label of the shape that is interpolated between labelled slices.
-    FillBetween {
-        /// The label to fill; `None` fills each.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        label: Option<u16>,
-        /// The slices that were drawn on; `None` finds them from the gaps.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        slices: Option<WorldAxis>,
-    },
-}
-
-fn default_seed_margin_mm() -> f64 {
-    20.0
-}
-
-impl Action {
-    /// The layer that it writes.
-    pub fn layer(&self) -> Layer {
-        match self {
-            Self::Paint(_) | Self::GrowSeeds { .. } | Self::FillBetween { .. } => Layer::Labels,
-            _ => Layer::Scan,
-        }
     }
 }
 

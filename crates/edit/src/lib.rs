@@ -5,6 +5,7 @@
 //! Where GL runs on an NVIDIA GPU, kernels write the texture itself and no voxel crosses the bus.
 //! Elsewhere rayon gives the same voxels, bit for bit.
 
+mod action;
 mod awaited_thread;
 mod backend;
 mod bounded;
@@ -23,13 +24,15 @@ mod recipe;
 mod region;
 mod segment;
 mod table;
+mod tally;
 mod validate;
 
+pub use action::{Action, Growth, Seeds};
 #[doc(hidden)]
 pub use awaited_thread::WarmUpGuard;
 pub use changes::{ChangedBricks, Changes, LayerChange, Step};
 pub use cuda::warm_up;
-pub use edit::{Action, Edit, Frames, Layer};
+pub use edit::{Edit, Frames, Layer};
 pub use editor::{Editor, KernelTarget};
 #[doc(hidden)]
 pub use editor::{Fault, Profile};
@@ -39,5 +42,8 @@ pub use options::{Attachment, Backend, EditPath, HistoryBudget, Options};
 pub use recipe::{Recipe, RecipeError};
 pub use region::{Connectivity, Region, Stroke};
 pub use segment::SegmentError;
+pub use tally::{LabelExtent, LabelStats};
+#[doc(hidden)]
+pub use tally::{label_extents, label_stats};
 pub use validate::InvalidEdit;
 pub use {voxcarve_gl as gl, voxcarve_interop as interop, voxcarve_volume as volume};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use voxcarve_volume::WorldAxis;
 
 use crate::bounded::at_most;
-use crate::validate::MAX_REGIONS;
+use crate::validate::{MAX_LABELS, MAX_REGIONS};
 
 /// A set of voxels. A voxel is where its centre is, and bounds are inclusive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +99,19 @@ pub enum Region {
     /// In a CT in Hounsfield units, the table and the air that is joined to it. What may be of the
     /// patient is left out, so there may be no voxel.
     CtTable,
+    /// Voxels with any of these labels.
+    Labels(#[serde(deserialize_with = "label_list")] Vec<u16>),
+    /// Voxels where the Gaussian mean of a region, as 0 and 1, is at least 0.5.
+    Smoothed {
+        /// The region.
+        of: Box<Region>,
+        /// The standard deviation.
+        sigma_mm: f64,
+    },
+}
+
+pub(crate) fn label_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u16>, D::Error> {
+    at_most(MAX_LABELS, "labels", input)
 }
 
 fn parts<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Region>, D::Error> {
@@ -181,6 +194,7 @@ impl Region {
             Self::And(parts) | Self::Or(parts) => parts,
             Self::Not(of)
             | Self::Grow { of, .. }
+            | Self::Smoothed { of, .. }
             | Self::Largest { of, .. }
             | Self::Connected { of, .. }
             | Self::Islands { of, .. }
@@ -190,7 +204,8 @@ impl Region {
     }
 
     pub(crate) fn reads_labels(&self) -> bool {
-        matches!(self, Self::Label(_)) || self.parts().iter().any(Self::reads_labels)
+        matches!(self, Self::Label(_) | Self::Labels(_))
+            || self.parts().iter().any(Self::reads_labels)
     }
 
     pub(crate) fn reads_values(&self) -> bool {

@@ -2,14 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Action, Edit, Layer, Region, Stroke};
+use crate::plan::LabelSet;
+use crate::{Action, Edit, Growth, Layer, Region, Stroke};
 
 pub(crate) const MAX_NESTING: usize = 32;
 pub(crate) const MAX_REGIONS: usize = 10_000;
+pub(crate) const MAX_LABELS: usize = 1 << 16;
 const MAX_POINTS: usize = 1_000_000;
 const POSITION_MM: RangeInclusive<f64> = -1e7..=1e7;
 const MAX_DISTANCE_MM: f64 = 1e5;
 const MAX_SIGMA_MM: f64 = 1e3;
+const VOLUME_ML: RangeInclusive<f64> = 0.0..=1e15;
 const PROJECTED: RangeInclusive<f64> = -1e15..=1e15;
 const SHARE: RangeInclusive<f64> = 0.0..=1.0;
 
@@ -55,17 +58,9 @@ impl Edit {
         require(self.action.layer() == Layer::Scan || self.strength == 1.0, || {
             "labels cannot be blended, so strength must be 1".to_owned()
         })?;
-        match self.action {
-            Action::Set(value) | Action::Lower(value) | Action::Raise(value) => {
-                finite("the value", value)?
-            }
-            Action::Smooth { sigma_mm } => positive("sigma_mm", sigma_mm, MAX_SIGMA_MM)?,
-            Action::GrowSeeds { margin_mm, .. } => {
-                within("margin_mm", margin_mm, 0.0..=MAX_DISTANCE_MM)?
-            }
-            Action::Median | Action::Restore | Action::Paint(_) | Action::FillBetween { .. } => {}
-        }
+        validate_action(&self.action)?;
         let mut waiting = vec![(&self.region, 1)];
+        waiting.extend(self.action.seeds().iter().map(|seeds| (&seeds.region, 1)));
         let mut regions = 0;
         while let Some((region, depth)) = waiting.pop() {
             regions += 1;
@@ -75,6 +70,60 @@ impl Edit {
         }
         few_enough("regions in one edit", regions, MAX_REGIONS)
     }
+}
+
+/// Checks an action without the regions of its seeds.
+fn validate_action(action: &Action) -> Checked {
+    match *action {
+        Action::Set(value) | Action::Lower(value) | Action::Raise(value) => {
+            finite("the value", value)
+        }
+        Action::Smooth { sigma_mm } => positive("sigma_mm", sigma_mm, MAX_SIGMA_MM),
+        Action::GrowSeeds { margin_mm, .. } => {
+            within("margin_mm", margin_mm, 0.0..=MAX_DISTANCE_MM)
+        }
+        Action::GrowLabels(ref growth) => validate_growth(growth),
+        Action::SmoothLabels { sigma_mm, ref labels } => {
+            positive("sigma_mm", sigma_mm, MAX_SIGMA_MM)?;
+            labels.as_deref().map_or(Ok(()), some_labels)
+        }
+        Action::SplitIslands { label, first_label, min_ml, .. } => {
+            not_zero("label", label)?;
+            first_label.map_or(Ok(()), |first| not_zero("first_label", first))?;
+            within("min_ml", min_ml, VOLUME_ML)
+        }
+        Action::Median | Action::Restore | Action::Paint(_) | Action::FillBetween { .. } => Ok(()),
+    }
+}
+
+fn validate_growth(growth: &Growth) -> Checked {
+    within("margin_mm", growth.margin_mm, 0.0..=MAX_DISTANCE_MM)?;
+    some_labels(&growth.labels)?;
+    // One number must be left to stand for all that is outside.
+    few_enough("labels to grow", growth.labels.len(), usize::from(u16::MAX) - 1)?;
+    let grown = LabelSet::of_labels(&growth.labels);
+    if let Some(background) = growth.background {
+        require(!grown.contains(background), || {
+            format!("label {background} is the background, so it cannot be in \"labels\" too")
+        })?;
+    }
+    growth.seeds.iter().try_for_each(|seeds| {
+        let label = seeds.label;
+        require(label == 0 || grown.contains(label), || {
+            format!("a seed has label {label}, which is neither in \"labels\" nor 0 for outside")
+        })
+    })
+}
+
+/// Checks the labels that an action works on.
+fn some_labels(labels: &[u16]) -> Checked {
+    require(!labels.is_empty(), || "\"labels\" needs at least one label".to_owned())?;
+    few_enough("labels", labels.len(), MAX_LABELS)?;
+    labels.iter().try_for_each(|&label| not_zero("each of \"labels\"", label))
+}
+
+fn not_zero(key: &str, label: u16) -> Checked {
+    require(label != 0, || format!("{key} must be from 1 to 65535, since 0 is no label"))
 }
 
 /// Checks a region without its parts.
@@ -115,8 +164,10 @@ fn validate_alone(region: &Region) -> Checked {
         // An empty list would select every voxel, so a mistake could erase the scan.
         Region::And(parts) => require(!parts.is_empty(), || "\"and\" needs a region".to_owned()),
         Region::Grow { mm, .. } => within("mm", *mm, -MAX_DISTANCE_MM..=MAX_DISTANCE_MM),
+        Region::Smoothed { sigma_mm, .. } => positive("sigma_mm", *sigma_mm, MAX_SIGMA_MM),
+        Region::Labels(labels) => few_enough("labels", labels.len(), MAX_LABELS),
         Region::Connected { at_mm, .. } => position("each coordinate of at_mm", at_mm),
-        Region::Islands { min_ml, .. } => within("min_ml", *min_ml, 0.0..=1e15),
+        Region::Islands { min_ml, .. } => within("min_ml", *min_ml, VOLUME_ML),
         Region::All
         | Region::Label(_)
         | Region::CtTable

@@ -2,10 +2,9 @@
 
 #![doc(hidden)]
 
-mod labels;
 mod scan;
 mod table;
 
-pub use labels::{LabelStats, label_stats};
 pub use scan::Statistics;
 pub use table::label_stats_csv;
+pub use voxcarve_edit::{LabelStats, label_stats};

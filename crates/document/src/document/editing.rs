@@ -7,6 +7,7 @@ use voxcarve_volume::{Progress, Texels, VoxelBox};
 use super::Document;
 use crate::error::Result;
 use crate::history::{Direction, History, Step};
+use crate::label_names::StylesToRestore;
 use crate::layers::WrittenBricks;
 
 impl Document {
@@ -39,6 +40,7 @@ impl Document {
         let cut = self.open_cut.end();
         let mut step = Step { name: edit.name.clone(), changed, cut, ..Step::default() };
         step.wrote[edit.action.layer()] = changed > 0;
+        step.styles_to_restore = self.list_labels_made_by(edit);
         self.record(step, Vec::new());
         Ok(changed)
     }
@@ -96,7 +98,12 @@ impl Document {
         if edit.as_ref().is_some_and(paints_from_all_frames) {
             self.note_whole_layer(Layer::Labels);
         }
-        self.record(Step { name, edit, changed, cut, ..Step::default() }, written);
+        let styles_to_restore =
+            edit.as_ref().map(|edit| self.list_labels_made_by(edit)).unwrap_or_default();
+        self.record(
+            Step { name, edit, changed, cut, styles_to_restore, ..Step::default() },
+            written,
+        );
         Ok(changed)
     }
 
@@ -151,10 +158,30 @@ impl Document {
             return self.voxels.editor_of_scan();
         }
         self.ensure_labels()?;
-        if let Action::Paint(label) = edit.action {
-            self.list_label(label);
+        match &edit.action {
+            Action::Paint(label) => self.list_label(*label),
+            Action::GrowLabels(growth) => {
+                growth.labels.iter().for_each(|&label| self.list_label(label))
+            }
+            _ => {}
         }
         self.editor()
+    }
+
+    /// Lists the labels whose numbers an edit chose as it ran. Returns what would unlist them.
+    fn list_labels_made_by(&mut self, edit: &Edit) -> StylesToRestore {
+        if !matches!(edit.action, Action::SplitIslands { .. }) {
+            return StylesToRestore::new();
+        }
+        // The voxels are written, so the step must be recorded even if this fails.
+        let extents = self.label_extents().unwrap_or_else(|error| {
+            log::warn!("the new labels could not be listed: {error}");
+            Default::default()
+        });
+        let names = &mut self.labels.names;
+        let unlisted = extents.iter().map(|extent| extent.label).filter(|&n| !names.is_listed(n));
+        let styles = unlisted.map(|label| (label, Some(names.style(label)))).collect();
+        names.replace(styles)
     }
 
     fn transaction_for(&mut self, edit: &Edit) -> Result<&mut Editor> {

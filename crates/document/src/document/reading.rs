@@ -1,6 +1,8 @@
 //! Reading voxels, wherever they are. None of this starts the editor.
 
-use voxcarve_edit::Layer;
+use std::sync::Arc;
+
+use voxcarve_edit::{LabelExtent, LabelStats, Layer};
 use voxcarve_volume::{Histogram, Volume};
 
 use super::Document;
@@ -45,6 +47,34 @@ impl Document {
                 .ok_or(Error::VoxelsLost)?
                 .histogram(range, bins)),
         }
+    }
+
+    /// Measures each label that has voxels, as it is shown, where edits run.
+    pub fn label_stats(&mut self) -> Result<Vec<LabelStats>> {
+        if !self.has_labels() {
+            return Err(Error::NoLabels);
+        }
+        if let Some(scan) = self.voxels.on_host(Layer::Scan)
+            && let Some(labels) = self.voxels.on_host(Layer::Labels)
+        {
+            let labels = bytemuck::cast_slice(labels.texels().as_bytes());
+            return Ok(
+                voxcarve_edit::label_stats(scan, labels).map_err(voxcarve_edit::Error::from)?
+            );
+        }
+        Ok(self.editor()?.label_stats()?)
+    }
+
+    /// The size and the box of each label that has voxels, as it is shown. Once the editor has
+    /// started, only what was written since the last call is counted again.
+    pub fn label_extents(&mut self) -> Result<Arc<[LabelExtent]>> {
+        if !self.has_labels() {
+            return Ok(Arc::default());
+        }
+        if let Some(labels) = self.voxels.on_host(Layer::Labels) {
+            return Ok(voxcarve_edit::label_extents(labels).into());
+        }
+        Ok(self.voxels.started_mut().ok_or(Error::VoxelsLost)?.label_extents()?)
     }
 
     /// How many voxels of the frame shown differ from the opened file.

@@ -1,6 +1,6 @@
 //! Which recipes a scan takes. Every front end asks here before it runs a recipe's first edit.
 
-use voxcarve_edit::{Edit, Editor, Frames, Layer, Recipe};
+use voxcarve_edit::{Action, Edit, Editor, Frames, Layer, Recipe};
 
 /// Whether there are labels for a recipe to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,10 +97,16 @@ pub fn check_labels(recipe: &Recipe, labels: LabelLayer) -> Result<(), Refusal> 
     }
     match labels {
         LabelLayer::Present => Ok(()),
-        LabelLayer::MadeOnDemand if writes(recipe, Layer::Labels) => Ok(()),
+        LabelLayer::MadeOnDemand if recipe.edits.iter().any(makes_labels) => Ok(()),
         LabelLayer::MadeOnDemand => Err(Refusal::NoLabelsToSelect),
         LabelLayer::Unavailable => Err(Refusal::NoLabelLayer),
     }
+}
+
+/// Whether an edit is more than a change to labels that are there already.
+fn makes_labels(edit: &Edit) -> bool {
+    let reshapes = matches!(edit.action, Action::SmoothLabels { .. } | Action::SplitIslands { .. });
+    edit.action.layer() == Layer::Labels && !reshapes
 }
 
 /// Whether any edit of a recipe writes a layer.

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
-use voxcarve_volume::{BRICK_EDGE, Progress, VoxelBox};
+use voxcarve_volume::{BRICK_EDGE, Progress, VoxelBox, try_zeros};
 
 use super::{Job, Scratch};
 use crate::error::Result;
@@ -75,6 +75,16 @@ impl FieldShape {
     pub fn offset_of(&self, voxel: [usize; 3]) -> usize {
         let [x, y, z] = from_fn(|axis| voxel[axis] - self.min[axis] as usize);
         z * self.plane_len() + y * self.pitch() + x
+    }
+
+    /// The values of a field of this shape that holds the labels of a box within it.
+    pub fn values_of_labels(&self, bounds: &VoxelBox, labels: &[u16]) -> Result<Vec<f32>> {
+        let mut values = try_zeros(self.len())?;
+        for ((y, z), labels) in bounds.rows().zip(labels.chunks(bounds.size()[0].max(1))) {
+            let row = &mut values[self.offset_of([bounds.min[0], y, z])..];
+            row.iter_mut().zip(labels).for_each(|(value, &label)| *value = f32::from(label));
+        }
+        Ok(values)
     }
 }
 

@@ -4,13 +4,15 @@ use bytemuck::{Pod, Zeroable};
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::{Pass, Scratch};
-use crate::InvalidEdit;
 use crate::error::Result;
 use crate::plan::{Ball, Chord, LassoPlan};
+use crate::{Connectivity, InvalidEdit};
 
 pub trait Masks {
     fn select(&mut self, pass: &Pass) -> Result<Mask>;
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask>;
+    /// The smallest box around a mask's voxels, if it has any.
+    fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>>;
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask>;
     fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask>;
     fn grow_sheared(&mut self, mask: &Mask, chords: &[Chord], progress: &Progress) -> Result<Mask>;
@@ -91,6 +93,12 @@ pub struct Joins {
     pub axes: [bool; 3],
     /// Only with all three axes.
     pub diagonals: bool,
+}
+
+impl From<Connectivity> for Joins {
+    fn from(connectivity: Connectivity) -> Self {
+        Self { axes: [true; 3], diagonals: connectivity == Connectivity::Corners }
+    }
 }
 
 /// Which islands to keep.

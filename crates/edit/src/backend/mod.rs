@@ -1,6 +1,7 @@
 //! The few operations that a back end provides, and the plain values that describe them.
 
 mod field;
+mod labels;
 mod mask;
 mod pass;
 mod scratch;
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use voxcarve_volume::{Binning, Texels, VoxelBox};
 
 pub use self::field::{Channel, Field, FieldShape, Fields};
+pub use self::labels::{Smoothing, Tallies, Votes};
 pub use self::mask::{Combination, Joins, Keep, Mask, MaskShape, Masks, run_count};
 pub use self::pass::{Job, Pass, Report, Target, Write};
 pub use self::scratch::Scratch;
@@ -27,7 +29,7 @@ pub const SLOTS_PER_PAGE: usize = 512;
 ///
 /// Every back end can do all of this. What only one can do, such as sharing a texture, is a method
 /// of its own type, which the editor reaches through [`Any`].
-pub trait Device: Masks + Fields + Any + Send {
+pub trait Device: Masks + Fields + Smoothing + Tallies + Any + Send {
     /// Gives a layer all of its voxels. A back end that works in host memory takes the array, leaves
     /// an empty one, and cannot fail. Any other copies it.
     fn set_layer(&mut self, layer: Layer, texels: &mut Texels) -> Result<()>;

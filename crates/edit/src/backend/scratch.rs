@@ -28,6 +28,11 @@ impl<T: Pod> Scratch<T> {
         values
     }
 
+    pub fn host_mut(&mut self) -> &mut [T] {
+        let Self::Host(values) = self else { unreachable!("GPU memory given to the CPU") };
+        values
+    }
+
     pub fn into_host(self) -> Vec<T> {
         let Self::Host(values) = self else { unreachable!("GPU memory given to the CPU") };
         values

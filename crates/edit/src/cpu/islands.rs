@@ -20,8 +20,7 @@ pub fn keep_islands(
     keep: Keep,
     progress: &Progress,
 ) -> Result<Vec<u32>> {
-    let runs = Runs::number(shape, mask, joins)?;
-    runs.for_each_word(&progress.stage(0, 3), |word, at| runs.join(word, at))?;
+    let runs = Runs::joined(shape, mask, joins, &progress.stage(0, 3))?;
 
     let sizes = try_collect(runs.parents.iter().map(|_| AtomicU64::new(0)))?;
     let size = |run: u32| &sizes[run as usize];
@@ -76,7 +75,7 @@ pub fn keep_islands(
     Ok(kept)
 }
 
-struct Runs<'a> {
+pub struct Runs<'a> {
     shape: MaskShape,
     mask: &'a [u32],
     joins: Joins,
@@ -86,7 +85,7 @@ struct Runs<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Word {
+pub struct Word {
     bits: u32,
     /// The bits at which a run starts.
     starts: u32,
@@ -94,7 +93,7 @@ struct Word {
 }
 
 /// The positions of the set bits.
-fn ones(mut bits: u32) -> impl Iterator<Item = u32> {
+pub fn ones(mut bits: u32) -> impl Iterator<Item = u32> {
     from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros());
         bits &= bits.wrapping_sub(1);
@@ -110,7 +109,7 @@ impl Word {
 
     /// Each run and its bits in this word.
     #[inline]
-    fn runs(self) -> impl Iterator<Item = (u32, u32)> {
+    pub fn runs(self) -> impl Iterator<Item = (u32, u32)> {
         ones(self.starts | self.bits & 1).map(move |bit| {
             let later_starts = self.starts & (u32::MAX << bit << 1);
             let before_next = (later_starts & later_starts.wrapping_neg()).wrapping_sub(1);
@@ -120,6 +119,22 @@ impl Word {
 }
 
 impl<'a> Runs<'a> {
+    /// A mask's runs, of which those in one island have the same root.
+    pub fn joined(
+        shape: MaskShape,
+        mask: &'a [u32],
+        joins: Joins,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let runs = Self::number(shape, mask, joins)?;
+        runs.for_each_word(progress, |word, at| runs.join(word, at))?;
+        Ok(runs)
+    }
+
+    pub fn count(&self) -> usize {
+        self.parents.len()
+    }
+
     fn number(shape: MaskShape, mask: &'a [u32], joins: Joins) -> Result<Self> {
         let before_word = try_with_capacity(mask.len())?;
         let mut runs = Self { shape, mask, joins, before_word, parents: Vec::new() };
@@ -142,7 +157,7 @@ impl<'a> Runs<'a> {
     }
 
     #[inline]
-    fn word(&self, [word_x, y, z]: [usize; 3]) -> Word {
+    pub fn word(&self, [word_x, y, z]: [usize; 3]) -> Word {
         let index = self.shape.row(y, z) + word_x;
         Word {
             bits: self.mask[index],
@@ -172,7 +187,7 @@ impl<'a> Runs<'a> {
     }
 
     #[inline]
-    fn root(&self, mut run: u32) -> u32 {
+    pub fn root(&self, mut run: u32) -> u32 {
         let parent_of = |run: u32| &self.parents[run as usize];
         loop {
             let parent = parent_of(run).load(Relaxed);

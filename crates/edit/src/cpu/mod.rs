@@ -8,6 +8,9 @@ mod layer;
 mod mask;
 mod read;
 mod selection;
+mod smoothing;
+mod split;
+mod tally;
 mod write;
 
 use std::borrow::Cow;
@@ -17,6 +20,7 @@ use rayon::prelude::*;
 use voxcarve_volume::{Binning, Progress, Texels, VoxelBox, with_texels};
 
 use self::layer::{Pool, View};
+pub use self::split::Islands;
 use crate::Layer;
 use crate::backend::{
     Channel, Combination, Device, Field, FieldShape, Fields, Job, Joins, Keep, Mask, MaskShape,
@@ -130,6 +134,10 @@ impl Masks for Cpu {
 
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
         Ok(Mask::Host(mask::combine(self.shape, how, a.host(), b.host())?))
+    }
+
+    fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>> {
+        Ok(self.shape.bounds_of(mask.host()))
     }
 
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask> {

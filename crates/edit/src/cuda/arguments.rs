@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use voxcarve_interop::DeviceBuffer;
-use voxcarve_volume::Encoding;
+use voxcarve_volume::{Encoding, VoxelBox};
 
 use super::launcher::Launcher;
 use crate::Layer;
@@ -152,6 +152,26 @@ impl WriteArgument {
                 ..common
             },
             (_, Target::SourceBrick) => Self { target: TARGET_SOURCE_BRICK, ..common },
+        }
+    }
+}
+
+/// A box that kernels widen with `atomicMax` alone, as in kernels/limits.cuh.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BoxLimits {
+    inverted_min: [u32; 3],
+    end: [u32; 3],
+}
+
+impl BoxLimits {
+    pub fn bounds(&self) -> VoxelBox {
+        if self.end[0] == 0 {
+            return VoxelBox::EMPTY;
+        }
+        VoxelBox {
+            min: self.inverted_min.map(|at| !at as usize),
+            end: self.end.map(|at| at as usize),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::plan::Tap;
 const TAPS_PER_LAUNCH: usize = 1 << 31;
 
 impl Cuda {
-    fn new_field(&self, shape: FieldShape) -> Result<Field> {
+    pub(super) fn new_field(&self, shape: FieldShape) -> Result<Field> {
         Ok(Field { shape, values: Scratch::Gpu(self.gpu.buffer::<f32>(shape.len())?) })
     }
 }

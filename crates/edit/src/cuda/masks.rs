@@ -1,9 +1,9 @@
 //! Launches the kernels that make masks.
 
 use voxcarve_kernels::{MASK, READ};
-use voxcarve_volume::Progress;
+use voxcarve_volume::{Progress, VoxelBox};
 
-use super::arguments::PassArgument;
+use super::arguments::{BoxLimits, PassArgument};
 use super::launcher::{TILE, Threads};
 use super::{Cuda, islands};
 use crate::backend::{Combination, Joins, Keep, Mask, Masks, Pass};
@@ -43,6 +43,22 @@ impl Masks for Cuda {
             )
         }?;
         Ok(Mask::Gpu(out))
+    }
+
+    fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>> {
+        let shape = self.shape;
+        let limits = self.gpu.zeroed::<BoxLimits>(1)?;
+        // SAFETY: the mask has this shape, and the kernel raises the limits of one box.
+        unsafe {
+            self.gpu.launch(
+                MASK,
+                "mask_bounds",
+                Threads::per_word(shape),
+                &[&shape, &mask.address(), &limits.address()],
+            )
+        }?;
+        let bounds = limits.to_vec::<BoxLimits>()?[0].bounds();
+        Ok((!bounds.is_empty()).then_some(bounds))
     }
 
     fn lasso(&mut self, plan: &LassoPlan, _: &Progress) -> Result<Mask> {

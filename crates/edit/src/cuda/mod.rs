@@ -8,6 +8,8 @@ mod islands;
 mod launcher;
 mod layers;
 mod masks;
+mod smoothing;
+mod tally;
 
 use std::borrow::Cow;
 

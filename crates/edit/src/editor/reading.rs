@@ -1,11 +1,13 @@
 //! Reading voxels, and figures about them.
 
+use std::sync::Arc;
+
 use voxcarve_volume::{Binning, Histogram, Texels, Volume, VoxelBox};
 
 use super::{Editor, lock};
 use crate::engine::owned;
 use crate::error::{Error, Result};
-use crate::{BrickCopy, Layer};
+use crate::{BrickCopy, LabelExtent, LabelStats, Layer};
 
 impl Editor {
     /// The least and the greatest finite value that the scan shows now, if any is finite.
@@ -24,6 +26,18 @@ impl Editor {
         }
         let binning = Binning::new(range, bins, self.scan.scaling);
         Ok(binning.histogram(self.run(|engine, _| engine.device.histogram(&binning))?))
+    }
+
+    /// Measures each label but 0 as it shows now, in rising order, with the scan's values under it.
+    /// On CUDA no voxel leaves the GPU, unless the scan is float64.
+    pub fn label_stats(&mut self) -> Result<Vec<LabelStats>> {
+        self.run(|engine, history| history.making_room(engine, |_, engine| engine.label_stats()))
+    }
+
+    /// The size and the box of each label but 0 as it shows now, in rising order. It looks again only
+    /// at the planes that this editor has written since the last call, so it suits a live list.
+    pub fn label_extents(&mut self) -> Result<Arc<[LabelExtent]>> {
+        self.run(|engine, history| history.making_room(engine, |_, engine| engine.label_extents()))
     }
 
     /// How many voxels of the frame shown differ from when the editor was given it.

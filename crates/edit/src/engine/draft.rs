@@ -1,5 +1,7 @@
 //! The bricks changed since the last step, and the pass that changes them.
 
+use std::sync::Arc;
+
 use voxcarve_volume::VoxelBox;
 
 use super::Engine;
@@ -9,7 +11,7 @@ use crate::backend::{Job, NO_SLOT, Pass, Report, Slot, Target, Write};
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
 use crate::plan::Selection;
-use crate::{Edit, Layer, LayerChange};
+use crate::{Edit, LabelExtent, Layer, LayerChange};
 
 pub struct Draft {
     pub layer: Layer,
@@ -26,6 +28,8 @@ pub struct Draft {
     pub exact: Option<DraftValues>,
     /// How the first values fare as texels, once that is known.
     pub rounding: Option<Rounding>,
+    /// Where each label was at first, once that is known.
+    pub first_extents: Option<Arc<[LabelExtent]>>,
 }
 
 /// The copy of a brick's first values.
@@ -51,6 +55,7 @@ impl Draft {
             is_withdrawn: false,
             exact: None,
             rounding: None,
+            first_extents: None,
         }
     }
 
@@ -177,6 +182,9 @@ impl Engine {
     pub(super) fn record(&mut self, layer: Layer, written: LayerChange) {
         if layer == Layer::Scan && !written.bricks.is_empty() {
             self.frames.forget_copy_of_shown();
+        }
+        if layer == Layer::Labels {
+            self.extents.forget(&written.bounds);
         }
         self.written.layer_mut(layer).merge(written);
         self.written.changed = self.draft.changed;

@@ -7,7 +7,7 @@ use voxcarve_volume::{Progress, VoxelBox};
 use super::Engine;
 use crate::backend::{Combination, Joins, Keep, Mask, Pass};
 use crate::error::Result;
-use crate::plan::{Ball, LassoPlan, Selection, Softness, ball_chords};
+use crate::plan::{Ball, Gaussian, LabelSet, LassoPlan, Selection, Softness, ball_chords};
 use crate::{Connectivity, Region};
 
 const CACHED_MASKS: usize = 6;
@@ -87,6 +87,11 @@ impl Engine {
                     self.invert(&grown)?
                 }
             }
+            Region::Smoothed { of, sigma_mm } => {
+                let gaussian = Gaussian::new(*sigma_mm, &grid)?;
+                let of = self.mask(of, first)?;
+                self.smoothed(&of, &gaussian, second)?
+            }
             Region::Largest { of, connectivity } => {
                 self.islands(of, *connectivity, Keep::Largest, progress)?
             }
@@ -97,8 +102,7 @@ impl Engine {
                 }
             }
             Region::Islands { of, min_ml, connectivity } => {
-                // The slack keeps an island of exactly that size, whichever way the division rounds.
-                let voxels = (min_ml / grid.voxel_ml() * (1.0 - 1e-12)).ceil() as u64;
+                let voxels = self.scan.voxels_in(*min_ml);
                 self.islands(of, *connectivity, Keep::AtLeast(voxels), progress)?
             }
             Region::FillHoles { of, per_slice } => {
@@ -119,6 +123,7 @@ impl Engine {
             | Region::Box { .. }
             | Region::HalfSpace { .. }
             | Region::Label(_)
+            | Region::Labels(_)
             | Region::And(_) => {
                 let (mut selection, masked_parts) =
                     Selection::plan(region, Softness::Hardened, 0, &self.scan)?;
@@ -146,15 +151,20 @@ impl Engine {
         progress: &Progress,
     ) -> Result<Mask> {
         let of = self.mask(of, &progress.stage(0, 2))?;
-        let joins = Joins { axes: [true; 3], diagonals: connectivity == Connectivity::Corners };
-        self.device.islands(&of, joins, keep, &progress.stage(1, 2))
+        self.device.islands(&of, connectivity.into(), keep, &progress.stage(1, 2))
     }
 
-    fn invert(&mut self, mask: &Mask) -> Result<Mask> {
+    pub(super) fn invert(&mut self, mask: &Mask) -> Result<Mask> {
         self.device.combine(Combination::Not, mask, mask)
     }
 
-    fn nothing(&mut self) -> Result<Mask> {
+    /// The voxels that had one of some labels when the draft began, all of which lie in `bounds`.
+    pub(super) fn mask_of_labels(&mut self, labels: &[u16], bounds: VoxelBox) -> Result<Mask> {
+        let labels = Some(LabelSet::of_labels(labels));
+        self.select(&Selection { labels, ..Selection::of_box(bounds) })
+    }
+
+    pub(super) fn nothing(&mut self) -> Result<Mask> {
         self.select(&Selection::of_box(VoxelBox::EMPTY))
     }
 

@@ -8,6 +8,7 @@ mod draft;
 mod exact;
 mod first_copies;
 mod frames;
+mod grow;
 mod host_writes;
 mod masks;
 mod move_draft;
@@ -16,7 +17,10 @@ mod precision;
 mod read;
 mod segment;
 mod slots;
+mod smoothing;
+mod split;
 mod table;
+mod tally;
 mod transfer;
 mod update;
 
@@ -28,11 +32,13 @@ use voxcarve_volume::{BRICK_VOXELS, ExactValues, OutOfMemory};
 use self::draft::Draft;
 use self::first_copies::FirstCopies;
 pub use self::frames::FrameStore;
+use self::grow::GrowthCache;
 use self::masks::MaskCache;
 pub use self::patch::Patch;
 pub use self::read::{BrickCopy, owned};
 pub use self::segment::Proposal;
 use self::slots::Slots;
+use self::tally::ExtentCache;
 use crate::backend::{Device, Slot};
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
@@ -58,6 +64,8 @@ pub struct Engine {
     exact: Vec<ExactValues>,
     masks: MaskCache,
     proposal: Option<Proposal>,
+    growth: GrowthCache,
+    extents: ExtentCache,
 }
 
 impl Engine {
@@ -78,6 +86,8 @@ impl Engine {
             exact: Vec::new(),
             masks: MaskCache::default(),
             proposal: None,
+            growth: GrowthCache::default(),
+            extents: ExtentCache::new(&scan.grid),
         }
     }
 

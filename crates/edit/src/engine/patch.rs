@@ -62,7 +62,9 @@ impl Engine {
         self.draft.is_withdrawn = false;
         self.draft.exact = None;
         self.draft.rounding = None;
+        self.draft.first_extents = None;
         self.proposal = None;
+        self.growth = Default::default();
         self.masks.clear();
         Patch {
             layer,

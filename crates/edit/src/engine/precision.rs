@@ -92,7 +92,10 @@ impl Engine {
     fn check_arithmetic(&mut self, edit: &Edit) -> Result<()> {
         let filters = matches!(
             edit.action,
-            Action::Smooth { .. } | Action::Median | Action::GrowSeeds { .. }
+            Action::Smooth { .. }
+                | Action::Median
+                | Action::GrowSeeds { .. }
+                | Action::GrowLabels(_)
         );
         let blends = edit.action.layer() == Layer::Scan
             && (edit.strength < 1.0 || has_soft_stroke(&edit.region));

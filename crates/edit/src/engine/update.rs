@@ -1,8 +1,9 @@
 //! From an edit to a write: its selection, its target and its bricks.
 
-use voxcarve_volume::{Progress, VoxelBox, try_zeros};
+use voxcarve_volume::{Progress, VoxelBox};
 
-use super::{Engine, Proposal};
+use super::Engine;
+use super::split::Split;
 use crate::backend::{Channel, Field, FieldShape, NO_SLOT, Target, Write};
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
@@ -75,7 +76,11 @@ impl Engine {
             Action::Paint(label) => Target::Constant(label.into()),
             Action::Restore => Target::SourceBrick,
             _ => {
-                field = self.field_for(&edit.action, &mut selection.bounds, &stage(mask_stages))?;
+                field = self.field_for(&edit.action, &mut selection, &stage(mask_stages))?;
+                if field.is_none() {
+                    // No voxel has a target, so none may be written.
+                    selection.bounds = VoxelBox::EMPTY;
+                }
                 field.as_ref().map_or(Target::Constant(0.0), Target::Field)
             }
         };
@@ -131,33 +136,42 @@ impl Engine {
         Target::Constant(target)
     }
 
-    /// The targets within `bounds`, which shrinks to where there are any.
+    /// The targets of a selection, which shrinks to where there are any.
     fn field_for(
         &mut self,
         action: &Action,
-        bounds: &mut VoxelBox,
+        selection: &mut Selection,
         progress: &Progress,
     ) -> Result<Option<Field>> {
+        use Action::{Lower, Paint, Raise, Restore, Set};
         let dims = self.scan.grid.dims();
+        let bounds = selection.bounds;
         let around = |margin| FieldShape::around(bounds.grown(margin, dims));
-        Ok(Some(match *action {
-            _ if bounds.is_empty() => return Ok(None),
+        match *action {
+            _ if bounds.is_empty() => Ok(None),
+            Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore => Ok(None),
             Action::Median => {
                 let values = self.gather(around([1; 3]), Channel::Value)?;
-                self.device.median(&values, progress)?
+                self.device.median(&values, progress).map(Some)
             }
             Action::Smooth { sigma_mm } => {
                 let gaussian = Gaussian::new(sigma_mm, &self.scan.grid)?;
-                self.smooth(around(gaussian.reach()), &gaussian, progress)?
+                self.smooth(around(gaussian.reach()), &gaussian, progress).map(Some)
             }
-            _ => {
-                let proposal = self.propose(action, progress)?;
-                *bounds = bounds.intersection(&proposal.bounds);
-                let shape = FieldShape::around(proposal.bounds);
-                let values = field_values(proposal, shape)?;
-                self.device.field_from_host(shape, values)?
+            Action::GrowSeeds { .. } | Action::GrowLabels(_) => {
+                self.grown_labels(action, &mut selection.bounds, progress)
             }
-        }))
+            Action::FillBetween { .. } => {
+                self.filled_labels(action, &mut selection.bounds, progress)
+            }
+            Action::SmoothLabels { sigma_mm, ref labels } => {
+                self.smoothed_labels(sigma_mm, labels.as_deref(), selection, progress)
+            }
+            Action::SplitIslands { label, first_label, connectivity, min_ml } => {
+                let split = Split { label, first_label, connectivity, min_ml };
+                self.numbered_islands(split, selection, progress)
+            }
+        }
     }
 
     fn smooth(
@@ -169,11 +183,7 @@ impl Engine {
         let is_integer = self.scan.encoding.is_integer();
         let mut blurred = |channel, progress: &Progress| {
             let values = self.gather(shape, channel)?;
-            if gaussian.taps.is_empty() {
-                return self.device.blur(values, &gaussian.weights, progress);
-            }
-            let values = self.device.blur(values, &gaussian.weights, &progress.stage(0, 2))?;
-            self.device.convolve(&values, &gaussian.taps, &progress.stage(1, 2))
+            self.gaussian_means(values, gaussian, progress)
         };
         if is_integer {
             return blurred(Channel::Value, progress);
@@ -184,7 +194,7 @@ impl Engine {
         self.device.divide(sums, &finite_shares)
     }
 
-    fn gather(&mut self, shape: FieldShape, channel: Channel) -> Result<Field> {
+    pub(super) fn gather(&mut self, shape: FieldShape, channel: Channel) -> Result<Field> {
         let bricks: Vec<u32> = self.scan.grid.bricks().touching(&shape.bounds()).collect();
         let jobs = self.jobs(Layer::Scan, &bricks);
         self.device.gather(&jobs, shape, channel)
@@ -195,18 +205,4 @@ impl Engine {
 fn needs_field(action: &Action) -> bool {
     use Action::{Lower, Paint, Raise, Restore, Set};
     !matches!(action, Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore)
-}
-
-/// A proposal's labels, as the values of a field of this shape.
-fn field_values(proposal: &Proposal, shape: FieldShape) -> Result<Vec<f32>> {
-    let Proposal { bounds, labels, .. } = proposal;
-    let width = bounds.size()[0];
-    let mut values = try_zeros(shape.len())?;
-    for (row, (y, z)) in bounds.rows().enumerate() {
-        let values = &mut values[shape.offset_of([bounds.min[0], y, z])..][..width];
-        for (x, value) in values.iter_mut().enumerate() {
-            *value = labels.bits(row * width + x) as f32;
-        }
-    }
-    Ok(values)
 }

@@ -10,16 +10,21 @@ impl LabelSet {
     /// The labels in a region, if it is made of labels only.
     pub fn of(region: &Region) -> Option<Self> {
         match region {
-            Region::Label(label) => {
-                let mut words = vec![0; WORDS];
-                words[usize::from(label / 32)] = 1 << (label % 32);
-                Some(Self(words))
-            }
+            Region::Label(label) => Some(Self::of_labels(&[*label])),
+            Region::Labels(labels) => Some(Self::of_labels(labels)),
             Region::Not(inner) => Some(Self(Self::of(inner)?.0.iter().map(|word| !word).collect())),
             Region::And(parts) => Self::fold(parts, |a, b| a & b),
             Region::Or(parts) => Self::fold(parts, |a, b| a | b),
             _ => None,
         }
+    }
+
+    pub fn of_labels(labels: &[u16]) -> Self {
+        let mut words = vec![0; WORDS];
+        for label in labels {
+            words[usize::from(label / 32)] |= 1 << (label % 32);
+        }
+        Self(words)
     }
 
     fn fold(parts: &[Region], join: fn(u32, u32) -> u32) -> Option<Self> {

@@ -61,6 +61,12 @@ impl ScanInfo {
         Ok(())
     }
 
+    /// The fewest voxels that make up a volume.
+    pub fn voxels_in(&self, ml: f64) -> u64 {
+        // The slack keeps an island of exactly that size, whichever way the division rounds.
+        (ml / self.grid.voxel_ml() * (1.0 - 1e-12)).ceil() as u64
+    }
+
     pub fn scaling_of(&self, layer: Layer) -> Scaling {
         if layer == Layer::Scan { self.scaling } else { Scaling::IDENTITY }
     }

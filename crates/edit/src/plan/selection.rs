@@ -68,10 +68,7 @@ impl Selection {
         masked_parts: &mut Vec<&'a Region>,
     ) -> Result<(), InvalidEdit> {
         if let Some(labels) = LabelSet::of(region) {
-            self.labels = Some(match &self.labels {
-                Some(earlier) => earlier.intersection(&labels),
-                None => labels,
-            });
+            self.keep_labels(labels);
             return Ok(());
         }
         match region {
@@ -120,6 +117,14 @@ impl Selection {
             self.strokes.get_or_insert_default().add(stroke, applied_points, &scan.grid)?;
         self.bounds = self.bounds.intersection(&bounds);
         Ok(())
+    }
+
+    /// Narrows the selection to some labels.
+    pub fn keep_labels(&mut self, labels: LabelSet) {
+        self.labels = Some(match &self.labels {
+            Some(earlier) => earlier.intersection(&labels),
+            None => labels,
+        });
     }
 
     /// Narrows the selection to a range, where `None` is the empty one.

@@ -1,0 +1,117 @@
+//! Smooths shapes: a region, or several labels together.
+//!
+//! Labels are smoothed in two steps. Their union is smoothed as one region, and each voxel of that
+//! takes the label with the greatest Gaussian mean. If label 0 simply competed with the others, it
+//! would win wherever it has a third of the mean and two labels share the rest, and so cut a groove
+//! along every seam.
+
+use voxcarve_volume::{Progress, VoxelBox};
+
+use super::Engine;
+use crate::LabelExtent;
+use crate::backend::{Field, FieldShape, Mask, Votes};
+use crate::error::Result;
+use crate::plan::{Gaussian, LabelSet, Selection};
+
+/// More than any mean of zeros and ones.
+const UNBEATABLE: f32 = 2.0;
+
+impl Engine {
+    pub(super) fn gaussian_means(
+        &mut self,
+        values: Field,
+        gaussian: &Gaussian,
+        progress: &Progress,
+    ) -> Result<Field> {
+        if gaussian.taps.is_empty() {
+            return self.device.blur(values, &gaussian.weights, progress);
+        }
+        let values = self.device.blur(values, &gaussian.weights, &progress.stage(0, 2))?;
+        self.device.convolve(&values, &gaussian.taps, &progress.stage(1, 2))
+    }
+
+    /// The voxels where a mask's mean is at least a half.
+    pub(super) fn smoothed(
+        &mut self,
+        mask: &Mask,
+        gaussian: &Gaussian,
+        progress: &Progress,
+    ) -> Result<Mask> {
+        let Some(bounds) = self.device.mask_bounds(mask)? else { return self.nothing() };
+        let means = self.means_of_mask(mask, &bounds, gaussian, progress)?;
+        self.device.mask_of_field(&means)
+    }
+
+    /// The targets of `smooth_labels`. The selection shrinks to the voxels that may change.
+    pub(super) fn smoothed_labels(
+        &mut self,
+        sigma_mm: f64,
+        listed: Option<&[u16]>,
+        selection: &mut Selection,
+        progress: &Progress,
+    ) -> Result<Option<Field>> {
+        let gaussian = Gaussian::new(sigma_mm, &self.scan.grid)?;
+        let mut extents = self.first_label_extents()?.to_vec();
+        if let Some(listed) = listed {
+            let changeable = LabelSet::of_labels(&[listed, &[0]].concat());
+            extents.retain(|extent| changeable.contains(extent.label));
+            selection.keep_labels(changeable);
+        }
+        // Beyond its box, less than half of a voxel's neighbours can be of the union.
+        let bounds = extents.iter().fold(VoxelBox::EMPTY, |all, extent| all.union(&extent.bounds));
+        selection.bounds = selection.bounds.intersection(&bounds);
+        if selection.bounds.is_empty() {
+            return Ok(None);
+        }
+        let shape = FieldShape::around(selection.bounds);
+        let labels = Vec::from_iter(extents.iter().map(|extent| extent.label));
+        let union = self.mask_of_labels(&labels, bounds)?;
+        if let [only] = labels[..] {
+            let smoothed = self.smoothed(&union, &gaussian, progress)?;
+            return self.device.field_of_mask(&smoothed, shape, only.into()).map(Some);
+        }
+        let smoothed = self.smoothed(&union, &gaussian, &progress.stage(0, 2))?;
+        self.share_out(&smoothed, shape, &extents, &gaussian, &progress.stage(1, 2)).map(Some)
+    }
+
+    /// Gives each voxel of a mask the label with the greatest mean, or the lowest of those that tie.
+    fn share_out(
+        &mut self,
+        mask: &Mask,
+        shape: FieldShape,
+        extents: &[LabelExtent],
+        gaussian: &Gaussian,
+        progress: &Progress,
+    ) -> Result<Field> {
+        let outside = self.invert(mask)?;
+        let mut votes = Votes {
+            means: self.device.field_of_mask(&outside, shape, UNBEATABLE)?,
+            labels: self.device.field_of_mask(mask, shape, 0.0)?,
+        };
+        let within_reach = shape.bounds().grown(gaussian.reach(), self.scan.grid.dims());
+        for (index, extent) in extents.iter().enumerate() {
+            progress.check()?;
+            if extent.bounds.intersection(&within_reach).is_empty() {
+                continue;
+            }
+            let voxels = self.mask_of_labels(&[extent.label], extent.bounds)?;
+            let stage = progress.stage(index, extents.len());
+            let means = self.means_of_mask(&voxels, &extent.bounds, gaussian, &stage)?;
+            self.device.vote(&mut votes, &means, extent.label)?;
+        }
+        Ok(votes.labels)
+    }
+
+    /// The means of a mask that lies within `bounds`, wherever they are not 0.
+    fn means_of_mask(
+        &mut self,
+        mask: &Mask,
+        bounds: &VoxelBox,
+        gaussian: &Gaussian,
+        progress: &Progress,
+    ) -> Result<Field> {
+        let shape = FieldShape::around(bounds.grown(gaussian.reach(), self.scan.grid.dims()));
+        let ones = self.device.field_of_mask(mask, shape, 1.0)?;
+        self.gaussian_means(ones, gaussian, progress)
+    }
+}
