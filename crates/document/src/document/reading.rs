@@ -85,6 +85,22 @@ impl Document {
         }
     }
 
+    /// How many voxels show another label than when the labels were opened or made.
+    pub fn labels_changed_since_open(&mut self) -> Result<u64> {
+        match self.voxels.started_mut().filter(|editor| editor.has_labels()) {
+            Some(editor) => Ok(editor.labels_changed_since_open()?),
+            None => Ok(0),
+        }
+    }
+
+    /// A copy of the labels as they were opened or made.
+    pub fn opened_labels(&mut self) -> Result<Volume> {
+        match self.voxels.started_mut().filter(|editor| editor.has_labels()) {
+            Some(editor) => Ok(editor.opened_labels()?),
+            None => self.copy_layer(Layer::Labels),
+        }
+    }
+
     /// A copy of a layer in the frame shown, without an open transaction's changes.
     pub fn copy_layer(&mut self, layer: Layer) -> Result<Volume> {
         if layer == Layer::Labels && !self.has_labels() {

@@ -48,6 +48,29 @@ impl Editor {
         })
     }
 
+    /// How many voxels show another label than when the editor was given the labels.
+    pub fn labels_changed_since_open(&mut self) -> Result<u64> {
+        self.require_history("counting changes")?;
+        self.run(|engine, history| {
+            history.making_room(engine, |_, engine| engine.labels_changed_since_open())
+        })
+    }
+
+    /// A copy of the labels as the editor was given them.
+    pub fn opened_labels(&mut self) -> Result<Volume> {
+        self.require_history("reading the opened labels")?;
+        let texels = self.run(|engine, history| {
+            history.making_room(engine, |_, engine| engine.read_opened_labels())
+        })?;
+        self.scan.volume_of(Layer::Labels, texels)
+    }
+
+    /// Takes the labels as the last step left them for the opened ones, since that step loaded a file.
+    #[doc(hidden)]
+    pub fn mark_labels_opened(&mut self) {
+        lock(&self.engine).mark_labels_opened();
+    }
+
     /// The texels that a box shows now, x fastest. Use it to keep a copy on the host true.
     pub fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
         self.require_inside(bounds)?;

@@ -12,6 +12,7 @@ mod grow;
 mod host_writes;
 mod masks;
 mod move_draft;
+mod opened_labels;
 mod patch;
 mod precision;
 mod read;
@@ -39,7 +40,7 @@ pub use self::read::{BrickCopy, owned};
 pub use self::segment::Proposal;
 use self::slots::Slots;
 use self::tally::ExtentCache;
-use crate::backend::{Device, Slot};
+use crate::backend::{Device, NO_SLOT, Slot};
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
 use crate::{Changes, Fault, Layer, Options};
@@ -60,6 +61,8 @@ pub struct Engine {
     draft: Draft,
     /// For each edited frame.
     first_copies: HashMap<usize, FirstCopies>,
+    /// For every brick of the grid, the slot of its labels as they were opened, if they changed.
+    opened_labels: Vec<Slot>,
     /// For each frame, if the texels are rounded.
     exact: Vec<ExactValues>,
     masks: MaskCache,
@@ -83,6 +86,7 @@ impl Engine {
             slots: [Layer::Scan, Layer::Labels].map(Slots::new),
             draft: Draft::new(scan.grid.bricks().total()),
             first_copies: HashMap::new(),
+            opened_labels: vec![NO_SLOT; scan.grid.bricks().total()],
             exact: Vec::new(),
             masks: MaskCache::default(),
             proposal: None,

@@ -83,6 +83,7 @@ impl Engine {
         let changed = self.draft.changed_values();
         let exact = self.draft.exact.take();
         let mut patch = Patch { changed, ..self.end_draft() };
+        self.note_replaced_labels(&patch);
         if patch.layer != Layer::Scan || patch.changed == 0 {
             return patch;
         }
@@ -107,8 +108,18 @@ impl Engine {
         self.write_from_slots(&patch.bricks, &sources)?;
         let exact = patch.exact.take().map(|kept| self.replace_exact_values(kept.values));
         let replaced = std::mem::replace(patch, Patch { exact, ..self.end_draft() });
+        // Undo can reach back past the step that opened the labels.
+        self.note_replaced_labels(patch);
         self.discard(replaced);
         Ok(())
+    }
+
+    fn note_replaced_labels(&mut self, patch: &Patch) {
+        if let (Layer::Labels, Contents::Slots(slots)) = (patch.layer, &patch.contents)
+            && self.keeps_history
+        {
+            self.keep_opened_labels(&patch.bricks, slots);
+        }
     }
 
     /// Gives the shown frame other exact values, and returns those that it had.

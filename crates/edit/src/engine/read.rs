@@ -7,7 +7,7 @@ use voxcarve_volume::{BRICK_EDGE, BrickGrid, Encoding, Texels, VoxelBox, check_r
 use super::Engine;
 use super::transfer::BRICKS_PER_BATCH;
 use crate::Layer;
-use crate::backend::{NO_SLOT, Scratch, Write};
+use crate::backend::{NO_SLOT, Scratch, Slot, Write};
 use crate::error::Result;
 
 /// How much of a copy may wait on the GPU. The rest is brought to the host at once, as is all of
@@ -201,16 +201,21 @@ impl Engine {
     /// The voxels of the frame shown that differ from those first given, counting the draft.
     pub fn changed_since_open(&mut self) -> Result<u64> {
         self.load_first_copies()?;
-        let bricks = Vec::from_iter(0..self.scan.grid.bricks().total() as u32);
-        let mut jobs = self.jobs(Layer::Scan, &bricks);
-        let first_copies = bricks.into_iter().map(self.first_copy_of());
-        for (job, first_copy) in jobs.iter_mut().zip(first_copies) {
+        let bricks = 0..self.scan.grid.bricks().total() as u32;
+        let first_copies = Vec::from_iter(bricks.map(self.first_copy_of()));
+        self.count_differing(Layer::Scan, &first_copies)
+    }
+
+    /// The voxels that differ from a copy of each brick or, where there is none, from the draft's.
+    pub(super) fn count_differing(&mut self, layer: Layer, first_copies: &[Slot]) -> Result<u64> {
+        let mut jobs = self.jobs(layer, &Vec::from_iter(0..first_copies.len() as u32));
+        for (job, &first_copy) in jobs.iter_mut().zip(first_copies) {
             if first_copy != NO_SLOT {
                 job.before = first_copy;
             }
         }
         jobs.retain(|job| job.before != NO_SLOT);
-        let reports = self.inspect(Layer::Scan, &jobs, &Write::COMPARE_ONLY)?;
+        let reports = self.inspect(layer, &jobs, &Write::COMPARE_ONLY)?;
         Ok(reports.iter().map(|report| u64::from(report.changed)).sum())
     }
 }
