@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use voxcarve_io::{LabelStyle, LabelTable};
+use voxcarve_io::{HeaderLabel, LabelStyle, LabelTable};
 
 /// The label of seeds that mark what is not wanted. Growing turns it into no label.
 pub const OUTSIDE_SEEDS: u16 = u16::MAX;
@@ -31,17 +31,17 @@ fn differ(first: &LabelTable, second: &LabelTable) -> bool {
     labels.any(|&label| !same_name_and_colour(&style_in(first, label), &style_in(second, label)))
 }
 
-/// Whether a label file with `in_header` for names, and a names file `beside` it, give each label of
+/// Whether a label file with `in_header` in its header, and a names file `beside` it, give each label of
 /// `table` its name and colour.
 pub(crate) fn are_all_in(
     table: &LabelTable,
-    in_header: &BTreeMap<u16, String>,
+    in_header: &BTreeMap<u16, HeaderLabel>,
     beside: &LabelTable,
 ) -> bool {
     table.labels.iter().all(|(&label, style)| {
         let mut stored = style_in(beside, label);
-        if let Some(name) = in_header.get(&label).filter(|_| !beside.labels.contains_key(&label)) {
-            stored.name.clone_from(name);
+        if let Some(own) = in_header.get(&label).filter(|_| !beside.labels.contains_key(&label)) {
+            stored = own.over(stored);
         }
         same_name_and_colour(style, &stored)
     })

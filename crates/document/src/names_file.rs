@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::{LabelTable, check_writable, label_names_path};
+use voxcarve_io::{HeaderLabel, LabelTable, check_writable, label_names_path};
 
 use crate::error::Result;
 use crate::label_names::are_all_in;
@@ -11,8 +11,8 @@ use crate::label_names::are_all_in;
 /// The names and colours of labels that are saved with nobody to ask. Any thread can write them.
 pub struct NamesToCarry {
     pub(crate) table: LabelTable,
-    /// The names that the label file's own header will hold.
-    pub(crate) in_header: BTreeMap<u16, String>,
+    /// The names and colours that the label file's own header will hold.
+    pub(crate) in_header: BTreeMap<u16, HeaderLabel>,
 }
 
 enum Plan {

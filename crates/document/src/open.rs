@@ -1,12 +1,10 @@
 //! Reading a scan and its labels. None of it needs GL, so it can run on any thread.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use voxcarve_io::{
-    Header, LabelFile, LabelFit, LabelStyle, LabelTable, Saved, Scan, label_names_path,
-};
+use voxcarve_io::{Header, LabelFile, LabelFit, LabelTable, Saved, Scan, label_names_path};
 use voxcarve_volume::{PHANTOM_EDGE, Progress, Volume, phantom};
 
 use crate::error::{Error, Result};
@@ -133,11 +131,18 @@ impl OpenedLabels {
         notes_on(self.file.on_disk(), self.file.notes())
     }
 
-    /// The names in the file's header, overridden by those of the names file.
+    /// The names that the header and the names file give, but for those that are only a number.
+    pub fn given_names(&self) -> BTreeMap<u16, String> {
+        let stored = self.stored_names().labels.into_iter();
+        let names = stored.map(|(label, style)| (label, style.name));
+        names.filter(|(label, name)| *name != default_style(*label).name).collect()
+    }
+
+    /// The names and colours in the file's header, overridden by those of the names file.
     pub(crate) fn stored_names(&self) -> LabelTable {
         let mut table = LabelTable::default();
-        for (label, name) in self.file.names() {
-            table.labels.insert(label, LabelStyle::new(name, default_style(label).rgb));
+        for (label, described) in self.file.described_labels() {
+            table.labels.insert(label, described.over(default_style(label)));
         }
         if let Some(Ok(beside)) = &self.names_file {
             table.labels.extend(beside.labels.clone());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
 
+use crate::HeaderLabel;
 use crate::error::Cause;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::Layout;
@@ -93,8 +94,8 @@ impl Header {
         &self.layout
     }
 
-    pub(crate) fn label_names(&self) -> BTreeMap<u16, String> {
-        self.original.as_ref().map(|original| original.label_names()).unwrap_or_default()
+    pub(crate) fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
+        self.original.as_ref().map(|original| original.described_labels()).unwrap_or_default()
     }
 
     /// The file's own header, if its format can write that back.

@@ -29,8 +29,8 @@ pub use formats::scan_endings;
 pub use frames::ScanFrames;
 pub use header::Header;
 pub use labels::{
-    LabelFile, LabelFit, LabelStyle, LabelTable, LabelTableError, Misfit, NotLabels,
-    round_to_labels,
+    HeaderLabel, LabelFile, LabelFit, LabelPair, LabelStyle, LabelTable, LabelTableError, Misfit,
+    NotLabels, round_to_labels,
 };
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
 pub use names::{

@@ -2,9 +2,11 @@
 
 #![doc(hidden)]
 
+mod compare;
 mod scan;
 mod table;
 
+pub use compare::{CompareError, LabelComparison, compare_labels};
 pub use scan::Statistics;
-pub use table::label_stats_csv;
+pub use table::{comparison_csv, label_stats_csv};
 pub use voxcarve_edit::{LabelStats, label_stats};

@@ -1,17 +1,36 @@
-//! Label statistics as CSV.
+//! Tables of labels as CSV, each with a header row. No name can become a spreadsheet's formula.
 
-use crate::LabelStats;
+use serde::Serialize;
 
-/// A table of labels as CSV, with a header row. No name can become a spreadsheet's formula.
+use crate::{LabelComparison, LabelStats};
+
+/// The size and values of each label.
 pub fn label_stats_csv(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String {
+    let numbers = |row: &LabelStats| (row.voxels, row.ml, row.mean, row.std, row.min, row.max);
+    let rows = rows.iter().map(|row| (row.label, numbers(row)));
+    csv_of(&["voxels", "ml", "mean", "std", "min", "max"], rows, name)
+}
+
+/// How each label agrees with a reference.
+pub fn comparison_csv(rows: &[LabelComparison], name: impl Fn(u16) -> Option<String>) -> String {
+    let numbers = |row: &LabelComparison| {
+        (row.dice, row.hausdorff_mm, row.hausdorff_95_mm, row.ml, row.reference_ml)
+    };
+    let rows = rows.iter().map(|row| (row.label, numbers(row)));
+    csv_of(&["dice", "hausdorff_mm", "hausdorff_95_mm", "ml", "reference_ml"], rows, name)
+}
+
+/// Each line has a label, its name, and then its numbers under `headings`.
+fn csv_of(
+    headings: &[&str],
+    rows: impl Iterator<Item = (u16, impl Serialize)>,
+    name: impl Fn(u16) -> Option<String>,
+) -> String {
     let write = || -> Result<_, Box<dyn std::error::Error>> {
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["label", "name", "voxels", "ml", "mean", "std", "min", "max"])?;
-        for row in rows {
-            let name = escape_formulas(&name(row.label).unwrap_or_default());
-            table.serialize((
-                row.label, name, row.voxels, row.ml, row.mean, row.std, row.min, row.max,
-            ))?;
+        table.write_record(["label", "name"].iter().chain(headings))?;
+        for (label, numbers) in rows {
+            table.serialize((label, escape_formulas(&name(label).unwrap_or_default()), numbers))?;
         }
         Ok(String::from_utf8(table.into_inner()?)?)
     };

@@ -2,10 +2,12 @@
 
 mod apply;
 mod bench;
+mod compare;
 mod demo;
 mod doctor;
 mod info;
 mod journals;
+mod label_table;
 mod mesh;
 pub(crate) mod refusal;
 mod render;
@@ -34,6 +36,8 @@ commands! {
     Info => info,
     /// Measure the volume and the values of each label
     Stats => stats,
+    /// Compare two label files: Dice, Hausdorff distances and volumes
+    Compare => compare,
     /// Write the surface of a level or a label as STL, PLY or OBJ
     Mesh => mesh,
     /// Run a recipe of edits on one scan or on many

@@ -7,6 +7,7 @@ use voxcarve_document::{OpenRequest, label_values};
 use voxcarve_io::LabelTable;
 use voxcarve_stats::{LabelStats, label_stats, label_stats_csv};
 
+use super::label_table::aligned;
 use crate::cli::{FrameArg, LabelFitArg, note, print, print_json, readable, with_progress_bar};
 
 #[derive(clap::Args)]
@@ -60,26 +61,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
     } else if args.csv {
         print(label_stats_csv(&rows, name).trim_end())
     } else {
-        print(aligned(&rows, name))
+        let headings = ["label", "voxels", "mL", "mean", "std", "min", "max"];
+        print(aligned(headings, rows.iter().map(|row| (cells(row), name(row.label)))))
     }
 }
 
-fn aligned(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String {
-    let headings = ["label", "voxels", "mL", "mean", "std", "min", "max"].map(String::from);
-    let mut lines = vec![(headings, String::new())];
-    for row in rows {
-        let [ml, mean, std, min, max] = [Some(row.ml), row.mean, row.std, row.min, row.max]
-            .map(|value| value.map_or("-".into(), readable));
-        let cells = [row.label.to_string(), row.voxels.to_string(), ml, mean, std, min, max];
-        lines.push((cells, name(row.label).unwrap_or_default().replace(char::is_control, " ")));
-    }
-    let widths: [usize; 7] = std::array::from_fn(|column| {
-        lines.iter().map(|(cells, _)| cells[column].len()).max().unwrap_or(0)
-    });
-    let line = |(cells, name): &([String; 7], String)| {
-        let cells: String =
-            cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}  ")).collect();
-        (cells + name).trim_end().to_owned()
-    };
-    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+fn cells(row: &LabelStats) -> [String; 7] {
+    let [ml, mean, std, min, max] = [Some(row.ml), row.mean, row.std, row.min, row.max]
+        .map(|value| value.map_or("-".into(), readable));
+    [row.label.to_string(), row.voxels.to_string(), ml, mean, std, min, max]
 }

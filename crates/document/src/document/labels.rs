@@ -147,11 +147,8 @@ impl Document {
             styles.extend(styles_of(names));
             return styles;
         }
-        // A header gives only names, so colours stay as they are.
-        for (label, name) in labels.file.names() {
-            let mut style = now.style(label);
-            style.name = name;
-            styles.insert(label, Some(style));
+        for (label, described) in labels.file.described_labels() {
+            styles.insert(label, Some(described.over(now.style(label))));
         }
         if let Some(Ok(beside)) = &labels.names_file {
             styles.extend(styles_of(beside.clone()));

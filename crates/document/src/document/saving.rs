@@ -220,7 +220,7 @@ impl Document {
 
     /// The names and colours that go with the labels when those are saved.
     pub fn names_to_carry(&self) -> NamesToCarry {
-        let in_header = self.label_file_to_save().map(|file| file.names_when_saved());
+        let in_header = self.label_file_to_save().map(|file| file.described_when_saved());
         NamesToCarry { in_header: in_header.unwrap_or_default(), ..self.names_for_new_file() }
     }
 

@@ -19,6 +19,7 @@ use std::sync::LazyLock;
 use crc32fast::Hasher;
 use voxcarve_volume::Progress;
 
+use crate::HeaderLabel;
 use crate::error::{Cause, Result};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
@@ -95,8 +96,8 @@ pub(crate) trait FormatHeader: Debug + Send + Sync {
         Vec::new()
     }
 
-    /// The names that a label file gives to its labels.
-    fn label_names(&self) -> BTreeMap<u16, String> {
+    /// The names and colours that a label file gives to its labels.
+    fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
         BTreeMap::new()
     }
 

@@ -16,7 +16,7 @@ use super::resample::nearest_labels;
 use super::values::{patched_frame, read_labels};
 use crate::error::{At, Cause, Result};
 use crate::saving::{self, EditedFrames, Originals};
-use crate::{Header, Saved, Scan};
+use crate::{Header, HeaderLabel, Saved, Scan};
 
 /// The file behind a label layer. The layer is always 16-bit and on the scan's grid; the file keeps
 /// its own type, order, box, header and extensions.
@@ -38,7 +38,7 @@ enum Target {
 struct Source {
     on_disk: Option<Saved>,
     fit: LabelFit,
-    names: BTreeMap<u16, String>,
+    in_header: BTreeMap<u16, HeaderLabel>,
     notes: Vec<String>,
 }
 
@@ -69,7 +69,7 @@ impl LabelFile {
         let mut source = Source {
             on_disk: file.on_disk().cloned(),
             fit,
-            names: file.header().label_names(),
+            in_header: file.header().described_labels(),
             notes: file.header().notes(),
         };
         let stored = read_labels(&file)?;
@@ -110,14 +110,20 @@ impl LabelFile {
         }
     }
 
-    /// The names that the opened file gives to its labels, up to the first malformed one.
-    pub fn names(&self) -> BTreeMap<u16, String> {
-        self.source.as_ref().map(|source| source.names.clone()).unwrap_or_default()
+    /// The names and colours in the opened file's header, up to the first malformed one.
+    pub fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
+        self.source.as_ref().map(|source| source.in_header.clone()).unwrap_or_default()
     }
 
-    /// The names that a saved file will give.
-    pub fn names_when_saved(&self) -> BTreeMap<u16, String> {
-        self.header().label_names()
+    /// The names among those.
+    pub fn names(&self) -> BTreeMap<u16, String> {
+        let described = self.described_labels().into_iter();
+        described.filter_map(|(label, described)| Some((label, described.name?))).collect()
+    }
+
+    /// The names and colours that a saved file's header will give.
+    pub fn described_when_saved(&self) -> BTreeMap<u16, HeaderLabel> {
+        self.header().described_labels()
     }
 
     /// What the user should know of how the file was read; see [`Header::notes`].
@@ -200,10 +206,7 @@ fn labelled_count(labels: &[u16]) -> usize {
 }
 
 fn notes_on(found: &Match, voxels_outside: usize) -> Vec<String> {
-    let mut notes = Vec::new();
-    if let Some(reading) = found.reading {
-        notes.push(format!("the labels lie where {reading}, and were placed that way"));
-    }
+    let mut notes = Vec::from_iter(found.note());
     if voxels_outside > 0 {
         notes.push(format!(
             "{voxels_outside} labelled voxels lie outside the scan; they are not shown or measured, \

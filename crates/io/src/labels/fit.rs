@@ -31,6 +31,14 @@ pub(super) struct Match {
     pub reading: Option<&'static str>,
 }
 
+impl Match {
+    /// What to tell the user, if another program's reading was taken.
+    pub fn note(&self) -> Option<String> {
+        let reading = self.reading?;
+        Some(format!("the labels lie where {reading}, and were placed that way"))
+    }
+}
+
 pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit> {
     let own = labels.placement();
     let mut matches = Vec::new();

@@ -157,6 +157,11 @@ impl Lattice {
         if self.overlap() == Overlap::VoxelForVoxel {
             return Ok(file);
         }
+        self.read_copy(&file)
+    }
+
+    /// As [`Self::read`], for labels that the caller keeps.
+    pub fn read_copy(&self, file: &[u16]) -> Result<Vec<u16>, OutOfMemory> {
         let mut scan = try_zeros(self.scan_dims.iter().product())?;
         scan.par_chunks_mut(self.slice_voxels()).enumerate().for_each(|(z, slice)| {
             self.offsets_in_slice(z)
@@ -191,6 +196,19 @@ impl Lattice {
             size[map.file_axis] = (last - first[map.file_axis] + 1) as usize;
         }
         (size != self.file_dims).then_some((first, size))
+    }
+
+    /// Where a voxel of the file lies among the scan's, which may be outside the scan.
+    pub fn scan_voxel(&self, file_voxel: [usize; 3]) -> [isize; 3] {
+        self.axes.map(|map| (file_voxel[map.file_axis] as isize - map.first) * map.step)
+    }
+
+    /// The same file, with a scan that has become the box of `size` voxels from `first` on.
+    pub fn with_scan_box(mut self, first: [isize; 3], size: [usize; 3]) -> Self {
+        for (map, first) in self.axes.iter_mut().zip(first) {
+            map.first += first * map.step;
+        }
+        Self { scan_dims: size, ..self }
     }
 
     /// The same scan, with a file that has become the box of `size` voxels from `first` on.

@@ -38,6 +38,26 @@ impl LabelStyle {
     }
 }
 
+/// What a label file's own header says of one label.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HeaderLabel {
+    /// Its name, if it has one there.
+    pub name: Option<String>,
+    /// Its colour, if it has one there.
+    pub rgb: Option<[u8; 3]>,
+}
+
+impl HeaderLabel {
+    /// A style with as much of it replaced as the header gives.
+    pub fn over(&self, mut style: LabelStyle) -> LabelStyle {
+        if let Some(name) = &self.name {
+            style.name.clone_from(name);
+        }
+        style.rgb = self.rgb.unwrap_or(style.rgb);
+        style
+    }
+}
+
 /// The names and colours of labels.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LabelTable {

@@ -9,6 +9,7 @@ use super::fields::Fields;
 use super::raw::{RawHeader, Version};
 use super::spm::MatFile;
 use super::{Storage, caret};
+use crate::HeaderLabel;
 use crate::error::Cause;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::Layout;
@@ -135,9 +136,9 @@ impl FormatHeader for StoredHeader {
         self.raw.extensions().found
     }
 
-    fn label_names(&self) -> BTreeMap<u16, String> {
+    fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
         // TotalSegmentator leaves the extension's code 0, so every extension has to be tried.
-        self.extensions().iter().flat_map(|extension| caret::label_names(extension.bytes)).collect()
+        self.extensions().iter().flat_map(|extension| caret::labels(extension.bytes)).collect()
     }
 
     fn as_patchable(&self) -> Option<&dyn Patch> {
