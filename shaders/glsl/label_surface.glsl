@@ -72,7 +72,15 @@ vec3 with_difference(vec3 colour, vec3 at) {
     // A carved surface lies between voxels that were changed and voxels that were not.
     vec3 position = texture_position(at);
     float change = textureLod(scan, position, 0.0).r - textureLod(opened_scan, position, 0.0).r;
-    if (abs(change) > 0.0 || differs_from_opened(nearest_voxel(at))) {
+    bool differs = abs(change) > 0.0 || differs_from_opened(nearest_voxel(at));
+#ifdef LABEL_DIFFERENCE
+    // So does the surface that erasing has left of a label.
+    for (int i = 0; i < 8; i++) {
+        ivec3 voxel = clamp(ivec3(floor(at)) + corner_of(i), ivec3(0), dims - 1);
+        differs = differs || label_differs_from_opened(voxel);
+    }
+#endif
+    if (differs) {
         colour = mix(colour, DIFFERENCE_COLOUR, 0.7);
     }
 #endif

@@ -3,6 +3,7 @@
 // bin in the transfer table.
 
 layout(binding = 2) uniform usampler3D labels;
+layout(binding = 10) uniform usampler3D opened_labels;
 layout(binding = 4) uniform sampler2D label_styles; // 256 x 256; hidden labels have no opacity
 uniform float thickness_mm;
 uniform int cycle; // values above this look like 1, 2 and so on again; 0 for none
@@ -41,6 +42,14 @@ uint label_of(ivec3 voxel) {
     }
 #endif
     return label;
+}
+
+bool label_differs_from_opened(ivec3 voxel) {
+#ifdef LABEL_DIFFERENCE
+    return texelFetch(labels, voxel, 0).r != texelFetch(opened_labels, voxel, 0).r;
+#else
+    return false;
+#endif
 }
 
 vec4 style_at(vec3 at) {

@@ -46,7 +46,8 @@ void visit(ivec2 pixel) {
         }
 #endif
 #ifdef DIFFERENCE
-        if (differs_from_opened(nearest_voxel(at))) {
+        ivec3 voxel = nearest_voxel(at);
+        if (differs_from_opened(voxel) || label_differs_from_opened(voxel)) {
             colour = mix(colour, vec4(DIFFERENCE_COLOUR, 1.0), 0.55);
         }
 #endif

@@ -212,17 +212,27 @@ impl Canvas {
         Ok(self.document.histogram(range, bins)?)
     }
 
+    pub fn hides_labels(&self) -> bool {
+        self.scene.hides_labels()
+    }
+
+    /// Draws no labels until this is called again or any of them changes.
+    pub fn toggle_labels(&mut self) {
+        self.scene.hide_labels(self.document.has_labels() && !self.hides_labels());
+        self.last_drawn = None;
+    }
+
     pub fn highlights_differences(&self) -> bool {
         self.scene.highlights_differences()
     }
 
-    /// Marks what differs from the opened file, or stops that. It takes a second copy of the scan
-    /// on the GPU.
+    /// Marks what differs from the opened files, or stops that. It takes a second copy of the scan
+    /// and of the labels on the GPU.
     pub fn toggle_differences(&mut self) -> Result<()> {
         if self.highlights_differences() {
             self.scene.stop_highlighting()
         } else {
-            self.scene.highlight_differences(&self.document)
+            self.scene.highlight_differences(&mut self.document)
         }
     }
 }

@@ -25,16 +25,20 @@ fn label_texture(document: &Document) -> Option<u32> {
 /// A scene that follows its document's changes.
 pub(crate) struct LiveScene {
     scene: Scene,
+    /// The labels that the scene draws.
     label_texture: Option<u32>,
     /// The revision of the label names that the scene has the colours of.
     names_revision: Option<u64>,
     /// What differences are highlighted against, if they are.
     opened: Option<OpenedFrame>,
+    hides_labels: bool,
 }
 
 struct OpenedFrame {
     frame: usize,
     _texture: VolumeTexture,
+    labels: Option<VolumeTexture>,
+    label_files_loaded: u32,
 }
 
 impl LiveScene {
@@ -44,17 +48,21 @@ impl LiveScene {
             label_texture: label_texture(document),
             names_revision: None,
             opened: None,
+            hides_labels: false,
         })
     }
 
     /// The scene, once it has heard of all that has changed in the document.
     pub fn updated(&mut self, document: &mut Document) -> Result<&mut Scene> {
-        if self.label_texture != label_texture(document) {
-            self.scene.set_labels(label_texture(document))?;
-            self.label_texture = label_texture(document);
+        let changes = document.take_changes();
+        // Labels never change unseen.
+        self.hides_labels &= changes.labels.bounds.is_empty();
+        let shown_labels = label_texture(document).filter(|_| !self.hides_labels);
+        if self.label_texture != shown_labels {
+            self.scene.set_labels(shown_labels)?;
+            self.label_texture = shown_labels;
         }
         self.scene.set_cut_bounds(&document.cut_bounds());
-        let changes = document.take_changes();
         if !changes.scan.bounds.is_empty() {
             self.scene.invalidate(&changes.scan.bounds, &changes.scan.bricks);
         }
@@ -66,29 +74,48 @@ impl LiveScene {
             self.scene.set_label_styles(&styles_of(names));
             self.names_revision = Some(names.revision());
         }
-        if self.opened.as_ref().is_some_and(|opened| opened.frame != document.frame()) {
+        let is_outdated = |opened: &OpenedFrame| {
+            opened.frame != document.frame()
+                || opened.labels.is_some() != document.has_labels()
+                || opened.label_files_loaded != document.label_files_loaded()
+        };
+        if self.opened.as_ref().is_some_and(is_outdated) {
             self.highlight_differences(document)?;
         }
         Ok(&mut self.scene)
+    }
+
+    pub fn hides_labels(&self) -> bool {
+        self.hides_labels
+    }
+
+    pub fn hide_labels(&mut self, hides_labels: bool) {
+        self.hides_labels = hides_labels;
     }
 
     pub fn highlights_differences(&self) -> bool {
         self.opened.is_some()
     }
 
-    pub fn highlight_differences(&mut self, document: &Document) -> Result<()> {
+    pub fn highlight_differences(&mut self, document: &mut Document) -> Result<()> {
         self.stop_highlighting()?;
+        let labels = document.has_labels().then(|| document.opened_labels()).transpose()?;
         let shown = document.texture(Layer::Scan).context("the document has no textures")?;
         let frame = document.frame();
         let texture =
             VolumeTexture::from_volume(shown.gl(), &document.original()?.try_frame(frame)?)?;
+        let labels =
+            labels.map(|labels| VolumeTexture::from_labels(shown.gl(), &labels)).transpose()?;
         self.scene.set_opened(Some(texture.name()))?;
-        self.opened = Some(OpenedFrame { frame, _texture: texture });
+        self.scene.set_opened_labels(labels.as_ref().map(|labels| labels.name()))?;
+        let label_files_loaded = document.label_files_loaded();
+        self.opened = Some(OpenedFrame { frame, _texture: texture, labels, label_files_loaded });
         Ok(())
     }
 
     pub fn stop_highlighting(&mut self) -> Result<()> {
         self.scene.set_opened(None)?;
+        self.scene.set_opened_labels(None)?;
         self.opened = None;
         Ok(())
     }

@@ -76,6 +76,8 @@ pub struct Scene {
     labels: Option<Layer>,
     /// The scan as it was opened, while differences from it are highlighted.
     opened: Option<Texture3d>,
+    /// The same for the labels.
+    opened_labels: Option<Texture3d>,
     pub(crate) walls: Option<Walls>,
     label_styles: LabelStyles,
     /// The styles as a texture, which is made at the first draw after they change.
@@ -114,6 +116,7 @@ impl Scene {
             scan: Layer { texture, ranges: CellRanges::new(gl, &grid)? },
             labels: None,
             opened: None,
+            opened_labels: None,
             walls: None,
             label_styles: LabelStyles::default(),
             label_table: None,
@@ -154,6 +157,15 @@ impl Scene {
         let format = self.scan.texture.format();
         let opened = |name| borrow(&self.gl, "opened scan's", name, &self.grid, format);
         self.opened = texture.map(opened).transpose()?;
+        self.changes.restart();
+        Ok(())
+    }
+
+    /// As [`Self::set_opened`], for the labels. It shows only while the scan's differences do.
+    pub fn set_opened_labels(&mut self, texture: Option<u32>) -> Result<()> {
+        let format = TextureFormat::R16Ui;
+        let opened = |name| borrow(&self.gl, "opened labels'", name, &self.grid, format);
+        self.opened_labels = texture.map(opened).transpose()?;
         self.changes.restart();
         Ok(())
     }
@@ -251,6 +263,7 @@ impl Scene {
         self.scan_variant()
             .define_if("LABELS", self.labels.is_some())
             .define_if("DIFFERENCE", self.opened.is_some())
+            .define_if("LABEL_DIFFERENCE", self.labels.is_some() && self.opened_labels.is_some())
     }
 
     pub(crate) fn program(&self, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
@@ -284,6 +297,9 @@ impl Scene {
         }
         if let Some(opened) = &self.opened {
             pass.sample_volume(3, opened, &self.linear);
+        }
+        if let Some(opened) = &self.opened_labels {
+            pass.sample_volume(10, opened, &self.nearest);
         }
         pass
     }

@@ -98,11 +98,18 @@ impl Document {
     /// Replaces the label layer by a file's and takes that file's names, as one step.
     pub fn load_labels(&mut self, labels: OpenedLabels) -> Result<()> {
         self.replace_labels("Load labels", &labels, None)?;
+        self.editor()?.mark_labels_opened();
+        self.labels.files_loaded += 1;
         // The journal must have the step before it hears that a file holds its result.
         self.catch_up_journal();
         self.saved.labels.set_saved_at(Some(self.history.last_writers().labels));
         self.adopt_label_file(&labels);
         Ok(())
+    }
+
+    /// Rises when a file is loaded, and so becomes the labels as they were opened.
+    pub fn label_files_loaded(&self) -> u32 {
+        self.labels.files_loaded
     }
 
     pub(super) fn start_with_labels(&mut self, labels: OpenedLabels) -> Result<()> {

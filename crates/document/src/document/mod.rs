@@ -53,6 +53,7 @@ struct Labels {
     /// What the names file beside them held when it was last read or written.
     names_on_disk: Option<LabelTable>,
     restyling: Option<Restyling>,
+    files_loaded: u32,
 }
 
 /// A name that is being typed, or a colour that is being dragged. It shows, but is no step yet.
