@@ -7,14 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use voxcarve_io::{HeaderLabel, LabelStyle, LabelTable};
 
-/// The label of seeds that mark what is not wanted. Growing turns it into no label.
-pub const OUTSIDE_SEEDS: u16 = u16::MAX;
-
 pub(crate) fn default_style(label: u16) -> LabelStyle {
-    match label {
-        OUTSIDE_SEEDS => LabelStyle::new("Outside seeds", [110, 120, 150]),
-        _ => LabelStyle::new(format!("Label {label}"), voxcarve_data::label_colour(label)),
-    }
+    LabelStyle::new(format!("Label {label}"), voxcarve_data::label_colour(label))
 }
 
 fn same_name_and_colour(first: &LabelStyle, second: &LabelStyle) -> bool {

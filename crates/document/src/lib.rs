@@ -24,7 +24,7 @@ mod voxels;
 pub use document::{Document, NamesFile, Recovery};
 pub use error::{Error, Result};
 pub use history::{History, Step};
-pub use label_names::{LabelNames, OUTSIDE_SEEDS};
+pub use label_names::LabelNames;
 pub use layers::{Destinations, PerLayer, label_values};
 pub use names_file::NamesToCarry;
 pub use open::{OpenRequest, Opened, OpenedLabels};

@@ -24,6 +24,10 @@ pub enum Command {
     ResetViews,
     Crosshair,
     Differences,
+    HideLabels,
+    NextLabel,
+    PreviousLabel,
+    LockScan,
     Preferences,
     Help,
 }
@@ -35,6 +39,7 @@ pub struct Binding {
 }
 
 const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
@@ -66,6 +71,10 @@ pub const KEYS: &[Binding] = &[
     bind(Command::ResetViews, "Reset the views", &[(PLAIN, Key::R)]),
     bind(Command::Crosshair, "Crosshair", &[(PLAIN, Key::X)]),
     bind(Command::Differences, "Highlight changes", &[(PLAIN, Key::D)]),
+    bind(Command::HideLabels, "Hide or show the labels", &[(PLAIN, Key::H)]),
+    bind(Command::NextLabel, "Next label", &[(PLAIN, Key::N)]),
+    bind(Command::PreviousLabel, "Previous label", &[(SHIFT, Key::N)]),
+    bind(Command::LockScan, "Lock or unlock the scan", &[(PLAIN, Key::L)]),
     bind(Command::Preferences, "Preferences…", &[(CTRL, Key::Comma)]),
     bind(Command::Help, "Keys and mouse", &[(PLAIN, Key::F1)]),
 ];
@@ -81,7 +90,8 @@ pub const POINTER: &[[&str; 3]] = &[
     ["Shift + wheel", "Brush size", "Brush size"],
     ["Shift + move", "Set the crosshair", "Set the crosshair"],
     ["Alt + left drag with Paint", "Erase the label", "Erase the label"],
-    ["Shift + click with Paint", "Pick a label", "Pick a label"],
+    ["Alt + left drag with Seeds", "An outside stroke", "An outside stroke"],
+    ["Shift + click with Paint or Seeds", "Pick a label", "Pick a label"],
     ["Ctrl + left drag", "Shift the transfer function", "Window and level"],
 ];
 
@@ -99,8 +109,8 @@ impl Command {
     /// Whether holding its key repeats it.
     pub fn repeats(self) -> bool {
         use Command::*;
-        [Undo, Redo, SmallerBrush, LargerBrush, NextSlice, PreviousSlice, NextFrame, PreviousFrame]
-            .contains(&self)
+        let steps = [NextSlice, PreviousSlice, NextFrame, PreviousFrame, NextLabel, PreviousLabel];
+        steps.contains(&self) || [Undo, Redo, SmallerBrush, LargerBrush].contains(&self)
     }
 
     pub fn binding(self) -> &'static Binding {

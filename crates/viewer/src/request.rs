@@ -1,11 +1,14 @@
 //! What a tool, a menu or a panel returns when it wants more than to change its own state.
 
 use crate::bindings::Command;
+use crate::services::Remedy;
 use crate::tasks::Task;
 
 pub enum Request {
     /// Do what this command's key does.
     Command(Command),
+    /// Lift the lock, or whatever else has stopped an edit.
+    Remedy(Remedy),
     /// Choose the tool with this name.
     ChooseTool(&'static str),
     /// Open the dialog that exports a cropped copy.

@@ -96,6 +96,7 @@ impl Driver {
         // A scene of a few flat values opens as an atlas, whose colours would pass for labels.
         self.canvas().slice_style.colours_by_number = false;
         self.scan().brush.radius_mm = 4.0;
+        self.scan().brush.label_radius_mm = 4.0;
         self.settle();
     }
 

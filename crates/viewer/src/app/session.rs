@@ -13,9 +13,9 @@ use crate::bindings::Command;
 use crate::panels::{Dialog, Panels};
 use crate::request::Request;
 use crate::scan::OpenScan;
-use crate::services::Services;
+use crate::services::{Remedy, Services};
 use crate::tasks::{OpenScanFile, Quit, Save, SaveMode, Task, Tasks};
-use crate::tools::{self, ToolContext, Toolbox};
+use crate::tools::{self, Seeds, ToolContext, Toolbox};
 use crate::views::{self, Gestures};
 
 /// Fields drop in order: tools and dialogs hold pictures of the scan, and go before it.
@@ -163,6 +163,7 @@ impl Session {
                     tasks.start(task);
                 }
             }
+            Request::Remedy(remedy) => self.take_remedy(remedy, services),
             Request::ChooseTool(name) => {
                 let chosen = self.choose_tool(name, services);
                 services.notices.report(chosen);
@@ -174,16 +175,24 @@ impl Session {
         }
     }
 
+    fn take_remedy(&mut self, remedy: Remedy, services: &mut Services) {
+        services.notices.withdraw_offers_of(remedy);
+        services.notices.report(self.scan.take_remedy(remedy));
+    }
+
     fn choose_tool(&mut self, name: &str, services: &mut Services) -> Result<()> {
         if name == self.tool_name() {
             return Ok(());
         }
         self.cancel_gesture(services);
+        let leaves_seeds = self.tool_name() == Seeds::NAME && !self.scan.seeds.is_empty();
         self.toolbox.choose(name, &self.scan.canvas.document)?;
         if self.scan.preview.is_applying() {
             return Ok(());
         }
-        if let Some(name) = self.scan.preview.unapplied_name() {
+        if leaves_seeds {
+            services.notices.info("The seed strokes are not applied. They wait for you in Seeds.");
+        } else if let Some(name) = self.scan.preview.unapplied_name() {
             services.notices.info(format!("{name} was only a preview, and was not applied."));
         }
         self.scan.cancel_preview()
@@ -204,8 +213,12 @@ impl Session {
 
     /// Returns the task that the command starts, if it starts one.
     fn run(&mut self, command: Command, services: &mut Services) -> Result<Option<Box<dyn Task>>> {
+        if self.offer_to_tool(command, services)? {
+            return Ok(None);
+        }
         let scan = &mut self.scan;
         let frame = scan.canvas.document.frame();
+        let brush_layer = self.toolbox.chosen_info().target.brush_layer(&scan.subject);
         match command {
             Command::Save => return Ok(Some(Box::new(Save::new(SaveMode::Save)))),
             Command::SaveAs => return Ok(Some(Box::new(Save::new(SaveMode::SaveAs)))),
@@ -237,8 +250,8 @@ impl Session {
                     scan.preview.run(edit);
                 }
             }
-            Command::SmallerBrush => scan.brush.resize(-1.0),
-            Command::LargerBrush => scan.brush.resize(1.0),
+            Command::SmallerBrush => scan.brush.resize(brush_layer, -1.0),
+            Command::LargerBrush => scan.brush.resize(brush_layer, 1.0),
             Command::NextSlice => self.step_slices(1),
             Command::PreviousSlice => self.step_slices(-1),
             Command::NextFrame => scan.show_frame(frame + 1)?,
@@ -254,11 +267,32 @@ impl Session {
             }
             Command::Crosshair => services.settings.crosshair = !services.settings.crosshair,
             Command::Differences => scan.canvas.toggle_differences()?,
+            Command::HideLabels => scan.canvas.toggle_labels(),
+            Command::NextLabel => scan.subject.choose_next_label(&mut scan.canvas.document),
+            Command::PreviousLabel => scan.subject.choose_previous_label(&mut scan.canvas.document),
+            Command::LockScan => {
+                let document = &mut scan.canvas.document;
+                document.lock_scan(!document.is_scan_locked());
+                services.notices.withdraw_offers_of(Remedy::UnlockScan);
+            }
             Command::Screenshot => self.dialog = Some(Dialog::screenshot(scan, &services.settings)),
             Command::Preferences => self.dialog = Some(Dialog::Preferences),
             Command::Help => self.dialog = Some(Dialog::Help),
         }
         Ok(None)
+    }
+
+    /// Returns whether the tool has dealt with the command.
+    fn offer_to_tool(&mut self, command: Command, services: &mut Services) -> Result<bool> {
+        if self.gestures.is_navigating() {
+            return Ok(false);
+        }
+        let context = &mut ToolContext::new(&mut self.scan, &mut services.notices);
+        let is_taken = self.toolbox.chosen().take_command(command, context)?;
+        if is_taken && matches!(command, Command::Cancel | Command::Undo) {
+            self.gestures.cancel(&mut self.scan);
+        }
+        Ok(is_taken)
     }
 
     /// Gives up any gesture and preview. Returns whether an edit went with them.
@@ -285,7 +319,7 @@ impl Session {
 
     pub fn show_views(&mut self, ui: &mut Ui, services: &mut Services, frame_started: Instant) {
         let scan = &mut self.scan;
-        if scan.preview.advance(&mut scan.canvas.document, &scan.scope, &mut services.notices) {
+        if scan.advance_preview(&mut services.notices) {
             ui.ctx().request_repaint_after(Duration::from_millis(30));
         }
         let area = egui::CentralPanel::no_frame().show(ui, |ui| {
@@ -303,7 +337,10 @@ impl Session {
             let painted = views::paint(ui, self.toolbox.chosen(), &self.gestures, scan, services);
             services.notices.report(painted);
         });
-        services.notices.show(ui.ctx(), area.response.rect);
+        if let Some(remedy) = services.notices.show(ui.ctx(), area.response.rect) {
+            self.take_remedy(remedy, services);
+            ui.ctx().request_repaint();
+        }
     }
 
     pub fn show_measurements(&mut self, rows: Vec<LabelStats>) {

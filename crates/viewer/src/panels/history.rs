@@ -15,10 +15,11 @@ pub struct HistoryList {
     differences: Option<Differences>,
 }
 
-/// How many voxels differed from the opened file, at one revision of the document.
+/// How many voxels differed from the opened files, at one revision of the document.
 #[derive(Clone, Copy)]
 struct Differences {
-    voxels: u64,
+    scan: u64,
+    labels: u64,
     revision: u64,
 }
 
@@ -79,18 +80,20 @@ impl HistoryList {
         let revision = document.revision();
         let is_stale = self.differences.is_none_or(|counted| counted.revision != revision);
         if is_on && is_stale && !document.in_transaction() {
-            let voxels = notices.report(document.changed_since_open()).unwrap_or(0);
-            self.differences = Some(Differences { voxels, revision });
+            let scan = notices.report(document.changed_since_open()).unwrap_or(0);
+            let labels = notices.report(document.labels_changed_since_open()).unwrap_or(0);
+            self.differences = Some(Differences { scan, labels, revision });
         }
         let counted = self.differences.filter(|_| is_on);
-        let row = ui.horizontal(|ui| {
-            let checkbox = ui.checkbox(&mut is_on, Command::Differences.binding().name);
-            if let Some(counted) = counted {
-                let text = RichText::new(format!("{} voxels", widgets::count(counted.voxels)));
-                ui.add(egui::Label::new(text.small().weak()).truncate());
+        let checkbox = ui.checkbox(&mut is_on, Command::Differences.binding().name);
+        if let Some(Differences { scan, labels, .. }) = counted {
+            let mut text = format!("{} voxels of the scan", widgets::count(scan));
+            if document.has_labels() {
+                text += &format!(", {} of the labels", widgets::count(labels));
             }
-            checkbox.on_hover_text("Mark what differs from the opened file (D)").changed()
-        });
-        row.inner.then_some(Request::Command(Command::Differences))
+            widgets::hint(ui, &text);
+        }
+        let checkbox = checkbox.on_hover_text("Mark what differs from the opened files (D)");
+        checkbox.changed().then_some(Request::Command(Command::Differences))
     }
 }

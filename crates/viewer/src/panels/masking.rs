@@ -11,6 +11,9 @@ pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
     // A forgotten mask looks like a broken tool, so it shows even when folded away.
     let title = match scan.scope.masking.is_on() {
         true => RichText::new("Masking is on").color(theme::WARNING),
+        false if scan.scope.masking.changes_hidden => {
+            RichText::new("Masking: hidden labels change").color(theme::WARNING)
+        }
         false => RichText::new("Masking").strong(),
     };
     CollapsingHeader::new(title).id_salt("masking").show_unindented(ui, |ui| {
@@ -27,8 +30,10 @@ pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
         }
         area(ui, masking, labels);
         overwrite(ui, &mut masking.overwrite, labels);
+        ui.checkbox(&mut masking.changes_hidden, "Change hidden labels too")
+            .on_hover_text("Otherwise tools and recipes leave them alone, as they do locked ones");
         if masking.is_on() && ui.button("Turn masking off").clicked() {
-            *masking = Masking::default();
+            *masking = Masking { changes_hidden: masking.changes_hidden, ..Masking::default() };
         }
     });
     ui.separator();
@@ -59,17 +64,18 @@ fn area(ui: &mut Ui, masking: &mut Masking, labels: &LabelNames) {
 fn overwrite(ui: &mut Ui, chosen: &mut Overwrite, labels: &LabelNames) {
     let name = |choice| match choice {
         Overwrite::All => "Any other label".to_owned(),
-        Overwrite::Visible => "Visible labels".to_owned(),
         Overwrite::Nothing => "No other label".to_owned(),
         Overwrite::Only(label) => format!("Only {}", labels.title(label)),
     };
     let tip = "Which labels a tool may paint over. It may always paint unlabelled voxels.";
     widgets::drop_down(ui, "Overwrite", tip, &name(*chosen), |ui| {
-        let each = labels.listed().map(|(label, _)| Overwrite::Only(label));
-        for choice in
-            [Overwrite::All, Overwrite::Visible, Overwrite::Nothing].into_iter().chain(each)
-        {
+        for choice in [Overwrite::All, Overwrite::Nothing] {
             ui.selectable_value(chosen, choice, name(choice));
+        }
+        ui.weak("Only");
+        let only = if let Overwrite::Only(label) = *chosen { Some(label) } else { None };
+        if let Some(label) = label_picker::list(ui, labels, only) {
+            *chosen = Overwrite::Only(label);
         }
     });
 }

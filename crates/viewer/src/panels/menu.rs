@@ -59,8 +59,12 @@ fn icon_buttons(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
 fn is_enabled(command: Command, scan: &OpenScan) -> bool {
     let history = scan.canvas.document.history();
     match command {
-        Command::Undo => history.steps_done() > 0 || scan.preview.is_active(),
-        Command::Redo => history.steps_done() < history.steps().len(),
+        Command::Undo => {
+            history.steps_done() > 0 || scan.preview.is_active() || !scan.seeds.is_empty()
+        }
+        Command::Redo => {
+            history.steps_done() < history.steps().len() || scan.seeds.can_redo(history)
+        }
         _ => true,
     }
 }

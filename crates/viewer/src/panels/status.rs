@@ -15,6 +15,8 @@ use crate::services::Jobs;
 use crate::ui::{theme, widgets};
 use crate::view_space::Pointer;
 
+const ACTIVE_LABEL_WIDTH: f32 = 200.0;
+
 #[derive(Default)]
 pub struct StatusBar {
     pub frame_time: Option<Duration>,
@@ -44,6 +46,7 @@ impl StatusBar {
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.performance(ui, &scan.canvas);
+                request = show_labels_state(ui, scan);
                 for job in jobs.running() {
                     if progress_bar(ui, &job.title, &job.progress) {
                         job.progress.cancel();
@@ -124,6 +127,26 @@ impl StatusBar {
         }
         self.last_reading
     }
+}
+
+/// The active label, which keys can change unseen, or else a reminder that labels are hidden.
+fn show_labels_state(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
+    let document = &scan.canvas.document;
+    if !document.has_labels() {
+        return None;
+    }
+    ui.separator();
+    if scan.canvas.hides_labels() {
+        let text = RichText::new("Labels are hidden (H)").color(theme::WARNING);
+        return ui.small_button(text).clicked().then_some(Request::Command(Command::HideLabels));
+    }
+    let title = document.label_names().title(scan.subject.active_label());
+    let size = egui::vec2(ACTIVE_LABEL_WIDTH, 18.0);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        let text = RichText::new(format!("Active: {title}")).weak();
+        ui.add(egui::Label::new(text).truncate()).on_hover_text("N and Shift + N choose another");
+    });
+    None
 }
 
 /// Returns whether Cancel was clicked.

@@ -1,9 +1,9 @@
-//! The limits that every tool keeps to.
+//! The limits that the user sets for every tool.
 
-use voxcarve_document::{Document, LabelNames, OUTSIDE_SEEDS};
-use voxcarve_edit::{Action, Edit, Frames, Layer, Region};
+use voxcarve_edit::{Action, Region};
 
-use super::regions::{limited, value_range};
+use super::protection::Hidden;
+use super::regions::value_range;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Area {
@@ -13,12 +13,11 @@ pub enum Area {
     Outside,
 }
 
-/// Which other labels painting may replace.
+/// Which other labels painting may replace, of those that are not protected.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Overwrite {
     #[default]
     All,
-    Visible,
     Nothing,
     Only(u16),
 }
@@ -35,82 +34,38 @@ pub struct Masking {
     pub changes_hidden: bool,
 }
 
-/// The frames and the voxels that tools may change.
-#[derive(Default)]
-pub struct EditScope {
-    pub masking: Masking,
-    /// Whether edits of a 4D scan go to every frame.
-    pub all_frames: bool,
-}
-
-impl EditScope {
-    /// Turns what a tool built into the edit that is run. Every tool's edit passes through here.
-    pub fn limit(&self, mut edit: Edit, document: &Document) -> Edit {
-        if document.frame_count() > 1 && edit.frames.is_none() {
-            let all = self.all_frames && edit.action.layer() == Layer::Scan;
-            edit.frames = Some(if all { Frames::All } else { Frames::One(document.frame()) });
-        }
-        self.masking.mask(edit, document.label_names())
-    }
-}
-
 impl Masking {
     pub fn is_on(&self) -> bool {
         self.values.is_some() || self.area != Area::Everywhere || self.overwrite != Overwrite::All
     }
 
-    /// The labels that no edit may change now, in rising order: the locked ones, and the hidden ones
-    /// unless the user has said otherwise.
-    pub fn protected_labels(&self, labels: &LabelNames) -> Vec<u16> {
-        let is_protected = |label: u16, is_visible: bool| {
-            labels.is_locked(label) || !is_visible && !self.changes_hidden
-        };
-        let protected =
-            labels.listed().filter(|(label, style)| is_protected(*label, style.visible));
-        protected.map(|(label, _)| label).collect()
+    pub(super) fn hidden(&self) -> Hidden {
+        if self.changes_hidden { Hidden::Changeable } else { Hidden::Protected }
     }
 
     /// What an action must stay within.
-    pub fn limits(&self, action: &Action, labels: &LabelNames) -> Vec<Region> {
+    pub(super) fn limits(&self, action: &Action) -> Vec<Region> {
         let labelled = self.area_label.map_or(!Region::Label(0), Region::Label);
         let area = match self.area {
             Area::Everywhere => None,
             Area::Inside => Some(labelled),
             Area::Outside => Some(!labelled),
         };
-        let replaceable = match *action {
-            // Tools erase only the active label, which is always theirs to change.
-            Action::Paint(label) if label != 0 => self.replaceable_by(label, labels),
+        // No other action takes voxels from a label that it does not name.
+        let replaceable = match action {
+            Action::Paint(label) if *label != 0 => self.replaceable_by(&[*label]),
+            Action::GrowLabels(growth) => self.replaceable_by(&growth.labels),
             _ => None,
         };
         [self.values.map(value_range), area, replaceable].into_iter().flatten().collect()
     }
 
-    fn replaceable_by(&self, own: u16, labels: &LabelNames) -> Option<Region> {
-        let any_of =
-            |labels: &[u16]| Region::Or(labels.iter().map(|&n| Region::Label(n)).collect());
-        match self.overwrite {
-            Overwrite::All => None,
-            Overwrite::Visible => {
-                let hidden =
-                    labels.listed().filter(|(label, style)| !style.visible && *label != own);
-                let hidden: Vec<u16> = hidden.map(|(label, _)| label).collect();
-                (!hidden.is_empty()).then(|| !any_of(&hidden))
-            }
-            Overwrite::Nothing => Some(any_of(&[0, own])),
-            Overwrite::Only(other) => Some(any_of(&[0, own, other])),
-        }
-    }
-
-    fn mask(&self, mut edit: Edit, labels: &LabelNames) -> Edit {
-        let mut limits = self.limits(&edit.action, labels);
-        // Outside seeds must not be left behind, so the masking does not protect them.
-        if matches!(edit.action, Action::GrowSeeds { background: Some(_), .. })
-            && !limits.is_empty()
-        {
-            limits = vec![Region::Or(vec![Region::And(limits), Region::Label(OUTSIDE_SEEDS)])];
-        }
-        edit.region = limited(edit.region, limits);
-        edit
+    fn replaceable_by(&self, own: &[u16]) -> Option<Region> {
+        let other = match self.overwrite {
+            Overwrite::All => return None,
+            Overwrite::Nothing => None,
+            Overwrite::Only(other) => Some(other),
+        };
+        Some(Region::Labels([0].iter().chain(own).copied().chain(other).collect()))
     }
 }

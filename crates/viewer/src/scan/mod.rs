@@ -4,7 +4,10 @@ mod brush;
 mod layout;
 mod masking;
 mod preview;
+mod protection;
 mod regions;
+mod scope;
+mod seeds;
 mod subject;
 
 use anyhow::Result;
@@ -15,11 +18,15 @@ use voxcarve_gl::Gl;
 
 pub use self::brush::{BrushSettings, BrushTip};
 pub use self::layout::ViewLayout;
-pub use self::masking::{Area, EditScope, Masking, Overwrite};
+pub use self::masking::{Area, Masking, Overwrite};
+use self::preview::Advance;
 pub use self::preview::Preview;
+pub use self::protection::{Protection, check_scan, label_refusal};
 pub use self::regions::{grown, limited, value_range};
+pub use self::scope::EditScope;
+pub use self::seeds::{SeedStroke, SeedStrokes, growth_from};
 pub use self::subject::Subject;
-use crate::services::Services;
+use crate::services::{Notices, Remedy, Services};
 use crate::settings::Settings;
 use crate::view_space::ViewFrame;
 
@@ -32,6 +39,7 @@ pub struct OpenScan {
     pub scope: EditScope,
     pub subject: Subject,
     pub brush: BrushSettings,
+    pub seeds: SeedStrokes,
     pub layout: ViewLayout,
     /// The ruler's lines.
     pub measurements: Vec<Measurement>,
@@ -58,11 +66,15 @@ impl OpenScan {
         if canvas.document.opened_path(Layer::Scan).is_none() {
             canvas.slices.set_crosshair(DEMO_CROSSHAIR_MM.into());
         }
+        // Someone who brings labels has come to work on those.
+        let has_labels = canvas.document.has_labels();
+        canvas.document.lock_scan(has_labels);
         Ok(Self {
             preview: Preview::default(),
             scope: EditScope::default(),
             subject: Subject::new(&mut canvas),
             brush: BrushSettings::new(canvas.document.grid(), settings),
+            seeds: SeedStrokes::default(),
             layout: ViewLayout::default(),
             measurements: Vec::new(),
             destinations,
@@ -86,6 +98,39 @@ impl OpenScan {
 
     pub fn cancel_preview(&mut self) -> Result<()> {
         self.preview.cancel(&mut self.canvas.document)
+    }
+
+    /// Gives up the preview, and the seed strokes if it grew from those.
+    pub fn discard_preview(&mut self) -> Result<()> {
+        if self.preview.is_growth() {
+            self.seeds.discard(self.canvas.document.history());
+        }
+        self.cancel_preview()
+    }
+
+    /// Does a frame's worth of the preview. Returns whether there is more to show or to do.
+    pub fn advance_preview(&mut self, notices: &mut Notices) -> bool {
+        let advance = self.preview.advance(&mut self.canvas.document, &self.scope, notices);
+        if advance == Advance::GrowthApplied {
+            self.seeds = SeedStrokes::default();
+        }
+        advance != Advance::Settled
+    }
+
+    /// Lifts what has stopped an edit.
+    pub fn take_remedy(&mut self, remedy: Remedy) -> Result<()> {
+        let document = &mut self.canvas.document;
+        match remedy {
+            Remedy::UnlockScan => document.lock_scan(false),
+            Remedy::UnlockLabel(label) => document.lock_label(label, false),
+            Remedy::ShowLabel(label) => {
+                let mut style = document.label_names().style(label);
+                style.visible = true;
+                document.restyle_label(label, style)?;
+            }
+            Remedy::ChangeHiddenLabels => self.scope.masking.changes_hidden = true,
+        }
+        Ok(())
     }
 
     /// Shows another frame of a 4D scan, if there is such a frame. A preview is computed again there.

@@ -11,15 +11,34 @@ use voxcarve_document::{Document, RecipeRun};
 use voxcarve_edit::Edit;
 use voxcarve_volume::Progress;
 
-use super::masking::EditScope;
-use crate::services::Notices;
+use super::scope::EditScope;
+use crate::services::{Blocked, Notices};
 
 /// An outdated update may run this long before it is stopped. Stopping each at once would show
 /// nothing until a slider came to rest.
 const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
-pub struct Preview(Option<PendingEdit>);
+pub struct Preview {
+    pending: Option<PendingEdit>,
+    failed_growth: Option<Failure>,
+}
+
+/// What a frame's work on the preview came to.
+#[derive(PartialEq)]
+pub(super) enum Advance {
+    /// There is nothing new to show, and nothing more to do.
+    Settled,
+    Unsettled,
+    GrowthApplied,
+}
+
+/// An edit that could not be computed at one revision of the document.
+struct Failure {
+    edit: Edit,
+    revision: u64,
+    message: String,
+}
 
 struct PendingEdit {
     wanted: Edit,
@@ -31,11 +50,15 @@ struct PendingEdit {
     changed: Option<u64>,
     /// Whether the voxels were those of the wanted edit when last looked at.
     is_shown: bool,
+    /// Whether an outdated update runs to its end, however slow it is.
+    lets_updates_finish: bool,
 }
 
 /// Only a tool's edits keep to the masking.
 enum Author {
     Tool,
+    /// The Seeds tool, whose strokes outlast a failure and are used up by a step.
+    Seeds,
     Button,
     Recipe(Box<RunningRecipe>),
 }
@@ -44,6 +67,8 @@ struct RunningRecipe {
     title: String,
     run: RecipeRun,
     steps_made: usize,
+    /// Whether an edit so far had to go around locked or hidden labels.
+    has_spared_labels: bool,
 }
 
 struct Update {
@@ -55,16 +80,48 @@ impl Preview {
     /// Shows a tool's edit without applying it, in place of any other preview. Calling it again with
     /// the same edit costs nothing.
     pub fn show(&mut self, edit: Edit) {
-        match &mut self.0 {
+        self.show_for(edit, Author::Tool);
+    }
+
+    /// As [`Self::show`], for the edit that grows the seed strokes. Half-drawn strokes often cannot
+    /// be grown, so a failure is no notice, and is left for [`Self::failure_of`].
+    pub fn show_growth(&mut self, edit: Edit) {
+        self.show_for(edit, Author::Seeds);
+    }
+
+    fn show_for(&mut self, edit: Edit, author: Author) {
+        match &mut self.pending {
             Some(pending) if pending.is_applying => {}
-            Some(pending) => pending.wanted = edit,
-            None => self.0 = Some(PendingEdit::new(edit, Author::Tool)),
+            Some(pending) => {
+                pending.wanted = edit;
+                pending.author = author;
+            }
+            None => self.pending = Some(PendingEdit::new(edit, author)),
         }
+    }
+
+    /// While a stroke is drawn every update is outdated, and stopping the slow ones would show none.
+    pub fn let_updates_finish(&mut self, lets_them: bool) {
+        if let Some(pending) = &mut self.pending {
+            pending.lets_updates_finish = lets_them;
+        }
+    }
+
+    /// Why this growth could not be computed, if it has been tried on the voxels as they are.
+    pub fn failure_of(&self, edit: &Edit, document: &Document) -> Option<&str> {
+        let failure = self.failed_growth.as_ref()?;
+        let is_same = failure.revision == document.revision() && failure.edit == *edit;
+        is_same.then_some(failure.message.as_str())
+    }
+
+    /// Whether the preview is of the seed strokes.
+    pub fn is_growth(&self) -> bool {
+        self.pending.as_ref().is_some_and(|pending| matches!(pending.author, Author::Seeds))
     }
 
     /// Makes the preview a step of history, as soon as it is computed.
     pub fn apply(&mut self) {
-        if let Some(pending) = &mut self.0 {
+        if let Some(pending) = &mut self.pending {
             pending.is_applying = true;
         }
     }
@@ -75,19 +132,23 @@ impl Preview {
         self.apply();
     }
 
-    /// Applies an edit just as it is written, whatever the masking.
+    /// Applies an edit just as it is written, whatever the masking. It still keeps to locks.
     pub fn run_unmasked(&mut self, edit: Edit) {
-        self.0 = Some(PendingEdit::new(edit, Author::Button));
+        self.pending = Some(PendingEdit::new(edit, Author::Button));
     }
 
     /// Applies a recipe's edits as steps. One that fails or is cancelled ends the recipe.
     pub fn run_recipe(&mut self, title: String, run: RecipeRun, notices: &mut Notices) {
-        self.continue_recipe(Box::new(RunningRecipe { title, run, steps_made: 0 }), notices);
+        let recipe = RunningRecipe { title, run, steps_made: 0, has_spared_labels: false };
+        self.continue_recipe(Box::new(recipe), notices);
     }
 
     fn continue_recipe(&mut self, recipe: Box<RunningRecipe>, notices: &mut Notices) {
         let title = &recipe.title;
         let Some(mut edit) = recipe.run.next_edit() else {
+            if recipe.has_spared_labels {
+                notices.warn(format!("{title} left the locked and hidden labels as they were."));
+            }
             return notices.info(match recipe.steps_made {
                 0 => format!("{title} changed no voxels."),
                 1 => format!("{title} is done."),
@@ -97,11 +158,11 @@ impl Preview {
         if edit.name.is_empty() {
             edit.name.clone_from(title);
         }
-        self.0 = Some(PendingEdit::new(edit, Author::Recipe(recipe)));
+        self.pending = Some(PendingEdit::new(edit, Author::Recipe(recipe)));
     }
 
     pub fn cancel(&mut self, document: &mut Document) -> Result<()> {
-        if self.0.take().is_some() {
+        if self.pending.take().is_some() {
             document.cancel()?;
         }
         Ok(())
@@ -109,7 +170,7 @@ impl Preview {
 
     /// Closes the preview's transaction; the next frame opens it again.
     pub(super) fn restart(&mut self, document: &mut Document) -> Result<()> {
-        if let Some(pending) = &mut self.0 {
+        if let Some(pending) = &mut self.pending {
             pending.last_update = None;
             pending.changed = None;
             document.cancel()?;
@@ -118,21 +179,21 @@ impl Preview {
     }
 
     pub fn is_active(&self) -> bool {
-        self.0.is_some()
+        self.pending.is_some()
     }
 
     /// Whether an edit is waiting only for its result.
     pub fn is_applying(&self) -> bool {
-        self.0.as_ref().is_some_and(|pending| pending.is_applying)
+        self.pending.as_ref().is_some_and(|pending| pending.is_applying)
     }
 
     /// Whether there is more to compute or to apply.
     pub fn is_computing(&self) -> bool {
-        self.0.as_ref().is_some_and(|pending| pending.is_applying || !pending.is_shown)
+        self.pending.as_ref().is_some_and(|pending| pending.is_applying || !pending.is_shown)
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.0.as_ref().map(|pending| pending.wanted.name.as_str())
+        self.pending.as_ref().map(|pending| pending.wanted.name.as_str())
     }
 
     /// The preview's name, unless it is known to change nothing, and so is no loss.
@@ -142,37 +203,56 @@ impl Preview {
 
     /// How many voxels the preview changes, once that is known.
     pub fn changed(&self) -> Option<u64> {
-        self.0.as_ref()?.changed
+        self.pending.as_ref()?.changed
     }
 
     /// The progress of an update that has run long enough to be worth a bar.
     pub fn slow_progress(&self, document: &Document) -> Option<Progress> {
-        let is_slow = self.0.as_ref()?.last_update_is_old();
+        let is_slow = self.pending.as_ref()?.last_update_is_old();
         document.background_progress().filter(|_| is_slow)
     }
 
-    /// Does a frame's worth of work. Returns whether there is anything new to show, or more to do.
-    pub fn advance(
+    /// Does a frame's worth of work.
+    pub(super) fn advance(
         &mut self,
         document: &mut Document,
         scope: &EditScope,
         notices: &mut Notices,
-    ) -> bool {
-        let Some(mut pending) = self.0.take() else { return false };
+    ) -> Advance {
+        let Some(mut pending) = self.pending.take() else { return Advance::Settled };
+        let wanted = match pending.limited(scope, document) {
+            Ok(wanted) => wanted,
+            Err(blocked) => {
+                notices.offer(blocked);
+                notices.report(document.cancel());
+                return Advance::Unsettled;
+            }
+        };
+        if let Author::Recipe(recipe) = &mut pending.author {
+            recipe.has_spared_labels |= wanted != pending.wanted;
+        }
         let changed_before = pending.changed;
-        let outcome = pending.compute(document, scope).and_then(|()| {
+        let outcome = pending.compute(wanted, document).and_then(|()| {
             let is_due = pending.is_shown && pending.is_applying;
             is_due.then(|| document.commit()).transpose()
         });
         match (outcome, pending.author) {
             (Ok(None), author) => {
                 let is_settled = pending.is_shown && pending.changed == changed_before;
-                self.0 = Some(PendingEdit { author, ..pending });
-                return !is_settled;
+                self.pending = Some(PendingEdit { author, ..pending });
+                return if is_settled { Advance::Settled } else { Advance::Unsettled };
             }
-            (Ok(Some(0)), Author::Tool) => {
-                let cause = if scope.masking.is_on() { " Masking is on." } else { "" };
-                notices.info(format!("{} changed no voxels.{cause}", pending.wanted.name));
+            (Ok(Some(0)), Author::Tool | Author::Seeds) => {
+                scope.report_no_change(&pending.wanted, document.label_names(), notices);
+            }
+            (Ok(Some(_)), Author::Seeds) => return Advance::GrowthApplied,
+            (Err(error), Author::Seeds) => {
+                let message = error.to_string();
+                let revision = document.revision();
+                self.failed_growth = Some(Failure { edit: pending.wanted, revision, message });
+                if pending.is_applying {
+                    notices.error(error);
+                }
             }
             (Ok(Some(changed)), Author::Recipe(mut recipe)) => {
                 recipe.run.finish_edit(changed);
@@ -186,14 +266,32 @@ impl Preview {
             }
             (Err(error), _) => notices.error(error),
         }
-        true
+        Advance::Unsettled
     }
 }
 
 impl PendingEdit {
     fn new(wanted: Edit, author: Author) -> Self {
-        let is_applying = !matches!(author, Author::Tool);
-        Self { wanted, author, is_applying, last_update: None, changed: None, is_shown: false }
+        let is_applying = !matches!(author, Author::Tool | Author::Seeds);
+        Self {
+            wanted,
+            author,
+            is_applying,
+            last_update: None,
+            changed: None,
+            is_shown: false,
+            lets_updates_finish: false,
+        }
+    }
+
+    /// The wanted edit, within the limits that its author must keep to.
+    fn limited(&self, scope: &EditScope, document: &Document) -> Result<Edit, Blocked> {
+        let edit = self.wanted.clone();
+        match self.author {
+            Author::Tool | Author::Seeds => scope.limit(edit, document),
+            Author::Recipe(_) => scope.limit_recipe(edit, document),
+            _ => EditScope::limit_button(edit, document),
+        }
     }
 
     fn last_update_is_old(&self) -> bool {
@@ -201,20 +299,12 @@ impl PendingEdit {
     }
 
     /// Brings the voxels one update closer to the wanted edit.
-    fn compute(
-        &mut self,
-        document: &mut Document,
-        scope: &EditScope,
-    ) -> voxcarve_document::Result<()> {
-        let wanted = match self.author {
-            Author::Tool => scope.limit(self.wanted.clone(), document),
-            Author::Button | Author::Recipe(_) => self.wanted.clone(),
-        };
+    fn compute(&mut self, wanted: Edit, document: &mut Document) -> voxcarve_document::Result<()> {
         let is_outdated = self.last_update.as_ref().is_none_or(|update| update.edit != wanted);
         self.is_shown = false;
         self.take_result(document)?;
         if let Some(progress) = document.background_progress() {
-            if is_outdated && self.last_update_is_old() {
+            if is_outdated && self.last_update_is_old() && !self.lets_updates_finish {
                 progress.cancel();
                 // The control may yet come back to the edit that was just stopped.
                 self.last_update = None;

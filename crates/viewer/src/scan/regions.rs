@@ -22,3 +22,12 @@ pub fn value_range(ends: [f64; 2]) -> Region {
 pub fn grown(region: Region, mm: f64) -> Region {
     Region::Grow { of: Box::new(region), mm }
 }
+
+/// The one label that all of a region's voxels have, if its form says so.
+pub(super) fn only_label(region: &Region) -> Option<u16> {
+    match region {
+        Region::Label(label) => Some(*label),
+        Region::And(parts) => parts.iter().find_map(only_label),
+        _ => None,
+    }
+}

@@ -3,7 +3,7 @@
 
 use anyhow::{Context, Result};
 use voxcarve_canvas::Canvas;
-use voxcarve_document::{Document, OUTSIDE_SEEDS};
+use voxcarve_document::Document;
 use voxcarve_edit::{Action, Edit, Layer, Region};
 
 use super::regions::limited;
@@ -61,6 +61,32 @@ impl Subject {
         self.active_label = label;
     }
 
+    /// Makes the next listed label the active one, or after the last the first.
+    pub fn choose_next_label(&mut self, document: &mut Document) {
+        let listed = || document.label_names().listed().map(|(label, _)| label);
+        let next = listed().find(|&label| label > self.active_label).or_else(|| listed().next());
+        self.step_to(next, document);
+    }
+
+    /// Makes the previous listed label the active one, or before the first the last.
+    pub fn choose_previous_label(&mut self, document: &mut Document) {
+        let listed = || document.label_names().listed().map(|(label, _)| label);
+        let earlier = listed().take_while(|&label| label < self.active_label);
+        let previous = earlier.last().or_else(|| listed().last());
+        self.step_to(previous, document);
+    }
+
+    /// If the active label was shown alone, so is the one that takes its place.
+    fn step_to(&mut self, label: Option<u16>, document: &mut Document) {
+        let Some(label) = label else { return };
+        let shows_alone = (document.label_names().listed())
+            .all(|(listed, style)| style.visible == (listed == self.active_label));
+        if shows_alone {
+            document.show_labels(|listed| listed == label);
+        }
+        self.active_label = label;
+    }
+
     /// Keeps the active label a listed one, when a file or an undo has changed the list.
     pub fn follow_label_list(&mut self, document: &mut Document) {
         let names = document.label_names();
@@ -74,7 +100,7 @@ impl Subject {
     /// that is active already.
     pub fn new_label(&mut self, document: &mut Document) -> Result<()> {
         if document.has_labels() {
-            let free = (1..OUTSIDE_SEEDS).find(|&label| !document.label_names().is_listed(label));
+            let free = (1..=u16::MAX).find(|&label| !document.label_names().is_listed(label));
             self.choose_label(free.context("every label number is in use")?, document);
         } else {
             document.ensure_labels()?;

@@ -3,12 +3,14 @@
 mod dialogs;
 mod jobs;
 mod notices;
+mod remedy;
 
 use voxcarve_edit::Backend;
 
 pub use self::dialogs::{Dialogs, Question, Reply};
 pub use self::jobs::{Job, JobStatus, Jobs};
 pub use self::notices::Notices;
+pub use self::remedy::{Blocked, Remedy};
 use crate::settings::{Places, Settings};
 
 pub struct Services {

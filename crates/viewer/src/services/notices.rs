@@ -5,15 +5,19 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, Sense, Stroke};
 
+use super::remedy::{Blocked, Remedy};
 use crate::ui::{theme, widgets};
 
 const NEWS_TIME: Duration = Duration::from_secs(5);
+/// Long enough to read a notice and reach its button.
+const OFFER_TIME: Duration = Duration::from_secs(10);
 const MOST_SHOWN: usize = 4;
 
 struct Notice {
     text: String,
     colour: Color32,
     until: Option<Instant>,
+    remedy: Option<Remedy>,
 }
 
 #[derive(Default)]
@@ -28,11 +32,30 @@ impl Notices {
         self.push(text.into(), theme::WARNING, None);
     }
 
+    /// Says why an edit was stopped, with a button that lifts the obstacle.
+    pub fn offer(&mut self, blocked: Blocked) {
+        self.push_offer(blocked.to_string(), blocked.remedy);
+    }
+
+    fn push_offer(&mut self, text: String, remedy: Remedy) {
+        self.push(text, theme::WARNING, Some(Instant::now() + OFFER_TIME));
+        if let Some(notice) = self.0.last_mut() {
+            notice.remedy = Some(remedy);
+        }
+    }
+
+    /// Removes the notices that a remedy has answered.
+    pub fn withdraw_offers_of(&mut self, remedy: Remedy) {
+        self.0.retain(|notice| notice.remedy != Some(remedy));
+    }
+
     /// Shows an error and its causes, and prints them. One that recurs is reported once.
     pub fn error(&mut self, error: impl Into<anyhow::Error>) {
         let error = error.into();
         let text = format!("{error:#}");
-        if !self.texts().any(|shown| shown == text) {
+        if let Some(blocked) = error.downcast_ref::<Blocked>() {
+            self.push_offer(text, blocked.remedy);
+        } else if !self.texts().any(|shown| shown == text) {
             let _ = writeln!(std::io::stderr(), "error: {}", voxcarve_io::printable(&text));
             self.push(text, theme::ERROR, None);
         }
@@ -54,19 +77,21 @@ impl Notices {
     fn push(&mut self, text: String, colour: Color32, until: Option<Instant>) {
         log::info!("notice: {text}");
         self.0.retain(|notice| notice.text != text);
-        self.0.push(Notice { text, colour, until });
+        self.0.push(Notice { text, colour, until, remedy: None });
         self.0.drain(..self.0.len().saturating_sub(MOST_SHOWN));
     }
 
-    pub fn show(&mut self, ctx: &egui::Context, over: egui::Rect) {
+    /// Returns the remedy whose button was clicked.
+    pub fn show(&mut self, ctx: &egui::Context, over: egui::Rect) -> Option<Remedy> {
         let now = Instant::now();
         self.0.retain(|notice| notice.until.is_none_or(|until| until > now));
         if let Some(next) = self.0.iter().filter_map(|notice| notice.until).min() {
             ctx.request_repaint_after(next - now);
         }
         if self.0.is_empty() {
-            return;
+            return None;
         }
+        let mut chosen = None;
         let area = egui::Area::new(egui::Id::unique("notices")).order(egui::Order::Foreground);
         let area = area.pivot(Align2::CENTER_BOTTOM).default_width(520.0);
         area.fixed_pos(over.center_bottom() - egui::vec2(0.0, 14.0)).show(ctx, |ui| {
@@ -75,12 +100,19 @@ impl Notices {
                 let frame = egui::Frame::popup(ui.style()).inner_margin(10);
                 let shown = frame.stroke(Stroke::new(1.0, notice.colour)).show(ui, |ui| {
                     ui.label(&notice.text);
+                    if let Some(remedy) = notice.remedy
+                        && ui.button(remedy.button()).clicked()
+                    {
+                        chosen = Some(remedy);
+                    }
                     if notice.until.is_none() {
                         widgets::hint(ui, "Click to dismiss");
                     }
                 });
-                !shown.response.interact(Sense::CLICK).clicked()
+                // Sensing clicks on the whole notice would take them from its button.
+                notice.remedy.is_some() || !shown.response.interact(Sense::CLICK).clicked()
             });
         });
+        chosen
     }
 }

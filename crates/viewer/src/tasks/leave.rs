@@ -17,6 +17,7 @@ enum State {
     Waiting,
     AskingOfScreenshot(Reply<ScreenshotChoice>),
     WaitingForScreenshot,
+    AskingOfSeeds(Reply<SeedsChoice>),
     Asking(Reply<Choice>),
     Saving(Save),
 }
@@ -24,6 +25,12 @@ enum State {
 #[derive(Clone, Copy)]
 enum Choice {
     Save,
+    Discard,
+}
+
+#[derive(Clone, Copy)]
+enum SeedsChoice {
+    Apply,
     Discard,
 }
 
@@ -61,6 +68,28 @@ impl LeaveScan {
                     return Poll::Pending;
                 }
                 State::WaitingForScreenshot => State::Waiting,
+                State::Waiting if !context.scan.seeds.is_empty() => {
+                    ready!(context.poll_idle());
+                    let text = format!("They are in no file, so {} loses them.", self.reason);
+                    let mut question = Question::new("The seed strokes are not applied", text);
+                    if context.scan.preview.is_growth() {
+                        question = question.answer("Apply them", SeedsChoice::Apply);
+                    }
+                    let question = question.answer("Discard them", SeedsChoice::Discard);
+                    State::AskingOfSeeds(context.services.dialogs.ask(question))
+                }
+                State::AskingOfSeeds(reply) => {
+                    let choice = ready!(reply.poll())?;
+                    let scan = &mut *context.scan;
+                    match choice {
+                        SeedsChoice::Apply => scan.preview.apply(),
+                        SeedsChoice::Discard => {
+                            scan.seeds.discard(scan.canvas.document.history());
+                            scan.cancel_preview()?;
+                        }
+                    }
+                    State::Waiting
+                }
                 State::Waiting => {
                     ready!(context.poll_idle());
                     let document = &context.scan.canvas.document;

@@ -58,6 +58,8 @@ impl RunRecipe {
     fn check(&self, context: &mut TaskContext) -> Result<Running> {
         let document = &context.scan.canvas.document;
         let title = &self.title;
+        let is_allowed = context.scan.scope.check_recipe(&self.recipe, document);
+        is_allowed.with_context(|| format!("{title} was not run"))?;
         match document.plan_recipe(&self.recipe, None) {
             Ok(_) => Ok(Running::Settling(SettlePreview::default())),
             Err(Refusal::FramesNotChosen { count, .. }) => {

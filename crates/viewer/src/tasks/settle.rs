@@ -37,7 +37,7 @@ impl SettlePreview {
                 Self::Asking(reply) => {
                     match ready!(reply.poll())? {
                         Choice::Apply => context.scan.preview.apply(),
-                        Choice::Discard => context.scan.cancel_preview()?,
+                        Choice::Discard => context.scan.discard_preview()?,
                     }
                     Self::Waiting
                 }

@@ -1,13 +1,15 @@
-//! The four brushes that change the scan's values.
+//! The four brushes that change the scan's values. On a label, Smooth smooths the label.
 
 use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
 use voxcarve_canvas::Canvas;
 use voxcarve_document::Document;
-use voxcarve_edit::{Action, Edit};
+use voxcarve_edit::{Action, Edit, Layer};
 
+use super::label_smoothing::LabelSmoothing;
 use super::stroking::Stroking;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
+use crate::label_picker;
 use crate::request::Request;
 use crate::scan::{BrushSettings, BrushTip};
 use crate::ui::icons::{Icon, Mark::*};
@@ -50,6 +52,7 @@ pub(super) struct Brush {
     /// Whether Add takes its value from under the pointer at each press.
     takes_value_from_scan: bool,
     sigma_mm: f64,
+    label_smoothing: LabelSmoothing,
 }
 
 impl Brush {
@@ -65,7 +68,24 @@ impl Brush {
             },
             takes_value_from_scan: kind == BrushKind::Add,
             sigma_mm: 1.5 * mean_spacing_mm(&canvas.document),
+            label_smoothing: LabelSmoothing::new(canvas.document.grid()),
         }
+    }
+
+    fn layer(&self, context: &ToolContext) -> Layer {
+        self.info().target.brush_layer(context.subject)
+    }
+
+    fn label_options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
+        label_picker::active(ui, context.subject, &mut context.canvas.document)?;
+        context.brush.radius_control(ui, Layer::Labels);
+        self.label_smoothing.controls(ui, context.canvas.document.grid());
+        context.brush.shape_control(ui);
+        let button = widgets::row(ui, "", "", |ui| ui.button("Smooth all over"));
+        if button.on_hover_text("With no brush. Filter can preview this").clicked() {
+            context.preview.run(self.label_smoothing.edit(context.subject));
+        }
+        Ok(())
     }
 
     fn hardness<'a>(&self, brush: &'a mut BrushSettings) -> &'a mut f64 {
@@ -90,18 +110,19 @@ impl Tool for Brush {
                 ("Restore", Key::Num5, RESTORE, "Drag to bring back the scan as it was opened.")
             }
         };
-        ToolInfo {
-            name,
-            key: Some(key),
-            icon,
-            hint,
-            cursor: CursorIcon::Crosshair,
-            needs: Needs::EditableValues,
-        }
+        let (needs, target) = match self.kind {
+            BrushKind::Smooth => (Needs::Values, self.label_smoothing.target()),
+            _ => (Needs::EditableValues, Target::Scan),
+        };
+        ToolInfo { name, key: Some(key), icon, hint, cursor: CursorIcon::Crosshair, needs, target }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        context.brush.radius_control(ui);
+        if self.layer(context) == Layer::Labels {
+            self.label_options(ui, context)?;
+            return Ok(None);
+        }
+        context.brush.radius_control(ui, Layer::Scan);
         let hardness = widgets::percent(self.hardness(context.brush));
         widgets::slider(ui, "Hardness", "The share of the radius that has full effect", hardness);
         let strength = widgets::percent(&mut self.strength);
@@ -134,6 +155,15 @@ impl Tool for Brush {
     }
 
     fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
+        let layer = self.layer(context);
+        let tip = context.brush.tip(layer);
+        if layer == Layer::Labels {
+            let mut edit = self.label_smoothing.edit(context.subject);
+            return self.stroking.press(pointer, context, tip, |region| {
+                edit.region = region;
+                edit
+            });
+        }
         if self.takes_value_from_scan
             && let Some((_, value)) = pointer.material(context.canvas)?
         {
@@ -146,14 +176,14 @@ impl Tool for Brush {
             BrushKind::Restore => Action::Restore,
         };
         let name = self.info().name;
-        let tip = BrushTip { hardness: *self.hardness(context.brush), ..context.brush.tip() };
+        let tip = BrushTip { hardness: *self.hardness(context.brush), ..tip };
         self.stroking.press(pointer, context, tip, |region| {
             Edit::new(name, region, action).with_strength(self.strength)
         })
     }
 
-    fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
-        self.stroking.drag(pointer, context)
+    fn drag(&mut self, pointer: &Pointer, _: &mut ToolContext) -> Result<()> {
+        self.stroking.drag(pointer)
     }
 
     fn release(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
@@ -175,7 +205,7 @@ impl Tool for Brush {
         pointer: Option<&Pointer>,
         context: &mut ToolContext,
     ) -> Result<()> {
-        let tip = context.brush.tip();
+        let tip = context.brush.tip(self.layer(context));
         self.stroking.overlay(
             painter,
             view,

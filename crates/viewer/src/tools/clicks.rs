@@ -29,6 +29,14 @@ impl Clicks {
     }
 }
 
+/// Makes the label under the pointer the active one.
+pub(super) fn pick_label(pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
+    if let Some((_, label)) = label_under(pointer, context)? {
+        context.choose_label(label);
+    }
+    Ok(())
+}
+
 /// The labelled voxel that the user means, and its label. In 3D it may lie just under the surface.
 pub(super) fn label_under(
     pointer: &Pointer,

@@ -6,7 +6,7 @@ use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::{Action, Connectivity, Edit, Layer, Region};
 
 use super::clicks::Clicks;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::scan::limited;
@@ -60,11 +60,12 @@ impl Tool for Fill {
             hint: "Click to fill what is joined and alike. Enter or the next click keeps it.",
             cursor: CursorIcon::Crosshair,
             needs: Needs::Values,
+            target: Target::ScanOrLabel,
         }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         let document = &context.canvas.document;
         let range = context.canvas.profile.range();
         let grid = document.grid();
@@ -95,7 +96,7 @@ impl Tool for Fill {
         };
         let is_short = self.reach_mm < lengths::diagonal_mm(context.canvas.document.grid()) * 0.999;
         // Masking also walls the flood in, or it would come out again beyond what it may not change.
-        let walls = (context.scope.masking.limits(&action, context.label_names()).into_iter())
+        let walls = (context.scope.limits(&action, context.label_names()).into_iter())
             .chain(visible.iter().cloned())
             .chain(slab.iter().flatten().filter(|_| self.one_slice).cloned())
             .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));

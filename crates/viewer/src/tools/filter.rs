@@ -5,7 +5,8 @@ use egui::{CursorIcon, Ui};
 use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::{Action, Edit, Layer, Region};
 
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::label_smoothing::LabelSmoothing;
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::scan::{Subject, grown};
@@ -14,12 +15,20 @@ use crate::ui::widgets;
 
 const ICON: Icon = &[Loop(&[[3., 4.], [21., 4.], [14., 13.], [14., 21.], [10., 18.], [10., 13.]])];
 
+/// How a label's outline is smoothed.
+#[derive(Clone, Copy, PartialEq)]
+enum LabelFilter {
+    Gaussian,
+    Opening,
+    Closing,
+}
+
 pub(super) struct Filter {
     median: bool,
     sigma_mm: f64,
     strength: f64,
-    /// For a label: closing, and not opening.
-    fills_dents: bool,
+    label_filter: LabelFilter,
+    smoothing: LabelSmoothing,
     radius_mm: f64,
 }
 
@@ -30,7 +39,8 @@ impl Filter {
             median: false,
             sigma_mm: length_controls::round_up(lengths::finest_mm(grid)),
             strength: 1.0,
-            fills_dents: false,
+            label_filter: LabelFilter::Gaussian,
+            smoothing: LabelSmoothing::new(grid),
             radius_mm: length_controls::round_up(1.5 * lengths::coarsest_mm(grid)),
         }
     }
@@ -62,25 +72,26 @@ impl Filter {
 
     /// Returns whether a control was touched.
     fn label_controls(&mut self, ui: &mut Ui, context: &ToolContext) -> bool {
-        let mut touched = widgets::row(ui, "Smooth", "Morphological opening or closing", |ui| {
-            widgets::segments(
-                ui,
-                &mut self.fills_dents,
-                &[(false, "Cut bumps"), (true, "Fill dents")],
-            )
-        });
-        let tip = "What a ball this large misses is smoothed";
+        let filters = [
+            (LabelFilter::Gaussian, "Gaussian"),
+            (LabelFilter::Opening, "Cut bumps"),
+            (LabelFilter::Closing, "Fill dents"),
+        ];
+        let switched = widgets::segments(ui, &mut self.label_filter, &filters);
         let grid = context.canvas.document.grid();
-        touched |= length_controls::slider(ui, "Radius", tip, &mut self.radius_mm, grid);
-        touched
+        if self.label_filter == LabelFilter::Gaussian {
+            return switched | self.smoothing.controls(ui, grid);
+        }
+        let tip = "What a ball this large misses is smoothed";
+        switched | length_controls::slider(ui, "Radius", tip, &mut self.radius_mm, grid)
     }
 
     fn label_edit(&self, subject: &Subject) -> Edit {
         let grown_and_back = |mm: f64| grown(grown(subject.region(), mm), -mm);
-        if self.fills_dents {
-            subject.add("Fill dents", grown_and_back(self.radius_mm))
-        } else {
-            subject.remove("Cut bumps", !grown_and_back(-self.radius_mm))
+        match self.label_filter {
+            LabelFilter::Gaussian => self.smoothing.edit(subject),
+            LabelFilter::Opening => subject.remove("Cut bumps", !grown_and_back(-self.radius_mm)),
+            LabelFilter::Closing => subject.add("Fill dents", grown_and_back(self.radius_mm)),
         }
     }
 }
@@ -94,11 +105,15 @@ impl Tool for Filter {
             hint: "Smooths the whole scan, or the outline of a label.",
             cursor: CursorIcon::Default,
             needs: Needs::Values,
+            target: match self.label_filter {
+                LabelFilter::Gaussian => self.smoothing.target(),
+                _ => Target::ScanOrLabel,
+            },
         }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         let touched = match context.subject.layer {
             Layer::Scan => self.scan_controls(ui, context),
             Layer::Labels => self.label_controls(ui, context),

@@ -8,7 +8,7 @@ use voxcarve_edit::{Connectivity, Edit, Region};
 
 use super::clicks::{Clicks, label_under};
 use super::subject_controls::Setting;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::scan::grown;
@@ -93,11 +93,12 @@ impl Tool for Islands {
             hint: "Keeps or removes separate pieces.",
             cursor: if self.takes_clicks() { CursorIcon::Crosshair } else { CursorIcon::Default },
             needs: Needs::Values,
+            target: Target::ScanOrLabel,
         }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         let mut touched = false;
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;

@@ -7,6 +7,7 @@ mod clicks;
 mod fill;
 mod filter;
 mod islands;
+mod label_smoothing;
 mod lasso;
 mod length_controls;
 mod mesh;
@@ -18,23 +19,28 @@ mod plane_cut;
 mod preview_controls;
 mod ruler;
 mod scissors;
+mod seed_marks;
+mod seeds;
 mod shaping;
 mod stroking;
 mod subject_controls;
+mod target_banner;
 mod threshold;
 mod tool;
 mod toolbox;
+mod trace;
 
 use voxcarve_canvas::Canvas;
 
 use self::brush::{Brush, BrushKind};
 pub(crate) use self::mesh::Mesh;
 use self::paint::Paint;
+pub(crate) use self::seeds::Seeds;
 use self::shaping::Shaping;
-pub use self::tool::{Needs, Tool, ToolContext, ToolInfo};
+pub use self::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 pub(crate) use self::toolbox::Toolbox;
 
-/// Every tool, in the order of the toolbox. They are made anew for each scan.
+/// Every tool, in its order within the toolbox's group. They are made anew for each scan.
 pub(crate) fn all(canvas: &Canvas) -> Vec<Box<dyn Tool>> {
     vec![
         Box::new(navigate::Navigate),
@@ -46,7 +52,8 @@ pub(crate) fn all(canvas: &Canvas) -> Vec<Box<dyn Tool>> {
         Box::new(threshold::Threshold::new()),
         Box::new(fill::Fill::new(canvas)),
         Box::new(Paint::plain()),
-        Box::new(Paint::seeds(canvas)),
+        Box::new(Paint::eraser()),
+        Box::new(Seeds::new(canvas)),
         Box::new(Paint::between_slices()),
         Box::new(plane_cut::PlaneCut::default()),
         Box::new(islands::Islands::new(canvas)),

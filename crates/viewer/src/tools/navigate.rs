@@ -4,7 +4,7 @@ use anyhow::Result;
 use egui::{CursorIcon, Key, Label, Ui};
 use voxcarve_canvas::lengths;
 
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::Loop};
 use crate::ui::widgets;
@@ -22,6 +22,7 @@ impl Tool for Navigate {
             hint: "Drag to rotate in 3D. Click in any view to move the crosshair.",
             cursor: CursorIcon::Default,
             needs: Needs::Nothing,
+            target: Target::Nothing,
         }
     }
 

@@ -1,16 +1,13 @@
-//! The label brush, alone or with what completes its strokes: growing them as seeds, or filling
-//! between the slices that they are on.
+//! The label brushes: Paint, Erase, and the one whose strokes are filled between.
 
 use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
-use voxcarve_canvas::{Canvas, lengths};
-use voxcarve_document::OUTSIDE_SEEDS;
 use voxcarve_edit::{Action, Edit, Layer, Region};
 use voxcarve_volume::WorldAxis;
 
-use super::clicks::label_under;
+use super::clicks::pick_label;
 use super::stroking::Stroking;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, preview_controls};
 use crate::label_picker;
 use crate::request::Request;
@@ -24,12 +21,10 @@ const PAINT: Icon = &[
     Dot([7.5, 17.], 3.2),
     Line(&[[2., 21.], [7.5, 19.6]]),
 ];
-const SEEDS: Icon = &[
-    Dot([12., 12.], 2.2),
-    Arc([12., 12.], 5.8, [-50., 50.]),
-    Arc([12., 12.], 5.8, [130., 230.]),
-    Arc([12., 12.], 10., [-50., 50.]),
-    Arc([12., 12.], 10., [130., 230.]),
+const ERASE: Icon = &[
+    Loop(&[[14., 3.], [22., 11.], [13., 20.], [8., 20.], [2.5, 14.5]]),
+    Line(&[[7.5, 9.5], [15.5, 17.5]]),
+    Line(&[[13., 20.], [22., 20.]]),
 ];
 const BETWEEN: Icon = &[
     Line(&[[7., 4.], [17., 4.]]),
@@ -39,14 +34,19 @@ const BETWEEN: Icon = &[
     Dot([17., 12.], 1.3),
 ];
 
-enum Completion {
-    None,
-    Seeds { outside: bool, margin_mm: f64 },
-    Between { every_label: bool, slices: Option<WorldAxis> },
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Paint,
+    Erase,
+    Between,
 }
 
 pub(super) struct Paint {
-    completion: Completion,
+    kind: Kind,
+    /// Whether Erase and Between work on every label, and not only the active one.
+    every_label: bool,
+    /// The slices that Between fills between; `None` finds them.
+    slices: Option<WorldAxis>,
     stroking: Stroking,
     /// Whether a stroke has put a preview aside, which comes back when it ends.
     interrupted: bool,
@@ -54,86 +54,78 @@ pub(super) struct Paint {
 
 impl Paint {
     pub fn plain() -> Self {
-        Self::completed_by(Completion::None)
+        Self::new(Kind::Paint)
     }
 
-    pub fn seeds(canvas: &Canvas) -> Self {
-        let diagonal_mm = lengths::diagonal_mm(canvas.document.grid());
-        let margin_mm = length_controls::round_up(diagonal_mm / 30.0);
-        Self::completed_by(Completion::Seeds { outside: false, margin_mm })
+    pub fn eraser() -> Self {
+        Self::new(Kind::Erase)
     }
 
     pub fn between_slices() -> Self {
-        Self::completed_by(Completion::Between { every_label: false, slices: None })
+        Self::new(Kind::Between)
     }
 
-    fn completed_by(completion: Completion) -> Self {
-        Self { completion, stroking: Stroking::default(), interrupted: false }
+    fn new(kind: Kind) -> Self {
+        let stroking = Stroking::default();
+        Self { kind, every_label: false, slices: None, stroking, interrupted: false }
     }
 
-    fn label(&self, context: &ToolContext) -> u16 {
-        match self.completion {
-            Completion::Seeds { outside: true, .. } => OUTSIDE_SEEDS,
-            _ => context.subject.active_label(),
-        }
+    /// Alt turns painting into erasing, and erasing into painting.
+    fn erases(&self, pointer: Option<&Pointer>) -> bool {
+        (self.kind == Kind::Erase) != pointer.is_some_and(|pointer| pointer.modifiers.alt)
     }
 
-    /// A label has no soft edge, and a ball would leave no gaps between slices to fill.
+    /// A ball would leave no gaps between slices to fill.
     fn tip(&self, brush: &BrushSettings) -> BrushTip {
-        let is_between = matches!(self.completion, Completion::Between { .. });
-        BrushTip { hardness: 1.0, single_slice: brush.single_slice || is_between, ..brush.tip() }
+        let tip = brush.tip(Layer::Labels);
+        BrushTip { single_slice: tip.single_slice || self.kind == Kind::Between, ..tip }
+    }
+
+    fn choose_labels(&mut self, ui: &mut Ui, name: &str, tip: &str) {
+        widgets::row(ui, name, tip, |ui| {
+            let choices = [(false, "This label"), (true, "All labels")];
+            widgets::segments(ui, &mut self.every_label, &choices)
+        });
     }
 }
 
 impl Tool for Paint {
     fn info(&self) -> ToolInfo {
-        let (name, key, icon, hint) = match self.completion {
-            Completion::None => {
+        let (name, key, icon, hint) = match self.kind {
+            Kind::Paint => {
                 let hint =
                     "Drag to paint the label. Alt erases it, and Shift + click picks another.";
                 ("Paint", Some(Key::Num9), PAINT, hint)
             }
-            Completion::Seeds { .. } => {
-                let hint = "Grow from seeds: paint strokes inside a structure and outside it, then \
-                            preview. More strokes correct it.";
-                ("Seeds", None, SEEDS, hint)
+            Kind::Erase => {
+                let hint =
+                    "Drag to erase the label. Alt paints it, and Shift + click picks another.";
+                ("Erase", Some(Key::E), ERASE, hint)
             }
-            Completion::Between { .. } => {
+            Kind::Between => {
                 let hint =
                     "Fill between slices: paint the label on every few slices, then preview.";
                 ("Between", None, BETWEEN, hint)
             }
         };
-        ToolInfo { name, key, icon, hint, cursor: CursorIcon::Crosshair, needs: Needs::Values }
+        let target = if self.every_label { Target::AllLabels } else { Target::Label };
+        let cursor = CursorIcon::Crosshair;
+        ToolInfo { name, key, icon, hint, cursor, needs: Needs::Values, target }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
         label_picker::active(ui, context.subject, &mut context.canvas.document)?;
-        context.brush.radius_control(ui);
-        match &mut self.completion {
-            Completion::None => context.brush.shape_control(ui),
-            Completion::Seeds { outside, margin_mm } => {
+        context.brush.radius_control(ui, Layer::Labels);
+        match self.kind {
+            Kind::Paint => context.brush.shape_control(ui),
+            Kind::Erase => {
                 context.brush.shape_control(ui);
-                widgets::row(ui, "Strokes", "Outside strokes vanish when the seeds grow", |ui| {
-                    widgets::segments(ui, outside, &[(false, "Inside"), (true, "Outside")])
-                });
-                let reach = length_controls::reach(margin_mm, context.canvas.document.grid());
-                widgets::slider(ui, "Reach", "How far beyond the strokes labels may grow", reach);
+                self.choose_labels(ui, "Erases", "Locked and hidden labels are never erased");
             }
-            Completion::Between { every_label, slices } => {
-                widgets::row(ui, "Fill", "Which labels are filled", |ui| {
-                    widgets::segments(
-                        ui,
-                        every_label,
-                        &[(false, "This label"), (true, "All labels")],
-                    )
-                });
-                length_controls::slice_direction(
-                    ui,
-                    "The slices that were painted on",
-                    "Automatic",
-                    slices,
-                );
+            Kind::Between => {
+                self.choose_labels(ui, "Fill", "Which labels are filled");
+                let tip = "The slices that were painted on";
+                length_controls::slice_direction(ui, tip, "Automatic", &mut self.slices);
             }
         }
         let edit = self.edit(context);
@@ -141,46 +133,35 @@ impl Tool for Paint {
     }
 
     fn edit(&self, context: &ToolContext) -> Option<Edit> {
-        let (name, action) = match self.completion {
-            Completion::None => return None,
-            Completion::Seeds { margin_mm, .. } => {
-                let background =
-                    context.label_names().is_listed(OUTSIDE_SEEDS).then_some(OUTSIDE_SEEDS);
-                ("Grow from seeds", Action::GrowSeeds { margin_mm, background })
-            }
-            Completion::Between { every_label, slices } => {
-                let label = (!every_label).then_some(context.subject.active_label());
-                ("Fill between slices", Action::FillBetween { label, slices })
-            }
-        };
-        Some(Edit::new(name, Region::All, action))
+        let label = (!self.every_label).then_some(context.subject.active_label());
+        let action = Action::FillBetween { label, slices: self.slices };
+        (self.kind == Kind::Between).then(|| Edit::new("Fill between slices", Region::All, action))
     }
 
     fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
         context.subject.layer = Layer::Labels;
         if pointer.modifiers.shift {
-            if let Some((_, label)) = label_under(pointer, context)? {
-                context.choose_label(label);
-            }
+            pick_label(pointer, context)?;
             return Ok(true);
         }
         // Rotating from off the volume must not put the preview aside.
         if pointer.view.plane().is_none() && pointer.hit(context.canvas)?.is_none() {
             return Ok(false);
         }
-        let label = self.label(context);
-        let erases = pointer.modifiers.alt;
-        context.canvas.document.list_label(label);
+        let label = context.subject.active_label();
+        let erases = self.erases(Some(pointer));
+        let erases_any = self.kind == Kind::Erase && self.every_label;
+        let erased = (!erases_any).then_some(Region::Label(label));
         self.interrupted = context.preview.is_active();
         let edit_of = |stroke| match erases {
-            true => Edit::new("Erase", limited(stroke, [Region::Label(label)]), Action::Paint(0)),
+            true => Edit::new("Erase", limited(stroke, erased), Action::Paint(0)),
             false => Edit::new("Paint", stroke, Action::Paint(label)),
         };
         self.stroking.press(pointer, context, self.tip(context.brush), edit_of)
     }
 
-    fn drag(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
-        self.stroking.drag(pointer, context)
+    fn drag(&mut self, pointer: &Pointer, _: &mut ToolContext) -> Result<()> {
+        self.stroking.drag(pointer)
     }
 
     fn release(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<()> {
@@ -208,9 +189,9 @@ impl Tool for Paint {
         pointer: Option<&Pointer>,
         context: &mut ToolContext,
     ) -> Result<()> {
-        let [red, green, blue] = context.label_names().style(self.label(context)).rgb;
-        let erases = pointer.is_some_and(|pointer| pointer.modifiers.alt);
-        let colour = if erases { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
+        let [red, green, blue] = context.label_names().style(context.subject.active_label()).rgb;
+        let colour =
+            if self.erases(pointer) { Color32::WHITE } else { Color32::from_rgb(red, green, blue) };
         let tip = self.tip(context.brush);
         self.stroking.overlay(painter, view, pointer, context.canvas, tip, colour)
     }

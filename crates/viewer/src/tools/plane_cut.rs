@@ -10,7 +10,7 @@ use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Point3, Vector3, Vector4};
 
 use super::subject_controls::Setting;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{outline, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::*};
@@ -126,6 +126,7 @@ impl Tool for PlaneCut {
             hint: "Drag a line in any view to cut off one side of it.",
             cursor: CursorIcon::Crosshair,
             needs: Needs::Values,
+            target: Target::ScanOrLabel,
         }
     }
 
@@ -134,7 +135,7 @@ impl Tool for PlaneCut {
             self.cut = None;
             self.turned_off = Shapes::default();
         }
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         self.placements(ui, context);
         if let Some(Cut::Plane((_, normal))) = &mut self.cut {
             let reach_mm = lengths::diagonal_mm(context.canvas.document.grid()) / 2.0;

@@ -5,7 +5,7 @@ use egui::{Align2, CursorIcon, Painter, Ui, vec2};
 use voxcarve_canvas::Measurement;
 
 use super::outline;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use crate::request::Request;
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
@@ -50,6 +50,7 @@ impl Tool for Ruler {
             hint: "Drag on a slice or on the surface to measure. Drag an end to move it.",
             cursor: CursorIcon::Crosshair,
             needs: Needs::Nothing,
+            target: Target::Nothing,
         }
     }
 

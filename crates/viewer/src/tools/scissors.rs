@@ -7,7 +7,7 @@ use voxcarve_edit::Edit;
 
 use super::lasso::{Figure, Lasso};
 use super::subject_controls::Setting;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, outline, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::scan::limited;
@@ -84,7 +84,7 @@ impl Scissors {
     }
 
     fn controls(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         let figures = [
             (Figure::Freehand, "Freehand"),
             (Figure::Rectangle, "Rectangle"),
@@ -130,6 +130,7 @@ impl Tool for Scissors {
             hint: "Draw around what to cut. Right drag rotates.",
             cursor: CursorIcon::Crosshair,
             needs: Needs::Values,
+            target: Target::ScanOrLabel,
         }
     }
 

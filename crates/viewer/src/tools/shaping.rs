@@ -7,7 +7,7 @@ use voxcarve_edit::{Edit, Region};
 use voxcarve_volume::WorldAxis;
 
 use super::subject_controls::Setting;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, preview_controls, subject_controls};
 use crate::request::Request;
 use crate::scan::grown;
@@ -60,11 +60,19 @@ impl Tool for Shaping {
             Self::Hollow { .. } => ("Hollow", HOLLOW, "Empties a shape and leaves its wall."),
             Self::Holes { .. } => ("Holes", HOLES, "Fills the holes that a shape encloses."),
         };
-        ToolInfo { name, key: None, icon, hint, cursor: CursorIcon::Default, needs: Needs::Values }
+        ToolInfo {
+            name,
+            key: None,
+            icon,
+            hint,
+            cursor: CursorIcon::Default,
+            needs: Needs::Values,
+            target: Target::ScanOrLabel,
+        }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         let grid = *context.canvas.document.grid();
         let mut touched = match self {
             Self::Margin { grows, mm } => {

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use egui::Ui;
-use voxcarve_edit::Layer;
 
 use super::tool::ToolContext;
 use crate::label_picker;
@@ -16,12 +15,8 @@ pub(super) enum Setting {
     FillWith,
 }
 
-/// The choice of scan or label, and of which label.
-pub(super) fn choice(ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
-    widgets::row(ui, "Change", "Whether tools change the scan's values or a label", |ui| {
-        let layers = [(Layer::Scan, "Scan"), (Layer::Labels, "Label")];
-        widgets::segments(ui, &mut context.subject.layer, &layers)
-    });
+/// The choice of the active label, if a label is the subject.
+pub(super) fn active_label(ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
     if context.subject.is_label() {
         label_picker::active(ui, context.subject, &mut context.canvas.document)?;
     }

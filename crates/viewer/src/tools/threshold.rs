@@ -6,7 +6,7 @@ use voxcarve_edit::Edit;
 use voxcarve_volume::Histogram;
 
 use super::subject_controls::Setting;
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{preview_controls, subject_controls};
 use crate::request::Request;
 use crate::scan::value_range;
@@ -69,11 +69,12 @@ impl Tool for Threshold {
             hint: "Keeps or labels a range of values.",
             cursor: CursorIcon::Default,
             needs: Needs::Values,
+            target: Target::ScanOrLabel,
         }
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        subject_controls::choice(ui, context)?;
+        subject_controls::active_label(ui, context)?;
         let histogram = context.canvas.histogram()?;
         let is_label = context.subject.is_label();
         let above_otsu = [histogram.otsu(), f64::INFINITY];

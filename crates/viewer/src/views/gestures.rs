@@ -57,6 +57,11 @@ impl Gestures {
         self.active.is_some()
     }
 
+    /// Whether a gesture is under way that the tool has no part in.
+    pub fn is_navigating(&self) -> bool {
+        self.active.as_ref().is_some_and(|gesture| gesture.kind != Kind::Tool)
+    }
+
     /// The view that a gesture began in, or else the one under the pointer.
     pub fn view(
         &self,
@@ -174,7 +179,13 @@ impl Gestures {
                 let per_notch = if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 };
                 // Some systems turn the wheel sideways while Shift is held.
                 let amount = if modifiers.shift { delta.x + delta.y } else { delta.y };
-                self.scroll(amount / per_notch, &Pointer { modifiers, ..pointer }, scan);
+                let notches = amount / per_notch;
+                if modifiers.shift {
+                    let layer = tool.info().target.brush_layer(&scan.subject);
+                    scan.brush.resize(layer, notches.into());
+                } else {
+                    self.scroll(notches, &Pointer { modifiers, ..pointer }, scan);
+                }
             }
             Event::Zoom(factor) if !self.is_active() => zoom(factor.into(), &pointer, scan),
             _ => {}
@@ -215,7 +226,6 @@ impl Gestures {
 
     fn scroll(&mut self, notches: f32, pointer: &Pointer, scan: &mut OpenScan) {
         match pointer.view.id {
-            _ if pointer.modifiers.shift => scan.brush.resize(notches.into()),
             ViewId::Slice(axis) if !pointer.modifiers.command => {
                 self.scrolled += notches;
                 scan.canvas.slices.step(axis, self.scrolled as i32);

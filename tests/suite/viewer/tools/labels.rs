@@ -38,7 +38,7 @@ fn paint_makes_a_layer_alt_erases_its_own_label_and_shift_picks() {
     driver.drag(AXIAL, &[IN_BIG, IN_SMALL]);
     expect(&mut driver, Layer::Labels, |at| 2.0 * ball(at, IN_SMALL));
     expect_cleared(&mut driver, |_| false);
-    assert_eq!(driver.history(), ["Paint", "Paint", "Erase"]);
+    assert_eq!(driver.history(), ["Paint label 1", "Paint label 2", "Erase label 1"]);
 }
 
 #[test]
@@ -156,26 +156,6 @@ fn loading_labels_is_a_step_and_another_grid_is_asked_about() {
     driver.click("Erase all");
     expect_painted(&mut driver, 0.0, |at| SMALL.contains(at));
     assert_eq!(driver.history(), ["Load labels", "Erase label"]);
-}
-
-#[test]
-fn seeds_grow_into_a_block_and_a_further_stroke_renews_the_preview() {
-    let mut driver = Driver::on(&Scratch::new(), &blocks());
-    driver.click("Seeds");
-    driver.type_number("Radius", "1.5");
-    driver.type_number("Reach", "8");
-    driver.drag(AXIAL, &[IN_SMALL]);
-    driver.click("Preview");
-    assert!(driver.notices().contains("only label 1 has seeds"));
-    driver.tap(Key::Escape);
-    driver.click("Outside");
-    driver.drag(AXIAL, &[[32.0, 12.0, 20.0], [32.0, 28.0, 20.0], [45.0, 28.0, 20.0]]);
-    driver.click("Preview");
-    driver.drag(AXIAL, &[[25.0, 14.0, 20.0], [25.0, 26.0, 20.0]]);
-    assert!(driver.scan().preview.is_active());
-    driver.tap(Key::Enter);
-    expect(&mut driver, Layer::Labels, |at| f64::from(SMALL.contains(at)));
-    assert_eq!(driver.history(), ["Paint", "Paint", "Paint", "Grow from seeds"]);
 }
 
 #[test]

@@ -2,9 +2,12 @@
 
 mod cuts;
 mod exports;
+mod label_work;
 mod labels;
+mod locks;
 mod meshes;
 mod recipes;
+mod seeds;
 mod shapes;
 
 use std::path::PathBuf;

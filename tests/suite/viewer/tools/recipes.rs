@@ -17,7 +17,7 @@ fn export(driver: &mut Driver, scratch: &Scratch) {
 
 /// Checks that `apply` writes the bytes that the viewer saves, for the scan and for the labels.
 #[track_caller]
-fn replays(driver: &mut Driver, scratch: &Scratch, arguments: &[&str]) {
+pub(super) fn replays(driver: &mut Driver, scratch: &Scratch, arguments: &[&str]) {
     export(driver, scratch);
     driver.key(CTRL, Key::S);
     let outputs = ["-o", "again.nii", "--labels-out", "again_labels.nii"];
@@ -27,7 +27,7 @@ fn replays(driver: &mut Driver, scratch: &Scratch, arguments: &[&str]) {
     assert!(read("out_labels.nii") == read("again_labels.nii"), "the labels differ");
 }
 
-fn run_file(driver: &mut Driver, scratch: &Scratch, edits: &str) {
+pub(super) fn run_file(driver: &mut Driver, scratch: &Scratch, edits: &str) {
     let path = scratch.write("run.json", format!(r#"{{"version": 1, "edits": [{edits}]}}"#));
     driver.choose(&["Recipes", "Run a recipe file…"]);
     driver.enter_path(&path);
@@ -37,6 +37,7 @@ fn run_file(driver: &mut Driver, scratch: &Scratch, edits: &str) {
 fn a_history_of_many_tools_replays_to_the_same_bytes() {
     let scratch = Scratch::new();
     let mut driver = labelled(&scratch);
+    driver.choose(&["Lock or unlock the scan", "Scan"]);
     driver.canvas().view.camera.orthographic = false;
     driver.canvas().view.camera.orbit(25.0, 10.0);
     for key in [Key::Num2, Key::Num4, Key::Num9] {
@@ -50,7 +51,7 @@ fn a_history_of_many_tools_replays_to_the_same_bytes() {
     driver.choose(&["Islands", "Remove small islands", "Apply", "Hollow", "Apply"]);
     driver.key(CTRL, Key::Z);
     driver.choose(&["Masking", "Area", "Inside a label", "Filter", "Apply", "Turn masking off"]);
-    driver.choose(&["Margin", "Label", "Apply", "Seeds", "Apply"]);
+    driver.choose(&["Margin", "Label", "Apply", "Filter", "All labels", "Apply"]);
     assert_eq!(driver.history().len(), 9, "{:?} {}", driver.history(), driver.notices());
     replays(&mut driver, &scratch, &["scan.nii", "--labels", "seg.nii"]);
 }
@@ -77,7 +78,7 @@ fn a_history_across_frames_replays_to_the_same_bytes() {
     run_file(&mut driver, &scratch, r#"{"where": {"range": {"min": 1000}}, "do": {"set": 900}}"#);
     driver.click("All frames");
     assert!(
-        driver.history().ends_with(&["Erase".into(), "run.json".into()]),
+        driver.history().ends_with(&["Erase label 1".into(), "run.json".into()]),
         "{:?}",
         driver.history()
     );

@@ -98,7 +98,7 @@ fn margin_hollow_and_holes_shape_a_label() {
     driver.click("Holes");
     driver.tap(Key::Enter);
     expect_painted(&mut driver, 3.0, |at| CAVITY.contains(at));
-    assert_eq!(driver.history(), ["Fill holes"]);
+    assert_eq!(driver.history(), ["Fill holes: label 3"]);
 }
 
 #[test]
@@ -122,11 +122,14 @@ fn filters_smooth_the_scan_or_a_label() {
     let mut driver = labelled(&Scratch::new());
     let label = |driver: &mut Driver, at| driver.document().value_at(Layer::Labels, at).unwrap();
     driver.choose(&["Filter", "Preview"]);
+    assert_eq!([SPECK, BIG.min, [8, 20, 20]].map(|at| label(&mut driver, at)), [0.0, 0.0, 3.0]);
+    driver.click("Cut bumps");
     assert_eq!([SPECK, BIG.min, [12, 14, 20]].map(|at| label(&mut driver, at)), [0.0, 0.0, 3.0]);
     driver.click("Fill dents");
     driver.type_number("Radius", "3");
     assert_eq!([SPECK, [17, 20, 20]].map(|at| label(&mut driver, at)), [3.0; 2]);
 
+    driver.document().lock_scan(false);
     driver.click("Scan");
     // A unit Gaussian's middle weight is 0.399 along each axis.
     assert_eq!(driver.value(SPECK), 13.0);
@@ -187,6 +190,7 @@ fn a_slow_preview_is_cancelled_from_the_status_bar() {
 #[test]
 fn masking_limits_brushes_and_previews_by_value_and_by_label() {
     let mut driver = labelled(&Scratch::new());
+    driver.document().lock_scan(false);
     driver.choose(&["Masking", "A range"]);
     driver.tap(Key::Num2);
     driver.scan().brush.radius_mm = 20.0;
@@ -210,17 +214,14 @@ fn masking_limits_brushes_and_previews_by_value_and_by_label() {
 #[test]
 fn masking_says_which_labels_may_be_painted_over() {
     let mut driver = labelled(&Scratch::new());
-    driver.choose(&["New label", "Show Label 7", "Masking"]);
+    driver.choose(&["New label", "Slices", "Masking"]);
     driver.tap(Key::Num9);
     let centre = [31.0, 20.0, 20.0];
     let radius = 7.5;
-    driver.scan().brush.radius_mm = radius;
-    for (choice, spared) in [
-        ("No other label", &[3.0, 7.0][..]),
-        ("Visible labels", &[7.0]),
-        ("Only Label 7", &[3.0]),
-        ("Any other label", &[]),
-    ] {
+    driver.scan().brush.label_radius_mm = radius;
+    for (choice, spared) in
+        [("No other label", &[3.0, 7.0][..]), ("Label 7", &[3.0]), ("Any other label", &[])]
+    {
         driver.choose(&["Overwrite", choice]);
         driver.drag(AXIAL, &[centre]);
         let painted = |at| distance(at, centre) < radius && !spared.contains(&block_label(at));

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use egui::{Slider, SliderClamping, Ui};
-use voxcarve_document::OUTSIDE_SEEDS;
 use voxcarve_edit::Layer;
 use voxcarve_mesh::{FEWEST_TRIANGLES, HalfSpace, MeshOptions, Surface};
 use voxcarve_raycast::{ClipPlane, Hiding};
@@ -109,9 +108,7 @@ impl Controls {
             Around::ShownLabels => {
                 widgets::hint(ui, "A file for each label that the Labels tab shows.");
                 let listed = context.label_names().listed();
-                let shown = listed.filter(|&(label, style)| {
-                    style.visible && ![0, OUTSIDE_SEEDS].contains(&label)
-                });
+                let shown = listed.filter(|(_, style)| style.visible);
                 shown.map(|(label, _)| Surface::Label(label)).collect()
             }
         })

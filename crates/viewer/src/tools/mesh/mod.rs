@@ -14,7 +14,7 @@ use voxcarve_raycast::Mode;
 use self::controls::Controls;
 use self::picture::MeshPicture;
 use self::preview::{MeshPreview, Status};
-use super::tool::{Needs, Tool, ToolContext, ToolInfo};
+use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use crate::request::Request;
 use crate::tasks::SaveMeshes;
 use crate::ui::icons::{Icon, Mark::*};
@@ -117,6 +117,7 @@ impl Tool for Mesh {
             hint: "Shows a closed surface in 3D, and exports it.",
             cursor: CursorIcon::Default,
             needs: Needs::Values,
+            target: Target::Nothing,
         }
     }
 

@@ -1,0 +1,104 @@
+//! Draws seed strokes over the views, as wide as the brush that made them.
+//!
+//! A stroke is a row of opaque discs, since translucent ones would show where they overlap.
+
+use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use voxcarve_document::Document;
+use voxcarve_raycast::SlicePlane;
+use voxcarve_volume::nalgebra::Point3;
+
+use crate::scan::SeedStroke;
+use crate::view_space::ViewFrame;
+
+const RIM_WIDTH: f32 = 1.2;
+/// A thinner stroke would be lost in a view of the whole scan.
+const LEAST_RADIUS: f32 = 2.0;
+const OUTSIDE_FILL: Color32 = Color32::from_rgb(16, 18, 24);
+pub(super) const OUTSIDE_RIM: Color32 = Color32::from_rgb(255, 96, 86);
+
+/// What a view shows of the brush at one point of a stroke.
+enum Dab {
+    Disc {
+        centre: Pos2,
+        radius: f32,
+    },
+    /// A flat brush, where another slice cuts it.
+    Bar {
+        ends: [Pos2; 2],
+        width: f32,
+    },
+}
+
+/// An inside stroke has its label's colour and a white rim. An outside one is black with a red rim.
+pub(super) fn paint(painter: &Painter, view: &ViewFrame, stroke: &SeedStroke, document: &Document) {
+    let [rim, fill] = match stroke.label {
+        Some(label) => {
+            let [red, green, blue] = document.label_names().style(label).rgb;
+            [Color32::WHITE, Color32::from_rgb(red, green, blue)]
+        }
+        None => [OUTSIDE_RIM, OUTSIDE_FILL],
+    };
+    let dabs = dabs(view, stroke, document);
+    painter.extend(dabs.iter().map(|dab| dab.shape(0.0, rim)));
+    painter.extend(dabs.iter().map(|dab| dab.shape(RIM_WIDTH, fill)));
+}
+
+fn dabs(view: &ViewFrame, stroke: &SeedStroke, document: &Document) -> Vec<Dab> {
+    let radius_mm = stroke.line.radius_mm;
+    let flat_in = stroke.slice.as_ref().map(|slice| (slice, slice.spacing_mm(document.grid())));
+    let points = &stroke.line.points_mm;
+    let mut dabs = Vec::new();
+    let mut last_mm: Option<Point3<f64>> = None;
+    for (index, point) in points.iter().enumerate() {
+        let Some(centre_mm) = point.map(Point3::from) else {
+            last_mm = None;
+            continue;
+        };
+        let is_end = points.get(index + 1).is_none_or(Option::is_none);
+        // Discs a third of their radius apart already make a smooth edge.
+        if !is_end && last_mm.is_some_and(|last| (centre_mm - last).norm() < radius_mm / 3.0) {
+            continue;
+        }
+        last_mm = Some(centre_mm);
+        dabs.extend(Dab::new(view, centre_mm, radius_mm, flat_in));
+    }
+    dabs
+}
+
+impl Dab {
+    /// `flat_in` is the slice that a flat brush lies in, and its thickness.
+    fn new(
+        view: &ViewFrame,
+        centre_mm: Point3<f64>,
+        radius_mm: f64,
+        flat_in: Option<(&SlicePlane, f64)>,
+    ) -> Option<Self> {
+        let centre = view.project(centre_mm)?;
+        let points = |mm: f64| (mm / view.mm_per_point(centre_mm)) as f32;
+        let Some(plane) = view.plane() else {
+            return Some(Self::Disc { centre, radius: points(radius_mm).max(LEAST_RADIUS) });
+        };
+        let off_plane_mm = (centre_mm - plane.centre_mm).dot(&plane.normal()).abs();
+        let cut_mm =
+            (off_plane_mm < radius_mm).then(|| (radius_mm.powi(2) - off_plane_mm.powi(2)).sqrt());
+        let Some((slice, thickness_mm)) = flat_in else {
+            return Some(Self::Disc { centre, radius: points(cut_mm?).max(LEAST_RADIUS) });
+        };
+        let Some(along) = slice.normal().cross(&plane.normal()).try_normalize(1e-3) else {
+            let radius = points(radius_mm).max(LEAST_RADIUS);
+            return (off_plane_mm < thickness_mm / 2.0).then_some(Self::Disc { centre, radius });
+        };
+        let reach = along * cut_mm?;
+        let ends = [view.project(centre_mm - reach)?, view.project(centre_mm + reach)?];
+        Some(Self::Bar { ends, width: points(thickness_mm).max(2.0 * LEAST_RADIUS) })
+    }
+
+    fn shape(&self, inset: f32, colour: Color32) -> Shape {
+        match *self {
+            Self::Disc { centre, radius } => Shape::circle_filled(centre, radius - inset, colour),
+            Self::Bar { ends, width } => {
+                Shape::line_segment(ends, Stroke::new(width - 2.0 * inset, colour))
+            }
+        }
+    }
+}
