@@ -131,9 +131,15 @@ BRICK_KERNEL tally_extents(const Layer labels, const u32 first_brick, const u32 
     tally_bricks<1, false>(labels, labels, first_brick, end_brick, nullptr, tallies);
 }
 
-BRICK_KERNEL tally_values(const Layer labels, const Layer scan, const u32 bricks, const Tally *ranges, Tally *tallies) {
-    WITH_BYTES(scan.texel_bytes, tally_bricks<SIZE, true>(labels, scan, 0, bricks, ranges, tallies));
-}
+// A kernel for each size of texel, since floats need twice the registers.
+#define TALLY_KERNEL(NAME, BYTES)                                                                   \
+    BRICK_KERNEL NAME(const Layer labels, const Layer scan, const u32 bricks, const Tally *ranges, Tally *tallies) { \
+        tally_bricks<BYTES, true>(labels, scan, 0, bricks, ranges, tallies);                        \
+    }
+
+TALLY_KERNEL(tally_8, 1)
+TALLY_KERNEL(tally_16, 2)
+TALLY_KERNEL(tally_32, 4)
 
 // Counts the tallies that have voxels and, given room for them, lists them in any order.
 KERNEL void pack_tallies(const Tally *tallies, u32 *count, Tally *packed) {

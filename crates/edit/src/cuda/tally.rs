@@ -81,11 +81,16 @@ impl Cuda {
             [self.layers.argument(Layer::Scan)?, self.layers.argument(Layer::Labels)?];
         let bricks = self.scan.grid.bricks().total();
         let tallies = self.gpu.zeroed::<Tally>(LABELS)?;
+        let kernel = match self.scan.encoding.texel_bytes() {
+            1 => "tally_8",
+            2 => "tally_16",
+            _ => "tally_32",
+        };
         // SAFETY: both tables have a tally for every label.
         unsafe {
             self.gpu.launch(
                 TALLY,
-                "tally_values",
+                kernel,
                 Threads::blocks(bricks.div_ceil(BRICKS_PER_BLOCK)),
                 &[&labels, &scan, &(bricks as u32), &ranges, &tallies.address()],
             )

@@ -8,7 +8,6 @@
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::Engine;
-use crate::LabelExtent;
 use crate::backend::{Field, FieldShape, Mask, Votes};
 use crate::error::Result;
 use crate::plan::{Gaussian, LabelSet, Selection};
@@ -38,7 +37,8 @@ impl Engine {
         progress: &Progress,
     ) -> Result<Mask> {
         let Some(bounds) = self.device.mask_bounds(mask)? else { return self.nothing() };
-        let means = self.means_of_mask(mask, &bounds, gaussian, progress)?;
+        let bounds = bounds.grown(gaussian.reach(), self.scan.grid.dims());
+        let means = self.means_of_mask(mask, bounds, gaussian, progress)?;
         self.device.mask_of_field(&means)
     }
 
@@ -63,55 +63,60 @@ impl Engine {
         if selection.bounds.is_empty() {
             return Ok(None);
         }
+        // A brush smooths a small part of a large label, and only this is read for it.
+        let dims = self.scan.grid.dims();
+        let within_reach = selection.bounds.grown(gaussian.reach(), dims);
         let shape = FieldShape::around(selection.bounds);
+        let box_of_means =
+            |bounds: &VoxelBox| bounds.grown(gaussian.reach(), dims).intersection(&within_reach);
+        extents.retain(|extent| !extent.bounds.intersection(&within_reach).is_empty());
         let labels = Vec::from_iter(extents.iter().map(|extent| extent.label));
-        let union = self.mask_of_labels(&labels, bounds)?;
+
+        let stages = if labels.len() > 1 { 2 } else { 1 };
+        let means =
+            self.means_of_labels(&labels, within_reach, &gaussian, &progress.stage(0, stages))?;
+        let union = self.device.mask_of_field(&means)?;
+        drop(means);
         if let [only] = labels[..] {
-            let smoothed = self.smoothed(&union, &gaussian, progress)?;
-            return self.device.field_of_mask(&smoothed, shape, only.into()).map(Some);
+            return self.device.field_of_mask(&union, shape, only.into()).map(Some);
         }
-        let smoothed = self.smoothed(&union, &gaussian, &progress.stage(0, 2))?;
-        self.share_out(&smoothed, shape, &extents, &gaussian, &progress.stage(1, 2)).map(Some)
+
+        let outside = self.invert(&union)?;
+        let mut votes = Votes {
+            means: self.device.field_of_mask(&outside, shape, UNBEATABLE)?,
+            labels: self.device.field_of_mask(&union, shape, 0.0)?,
+        };
+        // In rising order, so that the lowest label wins a tie.
+        for (index, extent) in extents.iter().enumerate() {
+            let stage = progress.stage(1, 2).stage(index, extents.len());
+            stage.check()?;
+            let bounds = box_of_means(&extent.bounds);
+            let means = self.means_of_labels(&[extent.label], bounds, &gaussian, &stage)?;
+            self.device.vote(&mut votes, &means, extent.label)?;
+        }
+        Ok(Some(votes.labels))
     }
 
-    /// Gives each voxel of a mask the label with the greatest mean, or the lowest of those that tie.
-    fn share_out(
+    fn means_of_labels(
         &mut self,
-        mask: &Mask,
-        shape: FieldShape,
-        extents: &[LabelExtent],
+        labels: &[u16],
+        bounds: VoxelBox,
         gaussian: &Gaussian,
         progress: &Progress,
     ) -> Result<Field> {
-        let outside = self.invert(mask)?;
-        let mut votes = Votes {
-            means: self.device.field_of_mask(&outside, shape, UNBEATABLE)?,
-            labels: self.device.field_of_mask(mask, shape, 0.0)?,
-        };
-        let within_reach = shape.bounds().grown(gaussian.reach(), self.scan.grid.dims());
-        for (index, extent) in extents.iter().enumerate() {
-            progress.check()?;
-            if extent.bounds.intersection(&within_reach).is_empty() {
-                continue;
-            }
-            let voxels = self.mask_of_labels(&[extent.label], extent.bounds)?;
-            let stage = progress.stage(index, extents.len());
-            let means = self.means_of_mask(&voxels, &extent.bounds, gaussian, &stage)?;
-            self.device.vote(&mut votes, &means, extent.label)?;
-        }
-        Ok(votes.labels)
+        let mask = self.mask_of_labels(labels, bounds)?;
+        self.means_of_mask(&mask, bounds, gaussian, progress)
     }
 
-    /// The means of a mask that lies within `bounds`, wherever they are not 0.
+    /// The means of a mask within a box, whose edge is repeated.
     fn means_of_mask(
         &mut self,
         mask: &Mask,
-        bounds: &VoxelBox,
+        bounds: VoxelBox,
         gaussian: &Gaussian,
         progress: &Progress,
     ) -> Result<Field> {
-        let shape = FieldShape::around(bounds.grown(gaussian.reach(), self.scan.grid.dims()));
-        let ones = self.device.field_of_mask(mask, shape, 1.0)?;
+        let ones = self.device.field_of_mask(mask, FieldShape::around(bounds), 1.0)?;
         self.gaussian_means(ones, gaussian, progress)
     }
 }
