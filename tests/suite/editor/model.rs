@@ -62,12 +62,6 @@ impl Model<'_> {
 
     pub fn holds(&self, region: &Region) -> Vec<bool> {
         let not = |mask: Vec<bool>| mask.iter().map(|held| !held).collect::<Vec<_>>();
-        let steps = |connectivity| {
-            offsets_within([1; 3]).filter(move |step| {
-                connectivity == Connectivity::Corners
-                    || step.iter().map(|it| it.abs()).sum::<isize>() == 1
-            })
-        };
         let grid = self.scan.grid();
         match region {
             Region::All => self.each(|_, _| true),
@@ -92,6 +86,9 @@ impl Model<'_> {
             Region::Label(label) => {
                 self.each(|offset, _| self.labels.bits(offset) == u32::from(*label))
             }
+            Region::Labels(labels) => {
+                self.each(|offset, _| labels.contains(&(self.labels.bits(offset) as u16)))
+            }
             Region::Not(of) => not(self.holds(of)),
             Region::And(parts) | Region::Or(parts) => {
                 let masks: Vec<_> = parts.iter().map(|part| self.holds(part)).collect();
@@ -113,17 +110,17 @@ impl Model<'_> {
                 })
             }
             Region::Largest { of, connectivity } => {
-                let islands = self.islands(self.holds(of), steps(*connectivity).collect());
+                let islands = self.islands_of(of, *connectivity);
                 self.union(islands.iter().rev().max_by_key(|island| island.len()))
             }
             Region::Connected { of, at_mm, connectivity } => {
-                let islands = self.islands(self.holds(of), steps(*connectivity).collect());
+                let islands = self.islands_of(of, *connectivity);
                 let seed = grid.nearest_voxel((*at_mm).into());
                 let has_seed = |island: &&Island| seed.is_some_and(|seed| island.contains(&seed));
                 self.union(islands.iter().filter(has_seed))
             }
             Region::Islands { of, min_ml, connectivity } => {
-                let islands = self.islands(self.holds(of), steps(*connectivity).collect());
+                let islands = self.islands_of(of, *connectivity);
                 let volume_ml = |island: &Island| island.len() as f64 * grid.voxel_ml();
                 self.union(islands.iter().filter(|island| volume_ml(island) >= *min_ml))
             }
@@ -139,6 +136,10 @@ impl Model<'_> {
             }
             other => panic!("the model lacks {other:?}"),
         }
+    }
+
+    pub fn islands_of(&self, region: &Region, connectivity: Connectivity) -> Vec<Island> {
+        self.islands(self.holds(region), steps(connectivity).collect())
     }
 
     /// In file order of their first voxel.
@@ -188,20 +189,33 @@ impl Model<'_> {
         volume.encoding().decode(volume.texels().bits(offset)).into()
     }
 
-    /// The finite stored values around a voxel, with their offsets, the edge repeated.
-    fn neighbours(
-        &self,
-        voxel: Voxel,
-        reach: [isize; 3],
-    ) -> impl Iterator<Item = ([isize; 3], f64)> {
+    /// The voxel some steps away, with the edge repeated.
+    pub fn nearest_offset(&self, voxel: Voxel, step: [isize; 3]) -> usize {
         let dims = self.scan.grid().dims();
-        let bounds = self.scan.grid().bounds();
-        let near = move |step: [isize; 3]| {
-            [0, 1, 2].map(|axis| voxel[axis].saturating_add_signed(step[axis]).min(dims[axis] - 1))
+        let near = |axis: usize| voxel[axis].saturating_add_signed(step[axis]).min(dims[axis] - 1);
+        self.scan.grid().bounds().offset_of([0, 1, 2].map(near))
+    }
+
+    /// The stored value some steps away, if it is finite.
+    fn neighbour(&self, voxel: Voxel, step: [isize; 3]) -> Option<f64> {
+        Some(Self::stored(self.scan, self.nearest_offset(voxel, step))).filter(|it| it.is_finite())
+    }
+
+    /// The steps within a Gaussian's reach, and its height at each.
+    pub fn gaussian(&self, sigma_mm: f64) -> Vec<([isize; 3], f64)> {
+        let grid = self.scan.grid();
+        let is_sheared = [0, 1, 2].map(|axis| grid.axis_cosines().row(axis).abs().sum() > 1.0);
+        let reach = [0, 1, 2].map(|axis| match grid.dims()[axis] {
+            1 => 0,
+            _ if is_sheared[axis] => self.steps_within(4.5 * sigma_mm)[axis],
+            _ => (4.0 * sigma_mm / grid.spacing_mm()[axis] + 0.5) as isize,
+        });
+        let is_within_reach = |step: &[isize; 3]| {
+            let sheared = [0, 1, 2].map(|axis| step[axis] * isize::from(is_sheared[axis]));
+            self.length_mm(sheared) <= 4.5 * sigma_mm
         };
-        offsets_within(reach)
-            .map(move |step| (step, Self::stored(self.scan, bounds.offset_of(near(step)))))
-            .filter(|(_, value)| value.is_finite())
+        let with_height = |step| (step, (-0.5 * (self.length_mm(step) / sigma_mm).powi(2)).exp());
+        offsets_within(reach).filter(is_within_reach).map(with_height).collect()
     }
 
     fn target(&self, action: &Action, offset: usize, voxel: Voxel) -> f64 {
@@ -214,29 +228,18 @@ impl Model<'_> {
             Action::Restore => Self::stored(self.opened, offset),
             Action::Median => {
                 let mut values: Vec<f64> =
-                    self.neighbours(voxel, [1; 3]).map(|(_, value)| value).collect();
+                    offsets_within([1; 3]).filter_map(|step| self.neighbour(voxel, step)).collect();
                 values.sort_by(f64::total_cmp);
                 values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(f64::NAN)
             }
             Action::Smooth { sigma_mm } => {
-                let grid = self.scan.grid();
-                let is_sheared = |axis: usize| grid.axis_cosines().row(axis).abs().sum() > 1.0;
-                let is_sheared = [0, 1, 2].map(is_sheared);
-                let reach = [0, 1, 2].map(|axis| match grid.dims()[axis] {
-                    1 => 0,
-                    _ if is_sheared[axis] => self.steps_within(4.5 * sigma_mm)[axis],
-                    _ => (4.0 * sigma_mm / grid.spacing_mm()[axis] + 0.5) as isize,
-                });
                 let mut sum = 0.0;
                 let mut total_weight = 0.0;
-                for (step, value) in self.neighbours(voxel, reach) {
-                    let sheared = [0, 1, 2].map(|axis| step[axis] * isize::from(is_sheared[axis]));
-                    if self.length_mm(sheared) > 4.5 * sigma_mm {
-                        continue;
+                for (step, weight) in self.gaussian(sigma_mm) {
+                    if let Some(value) = self.neighbour(voxel, step) {
+                        sum += weight * value;
+                        total_weight += weight;
                     }
-                    let weight = (-0.5 * (self.length_mm(step) / sigma_mm).powi(2)).exp();
-                    sum += weight * value;
-                    total_weight += weight;
                 }
                 sum / total_weight
             }
@@ -285,6 +288,13 @@ fn encloses(outline: &[[f64; 2]], [x, y]: [f64; 2]) -> bool {
         spans_the_ray && x < start_x + (y - start_y) / (end_y - start_y) * (end_x - start_x)
     });
     crossed.count() % 2 == 1
+}
+
+/// From a voxel to each neighbour that it joins.
+fn steps(connectivity: Connectivity) -> impl Iterator<Item = [isize; 3]> {
+    offsets_within([1; 3]).filter(move |step| {
+        connectivity == Connectivity::Corners || step.iter().map(|it| it.abs()).sum::<isize>() == 1
+    })
 }
 
 fn offsets_within([x, y, z]: [isize; 3]) -> impl Iterator<Item = [isize; 3]> {

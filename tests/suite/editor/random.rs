@@ -61,6 +61,19 @@ impl Random {
         grid.world_mm(grid.dims().map(|edge| self.uniform(-2.0, edge as f64 + 1.0))).into()
     }
 
+    /// Blocks of four labels and of none, with rough borders and a few stray voxels.
+    pub fn labels(&mut self) -> Texels {
+        const LABELS: [u16; 6] = [0, 0, 1, 7, 300, u16::MAX];
+        let seed = self.rng.u64(..);
+        let voxels = self.volume.grid().bounds().voxels();
+        let label_at = |voxel: [usize; 3]| {
+            let [x, y, z] = voxel.map(|at| (at + self.rng.usize(..2)) as u64 / 7);
+            let of_block = Rng::with_seed(seed ^ (x << 32 | y << 16 | z)).usize(..LABELS.len());
+            LABELS[if self.below(40) == 0 { self.rng.usize(..LABELS.len()) } else { of_block }]
+        };
+        Vec::from_iter(voxels.map(label_at)).into()
+    }
+
     pub fn stroke(&mut self) -> Stroke {
         let points_mm =
             (0..1 + self.below(6)).map(|_| (self.below(6) > 0).then(|| self.point())).collect();

@@ -90,17 +90,25 @@ impl Rig {
         }
     }
 
-    /// The voxels of a region, found by painting it and undoing that.
-    pub fn voxels_of(&mut self, region: Region) -> Vec<[usize; 3]> {
+    pub fn write_labels(&mut self, labels: &Texels) {
+        let bounds = self.grid().bounds();
+        self.write_box("Load labels", Layer::Labels, &bounds, labels).unwrap();
+    }
+
+    /// Whether a region holds each voxel, found by painting it and undoing that.
+    pub fn holds(&mut self, region: Region) -> Vec<bool> {
+        /// A label that no test paints.
+        const MARK: u16 = 54_321;
         self.begin().unwrap();
-        self.update(&Edit::new("Mark", region, Action::Paint(u16::MAX))).unwrap();
+        self.update(&Edit::new("Mark", region, Action::Paint(MARK))).unwrap();
         let labels = self.shown(Layer::Labels);
         self.cancel().unwrap();
-        let voxels = self.grid().bounds().voxels().enumerate();
-        voxels
-            .filter(|&(offset, _)| labels.bits(offset) == u32::from(u16::MAX))
-            .map(|(_, voxel)| voxel)
-            .collect()
+        (0..labels.len()).map(|offset| labels.bits(offset) == u32::from(MARK)).collect()
+    }
+
+    pub fn voxels_of(&mut self, region: Region) -> Vec<[usize; 3]> {
+        let voxels = self.grid().bounds().voxels().zip(self.holds(region));
+        voxels.filter(|&(_, is_held)| is_held).map(|(voxel, _)| voxel).collect()
     }
 }
 
