@@ -1,5 +1,6 @@
 //! Segmentation, the shipped recipes, meshes and label statistics.
 
+mod between;
 mod mesh;
 mod recipes;
 mod segmentation;

@@ -12,27 +12,25 @@ struct Organ {
     label: u16,
     /// The least Dice allowed when it is grown from strokes.
     from_strokes: f64,
-    /// The least Dice allowed when it is filled from every fifth slice.
-    from_slices: f64,
 }
 
 const ORGANS: [Organ; 16] = [
-    Organ { name: "Liver", label: 5, from_strokes: 0.91, from_slices: 0.94 },
-    Organ { name: "Spleen", label: 1, from_strokes: 0.87, from_slices: 0.93 },
-    Organ { name: "Right kidney", label: 2, from_strokes: 0.90, from_slices: 0.94 },
-    Organ { name: "Left kidney", label: 3, from_strokes: 0.94, from_slices: 0.91 },
-    Organ { name: "Stomach", label: 6, from_strokes: 0.90, from_slices: 0.90 },
-    Organ { name: "Bladder", label: 21, from_strokes: 0.90, from_slices: 0.96 },
-    Organ { name: "Colon", label: 20, from_strokes: 0.44, from_slices: 0.93 },
-    Organ { name: "Small bowel", label: 18, from_strokes: 0.76, from_slices: 0.89 },
-    Organ { name: "Left back muscles", label: 86, from_strokes: 0.77, from_slices: 0.96 },
-    Organ { name: "Right gluteus maximus", label: 81, from_strokes: 0.80, from_slices: 0.96 },
-    Organ { name: "Left iliopsoas", label: 88, from_strokes: 0.72, from_slices: 0.95 },
-    Organ { name: "Left hip bone", label: 77, from_strokes: 0.70, from_slices: 0.92 },
-    Organ { name: "Right back muscles", label: 87, from_strokes: 0.79, from_slices: 0.95 },
-    Organ { name: "Left gluteus maximus", label: 80, from_strokes: 0.79, from_slices: 0.96 },
-    Organ { name: "Right iliopsoas", label: 89, from_strokes: 0.66, from_slices: 0.94 },
-    Organ { name: "Right hip bone", label: 78, from_strokes: 0.73, from_slices: 0.92 },
+    Organ { name: "Liver", label: 5, from_strokes: 0.91 },
+    Organ { name: "Spleen", label: 1, from_strokes: 0.87 },
+    Organ { name: "Right kidney", label: 2, from_strokes: 0.90 },
+    Organ { name: "Left kidney", label: 3, from_strokes: 0.94 },
+    Organ { name: "Stomach", label: 6, from_strokes: 0.90 },
+    Organ { name: "Bladder", label: 21, from_strokes: 0.90 },
+    Organ { name: "Colon", label: 20, from_strokes: 0.44 },
+    Organ { name: "Small bowel", label: 18, from_strokes: 0.76 },
+    Organ { name: "Left back muscles", label: 86, from_strokes: 0.77 },
+    Organ { name: "Right gluteus maximus", label: 81, from_strokes: 0.80 },
+    Organ { name: "Left iliopsoas", label: 88, from_strokes: 0.72 },
+    Organ { name: "Left hip bone", label: 77, from_strokes: 0.70 },
+    Organ { name: "Right back muscles", label: 87, from_strokes: 0.79 },
+    Organ { name: "Left gluteus maximus", label: 80, from_strokes: 0.79 },
+    Organ { name: "Right iliopsoas", label: 89, from_strokes: 0.66 },
+    Organ { name: "Right hip bone", label: 78, from_strokes: 0.73 },
 ];
 
 /// On the largest slice across each axis: a cross inside the organ, more than two voxels from its
@@ -109,31 +107,11 @@ fn dice(scan: &Volume, truth: &[u16], organ: u16, drawn: Vec<u16>, action: Actio
 #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
 fn organs_grow_from_a_few_strokes() {
     let (scan, truth) = abdomen();
-    for Organ { name, label: organ, from_strokes: least, .. } in ORGANS {
+    for Organ { name, label: organ, from_strokes: least } in ORGANS {
         let seeds = strokes(scan.grid().bounds(), &truth, organ);
         let action = Action::GrowSeeds { margin_mm: 20.0, background: Some(BACKGROUND) };
         let dice = dice(&scan, &truth, organ, seeds, action);
         println!("{name} from strokes: {dice:.3}");
-        assert!(dice > least);
-    }
-}
-
-#[test]
-#[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
-fn organs_fill_from_every_fifth_slice() {
-    let (scan, truth) = abdomen();
-    for Organ { name, label: organ, from_slices: least, .. } in ORGANS {
-        let voxels = scan.grid().bounds().voxels().zip(&truth);
-        let drawn =
-            voxels.map(|([_, _, z], &label)| if z % 5 == 0 && label == organ { organ } else { 0 });
-        let dice = dice(
-            &scan,
-            &truth,
-            organ,
-            drawn.collect(),
-            Action::FillBetween { label: None, slices: None },
-        );
-        println!("{name} from every fifth slice: {dice:.3}");
         assert!(dice > least);
     }
 }

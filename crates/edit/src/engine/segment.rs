@@ -1,94 +1,164 @@
 //! Feeds fill between slices, which runs on the host on every path, and keeps its result.
 
-use voxcarve_volume::{Progress, VoxelBox};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use voxcarve_volume::{Progress, Texels, VoxelBox, WorldAxis};
 
 use super::Engine;
-use crate::backend::{Field, FieldShape};
+use crate::backend::{Combination, Field, FieldShape, MaskShape, Target};
 use crate::error::Result;
-use crate::segment::fill_between;
-use crate::{Action, Edit, Layer, Region};
+use crate::plan::{LabelSet, Selection};
+use crate::segment::{Filling, Stack, fill_between};
+use crate::{Action, Edit, Layer};
 
-/// Interpolation takes the edge of its box for the edge of the scan, so the box needs some room.
-const FILL_MARGIN_VOXELS: usize = 6;
-
-/// The labels that an action makes within a box, from one frame.
+/// What filling adds to the labels that the last step left.
 pub struct Proposal {
-    action: Action,
-    frame: usize,
-    bounds: VoxelBox,
-    labels: Vec<u16>,
-}
-
-impl Proposal {
-    fn is_for(&self, action: &Action, frame: usize) -> bool {
-        self.action == *action && self.frame == frame
-    }
+    label: Option<u16>,
+    slices: Option<WorldAxis>,
+    filling: Arc<Filling>,
 }
 
 /// Work that needs neither the engine nor its thread.
 pub type ProposalTask = Box<dyn FnOnce(&Progress) -> Result<Proposal> + Send>;
 
+/// The labels that filled voxels get.
+pub(super) enum FilledLabels {
+    One(u16),
+    Several(Field),
+}
+
+impl FilledLabels {
+    pub fn target(&self) -> Target<'_> {
+        match self {
+            Self::One(label) => Target::Constant((*label).into()),
+            Self::Several(field) => Target::Field(field),
+        }
+    }
+}
+
+/// What the host needs of the label layer.
+enum Drawn {
+    Nothing,
+    /// One bit for each voxel is enough for one label.
+    One {
+        label: u16,
+        mask: Vec<u32>,
+    },
+    Several {
+        bounds: VoxelBox,
+        labels: Texels,
+    },
+}
+
 impl Engine {
-    /// The targets of fill between slices within `bounds`, which shrinks to where there are any.
+    /// Narrows the selection to the unlabelled voxels that are filled.
     pub(super) fn filled_labels(
         &mut self,
-        action: &Action,
-        bounds: &mut VoxelBox,
+        label: Option<u16>,
+        slices: Option<WorldAxis>,
+        selection: &mut Selection,
         progress: &Progress,
-    ) -> Result<Option<Field>> {
-        let proposal = self.propose(action, progress)?;
-        *bounds = bounds.intersection(&proposal.bounds);
-        let shape = FieldShape::around(proposal.bounds);
-        let values = shape.values_of_labels(&proposal.bounds, &proposal.labels)?;
-        self.device.field_from_host(shape, values).map(Some)
-    }
+    ) -> Result<FilledLabels> {
+        if selection.bounds.is_empty() {
+            return Ok(FilledLabels::One(0));
+        }
+        let filling = self.filling(label, slices, progress)?;
+        selection.bounds = selection.bounds.intersection(&filling.bounds);
+        let unlabelled = LabelSet::of_labels(&[0]);
+        selection.labels = Some(match &selection.labels {
+            Some(labels) => labels.intersection(&unlabelled),
+            None => unlabelled,
+        });
+        let words = filling.mask(MaskShape::new(self.scan.grid.dims()))?;
+        let filled = self.device.mask_from_host(words)?;
+        selection.mask = Some(Arc::new(match &selection.mask {
+            Some(region) => self.device.combine(Combination::And, region, &filled)?,
+            None => filled,
+        }));
 
-    fn propose(&mut self, action: &Action, progress: &Progress) -> Result<&Proposal> {
-        let frame = self.frames.shown();
-        let proposal = match self.proposal.take().filter(|proposal| proposal.is_for(action, frame))
-        {
-            Some(proposal) => proposal,
-            None => self.proposal_task(action, frame)?(progress)?,
-        };
-        Ok(self.proposal.insert(proposal))
+        Ok(match filling.only_label {
+            Some(label) => FilledLabels::One(label),
+            None if selection.bounds.is_empty() => FilledLabels::One(0),
+            None => {
+                let shape = FieldShape::around(filling.bounds);
+                FilledLabels::Several(self.device.field_from_host(shape, filling.field(shape)?)?)
+            }
+        })
     }
 
     /// The slow part of an edit that runs on the host, if it has one that is not yet done.
     /// The draft is left as it is.
     pub fn host_task(&mut self, edit: &Edit) -> Result<Option<ProposalTask>> {
-        if !matches!(edit.action, Action::FillBetween { .. }) {
-            return Ok(None);
-        }
+        let Action::FillBetween { label, slices } = edit.action else { return Ok(None) };
         self.check(edit)?;
-        let frame = self.frame_of(edit);
-        if self.proposal.as_ref().is_some_and(|proposal| proposal.is_for(&edit.action, frame)) {
+        if self.kept_filling(label, slices).is_some() {
             return Ok(None);
         }
-        self.proposal_task(&edit.action, frame).map(Some)
+        self.proposal_task(label, slices).map(Some)
     }
 
     pub fn accept(&mut self, proposal: Proposal) {
         self.proposal = Some(proposal);
     }
 
-    fn proposal_task(&mut self, action: &Action, frame: usize) -> Result<ProposalTask> {
+    fn kept_filling(&self, label: Option<u16>, slices: Option<WorldAxis>) -> Option<Arc<Filling>> {
+        let kept = self.proposal.as_ref()?;
+        (kept.label == label && kept.slices == slices).then(|| kept.filling.clone())
+    }
+
+    fn filling(
+        &mut self,
+        label: Option<u16>,
+        slices: Option<WorldAxis>,
+        progress: &Progress,
+    ) -> Result<Arc<Filling>> {
+        if let Some(filling) = self.kept_filling(label, slices) {
+            return Ok(filling);
+        }
+        let proposal = self.proposal_task(label, slices)?(progress)?;
+        Ok(self.proposal.insert(proposal).filling.clone())
+    }
+
+    fn proposal_task(
+        &mut self,
+        label: Option<u16>,
+        slices: Option<WorldAxis>,
+    ) -> Result<ProposalTask> {
         let grid = self.scan.grid;
-        let action = action.clone();
-        let labelled = self.mask(&!Region::Label(0), &Progress::default())?;
-        // With no labels, one voxel is enough for the action to say what is missing.
-        let labelled = self.device.mask_bounds(&labelled)?.unwrap_or(VoxelBox::whole([1; 3]));
-        let bounds = labelled.grown([FILL_MARGIN_VOXELS; 3], grid.dims());
-        let labels = self.read_committed(Layer::Labels, &bounds)?;
+        let drawn = self.drawn(label)?;
         Ok(Box::new(move |progress| {
-            let labels: &[u16] = bytemuck::cast_slice(labels.as_bytes());
-            let labels = match action {
-                Action::FillBetween { label, slices } => {
-                    let axis = slices.map(|slices| grid.nearest_axis(slices));
-                    fill_between(labels, bounds.size(), &grid, label, axis, progress)?
+            let stacks = match drawn {
+                Drawn::Nothing => BTreeMap::new(),
+                Drawn::One { label, mask } => {
+                    BTreeMap::from([(label, Stack::of_mask(&mask, MaskShape::new(grid.dims()))?)])
                 }
-                _ => labels.to_vec(),
+                Drawn::Several { bounds, labels } => {
+                    Stack::of_labels(bytemuck::cast_slice(labels.as_bytes()), &bounds)?
+                }
             };
-            Ok(Proposal { action, frame, bounds, labels })
+            let axis = slices.map(|slices| grid.nearest_axis(slices));
+            let filling = Arc::new(fill_between(&stacks, &grid, label, axis, progress)?);
+            Ok(Proposal { label, slices, filling })
         }))
+    }
+
+    /// One label, or all, as the last step left them.
+    fn drawn(&mut self, label: Option<u16>) -> Result<Drawn> {
+        let (label, bounds) = match label {
+            Some(0) => return Ok(Drawn::Nothing),
+            Some(label) => (label, self.scan.grid.bounds()),
+            None => match &self.first_label_extents()?[..] {
+                [] => return Ok(Drawn::Nothing),
+                [only] => (only.label, only.bounds),
+                several => {
+                    let bounds =
+                        several.iter().fold(VoxelBox::EMPTY, |all, one| all.union(&one.bounds));
+                    let labels = self.read_committed(Layer::Labels, &bounds)?;
+                    return Ok(Drawn::Several { bounds, labels });
+                }
+            },
+        };
+        Ok(Drawn::One { label, mask: self.mask_of_labels(&[label], bounds)?.download()? })
     }
 }

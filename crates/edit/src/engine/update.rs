@@ -66,6 +66,7 @@ impl Engine {
         }
         self.check_precision(edit, &selection)?;
         let field;
+        let filled;
         let target = match edit.action {
             Action::Set(value) => Target::Constant(stored_target(value, &self.scan)),
             Action::Lower(value) | Action::Raise(value) if beyond_limit.is_some() => {
@@ -75,6 +76,10 @@ impl Engine {
             Action::Raise(value) => self.limit(&mut selection, value, Side::Below),
             Action::Paint(label) => Target::Constant(label.into()),
             Action::Restore => Target::SourceBrick,
+            Action::FillBetween { label, slices } => {
+                filled = self.filled_labels(label, slices, &mut selection, &stage(mask_stages))?;
+                filled.target()
+            }
             _ => {
                 field = self.field_for(&edit.action, &mut selection, &stage(mask_stages))?;
                 if field.is_none() {
@@ -143,13 +148,13 @@ impl Engine {
         selection: &mut Selection,
         progress: &Progress,
     ) -> Result<Option<Field>> {
-        use Action::{Lower, Paint, Raise, Restore, Set};
+        use Action::{FillBetween, Lower, Paint, Raise, Restore, Set};
         let dims = self.scan.grid.dims();
         let bounds = selection.bounds;
         let around = |margin| FieldShape::around(bounds.grown(margin, dims));
         match *action {
             _ if bounds.is_empty() => Ok(None),
-            Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore => Ok(None),
+            Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore | FillBetween { .. } => Ok(None),
             Action::Median => {
                 let values = self.gather(around([1; 3]), Channel::Value)?;
                 self.device.median(&values, progress).map(Some)
@@ -160,9 +165,6 @@ impl Engine {
             }
             Action::GrowSeeds { .. } | Action::GrowLabels(_) => {
                 self.grown_labels(action, &mut selection.bounds, progress)
-            }
-            Action::FillBetween { .. } => {
-                self.filled_labels(action, &mut selection.bounds, progress)
             }
             Action::SmoothLabels { sigma_mm, ref labels } => {
                 self.smoothed_labels(sigma_mm, labels.as_deref(), selection, progress)

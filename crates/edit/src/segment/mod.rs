@@ -4,7 +4,7 @@ mod fill;
 mod grow;
 mod lattice;
 
-pub(crate) use fill::fill_between;
+pub(crate) use fill::{Filling, Stack, fill_between};
 pub(crate) use grow::grow_seeds;
 
 /// Why labels could not be grown or filled.

@@ -1,114 +1,149 @@
-//! Which islands of two drawn slices are sections of one body.
+//! From linked faces to the bodies that fill the gaps between them.
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashMap;
 
-use super::outline::{Pixel, Plane, centroid};
+use super::faces::{Face, Kind};
+use super::groups::Groups;
+use super::links::Links;
+use super::pieces::{ABOVE, BELOW, Pieces};
+use super::shape::Shape;
+use super::stack::Plane;
 
-/// A label on one slice.
-pub(super) struct Drawn {
+/// This many sheets in a row are no accident, however narrow they are.
+const SHEETS_IN_A_ROW: usize = 3;
+
+/// How sure it is that linked faces were drawn to be filled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Evidence {
+    /// Stray voxels of a finished label.
+    None,
+    /// Flat ends that face each other, as where slices were erased.
+    Slight,
+    /// A drawing so narrow that it might be one across any axis.
+    Narrow,
+    Clear,
+}
+
+/// A body's shape on one slice.
+pub(super) struct Outline {
     pub slice: usize,
-    islands: Vec<Vec<Pixel>>,
-    island_at: OnceCell<HashMap<Pixel, usize>>,
+    pub shape: Shape,
 }
 
-impl Drawn {
-    pub fn new(slice: usize, islands: Vec<Vec<Pixel>>) -> Self {
-        Self { slice, islands, island_at: OnceCell::new() }
-    }
+/// What fills one gap.
+pub(super) struct Body {
+    pub plane: Plane,
+    pub evidence: Evidence,
+    /// On the gap's lower and upper side. One is empty if the body tapers away.
+    pub ends: [Outline; 2],
+    /// Further out, where they say how the body curves.
+    pub beyond: Vec<Outline>,
+}
 
-    /// The pixels of the islands that overlap a shape.
-    pub fn touching(&self, shape: &[Pixel]) -> Vec<Pixel> {
-        let islands = self.overlapping(shape).into_iter();
-        islands.flat_map(|island| &self.islands[island]).copied().collect()
-    }
+pub(super) fn bodies(faces: &[Face], pieces: &Pieces, plane: &Plane) -> Vec<Body> {
+    let links = Links::new(faces, pieces, plane);
+    let is_all_drawn = faces.iter().all(|face| matches!(face.kind, Kind::Sheet | Kind::Slab));
+    let evidence = evidence_of_each(faces, &links, is_all_drawn);
 
-    fn overlapping(&self, shape: &[Pixel]) -> BTreeSet<usize> {
-        let island_at = self.island_at.get_or_init(|| {
-            let mut island_at = HashMap::new();
-            for (island, pixels) in self.islands.iter().enumerate() {
-                island_at.extend(pixels.iter().map(|&pixel| (pixel, island)));
-            }
-            island_at
+    // A face's two sides belong to different gaps, so each has a number of its own.
+    let mut gaps = Groups::new(2 * faces.len());
+    links.pairs().for_each(|[lower, upper]| gaps.join(2 * lower + ABOVE, 2 * upper + BELOW));
+    let mut bodies = Vec::new();
+    for members in gaps.into_members().into_iter().filter(|members| members.len() > 1) {
+        let facing = |side| members.iter().filter(move |&at| at % 2 == side).map(|at| at / 2);
+        let ends: [Vec<usize>; 2] = [facing(ABOVE).collect(), facing(BELOW).collect()];
+        let steps = faces[ends[ABOVE][0]].slice - faces[ends[BELOW][0]].slice;
+        let beyond = |side: usize| beyond(&ends[side], side, steps, faces, &links, pieces);
+        bodies.push(Body {
+            plane: *plane,
+            evidence: evidence[ends[BELOW][0]],
+            beyond: [BELOW, ABOVE].into_iter().filter_map(beyond).collect(),
+            ends: ends.map(|end| outline(&end, faces)),
         });
-        shape.iter().filter_map(|pixel| island_at.get(pixel).copied()).collect()
     }
-}
 
-/// Islands that belong together, as their pixels on the lower and the upper slice.
-pub(super) fn bodies(plane: &Plane, [lower, upper]: [&Drawn; 2]) -> Vec<[Vec<Pixel>; 2]> {
-    let islands: Vec<_> = lower.islands.iter().chain(&upper.islands).collect();
-    let below = 0..lower.islands.len();
-    let above = lower.islands.len()..islands.len();
-    let overlaps =
-        |to: usize| lower.overlapping(islands[to]).into_iter().map(move |from| [from, to]);
-    let mut links: Vec<_> = above.clone().flat_map(overlaps).collect();
-
-    // Islands that overlap nothing pair off, nearest first.
-    let mut linked: HashSet<_> = links.iter().flatten().copied().collect();
-    let free = |side: Range<usize>| side.filter(|island| !linked.contains(island)).collect();
-    for pair in near_pairs(plane, &islands, [free(below), free(above.clone())]) {
-        if pair.iter().all(|island| !linked.contains(island)) {
-            linked.extend(pair);
-            links.push(pair);
+    // A sheet with no partner tapers away, if others on its slice go on.
+    for side in [BELOW, ABOVE] {
+        let mut next_slices = HashMap::new();
+        for body in bodies.iter().filter(|body| body.evidence >= Evidence::Narrow) {
+            let [here, next] = [1 - side, side].map(|end| &body.ends[end]);
+            if !here.shape.is_empty() && !next.shape.is_empty() {
+                next_slices.entry(here.slice).or_insert((next.slice, body.evidence));
+            }
         }
-    }
-
-    let mut parents: Vec<_> = (0..islands.len()).collect();
-    for link in links {
-        let [kept, merged] = link.map(|island| root(&mut parents, island));
-        parents[merged] = kept;
-    }
-    let mut bodies = BTreeMap::<_, [Vec<Pixel>; 2]>::new();
-    for (island, pixels) in islands.into_iter().enumerate() {
-        let body = bodies.entry(root(&mut parents, island)).or_default();
-        body[usize::from(above.contains(&island))].extend(pixels);
-    }
-    bodies.into_values().collect()
-}
-
-struct Pair {
-    apart_mm: f32,
-    islands: [usize; 2],
-}
-
-/// The pairs, of one island from each slice, that are close for their size, nearest first. If there
-/// are only two islands, they are a pair at any distance.
-fn near_pairs(
-    plane: &Plane,
-    islands: &[&Vec<Pixel>],
-    [below, mut above]: [Vec<usize>; 2],
-) -> Vec<[usize; 2]> {
-    let centres: Vec<_> = islands.iter().map(|island| centroid(island)).collect();
-    let [dx, dy] = plane.spacing_mm;
-    let reach_mm = |pixels: usize| match islands.len() {
-        2 => f32::INFINITY,
-        _ => 3.0 * (pixels as f32 * dx * dy * plane.sine()).sqrt(),
-    };
-    above.sort_by(|&a, &b| centres[a][1].total_cmp(&centres[b][1]));
-    let largest = above.iter().map(|&to| islands[to].len()).max().unwrap_or(0);
-    let mut pairs = Vec::new();
-    for from in below {
-        let band_mm = reach_mm(islands[from].len() + largest) / plane.sine();
-        let down_mm = |to: usize| (centres[to][1] - centres[from][1]) * dy;
-        let first = above.partition_point(|&to| down_mm(to) < -band_mm);
-        for &to in above[first..].iter().take_while(|&&to| down_mm(to) <= band_mm) {
-            let across = (centres[to][0] - centres[from][0]) * dx;
-            let apart_mm = plane.squared_length(across, down_mm(to)).sqrt();
-            if apart_mm < reach_mm(islands[from].len() + islands[to].len()) {
-                pairs.push(Pair { apart_mm, islands: [from, to] });
+        for (index, face) in faces.iter().enumerate() {
+            let Some(&(next_slice, of_others)) = next_slices.get(&face.slice) else { continue };
+            let is_drawn = || is_all_drawn || evidence[index] >= Evidence::Narrow;
+            if face.kind == Kind::Sheet && links.partners(index, side).is_empty() && is_drawn() {
+                let nothing = Outline { slice: next_slice, shape: Shape::default() };
+                let mut ends = [outline(&[index], faces), nothing];
+                ends.sort_by_key(|end| end.slice);
+                bodies.push(Body { plane: *plane, evidence: of_others, ends, beyond: Vec::new() });
             }
         }
     }
-    pairs.sort_by(|a, b| a.apart_mm.total_cmp(&b.apart_mm).then(a.islands.cmp(&b.islands)));
-    pairs.into_iter().map(|pair| pair.islands).collect()
+    bodies
 }
 
-fn root(parents: &mut [usize], mut island: usize) -> usize {
-    while parents[island] != island {
-        parents[island] = parents[parents[island]];
-        island = parents[island];
+/// For each face, the evidence of all that is linked to it, directly or not.
+fn evidence_of_each(faces: &[Face], links: &Links, is_all_drawn: bool) -> Vec<Evidence> {
+    let mut drawings = Groups::new(faces.len());
+    links.pairs().for_each(|[lower, upper]| drawings.join(lower, upper));
+    let mut evidence = vec![Evidence::None; faces.len()];
+    for members in drawings.into_members() {
+        let all = || members.iter().map(|&face| &faces[face]);
+        let count = |kind| all().filter(|face| face.kind == kind).count();
+        let is_loose = |face: &Face| matches!(face.kind, Kind::Sheet | Kind::Slab);
+        let found = if all().any(|face| is_loose(face) && face.is_wide())
+            || count(Kind::Attached) >= SHEETS_IN_A_ROW
+        {
+            Evidence::Clear
+        } else if is_all_drawn || count(Kind::Sheet) >= SHEETS_IN_A_ROW {
+            Evidence::Narrow
+        } else if all().all(Face::is_wide) {
+            Evidence::Slight
+        } else {
+            Evidence::None
+        };
+        members.iter().for_each(|&face| evidence[face] = found);
     }
-    island
+    evidence
+}
+
+/// The shape that one end of a gap leads to on its outer side. One much nearer than the gap is long
+/// would magnify small errors of drawing, and is passed over.
+fn beyond(
+    end: &[usize],
+    side: usize,
+    steps: usize,
+    faces: &[Face],
+    links: &Links,
+    pieces: &Pieces,
+) -> Option<Outline> {
+    let distance = |slice: usize| slice.abs_diff(faces[end[0]].slice);
+    let is_far_enough = |slice: usize| 2 * distance(slice) >= steps;
+    if end.iter().all(|&face| !faces[face].is_open[side]) {
+        let sections = end.iter().map(|&face| faces[face].section).collect();
+        let inside = pieces.walk(sections, side).take(steps).last()?;
+        let slice = pieces.sections[inside[0]].slice;
+        let shape = Shape::union(inside.iter().map(|&at| &pieces.sections[at].shape));
+        return is_far_enough(slice).then_some(Outline { slice, shape });
+    }
+    let mut reached = end.to_vec();
+    loop {
+        reached = reached.iter().flat_map(|&face| links.partners(face, side)).copied().collect();
+        let slice = reached.iter().map(|&face| faces[face].slice).min_by_key(|&at| distance(at))?;
+        reached.retain(|&face| faces[face].slice == slice);
+        reached.sort_unstable();
+        reached.dedup();
+        if is_far_enough(slice) {
+            return Some(outline(&reached, faces));
+        }
+    }
+}
+
+/// `chosen` are on one slice.
+fn outline(chosen: &[usize], faces: &[Face]) -> Outline {
+    let shape = Shape::union(chosen.iter().map(|&face| &faces[face].shape));
+    Outline { slice: faces[chosen[0]].slice, shape }
 }

@@ -1,12 +1,14 @@
-//! The shapes between two drawn slices.
+//! A body's shapes between its two ends.
 
 use std::array::from_fn;
-use std::collections::HashSet;
 
-use voxcarve_volume::Progress;
+use rayon::prelude::*;
+use voxcarve_volume::{OutOfMemory, Progress, check_room};
 
-use super::bodies::{Drawn, bodies};
-use super::outline::{Depths, Pixel, Plane, centroid, pixels_in, window};
+use super::bodies::{Body, Outline};
+use super::depths::{Depths, Window, window};
+use super::shape::{Run, Shape};
+use super::stack::Stack;
 use crate::SegmentError;
 
 /// The share of a gap over which an island with no partner shrinks away.
@@ -15,98 +17,18 @@ const TAPER: f32 = 0.6;
 /// The share of the cubic's bend that is used. All of it overshoots where a shape changes suddenly.
 const BEND: f32 = 0.8;
 
-/// Calls `take` with the pixel, slice and depth of each voxel between two slices. `beyond` are the
-/// drawn slices past each, which say how the shape curves.
-pub(super) fn between(
-    plane: &Plane,
-    ends: [&Drawn; 2],
-    beyond: &[Option<Drawn>; 2],
-    progress: &Progress,
-    mut take: impl FnMut(Pixel, usize, f32) -> Result<(), SegmentError>,
-) -> Result<(), SegmentError> {
-    let slices = ends.map(|end| end.slice);
-    for body in bodies(plane, ends) {
-        let around = window(plane, body.iter().flatten());
-        let loft = Loft::new(plane, &body, slices, beyond);
-        for slice in slices[0] + 1..slices[1] {
-            progress.check()?;
-            let depth_mm_at = loft.depths_at(position_of(slice, slices));
-            for pixel in pixels_in(&around) {
-                let depth_mm = depth_mm_at(pixel);
-                if depth_mm > 0.0 {
-                    take(pixel, slice, depth_mm)?;
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
-/// 0 on the lower drawn slice, and 1 on the upper.
-fn position_of(slice: usize, [lower, upper]: [usize; 2]) -> f32 {
-    (slice as f32 - lower as f32) / (upper - lower) as f32
-}
+/// A gap's two ends, and a section beyond each.
+const MOST_SECTIONS: usize = 4;
 
 /// One body across a gap.
-struct Loft {
+pub(super) struct Loft<'a> {
+    body: &'a Body,
+    window: Window,
     /// Those at the gap's ends, and then any beyond them.
     sections: Vec<Section>,
     /// How far a body that has only one end must shrink to vanish.
     taper_mm: f32,
     slide_share: f32,
-}
-
-impl Loft {
-    fn new(
-        plane: &Plane,
-        body: &[Vec<Pixel>; 2],
-        slices: [usize; 2],
-        beyond: &[Option<Drawn>; 2],
-    ) -> Self {
-        let section = |pixels: &[Pixel], slice: usize| {
-            let window = window(plane, body.iter().flatten().chain(pixels));
-            Section {
-                position: position_of(slice, slices),
-                centre: centroid(pixels),
-                depths: Depths::new(plane, window, pixels),
-            }
-        };
-        let drawn_ends = (0..2).filter(|&end| !body[end].is_empty());
-        let mut sections: Vec<_> = drawn_ends.map(|end| section(&body[end], slices[end])).collect();
-        if let [only] = &sections[..] {
-            let taper_mm = only.depths.deepest_mm();
-            return Self { sections, taper_mm, slide_share: 0.0 };
-        }
-        for (end, drawn) in body.iter().zip(beyond) {
-            let Some(drawn) = drawn else { continue };
-            let continued = drawn.touching(end);
-            if !continued.is_empty() {
-                sections.push(section(&continued, drawn.slice));
-            }
-        }
-        Self { sections, taper_mm: 0.0, slide_share: slide_share(body) }
-    }
-
-    /// How deep a pixel is in the body, on the slice at a position.
-    fn depths_at(&self, position: f32) -> impl Fn(Pixel) -> f32 {
-        let weights = weights(&self.sections, position);
-        let centre: [f32; 2] = from_fn(|axis| {
-            let weighted = self.sections.iter().zip(&weights);
-            weighted.map(|(section, weight)| weight * section.centre[axis]).sum()
-        });
-        let share_of_taper = (position - self.sections[0].position).abs() / TAPER;
-        let shrink_mm = self.taper_mm * share_of_taper * share_of_taper;
-        move |pixel| {
-            let mut depth_mm = 0.0;
-            for (section, weight) in self.sections.iter().zip(&weights) {
-                let slid = from_fn(|axis| {
-                    pixel[axis] as f32 + self.slide_share * (section.centre[axis] - centre[axis])
-                });
-                depth_mm += weight * section.depths.at(slid);
-            }
-            depth_mm - shrink_mm
-        }
-    }
 }
 
 /// A body's shape on one slice.
@@ -116,14 +38,127 @@ struct Section {
     depths: Depths,
 }
 
+impl<'a> Loft<'a> {
+    pub fn new(body: &'a Body) -> Result<Self, OutOfMemory> {
+        let ends = || body.ends.iter().map(|end| &end.shape);
+        let section = |Outline { slice, shape }: &'a Outline| {
+            let window = window(&body.plane, ends().chain([shape]));
+            let depths = Depths::new(&body.plane, window, shape)?;
+            Ok(Section { position: position_of(*slice, body), centre: shape.centroid(), depths })
+        };
+        let outlines = body.ends.par_iter().chain(&body.beyond);
+        let sections: Result<Vec<_>, OutOfMemory> =
+            outlines.filter(|outline| !outline.shape.is_empty()).map(section).collect();
+        let sections = sections?;
+        let (taper_mm, slide_share) = match &sections[..] {
+            [only] => (only.depths.deepest_mm(), 0.0),
+            _ => (0.0, slide_share(&body.ends[0].shape, &body.ends[1].shape)),
+        };
+        Ok(Self { body, window: window(&body.plane, ends()), sections, taper_mm, slide_share })
+    }
+
+    /// The body's voxels between its ends, as slices across z.
+    pub fn voxels(&self, progress: &Progress) -> Result<Stack, SegmentError> {
+        let [lower, upper] = &self.body.ends;
+        let shape_on = |slice| {
+            progress.check()?;
+            let shape = self.on_slice(slice).shape();
+            // Turning the slices copies the runs.
+            check_room(4 * size_of_val(shape.runs()))?;
+            Ok((slice, shape))
+        };
+        let slices: Result<_, SegmentError> =
+            (lower.slice + 1..upper.slice).into_par_iter().map(shape_on).collect();
+        Ok(Stack::of_slices(slices?).turned_back(self.body.plane.axis))
+    }
+
+    /// How deep a voxel of the gap is in the body.
+    pub fn depth_mm(&self, [x, y, z]: [usize; 3]) -> f32 {
+        let [column, row, slice] = [[y, z, x], [x, z, y], [x, y, z]][self.body.plane.axis];
+        self.on_slice(slice).row(row as i32)(column as i32)
+    }
+
+    fn on_slice(&self, slice: usize) -> Blend<'_> {
+        let position = position_of(slice, self.body);
+        let weights = weights(&self.sections, position);
+        let centre: [f32; 2] = from_fn(|axis| {
+            let weighted = self.sections.iter().zip(weights);
+            weighted.map(|(section, weight)| weight * section.centre[axis]).sum()
+        });
+        let mut slides = [[0.0; 2]; MOST_SECTIONS];
+        for (slide, section) in slides.iter_mut().zip(&self.sections) {
+            *slide = from_fn(|axis| self.slide_share * (section.centre[axis] - centre[axis]));
+        }
+        let share_of_taper = (position - self.sections[0].position).abs() / TAPER;
+        let shrink_mm = self.taper_mm * share_of_taper * share_of_taper;
+        Blend { loft: self, weights, slides, shrink_mm }
+    }
+}
+
+/// How a loft's sections mix on one slice.
+struct Blend<'a> {
+    loft: &'a Loft<'a>,
+    weights: [f32; MOST_SECTIONS],
+    /// In pixels.
+    slides: [[f32; 2]; MOST_SECTIONS],
+    shrink_mm: f32,
+}
+
+impl Blend<'_> {
+    /// The depth at each column of a row.
+    fn row(&self, row: i32) -> impl Fn(i32) -> f32 {
+        let rows: [_; MOST_SECTIONS] = from_fn(|index| {
+            let section = self.loft.sections.get(index)?;
+            Some(section.depths.row(row as f32 + self.slides[index][1]))
+        });
+        move |column| {
+            let mut depth_mm = 0.0;
+            for (index, depths) in rows.iter().flatten().enumerate() {
+                depth_mm += self.weights[index] * depths.at(column as f32 + self.slides[index][0]);
+            }
+            depth_mm - self.shrink_mm
+        }
+    }
+
+    /// The pixels whose depth is positive. A depth says how many columns must pass before its sign
+    /// can change, so only those near the outline are looked at.
+    fn shape(&self) -> Shape {
+        let total_weight: f32 = self.weights.iter().map(|weight| weight.abs()).sum();
+        // The slack covers rounding.
+        let columns_per_mm = 0.99 / (total_weight * Depths::steepest_mm(&self.loft.body.plane));
+        let [columns, rows] = self.loft.window.clone().map(|at| at.start as i32..at.end as i32);
+        let mut shape = Shape::default();
+        for row in rows {
+            let depth_mm_at = self.row(row);
+            let mut start = columns.start;
+            while start < columns.end {
+                let depth_mm = depth_mm_at(start);
+                let alike = (depth_mm.abs() * columns_per_mm) as i32;
+                let end = start + 1 + alike.min(columns.end - start - 1);
+                if depth_mm > 0.0 {
+                    shape.push(Run { row, start, end });
+                }
+                start = end;
+            }
+        }
+        shape
+    }
+}
+
+/// 0 at a body's lower end, and 1 at its upper.
+fn position_of(slice: usize, body: &Body) -> f32 {
+    let [lower, upper] = &body.ends;
+    (slice as f32 - lower.slice as f32) / (upper.slice - lower.slice) as f32
+}
+
 /// The share of each section at a position: a straight line through the first two, bent toward the
 /// parabola through each further one.
-fn weights(sections: &[Section], position: f32) -> Vec<f32> {
+fn weights(sections: &[Section], position: f32) -> [f32; MOST_SECTIONS] {
     if sections.len() == 1 {
-        return vec![1.0];
+        return [1.0, 0.0, 0.0, 0.0];
     }
-    let mut weights = vec![1.0 - position, position];
-    for &Section { position: outer, .. } in &sections[2..] {
+    let mut weights = [1.0 - position, position, 0.0, 0.0];
+    for (index, &Section { position: outer, .. }) in sections.iter().enumerate().skip(2) {
         let nearness = match sections.len() {
             3 => 1.0,
             _ if outer < 0.0 => 1.0 - position,
@@ -132,21 +167,19 @@ fn weights(sections: &[Section], position: f32) -> Vec<f32> {
         let bend = BEND * nearness * position * (position - 1.0) / (outer * (outer - 1.0));
         weights[0] -= bend * (1.0 - outer);
         weights[1] -= bend * outer;
-        weights.push(bend);
+        weights[index] = bend;
     }
     weights
 }
 
 /// How much of the way between their centres to slide a body's two ends onto each other: all of it
 /// if that makes them alike, and none if it gains nothing, as when a branch moved the centre.
-fn slide_share([lower, upper]: &[Vec<Pixel>; 2]) -> f32 {
-    let from = centroid(lower);
-    let to = centroid(upper);
-    let upper: HashSet<&Pixel> = upper.iter().collect();
+fn slide_share(lower: &Shape, upper: &Shape) -> f32 {
+    let from = lower.centroid();
+    let to = upper.centroid();
     let overlap = |share: f32| {
-        let shift: [isize; 2] = from_fn(|axis| (share * (to[axis] - from[axis])).round() as isize);
-        let slid = |pixel: &Pixel| from_fn(|axis| pixel[axis].wrapping_add_signed(shift[axis]));
-        lower.iter().filter(|pixel| upper.contains(&slid(pixel))).count()
+        let shift = from_fn(|axis| (share * (to[axis] - from[axis])).round() as i32);
+        lower.shifted(shift).intersection(upper).area()
     };
     [0.0, 0.5, 1.0].into_iter().max_by_key(|&share| overlap(share)).unwrap_or(1.0)
 }
