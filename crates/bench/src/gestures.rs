@@ -4,12 +4,9 @@ use std::f64::consts::TAU;
 
 use anyhow::{Result, ensure};
 use voxcarve_canvas::lengths::finest_mm;
-use voxcarve_canvas::{Canvas, ScanWithProfile, ViewId};
-use voxcarve_document::Opened;
+use voxcarve_canvas::{Canvas, ViewId};
 use voxcarve_edit::{Action, Edit, Editor, Options, Region, Stroke};
 use voxcarve_gl::{Gl, finish};
-use voxcarve_io::Scan;
-use voxcarve_raycast::Effort;
 use voxcarve_volume::Volume;
 
 use super::operations::ensure_same;
@@ -31,9 +28,7 @@ impl<'a> Gestures<'a> {
         size: [u32; 2],
         reference: &'a mut Editor,
     ) -> Result<Self> {
-        let scan_to_show = ScanWithProfile::new(Opened::new(Scan::from_volume(scan)));
-        let mut canvas = Canvas::new(gl, scan_to_show, options)?;
-        scene::set_up(&mut canvas.view, scan.grid());
+        let mut canvas = scene::canvas(gl, scan, options)?;
         canvas.set_size(ViewId::Volume, Some(size));
         let journal_folder = tempfile::tempdir()?;
         canvas.document.start_journal(journal_folder.path())?;
@@ -46,11 +41,8 @@ impl<'a> Gestures<'a> {
         Ok(self.canvas.document.raw_editor()?)
     }
 
-    /// Full resolution and one sample per pixel, as the window draws while anything moves.
     fn frame(&mut self) -> Result<u64> {
-        let pixels = self.canvas.draw(Effort::Draft)?.pixels;
-        finish(self.canvas.gl());
-        Ok(pixels)
+        scene::frame(&mut self.canvas)
     }
 
     pub fn orbit(&mut self, report: &mut Report) -> Result<()> {
@@ -208,9 +200,7 @@ impl<'a> Gestures<'a> {
 
     /// This leaves labels and the quad layout behind, so it runs last.
     pub fn drags(&mut self, report: &mut Report) -> Result<()> {
-        ViewId::ALL.into_iter().for_each(|view| {
-            self.canvas.set_size(view, Some(self.size.map(|edge| edge.div_ceil(2))))
-        });
+        scene::show_quad(&mut self.canvas, self.size);
         scene::set_lighting(&mut self.canvas.view, true);
         self.canvas.document.apply(&Edit::new(
             "Bone",

@@ -39,6 +39,9 @@ struct Timing {
     median_ms: f64,
     p99_ms: f64,
     samples: usize,
+    /// Of the labels that were made, against the reference's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dice: Option<f64>,
 }
 
 /// The card's memory in use.
@@ -89,6 +92,8 @@ pub struct Report {
     timings: BTreeMap<String, Timing>,
     pub gpu_memory: Option<Memory>,
     pub gzip_bytes: Option<u64>,
+    /// What was left out, and why.
+    pub not_run: Vec<&'static str>,
 }
 
 impl Report {
@@ -104,6 +109,7 @@ impl Report {
             timings: BTreeMap::new(),
             gpu_memory: None,
             gzip_bytes: None,
+            not_run: Vec::new(),
         }
     }
 
@@ -115,8 +121,15 @@ impl Report {
                 |percent: usize| (ms[(ms.len() * percent).div_ceil(100) - 1] * 1e3).round() / 1e3;
             self.timings.insert(
                 name.into(),
-                Timing { median_ms: at(50), p99_ms: at(99), samples: ms.len() },
+                Timing { median_ms: at(50), p99_ms: at(99), samples: ms.len(), dice: None },
             );
+        }
+    }
+
+    pub fn add_with_dice(&mut self, name: &str, samples: Samples, dice: f64) {
+        self.add(name, samples);
+        if let Some(timing) = self.timings.get_mut(name) {
+            timing.dice = Some((dice * 1e4).round() / 1e4);
         }
     }
 }
@@ -128,9 +141,14 @@ impl fmt::Display for Report {
         writeln!(out, "{}; edit path: {}; {} threads", self.card, self.path, self.threads)?;
         writeln!(out, "{nx} x {ny} x {nz} voxels, {width} x {height} pixels\n")?;
         write!(out, "{:<32}{:>12}{:>12}{:>9}", "", "median ms", "p99 ms", "samples")?;
-        for (name, Timing { median_ms, p99_ms, samples }) in &self.timings {
-            write!(out, "\n{name:<32}{median_ms:>12.3}{p99_ms:>12.3}{samples:>9}")?;
+        if self.timings.values().any(|timing| timing.dice.is_some()) {
+            write!(out, "{:>8}", "Dice")?;
         }
+        for (name, Timing { median_ms, p99_ms, samples, dice }) in &self.timings {
+            write!(out, "\n{name:<32}{median_ms:>12.3}{p99_ms:>12.3}{samples:>9}")?;
+            dice.iter().try_for_each(|dice| write!(out, "{dice:>8.3}"))?;
+        }
+        self.not_run.iter().try_for_each(|rows| write!(out, "\n\nNot run: {rows}"))?;
         self.gpu_memory.iter().try_for_each(|memory| write!(out, "\n\n{memory}"))
     }
 }

@@ -4,8 +4,14 @@ use std::array::from_fn;
 
 use anyhow::Result;
 use voxcarve_canvas::lengths::finest_mm;
-use voxcarve_edit::{Action, Edit, Region};
-use voxcarve_raycast::{Camera, Mode, StandardView, TransferFunction, TransferPoint, ViewSettings};
+use voxcarve_canvas::{Canvas, ScanWithProfile, ViewId};
+use voxcarve_document::Opened;
+use voxcarve_edit::{Action, Edit, Options, Region};
+use voxcarve_gl::{Gl, finish};
+use voxcarve_io::Scan;
+use voxcarve_raycast::{
+    Camera, Effort, Mode, StandardView, TransferFunction, TransferPoint, ViewSettings,
+};
 use voxcarve_volume::{Encoding, Grid, Texels, Volume};
 
 pub const AIR: f64 = -1000.0;
@@ -23,7 +29,29 @@ const TRANSFER: [(f64, [f32; 3], f32); 7] = [
     (1000.0, [1.0, 1.0, 0.95], 0.9),
 ];
 
-pub fn set_up(view: &mut ViewSettings, grid: &Grid) {
+pub fn canvas(gl: &Gl, scan: &Volume, options: Options) -> Result<Canvas> {
+    let scan_to_show = ScanWithProfile::new(Opened::new(Scan::from_volume(scan)));
+    let mut canvas = Canvas::new(gl, scan_to_show, options)?;
+    set_up(&mut canvas.view, scan.grid());
+    Ok(canvas)
+}
+
+/// Shares a picture of `size` pixels among the 3D view and the three slices.
+pub fn show_quad(canvas: &mut Canvas, size: [u32; 2]) {
+    for view in ViewId::ALL {
+        canvas.set_size(view, Some(size.map(|edge| edge.div_ceil(2))));
+    }
+}
+
+/// Draws at full resolution and one sample per pixel, as the window does while anything moves.
+/// Returns how many pixels were drawn.
+pub fn frame(canvas: &mut Canvas) -> Result<u64> {
+    let pixels = canvas.draw(Effort::Draft)?.pixels;
+    finish(canvas.gl());
+    Ok(pixels)
+}
+
+fn set_up(view: &mut ViewSettings, grid: &Grid) {
     view.mode = Mode::Composite;
     view.step_voxels = 0.5;
     view.transfer = TransferFunction::new(

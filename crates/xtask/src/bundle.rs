@@ -30,10 +30,11 @@ pub fn pack(flags: &[&str]) -> Result<()> {
 
     let bundle = empty_folder("gpu-bundle".into())?;
     let programs = stage_programs(profile, &parts)?;
-    let mut volumes = "volumes/scans/ct_abdomen.nii.gz";
+    let mut volumes =
+        vec!["volumes/scans/ct_abdomen.nii.gz", "volumes/scans/ct_abdomen_seg.nii.gz"];
     for part in parts {
         match part {
-            "scans" => volumes = "volumes",
+            "scans" => volumes = vec!["volumes"],
             "hosts" => {}
             "window" => copy_cached("window.tar.xz", "tools/pack-xvfb", "bash", &bundle)?,
             "vtk" => copy_cached("vtk.tar.xz", "peers/trim_vtk.py", "python3", &bundle)?,
@@ -42,7 +43,8 @@ pub fn pack(flags: &[&str]) -> Result<()> {
     }
     let archive = bundle.join("programs.tar.xz");
     command!("tar", "-I", "xz -T0 -2", "-cf", archive, "-C", programs, ".").run()?;
-    command!("tar", "-cf", bundle.join("shared.tar"), "-C", SHARED, "jobs", "peers", volumes)
+    command!("tar", "-cf", bundle.join("shared.tar"), "-C", SHARED, "jobs", "peers")
+        .args(volumes)
         .run()?;
     fs::copy("crates/xtask/run-on-gpu", bundle.join("run"))?;
     command!("du", "--all", "--human-readable", &bundle).run()

@@ -24,6 +24,10 @@ pub(crate) struct Args {
     /// Time only these groups
     #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
     only: Vec<GroupArg>,
+    /// Label files on the scan's grid, for the group seeds: truth.nii, seeds_liver.nii,
+    /// seeds_16.nii and slices_liver.nii, where the liver is label 5 and background seeds are 250
+    #[arg(long, value_name = "FOLDER")]
+    seeds: Option<PathBuf>,
     #[command(flatten)]
     backend: BackendArg,
     #[command(flatten)]
@@ -44,6 +48,8 @@ enum GroupArg {
     Operations,
     /// Saving and opening a .nii.gz file
     Files,
+    /// Growing from seeds, filling between slices and label statistics; needs --seeds
+    Seeds,
 }
 
 impl From<GroupArg> for Group {
@@ -55,6 +61,7 @@ impl From<GroupArg> for Group {
             GroupArg::Drags => Self::Drags,
             GroupArg::Operations => Self::Operations,
             GroupArg::Files => Self::Files,
+            GroupArg::Seeds => Self::Seeds,
         }
     }
 }
@@ -68,6 +75,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         None => scan,
     };
     let only: Vec<Group> = args.only.into_iter().map(Group::from).collect();
-    let report = voxcarve_bench::measure(&scan, args.size, args.backend.backend, &only)?;
+    let seeds = args.seeds.as_deref();
+    let report = voxcarve_bench::measure(&scan, args.size, args.backend.backend, &only, seeds)?;
     if args.json { print_json(&report) } else { print(report) }
 }
