@@ -1,6 +1,6 @@
-// From masks to fields and back, and the vote between labels. A thread takes one voxel.
+// From masks to fields and back, and the vote between labels.
 // The twin of crates/edit/src/cpu/smoothing.rs.
-#include "common.cuh"
+#include "brick.cuh"
 
 KERNEL void field_of_mask(const MaskShape mask_shape, const u32 *mask, const float value, const FieldShape shape,
                           float *field) {
@@ -11,6 +11,19 @@ KERNEL void field_of_mask(const MaskShape mask_shape, const u32 *mask, const flo
     const int volume_x = shape.min[0] + x;
     const u32 word = mask[mask_shape.row(shape.min[1] + y, shape.min[2] + z) + volume_x / 32];
     field[shape.offset(x, y, z)] = word >> volume_x % 32 & 1 ? value : 0.0f;
+}
+
+BRICK_KERNEL field_of_label(const Job *jobs, const Layer labels, const u32 label, const FieldShape shape, float *field) {
+    const Job job = jobs[blockIdx.x];
+    const RowAt at(job.x, job.y, job.z);
+    const int y = at.y - shape.min[1];
+    const int z = at.z - shape.min[2];
+    if (y < 0 || y >= shape.size[1] || z < 0 || z >= shape.size[2]) return;
+    const Row<2> row = labels.read_first<2>(at, job.is_kept(), job.before);
+    const auto one_at = [&](int i) { return row.get(i) == label ? 1.0f : 0.0f; };
+    float4 *quads = (float4 *)(field + shape.offset(at.x - shape.min[0], y, z));
+    UNROLL for (int q = 0; q < 4; ++q)
+        quads[q] = make_float4(one_at(4 * q), one_at(4 * q + 1), one_at(4 * q + 2), one_at(4 * q + 3));
 }
 
 // A warp makes one word of the mask, which may start before the field does.

@@ -4,7 +4,8 @@ use voxcarve_kernels::SMOOTHING;
 
 use super::Cuda;
 use super::launcher::{TILE, Threads};
-use crate::backend::{Field, FieldShape, Mask, Smoothing, Votes};
+use crate::Layer;
+use crate::backend::{Field, FieldShape, Job, Mask, Smoothing, Votes};
 use crate::error::Result;
 
 impl Smoothing for Cuda {
@@ -18,6 +19,22 @@ impl Smoothing for Cuda {
                 "field_of_mask",
                 Threads::covering([shape.pitch(), height, depth], TILE),
                 &[&self.shape, &mask.address(), &value, &shape, &field.values.address()],
+            )
+        }?;
+        Ok(field)
+    }
+
+    fn field_of_label(&mut self, jobs: &[Job], shape: FieldShape, label: u16) -> Result<Field> {
+        let labels = self.layers.argument(Layer::Labels)?;
+        let list = self.gpu.upload(jobs)?;
+        let field = self.new_field(shape)?;
+        // SAFETY: the jobs are the bricks that touch the field, whose pitch holds their whole rows.
+        unsafe {
+            self.gpu.launch(
+                SMOOTHING,
+                "field_of_label",
+                Threads::blocks(jobs.len()),
+                &[&list.address(), &labels, &u32::from(label), &shape, &field.values.address()],
             )
         }?;
         Ok(field)

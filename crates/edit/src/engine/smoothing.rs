@@ -8,6 +8,7 @@
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::Engine;
+use crate::Layer;
 use crate::backend::{Field, FieldShape, Mask, Votes};
 use crate::error::Result;
 use crate::plan::{Gaussian, LabelSet, Selection};
@@ -73,8 +74,9 @@ impl Engine {
         let labels = Vec::from_iter(extents.iter().map(|extent| extent.label));
 
         let stages = if labels.len() > 1 { 2 } else { 1 };
+        let before = self.mask_of_labels(&labels, within_reach)?;
         let means =
-            self.means_of_labels(&labels, within_reach, &gaussian, &progress.stage(0, stages))?;
+            self.means_of_mask(&before, within_reach, &gaussian, &progress.stage(0, stages))?;
         let union = self.device.mask_of_field(&means)?;
         drop(means);
         if let [only] = labels[..] {
@@ -91,21 +93,24 @@ impl Engine {
             let stage = progress.stage(1, 2).stage(index, extents.len());
             stage.check()?;
             let bounds = box_of_means(&extent.bounds);
-            let means = self.means_of_labels(&[extent.label], bounds, &gaussian, &stage)?;
+            let means = self.means_of_label(extent.label, bounds, &gaussian, &stage)?;
             self.device.vote(&mut votes, &means, extent.label)?;
         }
         Ok(Some(votes.labels))
     }
 
-    fn means_of_labels(
+    /// It makes no mask of the whole volume, which would cost more than a small label's means.
+    fn means_of_label(
         &mut self,
-        labels: &[u16],
+        label: u16,
         bounds: VoxelBox,
         gaussian: &Gaussian,
         progress: &Progress,
     ) -> Result<Field> {
-        let mask = self.mask_of_labels(labels, bounds)?;
-        self.means_of_mask(&mask, bounds, gaussian, progress)
+        let bricks = Vec::from_iter(self.scan.grid.bricks().touching(&bounds));
+        let jobs = self.jobs(Layer::Labels, &bricks);
+        let ones = self.device.field_of_label(&jobs, FieldShape::around(bounds), label)?;
+        self.gaussian_means(ones, gaussian, progress)
     }
 
     /// The means of a mask within a box, whose edge is repeated.
