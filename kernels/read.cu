@@ -22,7 +22,7 @@ BRICK_KERNEL select(const Pass pass, u16 *mask) {
     if (voxels) mask[((u64)at.z * scan.ny + at.y) * selection.mask_row_words * 2 + at.x / EDGE] = voxels;
 }
 
-enum Channel : u32 { VALUE, FINITE_OR_ZERO, IS_FINITE };
+enum Channel : u32 { VALUE, FINITE_OR_ZERO, IS_FINITE, LABEL };
 
 template <int BYTES>
 INLINE void gather_row(const Layer &scan, const Job &job, RowAt at, Channel channel, float4 *quads) {

@@ -13,6 +13,8 @@ pub static MASK: &str = include_str!("../ptx/mask.ptx");
 pub static NV12: &str = include_str!("../ptx/nv12.ptx");
 /// Reading bricks into masks, fields and packed arrays.
 pub static READ: &str = include_str!("../ptx/read.ptx");
+/// Growing labels from seeds.
+pub static SEEDS: &str = include_str!("../ptx/seeds.ptx");
 /// Smoothing masks and labels.
 pub static SMOOTHING: &str = include_str!("../ptx/smoothing.ptx");
 /// The value range and the histogram.

@@ -3,14 +3,15 @@
 use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
-use voxcarve_volume::{BRICK_EDGE, Progress, VoxelBox, try_zeros};
+use voxcarve_volume::{BRICK_EDGE, Progress, VoxelBox};
 
 use super::{Job, Scratch};
+use crate::Layer;
 use crate::error::Result;
 use crate::plan::Tap;
 
 pub trait Fields {
-    /// Reads the scan as it was when the transaction began.
+    /// Reads a layer as it was when the transaction began.
     fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field>;
     fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field>;
     fn blur(&mut self, field: Field, weights: &[Vec<f32>; 3], progress: &Progress)
@@ -76,16 +77,6 @@ impl FieldShape {
         let [x, y, z] = from_fn(|axis| voxel[axis] - self.min[axis] as usize);
         z * self.plane_len() + y * self.pitch() + x
     }
-
-    /// The values of a field of this shape that holds the labels of a box within it.
-    pub fn values_of_labels(&self, bounds: &VoxelBox, labels: &[u16]) -> Result<Vec<f32>> {
-        let mut values = try_zeros(self.len())?;
-        for ((y, z), labels) in bounds.rows().zip(labels.chunks(bounds.size()[0].max(1))) {
-            let row = &mut values[self.offset_of([bounds.min[0], y, z])..];
-            row.iter_mut().zip(labels).for_each(|(value, &label)| *value = f32::from(label));
-        }
-        Ok(values)
-    }
 }
 
 /// What a field is made from.
@@ -94,4 +85,11 @@ pub enum Channel {
     Value,
     FiniteOrZero,
     IsFinite,
+    Label,
+}
+
+impl Channel {
+    pub fn layer(self) -> Layer {
+        if matches!(self, Self::Label) { Layer::Labels } else { Layer::Scan }
+    }
 }

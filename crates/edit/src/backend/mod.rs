@@ -5,6 +5,7 @@ mod labels;
 mod mask;
 mod pass;
 mod scratch;
+pub mod seeds;
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ pub use self::labels::{Smoothing, Tallies, Votes};
 pub use self::mask::{Combination, Joins, Keep, Mask, MaskShape, Masks, run_count};
 pub use self::pass::{Job, Pass, Report, Target, Write};
 pub use self::scratch::Scratch;
+use self::seeds::Seeding;
 use crate::Layer;
 use crate::error::Result;
 
@@ -29,7 +31,7 @@ pub const SLOTS_PER_PAGE: usize = 512;
 ///
 /// Every back end can do all of this. What only one can do, such as sharing a texture, is a method
 /// of its own type, which the editor reaches through [`Any`].
-pub trait Device: Masks + Fields + Smoothing + Tallies + Any + Send {
+pub trait Device: Masks + Fields + Seeding + Smoothing + Tallies + Any + Send {
     /// Gives a layer all of its voxels. A back end that works in host memory takes the array, leaves
     /// an empty one, and cannot fail. Any other copies it.
     fn set_layer(&mut self, layer: Layer, texels: &mut Texels) -> Result<()>;

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use bytemuck::Pod;
 use voxcarve_interop::DeviceBuffer;
 use voxcarve_volume::check_room;
@@ -16,9 +18,17 @@ impl<T: Pod> Scratch<T> {
     pub fn download(self) -> Result<Vec<T>> {
         match self {
             Self::Host(values) => Ok(values),
+            Self::Gpu(_) => self.on_host().map(Cow::into_owned),
+        }
+    }
+
+    /// The values on the host, while the back end keeps them too.
+    pub fn on_host(&self) -> Result<Cow<'_, [T]>> {
+        match self {
+            Self::Host(values) => Ok(Cow::Borrowed(values)),
             Self::Gpu(buffer) => {
                 check_room(buffer.bytes())?;
-                Ok(buffer.to_vec()?)
+                Ok(Cow::Owned(buffer.to_vec()?))
             }
         }
     }

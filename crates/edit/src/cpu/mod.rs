@@ -7,6 +7,7 @@ mod islands;
 mod layer;
 mod mask;
 mod read;
+mod seeds;
 mod selection;
 mod smoothing;
 mod split;
@@ -165,8 +166,9 @@ impl Masks for Cpu {
 
 impl Fields for Cpu {
     fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
+        let layer = channel.layer();
         let values =
-            read::gather(self.view(Layer::Scan), self.scan.encoding, jobs, shape, channel)?;
+            read::gather(self.view(layer), self.scan.encoding_of(layer), jobs, shape, channel)?;
         self.field_from_host(shape, values)
     }
 

@@ -93,7 +93,7 @@ impl BrickReader for Gather<'_> {
             // Adding zero makes -0 into +0, so that equal values have equal bits.
             let values = row.map(|texel| self.codec.decode(texel) + 0.0);
             let values = match self.channel {
-                Channel::Value => values,
+                Channel::Value | Channel::Label => values,
                 Channel::FiniteOrZero => {
                     values.map(|value| if value.is_finite() { value } else { 0.0 })
                 }

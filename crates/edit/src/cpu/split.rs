@@ -70,6 +70,26 @@ impl<'a> Islands<'a> {
         Ok((shape, values))
     }
 
+    /// The voxels of the islands that hold none of these, which are all in the mask.
+    pub fn apart_from(
+        &self,
+        voxels: impl Iterator<Item = [usize; 3]>,
+    ) -> Result<impl Iterator<Item = [usize; 3]>> {
+        let mut is_held = try_zeros::<bool>(self.runs.count())?;
+        for [x, y, z] in voxels {
+            let runs = self.runs.word([x / 32, y, z]).runs();
+            for (run, _) in runs.filter(|(_, bits)| bits >> (x % 32) & 1 == 1) {
+                is_held[self.runs.root(run) as usize] = true;
+            }
+        }
+        let parts = (self.bounds.rows())
+            .flat_map(|(y, z)| self.parts_of_row(y, z).map(move |part| (part, y, z)));
+        let apart = parts.filter(move |&((island, ..), ..)| !is_held[island as usize]);
+        Ok(apart.flat_map(|((_, first_x, bits), y, z)| {
+            ones(bits).map(move |bit| [first_x + bit as usize, y, z])
+        }))
+    }
+
     /// For each run in each word of a row: its island, the word's first x, and its bits.
     fn parts_of_row(&self, y: usize, z: usize) -> impl Iterator<Item = (u32, usize, u32)> {
         (self.bounds.min[0] / 32..self.bounds.end[0].div_ceil(32)).flat_map(move |word_x| {

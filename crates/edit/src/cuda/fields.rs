@@ -5,7 +5,6 @@ use voxcarve_volume::Progress;
 
 use super::Cuda;
 use super::launcher::{TILE, Threads};
-use crate::Layer;
 use crate::backend::{Channel, Field, FieldShape, Fields, Job, Scratch};
 use crate::error::Result;
 use crate::plan::Tap;
@@ -21,7 +20,7 @@ impl Cuda {
 
 impl Fields for Cuda {
     fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
-        let scan = self.layers.argument(Layer::Scan)?;
+        let layer = self.layers.argument(channel.layer())?;
         let list = self.gpu.upload(jobs)?;
         let field = self.new_field(shape)?;
         // SAFETY: the jobs are the bricks that touch the field, whose pitch holds their whole rows.
@@ -31,7 +30,7 @@ impl Fields for Cuda {
                 READ,
                 "gather",
                 threads,
-                &[&list.address(), &scan, &(channel as u32), &shape, &field.values.address()],
+                &[&list.address(), &layer, &(channel as u32), &shape, &field.values.address()],
             )
         }?;
         Ok(field)

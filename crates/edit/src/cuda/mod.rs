@@ -8,6 +8,7 @@ mod islands;
 mod launcher;
 mod layers;
 mod masks;
+mod seeds;
 mod smoothing;
 mod tally;
 

@@ -1,21 +1,47 @@
-//! Feeds grow from seeds, which runs on the host on every path, and keeps its result.
+//! Gathers the seeds of either kind of growth, numbers their labels and finds their box.
 
-use voxcarve_volume::{Progress, VoxelBox, try_collect};
+use voxcarve_volume::{Progress, VoxelBox};
 
 use super::Engine;
-use crate::backend::{Field, FieldShape, MaskShape};
+use crate::backend::seeds::{OUTSIDE, SeededVoxels};
+use crate::backend::{Channel, Field, FieldShape};
 use crate::error::Result;
-use crate::plan::LabelSet;
-use crate::segment::grow_seeds;
-use crate::{Action, Growth, Layer, Region, SegmentError};
+use crate::segment::{GrowthPlan, MAX_CELLS, grow_seeds};
+use crate::{Action, Growth, LabelExtent, Region, Seeds, SegmentError};
 
-/// The draft's latest growth, which stands while only the edit's region changes.
-pub type GrowthCache = Option<Grown>;
+/// The boxes of a growth's further seeds, in order. While a stroke is drawn, only its own changes.
+pub type SeedBoxes = Vec<SeedBox>;
 
-pub struct Grown {
-    action: Action,
+pub struct SeedBox {
+    region: Region,
     bounds: VoxelBox,
-    labels: Vec<u16>,
+}
+
+/// Labels as the numbers that the back ends know their seeds by.
+struct Numbering {
+    number_of_label: Vec<u16>,
+    label_of_number: Vec<u16>,
+}
+
+impl Numbering {
+    /// Every label that does not grow counts as outside.
+    fn new(growing: impl Iterator<Item = u16>) -> Self {
+        let mut number_of_label = vec![OUTSIDE; 1 << 16];
+        number_of_label[0] = 0;
+        let mut label_of_number = vec![0; usize::from(OUTSIDE) + 1];
+        for label in growing {
+            if number_of_label[usize::from(label)] == OUTSIDE {
+                number_of_label[usize::from(label)] = label_of_number.len() as u16;
+                label_of_number.push(label);
+            }
+        }
+        Self { number_of_label, label_of_number }
+    }
+
+    /// For a further seed, 0 marks the outside.
+    fn of_seed(&self, label: u16) -> u16 {
+        self.number_of_label[usize::from(label)].max(OUTSIDE)
+    }
 }
 
 impl Engine {
@@ -26,98 +52,89 @@ impl Engine {
         bounds: &mut VoxelBox,
         progress: &Progress,
     ) -> Result<Option<Field>> {
-        let (grown_bounds, labels) = match (self.growth.take(), action) {
-            (Some(grown), _) if grown.action == *action => (grown.bounds, grown.labels),
-            (_, &Action::GrowSeeds { margin_mm, background }) => {
-                self.grow_all(margin_mm, background, progress)?
+        let present = self.first_label_extents()?;
+        let of_all;
+        let growth = match action {
+            &Action::GrowSeeds { margin_mm, background } => {
+                of_all = growth_of_all(&present, margin_mm, background)?;
+                &of_all
             }
-            (_, Action::GrowLabels(growth)) => self.grow_some(growth, progress)?,
+            Action::GrowLabels(growth) => growth,
             _ => return Ok(None),
         };
-        *bounds = bounds.intersection(&grown_bounds);
-        let shape = FieldShape::around(grown_bounds);
-        let values = shape.values_of_labels(&grown_bounds, &labels)?;
-        self.growth = Some(Grown { action: action.clone(), bounds: grown_bounds, labels });
-        self.device.field_from_host(shape, values).map(Some)
-    }
-
-    fn grow_all(
-        &mut self,
-        margin_mm: f64,
-        background: Option<u16>,
-        progress: &Progress,
-    ) -> Result<(VoxelBox, Vec<u16>)> {
-        let bounds = self.box_of_growth(&!Region::Label(0), margin_mm)?;
-        let seeds = self.committed_labels(&bounds)?;
-        Ok((bounds, self.grow_in(&bounds, &seeds, background, progress)?))
-    }
-
-    fn grow_some(&mut self, growth: &Growth, progress: &Progress) -> Result<(VoxelBox, Vec<u16>)> {
-        let background = growth.background.filter(|&label| label != 0);
-        let painted = Vec::from_iter(growth.labels.iter().copied().chain(background));
-        let mut all_seeds = vec![Region::Labels(painted.clone())];
-        all_seeds.extend(growth.seeds.iter().map(|seeds| seeds.region.clone()));
-        let bounds = self.box_of_growth(&Region::Or(all_seeds), growth.margin_mm)?;
-
-        let grows = LabelSet::of_labels(&growth.labels);
-        let outside = (1..=u16::MAX).rfind(|&label| !grows.contains(label));
-        let outside = outside.expect("a valid growth leaves a number over");
-        let before = self.committed_labels(&bounds)?;
-        let seed_of =
-            |&label: &u16| if label == 0 || grows.contains(label) { label } else { outside };
-        let mut seeds = try_collect(before.iter().map(seed_of))?;
-        let shape = MaskShape::new(self.scan.grid.dims());
-        for further in &growth.seeds {
-            let label = if further.label == 0 { outside } else { further.label };
-            let mask = self.mask(&further.region, &Progress::default())?;
-            let mask =
-                self.device.combine(crate::backend::Combination::Or, &mask, &mask)?.download()?;
-            for at @ [x, y, z] in shape.bounds_of(&mask).unwrap_or(VoxelBox::EMPTY).voxels() {
-                if mask[shape.row(y, z) + x / 32] >> (x % 32) & 1 == 1 {
-                    seeds[bounds.offset_of(at)] = label;
-                }
-            }
-        }
-        if !seeds.iter().any(|&label| grows.contains(label)) {
+        let background = growth.background.unwrap_or(0);
+        // Sorted, so that the order of the list cannot settle a tie.
+        let mut growing = growth.labels.clone();
+        growing.sort_unstable();
+        let numbering = Numbering::new(growing.iter().copied());
+        let is_seed = |label: u16| label == background || growing.binary_search(&label).is_ok();
+        let painted = present.iter().filter(|extent| is_seed(extent.label));
+        let further = self.boxes_of(&growth.seeds)?;
+        let boxes = painted.map(|extent| &extent.bounds).chain(&further);
+        let seeded = boxes.fold(VoxelBox::EMPTY, |all, bounds| all.union(bounds));
+        if seeded.is_empty() {
             return Err(SegmentError::NoSeeds.into());
         }
-
-        let mut labels = self.grow_in(&bounds, &seeds, Some(outside), progress)?;
-        let painted = LabelSet::of_labels(&painted);
-        for (label, &before) in labels.iter_mut().zip(&before) {
-            // Another label counted as outside, unless a further seed lay on it.
-            if *label == 0 && !painted.contains(before) {
-                *label = before;
-            }
-        }
-        Ok((bounds, labels))
-    }
-
-    fn box_of_growth(&mut self, seeds: &Region, margin_mm: f64) -> Result<VoxelBox> {
         let grid = self.scan.grid;
-        let seeds = self.mask(seeds, &Progress::default())?;
-        let bounds = self.device.mask_bounds(&seeds)?.ok_or(SegmentError::NoSeeds)?;
+        let margin_mm = growth.margin_mm;
         let margin = grid.slice_spacing_mm().map(|spacing| (margin_mm / spacing).ceil() as usize);
-        Ok(bounds.grown(margin, grid.dims()))
+        let reach = seeded.grown(margin, grid.dims());
+
+        let shape = FieldShape::around(reach);
+        let stamped = growth.seeds.iter().zip(&further).filter(|(_, bounds)| !bounds.is_empty());
+        let stamped = Vec::from_iter(
+            stamped.map(|(seeds, bounds)| (&seeds.region, bounds, numbering.of_seed(seeds.label))),
+        );
+        let mut voxels = SeededVoxels {
+            values: self.gather(shape, Channel::Value)?,
+            labels: self.gather(shape, Channel::Label)?,
+            stamps: self.device.blank_stamps(shape)?,
+            number_of_label: numbering.number_of_label,
+        };
+        for (region, bounds, number) in stamped {
+            let mask = self.mask(region, &Progress::default())?;
+            self.device.stamp(&mut voxels, &mask, bounds, number)?;
+        }
+        let plan = GrowthPlan {
+            bounds: reach,
+            spacing_mm: grid.spacing_mm(),
+            max_cells: MAX_CELLS,
+            label_of_number: numbering.label_of_number,
+            background,
+        };
+        *bounds = bounds.intersection(&reach);
+        grow_seeds(&mut *self.device, voxels, &plan, progress).map(Some)
     }
 
-    fn committed_labels(&mut self, bounds: &VoxelBox) -> Result<Vec<u16>> {
-        let texels = self.read_committed(Layer::Labels, bounds)?;
-        Ok(try_collect((0..texels.len()).map(|offset| texels.bits(offset) as u16))?)
+    fn boxes_of(&mut self, further: &[Seeds]) -> Result<Vec<VoxelBox>> {
+        let pairs = self.seed_boxes.iter().zip(further);
+        let unchanged = pairs.take_while(|(known, seeds)| known.region == seeds.region).count();
+        self.seed_boxes.truncate(unchanged);
+        for Seeds { region, .. } in &further[unchanged..] {
+            let mask = self.mask(region, &Progress::default())?;
+            let bounds = self.device.mask_bounds(&mask)?.unwrap_or(VoxelBox::EMPTY);
+            self.seed_boxes.push(SeedBox { region: region.clone(), bounds });
+        }
+        Ok(self.seed_boxes.iter().map(|known| known.bounds).collect())
     }
+}
 
-    fn grow_in(
-        &mut self,
-        bounds: &VoxelBox,
-        seeds: &[u16],
-        background: Option<u16>,
-        progress: &Progress,
-    ) -> Result<Vec<u16>> {
-        let texels = self.read_committed(Layer::Scan, bounds)?;
-        let encoding = self.scan.encoding;
-        let values =
-            try_collect((0..texels.len()).map(|offset| encoding.decode(texels.bits(offset))))?;
-        let spacing_mm = self.scan.grid.spacing_mm();
-        Ok(grow_seeds(&values, seeds, bounds.size(), spacing_mm, background, progress)?)
+/// The growth of every label that has voxels.
+fn growth_of_all(
+    present: &[LabelExtent],
+    margin_mm: f64,
+    background: Option<u16>,
+) -> Result<Growth> {
+    /// One number is for no seed and one for the outside.
+    const MOST_LABELS: usize = (1 << 16) - 2;
+    if let [only] = present {
+        return Err(SegmentError::OneLabel(only.label).into());
     }
+    let labels = present.iter().map(|extent| extent.label);
+    // If every label is in use, the last counts as outside: it keeps its voxels and gains none.
+    let labels = labels.filter(|&label| Some(label) != background).take(MOST_LABELS);
+    let mut growth = Growth::new(labels.collect());
+    growth.margin_mm = margin_mm;
+    growth.background = background;
+    Ok(growth)
 }

@@ -33,7 +33,7 @@ use voxcarve_volume::{BRICK_VOXELS, ExactValues, OutOfMemory};
 use self::draft::Draft;
 use self::first_copies::FirstCopies;
 pub use self::frames::FrameStore;
-use self::grow::GrowthCache;
+use self::grow::SeedBoxes;
 use self::masks::MaskCache;
 pub use self::patch::Patch;
 pub use self::read::{BrickCopy, owned};
@@ -67,7 +67,7 @@ pub struct Engine {
     exact: Vec<ExactValues>,
     masks: MaskCache,
     proposal: Option<Proposal>,
-    growth: GrowthCache,
+    seed_boxes: SeedBoxes,
     extents: ExtentCache,
 }
 
@@ -90,7 +90,7 @@ impl Engine {
             exact: Vec::new(),
             masks: MaskCache::default(),
             proposal: None,
-            growth: GrowthCache::default(),
+            seed_boxes: SeedBoxes::default(),
             extents: ExtentCache::new(&scan.grid),
         }
     }

@@ -64,7 +64,7 @@ impl Engine {
         self.draft.rounding = None;
         self.draft.first_extents = None;
         self.proposal = None;
-        self.growth = Default::default();
+        self.seed_boxes.clear();
         self.masks.clear();
         Patch {
             layer,

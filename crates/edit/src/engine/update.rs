@@ -198,7 +198,7 @@ impl Engine {
 
     pub(super) fn gather(&mut self, shape: FieldShape, channel: Channel) -> Result<Field> {
         let bricks: Vec<u32> = self.scan.grid.bricks().touching(&shape.bounds()).collect();
-        let jobs = self.jobs(Layer::Scan, &bricks);
+        let jobs = self.jobs(channel.layer(), &bricks);
         self.device.gather(&jobs, shape, channel)
     }
 }

@@ -1,11 +1,12 @@
-//! Label operations that look at a whole box at once. They run on the host on every edit path.
+//! Label operations that look at a whole box at once.
 
 mod fill;
 mod grow;
-mod lattice;
+#[cfg(test)]
+mod test_shapes;
 
 pub(crate) use fill::{Filling, Stack, fill_between};
-pub(crate) use grow::grow_seeds;
+pub(crate) use grow::{GrowthPlan, MAX_CELLS, grow_seeds};
 
 /// Why labels could not be grown or filled.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -3,7 +3,7 @@ use voxcarve_volume::VoxelBox;
 use super::shape::{Run, Shape};
 use super::*;
 use crate::backend::{FieldShape, MaskShape};
-use crate::segment::lattice::{array, dice};
+use crate::segment::test_shapes::{array, dice};
 
 const DIMS: [usize; 3] = [41; 3];
 const WHOLE: VoxelBox = VoxelBox { min: [0; 3], end: DIMS };

@@ -1,94 +1,125 @@
 //! Grow from seeds.
 //!
-//! Labels race outward from their seeds, each fast through values like its own and slow across
-//! edges. A race alone, as in GrowCut, leaks through any gap in an edge and leaves ragged borders,
-//! so the borders then relax toward short ones that lie on edges. Large boxes are solved on a
-//! coarser grid first, and only the borders are run again at full size.
+//! The box is cut into cells, so that the work hardly grows with the scan. One label is taken for the
+//! *surroundings*, and the others are *structures*. Then, in each of two stages:
+//!
+//! 1. The structures race outward from their seeds, each fast through values like its own and slow
+//!    across edges (geodesic distances, as in Bai and Sapiro, 2007). The first to reach a cell owns it.
+//! 2. The surroundings run a race of their own. A single race, as in GrowCut, tells only who came
+//!    first, so one gap in an edge lets a whole neighbour in. Two times tell by how much.
+//! 3. The times and the cell's look make a score for its owner, and the scores diffuse, though hardly
+//!    across edges. That drains narrow leaks and smooths borders, as the random walker does (Grady, 2006).
+//!
+//! The second stage starts from what the first was sure of. Last, islands without a seed are dropped,
+//! and each voxel takes the label of the nearby cells that it is most like (joint bilateral upsampling,
+//! Kopf et al., 2007).
+//!
+//! Whatever touches every cell or voxel is a pass of the back end. The host sees samples, from which
+//! it makes the passes' tables, and the cells' seeds and winners.
 
 mod appearance;
-mod coarse;
 mod image;
-mod race;
-mod relax;
+mod islands;
+mod odds;
+mod seeds;
+mod stage;
 #[cfg(test)]
 mod tests;
 
-use voxcarve_volume::{Progress, try_collect, try_copy};
+use voxcarve_volume::{Progress, VoxelBox};
 
 use self::appearance::Appearance;
-use self::coarse::Coarse;
 use self::image::Image;
-use self::relax::Diffusion;
+use self::seeds::SeedCells;
+use self::stage::{STAGES, Stage};
 use super::SegmentError;
-use super::lattice::Lattice;
+use crate::backend::Field;
+use crate::backend::seeds::{
+    CellGrid, OUTSIDE, Outcome, RaceStart, SeededVoxels, Seeding, Vote, Weighing,
+};
+use crate::error::Result;
 
-/// The most voxels to solve for at once.
-const MAX_CELLS: usize = 1 << 20;
+/// The most cells that a box is cut into.
+pub const MAX_CELLS: usize = 1 << 21;
 
-/// Gives each voxel the label of the seeds that it belongs with. Seeds keep their labels, except
-/// that `background` becomes 0. Nothing grows into or through a voxel that is not finite.
-pub(crate) fn grow_seeds(
-    values: &[f32],
-    labels: &[u16],
-    dims: [usize; 3],
-    spacing_mm: [f64; 3],
-    background: Option<u16>,
-    progress: &Progress,
-) -> Result<Vec<u16>, SegmentError> {
-    let lattice = Lattice::new(dims, spacing_mm);
-    let present: Vec<u16> =
-        [0].into_iter().chain(lattice.label_bounds(labels).into_keys()).collect();
-    match present[1..] {
-        [] => return Err(SegmentError::NoSeeds),
-        [only] => return Err(SegmentError::OneLabel(only)),
-        _ => {}
-    }
-    // From here on, labels are numbered from 1 without gaps.
-    let number = |label: &u16| present.partition_point(|other| other < label) as u16;
-    let seeds = try_collect(labels.iter().map(number))?;
-    let mut grown = grow(values, &seeds, lattice, present.len(), MAX_CELLS, progress)?;
-    for label in &mut grown {
-        let original = present[usize::from(*label)];
-        *label = if Some(original) == background { 0 } else { original };
-    }
-    progress.report(1, 1)?;
-    Ok(grown)
+/// Each round lets a path turn a few more corners.
+const RACE_ROUNDS: usize = 5;
+
+const DIFFUSION_STEPS: usize = 20;
+
+/// The difference between a voxel and a cell, in units of noise, that quarters the cell's vote.
+const VOTE_TOLERANCE: f32 = 3.0;
+
+/// What is to grow, and where.
+pub struct GrowthPlan {
+    pub bounds: VoxelBox,
+    pub spacing_mm: [f64; 3],
+    pub max_cells: usize,
+    /// The first two are 0, for no seed and for [`OUTSIDE`].
+    pub label_of_number: Vec<u16>,
+    /// Of the labels that count as outside, the one that becomes 0.
+    pub background: u16,
 }
 
-fn grow(
-    values: &[f32],
-    seeds: &[u16],
-    lattice: Lattice,
-    label_count: usize,
-    max_cells: usize,
+/// Gives each voxel of the box the label of the seeds that it belongs with. Seeds keep their labels,
+/// but for the background. Nothing grows into a voxel that is not finite.
+pub fn grow_seeds(
+    device: &mut dyn Seeding,
+    voxels: SeededVoxels,
+    plan: &GrowthPlan,
     progress: &Progress,
-) -> Result<Vec<u16>, SegmentError> {
-    let mut labels;
-    let rounds: &[Diffusion];
-    let mut progress = progress.clone();
-    if values.len() > max_cells {
-        let coarse = Coarse::new(lattice, max_cells);
-        let cell_values = coarse.values(values)?;
-        let cell_seeds = coarse.seeds(seeds)?;
-        let first_half = progress.stage(0, 2);
-        let cells =
-            grow(&cell_values, &cell_seeds, coarse.cells, label_count, max_cells, &first_half)?;
-        labels = coarse.interiors(&cells, seeds, values)?;
-        rounds = &[Diffusion::SHORT];
-        progress = progress.stage(1, 2);
-    } else {
-        labels = try_copy(seeds)?;
-        rounds = &[Diffusion::LONG, Diffusion::SHORT, Diffusion::SHORT];
+) -> Result<Field> {
+    progress.check()?;
+    let grid = CellGrid::new(&plan.bounds, plan.spacing_mm, plan.max_cells);
+    let shrunk = device.shrink(&voxels, &grid)?;
+    let seeds = SeedCells::find(&grid, &shrunk.seeds.on_host()?, plan.label_of_number.len())?;
+    match Vec::from_iter(seeds.numbers())[..] {
+        [] | [OUTSIDE] => return Err(SegmentError::NoSeeds.into()),
+        [only] => return Err(SegmentError::OneLabel(plan.label_of_number[only as usize]).into()),
+        _ => {}
     }
-    let image = Image::new(values, seeds, lattice)?;
-    let appearance = Appearance::new(&image, &labels, label_count)?;
-    let stage = |index| progress.stage(index, rounds.len() + 2);
-    race::race(&image, &appearance, &mut labels, &stage(0))?;
-    for (round, &diffusion) in rounds.iter().enumerate() {
-        labels = relax::relax(&image, &appearance, seeds, &labels, diffusion, &stage(round + 1))?;
-    }
-    // A leak whose neck has closed is now an island without a seed.
-    race::drop_unseeded(&image, seeds, &mut labels)?;
-    race::race(&image, &appearance, &mut labels, &stage(rounds.len() + 1))?;
-    Ok(labels)
+    let image = Image::new(device, grid, shrunk, &seeds)?;
+
+    let [first, second] = &STAGES;
+    let appearance = Appearance::of_seeds(&image, &seeds, first)?;
+    let rough = run(device, &image, &seeds, first, &appearance, None, &progress.stage(0, 2))?;
+    let appearance = Appearance::of_outcome(device, &image, &seeds, second, &rough)?;
+    let second_half = progress.stage(1, 2);
+    let outcome = run(device, &image, &seeds, second, &appearance, Some(&rough), &second_half)?;
+    drop(rough);
+
+    let mut winners = device.winners(&image.cells, &outcome)?;
+    islands::drop_unseeded(&grid, &seeds, &mut winners)?;
+    let vote = Vote {
+        winners: &winners,
+        strengths: &outcome.strengths,
+        per_difference: 1.0 / (VOTE_TOLERANCE * image.noise),
+        label_of_number: &plan.label_of_number,
+        background: plan.background,
+    };
+    device.enlarge(voxels, &image.cells, &vote)
+}
+
+fn run(
+    device: &mut dyn Seeding,
+    image: &Image,
+    seeds: &SeedCells,
+    stage: &Stage,
+    appearance: &Appearance,
+    earlier: Option<&Outcome>,
+    progress: &Progress,
+) -> Result<Outcome> {
+    let cells = &image.cells;
+    let terrains = appearance.terrains(image, stage)?;
+    let start = RaceStart { earlier, sure_strength: stage::SURE_STRENGTH, rounds: RACE_ROUNDS };
+    let race = device.race(cells, &terrains, &start, &progress.stage(0, 2))?;
+    let odds = odds::of_race(device, &race, seeds, appearance, stage)?;
+    let weighing = Weighing {
+        scoring: odds::scoring(&cells.grid, seeds, stage),
+        earlier_strengths: earlier.map(|earlier| &earlier.strengths),
+        diffusion: stage.diffusion(image.noise),
+        diffusion_steps: DIFFUSION_STEPS,
+    };
+    let strengths = device.weigh(cells, &race, &odds, &weighing, &progress.stage(1, 2))?;
+    Ok(Outcome { race, strengths })
 }

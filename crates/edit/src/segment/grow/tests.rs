@@ -1,5 +1,11 @@
+use voxcarve_volume::{Encoding, Grid, Volume};
+
 use super::*;
-use crate::segment::lattice::{array, dice};
+use crate::Error;
+use crate::backend::{FieldShape, Scratch};
+use crate::cpu::Cpu;
+use crate::plan::ScanInfo;
+use crate::segment::test_shapes::{array, dice};
 
 const DIMS: [usize; 3] = [40, 40, 20];
 const SPACING_MM: [f64; 3] = [1.0, 1.0, 2.0];
@@ -29,8 +35,43 @@ fn strokes(inside: u16, outside: u16) -> Vec<u16> {
     })
 }
 
-fn run(values: &[f32], seeds: &[u16]) -> Result<Vec<u16>, SegmentError> {
-    grow_seeds(values, seeds, DIMS, SPACING_MM, Some(300), &Progress::default())
+/// Grows labels 7 and 8 on the CPU. Any other is the background.
+fn grow(
+    values: &[f32],
+    seeds: &[u16],
+    dims: [usize; 3],
+    max_cells: usize,
+    progress: &Progress,
+) -> Result<Vec<u16>> {
+    let grid = Grid::with_spacing(dims, SPACING_MM).unwrap();
+    let mut cpu = Cpu::new(ScanInfo::of(&Volume::from_fn(grid, Encoding::F32, |_| 0.0)));
+    let bounds = grid.bounds();
+    let shape = FieldShape::around(bounds);
+    let field = |value_at: &dyn Fn(usize) -> f32| {
+        let mut padded = vec![0.0; shape.len()];
+        for (offset, voxel) in bounds.voxels().enumerate() {
+            padded[shape.offset_of(voxel)] = value_at(offset);
+        }
+        Field { shape, values: Scratch::Host(padded) }
+    };
+    let mut number_of_label = vec![OUTSIDE; 1 << 16];
+    number_of_label[0] = 0;
+    number_of_label[7..=8].copy_from_slice(&[2, 3]);
+    let voxels = SeededVoxels {
+        values: field(&|offset| values[offset]),
+        labels: field(&|offset| seeds[offset].into()),
+        stamps: cpu.blank_stamps(shape)?,
+        number_of_label,
+    };
+    let label_of_number = vec![0, 0, 7, 8];
+    let plan =
+        GrowthPlan { bounds, spacing_mm: SPACING_MM, max_cells, label_of_number, background: 300 };
+    let grown = grow_seeds(&mut cpu, voxels, &plan, progress)?;
+    Ok(bounds.voxels().map(|voxel| grown.values.host()[shape.offset_of(voxel)] as u16).collect())
+}
+
+fn run(values: &[f32], seeds: &[u16]) -> Result<Vec<u16>> {
+    grow(values, seeds, DIMS, MAX_CELLS, &Progress::default())
 }
 
 #[test]
@@ -44,10 +85,9 @@ fn two_strokes_find_a_shape_in_noise_in_any_units() {
 }
 
 #[test]
-fn a_coarse_start_finds_the_same_shape() {
+fn cells_of_several_voxels_find_the_same_shape() {
     let truth = lollipop();
-    let lattice = Lattice::new(DIMS, SPACING_MM);
-    let grown = grow(&noisy(&truth), &strokes(7, 1), lattice, 8, 9000, &Progress::default());
+    let grown = grow(&noisy(&truth), &strokes(7, 300), DIMS, 9000, &Progress::default());
     let dice = dice(&grown.unwrap(), &truth, 7);
     assert!(dice > 0.99, "{dice}");
 }
@@ -74,18 +114,43 @@ fn nothing_grows_into_or_through_a_wall_of_nan() {
 #[test]
 fn one_row_of_voxels_splits_at_its_edge() {
     let values = [0.0, 0.0, 9.0, 9.0, 9.0, 9.0];
-    let seeds = [1, 0, 0, 0, 0, 2];
-    let grown = grow_seeds(&values, &seeds, [1, 1, 6], [1.0; 3], None, &Progress::default());
-    assert_eq!(grown.unwrap(), [1, 1, 2, 2, 2, 2]);
+    let seeds = [7, 0, 0, 0, 0, 8];
+    let grown = grow(&values, &seeds, [1, 1, 6], MAX_CELLS, &Progress::default());
+    assert_eq!(grown.unwrap(), [7, 7, 8, 8, 8, 8]);
+}
+
+#[test]
+fn a_twin_without_a_seed_is_left_out() {
+    let ball_at = |centre: f32| {
+        array(DIMS, |[x, y, z]| (x - centre).hypot(y - 20.0).hypot(2.0 * z - 20.0) < 6.5)
+    };
+    let seeded = Vec::from_iter(ball_at(14.0).into_iter().map(|is_in| 7 * u16::from(is_in)));
+    let both = seeded.iter().zip(ball_at(30.0)).map(|(label, is_in)| label + 7 * u16::from(is_in));
+    let grown = run(&noisy(&Vec::from_iter(both)), &strokes(7, 300)).unwrap();
+    assert_eq!(dice(&grown, &seeded, 7), 1.0);
+}
+
+#[test]
+fn values_at_the_ends_of_their_range_split_at_their_edge() {
+    let truth = lollipop();
+    for [outside, inside] in [[f32::MIN, f32::MAX], [0.0, 1e-20], [1e7, 1e7 + 2.0]] {
+        let values = truth.iter().map(|&label| if label == 0 { outside } else { inside });
+        let grown = run(&Vec::from_iter(values), &strokes(7, 300)).unwrap();
+        assert_eq!(dice(&grown, &truth, 7), 1.0, "{outside} and {inside}");
+    }
 }
 
 #[test]
 fn too_few_seeds_and_cancelling_are_errors() {
     let values = noisy(&lollipop());
-    assert_eq!(run(&values, &strokes(0, 0)), Err(SegmentError::NoSeeds));
-    assert_eq!(run(&values, &strokes(7, 7)), Err(SegmentError::OneLabel(7)));
+    let cause = |grown: Result<Vec<u16>>| match grown {
+        Err(Error::Segment(cause)) => Some(cause),
+        _ => None,
+    };
+    assert_eq!(cause(run(&values, &strokes(0, 0))), Some(SegmentError::NoSeeds));
+    assert_eq!(cause(run(&values, &strokes(7, 7))), Some(SegmentError::OneLabel(7)));
     let progress = Progress::default();
     progress.cancel();
-    let stopped = grow_seeds(&values, &strokes(7, 8), DIMS, SPACING_MM, None, &progress);
-    assert_eq!(stopped, Err(SegmentError::Cancelled));
+    let stopped = grow(&values, &strokes(7, 8), DIMS, MAX_CELLS, &progress);
+    assert!(matches!(stopped, Err(Error::Cancelled)));
 }
