@@ -21,7 +21,7 @@ mod saved_files;
 mod snapshot;
 mod voxels;
 
-pub use document::{Document, NamesFile, Recovery};
+pub use document::{Document, ListedLabels, NamesFile, Recovery};
 pub use error::{Error, Result};
 pub use history::{History, Step};
 pub use label_names::LabelNames;

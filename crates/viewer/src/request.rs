@@ -11,6 +11,8 @@ pub enum Request {
     Remedy(Remedy),
     /// Choose the tool with this name.
     ChooseTool(&'static str),
+    /// Open a dialog of this label's menu.
+    LabelDialog(u16, LabelDialog),
     /// Open the dialog that exports a cropped copy.
     CropDialog,
     /// Open the dialog that shows and clears the header's text.
@@ -19,6 +21,16 @@ pub enum Request {
     JournalsDialog,
     /// Begin work that takes several frames.
     Start(Box<dyn Task>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LabelDialog {
+    Merge,
+    Subtract,
+    Intersect,
+    Renumber,
+    Smooth,
+    SmoothAll,
 }
 
 impl Request {

@@ -12,6 +12,9 @@ use voxcarve_raycast::{Convention, MAX_PICTURE_EDGE, Sampling, SliceAxes};
 const VERSION: u32 = 1;
 const MOST_RECENT_FILES: usize = 10;
 
+/// The least and the greatest width of a side panel, in points.
+pub const PANEL_WIDTHS: [f32; 2] = [240.0, 480.0];
+
 /// Which views the window opens with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +33,8 @@ pub struct Settings {
     version: u32,
     pub recent_files: Vec<PathBuf>,
     pub window_size: [f32; 2],
+    /// Of the tools and of the display panel.
+    pub panel_widths: [f32; 2],
     pub interface_scale: f32,
     pub convention: Convention,
     pub slice_axes: SliceAxes,
@@ -105,6 +110,7 @@ impl Default for Settings {
             version: VERSION,
             recent_files: Vec::new(),
             window_size: [1440.0, 900.0],
+            panel_widths: [268.0, 300.0],
             interface_scale: 1.0,
             convention: Convention::Radiological,
             slice_axes: SliceAxes::Grid,
@@ -137,6 +143,8 @@ impl Settings {
         let version = settings.version;
         ensure!(version == VERSION, "these settings are version {version}, not {VERSION}");
         settings.window_size = settings.window_size.map(|edge| edge.clamp(480.0, 8192.0));
+        let [least, greatest] = PANEL_WIDTHS;
+        settings.panel_widths = settings.panel_widths.map(|width| width.clamp(least, greatest));
         settings.interface_scale = settings.interface_scale.clamp(0.5, 3.0);
         settings.brush_hardness = settings.brush_hardness.clamp(0.0, 1.0);
         settings.carve_hardness = settings.carve_hardness.map(|share| share.clamp(0.0, 1.0));

@@ -5,6 +5,8 @@ pub mod driver;
 mod files;
 mod fonts;
 mod hiding;
+mod labels;
+mod layout;
 mod odd_input;
 mod panels;
 mod recovery;

@@ -6,6 +6,7 @@ mod labels;
 mod reading;
 mod recipes;
 mod recovery;
+mod relisting;
 mod saving;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ use voxcarve_io::{Header, LabelFile, LabelFit, LabelTable, Saved, Scan, ScanFram
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
 
 pub use self::recovery::Recovery;
+pub use self::relisting::ListedLabels;
 pub use self::saving::NamesFile;
 use crate::cuts::OpenCut;
 use crate::error::{Error, Result};

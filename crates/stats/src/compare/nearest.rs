@@ -3,8 +3,6 @@
 //! Bounds prune far better than splitting planes do when the points form a surface and the query is
 //! far from it. The tree is implicit: a node's points are a range, which its children halve.
 
-use std::array::from_fn;
-
 use voxcarve_volume::{OutOfMemory, try_zeros};
 
 type Point = [f64; 3];
@@ -12,7 +10,7 @@ type Point = [f64; 3];
 /// The least and the greatest corner.
 type Bounds = [Point; 2];
 
-const MOST_POINTS_IN_LEAF: usize = 16;
+const MOST_POINTS_IN_LEAF: usize = 32;
 
 pub(super) struct PointTree {
     points: Vec<Point>,
@@ -37,8 +35,10 @@ impl PointTree {
 fn build(node: usize, points: &mut [Point], bounds: &mut [Bounds]) {
     let [mut min, mut max] = [points[0]; 2];
     for point in &*points {
-        min = from_fn(|axis| min[axis].min(point[axis]));
-        max = from_fn(|axis| max[axis].max(point[axis]));
+        for axis in 0..3 {
+            min[axis] = lesser(min[axis], point[axis]);
+            max[axis] = greater(max[axis], point[axis]);
+        }
     }
     bounds[node] = [min, max];
     if points.len() <= MOST_POINTS_IN_LEAF {
@@ -82,22 +82,41 @@ impl Search<'_> {
             return;
         }
         let (lower, upper) = points.split_at(points.len() / 2);
-        let mut children = [(2 * node, lower), (2 * node + 1, upper)].map(|(child, points)| {
-            let [min, max] = self.bounds[child];
-            let closest = from_fn(|axis| query[axis].clamp(min[axis], max[axis]));
-            (squared_distance(query, closest), child, points)
-        });
-        if children[1].0 < children[0].0 {
-            children.swap(0, 1);
+        let mut near = (self.least_squared(2 * node, query), 2 * node, lower);
+        let mut far = (self.least_squared(2 * node + 1, query), 2 * node + 1, upper);
+        if far.0 < near.0 {
+            std::mem::swap(&mut near, &mut far);
         }
-        for (least_squared, child, points) in children {
-            if least_squared < self.squared {
-                self.visit(child, points, query);
-            }
+        if near.0 < self.squared {
+            self.visit(near.1, near.2, query);
         }
+        if far.0 < self.squared {
+            self.visit(far.1, far.2, query);
+        }
+    }
+
+    /// The square of the distance to a node's bounds.
+    #[inline]
+    fn least_squared(&self, node: usize, query: Point) -> f64 {
+        let [min, max] = &self.bounds[node];
+        let closest = |axis: usize| lesser(greater(query[axis], min[axis]), max[axis]);
+        squared_distance(query, [closest(0), closest(1), closest(2)])
     }
 }
 
+#[inline]
 fn squared_distance(one: Point, other: Point) -> f64 {
-    (0..3).map(|axis| (one[axis] - other[axis]).powi(2)).sum()
+    let [x, y, z] = [one[0] - other[0], one[1] - other[1], one[2] - other[2]];
+    x * x + y * y + z * z
+}
+
+// No coordinate is NaN, and these are one instruction each where `f64::min` and `max` are several.
+#[inline]
+fn lesser(one: f64, other: f64) -> f64 {
+    if one < other { one } else { other }
+}
+
+#[inline]
+fn greater(one: f64, other: f64) -> f64 {
+    if one > other { one } else { other }
 }

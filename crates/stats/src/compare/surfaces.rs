@@ -21,8 +21,8 @@ impl SurfaceVoxel {
 
     pub fn indices(self, [width, height, _]: [usize; 3]) -> Vector3<f64> {
         let offset = (self.0 & ((1 << OFFSET_BITS) - 1)) as usize;
-        let voxel = [offset % width, offset / width % height, offset / width / height];
-        voxel.map(|index| index as f64).into()
+        let row = offset / width;
+        Vector3::new((offset % width) as f64, (row % height) as f64, (row / height) as f64)
     }
 }
 
@@ -67,7 +67,7 @@ fn in_slice(
             let offset = start + x;
             let is_at_edge = row_is_at_edge || x == 0 || x == width - 1;
             let differs = |step| labels[offset - step] != label || labels[offset + step] != label;
-            if is_at_edge || [1, width, width * height].into_iter().any(differs) {
+            if is_at_edge || differs(1) || differs(width) || differs(width * height) {
                 found.push(SurfaceVoxel::new(label, offset));
             }
         }

@@ -53,6 +53,10 @@ impl App {
         self.session.tool_name()
     }
 
+    pub fn tool_names(&self) -> Vec<&'static str> {
+        self.session.tool_names()
+    }
+
     /// Does what a menu or a button would ask for, and begins any task that this starts.
     pub fn request(&mut self, request: Request) {
         self.session.handle(request, &mut self.services, &mut self.tasks);
@@ -102,6 +106,7 @@ impl App {
                 None => return,
                 Some(Outcome::Done) => {}
                 Some(Outcome::ShowMeasurements(rows)) => self.session.show_measurements(rows),
+                Some(Outcome::ShowComparison(table)) => self.session.show_comparison(table),
                 Some(Outcome::ReplaceScan(read)) => {
                     let replaced = self.replace_scan(*read);
                     self.services.notices.report(replaced);

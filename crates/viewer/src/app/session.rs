@@ -14,7 +14,7 @@ use crate::panels::{Dialog, Panels};
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::{Remedy, Services};
-use crate::tasks::{OpenScanFile, Quit, Save, SaveMode, Task, Tasks};
+use crate::tasks::{Comparison, OpenScanFile, Quit, Save, SaveMode, Task, Tasks};
 use crate::tools::{self, Seeds, ToolContext, Toolbox};
 use crate::views::{self, Gestures};
 
@@ -59,6 +59,10 @@ impl Session {
 
     pub fn tool_name(&self) -> &'static str {
         self.toolbox.chosen_info().name
+    }
+
+    pub fn tool_names(&self) -> Vec<&'static str> {
+        self.toolbox.infos().map(|info| info.name).collect()
     }
 
     /// Whether a brush is in the middle of a stroke.
@@ -134,7 +138,7 @@ impl Session {
         let is_typing = self.was_typing || ctx.text_edit_focused();
         let is_for_text = is_typing && (!modifiers.command || matches!(key, Key::Z | Key::Y));
         // A control that was reached with Tab, or an open menu, has its own use for these.
-        let is_for_control = (ctx.egui_wants_keyboard_input() || ctx.any_popup_open())
+        let is_for_control = (ctx.egui_wants_keyboard_input() || egui::Popup::is_any_open(ctx))
             && matches!(key, ArrowUp | ArrowDown | ArrowLeft | ArrowRight | Enter | Escape);
         let is_for_dialog = services.dialogs.is_asking() || self.dialog.is_some();
         if is_for_text || is_for_control || is_for_dialog {
@@ -167,6 +171,9 @@ impl Session {
             Request::ChooseTool(name) => {
                 let chosen = self.choose_tool(name, services);
                 services.notices.report(chosen);
+            }
+            Request::LabelDialog(label, dialog) => {
+                self.dialog = Some(Dialog::label(label, dialog, &self.scan));
             }
             Request::CropDialog => self.dialog = Some(Dialog::crop(&self.scan)),
             Request::HeaderTextDialog => self.dialog = Some(Dialog::HeaderText),
@@ -345,6 +352,10 @@ impl Session {
 
     pub fn show_measurements(&mut self, rows: Vec<LabelStats>) {
         self.dialog = Some(Dialog::Measurements(rows));
+    }
+
+    pub fn show_comparison(&mut self, comparison: Comparison) {
+        self.dialog = Some(Dialog::Comparison(comparison));
     }
 
     /// A question or a file dialog takes its place for as long as that shows.

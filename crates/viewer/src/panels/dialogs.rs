@@ -1,16 +1,19 @@
 //! The dialogs that menus open.
 
-use egui::{Key, Ui};
+use egui::{Key, Popup, Ui};
 use voxcarve_stats::LabelStats;
 
 use super::crop::CropExport;
 use super::journals::JournalList;
+use super::labels::LabelForm;
 use super::response::DialogResponse;
 use super::screenshot::{self, Screenshot};
-use super::{header_text, help, measurements};
+use super::{header_text, help, label_table, measurements};
+use crate::request::LabelDialog;
 use crate::scan::OpenScan;
 use crate::services::Services;
 use crate::settings::{Places, Settings};
+use crate::tasks::Comparison;
 use crate::tools::Toolbox;
 use crate::ui::widgets::{self, close_button};
 
@@ -22,6 +25,8 @@ pub(crate) enum Dialog {
     HeaderText,
     Journals(JournalList),
     Measurements(Vec<LabelStats>),
+    Comparison(Comparison),
+    Label(LabelForm),
 }
 
 impl Dialog {
@@ -31,6 +36,10 @@ impl Dialog {
 
     pub fn crop(scan: &OpenScan) -> Self {
         Self::Crop(CropExport::new(scan))
+    }
+
+    pub fn label(label: u16, dialog: LabelDialog, scan: &OpenScan) -> Self {
+        Self::Label(LabelForm::new(label, dialog, scan))
     }
 
     pub fn journals(places: &Places) -> Self {
@@ -44,7 +53,8 @@ impl Dialog {
         scan: &mut OpenScan,
         services: &mut Services,
     ) -> DialogResponse {
-        let escaped = widgets::take_key(ctx, Key::Escape);
+        // With a drop-down list open, Esc is for that.
+        let escaped = !Popup::is_any_open(ctx) && widgets::take_key(ctx, Key::Escape);
         let mut response = match self {
             Self::Help => widgets::modal(ctx, "Keys and mouse", 720.0, |ui| {
                 help::show(ui, toolbox);
@@ -65,10 +75,16 @@ impl Dialog {
                 list.show(ui, &mut services.notices)
             }),
             Self::Measurements(rows) => {
-                widgets::modal(ctx, "Measurements", measurements::WIDTH, |ui| {
+                widgets::modal(ctx, "Measurements", label_table::WIDTH, |ui| {
                     measurements::show(ui, rows, scan)
                 })
             }
+            Self::Comparison(comparison) => {
+                widgets::modal(ctx, "Comparison", label_table::WIDTH, |ui| {
+                    measurements::show_comparison(ui, comparison, scan)
+                })
+            }
+            Self::Label(form) => widgets::modal(ctx, form.title(), 380.0, |ui| form.show(ui, scan)),
             Self::Screenshot(dialog) => {
                 widgets::modal(ctx, "Screenshot", screenshot::WIDTH, |ui| {
                     let response = dialog.show(ui, scan, services);

@@ -1,19 +1,16 @@
-//! The table of every label's size and values.
+//! The tables of every label's size and values, and of how it agrees with a reference.
 
-use egui::{Align, Label, Layout, RichText, ScrollArea, Ui, WidgetText, vec2};
+use egui::Ui;
 use voxcarve_stats::LabelStats;
 
+use super::label_table;
 use super::response::DialogResponse;
 use crate::label_picker;
 use crate::request::Request;
 use crate::scan::OpenScan;
-use crate::tasks::{Export, Exported};
-use crate::ui::widgets;
-
-pub const WIDTH: f32 = 720.0;
-const NAME_WIDTH: f32 = 190.0;
-const NUMBER_WIDTH: f32 = 80.0;
-const ROW_HEIGHT: f32 = 18.0;
+use crate::tasks::{Comparison, Export, Exported};
+use crate::ui::file_dialog::file_name;
+use crate::ui::{theme, widgets};
 
 pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse {
     let document = &scan.canvas.document;
@@ -24,42 +21,55 @@ pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse
         })
     };
     let headings = ["Voxels", "mL", "Mean", "SD", "Least", "Greatest"];
-    line(ui, RichText::new("Label").weak().into(), headings.map(|text| RichText::new(text).weak()));
-    let height = ui.ctx().content_rect().height() - 220.0;
-    let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-    area.auto_shrink([false, true]).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
-        for row in &rows[shown] {
-            let ml = widgets::rounded(row.ml, row.ml.min(99.0));
-            let [mean, std, min, max] = [row.mean, row.std, row.min, row.max].map(value);
-            let numbers = [widgets::count(row.voxels), ml, mean, std, min, max];
-            let name = label_picker::entry(ui, scan.canvas.document.label_names(), row.label);
-            line(ui, name.into(), numbers.map(RichText::new));
-        }
+    label_table::show(ui, headings, rows.len(), |ui, index| {
+        let row = &rows[index];
+        let [mean, std, min, max] = [row.mean, row.std, row.min, row.max].map(value);
+        let name = label_picker::entry(ui, document.label_names(), row.label);
+        (name.into(), [widgets::count(row.voxels), amount(row.ml), mean, std, min, max])
     });
     if rows.is_empty() {
         ui.label("No voxel has a label yet.");
     } else if document.frame_count() > 1 {
         widgets::hint(ui, &format!("The values are those of frame {}.", document.frame()));
     }
-    widgets::dialog_buttons(ui, |ui| {
-        let exports = widgets::primary_button(ui, "Export CSV…").clicked();
-        let export = || Request::start(Export::new(Exported::Measurements(rows.to_vec())));
-        DialogResponse { request: exports.then(export), closes: ui.button("Close").clicked() }
-    })
+    buttons(ui, || Exported::Measurements(rows.to_vec()))
 }
 
-fn line(ui: &mut Ui, name: WidgetText, numbers: [RichText; 6]) {
-    let cell = |ui: &mut Ui, width, layout, text: WidgetText| {
-        ui.allocate_ui_with_layout(vec2(width, ROW_HEIGHT), layout, |ui| {
-            ui.set_min_size(vec2(width, ROW_HEIGHT));
-            ui.add(Label::new(text).truncate());
-        });
-    };
-    ui.spacing_mut().interact_size.y = ROW_HEIGHT;
-    ui.horizontal(|ui| {
-        cell(ui, NAME_WIDTH, Layout::left_to_right(Align::Center), name);
-        for number in numbers {
-            cell(ui, NUMBER_WIDTH, Layout::right_to_left(Align::Center), number.into());
-        }
+pub fn show_comparison(ui: &mut Ui, comparison: &Comparison, scan: &OpenScan) -> DialogResponse {
+    let Comparison { reference, rows, names, notes } = comparison;
+    ui.label(format!("The open labels, with {} as the reference.", file_name(reference)));
+    for note in notes {
+        ui.colored_label(theme::WARNING, note);
+    }
+    let listed = scan.canvas.document.label_names();
+    let headings = ["Dice", "Hausdorff mm", "95 % mm", "mL", "Reference mL"];
+    label_table::show(ui, headings, rows.len(), |ui, index| {
+        let row = &rows[index];
+        let title = match names.get(&row.label) {
+            Some(name) => format!("{}  {name}", row.label),
+            None => listed.title(row.label),
+        };
+        let name = label_picker::titled_entry(ui, listed.style(row.label).rgb, &title, theme::TEXT);
+        let [greatest, percentile] =
+            [row.hausdorff_mm, row.hausdorff_95_mm].map(|mm| mm.map_or("none".to_owned(), amount));
+        let dice = format!("{:.4}", row.dice);
+        (name.into(), [dice, greatest, percentile, amount(row.ml), amount(row.reference_ml)])
     });
+    if rows.is_empty() {
+        ui.label("Neither has any label.");
+    }
+    buttons(ui, || Exported::Comparison(comparison.clone()))
+}
+
+/// A volume or a distance, with more decimals the smaller it is.
+fn amount(number: f64) -> String {
+    widgets::rounded(number, number.min(99.0))
+}
+
+fn buttons(ui: &mut Ui, exported: impl FnOnce() -> Exported) -> DialogResponse {
+    widgets::dialog_buttons(ui, |ui| {
+        let exports = widgets::primary_button(ui, "Export CSV…").clicked();
+        let export = || Request::start(Export::new(exported()));
+        DialogResponse { request: exports.then(export), closes: ui.button("Close").clicked() }
+    })
 }

@@ -9,7 +9,8 @@ use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Services;
 use crate::tasks::{
-    Export, ExportRecipe, Exported, LoadLabels, MeasureLabels, OpenScanFile, RunRecipe, look_files,
+    CompareLabels, Export, ExportRecipe, Exported, LoadLabels, MeasureLabels, OpenScanFile,
+    RunRecipe, look_files,
 };
 use crate::tools::Mesh;
 use crate::ui::file_dialog::file_name;
@@ -138,6 +139,9 @@ fn exports(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
     if ui.add_enabled(has_labels, Button::new("Measure the labels…")).clicked() {
         request = Some(Request::start(MeasureLabels::default()));
     }
+    if ui.add_enabled(has_labels, Button::new("Compare the labels with a file…")).clicked() {
+        request = Some(Request::start(CompareLabels::default()));
+    }
     let tip = "See or clear what could name a person";
     if ui.button("Header text…").on_hover_text(tip).clicked() {
         request = Some(Request::HeaderTextDialog);
@@ -146,7 +150,10 @@ fn exports(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
 }
 
 fn edit(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
-    let request = commands(ui, &[Command::Undo, Command::Redo], scan);
+    let mut request = commands(ui, &[Command::Undo, Command::Redo], scan);
+    ui.separator();
+    let labels_and_scan = [Command::NextLabel, Command::PreviousLabel, Command::LockScan];
+    request = request.or(commands(ui, &labels_and_scan, scan));
     ui.separator();
     request.or(commands(ui, &[Command::Preferences], scan))
 }
@@ -161,7 +168,7 @@ fn view(
     for id in ViewId::ALL {
         ui.radio_value(&mut scan.layout.maximised, Some(id), format!("{} alone", id.name()));
     }
-    let mut request = commands(ui, &[Command::ResetViews], scan);
+    let mut request = commands(ui, &[Command::ResetViews, Command::HideLabels], scan);
     ui.separator();
     for (command, mut is_on) in [
         (Command::Crosshair, services.settings.crosshair),

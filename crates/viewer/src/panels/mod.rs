@@ -8,12 +8,14 @@ mod header_text;
 mod help;
 mod history;
 mod journals;
+mod label_table;
 mod labels;
 mod masking;
 mod measurements;
 mod menu;
 mod response;
 mod screenshot;
+mod side;
 mod slice_display;
 mod status;
 mod transfer_editor;
@@ -21,21 +23,21 @@ mod volume_display;
 
 use std::time::Duration;
 
-use egui::{Frame, Margin, Panel, ScrollArea, Ui};
+use egui::{Frame, Margin, Panel, Ui};
 
 pub(crate) use self::dialogs::Dialog;
 use self::history::HistoryList;
 use self::labels::LabelPanel;
+use self::side::scrolled;
 use self::status::StatusBar;
 use self::volume_display::VolumeDisplay;
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Services;
+use crate::settings::PANEL_WIDTHS;
 use crate::tools::{ToolContext, Toolbox};
 use crate::ui::{theme, widgets};
 use crate::view_space::Pointer;
-
-const SIDE_WIDTH: f32 = 268.0;
 
 /// Below this width the display panel gives its room to the views, until it is asked for.
 const NARROW_WINDOW: f32 = 1000.0;
@@ -72,7 +74,6 @@ impl Panels {
         services: &mut Services,
     ) -> Option<Request> {
         let frame = |x, y| Frame::NONE.fill(theme::PANEL).inner_margin(Margin::symmetric(x, y));
-        let side = |panel: Panel| panel.exact_size(SIDE_WIDTH).resizable(false).frame(frame(0, 8));
         let showed_display = self.shows_display.unwrap_or(ui.available_width() >= NARROW_WINDOW);
         let mut shows_display = showed_display;
         let menu = Panel::top("menu")
@@ -84,14 +85,19 @@ impl Panels {
         let status = Panel::bottom("status")
             .frame(frame(10, 2))
             .show(ui, |ui| self.status.show(ui, pointer, scan, &services.jobs));
-        let tools = side(Panel::left("tools"))
-            .show(ui, |ui| scrolled(ui, |ui| self.show_tools(ui, toolbox, scan, services)));
-        let mut request = menu.inner.or(status.inner).or(tools.inner);
+        let [mut tools_width, mut display_width] = services.settings.panel_widths;
+        let for_display = if shows_display { PANEL_WIDTHS[0] } else { 0.0 };
+        let from_tools =
+            side::show(ui, Panel::left("tools"), &mut tools_width, for_display, |ui| {
+                scrolled(ui, |ui| self.show_tools(ui, toolbox, scan, services))
+            });
+        let mut request = menu.inner.or(status.inner).or(from_tools);
         if shows_display {
-            let display =
-                side(Panel::right("display")).show(ui, |ui| self.show_display(ui, scan, services));
-            request = request.or(display.inner);
+            let display = |ui: &mut Ui| self.show_display(ui, scan, services);
+            let panel = Panel::right("display");
+            request = request.or(side::show(ui, panel, &mut display_width, 0.0, display));
         }
+        services.settings.panel_widths = [tools_width, display_width];
         if scan.canvas.document.frame_count() > 1 {
             Panel::bottom("frames")
                 .frame(frame(10, 4))
@@ -146,10 +152,4 @@ impl Panels {
     pub fn set_frame_time(&mut self, time: Duration) {
         self.status.frame_time = Some(time);
     }
-}
-
-/// The margin is inside, so that the scroll bar lies beside the controls and not over them.
-fn scrolled<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
-    let area = ScrollArea::vertical().auto_shrink(false);
-    area.content_margin(Margin::symmetric(10, 0)).show(ui, body).inner
 }

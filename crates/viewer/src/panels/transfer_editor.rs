@@ -148,7 +148,7 @@ impl TransferEditor {
 
     fn point_controls(&mut self, ui: &mut Ui, transfer: &mut TransferFunction, span: f64) {
         let removable = transfer.points.len() > 1;
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             let Some(index) = self.selected else {
                 return widgets::hint(ui, "Click a point to colour it; double-click to add.");
             };

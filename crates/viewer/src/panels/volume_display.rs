@@ -84,7 +84,8 @@ fn light_and_camera(ui: &mut Ui, scan: &mut OpenScan) {
     let view = &mut scan.canvas.view;
     if view.window().is_none() {
         let lighting = &mut view.lighting;
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             ui.spacing_mut().interact_size.x = 0.0;
             ui.checkbox(&mut lighting.shading, "Shading")
                 .on_hover_text("Light surfaces by their slope");

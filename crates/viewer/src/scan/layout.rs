@@ -1,6 +1,6 @@
 //! Which views show, and where.
 
-use egui::Rect;
+use egui::{Rect, Vec2};
 use voxcarve_canvas::ViewId;
 
 pub struct ViewLayout {
@@ -8,12 +8,14 @@ pub struct ViewLayout {
     pub maximised: Option<ViewId>,
     /// Whether the clip plane, the box and the cut-out show their handles.
     pub shows_handles: bool,
+    /// The share of the width that the left views have, and of the height that the upper ones have.
+    pub split: Vec2,
     rects: [Option<Rect>; 4],
 }
 
 impl Default for ViewLayout {
     fn default() -> Self {
-        Self { maximised: None, shows_handles: true, rects: [None; 4] }
+        Self { maximised: None, shows_handles: true, split: Vec2::splat(0.5), rects: [None; 4] }
     }
 }
 

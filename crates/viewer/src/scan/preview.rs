@@ -59,9 +59,12 @@ enum Author {
     Tool,
     /// The Seeds tool, whose strokes outlast a failure and are used up by a step.
     Seeds,
-    Button,
+    Button(AfterCommit),
     Recipe(Box<RunningRecipe>),
 }
+
+/// What follows an edit at once, given how many voxels it changed.
+type AfterCommit = Box<dyn FnOnce(&mut Document, u64, &mut Notices)>;
 
 struct RunningRecipe {
     title: String,
@@ -134,7 +137,12 @@ impl Preview {
 
     /// Applies an edit just as it is written, whatever the masking. It still keeps to locks.
     pub fn run_unmasked(&mut self, edit: Edit) {
-        self.pending = Some(PendingEdit::new(edit, Author::Button));
+        self.run_then(edit, Box::new(|_, _, _| {}));
+    }
+
+    /// As [`Self::run_unmasked`]. `after` is not called if the edit fails or is cancelled.
+    pub fn run_then(&mut self, edit: Edit, after: AfterCommit) {
+        self.pending = Some(PendingEdit::new(edit, Author::Button(after)));
     }
 
     /// Applies a recipe's edits as steps. One that fails or is cancelled ends the recipe.
@@ -259,6 +267,7 @@ impl Preview {
                 recipe.steps_made += usize::from(changed > 0);
                 self.continue_recipe(recipe, notices);
             }
+            (Ok(Some(changed)), Author::Button(after)) => after(document, changed, notices),
             (Ok(Some(_)), _) => {}
             (Err(error), Author::Recipe(recipe)) => {
                 let error = anyhow::Error::from(recipe.run.blame_next_edit(error));

@@ -8,12 +8,12 @@ use voxcarve_document::{Document, label_values};
 use voxcarve_edit::Layer;
 use voxcarve_io::{Scan, scan_endings};
 use voxcarve_raycast::CropBox;
-use voxcarve_stats::{LabelStats, label_stats_csv};
+use voxcarve_stats::{LabelStats, comparison_csv, label_stats_csv};
 use voxcarve_volume::nalgebra::Point3;
 use voxcarve_volume::{Grid, Progress, Volume, VoxelBox};
 
 use super::settle::SettlePreview;
-use super::task::{Advance, Task, TaskContext};
+use super::task::{Advance, Comparison, Task, TaskContext};
 use super::write_file::WriteFile;
 use crate::scan::OpenScan;
 use crate::services::Reply;
@@ -31,6 +31,7 @@ pub enum Exported {
         margin_mm: f64,
     },
     Measurements(Vec<LabelStats>),
+    Comparison(Comparison),
 }
 
 /// What a cropped copy must hold.
@@ -118,6 +119,10 @@ impl Exported {
                 &[".csv"],
                 format!("{stem}_labels.csv"),
             ),
+            Self::Comparison(_) => {
+                let name = format!("{stem}_comparison.csv");
+                FileRequest::save("Export the comparison", &[".csv"], name)
+            }
         })
     }
 
@@ -137,14 +142,21 @@ impl Exported {
                 cropped_writer(document, layer, extent, margin_mm)
             }
             Self::Measurements(ref rows) => {
-                let table = label_stats_csv(rows, |label| document.label_names().given_name(label));
-                Ok(Box::new(move |path, _| {
-                    voxcarve_io::write_atomically(path, |out| out.write_all(table.as_bytes()))?;
-                    Ok(String::new())
-                }))
+                let name = |label| document.label_names().given_name(label);
+                Ok(text_writer(label_stats_csv(rows, name)))
+            }
+            Self::Comparison(Comparison { ref rows, ref names, .. }) => {
+                Ok(text_writer(comparison_csv(rows, |label| names.get(&label).cloned())))
             }
         }
     }
+}
+
+fn text_writer(text: String) -> Writer {
+    Box::new(move |path, _| {
+        voxcarve_io::write_atomically(path, |out| out.write_all(text.as_bytes()))?;
+        Ok(String::new())
+    })
 }
 
 fn mask_writer(document: &mut Document, label: u16) -> Result<Writer> {

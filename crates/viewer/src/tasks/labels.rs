@@ -1,10 +1,10 @@
-//! Tasks about the labels: naming, finding, erasing and measuring them.
+//! Tasks about the labels: naming, finding and measuring them.
 
 use std::task::{Poll, ready};
 
 use anyhow::Result;
 use voxcarve_document::label_values;
-use voxcarve_edit::{Action, Edit, Layer, Region};
+use voxcarve_edit::Layer;
 use voxcarve_io::LabelTable;
 use voxcarve_stats::{LabelStats, label_stats};
 use voxcarve_volume::Volume;
@@ -41,15 +41,14 @@ pub fn export_label_names(scan: &OpenScan) -> impl Task + use<> {
     })
 }
 
-/// Moves the crosshair to the voxel of the active label that is nearest its middle.
+/// Moves the crosshair to the voxel of a label that is nearest its middle.
 pub struct FindLabel {
     label: u16,
     search: Job<Option<Point3<f64>>>,
 }
 
 impl FindLabel {
-    pub fn start(scan: &mut OpenScan, jobs: &mut Jobs) -> Result<Self> {
-        let label = scan.subject.active_label();
+    pub fn start(label: u16, scan: &mut OpenScan, jobs: &mut Jobs) -> Result<Self> {
         let layer = scan.canvas.document.copy_layer(Layer::Labels)?;
         let search = jobs.spawn("Finding the label", move |_| Ok(middle_voxel_mm(&layer, label)));
         Ok(Self { label, search })
@@ -85,27 +84,6 @@ fn middle_voxel_mm(layer: &Volume, label: u16) -> Option<Point3<f64>> {
     centres().min_by(|first, second| distance(first).total_cmp(&distance(second)))
 }
 
-/// Erases every voxel of a label, whatever the masking. The label stays listed.
-pub struct EraseLabel {
-    label: u16,
-    settle: SettlePreview,
-}
-
-impl EraseLabel {
-    pub fn new(label: u16) -> Self {
-        Self { label, settle: SettlePreview::default() }
-    }
-}
-
-impl Task for EraseLabel {
-    fn advance(&mut self, context: &mut TaskContext) -> Advance {
-        ready!(self.settle.advance(context))?;
-        let edit = Edit::new("Erase label", Region::Label(self.label), Action::Paint(0));
-        context.scan.preview.run_unmasked(edit);
-        Poll::Ready(Ok(Outcome::Done))
-    }
-}
-
 /// Measures every label in the frame shown.
 #[derive(Default)]
 pub struct MeasureLabels {
@@ -120,6 +98,10 @@ impl Task for MeasureLabels {
         }
         ready!(self.settle.advance(context))?;
         let document = &mut context.scan.canvas.document;
+        // On the GPU this is quicker than copying the layers for another thread would be.
+        if document.started_editor().is_some_and(|editor| editor.path().is_cuda()) {
+            return Poll::Ready(Ok(Outcome::ShowMeasurements(document.label_stats()?)));
+        }
         let labels = document.copy_layer(Layer::Labels)?;
         let scan = document.copy_layer(Layer::Scan)?;
         let measure = move |_: &_| Ok(label_stats(&scan, label_values(&labels))?);

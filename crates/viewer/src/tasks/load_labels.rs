@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! ChoosingFile -> Reading -> Waiting -> Confirming -> Replacing
-//!                  |  ^                 only if the present labels are unsaved
+//!                  |  ^                 only if the present labels are unsaved or locked
 //!                  +-> ChoosingFit      the labels are on another grid
 //! ```
 
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
 use anyhow::Result;
-use voxcarve_document::{Error, OpenedLabels};
+use voxcarve_document::{Document, Error, OpenedLabels};
 use voxcarve_edit::Layer;
 use voxcarve_io::{LabelFit, overwrites, scan_endings};
 
@@ -50,7 +50,11 @@ impl RefusedLabels {
         }
     }
 
-    fn ask(self, dialogs: &mut Dialogs) -> State {
+    fn into_state(self, dialogs: &mut Dialogs) -> State {
+        State::ChoosingFit { reply: self.ask(dialogs), path: self.path }
+    }
+
+    pub(super) fn ask(&self, dialogs: &mut Dialogs) -> Reply<LabelFit> {
         let misfit = self.error.misfit();
         let mut text = format!("{}. Check that they belong to this scan.", self.error);
         let mut answers = Vec::new();
@@ -65,7 +69,7 @@ impl RefusedLabels {
         }
         let question = Question::new("Fit the labels to the scan?", text);
         let question = answers.into_iter().fold(question, |all, (name, fit)| all.answer(name, fit));
-        State::ChoosingFit { path: self.path, reply: dialogs.ask(question) }
+        dialogs.ask(question)
     }
 }
 
@@ -78,7 +82,7 @@ impl LoadLabels {
 
     /// Asks how to make a file fit.
     pub fn fit(refused: RefusedLabels, dialogs: &mut Dialogs) -> Self {
-        Self { state: refused.ask(dialogs), read: None }
+        Self { state: refused.into_state(dialogs), read: None }
     }
 }
 
@@ -94,21 +98,22 @@ impl Task for LoadLabels {
                         self.read = Some(labels);
                         State::Waiting
                     }
-                    Err(error) => {
-                        RefusedLabels::new(path.clone(), error)?.ask(&mut context.services.dialogs)
-                    }
+                    Err(error) => RefusedLabels::new(path.clone(), error)?
+                        .into_state(&mut context.services.dialogs),
                 },
                 State::ChoosingFit { path, reply } => {
                     start_reading(path.clone(), ready!(reply.poll())?, context)?
                 }
                 State::Waiting => {
                     ready!(context.poll_idle());
-                    if context.scan.canvas.document.is_unsaved(Layer::Labels) {
-                        let title = "Replace the labels?";
-                        let text = "The present labels are not saved. Undo brings them back.";
-                        State::Confirming(context.services.dialogs.confirm(title, text, "Replace"))
-                    } else {
-                        State::Replacing
+                    match reason_to_ask(&context.scan.canvas.document) {
+                        Some(reason) => {
+                            let title = "Replace the labels?";
+                            let text = format!("{reason} Undo brings them back.");
+                            let dialogs = &mut context.services.dialogs;
+                            State::Confirming(dialogs.confirm(title, text, "Replace"))
+                        }
+                        None => State::Replacing,
                     }
                 }
                 State::Confirming(reply) => {
@@ -124,6 +129,17 @@ impl Task for LoadLabels {
                 }
             };
         }
+    }
+}
+
+fn reason_to_ask(document: &Document) -> Option<&'static str> {
+    let names = document.label_names();
+    let has_locks = names.listed().any(|(label, _)| names.is_locked(label));
+    match (document.is_unsaved(Layer::Labels), has_locks) {
+        (true, true) => Some("The present labels are not saved, and some are locked."),
+        (true, false) => Some("The present labels are not saved."),
+        (false, true) => Some("The locked labels will be replaced too."),
+        (false, false) => None,
     }
 }
 

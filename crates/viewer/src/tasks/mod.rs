@@ -4,7 +4,10 @@
 //! through as many states as it can. `ready!` returns to the frame when a state has to wait, and `?`
 //! ends the task, quietly if the user cancelled and with a notice otherwise.
 
+mod change_label;
+mod compare;
 mod export;
+mod label_change;
 mod labels;
 mod leave;
 mod load_labels;
@@ -21,10 +24,11 @@ mod task;
 mod with_file;
 mod write_file;
 
+pub use self::change_label::ChangeLabel;
+pub use self::compare::CompareLabels;
 pub use self::export::{Export, Exported, Extent};
-pub use self::labels::{
-    EraseLabel, FindLabel, MeasureLabels, export_label_names, import_label_names,
-};
+pub use self::label_change::{LabelChange, Operand, check_unlocked, name_of};
+pub use self::labels::{FindLabel, MeasureLabels, export_label_names, import_label_names};
 pub use self::leave::Quit;
 pub use self::load_labels::{LoadLabels, RefusedLabels};
 pub use self::mesh_making::{MadeMeshes, MakeMeshes, MeshDelivery, MeshOrder, VoxelsVersion};
@@ -34,5 +38,5 @@ pub use self::recipes::{ExportRecipe, RunRecipe};
 pub use self::recover::Recover;
 pub use self::save::{Save, SaveMode};
 pub use self::screenshot::TakeScreenshot;
-pub use self::task::{Advance, Outcome, Task, TaskContext, Tasks};
+pub use self::task::{Advance, Comparison, Outcome, Task, TaskContext, Tasks};
 pub use self::write_file::WriteFile;

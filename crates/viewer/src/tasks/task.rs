@@ -1,10 +1,12 @@
 //! What a task is, and the list of those that are under way.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::task::Poll;
 
 use anyhow::Result;
 use voxcarve_canvas::ScanWithProfile;
-use voxcarve_stats::LabelStats;
+use voxcarve_stats::{LabelComparison, LabelStats};
 use voxcarve_volume::Cancelled;
 
 use crate::scan::OpenScan;
@@ -26,10 +28,22 @@ impl TaskContext<'_> {
     }
 }
 
+/// How the open labels agree with those of a file.
+#[derive(Clone)]
+pub struct Comparison {
+    pub reference: PathBuf,
+    pub rows: Vec<LabelComparison>,
+    /// The open labels' names, and the file's for those that have none.
+    pub names: BTreeMap<u16, String>,
+    /// What the user should know of how the file was read and placed.
+    pub notes: Vec<String>,
+}
+
 /// What a task that has ended leaves for the application to do.
 pub enum Outcome {
     Done,
     ShowMeasurements(Vec<LabelStats>),
+    ShowComparison(Comparison),
     ReplaceScan(Box<ScanWithProfile>),
     Quit,
 }

@@ -2,6 +2,8 @@
 
 use egui::{Color32, Painter, Rect, Shape, Stroke, pos2};
 
+use super::theme;
+
 /// One piece of an icon; y runs down.
 #[derive(Clone, Copy, Debug)]
 pub enum Mark {
@@ -52,6 +54,16 @@ pub const FIT: Icon = &[
     Mark::Dot([12., 12.], 2.5),
 ];
 
+pub const MENU: Icon =
+    &[Mark::Dot([12., 5.], 2.), Mark::Dot([12., 12.], 2.), Mark::Dot([12., 19.], 2.)];
+pub const LOCKED: Icon = &[
+    Loop(&[[5., 11.], [19., 11.], [19., 21.], [5., 21.]]),
+    Arc([12., 8.], 4.5, [140., 400.]),
+    Mark::Dot([12., 16.], 2.),
+];
+pub const UNLOCKED: Icon =
+    &[Loop(&[[5., 11.], [19., 11.], [19., 21.], [5., 21.]]), Arc([12., 7.], 4.5, [120., 330.])];
+
 pub fn paint(painter: &Painter, icon: Icon, square: Rect, colour: Color32) {
     let scale = square.width() / 24.0;
     let place = |&[x, y]: &[f32; 2]| pos2(square.left() + x * scale, square.top() + y * scale);
@@ -75,10 +87,27 @@ pub fn paint(painter: &Painter, icon: Icon, square: Rect, colour: Color32) {
 
 /// A square button that shows only an icon. `name` is its tooltip and its accessible name.
 pub fn button(ui: &mut egui::Ui, icon: Icon, name: &str) -> egui::Response {
+    tinted_button(ui, icon, name, None)
+}
+
+/// A [`button`] that stands out while it is on, and is faint while it is off.
+pub fn toggle(ui: &mut egui::Ui, icon: Icon, name: &str, is_on: bool) -> egui::Response {
+    let colour = if is_on { theme::WARNING } else { theme::MUTED.gamma_multiply(0.6) };
+    let response = tinted_button(ui, icon, name, Some(colour));
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_toggled(is_on.into()));
+    response
+}
+
+fn tinted_button(
+    ui: &mut egui::Ui,
+    icon: Icon,
+    name: &str,
+    tint: Option<Color32>,
+) -> egui::Response {
     let edge = ui.spacing().interact_size.y;
     let button = egui::Button::new("").frame_when_inactive(false).min_size(egui::Vec2::splat(edge));
     let response = ui.add(button).accessible_name(name);
-    let colour = ui.style().interact(&response).text_color();
+    let colour = tint.unwrap_or_else(|| ui.style().interact(&response).text_color());
     let square = Rect::from_center_size(response.rect.center(), egui::Vec2::splat(edge - 5.0));
     paint(ui.painter(), icon, square, colour);
     response.on_hover_text(name)

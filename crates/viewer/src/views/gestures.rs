@@ -72,7 +72,8 @@ impl Gestures {
         if let Some(gesture) = &self.active {
             return scan.view(gesture.view);
         }
-        let pos = self.pos.filter(|_| !services.dialogs.is_asking() && !ctx.any_popup_open())?;
+        let is_covered = services.dialogs.is_asking() || egui::Popup::is_any_open(ctx);
+        let pos = self.pos.filter(|_| !is_covered)?;
         let uncovered = ctx.layer_id_at(pos).is_none_or(|top| top.order == egui::Order::Background);
         let mut views = ViewId::ALL.into_iter().filter_map(|id| scan.view(id));
         views.find(|view| uncovered && view.rect.contains(pos))

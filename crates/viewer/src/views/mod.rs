@@ -1,5 +1,6 @@
 //! The four views in the window: their layout, their pictures and what is drawn over them.
 
+mod dividers;
 mod gestures;
 mod handles;
 mod header;
@@ -18,20 +19,16 @@ use crate::settings::Settings;
 use crate::tools::{Tool, ToolContext};
 use crate::view_space::annotations;
 
-const GAP: f32 = 2.0;
-
 /// Places the views, shows their headers, and brings their pictures up to date.
 pub(crate) fn draw(ui: &mut Ui, scan: &mut OpenScan, settings: &Settings) -> Result<Redraw> {
-    let area = ui.max_rect();
+    // A press on a panel's edge must not reach a view too.
+    let area = ui.max_rect().shrink2(vec2(ui.style().interaction.resize_grab_radius_side, 0.0));
     let scale = ui.pixels_per_point();
-    let maximised = scan.layout.maximised;
-    let quarter = (area.size() - vec2(GAP, GAP)) / 2.0;
-    for (place, id) in ViewId::ALL.into_iter().enumerate() {
-        let corner = vec2((place % 2) as f32, (place / 2) as f32) * (quarter + vec2(GAP, GAP));
-        let cell = match maximised {
-            None => Some(Rect::from_min_size(area.min + corner, quarter)),
-            Some(alone) => (alone == id).then_some(area),
-        };
+    let cells = match scan.layout.maximised {
+        None => dividers::cells(ui, area, &mut scan.layout).map(Some),
+        Some(alone) => ViewId::ALL.map(|id| (alone == id).then_some(area)),
+    };
+    for (id, cell) in ViewId::ALL.into_iter().zip(cells) {
         let picture = cell.and_then(|cell| {
             let (strip, picture) = cell.split_top_bottom_at_y(cell.top() + header::HEIGHT);
             header::show(ui, strip.round_to_pixels(scale), id, scan);

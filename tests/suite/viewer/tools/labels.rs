@@ -125,7 +125,7 @@ fn names_in_a_header_show_and_need_a_file_only_once_it_is_cleared() {
     options.open.labels = Some(shared("volumes/scans/ct_abdomen_seg.nii.gz"));
     let mut driver = Driver::launch(options);
     driver.scan().layout.maximised = Some(AXIAL);
-    driver.choose(&["5  liver", "Erase all"]);
+    driver.choose(&["Menu of 5  liver", "Erase all"]);
     driver.key(CTRL, Key::S);
     let names = scratch.path("out_labels.names.txt");
     assert!(scratch.path("out_labels.nii").exists() && !names.exists());
@@ -150,12 +150,12 @@ fn loading_labels_is_a_step_and_another_grid_is_asked_about() {
     driver.choose(&["File", "Load labels…"]);
     driver.enter_path(&write_labels(&scratch));
     expect_painted(&mut driver, 0.0, |_| false);
-    driver.choose(&["7  Small", "Go to it"]);
+    driver.choose(&["Menu of 7  Small", "Go to it"]);
     let crosshair = driver.canvas().slices.crosshair_mm();
     assert!(SMALL.contains([0, 1, 2].map(|axis| crosshair[axis] as usize)));
-    driver.click("Erase all");
+    driver.choose(&["Menu of 7  Small", "Erase all"]);
     expect_painted(&mut driver, 0.0, |at| SMALL.contains(at));
-    assert_eq!(driver.history(), ["Load labels", "Erase label"]);
+    assert_eq!(driver.history(), ["Load labels", "Erase Small"]);
 }
 
 #[test]

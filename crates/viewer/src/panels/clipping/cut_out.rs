@@ -60,7 +60,7 @@ pub fn show(ui: &mut Ui, canvas: &mut Canvas) {
         let whole = CropBox::around(grid);
         cut_out.point_mm = point.sup(&whole.min_mm.into()).inf(&whole.max_mm.into()).into();
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if ui.button("Move to crosshair").clicked() {
             cut_out.point_mm = canvas.slices.crosshair_mm().into();
         }

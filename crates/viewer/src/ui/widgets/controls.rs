@@ -1,13 +1,16 @@
 //! Rows of a label and its controls, and what fills them.
 
-use egui::{Align, Button, ComboBox, Layout, Response, RichText, Slider, Ui, vec2};
+use egui::{
+    Align, Button, ComboBox, Layout, Response, RichText, Slider, TextWrapMode, Ui, WidgetText, vec2,
+};
 
 use crate::ui::theme;
 
 const LABEL_WIDTH: f32 = 70.0;
 const NUMBER_WIDTH: f32 = 66.0;
+const LEAST_RAIL_WIDTH: f32 = 24.0;
 
-/// A label with a tooltip, and controls beside it.
+/// A label with a tooltip, and controls beside it. Text that has no room is cut short.
 pub fn row<R>(ui: &mut Ui, label: &str, tip: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
     ui.horizontal(|ui| {
         let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
@@ -15,6 +18,7 @@ pub fn row<R>(ui: &mut Ui, label: &str, tip: &str, controls: impl FnOnce(&mut Ui
             ui.set_min_size(size);
             ui.weak(label).on_hover_text(tip)
         });
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         ui.label_inputs_by(name.inner.id, controls)
     })
     .inner
@@ -23,10 +27,22 @@ pub fn row<R>(ui: &mut Ui, label: &str, tip: &str, controls: impl FnOnce(&mut Ui
 /// A slider that fills the row, with a number that can be typed. Returns whether it changed.
 pub fn slider(ui: &mut Ui, label: &str, tip: &str, slider: Slider<'_>) -> bool {
     row(ui, label, tip, |ui| {
-        let spacing = ui.spacing().item_spacing.x;
-        ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - spacing;
-        ui.spacing_mut().interact_size.x = NUMBER_WIDTH;
-        ui.add(slider).accessible_name(label).changed()
+        // The rail gives way to the widest number so far. If it grew again, its handle would jump
+        // under the pointer.
+        let id = ui.make_persistent_id(("number width", label));
+        let number_width = ui.data(|data| data.get_temp(id)).unwrap_or(NUMBER_WIDTH);
+        let width = ui.available_width();
+        let rail = width - number_width - ui.spacing().item_spacing.x;
+        ui.spacing_mut().slider_width = rail.max(LEAST_RAIL_WIDTH);
+        ui.spacing_mut().interact_size.x = number_width;
+        ui.spacing_mut().button_padding.x = 1.0;
+        let response = ui.add(slider).accessible_name(label);
+        let excess = response.rect.width() - width;
+        if excess > 0.5 && rail > LEAST_RAIL_WIDTH && !response.has_focus() {
+            ui.data_mut(|data| data.insert_temp(id, number_width + excess.ceil()));
+            ui.ctx().request_repaint();
+        }
+        response.changed()
     })
 }
 
@@ -39,7 +55,7 @@ pub fn segments<T: PartialEq + Copy>(ui: &mut Ui, chosen: &mut T, choices: &[(T,
         let count = choices.len() as f32;
         let width = ((ui.available_width() - 2.0 * (count - 1.0)) / count).floor();
         for &(choice, name) in choices {
-            let button = Button::new(name).selected(*chosen == choice);
+            let button = Button::new(name).selected(*chosen == choice).truncate();
             if ui.add_sized([width, ui.spacing().interact_size.y], button).clicked() {
                 *chosen = choice;
             }
@@ -48,16 +64,28 @@ pub fn segments<T: PartialEq + Copy>(ui: &mut Ui, chosen: &mut T, choices: &[(T,
     *chosen != before
 }
 
-/// A drop-down list that fills the row.
-pub fn drop_down(ui: &mut Ui, label: &str, tip: &str, shown: &str, list: impl FnOnce(&mut Ui)) {
+/// A drop-down list that fills the row. Any click closes it, but for one in a text field of its own.
+pub fn drop_down(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    shown: impl Into<WidgetText>,
+    list: impl FnOnce(&mut Ui),
+) {
     row(ui, label, tip, |ui| {
         let combo = ComboBox::from_id_salt(label).width(ui.available_width()).truncate();
-        combo
-            .selected_text(shown)
-            .show_ui(ui, list)
-            .response
-            .accessible_name(label)
-            .on_hover_text(tip);
+        let combo = combo.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        let shown = combo.selected_text(shown.into()).show_ui(ui, |ui| {
+            list(ui);
+            let clicked = ui.ctx().interaction_snapshot(|snapshot| snapshot.clicked);
+            let is_in_list =
+                |id| ui.read_response(id).is_some_and(|at| at.layer_id == ui.layer_id());
+            let is_field = |id| egui::TextEdit::load_state(ui.ctx(), id).is_some();
+            if clicked.is_some_and(|id| is_in_list(id) && !is_field(id)) {
+                ui.close();
+            }
+        });
+        shown.response.accessible_name(label).on_hover_text(tip);
     });
 }
 

@@ -32,12 +32,21 @@ pub fn millilitres(ml: &mut f64, range: RangeInclusive<f64>) -> Slider<'_> {
     quantity(ml, range, VOLUMES)
 }
 
+/// A volume to three digits, in the largest unit of which it is at least one.
+pub fn volume(ml: f64) -> String {
+    let (unit, size) = largest_unit(ml, VOLUMES);
+    format!("{} {unit}", rounded(ml / size, 0.0))
+}
+
+fn largest_unit(amount: f64, units: &Units) -> (&'static str, f64) {
+    *units.iter().find(|(_, size)| amount >= *size).unwrap_or(&units[units.len() - 1])
+}
+
 /// It reads in the largest unit that its range reaches, and any of them can be typed.
 fn quantity<'a>(amount: &'a mut f64, range: RangeInclusive<f64>, units: &'a Units) -> Slider<'a> {
     let greatest = *range.end();
     let logarithmic = *range.start() > 0.0;
-    let reached = units.iter().find(|(_, size)| greatest >= *size);
-    let (unit, size) = *reached.unwrap_or(&units[units.len() - 1]);
+    let (unit, size) = largest_unit(greatest, units);
     Slider::new(amount, range)
         .logarithmic(logarithmic)
         .custom_formatter(move |amount, _| {

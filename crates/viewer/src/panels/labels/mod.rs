@@ -1,24 +1,27 @@
 //! The list of labels, the look of the active one, and how all of them are drawn.
 
+mod form;
+mod list;
+mod menu;
+mod volumes;
+
 use anyhow::Result;
-use egui::{Button, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Button, TextEdit, Ui};
 use voxcarve_raycast::{Mode, TransferFunction};
 
-use crate::label_picker;
+pub use self::form::LabelForm;
+use self::list::LabelList;
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::tasks::{self, EraseLabel, FindLabel, LoadLabels, MeasureLabels};
+use crate::tasks::{self, CompareLabels, LoadLabels, MeasureLabels};
 use crate::ui::widgets;
-
-/// A longer list scrolls, and can be searched.
-const ROWS_SHOWN: usize = 10;
 
 #[derive(Default)]
 pub struct LabelPanel {
-    search: String,
-    /// The label that was last scrolled into sight.
-    scrolled_to: u16,
+    list: LabelList,
+    /// The height of all that is under the list, when it was last shown.
+    footer_height: f32,
     /// The 3D view's transfer function, while the scan is hidden.
     hidden_transfer: Option<TransferFunction>,
 }
@@ -31,17 +34,18 @@ impl LabelPanel {
         services: &mut Services,
     ) -> Option<Request> {
         let from_buttons = self.buttons(ui, scan, services);
-        let from_list = self.list(ui, scan, services);
+        let from_list = self.list.show(ui, self.footer_height, scan, services);
+        let footer_top = ui.min_rect().bottom();
         ui.separator();
         services.notices.report(style_controls(ui, scan));
-        let from_actions = actions(ui, scan, services);
         ui.separator();
         self.display(ui, scan);
-        ui.separator();
-        let measure = Button::new("Measure all labels…");
-        let measures = ui.add_enabled(scan.canvas.document.has_labels(), measure).clicked();
-        let from_measure = measures.then(|| Request::start(MeasureLabels::default()));
-        from_buttons.or(from_list).or(from_actions).or(from_measure)
+        let from_tables = table_buttons(ui, scan);
+        let footer_height = (ui.min_rect().bottom() - footer_top).round() + 1.0;
+        if std::mem::replace(&mut self.footer_height, footer_height) != footer_height {
+            ui.ctx().request_repaint();
+        }
+        from_buttons.or(from_list).or(from_tables)
     }
 
     fn buttons(
@@ -53,7 +57,7 @@ impl LabelPanel {
         let mut request = None;
         ui.horizontal(|ui| {
             if ui.button("New label").clicked() {
-                self.search.clear();
+                self.list.clear_search();
                 services.notices.report(scan.subject.new_label(&mut scan.canvas.document));
             }
             if ui.button("Load…").on_hover_text("A label file on this scan's grid").clicked() {
@@ -69,68 +73,6 @@ impl LabelPanel {
             });
         });
         request
-    }
-
-    fn list(
-        &mut self,
-        ui: &mut Ui,
-        scan: &mut OpenScan,
-        services: &mut Services,
-    ) -> Option<Request> {
-        let labels = scan.canvas.document.label_names();
-        let active = scan.subject.active_label();
-        let mut rows: Vec<u16> = labels.listed().map(|(label, _)| label).collect();
-        if rows.len() > ROWS_SHOWN {
-            let field = TextEdit::singleline(&mut self.search).hint_text("Search");
-            ui.add(field.desired_width(f32::INFINITY)).accessible_name("Search the labels");
-            let sought = self.search.to_lowercase();
-            rows.retain(|&label| {
-                sought.is_empty() || labels.title(label).to_lowercase().contains(&sought)
-            });
-        }
-        let row_height = ui.spacing().interact_size.y;
-        let height = row_height * ROWS_SHOWN as f32;
-        let mut area = ScrollArea::vertical().max_height(height).auto_shrink([false, true]);
-        if std::mem::replace(&mut self.scrolled_to, active) != active
-            && let Ok(row) = rows.binary_search(&active)
-        {
-            area = area.vertical_scroll_offset((row as f32 * row_height - height / 2.0).max(0.0));
-        }
-        let mut request = None;
-        ui.scope(|ui| {
-            ui.spacing_mut().item_spacing = vec2(2.0, 0.0);
-            area.show_rows(ui, row_height, rows.len(), |ui, shown| {
-                for &label in &rows[shown] {
-                    let from_row = ui.horizontal(|ui| self.row(ui, label, scan, services)).inner;
-                    request = request.take().or(from_row);
-                }
-            });
-        });
-        request
-    }
-
-    fn row(
-        &mut self,
-        ui: &mut Ui,
-        label: u16,
-        scan: &mut OpenScan,
-        services: &mut Services,
-    ) -> Option<Request> {
-        let mut style = scan.canvas.document.label_names().style(label);
-        let title = scan.canvas.document.label_names().title(label);
-        let shows = ui.add(egui::Checkbox::without_text(&mut style.visible));
-        if shows.accessible_name(format!("Show {title}")).on_hover_text("Show or hide").changed() {
-            services.notices.report(scan.canvas.document.restyle_label(label, style));
-        }
-        let entry = label_picker::entry(ui, scan.canvas.document.label_names(), label);
-        let button = Button::selectable(label == scan.subject.active_label(), entry).right_text("");
-        let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
-        let response = ui.add(button.truncate().min_size(size)).accessible_name(title);
-        if response.clicked() {
-            self.scrolled_to = label;
-            scan.subject.choose_label(label, &mut scan.canvas.document);
-        }
-        if response.double_clicked() { find_label(scan, services) } else { None }
     }
 
     fn display(&mut self, ui: &mut Ui, scan: &mut OpenScan) {
@@ -201,22 +143,15 @@ fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
     Ok(())
 }
 
-/// The buttons that act on the active label's voxels.
-fn actions(ui: &mut Ui, scan: &mut OpenScan, services: &mut Services) -> Option<Request> {
+fn table_buttons(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
     let has_labels = scan.canvas.document.has_labels();
-    widgets::row(ui, "", "", |ui| {
+    let buttons = ui.horizontal_wrapped(|ui| {
         let mut button =
             |name, tip| ui.add_enabled(has_labels, Button::new(name)).on_hover_text(tip).clicked();
-        let finds = button("Go to it", "Move the crosshair into this label");
-        let erases = button("Erase all", "Erase every voxel of this label. It can be undone.");
-        if finds {
-            return find_label(scan, services);
-        }
-        erases.then(|| Request::start(EraseLabel::new(scan.subject.active_label())))
-    })
-}
-
-fn find_label(scan: &mut OpenScan, services: &mut Services) -> Option<Request> {
-    let search = FindLabel::start(scan, &mut services.jobs);
-    services.notices.report(search).map(Request::start)
+        let measures = button("Measure all labels…", "Each label's size, and the values under it");
+        let compares = button("Compare…", "Dice and surface distances against a label file");
+        let measure = measures.then(|| Request::start(MeasureLabels::default()));
+        measure.or(compares.then(|| Request::start(CompareLabels::default())))
+    });
+    buttons.inner
 }

@@ -1,0 +1,57 @@
+//! Changing the list of labels in the same step as an edit of their voxels, as a merge or a new
+//! number does.
+
+use std::collections::BTreeMap;
+
+use voxcarve_io::LabelStyle;
+
+use super::Document;
+use crate::history::{Direction, Step};
+use crate::label_names::default_style;
+
+/// The labels that were listed before an edit, in rising order.
+pub struct ListedLabels(Vec<u16>);
+
+impl Document {
+    /// Notes the list, for [`Self::relist_after_edit`].
+    pub fn listed_labels(&self) -> ListedLabels {
+        ListedLabels(self.labels.names.listed().map(|(label, _)| label).collect())
+    }
+
+    /// The labels that have been listed since, in rising order.
+    pub fn labels_listed_since(&self, before: &ListedLabels) -> Vec<u16> {
+        let listed = self.labels.names.listed().map(|(label, _)| label);
+        listed.filter(|label| before.0.binary_search(label).is_err()).collect()
+    }
+
+    /// The look of a label under another number. A name that was only its number follows.
+    pub fn style_as(&self, label: u16, number: u16) -> LabelStyle {
+        let names = &self.labels.names;
+        let mut style = names.style(label);
+        style.name = names.given_name(label).unwrap_or_else(|| default_style(number).name);
+        style
+    }
+
+    /// Sets styles, or with `None` unlists labels, as part of the edit that was just committed.
+    /// Undoing it also unlists the labels that it listed. An edit that `changed` no voxel made no
+    /// step, so this then makes one, called `step_name`.
+    pub fn relist_after_edit(
+        &mut self,
+        step_name: &str,
+        changed: u64,
+        before: &ListedLabels,
+        styles: BTreeMap<u16, Option<LabelStyle>>,
+    ) {
+        let added = self.labels_listed_since(before);
+        let mut styles_to_restore = self.labels.names.replace(styles);
+        styles_to_restore.extend(added.into_iter().map(|label| (label, None)));
+        if changed == 0 {
+            let step = Step { name: step_name.to_owned(), styles_to_restore, ..Step::default() };
+            self.record(step, Vec::new());
+        } else if let Some(step) = self.history.next(Direction::Undo) {
+            // What the step holds already is older.
+            styles_to_restore.append(&mut step.styles_to_restore);
+            step.styles_to_restore = styles_to_restore;
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Making a change from a label's menu, once nothing else is going on.
+
+use std::task::{Poll, ready};
+
+use anyhow::Result;
+use voxcarve_document::Document;
+
+use super::label_change::{LabelChange, name_of};
+use super::settle::SettlePreview;
+use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::services::Notices;
+
+pub struct ChangeLabel {
+    label: u16,
+    change: LabelChange,
+    /// `None` once the edit has started.
+    settle: Option<SettlePreview>,
+}
+
+impl ChangeLabel {
+    pub fn new(label: u16, change: LabelChange) -> Self {
+        Self { label, change, settle: Some(SettlePreview::default()) }
+    }
+
+    fn start_edit(&self, context: &mut TaskContext) -> Result<()> {
+        let Self { label, change, .. } = *self;
+        let edit = change.edit(label, context.scan)?;
+        let step_name = edit.name.clone();
+        let before = context.scan.canvas.document.listed_labels();
+        let relist = move |document: &mut Document, changed: u64, notices: &mut Notices| {
+            let added = document.labels_listed_since(&before);
+            let styles = change.styles(label, &added, document);
+            let name = name_of(label, document.label_names());
+            match change {
+                LabelChange::SplitIslands if changed > 0 => {
+                    notices.info(format!("Split {name} into {} islands.", added.len() + 1));
+                }
+                LabelChange::SplitIslands => {
+                    notices.info(format!("No islands to split in {name}."))
+                }
+                _ if changed == 0 && styles.is_empty() => {
+                    notices.info(format!("{step_name} changed no voxels."));
+                }
+                _ => {}
+            }
+            document.relist_after_edit(&step_name, changed, &before, styles);
+        };
+        context.scan.preview.run_then(edit, Box::new(relist));
+        Ok(())
+    }
+}
+
+impl Task for ChangeLabel {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        if let Some(settle) = &mut self.settle {
+            ready!(settle.advance(context))?;
+            self.settle = None;
+            self.start_edit(context)?;
+        }
+        let scan = &mut *context.scan;
+        if scan.preview.is_applying() {
+            return Poll::Pending;
+        }
+        // Tools go on with the same voxels.
+        let has_left = !scan.canvas.document.label_names().is_listed(self.label);
+        if let Some(successor) = self.change.successor().filter(|_| has_left) {
+            scan.subject.choose_label(successor, &mut scan.canvas.document);
+        }
+        Poll::Ready(Ok(Outcome::Done))
+    }
+}
