@@ -162,6 +162,31 @@ fn two_kidneys_drawn_on_different_slices_fill_as_each_does_alone(backend: Backen
     assert!(filled == laid_over(&alone[0], &alone[1]));
 }
 
+fn a_half_finished_organ_is_joined_to_its_drawn_half(backend: Backend) {
+    let abdomen = Abdomen::new(backend);
+    for Organ { name, label: organ, least_dice } in ORGANS {
+        let whole = abdomen.labels(|label, z| if label == organ { 1 + z as u16 } else { 0 });
+        let mut heights: Vec<_> = whole.into_iter().filter(|&height| height > 0).collect();
+        heights.sort_unstable();
+        // Three empty slices follow the last finished one.
+        let last = usize::from(heights[heights.len() / 2]) / 5 * 5 + 1;
+        let is_drawn = |label, z: usize| label == organ && (z <= last || z % 5 == 0);
+        let drawn = abdomen.labels(|label, z| if is_drawn(label, z) { organ } else { 0 });
+        let filled = abdomen.after(&drawn, EACH).unwrap();
+
+        let within = |labels: &[u16], slices: std::ops::Range<usize>| {
+            let [nx, ny, _] = abdomen.scan.grid().dims();
+            labels[slices.start * nx * ny..slices.end * nx * ny].to_vec()
+        };
+        let [join, true_join] = [&filled, &abdomen.truth].map(|of| within(of, last + 1..last + 4));
+        let of_join = dice(&join, &true_join, organ);
+        println!("{name}, half finished: {of_join:.3} in the gap at the finished end");
+        assert!(of_join > 0.85, "{name}");
+        assert!(dice(&filled, &abdomen.truth, organ) > least_dice, "{name}");
+        assert!(within(&filled, 0..last) == within(&drawn, 0..last), "{name}");
+    }
+}
+
 fn all_organs_fill_at_once_within_a_region(backend: Backend) {
     let abdomen = Abdomen::new(backend);
     let drawn = abdomen.labels(|label, z| if z % 5 == 0 { label } else { 0 });
@@ -192,6 +217,8 @@ on_each_backend!(
     one_of_a_pair_fills_beside_the_finished_other,
     #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
     two_kidneys_drawn_on_different_slices_fill_as_each_does_alone,
+    #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
+    a_half_finished_organ_is_joined_to_its_drawn_half,
     #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
     all_organs_fill_at_once_within_a_region,
 );

@@ -9,15 +9,19 @@ use super::pieces::{ABOVE, BELOW, Pieces};
 use super::shape::Shape;
 use super::stack::Plane;
 
-/// This many sheets in a row are no accident, however narrow they are.
+/// This many sheets in a row are no accident, though they are narrow.
 const SHEETS_IN_A_ROW: usize = 3;
+
+/// Sheets of this many pixels or fewer, or no wider than a slice is thick, do not count toward those.
+/// Noisy labels have rows of them.
+const SPECK_PIXELS: usize = 3;
 
 /// How sure it is that linked faces were drawn to be filled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
     /// Stray voxels of a finished label.
     None,
-    /// Flat ends that face each other, as where slices were erased.
+    /// Flat ends that face each other, as where slices were erased, or just two small sheets.
     Slight,
     /// A drawing so narrow that it might be one across any axis.
     Narrow,
@@ -43,7 +47,7 @@ pub(super) struct Body {
 pub(super) fn bodies(faces: &[Face], pieces: &Pieces, plane: &Plane) -> Vec<Body> {
     let links = Links::new(faces, pieces, plane);
     let is_all_drawn = faces.iter().all(|face| matches!(face.kind, Kind::Sheet | Kind::Slab));
-    let evidence = evidence_of_each(faces, &links, is_all_drawn);
+    let evidence = evidence_of_each(faces, &links, plane, is_all_drawn);
 
     // A face's two sides belong to different gaps, so each has a number of its own.
     let mut gaps = Groups::new(2 * faces.len());
@@ -86,15 +90,22 @@ pub(super) fn bodies(faces: &[Face], pieces: &Pieces, plane: &Plane) -> Vec<Body
 }
 
 /// For each face, the evidence of all that is linked to it, directly or not.
-fn evidence_of_each(faces: &[Face], links: &Links, is_all_drawn: bool) -> Vec<Evidence> {
+fn evidence_of_each(
+    faces: &[Face],
+    links: &Links,
+    plane: &Plane,
+    is_all_drawn: bool,
+) -> Vec<Evidence> {
     let mut drawings = Groups::new(faces.len());
     links.pairs().for_each(|[lower, upper]| drawings.join(lower, upper));
+    let is_speck =
+        |face: &Face| face.area <= SPECK_PIXELS || plane.side_mm(face.area) <= plane.thickness_mm;
     let mut evidence = vec![Evidence::None; faces.len()];
     for members in drawings.into_members() {
         let all = || members.iter().map(|&face| &faces[face]);
-        let count = |kind| all().filter(|face| face.kind == kind).count();
+        let count = |kind| all().filter(|face| face.kind == kind && !is_speck(face)).count();
         let is_loose = |face: &Face| matches!(face.kind, Kind::Sheet | Kind::Slab);
-        let found = if all().any(|face| is_loose(face) && face.is_wide())
+        let found = if all().any(|face| is_loose(face) && face.is_wider_than_thick(plane))
             || count(Kind::Attached) >= SHEETS_IN_A_ROW
         {
             Evidence::Clear

@@ -53,16 +53,24 @@ impl Face {
         self.shape.holds([WIDE_PIXELS; 2])
     }
 
+    /// A stricter test, since stray parts of a label are wide too where slices are thick.
+    pub fn is_wider_than_thick(&self, plane: &Plane) -> bool {
+        self.shape.holds(plane.square(SLAB_WIDTH, WIDE_PIXELS))
+    }
+
     /// Whether the label was cut off here, so that it would go on across `steps` slices to one side.
     /// A finished part that ends by itself narrows toward its end.
     pub fn goes_on(&self, pieces: &Pieces, side: usize, steps: usize) -> bool {
+        // A part may fork just where it was cut, so all its ends on this slice count.
+        let end_area = pieces.sections[self.section].end_areas[side];
         let mut behind = self.areas_behind(pieces, side).take(steps.max(FLAT_DEPTH));
-        self.kind != Kind::Finished || behind.all(|area| area <= 2 * self.area)
+        self.kind != Kind::Finished || behind.all(|area| area <= 2 * end_area)
     }
 
     /// A stricter test for ends with no drawing near, which the side of a round rod must not pass.
     pub fn is_cut_clean(&self, pieces: &Pieces, side: usize) -> bool {
-        self.areas_behind(pieces, side).take(2).all(|area| 5 * area <= 7 * self.area)
+        let end_area = pieces.sections[self.section].end_areas[side];
+        self.areas_behind(pieces, side).take(2).all(|area| 5 * area <= 7 * end_area)
     }
 
     fn areas_behind(&self, pieces: &Pieces, side: usize) -> impl Iterator<Item = usize> {

@@ -9,6 +9,7 @@
 //! the label's surface and not with its volume.
 
 mod bodies;
+mod candidates;
 mod depths;
 mod distances;
 mod faces;

@@ -18,6 +18,8 @@ pub(super) struct Section {
     /// The sections that touch it on the next slice to each side.
     pub neighbours: [Vec<usize>; 2],
     pub piece: usize,
+    /// For each side, the area of all sections of its piece that end there on this slice.
+    pub end_areas: [usize; 2],
 }
 
 /// Sections that touch.
@@ -43,6 +45,7 @@ impl Pieces {
                 shape,
                 neighbours: Default::default(),
                 piece: 0,
+                end_areas: [0; 2],
             })
         };
         let mut sections: Vec<_> = stack.0.par_iter().flat_map_iter(sections_of).collect();
@@ -63,6 +66,7 @@ impl Pieces {
                     largest_section = member;
                 }
             }
+            sum_end_areas(&mut sections, &members);
             let first = sections[members[0]].slice;
             let last = sections[members[members.len() - 1]].slice;
             pieces.push(Piece { thickness: last + 1 - first, largest_section });
@@ -86,6 +90,20 @@ impl Pieces {
             (!next.is_empty()).then_some(next)
         };
         std::iter::successors(Some(start), step).skip(1)
+    }
+}
+
+/// `piece` lists the sections of one piece in order.
+fn sum_end_areas(sections: &mut [Section], mut piece: &[usize]) {
+    while let Some(&first) = piece.first() {
+        let count = piece.partition_point(|&at| sections[at].slice == sections[first].slice);
+        let (on_slice, rest) = piece.split_at(count);
+        let end_areas = [BELOW, ABOVE].map(|side| {
+            let all = on_slice.iter().map(|&at| &sections[at]);
+            all.filter(|section| section.neighbours[side].is_empty()).map(|end| end.area).sum()
+        });
+        on_slice.iter().for_each(|&at| sections[at].end_areas = end_areas);
+        piece = rest;
     }
 }
 

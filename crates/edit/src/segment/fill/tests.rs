@@ -66,6 +66,14 @@ fn a_slanting_vessel_is_followed_though_its_sections_do_not_overlap() {
 }
 
 #[test]
+fn the_legs_of_an_arch_are_not_joined_straight_across() {
+    let middle = |z: f32| 34.0 - 0.07 * (z - 20.0) * (z - 20.0);
+    let arch = |[x, y, z]: [f32; 3]| u16::from((x - middle(z)).hypot(y - 20.0) < 3.5);
+    let dice = dice(&fill(&every(4.0, 2, arch), None, None).unwrap(), &array(DIMS, arch), 1);
+    assert!(dice > 0.9, "{dice}");
+}
+
+#[test]
 fn holes_and_other_labels_are_kept() {
     let pipe = |[x, y, _]: [f32; 3]| u16::from((6.0..12.0).contains(&(x - 20.0).hypot(y - 20.0)));
     let bars = array(DIMS, |[_, y, z]| 2 * u16::from(y == 20.0 && [3.0, 6.0].contains(&z)));
