@@ -279,8 +279,12 @@ impl Session {
             Command::PreviousLabel => scan.subject.choose_previous_label(&mut scan.canvas.document),
             Command::LockScan => {
                 let document = &mut scan.canvas.document;
-                document.lock_scan(!document.is_scan_locked());
+                let locks = !document.is_scan_locked();
+                document.lock_scan(locks);
                 services.notices.withdraw_offers_of(Remedy::UnlockScan);
+                if !locks {
+                    services.notices.info("The scan is unlocked, so tools can change its values.");
+                }
             }
             Command::Screenshot => self.dialog = Some(Dialog::screenshot(scan, &services.settings)),
             Command::Preferences => self.dialog = Some(Dialog::Preferences),

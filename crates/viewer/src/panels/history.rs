@@ -76,10 +76,14 @@ impl HistoryList {
         notices: &mut Notices,
     ) -> Option<Request> {
         let mut is_on = scan.canvas.highlights_differences();
+        // A preview counts once it has come to rest. Counting during a drag would slow that down.
+        let preview_rests = scan.preview.is_active()
+            && !scan.preview.is_computing()
+            && !ui.input(|input| input.pointer.any_down());
         let document = &mut scan.canvas.document;
         let revision = document.revision();
         let is_stale = self.differences.is_none_or(|counted| counted.revision != revision);
-        if is_on && is_stale && !document.in_transaction() {
+        if is_on && is_stale && (preview_rests || !document.in_transaction()) {
             let scan = notices.report(document.changed_since_open()).unwrap_or(0);
             let labels = notices.report(document.labels_changed_since_open()).unwrap_or(0);
             self.differences = Some(Differences { scan, labels, revision });

@@ -1,6 +1,8 @@
 //! The line under the toolbox that says what the chosen tool will change, and what stops it.
+//!
+//! It is amber for the scan and blue for labels. A label's own colour could pass for the scan's.
 
-use egui::{Color32, Frame, Label, Margin, RichText, Stroke, Ui};
+use egui::{Frame, Label, Margin, RichText, Stroke, Ui};
 use voxcarve_edit::Layer;
 
 use super::tool::{Target, ToolContext};
@@ -23,10 +25,9 @@ pub(super) fn show(ui: &mut Ui, target: Target, context: &ToolContext) -> Option
         }
         Some(Layer::Labels) => {
             let name = names.given_name(label).unwrap_or_else(|| label.to_string());
-            let [red, green, blue] = names.style(label).rgb;
             let is_protected = context.scope.protection(names).contains(label);
             let blocked = is_protected.then(|| label_refusal(label, names));
-            (format!("Changes label {name}"), Color32::from_rgb(red, green, blue), blocked)
+            (format!("Changes label {name}"), theme::ACCENT, blocked)
         }
     };
     let frame = Frame::NONE

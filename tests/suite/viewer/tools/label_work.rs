@@ -125,5 +125,8 @@ fn highlight_changes_covers_labels_that_are_made_or_loaded_while_it_is_on() {
     assert!(driver.shows("7 of the labels") && highlighted_pixels(&mut driver, AXIAL) > 50);
     driver.choose(&["File", "Load labels…"]);
     driver.enter_path(&write_labels(&scratch));
+    driver.click("Replace");
     assert!(driver.shows(", 0 of the labels") && highlighted_pixels(&mut driver, AXIAL) == 0);
+    driver.choose(&["Label 3", "Holes", "Preview"]);
+    assert!(driver.shows(", 64 of the labels"));
 }

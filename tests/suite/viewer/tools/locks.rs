@@ -1,7 +1,7 @@
 //! Locked and hidden labels, the locked scan, and knowing which of the two a tool changes.
 
 use egui::Key;
-use voxcarve_edit::{Action, Edit, Region};
+use voxcarve_edit::{Action, Edit};
 
 use super::recipes::run_file;
 use super::*;

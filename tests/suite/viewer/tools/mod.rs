@@ -12,10 +12,10 @@ mod shapes;
 
 use std::path::PathBuf;
 
-use voxcarve_edit::Layer;
+use voxcarve_edit::{Backend, Layer, Region};
 use voxcarve_volume::{Volume, VoxelBox};
 
-use super::driver::{Driver, options};
+use super::driver::{AXIAL, Driver, options};
 use super::scenes;
 use crate::support::Scratch;
 
@@ -69,6 +69,24 @@ fn open_with_labels(scratch: &Scratch, labels: PathBuf) -> Driver {
 
 fn labelled(scratch: &Scratch) -> Driver {
     open_with_labels(scratch, write_labels(scratch))
+}
+
+/// The blocks in the axial view alone, with edits that run in the background.
+fn one_slice_on_cpu(scratch: &Scratch) -> Driver {
+    let mut options = options(scratch, scenes::write(scratch, "scan.nii", &blocks()));
+    options.backend = Backend::Cpu;
+    let mut driver = Driver::launch(options);
+    driver.scan().layout.maximised = Some(AXIAL);
+    driver
+}
+
+/// A region that takes far longer to compute than a test waits.
+fn slow_region() -> Region {
+    let grown = |step| Region::Grow {
+        of: Box::new(Region::at_least(100.0)),
+        mm: 20.0 + f64::from(step) / 1000.0,
+    };
+    Region::Or((0..4000).map(grown).collect())
 }
 
 /// Checks every voxel of a layer as it shows, previews included.

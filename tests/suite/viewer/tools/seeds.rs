@@ -2,7 +2,7 @@
 
 use egui::{Event, Key, Modifiers};
 use voxcarve_canvas::ViewId;
-use voxcarve_edit::Backend;
+use voxcarve_edit::{Action, Edit};
 
 use super::recipes::replays;
 use super::*;
@@ -142,6 +142,24 @@ fn the_label_follows_a_stroke_while_it_is_drawn(backend: Backend) {
     assert!(driver.history().is_empty());
 }
 on_each_backend!(the_label_follows_a_stroke_while_it_is_drawn);
+
+#[test]
+fn a_slow_update_is_not_stopped_while_a_stroke_goes_on() {
+    let mut driver = one_slice_on_cpu(&Scratch::new());
+    driver.scan().preview.show_growth(Edit::new("Slow", slow_region(), Action::Paint(1)));
+    driver.until("the bar", |driver| driver.shows("Cancel Slow"));
+    let progress = driver.document().background_progress().unwrap();
+
+    let next = Edit::new("Next", Region::ball(IN_AIR, 1.2), Action::Paint(1));
+    driver.scan().preview.show_growth(next);
+    driver.scan().preview.let_updates_finish(true);
+    driver.frame([]);
+    assert!(progress.check().is_ok());
+    driver.scan().preview.let_updates_finish(false);
+    driver.settle();
+    assert!(progress.check().is_err());
+    expect(&mut driver, Layer::Labels, |at| f64::from(distance(at, IN_AIR) < 1.2));
+}
 
 #[test]
 fn strokes_in_3d_seed_the_surface_and_two_labels_need_no_outside() {

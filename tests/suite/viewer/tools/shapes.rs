@@ -1,6 +1,6 @@
 use egui::{Event, Key, PointerButton, Role, vec2};
 use voxcarve_canvas::ViewId;
-use voxcarve_edit::{Action, Backend, Edit, Region};
+use voxcarve_edit::{Action, Edit};
 
 use super::*;
 use crate::viewer::driver::{AXIAL, CTRL};
@@ -169,17 +169,8 @@ fn a_half_typed_end_of_a_range_leaves_the_other_alone() {
 
 #[test]
 fn a_slow_preview_is_cancelled_from_the_status_bar() {
-    let scratch = Scratch::new();
-    let mut options = options(&scratch, scenes::write(&scratch, "scan.nii", &blocks()));
-    options.backend = Backend::Cpu;
-    let mut driver = Driver::launch(options);
-    driver.scan().layout.maximised = Some(AXIAL);
-    let grown = |step| Region::Grow {
-        of: Box::new(Region::at_least(100.0)),
-        mm: 20.0 + f64::from(step) / 1000.0,
-    };
-    let region = Region::Or((0..4000).map(grown).collect());
-    driver.scan().preview.show(Edit::new("Slow", region, Action::Set(9.0)));
+    let mut driver = one_slice_on_cpu(&Scratch::new());
+    driver.scan().preview.show(Edit::new("Slow", slow_region(), Action::Set(9.0)));
     driver.until("the bar", |driver| driver.shows("Cancel Slow"));
     driver.click("Cancel Slow");
     assert!(!driver.scan().preview.is_active() && driver.history().is_empty());
