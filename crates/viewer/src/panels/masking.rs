@@ -68,7 +68,7 @@ fn overwrite(ui: &mut Ui, chosen: &mut Overwrite, labels: &LabelNames) {
         Overwrite::Only(label) => format!("Only {}", labels.title(label)),
     };
     let tip = "Which labels a tool may paint over. It may always paint unlabelled voxels.";
-    widgets::drop_down(ui, "Overwrite", tip, &name(*chosen), |ui| {
+    widgets::drop_down(ui, "Overwrite", tip, name(*chosen), |ui| {
         for choice in [Overwrite::All, Overwrite::Nothing] {
             ui.selectable_value(chosen, choice, name(choice));
         }

@@ -3,6 +3,7 @@
 mod brush;
 mod layout;
 mod masking;
+mod pending_edit;
 mod preview;
 mod protection;
 mod regions;

@@ -4,19 +4,14 @@
 //! wanted; each frame brings the voxels one update closer to that. Edits that apply at once, and
 //! those of recipes, go the same way, so that they too have a progress bar and can be cancelled.
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use voxcarve_document::{Document, RecipeRun};
 use voxcarve_edit::Edit;
 use voxcarve_volume::Progress;
 
+use super::pending_edit::{AfterCommit, Author, PendingEdit, RunningRecipe};
 use super::scope::EditScope;
-use crate::services::{Blocked, Notices};
-
-/// An outdated update may run this long before it is stopped. Stopping each at once would show
-/// nothing until a slider came to rest.
-const PATIENCE: Duration = Duration::from_millis(250);
+use crate::services::Notices;
 
 #[derive(Default)]
 pub struct Preview {
@@ -38,45 +33,6 @@ struct Failure {
     edit: Edit,
     revision: u64,
     message: String,
-}
-
-struct PendingEdit {
-    wanted: Edit,
-    author: Author,
-    /// Whether it becomes a step as soon as it is computed.
-    is_applying: bool,
-    last_update: Option<Update>,
-    /// How many voxels the views show changed.
-    changed: Option<u64>,
-    /// Whether the voxels were those of the wanted edit when last looked at.
-    is_shown: bool,
-    /// Whether an outdated update runs to its end, however slow it is.
-    lets_updates_finish: bool,
-}
-
-/// Only a tool's edits keep to the masking.
-enum Author {
-    Tool,
-    /// The Seeds tool, whose strokes outlast a failure and are used up by a step.
-    Seeds,
-    Button(AfterCommit),
-    Recipe(Box<RunningRecipe>),
-}
-
-/// What follows an edit at once, given how many voxels it changed.
-type AfterCommit = Box<dyn FnOnce(&mut Document, u64, &mut Notices)>;
-
-struct RunningRecipe {
-    title: String,
-    run: RecipeRun,
-    steps_made: usize,
-    /// Whether an edit so far had to go around locked or hidden labels.
-    has_spared_labels: bool,
-}
-
-struct Update {
-    edit: Edit,
-    started: Instant,
 }
 
 impl Preview {
@@ -179,8 +135,7 @@ impl Preview {
     /// Closes the preview's transaction; the next frame opens it again.
     pub(super) fn restart(&mut self, document: &mut Document) -> Result<()> {
         if let Some(pending) = &mut self.pending {
-            pending.last_update = None;
-            pending.changed = None;
+            pending.forget_updates();
             document.cancel()?;
         }
         Ok(())
@@ -247,7 +202,8 @@ impl Preview {
         match (outcome, pending.author) {
             (Ok(None), author) => {
                 let is_settled = pending.is_shown && pending.changed == changed_before;
-                self.pending = Some(PendingEdit { author, ..pending });
+                pending.author = author;
+                self.pending = Some(pending);
                 return if is_settled { Advance::Settled } else { Advance::Unsettled };
             }
             (Ok(Some(0)), Author::Tool | Author::Seeds) => {
@@ -276,65 +232,5 @@ impl Preview {
             (Err(error), _) => notices.error(error),
         }
         Advance::Unsettled
-    }
-}
-
-impl PendingEdit {
-    fn new(wanted: Edit, author: Author) -> Self {
-        let is_applying = !matches!(author, Author::Tool | Author::Seeds);
-        Self {
-            wanted,
-            author,
-            is_applying,
-            last_update: None,
-            changed: None,
-            is_shown: false,
-            lets_updates_finish: false,
-        }
-    }
-
-    /// The wanted edit, within the limits that its author must keep to.
-    fn limited(&self, scope: &EditScope, document: &Document) -> Result<Edit, Blocked> {
-        let edit = self.wanted.clone();
-        match self.author {
-            Author::Tool | Author::Seeds => scope.limit(edit, document),
-            Author::Recipe(_) => scope.limit_recipe(edit, document),
-            _ => EditScope::limit_button(edit, document),
-        }
-    }
-
-    fn last_update_is_old(&self) -> bool {
-        self.last_update.as_ref().is_some_and(|update| update.started.elapsed() > PATIENCE)
-    }
-
-    /// Brings the voxels one update closer to the wanted edit.
-    fn compute(&mut self, wanted: Edit, document: &mut Document) -> voxcarve_document::Result<()> {
-        let is_outdated = self.last_update.as_ref().is_none_or(|update| update.edit != wanted);
-        self.is_shown = false;
-        self.take_result(document)?;
-        if let Some(progress) = document.background_progress() {
-            if is_outdated && self.last_update_is_old() && !self.lets_updates_finish {
-                progress.cancel();
-                // The control may yet come back to the edit that was just stopped.
-                self.last_update = None;
-            }
-            return Ok(());
-        }
-        if !is_outdated {
-            self.is_shown = true;
-            return Ok(());
-        }
-        document.update_in_background(wanted.clone())?;
-        self.last_update = Some(Update { edit: wanted, started: Instant::now() });
-        // On CUDA the result is there already, and shows in this frame.
-        self.is_shown = self.take_result(document)?;
-        Ok(())
-    }
-
-    /// Returns whether an update has ended.
-    fn take_result(&mut self, document: &mut Document) -> voxcarve_document::Result<bool> {
-        let changed = document.poll()?;
-        self.changed = changed.or(self.changed);
-        Ok(changed.is_some())
     }
 }
