@@ -13,6 +13,7 @@ pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let mut scene =
         Scene::new(texture.gl(), texture.name(), grid, document.encoding(), document.scaling())?;
     scene.set_labels(label_texture(document))?;
+    scene.set_label_styles(&styles_of(document.label_names()));
     scene.find_walls(profile)?;
     scene.set_cut_bounds(&document.cut_bounds());
     Ok(scene)

@@ -4,6 +4,7 @@ use voxcarve_document::{Document, OpenRequest};
 use voxcarve_edit::Options;
 
 use super::*;
+use crate::support::Picture;
 
 fn with_table(labels: &[u8]) -> Nii {
     let xml = br#"<LabelTable><Label Key="1" Red="1" Green="0" Blue="0.2">liver</Label>
@@ -40,4 +41,22 @@ fn they_are_used_and_saved_with_no_names_file_which_would_win() {
 
     scratch.write("seg.names.txt", "2 9 8 7 1 1 1 \"spleen\"\n");
     assert_eq!(colours(&scratch, "seg.nii"), [[255, 0, 51], [9, 8, 7], third]);
+}
+
+#[test]
+fn render_draws_them_and_those_of_a_names_file() {
+    let scratch = Scratch::new();
+    scratch.write("scan.nii", Nii::new(&[3], UINT8, &[0_u8; 3]));
+    scratch.write("seg.nii", with_table(&[1, 2, 3]));
+    let drawn = |colours: [[u8; 3]; 3]| {
+        let words = "render scan.nii --labels seg.nii --slice axial --size 120x60 -o out.png";
+        scratch.voxcarve().args(words.split(' ')).succeeds();
+        let pixels = Picture::open_png(scratch.path("out.png")).pixels;
+        let is_near = |pixel: &[u8; 4], rgb: [u8; 3]| (0..3).all(|i| pixel[i].abs_diff(rgb[i]) < 3);
+        colours.map(|rgb| pixels.iter().any(|pixel| is_near(pixel, rgb)))
+    };
+    let colours = [[255, 0, 51], [0, 255, 0], [0, 0, 255]];
+    assert_eq!(drawn(colours), [true, true, false]);
+    scratch.write("seg.names.txt", "2 0 0 255 1 1 1 \"spleen\"\n");
+    assert_eq!(drawn(colours), [true, false, true]);
 }

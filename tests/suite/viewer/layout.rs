@@ -139,6 +139,9 @@ fn no_control_of_any_tool_or_tab_leaves_its_panel() {
             faults.extend(walk(&mut driver, narrow, Rect::from_x_y_ranges(0.0..=narrow, options)));
         }
     }
+    driver.choose(&["Islands", "Remove small islands"]);
+    driver.type_number("Under", "0.02");
+    faults.extend(overflowing(&mut driver, narrow));
     driver.tap(Key::Num1);
     for width in [narrow, wide] {
         driver.app().services.settings.panel_widths = [width; 2];

@@ -76,7 +76,7 @@ pub(super) fn window_controls(
 }
 
 pub(super) fn colour_map_control(ui: &mut Ui, chosen: &mut ColourMap) {
-    widgets::drop_down(ui, "Colours", "The colour map", &widgets::title(chosen.name()), |ui| {
+    widgets::drop_down(ui, "Colours", "The colour map", widgets::title(chosen.name()), |ui| {
         for &map in ColourMap::ALL {
             ui.selectable_value(chosen, map, widgets::title(map.name()));
         }

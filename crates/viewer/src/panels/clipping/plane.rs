@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, canvas: &mut Canvas) {
         ui,
         "Plane hides",
         "The side of the plane that is hidden",
-        &widgets::title(shown),
+        widgets::title(shown),
         |ui| {
             for (name, direction) in
                 sides.into_iter().chain([("the near side", facing), ("the other side", -normal)])
