@@ -1,9 +1,10 @@
-//! Growing some labels leaves the others alone.
+//! Growing some labels leaves the others alone, and gives the same voxels on every route.
 
 use voxcarve_edit::{Action, Edit, Error, Growth, Layer, Region, Seeds, SegmentError};
-use voxcarve_volume::{Encoding, Volume};
+use voxcarve_volume::nalgebra::Point3;
+use voxcarve_volume::{Encoding, Grid, Texels, Volume};
 
-use super::rig::{Rig, Route, cubes};
+use super::rig::{Rig, Route, assert_same, cubes};
 
 const LEFT_MM: [f64; 3] = [12.0, 12.0, 12.0];
 const RIGHT_MM: [f64; 3] = [36.0, 12.0, 12.0];
@@ -96,7 +97,90 @@ fn growth_with_no_seed_of_its_labels_is_refused(route: Route) {
     assert_eq!(rig.history().len(), 1);
 }
 
+/// Three noisy balls that touch, and their centres. Floats have some NaN.
+fn three_balls(dims: [usize; 3], encoding: Encoding) -> (Volume, [[f64; 3]; 3]) {
+    let grid = Grid::with_spacing(dims, [1.0, 1.0, 1.5]).unwrap();
+    let centres_mm = [[0.3, 0.4, 0.5], [0.6, 0.35, 0.45], [0.5, 0.7, 0.55]].map(|shares| {
+        let voxel = std::array::from_fn(|axis| (shares[axis] * dims[axis] as f64).floor());
+        <[f64; 3]>::from(grid.world_mm(voxel))
+    });
+    let radius_mm = 0.2 * dims[0] as f64;
+    let value = |voxel @ [x, y, z]: [usize; 3]| {
+        let hash = (x * 73_856_093) ^ (y * 19_349_663) ^ (z * 83_492_791);
+        let at_mm = grid.world_mm(voxel.map(|at| at as f64));
+        let ball =
+            centres_mm.iter().position(|centre| (at_mm - Point3::from(*centre)).norm() < radius_mm);
+        let tissue = ball.map_or(40, |ball| [110, 160, 100][ball]);
+        let is_missing = !encoding.is_integer() && hash % 997 == 0;
+        if is_missing { f64::NAN } else { (tissue + hash % 41) as f64 }
+    };
+    (Volume::from_fn(grid, encoding, value), centres_mm)
+}
+
+/// The labels after each of three updates of one transaction: two painted labels, a third and the
+/// outside as further seeds, and one of the three alone.
+fn growths(route: Route, scan: &Volume, centres_mm: [[f64; 3]; 3]) -> Vec<Texels> {
+    let mut rig = Rig::new(route, scan);
+    paint(&mut rig, Region::ball(centres_mm[0], 3.0), 4);
+    paint(&mut rig, Region::ball(centres_mm[1], 3.0), 65535);
+    let edge = Region::Box { min_mm: [0.0; 3], max_mm: [999.0, 2.0, 2.0] };
+    let mut all = Growth::new(vec![65535, 4, 300]);
+    all.margin_mm = 999.0;
+    all.seeds = vec![
+        Seeds { label: 300, region: Region::ball(centres_mm[2], 3.0) },
+        Seeds { label: 0, region: edge },
+    ];
+    let mut one = all.clone();
+    one.labels = vec![300];
+    let of_painted = Action::GrowSeeds { margin_mm: 999.0, background: None };
+    rig.begin().unwrap();
+    let actions = [of_painted, Action::GrowLabels(all), Action::GrowLabels(one)];
+    let grown = actions.map(|action| {
+        rig.update(&Edit::new("Grow", Region::All, action)).unwrap();
+        rig.shown(Layer::Labels)
+    });
+    grown.into()
+}
+
+fn assert_grows_as_the_cpu_does(route: Route, dims: [usize; 3], encoding: Encoding) {
+    let (scan, centres_mm) = three_balls(dims, encoding);
+    let grown = growths(route, &scan, centres_mm);
+    let count = |label: u32| (0..grown[1].len()).filter(|&at| grown[1].bits(at) == label).count();
+    let ball = 4.0 / 3.0 * std::f64::consts::PI * (0.2 * dims[0] as f64).powi(3) / 1.5;
+    let share = count(4) as f64 / ball;
+    assert!((0.95..1.05).contains(&share), "the first ball has {share} of its voxels");
+    if route != Route::CpuArray {
+        let on_cpu = growths(Route::CpuArray, &scan, centres_mm);
+        for (update, (grown, on_cpu)) in grown.iter().zip(&on_cpu).enumerate() {
+            assert_same(grown, on_cpu, &format!("update {update} of {encoding:?}"));
+        }
+    }
+}
+
+fn ragged_growth_is_that_of_the_cpu(route: Route) {
+    for encoding in [Encoding::U8, Encoding::F32] {
+        assert_grows_as_the_cpu_does(route, [45, 39, 27], encoding);
+    }
+}
+
+/// So many voxels are grown in cells of 2x2x1.
+fn growth_in_cells_is_that_of_the_cpu(route: Route) {
+    assert_grows_as_the_cpu_does(route, [211, 203, 101], Encoding::U16);
+}
+
+#[test]
+fn growth_in_cells_finds_a_ball() {
+    growth_in_cells_is_that_of_the_cpu(Route::CpuArray);
+}
+
+#[test]
+#[cfg_attr(not(has_gpu), ignore = "needs an NVIDIA GPU")]
+fn growth_in_cells_on_cuda_is_that_of_the_cpu() {
+    growth_in_cells_is_that_of_the_cpu(Route::CudaShared);
+}
+
 on_each_route!(
+    ragged_growth_is_that_of_the_cpu,
     painted_and_given_seeds_grow_only_the_listed_label,
     only_a_seed_of_a_growing_label_takes_another_labels_voxels,
     other_labels_do_not_widen_the_box,

@@ -170,7 +170,7 @@ fn a_half_finished_organ_is_joined_to_its_drawn_half(backend: Backend) {
         heights.sort_unstable();
         // Three empty slices follow the last finished one.
         let last = usize::from(heights[heights.len() / 2]) / 5 * 5 + 1;
-        let is_drawn = |label, z: usize| label == organ && (z <= last || z % 5 == 0);
+        let is_drawn = |label, z: usize| label == organ && (z <= last || z.is_multiple_of(5));
         let drawn = abdomen.labels(|label, z| if is_drawn(label, z) { organ } else { 0 });
         let filled = abdomen.after(&drawn, EACH).unwrap();
 

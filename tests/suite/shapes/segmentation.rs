@@ -15,22 +15,22 @@ struct Organ {
 }
 
 const ORGANS: [Organ; 16] = [
-    Organ { name: "Liver", label: 5, from_strokes: 0.91 },
-    Organ { name: "Spleen", label: 1, from_strokes: 0.87 },
-    Organ { name: "Right kidney", label: 2, from_strokes: 0.90 },
-    Organ { name: "Left kidney", label: 3, from_strokes: 0.94 },
-    Organ { name: "Stomach", label: 6, from_strokes: 0.90 },
-    Organ { name: "Bladder", label: 21, from_strokes: 0.90 },
-    Organ { name: "Colon", label: 20, from_strokes: 0.44 },
-    Organ { name: "Small bowel", label: 18, from_strokes: 0.76 },
-    Organ { name: "Left back muscles", label: 86, from_strokes: 0.77 },
-    Organ { name: "Right gluteus maximus", label: 81, from_strokes: 0.80 },
-    Organ { name: "Left iliopsoas", label: 88, from_strokes: 0.72 },
-    Organ { name: "Left hip bone", label: 77, from_strokes: 0.70 },
-    Organ { name: "Right back muscles", label: 87, from_strokes: 0.79 },
-    Organ { name: "Left gluteus maximus", label: 80, from_strokes: 0.79 },
-    Organ { name: "Right iliopsoas", label: 89, from_strokes: 0.66 },
-    Organ { name: "Right hip bone", label: 78, from_strokes: 0.73 },
+    Organ { name: "Liver", label: 5, from_strokes: 0.93 },
+    Organ { name: "Spleen", label: 1, from_strokes: 0.91 },
+    Organ { name: "Right kidney", label: 2, from_strokes: 0.92 },
+    Organ { name: "Left kidney", label: 3, from_strokes: 0.95 },
+    Organ { name: "Stomach", label: 6, from_strokes: 0.91 },
+    Organ { name: "Bladder", label: 21, from_strokes: 0.93 },
+    Organ { name: "Colon", label: 20, from_strokes: 0.58 },
+    Organ { name: "Small bowel", label: 18, from_strokes: 0.78 },
+    Organ { name: "Left back muscles", label: 86, from_strokes: 0.81 },
+    Organ { name: "Right gluteus maximus", label: 81, from_strokes: 0.83 },
+    Organ { name: "Left iliopsoas", label: 88, from_strokes: 0.77 },
+    Organ { name: "Left hip bone", label: 77, from_strokes: 0.71 },
+    Organ { name: "Right back muscles", label: 87, from_strokes: 0.81 },
+    Organ { name: "Left gluteus maximus", label: 80, from_strokes: 0.83 },
+    Organ { name: "Right iliopsoas", label: 89, from_strokes: 0.72 },
+    Organ { name: "Right hip bone", label: 78, from_strokes: 0.75 },
 ];
 
 /// On the largest slice across each axis: a cross inside the organ, more than two voxels from its
@@ -107,11 +107,16 @@ fn dice(scan: &Volume, truth: &[u16], organ: u16, drawn: Vec<u16>, action: Actio
 #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
 fn organs_grow_from_a_few_strokes() {
     let (scan, truth) = abdomen();
+    let mut total = 0.0;
     for Organ { name, label: organ, from_strokes: least } in ORGANS {
         let seeds = strokes(scan.grid().bounds(), &truth, organ);
         let action = Action::GrowSeeds { margin_mm: 20.0, background: Some(BACKGROUND) };
         let dice = dice(&scan, &truth, organ, seeds, action);
         println!("{name} from strokes: {dice:.3}");
-        assert!(dice > least);
+        assert!(dice > least, "{name}");
+        total += dice;
     }
+    let mean = total / ORGANS.len() as f64;
+    println!("Mean from strokes: {mean:.3}");
+    assert!(mean >= 0.84);
 }

@@ -11,23 +11,23 @@ use crate::backend::seeds::{Outcome, ROUGHNESS_BINS, Seeding, Terrain, VALUE_BIN
 use crate::error::Result;
 
 /// The width over which roughnesses, which are logarithms, count as alike.
-const ROUGHNESS_WIDTH: f32 = 0.056;
+const ROUGHNESS_WIDTH: f32 = 0.046;
 
 /// How much the other structures together count as rivals, where the surroundings count 1.
-const PEER_WEIGHT: f32 = 0.2;
+const PEER_WEIGHT: f32 = 0.22;
 
 /// How much the cells that a structure won count toward its look, where its seeds count 1, and the
 /// same for the surroundings.
-const WON_WEIGHTS: [f32; 2] = [0.6, 0.33];
+const WON_WEIGHTS: [f32; 2] = [0.78, 0.26];
 
 /// A few cells say little, so their weight is shared with this many that are not there.
 const DOUBTED_CELLS: f32 = 10.0;
 
 /// Distinctness is the first of these over the sum of the second and the overlap of values.
-const DISTINCTNESS: [f32; 2] = [0.086, 0.0066];
+const DISTINCTNESS: [f32; 2] = [0.078, 0.007];
 
 /// How fast other hints lose their say as values become distinct.
-const HINT_FADING: f32 = 3.2;
+const HINT_FADING: f32 = 2.7;
 
 /// A [`Look`] for each number.
 pub struct Appearance(Vec<Look>);
@@ -36,7 +36,7 @@ pub struct Look {
     /// From -1 for what only rivals have, to 1 for what only the structure has.
     pub value_evidence: [f32; VALUE_BINS],
     pub roughness_evidence: [f32; ROUGHNESS_BINS],
-    /// Near 0 if the values of its seeds are those of the surroundings' too, and over 10 if they
+    /// Near 0 if the values of its seeds are those of the surroundings' too, and about 10 if they
     /// share none. A distinct structure is followed as far as it goes, however thin.
     pub distinctness: f32,
 }
@@ -120,11 +120,12 @@ impl Appearance {
             let rival_values = values.of(&own.values, &learned[surroundings].values);
             let rival_roughnesses =
                 roughnesses.of(&own.roughnesses, &learned[surroundings].roughnesses);
+            let outer_values = &learned[surroundings].values;
             let mut overlap = 0.0;
             for bin in 0..VALUE_BINS {
-                let mistaken = of_seeds[number].values[bin] * rival_values[bin]
+                let mistaken = of_seeds[number].values[bin] * outer_values[bin]
                     + of_seeds[surroundings].values[bin] * own_values[bin];
-                overlap += mistaken / (own_values[bin] + rival_values[bin]).max(f32::MIN_POSITIVE);
+                overlap += mistaken / (own_values[bin] + outer_values[bin]).max(f32::MIN_POSITIVE);
             }
             Look {
                 value_evidence: evidence(&own_values, &rival_values),

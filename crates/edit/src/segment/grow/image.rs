@@ -6,10 +6,10 @@ use crate::backend::seeds::{Bins, CellGrid, Cells, Floats, Seeding, ShrunkCells}
 use crate::error::Result;
 
 /// The step, in units of noise, that denoising takes for an edge.
-const EDGE: f32 = 1.3;
+const EDGE: f32 = 0.98;
 
 /// A scan without noise gets this share of the contrast between its seeds instead.
-const NOISE_PER_CONTRAST: f32 = 0.01;
+const NOISE_PER_CONTRAST: f32 = 0.0077;
 
 /// How many cells stand for the whole box, and how many of those settle the bins.
 const BOX_SAMPLES: usize = 1 << 15;
