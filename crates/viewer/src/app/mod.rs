@@ -1,6 +1,7 @@
 //! The application, from launch to the last frame. It needs a GL context but no window.
 
 mod application;
+mod keyboard;
 mod launch;
 mod program;
 mod session;

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use egui::{Event, Key, Modifiers, Ui};
+use egui::{Event, Key, Ui};
 use voxcarve_canvas::ViewId;
 use voxcarve_document::OpenRequest;
 use voxcarve_stats::LabelStats;
 use voxcarve_volume::WorldAxis;
 
+use super::keyboard::{KeyPress, Keyboard};
 use crate::bindings::Command;
 use crate::panels::{Dialog, Panels};
 use crate::request::Request;
@@ -27,19 +28,9 @@ pub(super) struct Session {
     pub scan: OpenScan,
     /// The view that keys go to: the last one under the pointer.
     focused_view: ViewId,
-    was_typing: bool,
+    keyboard: Keyboard,
     frames_drawn: u64,
     has_warned_of_full_history: bool,
-}
-
-/// A press of a key.
-struct KeyPress {
-    /// What the key means in the user's layout.
-    key: Key,
-    /// Where it is on the keyboard. Digits need Shift in some layouts, and still choose tools.
-    physical_key: Option<Key>,
-    modifiers: Modifiers,
-    is_repeat: bool,
 }
 
 impl Session {
@@ -51,7 +42,7 @@ impl Session {
             gestures: Gestures::default(),
             scan,
             focused_view: ViewId::Volume,
-            was_typing: false,
+            keyboard: Keyboard::default(),
             frames_drawn: 0,
             has_warned_of_full_history: false,
         }
@@ -94,7 +85,10 @@ impl Session {
                     if key != Key::Space =>
                 {
                     let press = KeyPress { key, physical_key, modifiers, is_repeat: repeat };
-                    match self.request_of_key(&press, ctx, services) {
+                    let is_for_dialog = services.dialogs.is_asking() || self.dialog.is_some();
+                    let request = (!is_for_dialog)
+                        .then(|| self.keyboard.request_of(&press, ctx, &self.toolbox));
+                    match request.flatten() {
                         // A tool that was chosen in this frame sets its controls up as it shows them.
                         apply @ Some(Request::Command(Command::Apply))
                             if !self.scan.preview.is_active() =>
@@ -124,39 +118,6 @@ impl Session {
             tasks.start(Box::new(OpenScanFile::new(OpenRequest::scan(path))));
         }
         deferred
-    }
-
-    fn request_of_key(
-        &self,
-        press: &KeyPress,
-        ctx: &egui::Context,
-        services: &Services,
-    ) -> Option<Request> {
-        use Key::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Enter, Escape};
-        let KeyPress { key, physical_key, modifiers, is_repeat } = *press;
-        // Esc has already taken the keyboard from a text field by now.
-        let is_typing = self.was_typing || ctx.text_edit_focused();
-        let is_for_text = is_typing && (!modifiers.command || matches!(key, Key::Z | Key::Y));
-        // A control that was reached with Tab, or an open menu, has its own use for these.
-        let is_for_control = (ctx.egui_wants_keyboard_input() || egui::Popup::is_any_open(ctx))
-            && matches!(key, ArrowUp | ArrowDown | ArrowLeft | ArrowRight | Enter | Escape);
-        let is_for_dialog = services.dialogs.is_asking() || self.dialog.is_some();
-        if is_for_text || is_for_control || is_for_dialog {
-            return None;
-        }
-        match Command::of_key(key, modifiers) {
-            Some(command) if is_repeat && !command.repeats() => None,
-            Some(command) => {
-                // Otherwise a dialog that it opens would take the same press as its answer.
-                ctx.input_mut(|input| input.consume_key(modifiers, key));
-                Some(Request::Command(command))
-            }
-            None if modifiers.command => None,
-            None => {
-                let mut keys = [key].into_iter().chain(physical_key);
-                keys.find_map(|key| self.toolbox.name_for_key(key)).map(Request::ChooseTool)
-            }
-        }
     }
 
     pub fn handle(&mut self, request: Request, services: &mut Services, tasks: &mut Tasks) {
@@ -374,7 +335,7 @@ impl Session {
     }
 
     pub fn end_frame(&mut self, ctx: &egui::Context, services: &mut Services) {
-        self.was_typing = ctx.text_edit_focused();
+        self.keyboard.end_frame(ctx);
         self.frames_drawn += 1;
         self.scan.remember_in(&mut services.settings);
         let document = &mut self.scan.canvas.document;
@@ -391,7 +352,7 @@ impl Session {
         // A drag on a colour changes it in every frame.
         if !ctx.input(|input| input.pointer.any_down()) {
             document.journal_notes();
-            if !self.was_typing && !ctx.any_popup_open() {
+            if !ctx.text_edit_focused() && !ctx.any_popup_open() {
                 document.end_restyling();
             }
         }

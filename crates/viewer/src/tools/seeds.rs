@@ -25,8 +25,8 @@ const ICON: Icon = &[
     Arc([12., 12.], 10., [130., 230.]),
 ];
 
-/// A recipe's default, which suits a scan of a person.
-const USUAL_REACH_MM: f64 = 20.0;
+/// Far enough that strokes on one slice find the whole of a kidney in a scan of the abdomen.
+const REACH_PER_DIAGONAL: f64 = 0.1;
 
 pub(crate) struct Seeds {
     draws_outside: bool,
@@ -45,9 +45,7 @@ impl Seeds {
 
     pub fn new(canvas: &Canvas) -> Self {
         let diagonal_mm = lengths::diagonal_mm(canvas.document.grid());
-        let least_mm = length_controls::round_up(diagonal_mm / 60.0);
-        let greatest_mm = length_controls::round_up(diagonal_mm / 8.0);
-        let reach_mm = USUAL_REACH_MM.max(least_mm).min(greatest_mm);
+        let reach_mm = length_controls::round_up(diagonal_mm * REACH_PER_DIAGONAL);
         Self { draws_outside: false, reach_mm, drawing: None }
     }
 
