@@ -148,6 +148,7 @@ KERNEL void enlarge(const SeededVoxels voxels, const Cells cells, const u16 *win
     const float value = voxels.values[at];
     u32 number = voxels.stamps[at];
     if (number == 0) number = painted;
+    if (number == 0 && before != 0) return;
     if (number == 0 && is_finite(value))
         number = choice(cells, Voters(grid, from_first), winners, strengths, value, per_difference);
     const bool is_kept = number == OUTSIDE && painted == OUTSIDE && before != background;

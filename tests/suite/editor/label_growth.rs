@@ -79,6 +79,28 @@ fn only_a_seed_of_a_growing_label_takes_another_labels_voxels(route: Route) {
     assert_eq!(rig.value_at(Layer::Labels, [41, 12, 12]).unwrap(), 5.0);
 }
 
+fn a_label_that_is_no_seed_changes_only_from_the_given_seeds(route: Route) {
+    let mut rig = two_balls(route);
+    paint(&mut rig, Region::ball(RIGHT_MM, 3.0), 5);
+    let on_the_right = || Region::And(vec![Region::Label(5), Region::ball(RIGHT_MM, 11.0)]);
+    let before = rig.voxels_of(on_the_right());
+    let from_seeds = |seeds: &[(u16, [f64; 3])]| {
+        let mut growth = seeded(seeds);
+        growth.from_voxels = false;
+        growth
+    };
+    grow(&mut rig, from_seeds(&[(5, LEFT_MM), (0, BETWEEN_MM)])).unwrap();
+    let missed = Region::And(vec![Region::ball(LEFT_MM, 5.0), !Region::Label(5)]);
+    assert_eq!(rig.voxels_of(missed).len(), 0);
+    assert_eq!(rig.voxels_of(on_the_right()), before);
+
+    let covered = rig.voxels_of(Region::ball(RIGHT_MM, 2.0)).len();
+    let labelled = rig.voxels_of(Region::Label(5)).len();
+    grow(&mut rig, from_seeds(&[(0, RIGHT_MM)])).unwrap();
+    assert_eq!(rig.voxels_of(on_the_right()).len(), before.len() - covered);
+    assert_eq!(rig.voxels_of(Region::Label(5)).len(), labelled - covered);
+}
+
 fn other_labels_do_not_widen_the_box(route: Route) {
     let mut rig = two_balls(route);
     let mut growth = seeded(&[(5, LEFT_MM), (0, [12.0, 12.0, 22.0])]);
@@ -183,6 +205,7 @@ on_each_route!(
     ragged_growth_is_that_of_the_cpu,
     painted_and_given_seeds_grow_only_the_listed_label,
     only_a_seed_of_a_growing_label_takes_another_labels_voxels,
+    a_label_that_is_no_seed_changes_only_from_the_given_seeds,
     other_labels_do_not_widen_the_box,
     growth_with_no_seed_of_its_labels_is_refused,
 );

@@ -21,7 +21,7 @@ pub const DEFAULT_MARGIN_MM: f64 = 20.0;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Growth {
-    /// The labels that grow. Their voxels are seeds.
+    /// The labels that grow.
     pub labels: Vec<u16>,
     /// A label that marks what is not wanted. It competes like the others and then becomes 0.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,12 +31,23 @@ pub struct Growth {
     /// Further seeds, laid over those of the label layer in this order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub seeds: Vec<Seeds>,
+    /// Whether the voxels that the labels have are seeds. If not, they grow from [`Self::seeds`]
+    /// alone, and keep their voxels but for those under a seed. That suits a finished label, which
+    /// would otherwise spread from its whole outline.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub from_voxels: bool,
 }
 
 impl Growth {
     /// Growth of these labels from their own voxels, with a margin of 20 mm.
     pub fn new(labels: Vec<u16>) -> Self {
-        Self { labels, background: None, margin_mm: DEFAULT_MARGIN_MM, seeds: Vec::new() }
+        Self {
+            labels,
+            background: None,
+            margin_mm: DEFAULT_MARGIN_MM,
+            seeds: Vec::new(),
+            from_voxels: true,
+        }
     }
 }
 

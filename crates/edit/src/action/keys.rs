@@ -33,6 +33,8 @@ pub enum Action {
         labels: Option<Labels>,
         #[serde(default, deserialize_with = "seed_list")]
         seeds: Vec<Seeds>,
+        #[serde(default)]
+        from_voxels: Option<bool>,
     },
     FillBetween {
         #[serde(default)]
@@ -80,9 +82,14 @@ impl TryFrom<Action> for super::Action {
             Action::Median => Self::Median,
             Action::Restore => Self::Restore,
             Action::Paint(label) => Self::Paint(label),
-            Action::GrowSeeds { margin_mm, background, labels, seeds } => match labels {
+            Action::GrowSeeds { margin_mm, background, labels, seeds, from_voxels } => match labels
+            {
                 Some(Labels(labels)) => {
-                    Self::GrowLabels(Growth { labels, background, margin_mm, seeds })
+                    let from_voxels = from_voxels.unwrap_or(true);
+                    Self::GrowLabels(Growth { labels, background, margin_mm, seeds, from_voxels })
+                }
+                None if from_voxels.is_some() => {
+                    return Err("\"from_voxels\" needs \"labels\", to say which labels grow,");
                 }
                 None if seeds.is_empty() => Self::GrowSeeds { margin_mm, background },
                 None => return Err("\"seeds\" needs \"labels\", to say which labels grow,"),

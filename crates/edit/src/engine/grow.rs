@@ -66,8 +66,9 @@ impl Engine {
         // Sorted, so that the order of the list cannot settle a tie.
         let mut growing = growth.labels.clone();
         growing.sort_unstable();
-        let numbering = Numbering::new(growing.iter().copied());
-        let is_seed = |label: u16| label == background || growing.binary_search(&label).is_ok();
+        let mut numbering = Numbering::new(growing.iter().copied());
+        let grows = |label: u16| growing.binary_search(&label).is_ok();
+        let is_seed = |label: u16| label == background || growth.from_voxels && grows(label);
         let painted = present.iter().filter(|extent| is_seed(extent.label));
         let further = self.boxes_of(&growth.seeds)?;
         let boxes = painted.map(|extent| &extent.bounds).chain(&further);
@@ -85,6 +86,9 @@ impl Engine {
         let stamped = Vec::from_iter(
             stamped.map(|(seeds, bounds)| (&seeds.region, bounds, numbering.of_seed(seeds.label))),
         );
+        if !growth.from_voxels {
+            growing.iter().for_each(|&label| numbering.number_of_label[usize::from(label)] = 0);
+        }
         let mut voxels = SeededVoxels {
             values: self.gather(shape, Channel::Value)?,
             labels: self.gather(shape, Channel::Label)?,
@@ -101,6 +105,7 @@ impl Engine {
             max_cells: MAX_CELLS,
             label_of_number: numbering.label_of_number,
             background,
+            may_only_erase: !growth.from_voxels && present.iter().any(|extent| grows(extent.label)),
         };
         *bounds = bounds.intersection(&reach);
         grow_seeds(&mut *self.device, voxels, &plan, progress).map(Some)

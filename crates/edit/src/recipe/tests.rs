@@ -52,6 +52,7 @@ fn label_actions_survive_rewriting_and_growth_keeps_its_released_form() {
         {"where": {"smoothed": {"of": {"label": 1}, "sigma_mm": 2}}, "do": {"fill_between": {}}},
         {"where": "all", "do": {"smooth_labels": {"sigma_mm": 2}}},
         {"where": "all", "do": {"smooth_labels": {"sigma_mm": 2, "labels": [4]}}},
+        {"where": "all", "do": {"grow_seeds": {"labels": [7], "from_voxels": false}}},
         {"where": "all", "do": {"split_islands": {"label": 4}}},
         {"where": "all", "do": {"split_islands":
             {"label": 4, "first_label": 9, "connectivity": 26, "min_ml": 0.5}}}]}"#;
@@ -79,6 +80,7 @@ fn near_misses_of_label_actions_name_the_cause_and_the_line() {
         ("grow_seeds", r#"{"labels": [1, 2], "background": 2}"#, "label 2 is the background"),
         ("grow_seeds", r#"{"labels": [1], "margin_mm": -1}"#, "margin_mm"),
         ("grow_seeds", &format!(r#"{{"seeds": {}}}"#, seeds(1, "\"all\"")), "needs \"labels\""),
+        ("grow_seeds", r#"{"from_voxels": false}"#, "needs \"labels\""),
         ("grow_seeds", &seeded(seeds(2, "\"all\"")), "a seed has label 2"),
         ("grow_seeds", &seeded(seeds(1, r#"{"and": []}"#)), "\"and\" needs a region"),
         ("grow_seeds", &seeded(seeds(1, &deep)), "limit is 32"),

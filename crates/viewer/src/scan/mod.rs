@@ -25,7 +25,7 @@ pub use self::preview::Preview;
 pub use self::protection::{Protection, check_scan, label_refusal};
 pub use self::regions::{grown, limited, value_range};
 pub use self::scope::EditScope;
-pub use self::seeds::{SeedStroke, SeedStrokes, growth_from};
+pub use self::seeds::{GrowthOptions, SeedStroke, SeedStrokes, growth_from};
 pub use self::subject::Subject;
 use crate::services::{Notices, Remedy, Services};
 use crate::settings::Settings;

@@ -77,12 +77,19 @@ impl SeedStrokes {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct GrowthOptions {
+    pub reach_mm: f64,
+    /// Whether the voxels that a label already has are seeds too.
+    pub from_voxels: bool,
+}
+
 /// The edit that grows labels from strokes, once something is there to stop them: an outside stroke,
 /// or a second label's. With only outside strokes, it is the active label that they correct.
 pub fn growth_from<'a>(
     strokes: impl IntoIterator<Item = &'a SeedStroke>,
     active_label: u16,
-    reach_mm: f64,
+    options: GrowthOptions,
 ) -> Option<Edit> {
     let seeds_of = |stroke: &SeedStroke| Seeds {
         label: stroke.label.unwrap_or(0),
@@ -101,7 +108,8 @@ pub fn growth_from<'a>(
         labels.push(active_label);
     }
     let mut growth = Growth::new(labels);
-    growth.margin_mm = reach_mm;
+    growth.margin_mm = options.reach_mm;
+    growth.from_voxels = options.from_voxels;
     growth.seeds = seeds;
     Some(Edit::new("Grow from seeds", Region::All, Action::GrowLabels(growth)))
 }

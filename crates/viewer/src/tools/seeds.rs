@@ -12,7 +12,7 @@ use super::{length_controls, seed_marks};
 use crate::bindings::Command;
 use crate::label_picker;
 use crate::request::Request;
-use crate::scan::{SeedStroke, growth_from};
+use crate::scan::{GrowthOptions, SeedStroke, growth_from};
 use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
 use crate::view_space::{Pointer, ViewFrame};
@@ -30,7 +30,7 @@ const REACH_PER_DIAGONAL: f64 = 0.1;
 
 pub(crate) struct Seeds {
     draws_outside: bool,
-    reach_mm: f64,
+    options: GrowthOptions,
     drawing: Option<Drawing>,
 }
 
@@ -46,7 +46,8 @@ impl Seeds {
     pub fn new(canvas: &Canvas) -> Self {
         let diagonal_mm = lengths::diagonal_mm(canvas.document.grid());
         let reach_mm = length_controls::round_up(diagonal_mm * REACH_PER_DIAGONAL);
-        Self { draws_outside: false, reach_mm, drawing: None }
+        let options = GrowthOptions { reach_mm, from_voxels: false };
+        Self { draws_outside: false, options, drawing: None }
     }
 
     /// The label of a stroke that begins now, or `None` for an outside one. Alt swaps them.
@@ -135,16 +136,23 @@ impl Tool for Seeds {
         });
         context.brush.radius_control(ui, Layer::Labels);
         context.brush.shape_control(ui);
-        let reach = length_controls::reach(&mut self.reach_mm, context.canvas.document.grid());
-        let tip = "How far beyond the strokes and its own voxels a label may grow";
+        let reach =
+            length_controls::reach(&mut self.options.reach_mm, context.canvas.document.grid());
+        let tip = "How far beyond its seeds a label may grow";
         widgets::slider(ui, "Reach", tip, reach);
+        let tip = "The label keeps the voxels that it has. They can be seeds too, if they are \
+                   strokes of Paint; a finished label would spread from its whole outline";
+        widgets::row(ui, "Grow from", tip, |ui| {
+            let sources = [(false, "Strokes"), (true, "Label too")];
+            widgets::segments(ui, &mut self.options.from_voxels, &sources)
+        });
         // The controls may have changed what grows.
         self.update(context)?;
         Ok(self.show_outcome(ui, context))
     }
 
     fn edit(&self, context: &ToolContext) -> Option<Edit> {
-        growth_from(self.strokes(context), context.subject.active_label(), self.reach_mm)
+        growth_from(self.strokes(context), context.subject.active_label(), self.options)
     }
 
     fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {

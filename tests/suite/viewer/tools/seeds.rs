@@ -114,6 +114,20 @@ fn an_outside_stroke_alone_corrects_the_active_label() {
     expect_painted(&mut driver, 0.0, |_| false);
 }
 
+#[test]
+fn painted_voxels_grow_only_if_the_user_says_so() {
+    let mut driver = unlabelled(&Scratch::new());
+    driver.tap(Key::Num9);
+    driver.drag(AXIAL, &[IN_SMALL]);
+    driver.tap(Key::G);
+    draw_outside(&mut driver, &AROUND_SMALL);
+    draw_outside(&mut driver, &ALONG_BIG);
+    assert_eq!(shown_label(&mut driver, IN_SMALL_VOXEL), 0.0);
+    assert_eq!(driver.scan().preview.changed(), Some(0));
+    driver.click("Label too");
+    expect_small_block(&mut driver);
+}
+
 fn the_label_follows_a_stroke_while_it_is_drawn(backend: Backend) {
     let scratch = Scratch::new();
     let mut options = options(&scratch, scenes::write(&scratch, "scan.nii", &blocks()));

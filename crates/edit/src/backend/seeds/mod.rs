@@ -87,7 +87,7 @@ pub struct SeededVoxels {
     pub labels: Field,
     /// Numbers that replace those of the labels.
     pub stamps: Scratch<u16>,
-    /// For each of the 65,536 labels.
+    /// For each of the 65,536 labels. One whose number is 0 keeps its voxels, but they are no seeds.
     pub number_of_label: Vec<u16>,
 }
 

@@ -114,6 +114,7 @@ pub fn enlarge(voxels: SeededVoxels, cells: &Cells, vote: &Vote) -> Field {
                 let before = *target as u16;
                 let painted = number_of_label[usize::from(before)];
                 let number = match (stamps[at], painted) {
+                    (0, 0) if before != 0 => continue,
                     (0, 0) if !values[at].is_finite() => 0,
                     (0, 0) => voters.choice(values[at], from_fn(|a| voxel[a] - inside.min[a])),
                     (0, painted) => painted,

@@ -59,10 +59,12 @@ pub struct GrowthPlan {
     pub label_of_number: Vec<u16>,
     /// Of the labels that count as outside, the one that becomes 0.
     pub background: u16,
+    /// Whether outside seeds alone are of use, as they may lie on voxels that are not seeds.
+    pub may_only_erase: bool,
 }
 
-/// Gives each voxel of the box the label of the seeds that it belongs with. Seeds keep their labels,
-/// but for the background. Nothing grows into a voxel that is not finite.
+/// Gives each voxel of the box the label of the seeds that it belongs with. Voxels keep their labels,
+/// but for the background and those under a stamp. Nothing grows into a voxel that is not finite.
 pub fn grow_seeds(
     device: &mut dyn Seeding,
     voxels: SeededVoxels,
@@ -74,6 +76,7 @@ pub fn grow_seeds(
     let shrunk = device.shrink(&voxels, &grid)?;
     let seeds = SeedCells::find(&grid, &shrunk.seeds.on_host()?, plan.label_of_number.len())?;
     match Vec::from_iter(seeds.numbers())[..] {
+        [OUTSIDE] if plan.may_only_erase => {}
         [] | [OUTSIDE] => return Err(SegmentError::NoSeeds.into()),
         [only] => return Err(SegmentError::OneLabel(plan.label_of_number[only as usize]).into()),
         _ => {}

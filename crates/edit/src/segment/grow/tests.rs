@@ -64,8 +64,14 @@ fn grow(
         number_of_label,
     };
     let label_of_number = vec![0, 0, 7, 8];
-    let plan =
-        GrowthPlan { bounds, spacing_mm: SPACING_MM, max_cells, label_of_number, background: 300 };
+    let plan = GrowthPlan {
+        bounds,
+        spacing_mm: SPACING_MM,
+        max_cells,
+        label_of_number,
+        background: 300,
+        may_only_erase: false,
+    };
     let grown = grow_seeds(&mut cpu, voxels, &plan, progress)?;
     Ok(bounds.voxels().map(|voxel| grown.values.host()[shape.offset_of(voxel)] as u16).collect())
 }
