@@ -84,7 +84,11 @@ fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
     display.xdotool("key ctrl+s");
     viewer.wait_for_title("out.nii");
     let middle = display.screenshot().pixel(720, 465);
-    assert!(middle[0] > 40, "the window shows no volume: {middle:?}");
+    // The ball is taken for an atlas, so a voxel may have any colour.
+    assert!(
+        middle[..3].iter().any(|&channel| channel > 40),
+        "the window shows no volume: {middle:?}"
+    );
     viewer.quit();
 
     let before = ball();
