@@ -79,6 +79,10 @@ fn through_viewer(scratch: &Scratch, case: &Case) -> Verdict {
     let mut options = options(scratch, scratch.path("scan.nii"));
     options.open.labels = case.has_labels.then(|| scratch.path("labels.nii"));
     let mut driver = Driver::launch(options);
+    if case.has_labels {
+        // Opened with labels, the scan starts locked.
+        driver.tap(Key::L);
+    }
     driver.choose(&["Recipes", "Run a recipe file…"]);
     driver.enter_path(&scratch.path("recipe.json"));
     // Where a command needs a flag, the viewer asks, and runs nothing without an answer.
