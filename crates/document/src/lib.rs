@@ -19,6 +19,7 @@ mod origin;
 mod recipe;
 mod saved_files;
 mod snapshot;
+mod volumes;
 mod voxels;
 
 pub use document::{Document, ListedLabels, NamesFile, Recovery};
@@ -32,5 +33,6 @@ pub use recipe::{
     EditReport, LabelLayer, RecipeRun, RecipeTarget, Refusal, check_labels, read_recipe, writes,
 };
 pub use snapshot::{Snapshot, Written};
+pub use volumes::{LoadedVolume, OpenedVolume, VolumeId};
 pub use voxcarve_journal::{Abandoned, list as abandoned_journals};
 pub use voxels::Textures;

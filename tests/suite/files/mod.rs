@@ -6,6 +6,7 @@ mod apply;
 mod bad_input;
 mod batch;
 mod compare;
+mod convert;
 mod jobs;
 mod label_colours;
 mod label_placement;

@@ -8,6 +8,7 @@ mod recipes;
 mod recovery;
 mod relisting;
 mod saving;
+mod volumes;
 
 use std::path::Path;
 
@@ -28,6 +29,7 @@ use crate::layers::PerLayer;
 use crate::open::{Opened, OpenedLabels, labels_in};
 use crate::origin::{Origin, file_name};
 use crate::saved_files::SavedFiles;
+use crate::volumes::Volumes;
 use crate::voxels::{Textures, Voxels};
 
 /// An open scan, with its labels and everything that has been done to them.
@@ -38,6 +40,7 @@ pub struct Document {
     header_clearings: u32,
     voxels: Voxels,
     labels: Labels,
+    volumes: Volumes,
     history: History,
     saved: PerLayer<SavedFiles>,
     journal: Option<JournalFeed>,
@@ -150,6 +153,7 @@ impl Document {
             header_clearings: 0,
             voxels,
             labels: Labels::default(),
+            volumes: Volumes::default(),
             history: History::default(),
             saved,
             journal: None,

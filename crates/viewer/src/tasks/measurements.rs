@@ -1,0 +1,1 @@
+//! Exporting lines, angles and points.

@@ -1,0 +1,1 @@
+//! Laying another volume over the scan.

@@ -1,0 +1,1 @@
+//! Cropping, padding and resampling the scan with its labels.

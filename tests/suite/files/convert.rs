@@ -1,0 +1,1 @@
+//! `voxcarve convert`, and volumes that recipes name.

@@ -1,0 +1,1 @@
+//! Volumes that lie over the scan.

@@ -1,0 +1,1 @@
+//! Turned slices, slabs and measurements.

@@ -1,0 +1,1 @@
+//! Cropping, padding and resampling, and volumes as masks.

@@ -1,0 +1,1 @@
+//! Going through the cases of two folders.
