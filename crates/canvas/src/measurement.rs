@@ -11,6 +11,10 @@ pub struct Measurement {
 }
 
 impl Measurement {
+    pub fn line(from_mm: [f64; 3], to_mm: [f64; 3]) -> Self {
+        Self { ends_mm: [from_mm.into(), to_mm.into()] }
+    }
+
     /// Its length, with the unit.
     pub fn text(&self) -> String {
         let [from, to] = self.ends_mm;
