@@ -41,7 +41,8 @@ fn save_labels(document: &mut Document, scratch: &Scratch) {
     let destinations = Destinations { scan: None, labels: Some(path.clone()) };
     let written = document.snapshot(&destinations).unwrap().write(&Progress::default());
     document.finish_save(written).unwrap();
-    assert_eq!(document.save_names_beside(&path).unwrap(), NamesFile::Saved);
+    let layer = document.active_label_layer().unwrap();
+    assert_eq!(document.save_names_beside(layer, &path).unwrap(), NamesFile::Saved);
 }
 
 fn names_colours_and_voxels_are_undone_in_one_order(backend: Backend) {

@@ -30,6 +30,14 @@ pub enum Error {
     ViewOnly { scan: String, reason: String },
     #[error("there are no labels yet; paint or load some first")]
     NoLabels,
+    #[error("that label layer has been removed")]
+    NoSuchLabelLayer,
+    #[error("the only label layer cannot be removed")]
+    OnlyLabelLayer,
+    #[error("no label layer was added: {0}")]
+    NoLabelLayerAdded(Box<Error>),
+    #[error("the layer {layer} could not be made the active one: {cause}")]
+    NotActivated { layer: String, cause: Box<Error> },
     #[error("the label names in the journal are damaged: {0}")]
     JournalledNames(LabelTableError),
     #[error("a crash now would lose the last step: {0}")]
@@ -64,6 +72,10 @@ impl Error {
             Self::File(error) => error.misfit(),
             _ => None,
         }
+    }
+
+    pub(crate) fn no_label_layer(self) -> Self {
+        Self::NoLabelLayerAdded(Box::new(self))
     }
 
     /// The same failure, saying which files the save had written by then.

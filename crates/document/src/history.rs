@@ -1,16 +1,18 @@
 //! The one list of steps since a document was opened.
 //!
-//! A step may change voxels, names and colours, or both. The editor stores the voxels of the most
-//! recent steps, within its budget, and so decides how far back undo reaches. Older steps stay
-//! listed here, since they are still unsaved work and still belong in an exported recipe.
+//! A step may change voxels, names and colours, or both, or remove a label layer. The editor stores
+//! the voxels of the most recent steps, within its budget, and so decides how far back undo reaches.
+//! Older steps stay listed here, since they are still unsaved work and belong in an exported recipe.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use voxcarve_edit::{Edit, Editor};
 use voxcarve_volume::VoxelBox;
 
+use crate::label_layer::{LabelLayerId, LabelSource};
 use crate::label_names::StylesToRestore;
-use crate::layers::PerLayer;
+use crate::layers::{DocumentLayer, PerLayer};
 
 /// Identifies a step. That of the last step to write a layer says which voxels the layer holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,14 +32,24 @@ pub struct Step {
     /// The box around what it cut and, once it is in history, what the steps before it cut.
     pub(crate) cut: VoxelBox,
     pub(crate) styles_to_restore: StylesToRestore,
-    /// For each layer, the last step that wrote it, up to and including this one.
-    pub(crate) last_writers: PerLayer<StepId>,
+    /// The label layer whose voxels or names it changed.
+    pub(crate) label_layer: Option<LabelLayerId>,
+    /// That layer's other source, if the step loaded a file.
+    pub(crate) source_to_restore: Option<Box<LabelSource>>,
+    pub(crate) removed_layer: Option<LabelLayerId>,
+    /// For each layer that has been written, the last step to do so, up to and including this one.
+    pub(crate) last_writers: BTreeMap<DocumentLayer, StepId>,
 }
 
 impl Step {
     /// Whether it changed voxels, and not only names and colours.
     pub fn changes_voxels(&self) -> bool {
         self.wrote.scan || self.wrote.labels
+    }
+
+    /// The label layer whose voxels or names it changed, if any.
+    pub fn label_layer(&self) -> Option<LabelLayerId> {
+        self.label_layer
     }
 }
 
@@ -75,8 +87,9 @@ impl History {
         &self.steps[..self.done]
     }
 
-    pub(crate) fn last_writers(&self) -> PerLayer<StepId> {
-        self.all_steps_done().last().map(|step| step.last_writers).unwrap_or_default()
+    pub(crate) fn last_writer(&self, layer: DocumentLayer) -> StepId {
+        let last = self.all_steps_done().last();
+        last.and_then(|step| step.last_writers.get(&layer)).copied().unwrap_or_default()
     }
 
     pub(crate) fn cut_bounds(&self) -> VoxelBox {
@@ -88,12 +101,14 @@ impl History {
         self.truncate(self.done);
         self.last_id += 1;
         step.cut = step.cut.union(&self.cut_bounds());
-        step.last_writers = self.last_writers();
-        if step.wrote.scan {
-            step.last_writers.scan = StepId(self.last_id);
+        if let Some(last) = self.all_steps_done().last() {
+            step.last_writers.clone_from(&last.last_writers);
         }
-        if step.wrote.labels {
-            step.last_writers.labels = StepId(self.last_id);
+        if step.wrote.scan {
+            step.last_writers.insert(DocumentLayer::Scan, StepId(self.last_id));
+        }
+        if let Some(id) = step.label_layer.filter(|_| step.wrote.labels) {
+            step.last_writers.insert(DocumentLayer::Labels(id), StepId(self.last_id));
         }
         if step.changes_voxels() {
             self.voxel_steps.push(self.done);
@@ -183,7 +198,8 @@ mod tests {
 
     #[test]
     fn a_new_name_writes_neither_layer() {
-        assert_eq!(history_of("Ab").last_writers(), history_of("A").last_writers());
-        assert_ne!(history_of("AB").last_writers(), history_of("A").last_writers());
+        let last_writer = |steps| history_of(steps).last_writer(DocumentLayer::Scan);
+        assert_eq!(last_writer("Ab"), last_writer("A"));
+        assert_ne!(last_writer("AB"), last_writer("A"));
     }
 }

@@ -8,13 +8,13 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use voxcarve_edit::{BrickCopy, Editor, Layer};
-use voxcarve_io::{LabelFile, Scan};
-use voxcarve_journal::{Bricks, Journal, Mark, Notes, Plane, Recovered};
-use voxcarve_volume::Progress;
+use voxcarve_edit::Layer;
+use voxcarve_io::Scan;
+use voxcarve_journal::{Bricks, Journal, LastSave, Mark, Notes, Plane, Recovered};
+use voxcarve_volume::{Progress, Texels};
 
 use crate::error::{Error, Result};
-use crate::label_names::LabelNames;
+use crate::label_layer::LabelLayerId;
 use crate::layers::WrittenBricks;
 
 /// With this many bricks on their way, later steps wait and are recorded together. Each copy holds
@@ -27,17 +27,22 @@ pub(crate) struct JournalFeed {
     waiting: BTreeMap<Plane, Vec<u32>>,
     /// Whether copying them failed. It is tried again after the next step.
     is_stalled: bool,
-    last_notes: LastNotes,
+    last_notes: NotesVersion,
     transfers: Arc<Transfers>,
 }
 
-/// What the journal's notes were last made from.
+/// What the journal's notes are made from.
 #[derive(Default, PartialEq)]
-struct LastNotes {
-    /// The revision of the label names, if they were unsaved.
-    names: Option<u64>,
-    clears_header: bool,
+pub(crate) struct NotesVersion {
+    /// The revision of the list of label layers, if that is worth a note.
+    pub layers: Option<u64>,
+    /// The revisions of the label names that are unsaved.
+    pub names: Vec<u64>,
+    pub clears_header: bool,
 }
+
+/// Bricks as they were at one moment, which the journal's thread fetches.
+pub(crate) type Fetch = Box<dyn FnOnce() -> Result<Texels> + Send>;
 
 /// The state that is shared with the journal's thread.
 #[derive(Default)]
@@ -51,7 +56,7 @@ struct Transfers {
 struct CopiedBricks {
     plane: Plane,
     bricks: Vec<u32>,
-    copy: BrickCopy,
+    copy: Fetch,
 }
 
 impl Transfers {
@@ -64,8 +69,8 @@ impl Transfers {
 
     fn fetch(&self, copies: Vec<CopiedBricks>) -> Option<Vec<Bricks>> {
         let count = brick_count(&copies);
-        let fetch = |CopiedBricks { plane, bricks, copy }| {
-            Ok(Bricks { plane, bricks, texels: copy.into_texels()? })
+        let fetch = |CopiedBricks { plane, bricks, copy }: CopiedBricks| {
+            Ok(Bricks { plane, bricks, texels: copy()? })
         };
         let fetched: Result<Vec<Bricks>> = copies.into_iter().map(fetch).collect();
         self.bricks_in_flight.fetch_sub(count, Relaxed);
@@ -79,12 +84,12 @@ fn brick_count(copies: &[CopiedBricks]) -> usize {
 }
 
 impl JournalFeed {
-    pub fn start(folder: &Path, scan: &Scan, labels: Option<&LabelFile>) -> Self {
+    pub fn start(folder: &Path, scan: &Scan) -> Self {
         Self {
-            journal: Journal::start(folder, scan, labels),
+            journal: Journal::start(folder, scan),
             waiting: BTreeMap::new(),
             is_stalled: false,
-            last_notes: LastNotes::default(),
+            last_notes: NotesVersion::default(),
             transfers: Arc::default(),
         }
     }
@@ -97,24 +102,32 @@ impl JournalFeed {
         self.journal.mark()
     }
 
-    pub fn note_bricks(&mut self, written: Vec<WrittenBricks>) {
+    pub fn note_bricks(&mut self, written: Vec<WrittenBricks>, labels: LabelLayerId) {
         self.is_stalled = false;
         for WrittenBricks { layer, frame, bricks } in written {
             let plane = match layer {
                 Layer::Scan => Plane::Frame(frame),
-                Layer::Labels => Plane::Labels,
+                Layer::Labels => Plane::Labels(labels.0),
             };
             self.waiting.entry(plane).or_default().extend(bricks);
         }
     }
 
+    /// Forgets a label layer's bricks. From now on it starts from this file, or else from nothing.
+    pub fn restart_layer(&mut self, id: LabelLayerId, file: Option<LastSave>) {
+        self.waiting.remove(&Plane::Labels(id.0));
+        self.mark().labels_saved(id.0, file);
+    }
+
     /// Records the unsaved work that is not voxels, if it has changed.
-    pub fn record_notes(&mut self, names: &LabelNames, clears_header: bool) {
-        let now = LastNotes { names: names.is_unsaved().then(|| names.revision()), clears_header };
-        if now != self.last_notes {
-            let label_names = names.is_unsaved().then(|| names.table().to_itk_snap());
-            self.journal.note(&Notes { label_names, clears_header });
-            self.last_notes = now;
+    pub fn record_notes(
+        &mut self,
+        version: NotesVersion,
+        notes: impl FnOnce(&NotesVersion) -> Notes,
+    ) {
+        if version != self.last_notes {
+            self.journal.note(&notes(&version));
+            self.last_notes = version;
         }
     }
 
@@ -131,11 +144,11 @@ impl JournalFeed {
     }
 
     /// Records what the waiting bricks hold now. A failure is kept for [`Self::take_error`].
-    pub fn catch_up(&mut self, editor: &mut Editor) {
+    pub fn catch_up(&mut self, copy: impl FnMut(Plane, &[u32]) -> Result<Fetch>) {
         if self.waiting.is_empty() {
             return;
         }
-        match self.copy_waiting(editor) {
+        match self.copy_waiting(copy) {
             Ok(copies) => {
                 self.waiting.clear();
                 let transfers = self.transfers.clone();
@@ -149,15 +162,15 @@ impl JournalFeed {
         }
     }
 
-    fn copy_waiting(&mut self, editor: &mut Editor) -> Result<Vec<CopiedBricks>> {
+    fn copy_waiting(
+        &mut self,
+        mut copy: impl FnMut(Plane, &[u32]) -> Result<Fetch>,
+    ) -> Result<Vec<CopiedBricks>> {
         let mut copies = Vec::new();
         for (&plane, bricks) in &mut self.waiting {
             bricks.sort();
             bricks.dedup();
-            let copy = match plane {
-                Plane::Frame(frame) => editor.copy_bricks(Layer::Scan, frame, bricks)?,
-                Plane::Labels => editor.copy_bricks(Layer::Labels, 0, bricks)?,
-            };
+            let copy = copy(plane, bricks)?;
             copies.push(CopiedBricks { plane, bricks: bricks.clone(), copy });
         }
         Ok(copies)

@@ -1,14 +1,21 @@
-//! The one table of which labels there are, what they are called and how they look.
+//! A layer's table of which labels it has, what they are called and how they look.
 //!
 //! A name or a colour is the user's work: it is a step of history, and is saved. Being listed,
 //! opacity, visibility and locks belong to the view: they are neither undone nor counted as unsaved.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use voxcarve_io::{HeaderLabel, LabelStyle, LabelTable};
 
 pub(crate) fn default_style(label: u16) -> LabelStyle {
     LabelStyle::new(format!("Label {label}"), voxcarve_data::label_colour(label))
+}
+
+/// No two tables share a revision, so a cache notices when another layer becomes the active one.
+fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Relaxed) + 1
 }
 
 fn same_name_and_colour(first: &LabelStyle, second: &LabelStyle) -> bool {
@@ -86,6 +93,12 @@ impl LabelNames {
         Some(self.style(label).name).filter(|name| *name != default_style(label).name)
     }
 
+    /// What history and messages call a label.
+    pub fn name_of(&self, label: u16) -> String {
+        let given = self.given_name(label).filter(|name| !name.trim().is_empty());
+        given.unwrap_or_else(|| format!("label {label}"))
+    }
+
     /// A label's number and name.
     pub fn title(&self, label: u16) -> String {
         match self.given_name(label) {
@@ -99,7 +112,7 @@ impl LabelNames {
         self.is_unsaved
     }
 
-    /// Rises with every change, so that it can key a cache.
+    /// Changes with the table, and differs between tables, so that it can key a cache.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -108,12 +121,42 @@ impl LabelNames {
         &self.table
     }
 
+    /// The same labels, for a layer that no file holds.
+    pub(crate) fn unsaved_copy(&self) -> Self {
+        let mut copy =
+            Self { table: self.table.clone(), locked: self.locked.clone(), ..Self::default() };
+        copy.note_change();
+        copy
+    }
+
+    /// Lists a table's labels with their opacity and visibility, and with their names and colours
+    /// where they have none of their own. That leaves nothing unsaved.
+    pub(crate) fn suggest(&mut self, table: LabelTable) {
+        for (label, suggested) in table.labels.into_iter().filter(|&(label, _)| label != 0) {
+            let own = self.style(label);
+            let default = default_style(label);
+            let is_stored = same_name_and_colour(&own, &style_in(&self.stored, label));
+            let mut style = suggested;
+            if own.name != default.name {
+                style.name = own.name;
+            }
+            if own.rgb != default.rgb {
+                style.rgb = own.rgb;
+            }
+            if is_stored {
+                self.stored.labels.insert(label, style.clone());
+            }
+            self.table.labels.insert(label, style);
+        }
+        self.note_change();
+    }
+
     pub(crate) fn list(&mut self, label: u16) {
         if label != 0 && !self.is_listed(label) {
             self.table.labels.insert(label, default_style(label));
             // A number that is used again does not bring its old lock with it.
             self.locked.remove(&label);
-            self.revision += 1;
+            self.revision = next_revision();
         }
     }
 
@@ -124,14 +167,14 @@ impl LabelNames {
         } else {
             self.locked.remove(&label);
         }
-        self.revision += 1;
+        self.revision = next_revision();
     }
 
     pub(crate) fn show_only(&mut self, is_shown: impl Fn(u16) -> bool) {
         for (&label, style) in &mut self.table.labels {
             style.visible = is_shown(label);
         }
-        self.revision += 1;
+        self.revision = next_revision();
     }
 
     /// Sets styles, or with `None` unlists labels. Returns what history needs to undo that.
@@ -181,7 +224,7 @@ impl LabelNames {
 
     fn note_change(&mut self) {
         self.is_unsaved = differ(&self.table, &self.stored);
-        self.revision += 1;
+        self.revision = next_revision();
     }
 }
 

@@ -1,12 +1,23 @@
-//! Small types about a document's two layers, the scan and the labels.
+//! Small types about a document's layers: the scan and the labels.
 
 use std::ops::{Index, IndexMut};
 use std::path::PathBuf;
 
 use voxcarve_edit::Layer;
-use voxcarve_volume::{Encoding, Grid, OutOfMemory, Scaling, Texels, Volume, VolumeError};
+use voxcarve_volume::{Encoding, Grid, Scaling, Texels, Volume, VolumeError};
 
-/// One value for each layer.
+use crate::label_layer::LabelLayerId;
+
+/// The scan or any one of the label layers, where [`Layer`] knows only the active one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DocumentLayer {
+    /// All frames of the scan.
+    Scan,
+    /// A label layer.
+    Labels(LabelLayerId),
+}
+
+/// One value for the scan, and one for the active labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PerLayer<T> {
     /// The scan's value.
@@ -58,8 +69,9 @@ impl FrameLayout {
         }
     }
 
-    pub fn empty_labels(&self) -> Result<Texels, OutOfMemory> {
-        Texels::try_zeroed(Encoding::U16, self.grid.voxel_count())
+    pub fn empty_labels(&self) -> crate::Result<Volume> {
+        let texels = Texels::try_zeroed(Encoding::U16, self.grid.voxel_count())?;
+        Ok(self.volume(Layer::Labels, texels)?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use voxcarve_io::{HeaderLabel, LabelTable, check_writable, label_names_path};
 
 use crate::error::Result;
-use crate::label_names::are_all_in;
+use crate::label_names::{LabelNames, are_all_in};
 
 /// The names and colours of labels that are saved with nobody to ask. Any thread can write them.
 pub struct NamesToCarry {
@@ -20,6 +20,13 @@ enum Plan {
     Write(PathBuf),
     /// Leave what is there, and tell the user this.
     Leave(String),
+}
+
+impl LabelNames {
+    /// These names and colours, to go with a copy of the labels that gets a new header.
+    pub fn for_new_file(&self) -> NamesToCarry {
+        NamesToCarry { table: self.table().clone(), in_header: BTreeMap::new() }
+    }
 }
 
 impl NamesToCarry {

@@ -3,12 +3,15 @@
 //! The editor starts late because starting CUDA takes half a second, which neither a first picture
 //! nor a command that edits nothing should wait for. A colour scan never gets one.
 
+use std::sync::Arc;
+
 use voxcarve_edit::{Attachment, Editor, HistoryBudget, Layer, Options};
 use voxcarve_gl::{Gl, GlError, VolumeTexture};
 use voxcarve_io::Scan;
 use voxcarve_volume::{Texels, Volume};
 
 use crate::error::{Error, Result};
+use crate::label_layer::ParkedLabels;
 use crate::layers::FrameLayout;
 
 /// The voxels that the editor has not taken yet.
@@ -160,13 +163,7 @@ impl Voxels {
 
     /// Adds the label layer, of which there is none yet.
     pub fn add_labels(&mut self, labels: Volume) -> Result<()> {
-        if labels.grid().dims() != self.layout.grid.dims() {
-            return Err(voxcarve_edit::Error::LabelsDoNotFit(self.layout.grid.dims()).into());
-        }
-        let texture = match &self.textures {
-            Some(textures) => Some(VolumeTexture::from_labels(textures.scan.gl(), &labels)?),
-            None => None,
-        };
+        let texture = self.label_texture_of(&labels)?;
         match (&mut self.editor, &texture) {
             (Some(editor), Some(texture)) => {
                 editor.attach_labels_holding(texture.name(), &mut Some(labels.into_texels()))?;
@@ -178,6 +175,54 @@ impl Voxels {
         }
         self.has_labels = true;
         Ok(())
+    }
+
+    /// A new texture of a label layer, if the document has textures.
+    pub fn label_texture_of(&self, labels: &Volume) -> Result<Option<VolumeTexture>> {
+        if labels.grid().dims() != self.layout.grid.dims() {
+            return Err(voxcarve_edit::Error::LabelsDoNotFit(self.layout.grid.dims()).into());
+        }
+        let upload = |scan: &VolumeTexture| VolumeTexture::from_labels(scan.gl(), labels);
+        Ok(self.texture(Layer::Scan).map(upload).transpose()?)
+    }
+
+    /// Exchanges the active labels with another layer's. After a failure both are as they were.
+    pub fn exchange_labels(&mut self, other: &mut ParkedLabels) -> Result<()> {
+        let coming = other.voxels.try_clone()?;
+        let leaving = match self.on_host.labels.take() {
+            // No editor is attached to their texture yet, so that can change hands too.
+            Some(leaving) => {
+                self.on_host.labels = Some(coming);
+                if let Some(textures) = &mut self.textures {
+                    std::mem::swap(&mut textures.labels, &mut other.texture);
+                }
+                leaving
+            }
+            None => self.exchange_in_editor(coming, other)?,
+        };
+        other.voxels = Arc::new(leaving);
+        Ok(())
+    }
+
+    /// Returns the labels that the editor had.
+    fn exchange_in_editor(&mut self, coming: Volume, other: &mut ParkedLabels) -> Result<Volume> {
+        let editor = self.editor.as_mut().ok_or(Error::VoxelsLost)?;
+        let leaving = editor.snapshot(Layer::Labels)?;
+        let bounds = self.layout.grid.bounds();
+        let active = self.textures.as_ref().and_then(|textures| textures.labels.as_ref());
+        if let (Some(spare), Some(active)) = (&other.texture, active) {
+            spare.copy_box_from(active, &bounds)?;
+        }
+        let mut texels = Some(coming.into_texels());
+        match (editor.replace_labels(&mut texels, &mut other.opened_bricks), texels) {
+            (Ok(()), _) => {}
+            (Err(error), None) => log::warn!("the labels show only after the next edit: {error}"),
+            (Err(error), Some(unused)) => {
+                other.texture.iter().try_for_each(|spare| spare.write_box(&bounds, &unused))?;
+                return Err(error.into());
+            }
+        }
+        Ok(leaving)
     }
 
     /// Shows another frame of a scan that has no editor.

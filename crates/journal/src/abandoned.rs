@@ -2,6 +2,7 @@
 //! releases however the viewer ends.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -11,11 +12,11 @@ use same_file::Handle;
 use voxcarve_io::Scan;
 use voxcarve_volume::Progress;
 
-use crate::format::{read_preamble, read_records};
+use crate::format::{NOTES, read_preamble, read_records};
 use crate::preamble::{JsonPath, LastSave, Preamble};
 use crate::recovery::{Recovered, recover};
 use crate::store::{EXTENSION, Store};
-use crate::{Error, Layer};
+use crate::{Error, Layer, Notes};
 
 /// Unsaved work that a crash left. While this is held, no other viewer is offered it.
 #[derive(Debug)]
@@ -147,24 +148,30 @@ impl Abandoned {
         read(&self.file).map_err(|error| Error::Read(self.path.clone(), error))
     }
 
-    /// Leaves only `layer` in the journal, to be offered with `scan` again. The other layer
-    /// has been recovered, and its old voxels must not outlive later edits.
-    pub fn keep_one_layer(self, layer: Layer, scan: &Scan) -> Result<(), Error> {
+    /// Leaves only these layers in the journal, to be offered with `scan` again. The others have been
+    /// recovered, and their old voxels must not outlive later edits.
+    pub fn keep_layers(self, layers: &[Layer], scan: &Scan) -> Result<(), Error> {
         let (old, records) = self.read()?;
-        let kept_save = |save: &Option<LastSave>, its_layer| {
-            let save = save.as_ref().filter(|_| its_layer == layer)?;
-            Some(LastSave { name: JsonPath::of(&old.locate(save, scan)), ..*save })
-        };
-        let preamble = Preamble {
-            scan: kept_save(&old.scan, Layer::Scan),
-            labels: kept_save(&old.labels, Layer::Labels),
-            ..Preamble::new(scan, None)
-        };
-        let bricks = read_records(&records).bricks.into_iter();
-        let kept = bricks
-            .filter(|(key, _)| key.plane.layer() == layer)
-            .map(|(key, compressed)| (key, compressed.to_vec()))
-            .collect();
+        let is_kept = |number: u32| layers.contains(&Layer::Labels(number));
+        let located =
+            |save: &LastSave| LastSave { name: JsonPath::of(&old.locate(save, scan)), ..*save };
+        let mut preamble = Preamble::new(scan);
+        preamble.scan = old.scan.as_ref().filter(|_| layers.contains(&Layer::Scan)).map(located);
+        let saves = old.label_layers.iter().filter(|&(&number, _)| is_kept(number));
+        preamble.label_layers = saves.map(|(&number, save)| (number, located(save))).collect();
+
+        let mut bricks = read_records(&records).bricks;
+        let notes = bricks.remove(&NOTES).and_then(|json| Notes::from_json(json).ok());
+        bricks.retain(|key, _| layers.contains(&key.plane.layer()));
+        let mut kept =
+            BTreeMap::from_iter(bricks.iter().map(|(key, brick)| (*key, brick.to_vec())));
+        if let Some(mut notes) = notes {
+            notes.layers.retain(|layer| is_kept(layer.number));
+            let has_names = notes.layers.iter().any(|layer| layer.label_names.is_some());
+            if has_names || !kept.is_empty() {
+                kept.extend(serde_json::to_vec(&notes).map(|json| (NOTES, json)));
+            }
+        }
         let mut store = Store::new(self.path.parent().unwrap_or(&self.path), preamble);
         store.record(0, kept).map_err(|error| Error::Write(store.path().into(), error))?;
         self.discard()

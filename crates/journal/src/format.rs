@@ -3,11 +3,12 @@
 //! ```text
 //! journal = "VOXCARVE JOURNAL" version block(preamble as JSON) record*
 //! record  = block(entry*) brick*      one gesture; each brick is an LZ4 block of texels
-//! entry   = plane brick length crc    the plane is a frame, or u32::MAX for the labels
+//! entry   = plane brick length crc    the plane is a frame, or u32::MAX - n for label layer n
 //! block   = length crc bytes
 //! ```
 //!
-//! The notes are JSON, and are stored as if they were brick u32::MAX of the labels.
+//! The notes are JSON, and are stored as if they were brick u32::MAX of label layer 0.
+//! Version 1 had only that layer, and differs just in its JSON.
 //!
 //! Each brick has its own CRC, so that one can be overwritten with zeros when a later record
 //! replaces it, and its record still be read.
@@ -19,8 +20,9 @@ use crate::Plane;
 use crate::preamble::Preamble;
 
 const MAGIC: &[u8; 16] = b"VOXCARVE JOURNAL";
-const VERSION: u32 = 1;
-const LABELS_PLANE: u32 = u32::MAX;
+const VERSION: u32 = 2;
+/// The planes from here up are label layers.
+const LEAST_LABELS_PLANE: u32 = 1 << 31;
 const ENTRY_BYTES: usize = 16;
 
 /// Keys sort by frame, with the labels last.
@@ -30,7 +32,7 @@ pub(crate) struct BrickKey {
     pub brick: u32,
 }
 
-pub(crate) const NOTES: BrickKey = BrickKey { plane: Plane::Labels, brick: u32::MAX };
+pub(crate) const NOTES: BrickKey = BrickKey { plane: Plane::Labels(0), brick: u32::MAX };
 
 pub(crate) fn write_preamble(out: &mut impl Write, preamble: &Preamble) -> io::Result<()> {
     out.write_all(MAGIC)?;
@@ -42,10 +44,10 @@ pub(crate) fn read_preamble(input: &mut impl Read) -> io::Result<Preamble> {
     let mut magic = [0; MAGIC.len()];
     input.read_exact(&mut magic)?;
     let version = read_number(input)?;
-    if &magic != MAGIC || version != VERSION {
-        return Err(io::Error::other(format!("it is not a journal of version {VERSION}")));
+    if &magic != MAGIC || !(1..=VERSION).contains(&version) {
+        return Err(io::Error::other(format!("it is not a journal of version 1 to {VERSION}")));
     }
-    Ok(serde_json::from_slice(&read_block(input)?)?)
+    Ok(Preamble::from_json(&read_block(input)?)?)
 }
 
 /// Writes the entries of a record. Its bricks must follow, in the same order.
@@ -57,7 +59,7 @@ pub(crate) fn write_entries<'a>(
     for (key, compressed) in bricks {
         let plane = match key.plane {
             Plane::Frame(frame) => frame as u32,
-            Plane::Labels => LABELS_PLANE,
+            Plane::Labels(number) => u32::MAX - number,
         };
         for number in [plane, key.brick, compressed.len() as u32, crc32fast::hash(compressed)] {
             entries.extend(number.to_le_bytes());
@@ -119,8 +121,10 @@ fn read_record<'a>(rest: &mut &'a [u8]) -> io::Result<Record<'a>> {
     let read_brick = |entry: &[u8; ENTRY_BYTES]| {
         let [plane, brick, length, crc] =
             std::array::from_fn(|field| u32::from_le_bytes(entry.as_chunks().0[field]));
-        let plane =
-            if plane == LABELS_PLANE { Plane::Labels } else { Plane::Frame(plane as usize) };
+        let plane = match plane {
+            LEAST_LABELS_PLANE.. => Plane::Labels(u32::MAX - plane),
+            frame => Plane::Frame(frame as usize),
+        };
         let compressed = rest.split_off(..rest.len().min(length as usize));
         (BrickKey { plane, brick }, compressed.filter(|compressed| has_crc(compressed, crc)))
     };

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use voxcarve_io::{LabelFile, Saved, Scan};
+use voxcarve_io::{Saved, Scan};
 use voxcarve_volume::{Progress, Texels};
 
 use crate::format::{BrickKey, NOTES};
@@ -43,16 +43,13 @@ impl Mark {
         self.layer_saved(Layer::Scan, |preamble| preamble.scan = Some(save));
     }
 
-    /// The labels, as they were at this moment, are now in this file.
-    pub fn labels_saved(&self, saved: &Saved) {
-        let save = LastSave::of(saved);
-        self.layer_saved(Layer::Labels, |preamble| preamble.labels = Some(save));
-    }
-
-    /// The labels, as they were at this moment, are those that this file opens with.
-    pub fn labels_opened(&self, labels: &LabelFile) {
-        let save = LastSave::of_opened_labels(labels);
-        self.layer_saved(Layer::Labels, |preamble| preamble.labels = save);
+    /// A label layer, as it was at this moment, is what this file opens with. With no file it is empty,
+    /// or is no more.
+    pub fn labels_saved(&self, number: u32, save: Option<LastSave>) {
+        self.layer_saved(Layer::Labels(number), move |preamble| match save {
+            Some(save) => drop(preamble.label_layers.insert(number, save)),
+            None => drop(preamble.label_layers.remove(&number)),
+        });
     }
 
     /// Names the layer's new file in the preamble, and drops the bricks that the file holds.
@@ -92,10 +89,10 @@ struct Writer {
 }
 
 impl Journal {
-    /// A journal of changes to `scan` and to the labels in a file, if there is one. Nothing is
-    /// written to `folder` until the first record.
-    pub fn start(folder: &Path, scan: &Scan, labels: Option<&LabelFile>) -> Self {
-        let store = Store::new(folder, Preamble::new(scan, labels));
+    /// A journal of changes to `scan` and its labels. Nothing is written to `folder` until the
+    /// first record.
+    pub fn start(folder: &Path, scan: &Scan) -> Self {
+        let store = Store::new(folder, Preamble::new(scan));
         let error = Arc::default();
         let mut writer =
             Writer { store, scan: scan.clone(), error: Arc::clone(&error), is_failing: false };

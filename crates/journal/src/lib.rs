@@ -1,8 +1,8 @@
 //! The Voxcarve viewer's record of unsaved work, for recovery after a crash. It has no stable API.
 //!
-//! A journal names the last save of the scan and of the labels, and holds the present contents of
-//! each brick that has changed since. Replaying edits instead would tie old journals to how edits
-//! are computed, and keeping old contents would keep what the user erased.
+//! A journal names the last save of the scan and of each label layer, and holds the present
+//! contents of each brick that has changed since. Replaying edits instead would tie old journals to
+//! how edits are computed, and keeping old contents would keep what the user erased.
 
 #![doc(hidden)]
 
@@ -20,16 +20,17 @@ mod tests;
 pub use abandoned::{Abandoned, find, list};
 pub use error::Error;
 pub use journal::{Bricks, Journal, Mark};
-pub use notes::Notes;
-pub use recovery::Recovered;
+pub use notes::{LayerNotes, Notes};
+pub use preamble::LastSave;
+pub use recovery::{Recovered, RecoveredLabels};
 
-/// One of the two things that are saved to files of their own.
+/// Something that is saved to a file of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     /// All frames of the scan.
     Scan,
-    /// The labels.
-    Labels,
+    /// The label layer with this number.
+    Labels(u32),
 }
 
 /// One array of voxels.
@@ -37,15 +38,15 @@ pub enum Layer {
 pub enum Plane {
     /// A frame of the scan.
     Frame(usize),
-    /// The label layer.
-    Labels,
+    /// The label layer with this number.
+    Labels(u32),
 }
 
 impl Plane {
     fn layer(self) -> Layer {
         match self {
             Self::Frame(_) => Layer::Scan,
-            Self::Labels => Layer::Labels,
+            Self::Labels(number) => Layer::Labels(number),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The start of a journal, which names the files that its bricks apply to.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use voxcarve_io::{LabelFile, LabelFit, Saved, Scan, resolved_files};
+use voxcarve_io::{LabelFit, Saved, Scan, resolved_files};
 
 /// Fields that have a default are absent from the earliest journals.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,16 +16,22 @@ pub(crate) struct Preamble {
     pub opened_checksum: Option<u32>,
     pub dims: [usize; 3],
     pub scan: Option<LastSave>,
-    pub labels: Option<LastSave>,
+    /// The label layers that a file holds, by their numbers.
+    #[serde(default)]
+    pub label_layers: BTreeMap<u32, LastSave>,
+    /// Version 1 had only layer 0, and named its file here.
+    #[serde(default, skip_serializing)]
+    labels: Option<LastSave>,
 }
 
+/// The file that a layer's bricks apply to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct LastSave {
-    pub name: JsonPath,
-    pub checksum: u32,
+pub struct LastSave {
+    pub(crate) name: JsonPath,
+    pub(crate) checksum: u32,
     /// How a label file was made to fit the scan.
     #[serde(default)]
-    pub fit: LabelFit,
+    pub(crate) fit: LabelFit,
 }
 
 /// A path that JSON can hold.
@@ -36,14 +43,21 @@ pub(crate) enum JsonPath {
 }
 
 impl Preamble {
-    pub fn new(scan: &Scan, labels: Option<&LabelFile>) -> Self {
+    pub fn new(scan: &Scan) -> Self {
         Self {
             opened: scan.path().map(JsonPath::of),
             opened_checksum: scan.on_disk().map(Saved::checksum),
             dims: scan.grid().dims(),
             scan: scan.on_disk().map(LastSave::of),
-            labels: labels.and_then(LastSave::of_opened_labels),
+            label_layers: BTreeMap::new(),
+            labels: None,
         }
+    }
+
+    pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+        let mut preamble: Self = serde_json::from_slice(json)?;
+        preamble.label_layers.extend(preamble.labels.take().map(|save| (0, save)));
+        Ok(preamble)
     }
 
     /// Whether the work was begun on this file or last saved to it, by its name or by its contents.
@@ -87,18 +101,19 @@ impl Preamble {
 }
 
 impl LastSave {
+    /// A file that needs no fitting.
     pub fn of(saved: &Saved) -> Self {
         let name = JsonPath::of(saved.path());
         Self { name, checksum: saved.checksum(), fit: LabelFit::default() }
     }
 
-    /// `None` for labels that no file holds.
-    pub fn of_opened_labels(labels: &LabelFile) -> Option<Self> {
-        Some(Self { fit: labels.fit(), ..Self::of(labels.on_disk()?) })
+    /// A label file, with what was allowed to make it fit the scan.
+    pub fn fitted(saved: &Saved, fit: LabelFit) -> Self {
+        Self { fit, ..Self::of(saved) }
     }
 
     /// Whether `saved` has the same contents.
-    pub fn matches(&self, saved: Option<&Saved>) -> bool {
+    pub(crate) fn matches(&self, saved: Option<&Saved>) -> bool {
         saved.is_some_and(|saved| saved.checksum() == self.checksum)
     }
 }

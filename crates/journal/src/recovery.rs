@@ -1,13 +1,13 @@
 //! The last save with a journal's bricks laid over it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use voxcarve_io::{LabelFile, Scan};
 use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume, VoxelType, try_zeros};
 
 use crate::format::{BrickKey, NOTES};
 use crate::preamble::Preamble;
-use crate::{Error, Layer, Notes, Plane};
+use crate::{Error, Layer, LayerNotes, Notes, Plane};
 
 type CompressedBricks<'a> = BTreeMap<BrickKey, &'a [u8]>;
 
@@ -17,31 +17,40 @@ type CompressedBricks<'a> = BTreeMap<BrickKey, &'a [u8]>;
 pub struct Recovered {
     /// The frames that differ from the scan that is open, as `Scan::save` takes them.
     pub frames: Vec<(usize, Volume)>,
-    /// The label layer, if there was one, and the file to save it through.
-    pub labels: Option<(LabelFile, Volume)>,
+    /// The label layers, in their order.
+    pub labels: Vec<RecoveredLabels>,
     /// The rest of the work.
     pub notes: Notes,
-    /// Whether the scan's last save is gone or changed, so that its edits are not in `frames`.
-    pub lacks_scan: bool,
-    /// Whether the labels' last save is gone or changed, so that `labels` is `None`.
-    pub lacks_labels: bool,
+    /// The layers whose last save is gone or changed, so that they are not in `frames` or `labels`.
+    pub lacking: Vec<Layer>,
     /// What could not be recovered, in sentences for the user.
     pub warnings: Vec<String>,
+}
+
+/// One label layer of [`Recovered`].
+#[derive(Debug)]
+pub struct RecoveredLabels {
+    /// Its number and its names.
+    pub notes: LayerNotes,
+    /// The file to save it through, and its voxels. `None` if it had no file and was never painted.
+    pub voxels: Option<(LabelFile, Volume)>,
+    /// Whether it was written after its last save.
+    pub is_edited: bool,
 }
 
 /// The size of a brick's texels, if the scan has that brick.
 pub(crate) fn brick_bytes(scan: &Scan, BrickKey { plane, brick }: BrickKey) -> Option<usize> {
     let encoding = match plane {
         Plane::Frame(frame) => (frame < scan.frame_count()).then(|| scan.encoding())?,
-        Plane::Labels => Encoding::U16,
+        Plane::Labels(_) => Encoding::U16,
     };
     let bricks = scan.grid().bricks();
     ((brick as usize) < bricks.total())
         .then(|| bricks.bounds(brick).voxel_count() * encoding.texel_bytes())
 }
 
-/// Recovers each layer separately, since a crash can fall between the saves of the two. It fails only
-/// if no edit at all can be recovered.
+/// Recovers each layer separately, since a crash can fall between their saves. It fails only if no
+/// edit at all can be recovered.
 pub(crate) fn recover(
     preamble: &Preamble,
     mut compressed: CompressedBricks,
@@ -49,43 +58,76 @@ pub(crate) fn recover(
     progress: &Progress,
 ) -> Result<Recovered, Error> {
     let mut notes = match compressed.remove(&NOTES) {
-        Some(json) => serde_json::from_slice(json).map_err(|_| Error::DoesNotFit)?,
+        Some(json) => Notes::from_json(json).map_err(|_| Error::DoesNotFit)?,
         None => Notes::default(),
     };
     if preamble.dims != scan.grid().dims() {
         return Err(scan.path().map_or(Error::DoesNotFit, |path| Error::ChangedSince(path.into())));
     }
-    let has_labels = compressed.keys().any(|key| key.plane.layer() == Layer::Labels);
-    let has_frames = compressed.keys().any(|key| key.plane.layer() == Layer::Scan);
-    let frames = open_last_save(preamble, scan, &progress.stage(0, 2)).and_then(|saved| {
+    let mut edited = Vec::from_iter(compressed.keys().map(|key| key.plane.layer()));
+    edited.dedup();
+    let layers = label_layers(preamble, &notes, &edited);
+    let stages = 1 + layers.len();
+    let mut recovered = Recovered::default();
+    let mut failures = Vec::new();
+
+    let frames = open_last_save(preamble, scan, &progress.stage(0, stages)).and_then(|saved| {
         let was_cleared = |saved: &Scan| scan.header().has_text() && !saved.header().has_text();
         notes.clears_header |= saved.as_ref().is_some_and(was_cleared);
         recover_frames(saved.as_ref(), &compressed, scan)
     });
-    let labels = if has_labels || preamble.labels.is_some() {
-        recover_labels(preamble, &compressed, scan, &progress.stage(1, 2)).map(Some)
-    } else {
-        Ok(None)
-    };
+    match frames {
+        Ok(frames) => recovered.frames = frames,
+        Err(error) => {
+            recovered.warnings.push(format!("Only the labels could be recovered: {error}."));
+            recovered.lacking.push(Layer::Scan);
+            failures.push(error);
+        }
+    }
+    if scan.header().format().voxel_type == VoxelType::F64 && !recovered.frames.is_empty() {
+        let warning = "The edited float64 voxels come back with float32's precision.";
+        recovered.warnings.push(warning.to_owned());
+    }
+
+    for (index, layer) in layers.into_iter().enumerate() {
+        let number = layer.number;
+        let is_edited = edited.contains(&Layer::Labels(number));
+        let has_voxels = is_edited || preamble.label_layers.contains_key(&number);
+        let progress = &progress.stage(1 + index, stages);
+        let voxels =
+            has_voxels.then(|| recover_labels(number, preamble, &compressed, scan, progress));
+        match voxels.transpose() {
+            Ok(voxels) => {
+                recovered.labels.push(RecoveredLabels { notes: layer, voxels, is_edited })
+            }
+            Err(error) => {
+                let of_layer = layer.name.map(|name| format!(" of {name}")).unwrap_or_default();
+                let warning = format!("The labels{of_layer} could not be recovered: {error}.");
+                recovered.warnings.push(warning);
+                recovered.lacking.push(Layer::Labels(number));
+                failures.push(error);
+            }
+        }
+    }
+
+    let has_any_edit = edited.iter().any(|layer| !recovered.lacking.contains(layer));
     let is_cancelled = |error: &Error| matches!(error, Error::File(error) if error.is_cancelled());
-    let mut warnings = Vec::new();
-    let is_float64 = scan.header().format().voxel_type == VoxelType::F64;
-    if is_float64 && frames.as_ref().is_ok_and(|frames| !frames.is_empty()) {
-        warnings.push("The edited float64 voxels come back with float32's precision.".to_owned());
+    match failures.into_iter().find(|error| !has_any_edit || is_cancelled(error)) {
+        Some(error) => Err(error),
+        None => Ok(Recovered { notes, ..recovered }),
     }
-    let rest = Recovered { notes, ..Recovered::default() };
-    match (frames, labels) {
-        (Ok(frames), Ok(labels)) => Ok(Recovered { frames, labels, warnings, ..rest }),
-        (Ok(frames), Err(error)) if has_frames && !is_cancelled(&error) => {
-            warnings.push(format!("The labels could not be recovered: {error}."));
-            Ok(Recovered { frames, lacks_labels: true, warnings, ..rest })
-        }
-        (Err(error), Ok(labels)) if has_labels && !is_cancelled(&error) => {
-            warnings.push(format!("Only the labels could be recovered: {error}."));
-            Ok(Recovered { labels, lacks_scan: true, warnings, ..rest })
-        }
-        (Err(error), _) | (_, Err(error)) => Err(error),
-    }
+}
+
+/// The layers that the notes list, and then any other that has a file or bricks.
+fn label_layers(preamble: &Preamble, notes: &Notes, edited: &[Layer]) -> Vec<LayerNotes> {
+    let mut others = BTreeSet::from_iter(preamble.label_layers.keys().copied());
+    others.extend(edited.iter().filter_map(|layer| match *layer {
+        Layer::Labels(number) => Some(number),
+        Layer::Scan => None,
+    }));
+    others.retain(|&number| notes.layers.iter().all(|layer| layer.number != number));
+    let unlisted = others.into_iter().map(|number| LayerNotes { number, ..LayerNotes::default() });
+    notes.layers.iter().cloned().chain(unlisted).collect()
 }
 
 /// Opens the file that the scan's bricks apply to. Returns `None` if that is `scan` itself.
@@ -132,12 +174,13 @@ fn recover_frames(
 }
 
 fn recover_labels(
+    number: u32,
     preamble: &Preamble,
     compressed: &CompressedBricks,
     scan: &Scan,
     progress: &Progress,
 ) -> Result<(LabelFile, Volume), Error> {
-    let (file, labels) = match &preamble.labels {
+    let (file, labels) = match preamble.label_layers.get(&number) {
         Some(save) => {
             let path = preamble.locate(save, scan);
             let (file, labels) = LabelFile::open(&path, scan.header(), save.fit, progress)?;
@@ -148,7 +191,7 @@ fn recover_labels(
         }
         None => (LabelFile::new(scan.header()), try_zeros(scan.grid().voxel_count())?),
     };
-    let texels = overlaid(labels.into(), compressed, Plane::Labels, scan)?;
+    let texels = overlaid(labels.into(), compressed, Plane::Labels(number), scan)?;
     let layer = Volume::new(*scan.grid(), Encoding::U16, Scaling::IDENTITY, texels);
     Ok((file, layer.map_err(|_| Error::DoesNotFit)?))
 }

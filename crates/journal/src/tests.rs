@@ -5,8 +5,11 @@ use tempfile::TempDir;
 use voxcarve_io::{LabelFile, Scan};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Texels, Volume};
 
-use crate::{Abandoned, Bricks, Error, Journal, Notes, Plane, Recovered, find, list};
+use crate::{
+    Abandoned, Bricks, Error, Journal, LastSave, LayerNotes, Notes, Plane, Recovered, find, list,
+};
 
+const LABELS: Plane = Plane::Labels(0);
 const DIMS: [usize; 3] = [37, 20, 18];
 
 fn grid() -> Grid {
@@ -22,7 +25,7 @@ fn ramp() -> Scan {
 }
 
 fn labels_of(recovered: &Recovered) -> &Volume {
-    let (_, layer) = recovered.labels.as_ref().unwrap();
+    let (_, layer) = recovered.labels[0].voxels.as_ref().unwrap();
     layer
 }
 
@@ -41,7 +44,7 @@ impl Document {
         let path = folder.path().join("scan.nii");
         ramp().save(&path, &[], &Progress::default()).unwrap();
         let scan = Scan::open(path, &Progress::default()).unwrap();
-        let journal = Some(Journal::start(&folder.path().join("state"), &scan, None));
+        let journal = Some(Journal::start(&folder.path().join("state"), &scan));
         let voxels = scan.frame_texels(0);
         let labels = vec![0_u16; grid().voxel_count()].into();
         Self { folder, scan, journal, voxels, labels }
@@ -59,7 +62,7 @@ impl Document {
     fn edit(&mut self, plane: Plane, bricks: &[u32], seed: u64) -> Vec<u8> {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut all = Vec::new();
-        let target = if plane == Plane::Labels { &mut self.labels } else { &mut self.voxels };
+        let target = if plane == LABELS { &mut self.labels } else { &mut self.voxels };
         for &brick in bricks {
             let bounds = grid().bricks().bounds(brick);
             let noise: Vec<u16> = bounds.voxels().map(|_| random.u16(..)).collect();
@@ -82,7 +85,7 @@ impl Document {
         let file = LabelFile::new(self.scan.header());
         let layer = volume(&self.labels);
         let saved = file.save(self.path("labels.nii"), &layer, &Progress::default()).unwrap();
-        self.journal().mark().labels_saved(&saved);
+        self.journal().mark().labels_saved(0, Some(LastSave::of(&saved)));
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -115,11 +118,11 @@ fn random_gestures_and_saves_are_recovered() {
                 0 => document.save_scan("scan.nii"),
                 1 => document.save_scan("copy.hdr"),
                 2 => document.save_labels(),
-                3..20 => drop(document.edit(Plane::Labels, &bricks, random.u64(..))),
+                3..20 => drop(document.edit(LABELS, &bricks, random.u64(..))),
                 _ => drop(document.edit(Plane::Frame(0), &bricks, random.u64(..))),
             }
         }
-        document.edit(Plane::Labels, &[3], seed);
+        document.edit(LABELS, &[3], seed);
         let (voxels, recovered) = document.crash_and_recover("scan.nii").unwrap();
         assert!(voxels == document.voxels, "seed {seed}");
         assert!(*labels_of(&recovered).texels() == document.labels, "seed {seed}");
@@ -161,8 +164,10 @@ fn a_save_and_a_clean_exit_leave_nothing() {
 
 #[test]
 fn notes_outlast_saves_and_go_when_they_are_empty() {
+    let label_names = Some("1 0 0 0 1 1 1 \"Körper\"".into());
+    let layer = LayerNotes { number: 4, name: Some("Organs".into()), is_hidden: true, label_names };
     let notes =
-        Notes { label_names: Some("1 0 0 0 1 1 1 \"Körper\"".into()), clears_header: true };
+        Notes { layers: vec![layer], active: Some(4), reference: None, clears_header: true };
     let mut document = Document::new();
     document.journal().note(&notes);
     document.journal().note(&Notes::default());
@@ -236,7 +241,7 @@ fn a_changed_file_is_refused_but_labels_survive_it() {
         let mut document = Document::new();
         document.edit(Plane::Frame(0), &[0], 1);
         if has_labels {
-            document.edit(Plane::Labels, &[2], 2);
+            document.edit(LABELS, &[2], 2);
         }
         let other = [(0, Volume::from_fn(grid(), Encoding::U16, |_| 7.0))];
         document.scan.save(document.path("scan.nii"), &other, &Progress::default()).unwrap();
@@ -258,7 +263,7 @@ fn two_viewers_keep_apart_and_only_the_dead_one_is_offered() {
     let mut document = Document::new();
     let state = document.path("state");
     document.edit(Plane::Frame(0), &[0], 1);
-    let first = document.journal.replace(Journal::start(&state, &document.scan, None)).unwrap();
+    let first = document.journal.replace(Journal::start(&state, &document.scan)).unwrap();
     document.edit(Plane::Frame(0), &[1], 2);
     assert!(first.flush());
     assert_eq!(document.files().len(), 2);
@@ -291,7 +296,7 @@ fn an_unwritable_folder_is_reported_once_and_loses_nothing() {
 #[test]
 fn bricks_that_do_not_fit_are_an_error() {
     let document = Document::new();
-    for (plane, brick) in [(Plane::Frame(1), 11), (Plane::Labels, 12), (Plane::Labels, 0)] {
+    for (plane, brick) in [(Plane::Frame(1), 11), (LABELS, 12), (LABELS, 0)] {
         let texels = vec![0_u16; 40].into();
         document.journal().record(vec![Bricks { plane, bricks: vec![brick], texels }]);
         document.journal().flush();
@@ -321,7 +326,8 @@ fn version_1_opens() {
     assert_eq!(at(&recovered.frames[0].1), [67.0, 500.0]);
     assert_eq!(at(labels_of(&recovered)), [0.0, 3.0]);
     assert!(recovered.notes.clears_header);
-    assert_eq!(recovered.notes.label_names.as_deref(), Some("3 255 0 0 1 1 1 \"Liver\"\n"));
+    let label_names = &recovered.labels[0].notes.label_names;
+    assert_eq!(label_names.as_deref(), Some("3 255 0 0 1 1 1 \"Liver\"\n"));
 }
 
 #[test]
@@ -330,7 +336,7 @@ fn work_is_found_by_contents_after_its_folder_has_moved() {
         let mut document = Document::new();
         fs::create_dir(document.path("out")).unwrap();
         document.edit(Plane::Frame(0), &[0], 1);
-        document.edit(Plane::Labels, &[1], 2);
+        document.edit(LABELS, &[1], 2);
         document.save_scan("out/edited.nii");
         document.save_labels();
         document.edit(Plane::Frame(0), &[2], 3);
@@ -369,4 +375,12 @@ fn the_list_has_damaged_journals_and_none_that_is_in_use() {
     assert!(listed.iter().any(|journal| journal.scan() == Some(&document.path("scan.nii"))));
     listed.into_iter().for_each(|journal| journal.discard().unwrap());
     assert_eq!(document.files().len(), 0);
+}
+
+#[test]
+fn version_1_names_the_file_of_its_one_label_layer() {
+    let json = r#"{"opened": null, "dims": [1, 1, 1], "scan": null,
+                   "labels": {"name": "seg.nii", "checksum": 7}}"#;
+    let preamble = crate::preamble::Preamble::from_json(json.as_bytes()).unwrap();
+    assert_eq!(preamble.label_layers[&0].name.path(), "seg.nii");
 }

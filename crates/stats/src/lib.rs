@@ -8,5 +8,5 @@ mod table;
 
 pub use compare::{CompareError, LabelComparison, compare_labels};
 pub use scan::Statistics;
-pub use table::{comparison_csv, label_stats_csv};
+pub use table::{comparison_csv, escape_formulas, label_stats_csv};
 pub use voxcarve_edit::{LabelStats, label_stats};

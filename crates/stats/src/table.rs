@@ -39,7 +39,7 @@ fn csv_of(
 
 /// Puts an apostrophe before a formula's first sign wherever a cell may start. A spreadsheet set to
 /// split at semicolons or tabs ignores the quotes around a name.
-fn escape_formulas(name: &str) -> String {
+pub fn escape_formulas(name: &str) -> String {
     let mut text = String::new();
     let mut may_start_cell = true;
     for character in name.chars() {

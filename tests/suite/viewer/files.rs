@@ -207,7 +207,8 @@ fn either_half_of_a_pair_is_asked_about() {
 fn no_layer_is_saved_until_both_have_a_place() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &plates());
-    driver.scan().destinations.labels = Some(scratch.path("gone/labels.nii"));
+    let labels = driver.document().layer_of(Layer::Labels);
+    driver.document().set_destination(labels, Some(scratch.path("gone/labels.nii")));
     super::safety::paint(&mut driver);
     driver.key(CTRL, Key::S);
     assert!(driver.notices().contains("gone does not exist") && !scratch.path("out.nii").exists());

@@ -178,7 +178,7 @@ impl Document {
             log::warn!("the new labels could not be listed: {error}");
             Default::default()
         });
-        let names = &mut self.labels.names;
+        let names = &mut self.labels.active_mut().names;
         let unlisted = extents.iter().map(|extent| extent.label).filter(|&n| !names.is_listed(n));
         let styles = unlisted.map(|label| (label, Some(names.style(label)))).collect();
         names.replace(styles)
@@ -206,13 +206,23 @@ impl Document {
     fn move_in_history(&mut self, direction: Direction) -> Result<()> {
         self.end_restyling();
         let Some(step) = self.history.next(direction) else { return Ok(()) };
-        if step.changes_voxels() {
+        let changes_voxels = step.changes_voxels();
+        match (step.label_layer, step.removed_layer, direction) {
+            (Some(id), ..) => self.activate_label_layer(id)?,
+            (_, Some(id), Direction::Undo) => self.restore_layer(id)?,
+            (_, Some(id), Direction::Redo) => self.set_layer_aside(id)?,
+            (None, None, _) => {}
+        }
+        if changes_voxels {
             self.swap_voxels(direction)?;
         }
-        if let Some(step) = self.history.next(direction)
-            && !step.styles_to_restore.is_empty()
-        {
-            self.labels.names.swap(&mut step.styles_to_restore);
+        if let Some(step) = self.history.next(direction) {
+            if !step.styles_to_restore.is_empty() {
+                self.labels.active_mut().names.swap(&mut step.styles_to_restore);
+            }
+            if let Some(source) = &mut step.source_to_restore {
+                self.labels.swap_source(source);
+            }
         }
         self.history.advance(direction);
         self.drop_unreachable_steps();
@@ -275,7 +285,7 @@ impl Document {
         changed
     }
 
-    fn note_whole_layer(&mut self, layer: Layer) {
+    pub(super) fn note_whole_layer(&mut self, layer: Layer) {
         let mut changes = Changes::default();
         let whole = match layer {
             Layer::Scan => &mut changes.scan,
@@ -295,7 +305,9 @@ impl Document {
         for part in &written {
             step.wrote[part.layer] = true;
         }
-        if !step.changes_voxels() && step.styles_to_restore.is_empty() {
+        if step.wrote.labels || !step.styles_to_restore.is_empty() {
+            step.label_layer = Some(self.labels.active().id);
+        } else if !step.wrote.scan && step.removed_layer.is_none() {
             return;
         }
         log::debug!("step {:?} changed {} voxels", step.name, step.changed);
@@ -311,7 +323,7 @@ impl Document {
 
     pub(super) fn journal_bricks(&mut self, written: Vec<WrittenBricks>) {
         if let Some(journal) = &mut self.journal {
-            journal.note_bricks(written);
+            journal.note_bricks(written, self.labels.active().id);
         }
     }
 
@@ -319,6 +331,8 @@ impl Document {
         if let Some(editor) = self.voxels.started() {
             self.history.drop_unreachable_steps(editor);
         }
+        let steps = self.history.steps();
+        self.labels.drop_removed(|id| steps.iter().any(|step| step.removed_layer == Some(id)));
     }
 }
 

@@ -1,11 +1,12 @@
-//! Making and loading the label layer, and naming its labels.
+//! Making and loading the active label layer, and naming its labels.
 
 use voxcarve_edit::Layer;
-use voxcarve_io::{LabelFile, LabelStyle, LabelTable};
+use voxcarve_io::{LabelFile, LabelStyle, LabelTable, Saved, overwrites};
 
 use super::{Document, Restyling};
 use crate::error::Result;
 use crate::history::Step;
+use crate::label_layer::{LabelSource, StoredLabels};
 use crate::label_names::{LabelNames, StylesToRestore};
 use crate::open::OpenedLabels;
 
@@ -17,7 +18,7 @@ impl Document {
 
     /// The listed labels, with their names and looks.
     pub fn label_names(&self) -> &LabelNames {
-        &self.labels.names
+        &self.labels.active().names
     }
 
     /// Makes an empty label layer if there is none.
@@ -29,33 +30,32 @@ impl Document {
     /// Even a colour scan can have an empty label file saved for it.
     pub(super) fn ensure_label_array(&mut self) -> Result<()> {
         if !self.has_labels() {
-            let layout = self.voxels.layout();
-            let empty = layout.volume(Layer::Labels, layout.empty_labels()?)?;
-            self.voxels.add_labels(empty)?;
-            self.labels.file = self.origin.header().map(LabelFile::new);
+            self.voxels.add_labels(self.voxels.layout().empty_labels()?)?;
+            self.labels.active_mut().source.file = self.origin.header().map(LabelFile::new);
+            self.labels.note_change();
         }
         Ok(())
     }
 
     /// Lists a label, though no voxel may have it yet.
     pub fn list_label(&mut self, label: u16) {
-        self.labels.names.list(label);
+        self.names_mut().list(label);
     }
 
     /// Shows just the listed labels that `is_shown` picks.
     pub fn show_labels(&mut self, is_shown: impl Fn(u16) -> bool) {
-        self.labels.names.show_only(is_shown);
+        self.names_mut().show_only(is_shown);
     }
 
     /// Locks or unlocks a label. The document only keeps the mark; a front end keeps to it.
     pub fn lock_label(&mut self, label: u16, is_locked: bool) {
-        self.labels.names.lock(label, is_locked);
+        self.names_mut().lock(label, is_locked);
     }
 
     /// Changes how a label looks. A new name or colour becomes a step at [`Self::end_restyling`], or
     /// when anything else is done, so that a typed name is one step.
     pub fn restyle_label(&mut self, label: u16, style: LabelStyle) -> Result<()> {
-        let old = self.labels.names.style(label);
+        let old = self.label_names().style(label);
         let step_name = if style.name != old.name {
             Some(format!("Rename label {label}"))
         } else {
@@ -64,20 +64,20 @@ impl Document {
         if let Some(step_name) = step_name {
             // Names are saved beside the labels, so there must be some.
             self.ensure_labels()?;
-            if self.labels.restyling.as_ref().is_none_or(|open| open.step_name != step_name) {
+            if self.restyling.as_ref().is_none_or(|open| open.step_name != step_name) {
                 self.end_restyling();
                 let styles_before = [(label, Some(old))].into();
-                self.labels.restyling = Some(Restyling { step_name, styles_before });
+                self.restyling = Some(Restyling { step_name, styles_before });
             }
         }
-        self.labels.names.replace([(label, Some(style))].into());
+        self.names_mut().replace([(label, Some(style))].into());
         Ok(())
     }
 
     /// Makes a step of the name or colour that was being changed, unless it is back where it began.
     pub fn end_restyling(&mut self) {
-        if let Some(Restyling { step_name, styles_before }) = self.labels.restyling.take()
-            && !self.labels.names.matches(&styles_before)
+        if let Some(Restyling { step_name, styles_before }) = self.restyling.take()
+            && !self.label_names().matches(&styles_before)
         {
             let step =
                 Step { name: step_name, styles_to_restore: styles_before, ..Step::default() };
@@ -89,36 +89,49 @@ impl Document {
     pub fn import_label_names(&mut self, table: LabelTable) -> Result<()> {
         self.ensure_labels()?;
         self.end_restyling();
-        let styles_to_restore = self.labels.names.replace(styles_of(table));
+        let styles_to_restore = self.names_mut().replace(styles_of(table));
         let name = "Import label names".to_owned();
         self.record(Step { name, styles_to_restore, ..Step::default() }, Vec::new());
         Ok(())
     }
 
-    /// Replaces the label layer by a file's and takes that file's names, as one step.
+    /// Lists a table's labels with their opacity and visibility, and with their names and colours
+    /// where the layer has none. It is no step and no unsaved work, but a save writes them.
+    pub fn suggest_label_names(&mut self, table: LabelTable) {
+        self.names_mut().suggest(table);
+    }
+
+    /// Replaces the active layer by a file's and takes that file's names, as one step.
     pub fn load_labels(&mut self, labels: OpenedLabels) -> Result<()> {
         self.replace_labels("Load labels", &labels, None)?;
         self.editor()?.mark_labels_opened();
-        self.labels.files_loaded += 1;
-        // The journal must have the step before it hears that a file holds its result.
-        self.catch_up_journal();
-        self.saved.labels.set_saved_at(Some(self.history.last_writers().labels));
-        self.adopt_label_file(&labels);
+        self.label_files_loaded += 1;
+        let layer = self.layer_of(Layer::Labels);
+        let last_writer = self.history.last_writer(layer);
+        self.labels.active_mut().saved.set_saved_at(Some(last_writer));
+        self.journal_layer_afresh(self.labels.active().id);
         Ok(())
     }
 
-    /// Rises when a file is loaded, and so becomes the labels as they were opened.
+    /// Rises when the labels as they were opened become others: a file is loaded, or another layer
+    /// becomes the active one.
     pub fn label_files_loaded(&self) -> u32 {
-        self.labels.files_loaded
+        self.label_files_loaded
     }
 
+    /// Gives a document that has no labels those of a file, with no step.
     pub(super) fn start_with_labels(&mut self, labels: OpenedLabels) -> Result<()> {
-        self.labels.names.replace(self.styles_after_loading(&labels, None));
-        self.adopt_label_file(&labels);
-        self.voxels.add_labels(labels.layer)
+        let styles = self.styles_after_loading(&labels, None);
+        let stored = StoredLabels::of(&labels);
+        self.voxels.add_labels(labels.layer)?;
+        self.names_mut().replace(styles);
+        self.adopt_label_file(stored);
+        self.journal_layer_afresh(self.labels.active().id);
+        Ok(())
     }
 
-    /// Makes the step that gives the layer other voxels. `names` overrides those stored with them.
+    /// Makes the step that gives the layer a file's voxels and header. `names` overrides those stored
+    /// with them.
     pub(super) fn replace_labels(
         &mut self,
         step_name: &str,
@@ -130,57 +143,73 @@ impl Document {
         self.ensure_labels()?;
         let (mut step, written) =
             self.overwrite(step_name, Layer::Labels, labels.layer.texels())?;
-        step.styles_to_restore = self.labels.names.replace(styles);
+        step.styles_to_restore = self.names_mut().replace(styles);
+        self.keep_save_off_replaced_file(labels);
+        step.source_to_restore = Some(Box::new(self.adopt_label_file(StoredLabels::of(labels))));
         self.record(step, written);
         Ok(())
     }
 
-    /// Names that the file does not replace stay, as they may have been imported for it.
+    /// Save must not put the labels that are coming over the file that holds the present ones.
+    fn keep_save_off_replaced_file(&mut self, coming: &OpenedLabels) {
+        let layer = self.labels.active_mut();
+        let Some(destination) = &layer.saved.destination else { return };
+        let is_destination =
+            |file: Option<&Saved>| file.is_some_and(|file| overwrites(destination, file.path()));
+        let present = [layer.source.opened.as_ref(), layer.saved.last_written()];
+        if present.into_iter().any(is_destination) && !is_destination(coming.file.on_disk()) {
+            layer.saved.destination = None;
+        }
+    }
+
     fn styles_after_loading(
         &self,
         labels: &OpenedLabels,
         names: Option<LabelTable>,
     ) -> StylesToRestore {
-        let now = &self.labels.names;
         let mut styles = StylesToRestore::new();
         if !self.has_labels() {
             // These were listed only to be painted with.
-            styles.extend(now.listed().map(|(label, _)| (label, None)));
+            styles.extend(self.label_names().listed().map(|(label, _)| (label, None)));
         }
-        for &label in &labels.present {
-            styles.insert(label, Some(now.style(label)));
-        }
-        if let Some(names) = names {
-            styles.extend(styles_of(names));
-            return styles;
-        }
-        for (label, described) in labels.file.described_labels() {
-            styles.insert(label, Some(described.over(now.style(label))));
-        }
-        if let Some(Ok(beside)) = &labels.names_file {
-            styles.extend(styles_of(beside.clone()));
-        }
+        styles.extend(styles_after_loading(self.label_names(), labels, names));
         styles
     }
 
-    /// Labels are saved with this file's header from now on, and the journal starts from its voxels.
-    pub(super) fn adopt_label_file(&mut self, labels: &OpenedLabels) {
-        if let Some(journal) = &self.journal {
-            journal.mark().labels_opened(&labels.file);
-        }
-        self.warnings.extend(labels.notes());
-        self.labels.names.mark_stored(labels.stored_names());
-        self.labels.names_on_disk = match &labels.names_file {
-            Some(Ok(table)) => Some(table.clone()),
-            Some(Err(error)) => {
-                self.warnings.push(format!("the labels' names were not read: {error}"));
-                None
-            }
-            None => None,
-        };
-        self.saved.labels.note_read(labels.file.on_disk());
-        self.labels.file = Some(labels.file.clone());
+    /// Labels are saved with this file's header from now on. Returns their earlier source.
+    fn adopt_label_file(&mut self, mut stored: StoredLabels) -> LabelSource {
+        self.warnings.append(&mut stored.notes);
+        self.labels.active_mut().note_read(&stored);
+        self.labels.swap_source(&mut stored.source);
+        stored.source
     }
+
+    pub(super) fn names_mut(&mut self) -> &mut LabelNames {
+        &mut self.labels.active_mut().names
+    }
+}
+
+/// Names that the file does not replace stay, as they may have been imported for it.
+pub(super) fn styles_after_loading(
+    now: &LabelNames,
+    labels: &OpenedLabels,
+    names: Option<LabelTable>,
+) -> StylesToRestore {
+    let mut styles = StylesToRestore::new();
+    for &label in &labels.present {
+        styles.insert(label, Some(now.style(label)));
+    }
+    if let Some(names) = names {
+        styles.extend(styles_of(names));
+        return styles;
+    }
+    for (label, described) in labels.file.described_labels() {
+        styles.insert(label, Some(described.over(now.style(label))));
+    }
+    if let Some(Ok(beside)) = &labels.names_file {
+        styles.extend(styles_of(beside.clone()));
+    }
+    styles
 }
 
 fn styles_of(table: LabelTable) -> StylesToRestore {

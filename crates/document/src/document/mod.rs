@@ -2,11 +2,15 @@
 //! hold only what involves several of them.
 
 mod editing;
+mod files;
+mod journalling;
+mod label_layers;
 mod labels;
 mod reading;
 mod recipes;
 mod recovery;
 mod relisting;
+mod saved_names;
 mod saving;
 mod volumes;
 
@@ -14,18 +18,18 @@ use std::path::Path;
 
 use voxcarve_edit::{Changes, Editor, Layer, Options};
 use voxcarve_gl::{Gl, VolumeTexture};
-use voxcarve_io::{Header, LabelFile, LabelFit, LabelTable, Saved, Scan, ScanFrames};
+use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
 
 pub use self::recovery::Recovery;
 pub use self::relisting::ListedLabels;
-pub use self::saving::NamesFile;
+pub use self::saved_names::NamesFile;
 use crate::cuts::OpenCut;
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::journal::JournalFeed;
-use crate::label_names::{LabelNames, StylesToRestore};
-use crate::layers::PerLayer;
+use crate::label_layers::LabelLayers;
+use crate::label_names::StylesToRestore;
 use crate::open::{Opened, OpenedLabels, labels_in};
 use crate::origin::{Origin, file_name};
 use crate::saved_files::SavedFiles;
@@ -39,26 +43,16 @@ pub struct Document {
     is_scan_locked: bool,
     header_clearings: u32,
     voxels: Voxels,
-    labels: Labels,
+    labels: LabelLayers,
+    restyling: Option<Restyling>,
+    label_files_loaded: u32,
     volumes: Volumes,
     history: History,
-    saved: PerLayer<SavedFiles>,
+    saved_scan: SavedFiles,
     journal: Option<JournalFeed>,
     redraw: PendingRedraw,
     open_cut: OpenCut,
     warnings: Vec<String>,
-}
-
-/// All about the labels but their voxels.
-#[derive(Default)]
-struct Labels {
-    /// The file whose header they are saved with.
-    file: Option<LabelFile>,
-    names: LabelNames,
-    /// What the names file beside them held when it was last read or written.
-    names_on_disk: Option<LabelTable>,
-    restyling: Option<Restyling>,
-    files_loaded: u32,
 }
 
 /// A name that is being typed, or a colour that is being dragged. It shows, but is no step yet.
@@ -143,19 +137,19 @@ impl Document {
     }
 
     fn from_parts(origin: Origin, voxels: Voxels, view_only_reason: Option<String>) -> Self {
-        let saved =
-            PerLayer { scan: SavedFiles::new(origin.on_disk()), labels: SavedFiles::new(None) };
         Self {
+            saved_scan: SavedFiles::new(origin.on_disk()),
             warnings: origin.notes(),
             origin,
             view_only_reason,
             is_scan_locked: false,
             header_clearings: 0,
             voxels,
-            labels: Labels::default(),
+            labels: LabelLayers::default(),
+            restyling: None,
+            label_files_loaded: 0,
             volumes: Volumes::default(),
             history: History::default(),
-            saved,
             journal: None,
             redraw: PendingRedraw::default(),
             open_cut: OpenCut::default(),
@@ -181,7 +175,7 @@ impl Document {
     pub fn opened_path(&self, layer: Layer) -> Option<&Path> {
         let on_disk = match layer {
             Layer::Scan => self.origin.on_disk(),
-            Layer::Labels => self.label_file().and_then(LabelFile::on_disk),
+            Layer::Labels => self.labels.active().source.opened.as_ref(),
         };
         on_disk.map(Saved::path)
     }
@@ -205,7 +199,7 @@ impl Document {
     }
 
     fn label_file(&self) -> Option<&LabelFile> {
-        self.labels.file.as_ref()
+        self.labels.active().source.file.as_ref()
     }
 
     /// The size and place of each frame, and of the labels.

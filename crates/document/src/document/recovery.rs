@@ -1,108 +1,86 @@
-//! Keeping unsaved work in the crash journal, and taking up what a crash left there.
+//! Taking up the work that a crash left in a journal.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use voxcarve_edit::Layer;
-use voxcarve_io::{LabelTable, Scan};
-use voxcarve_journal::{Abandoned, Layer as JournalLayer, Recovered};
+use voxcarve_io::{LabelTable, Scan, overwrites};
+use voxcarve_journal::{Abandoned, LastSave, LayerNotes, Recovered, RecoveredLabels};
 use voxcarve_volume::Progress;
 
 use super::Document;
 use crate::error::{Error, Result};
-use crate::journal::JournalFeed;
-use crate::layers::WrittenBricks;
+use crate::label_layer::{LabelLayerId, LabelLayerInfo};
+use crate::layers::DocumentLayer;
 use crate::open::OpenedLabels;
 
 /// The work in an abandoned journal, read and ready to be put in a document.
 pub struct Recovery {
     abandoned: Abandoned,
     work: Recovered,
+    layers: Vec<LayerToRecover>,
+}
+
+struct LayerToRecover {
+    notes: LayerNotes,
+    /// `None` if it had no file and was never painted.
     labels: Option<OpenedLabels>,
+    /// Its labels' names, if no file holds them.
+    names: Option<LabelTable>,
+    is_edited: bool,
 }
 
 impl Recovery {
     /// Reads the work that a journal holds for a scan. This can run on any thread.
     pub fn read(abandoned: Abandoned, scan: &Scan, progress: &Progress) -> Result<Self> {
         let mut work = abandoned.recover(scan, progress)?;
-        let labels = work.labels.take().map(|(file, layer)| OpenedLabels::new(file, layer));
-        Ok(Self { abandoned, work, labels })
+        let layers = work.labels.drain(..).map(LayerToRecover::new).collect::<Result<_>>()?;
+        Ok(Self { abandoned, work, layers })
     }
 
-    /// The labels that it brings, if any.
-    pub fn labels(&self) -> Option<&OpenedLabels> {
-        self.labels.as_ref()
+    /// Whether it brings the voxels of any label layer.
+    pub fn has_labels(&self) -> bool {
+        self.layers.iter().any(|layer| layer.labels.is_some())
+    }
+}
+
+impl LayerToRecover {
+    fn new(RecoveredLabels { notes, voxels, is_edited }: RecoveredLabels) -> Result<Self> {
+        let names = notes.label_names.as_deref().map(LabelTable::parse);
+        let names = names.transpose().map_err(Error::JournalledNames)?;
+        let labels = voxels.map(|(file, layer)| OpenedLabels::new(file, layer));
+        Ok(Self { notes, labels, names, is_edited })
+    }
+
+    fn has_file_of(&self, open: &LabelLayerInfo) -> bool {
+        let own = self.labels.as_ref().and_then(|labels| labels.file.on_disk());
+        own.zip(open.file).is_some_and(|(own, other)| overwrites(own.path(), other))
+    }
+
+    fn has_name_of(&self, open: &LabelLayerInfo) -> bool {
+        self.notes.name.as_deref() == Some(open.name)
     }
 }
 
 impl Document {
-    /// Starts to keep unsaved work in a folder. Returns the newest journal there that a crash left
-    /// for this scan.
-    pub fn start_journal(&mut self, folder: &Path) -> Result<Option<Abandoned>> {
-        let scan = self.original()?;
-        let abandoned = voxcarve_journal::find(folder, scan).into_iter().next();
-        self.journal = Some(JournalFeed::start(folder, scan, self.label_file()));
-        Ok(abandoned)
-    }
-
-    /// Removes the journal, as the work is saved or given up. A mere drop leaves it, as a crash does.
-    pub fn close_journal(&mut self) {
-        if let Some(journal) = self.journal.take() {
-            journal.close();
-        }
-    }
-
-    /// Whether steps are waiting to be recorded.
-    pub fn journal_is_behind(&self) -> bool {
-        self.journal.as_ref().is_some_and(JournalFeed::is_behind)
-    }
-
-    /// Whether [`Self::catch_up_journal`] has work, and would wait for neither the editor nor the disk.
-    pub fn journal_can_catch_up(&self) -> bool {
-        self.journal.as_ref().is_some_and(|journal| journal.is_behind() && journal.has_room())
-            && self.background_progress().is_none()
-    }
-
-    /// Records the voxels of the steps that are waiting. Call it once they have been drawn.
-    pub fn catch_up_journal(&mut self) {
-        if let (Some(journal), Some(editor)) = (&mut self.journal, self.voxels.started_mut()) {
-            journal.catch_up(editor);
-        }
-    }
-
-    /// Records the unsaved work that is not voxels, if it has changed.
-    pub fn journal_notes(&mut self) {
-        let clears_header = self.has_cleared_header() && self.has_unsaved_work();
-        if let Some(journal) = &mut self.journal {
-            journal.record_notes(&self.labels.names, clears_header);
-        }
-    }
-
-    /// Records all that is waiting, and says whether the journal's file then holds all the work.
-    pub fn flush_journal(&mut self) -> bool {
-        self.journal_notes();
-        self.catch_up_journal();
-        self.journal.as_ref().is_some_and(JournalFeed::flush)
-    }
-
-    /// A failure of the journal that has not been reported. No edit fails for such a cause.
-    pub fn take_journal_error(&mut self) -> Option<Error> {
-        self.journal.as_ref()?.take_error()
-    }
-
     /// Puts recovered work in the document, as steps of history.
     pub fn recover(&mut self, recovery: Recovery) -> Result<()> {
-        let Recovery { abandoned, work, labels } = recovery;
-        let names = work.notes.label_names.as_deref().map(LabelTable::parse);
-        let names = names.transpose().map_err(Error::JournalledNames)?;
+        let Recovery { abandoned, work, layers } = recovery;
         for (frame, volume) in &work.frames {
             self.show_frame(*frame)?;
             let (step, written) = self.overwrite("Recover scan", Layer::Scan, volume.texels())?;
             self.record(step, written);
         }
-        match (labels, names) {
-            (Some(labels), names) => self.recover_labels(&labels, names)?,
-            (None, Some(names)) => self.import_label_names(names)?,
-            (None, None) => {}
+        let was_alone = layers.len() == 1 && work.notes.active.is_none();
+        let mut ids = self.match_open_layers(&layers, was_alone);
+        for layer in layers {
+            let number = layer.notes.number;
+            let id = self.recover_layer(layer, ids.get(&number).copied())?;
+            ids.insert(number, id);
+        }
+        let id_of = |number: Option<u32>| ids.get(&number?).copied();
+        if let Some(active) = id_of(work.notes.active) {
+            self.activate_label_layer(active)?;
+            self.set_reference_label_layer(id_of(work.notes.reference));
         }
         if work.notes.clears_header {
             self.clear_header_text();
@@ -113,23 +91,92 @@ impl Document {
         if !self.flush_journal() {
             return Ok(());
         }
-        if work.lacks_scan || work.lacks_labels {
+        if work.lacking.is_empty() {
+            abandoned.discard()?;
+        } else {
             let advice = "Put that file back and open the scan again to get the rest.";
             self.warnings.push(advice.to_owned());
-            let lacking = if work.lacks_labels { JournalLayer::Labels } else { JournalLayer::Scan };
-            abandoned.keep_one_layer(lacking, self.original()?)?;
-        } else {
-            abandoned.discard()?;
+            abandoned.keep_layers(&work.lacking, self.original()?)?;
         }
         Ok(())
     }
 
-    fn recover_labels(&mut self, labels: &OpenedLabels, names: Option<LabelTable>) -> Result<()> {
+    /// The open layer that each recovered one replaces, by its number: the one with its file and name,
+    /// or else with either. A layer that was alone replaces the only one there is.
+    fn match_open_layers(
+        &self,
+        layers: &[LayerToRecover],
+        was_alone: bool,
+    ) -> BTreeMap<u32, LabelLayerId> {
+        let mut open = self.label_layers();
+        let replaces_any = was_alone && open.len() == 1;
+        let rules: [&dyn Fn(&LayerToRecover, &LabelLayerInfo) -> bool; 4] = [
+            &|layer, open| layer.has_file_of(open) && layer.has_name_of(open),
+            &LayerToRecover::has_file_of,
+            &LayerToRecover::has_name_of,
+            &|_, _| replaces_any,
+        ];
+        let mut ids = BTreeMap::new();
+        for rule in rules {
+            for layer in layers {
+                if !ids.contains_key(&layer.notes.number)
+                    && let Some(index) = open.iter().position(|open| rule(layer, open))
+                {
+                    ids.insert(layer.notes.number, open.remove(index).id);
+                }
+            }
+        }
+        ids
+    }
+
+    fn recover_layer(
+        &mut self,
+        layer: LayerToRecover,
+        replaced: Option<LabelLayerId>,
+    ) -> Result<LabelLayerId> {
+        let LayerToRecover { notes, mut labels, names, is_edited } = layer;
+        let id = match replaced {
+            Some(id) => id,
+            // A layer that is just as its file holds it needs no step.
+            None => self.add_label_layer("", labels.take_if(|_| !is_edited))?,
+        };
+        if labels.is_some() || names.is_some() {
+            self.activate_label_layer(id)?;
+        }
+        match (labels, names) {
+            (Some(labels), names) => self.recover_labels(&labels, names, is_edited)?,
+            (None, Some(names)) => self.import_label_names(names)?,
+            (None, None) => {}
+        }
+        self.labels.rename(id, notes.name.as_deref().unwrap_or_default());
+        self.show_label_layer(id, !notes.is_hidden);
+        Ok(id)
+    }
+
+    fn recover_labels(
+        &mut self,
+        labels: &OpenedLabels,
+        names: Option<LabelTable>,
+        is_edited: bool,
+    ) -> Result<()> {
+        let id = self.labels.active().id;
+        let writer_before = self.history.last_writer(DocumentLayer::Labels(id));
         self.replace_labels("Recover labels", labels, names)?;
-        self.adopt_label_file(labels);
-        // The journal now starts from that file, and any brick may differ from it.
-        let bricks = self.every_brick();
-        self.journal_bricks(vec![WrittenBricks { layer: Layer::Labels, frame: 0, bricks }]);
+        let writer = self.history.last_writer(DocumentLayer::Labels(id));
+        let saved = &mut self.labels.active_mut().saved;
+        if !is_edited {
+            saved.set_saved_at(Some(writer));
+        } else if writer == writer_before {
+            // The voxels are those that were open, as when all were erased, but not those of their file.
+            saved.set_saved_at(None);
+        }
+        if let Some(journal) = &mut self.journal {
+            let file = labels.file.on_disk().map(|file| LastSave::fitted(file, labels.file.fit()));
+            journal.restart_layer(id, file);
+        }
+        if is_edited {
+            self.journal_every_brick(id);
+        }
         Ok(())
     }
 }

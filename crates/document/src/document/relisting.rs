@@ -15,18 +15,18 @@ pub struct ListedLabels(Vec<u16>);
 impl Document {
     /// Notes the list, for [`Self::relist_after_edit`].
     pub fn listed_labels(&self) -> ListedLabels {
-        ListedLabels(self.labels.names.listed().map(|(label, _)| label).collect())
+        ListedLabels(self.label_names().listed().map(|(label, _)| label).collect())
     }
 
     /// The labels that have been listed since, in rising order.
     pub fn labels_listed_since(&self, before: &ListedLabels) -> Vec<u16> {
-        let listed = self.labels.names.listed().map(|(label, _)| label);
+        let listed = self.label_names().listed().map(|(label, _)| label);
         listed.filter(|label| before.0.binary_search(label).is_err()).collect()
     }
 
     /// The look of a label under another number. A name that was only its number follows.
     pub fn style_as(&self, label: u16, number: u16) -> LabelStyle {
-        let names = &self.labels.names;
+        let names = self.label_names();
         let mut style = names.style(label);
         style.name = names.given_name(label).unwrap_or_else(|| default_style(number).name);
         style
@@ -43,7 +43,7 @@ impl Document {
         styles: BTreeMap<u16, Option<LabelStyle>>,
     ) {
         let added = self.labels_listed_since(before);
-        let mut styles_to_restore = self.labels.names.replace(styles);
+        let mut styles_to_restore = self.labels.active_mut().names.replace(styles);
         styles_to_restore.extend(added.into_iter().map(|label| (label, None)));
         if changed == 0 {
             let step = Step { name: step_name.to_owned(), styles_to_restore, ..Step::default() };

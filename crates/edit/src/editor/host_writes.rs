@@ -1,5 +1,7 @@
 //! Steps whose voxels come from the host: an array, or a kernel of its own.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -41,6 +43,32 @@ impl Editor {
         self.host_step(name, |engine, history| {
             history.making_room(engine, |_, engine| engine.write_box(layer, bounds, texels))
         })
+    }
+
+    /// Puts another label layer in place of this one, and makes no step. The caller must put a
+    /// step's own layer back before it undoes or redoes that step.
+    ///
+    /// `opened` holds what the new layer's changed bricks were when it was opened, packed as this call
+    /// gave them, and is exchanged for the old layer's. It is empty for a layer that was never edited.
+    /// `texels` is `None` once the exchange is made, even if the texture could not then be written.
+    #[doc(hidden)]
+    pub fn replace_labels(
+        &mut self,
+        texels: &mut Option<Texels>,
+        opened: &mut BTreeMap<u32, Vec<u8>>,
+    ) -> Result<()> {
+        self.require_no_transaction()?;
+        if let Some(texels) = texels {
+            self.scan.check_texels(Layer::Labels, &self.scan.grid.bounds(), texels)?;
+        }
+        let both = RefCell::new((texels, opened));
+        let written = self.write(|engine, history| {
+            history.making_room(engine, |_, engine| {
+                let (texels, opened) = &mut *both.borrow_mut();
+                engine.replace_labels(texels, opened)
+            })
+        });
+        written.map(drop)
     }
 
     /// Lets the host launch its own CUDA kernel on a layer, as one step that can be undone.

@@ -116,10 +116,8 @@ pub fn check_scan(document: &Document) -> Result<(), Blocked> {
 
 /// Why a protected label stays as it is.
 pub fn label_refusal(label: u16, names: &LabelNames) -> Blocked {
-    let name = match names.given_name(label) {
-        Some(name) => name,
-        None => format!("Label {label}"),
-    };
+    // It begins a sentence.
+    let name = names.name_of(label).replace(&format!("label {label}"), &format!("Label {label}"));
     if names.is_locked(label) {
         Blocked::new(format!("{name} is locked."), Remedy::UnlockLabel(label))
     } else {

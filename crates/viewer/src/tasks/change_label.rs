@@ -5,7 +5,7 @@ use std::task::{Poll, ready};
 use anyhow::Result;
 use voxcarve_document::Document;
 
-use super::label_change::{LabelChange, name_of};
+use super::label_change::LabelChange;
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::services::Notices;
@@ -30,7 +30,7 @@ impl ChangeLabel {
         let relist = move |document: &mut Document, changed: u64, notices: &mut Notices| {
             let added = document.labels_listed_since(&before);
             let styles = change.styles(label, &added, document);
-            let name = name_of(label, document.label_names());
+            let name = document.label_names().name_of(label);
             match change {
                 LabelChange::SplitIslands if changed > 0 => {
                     notices.info(format!("Split {name} into {} islands.", added.len() + 1));

@@ -61,15 +61,9 @@ impl Operand {
     fn name(self, names: &LabelNames) -> String {
         match self {
             Self::Values(_) => "a range of values".to_owned(),
-            Self::Around { label, .. } => name_of(label, names),
+            Self::Around { label, .. } => names.name_of(label),
         }
     }
-}
-
-/// What history and messages call a label.
-pub fn name_of(label: u16, names: &LabelNames) -> String {
-    let given = names.given_name(label).filter(|name| !name.trim().is_empty());
-    given.unwrap_or_else(|| format!("label {label}"))
 }
 
 pub fn check_unlocked(label: u16, names: &LabelNames) -> Result<()> {
@@ -93,7 +87,7 @@ impl LabelChange {
                 ensure!(
                     !names.is_listed(number),
                     "{number} is taken by {}.",
-                    name_of(number, names)
+                    names.name_of(number)
                 );
             }
             Self::Subtract(Operand::Around { label: other, fills_holes, margin_mm })
@@ -138,9 +132,9 @@ impl LabelChange {
 
     /// What history calls it.
     pub fn step_name(self, label: u16, names: &LabelNames) -> String {
-        let name = name_of(label, names);
+        let name = names.name_of(label);
         match self {
-            Self::MergeInto(other) => format!("Merge {name} into {}", name_of(other, names)),
+            Self::MergeInto(other) => format!("Merge {name} into {}", names.name_of(other)),
             Self::Subtract(operand) => format!("Subtract {} from {name}", operand.name(names)),
             Self::Intersect(operand) => format!("Intersect {name} with {}", operand.name(names)),
             Self::Renumber(number) => format!("Renumber {name} as {number}"),

@@ -6,16 +6,15 @@
 //!                  +-> ChoosingFit      the labels are on another grid
 //! ```
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::task::{Poll, ready};
 
 use anyhow::Result;
 use voxcarve_document::{Document, Error, OpenedLabels};
 use voxcarve_edit::Layer;
-use voxcarve_io::{LabelFit, overwrites, scan_endings};
+use voxcarve_io::{LabelFit, scan_endings};
 
 use super::task::{Advance, Outcome, Task, TaskContext};
-use crate::scan::OpenScan;
 use crate::services::{Dialogs, Job, Question, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
@@ -122,7 +121,8 @@ impl Task for LoadLabels {
                 }
                 State::Replacing => {
                     if let Some(labels) = self.read.take() {
-                        prepare_for_labels(context.scan, &labels)?;
+                        context.scan.cancel_preview()?;
+                        context.scan.subject.layer = Layer::Labels;
                         context.scan.canvas.document.load_labels(labels)?;
                     }
                     return Poll::Ready(Ok(Outcome::Done));
@@ -152,20 +152,4 @@ fn start_reading(path: PathBuf, fit: LabelFit, context: &mut TaskContext) -> Res
         fitted_or_not => Ok(fitted_or_not),
     };
     Ok(State::Reading { path, job: context.services.jobs.spawn(title, read) })
-}
-
-/// Turns the tools to labels that are about to replace the present ones, and keeps Save from
-/// putting them over the file that holds the present ones.
-pub(super) fn prepare_for_labels(scan: &mut OpenScan, coming: &OpenedLabels) -> Result<()> {
-    scan.cancel_preview()?;
-    scan.subject.layer = Layer::Labels;
-    let document = &scan.canvas.document;
-    let present = [document.opened_path(Layer::Labels), document.last_written(Layer::Labels)];
-    let coming = coming.file.on_disk().map(|file| file.path());
-    scan.destinations.labels.take_if(|destination| {
-        let is_destination =
-            |file: Option<&Path>| file.is_some_and(|at| overwrites(destination, at));
-        present.into_iter().any(is_destination) && !is_destination(coming)
-    });
-    Ok(())
 }

@@ -4,8 +4,8 @@ use std::task::{Poll, ready};
 
 use anyhow::Result;
 use voxcarve_document::{Abandoned, Document, Recovery};
+use voxcarve_edit::Layer;
 
-use super::load_labels::prepare_for_labels;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::services::{Dialogs, Job, Question, Reply};
 
@@ -63,9 +63,9 @@ impl Task for Recover {
 }
 
 fn restore(recovery: Recovery, context: &mut TaskContext) -> Result<()> {
-    match recovery.labels() {
-        Some(labels) => prepare_for_labels(context.scan, labels)?,
-        None => context.scan.cancel_preview()?,
+    context.scan.cancel_preview()?;
+    if recovery.has_labels() {
+        context.scan.subject.layer = Layer::Labels;
     }
     context.scan.canvas.document.recover(recovery)?;
     context.services.notices.info("The work is recovered, but not saved yet.");

@@ -9,7 +9,7 @@ use crate::label_picker;
 use crate::panels::response::DialogResponse;
 use crate::request::{LabelDialog, Request};
 use crate::scan::OpenScan;
-use crate::tasks::{ChangeLabel, LabelChange, Operand, name_of};
+use crate::tasks::{ChangeLabel, LabelChange, Operand};
 use crate::ui::{theme, widgets};
 
 pub struct LabelForm {
@@ -65,7 +65,7 @@ impl LabelForm {
         match &change {
             Err(reason) => ui.colored_label(theme::MUTED, reason.to_string()),
             Ok(LabelChange::MergeInto(other)) if self.dialog == LabelDialog::Renumber => {
-                let taken = format!("{other} is taken by {}.", name_of(*other, names));
+                let taken = format!("{other} is taken by {}.", names.name_of(*other));
                 ui.colored_label(theme::WARNING, taken + " Merging gives it these voxels.")
             }
             Ok(change) => ui.label(change.step_name(self.label, names) + "."),
@@ -101,7 +101,7 @@ impl LabelForm {
 
     fn controls(&mut self, ui: &mut Ui, scan: &OpenScan) {
         let names = scan.canvas.document.label_names();
-        let name = name_of(self.label, names);
+        let name = names.name_of(self.label);
         match self.dialog {
             LabelDialog::Merge => {
                 ui.label(format!("Give the voxels of {name} to:"));

@@ -1,0 +1,141 @@
+//! One label layer: its names, its file and, while another is active, its voxels.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use voxcarve_gl::VolumeTexture;
+use voxcarve_io::{LabelFile, LabelFit, LabelTable, Saved, scan_stem};
+use voxcarve_volume::Volume;
+
+use crate::label_names::LabelNames;
+use crate::open::OpenedLabels;
+use crate::saved_files::SavedFiles;
+
+/// Identifies one of a document's label layers. It is never given to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LabelLayerId(pub(crate) u32);
+
+/// What a document tells of one of its label layers.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct LabelLayerInfo<'a> {
+    /// Its identity in the document.
+    pub id: LabelLayerId,
+    /// Its name, which no other layer has.
+    pub name: &'a str,
+    /// Whether it is the layer that edits read and write.
+    pub is_active: bool,
+    /// Whether it is drawn while another layer is active.
+    pub is_shown: bool,
+    /// Whether it holds work that no file does.
+    pub is_unsaved: bool,
+    /// The file that it was last saved to, or else opened from.
+    pub file: Option<&'a Path>,
+    /// What must be allowed to open that file again.
+    pub fit: LabelFit,
+    /// The file that it was opened from.
+    pub opened_path: Option<&'a Path>,
+    /// Where Save puts it without asking.
+    pub destination: Option<&'a Path>,
+    /// Its labels' names, looks and locks.
+    pub names: &'a LabelNames,
+    /// What shows it, if the document has textures.
+    pub texture: Option<&'a VolumeTexture>,
+    /// Its voxels, unless it is active and so the editor has them.
+    pub voxels: Option<&'a Arc<Volume>>,
+    /// Changes when it gets other `voxels`.
+    pub revision: u64,
+}
+
+pub(crate) struct LabelLayer {
+    pub id: LabelLayerId,
+    pub name: String,
+    pub is_shown: bool,
+    pub names: LabelNames,
+    pub source: LabelSource,
+    pub saved: SavedFiles,
+    /// `None` while it is active.
+    pub parked: Option<ParkedLabels>,
+}
+
+/// Where a layer's labels came from. Undoing Load labels brings the earlier one back.
+#[derive(Debug, Default)]
+pub(crate) struct LabelSource {
+    /// The file whose header they are saved with.
+    pub file: Option<LabelFile>,
+    /// That file on disk, if they were read from it. A duplicate has only its header.
+    pub opened: Option<Saved>,
+    /// What the names file beside them held when it was last read or written.
+    pub names_on_disk: Option<LabelTable>,
+}
+
+/// The voxels of a layer that is not active.
+pub(crate) struct ParkedLabels {
+    pub voxels: Arc<Volume>,
+    pub texture: Option<VolumeTexture>,
+    /// What its changed bricks were when it was opened, as the editor packed them.
+    pub opened_bricks: BTreeMap<u32, Vec<u8>>,
+    pub revision: u64,
+}
+
+impl LabelSource {
+    /// What a layer is called until the user names it.
+    pub fn default_name(&self) -> String {
+        let stem = self.opened.as_ref().and_then(|file| scan_stem(file.path()));
+        stem.map_or_else(|| "Labels".to_owned(), |stem| stem.display().to_string())
+    }
+}
+
+impl LabelLayer {
+    pub fn new(id: LabelLayerId) -> Self {
+        let source = LabelSource::default();
+        Self {
+            id,
+            name: source.default_name(),
+            is_shown: true,
+            names: LabelNames::default(),
+            source,
+            saved: SavedFiles::new(None),
+            parked: None,
+        }
+    }
+
+    /// The file that it was last saved to or else opened from, and how that is fitted to the scan.
+    pub fn file(&self) -> Option<(&Saved, LabelFit)> {
+        let written = self.saved.last_written().map(|file| (file, LabelFit::default()));
+        let fit = self.source.file.as_ref().map(LabelFile::fit).unwrap_or_default();
+        written.or(self.source.opened.as_ref().map(|file| (file, fit)))
+    }
+
+    /// Notes that a file holds its labels and their names.
+    pub fn note_read(&mut self, stored: &StoredLabels) {
+        self.names.mark_stored(stored.names.clone());
+        self.saved.note_read(stored.source.opened.as_ref());
+    }
+}
+
+/// All that a label file gives but its voxels.
+pub(crate) struct StoredLabels {
+    pub source: LabelSource,
+    names: LabelTable,
+    /// What the user should know of how it was read.
+    pub notes: Vec<String>,
+}
+
+impl StoredLabels {
+    pub fn of(labels: &OpenedLabels) -> Self {
+        let mut notes = labels.notes();
+        let names_on_disk = match &labels.names_file {
+            Some(Ok(table)) => Some(table.clone()),
+            Some(Err(error)) => {
+                notes.push(format!("the labels' names were not read: {error}"));
+                None
+            }
+            None => None,
+        };
+        let opened = labels.file.on_disk().cloned();
+        let source = LabelSource { file: Some(labels.file.clone()), opened, names_on_disk };
+        Self { source, names: labels.stored_names(), notes }
+    }
+}

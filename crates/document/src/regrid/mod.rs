@@ -1,0 +1,1 @@
+//! Cropping, padding and resampling a scan with its labels.
