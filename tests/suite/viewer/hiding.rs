@@ -144,7 +144,7 @@ fn a_box_is_typed_and_inverted_without_hiding_everything() {
     driver.choose(&["Outside it", "Inside it"]);
     assert_eq!(crop(&mut driver).min_mm, [35.0, 20.0, -0.5]);
 
-    driver.choose(&["File", "Export a cropped copy…"]);
+    driver.choose(&["File", "Crop, pad or resample…"]);
     assert!(!driver.shows("The box") && driver.shows("first make it hide what is outside"));
 }
 

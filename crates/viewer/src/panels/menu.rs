@@ -129,7 +129,7 @@ fn exports(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
     if ui.button("Export a mesh…").clicked() {
         request = Some(Request::ChooseTool(Mesh::NAME));
     }
-    if ui.button("Export a cropped copy…").clicked() {
+    if ui.button("Crop, pad or resample…").clicked() {
         request = Some(Request::CropDialog);
     }
     if ui.add_enabled(has_labels, Button::new("Export the label as a mask…")).clicked() {

@@ -19,7 +19,7 @@ use voxcarve_gl::Gl;
 
 pub use self::brush::{BrushSettings, BrushTip};
 pub use self::layout::ViewLayout;
-pub use self::masking::{Area, Masking, Overwrite};
+pub use self::masking::*;
 use self::preview::Advance;
 pub use self::preview::Preview;
 pub use self::protection::{Protection, check_scan, label_refusal};
@@ -130,6 +130,10 @@ impl OpenScan {
                 document.restyle_label(label, style)?;
             }
             Remedy::ChangeHiddenLabels => self.scope.masking.changes_hidden = true,
+            Remedy::TurnMaskingOff => {
+                let changes_hidden = self.scope.masking.changes_hidden;
+                self.scope.masking = Masking { changes_hidden, ..Masking::default() };
+            }
         }
         Ok(())
     }

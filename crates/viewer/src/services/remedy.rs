@@ -8,6 +8,7 @@ pub enum Remedy {
     UnlockLabel(u16),
     ShowLabel(u16),
     ChangeHiddenLabels,
+    TurnMaskingOff,
 }
 
 impl Remedy {
@@ -17,6 +18,7 @@ impl Remedy {
             Self::UnlockScan | Self::UnlockLabel(_) => "Unlock it",
             Self::ShowLabel(_) => "Show it",
             Self::ChangeHiddenLabels => "Change hidden labels too",
+            Self::TurnMaskingOff => "Turn masking off",
         }
     }
 }
