@@ -83,6 +83,8 @@ pub const KEYS: &[Binding] = &[
 pub const POINTER: &[[&str; 3]] = &[
     ["Left drag", "The tool; rotates if begun off the volume", "The tool"],
     ["Left drag with Navigate", "Rotate", "Move the crosshair"],
+    ["Left drag on a dot of the crosshair", "", "Turn the other two slices"],
+    ["Alt + left drag with Ruler", "Start on a measurement", "Start on a measurement"],
     ["Right drag", "Rotate", "Zoom"],
     ["Middle drag, Space + drag", "Pan", "Pan"],
     ["Wheel", "Zoom", "Next slice"],

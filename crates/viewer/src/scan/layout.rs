@@ -8,6 +8,8 @@ pub struct ViewLayout {
     pub maximised: Option<ViewId>,
     /// Whether the clip plane, the box and the cut-out show their handles.
     pub shows_handles: bool,
+    /// Whether lines, angles and named points show while the Ruler is not the tool.
+    pub shows_measurements: bool,
     /// The share of the width that the left views have, and of the height that the upper ones have.
     pub split: Vec2,
     rects: [Option<Rect>; 4],
@@ -15,7 +17,13 @@ pub struct ViewLayout {
 
 impl Default for ViewLayout {
     fn default() -> Self {
-        Self { maximised: None, shows_handles: true, split: Vec2::splat(0.5), rects: [None; 4] }
+        Self {
+            maximised: None,
+            shows_handles: true,
+            shows_measurements: true,
+            split: Vec2::splat(0.5),
+            rects: [None; 4],
+        }
     }
 }
 

@@ -42,7 +42,7 @@ pub struct OpenScan {
     pub brush: BrushSettings,
     pub seeds: SeedStrokes,
     pub layout: ViewLayout,
-    /// The ruler's lines.
+    /// The Ruler's lines, angles and named points.
     pub measurements: Vec<Measurement>,
     /// Where Save goes without asking.
     pub destinations: Destinations,
