@@ -13,6 +13,8 @@ pub static MASK: &str = include_str!("../ptx/mask.ptx");
 pub static NV12: &str = include_str!("../ptx/nv12.ptx");
 /// Reading bricks into masks, fields and packed arrays.
 pub static READ: &str = include_str!("../ptx/read.ptx");
+/// Moving voxels to another grid.
+pub static RESAMPLE: &str = include_str!("../ptx/resample.ptx");
 /// Growing labels from seeds.
 pub static SEEDS: &str = include_str!("../ptx/seeds.ptx");
 /// Smoothing masks and labels.
@@ -21,6 +23,8 @@ pub static SMOOTHING: &str = include_str!("../ptx/smoothing.ptx");
 pub static SURVEY: &str = include_str!("../ptx/survey.ptx");
 /// The size of each label, and the values under it.
 pub static TALLY: &str = include_str!("../ptx/tally.ptx");
+/// Masks from other volumes.
+pub static VOLUME_MASK: &str = include_str!("../ptx/volume_mask.ptx");
 /// Writing a scan of 8-bit texels.
 pub static WRITE_8: &str = include_str!("../ptx/write8.ptx");
 /// Writing a scan of 16-bit texels.

@@ -10,6 +10,7 @@ mod gestures;
 mod label_files;
 mod operations;
 mod report;
+mod resampling;
 mod scene;
 mod segmentation;
 
@@ -35,6 +36,7 @@ pub enum Group {
     Threshold,
     Drags,
     Operations,
+    Grids,
     Files,
     Seeds,
 }
@@ -86,6 +88,10 @@ pub fn measure(
     if wants(Group::Operations) {
         let bytes = operations::measure(scan, options, &mut reference, &mut report)?;
         memory.iter_mut().for_each(|memory| memory.set_operation_peak(bytes));
+    }
+    if wants(Group::Grids) {
+        resampling::measure(scan, backend, &mut report)?;
+        operations::measure_masking(scan, options, &mut reference, &mut report)?;
     }
     if let Some(files) = label_files {
         segmentation::measure(gl, scan, options, size, files, &mut report)?;

@@ -1,13 +1,16 @@
 //! The editor alone. Each row has the whole call's time and, on CUDA, that of its kernels.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use voxcarve_canvas::lengths::finest_mm;
 use voxcarve_edit::{Action, Connectivity, Edit, Editor, Layer, Options, Region};
 use voxcarve_volume::Volume;
+use voxcarve_volume::nalgebra::Matrix4;
 
 use super::report::{Report, Samples, repeats};
+use super::resampling::about_middle;
 use super::scene::{self, AIR, BONE, threshold};
 
 /// Returns the most GPU memory that one operation took besides the scan, its undo step included.
@@ -69,6 +72,45 @@ pub fn measure(
         )?;
     }
     Ok(peak_bytes)
+}
+
+/// A brush that is masked by a turned copy of the scan, with one range and then with a new one each
+/// time.
+pub fn measure_masking(
+    scan: &Volume,
+    options: Options,
+    reference: &mut Editor,
+    report: &mut Report,
+) -> Result<()> {
+    let grid = scan.grid();
+    let turned = about_middle(grid, &Matrix4::from_euler_angles(0.2, 0.1, 0.3))?;
+    let mask =
+        Arc::new(Volume::new(turned, scan.encoding(), scan.scaling(), scan.texels().clone())?);
+    let mut editor = Editor::from_volume(scan.clone(), options)?;
+    editor.set_volume("mask", mask.clone())?;
+    reference.set_volume("mask", mask)?;
+    let ball = Region::ball(grid.centre_mm().into(), scene::BRUSH_RADIUS_VOXELS * finest_mm(grid));
+    let masked = |level: f64| {
+        let guarded = Region::Volume { name: "mask".into(), min: Some(level), max: None };
+        Edit::new("Masked brush", Region::And(vec![ball.clone(), !guarded]), Action::Set(AIR - 1.0))
+    };
+    let changed = editor.apply(&masked(BONE))?.changed;
+    ensure_same(&mut editor, changed, &masked(BONE), reference)?;
+    reference.remove_volume("mask");
+    editor.undo()?;
+    for (name, step) in [("masked_brush", 0.0), ("masked_brush_new_range", 1.0)] {
+        time(
+            name,
+            &mut editor,
+            report,
+            |editor, repeat| Ok(editor.apply(&masked(BONE + step * repeat as f64))?),
+            |editor, changes| {
+                ensure!(changes.changed >= changed, "a masked brush changed too few voxels");
+                Ok(editor.undo().map(drop)?)
+            },
+        )?;
+    }
+    Ok(())
 }
 
 fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 7] {

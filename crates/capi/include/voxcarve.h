@@ -217,6 +217,20 @@ VoxcarveStatus voxcarve_attach_labels(struct VoxcarveEditor *editor, uint32_t te
 // Gives an array's editor a label layer of zeros, which voxcarve_write_box can fill.
 VoxcarveStatus voxcarve_add_labels(struct VoxcarveEditor *editor);
 
+// Gives the editor a copy of the array that `{"volume": {"name": ...}}` means in edits, in place of
+// any of that name. It may be on any grid that overlaps the scan, and is described as for
+// voxcarve_from_array.
+VoxcarveStatus voxcarve_set_volume(struct VoxcarveEditor *editor,
+                                   const char *name,
+                                   const void *voxels,
+                                   size_t bytes,
+                                   const size_t *dims,
+                                   uint32_t voxel_type,
+                                   const struct VoxcarvePlacement *placement);
+
+// Frees the volume of this name, if there is one.
+VoxcarveStatus voxcarve_remove_volume(struct VoxcarveEditor *editor, const char *name);
+
 // Tells the editor that the caller has written the texture itself. This clears the history.
 VoxcarveStatus voxcarve_reload(struct VoxcarveEditor *editor);
 

@@ -5,11 +5,11 @@ use std::mem::MaybeUninit;
 
 use voxcarve_edit::{Attachment, HistoryBudget};
 use voxcarve_gl::HostContext;
-use voxcarve_volume::{Grid, Volume, try_zeros};
+use voxcarve_volume::try_zeros;
 
 use crate::status::{Result, guarded, start_threads};
-use crate::types::{encoding, options_for_backend, required, voxel_type_of};
-use crate::voxels::copied_texels;
+use crate::types::{options_for_backend, required, text, voxel_type_of};
+use crate::voxels::copied_volume;
 use crate::{Placement, Status, VoxelType};
 
 /// An editor of one volume.
@@ -93,15 +93,9 @@ pub unsafe extern "C" fn voxcarve_from_array(
 ) -> Status {
     guarded(|| {
         let handle = required(editor, "editor")?.write(std::ptr::null_mut());
-        let placement = required(placement, "placement")?;
-        let encoding = encoding(voxel_type)?;
-        // SAFETY: the caller promises that `dims` is NULL or points to three sizes.
-        let dims = *required(unsafe { dims.cast::<[usize; 3]>().as_ref() }, "dims")?;
-        let grid = Grid::new(dims, placement.matrix())?;
+        // SAFETY: the caller's promise.
+        let volume = unsafe { copied_volume(voxels, bytes, dims, voxel_type, placement) }?;
         start_threads()?;
-        // SAFETY: the caller promises that `voxels` is NULL or holds `bytes` bytes.
-        let texels = unsafe { copied_texels(voxels, bytes, encoding, &grid.bounds()) }?;
-        let volume = Volume::new(grid, encoding, placement.scaling(), texels)?;
         *handle = Editor::boxed(
             voxcarve_edit::Editor::from_volume(volume, options_for_backend(backend)?)?,
             None,
@@ -159,6 +153,41 @@ pub extern "C" fn voxcarve_attach_labels(editor: Option<&mut Editor>, texture: u
 #[unsafe(no_mangle)]
 pub extern "C" fn voxcarve_add_labels(editor: Option<&mut Editor>) -> Status {
     with_editor(editor, |editor| Ok(editor.set_labels(try_zeros(editor.grid().voxel_count())?)?))
+}
+
+/// Gives the editor a copy of the array that `{"volume": {"name": ...}}` means in edits, in place of
+/// any of that name. It may be on any grid that overlaps the scan, and is described as for
+/// voxcarve_from_array.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn voxcarve_set_volume(
+    editor: Option<&mut Editor>,
+    name: *const c_char,
+    voxels: *const c_void,
+    bytes: usize,
+    dims: *const usize,
+    voxel_type: u32,
+    placement: Option<&Placement>,
+) -> Status {
+    with_editor(editor, |editor| {
+        // SAFETY: the caller's promise.
+        let name = unsafe { text(name, "name") }?;
+        // SAFETY: the caller's promise.
+        let volume = unsafe { copied_volume(voxels, bytes, dims, voxel_type, placement) }?;
+        Ok(editor.set_volume(name, volume)?)
+    })
+}
+
+/// Frees the volume of this name, if there is one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn voxcarve_remove_volume(
+    editor: Option<&mut Editor>,
+    name: *const c_char,
+) -> Status {
+    with_editor(editor, |editor| {
+        // SAFETY: the caller's promise.
+        editor.remove_volume(unsafe { text(name, "name") }?);
+        Ok(())
+    })
 }
 
 /// Tells the editor that the caller has written the texture itself. This clears the history.

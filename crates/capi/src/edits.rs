@@ -1,14 +1,14 @@
 //! The calls that write voxels.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 
 use voxcarve_document::{RecipeTarget, Refusal};
 use voxcarve_edit::{Edit, Error, Recipe};
 
 use crate::editor::with_editor;
-use crate::status::{Failure, Result, invalid};
-use crate::types::{self, required};
+use crate::status::{Failure, Result};
+use crate::types::{self, required, text};
 use crate::voxels::{checked_box, copied_texels, encoding_of};
 use crate::{Bounds, Changes, Editor, Status};
 
@@ -40,21 +40,14 @@ fn reporting(
     status
 }
 
-/// # Safety
-/// `json` is NULL or ends in a zero byte.
-unsafe fn text<'a>(json: *const c_char) -> Result<&'a str> {
-    // SAFETY: the caller's promise.
-    let json = required((!json.is_null()).then(|| unsafe { CStr::from_ptr(json) }), "json")?;
-    json.to_str().map_err(|error| invalid(format!("the JSON is not UTF-8: {error}")))
-}
-
 fn malformed(cause: impl ToString) -> Failure {
     Failure(Status::InvalidEdit, cause.to_string())
 }
 
 fn refused(refusal: Refusal) -> Failure {
-    let cause = match refusal {
-        Refusal::NoSuchFrame { frame, last, .. } => Error::NoSuchFrame { frame, count: last + 1 },
+    let cause = match &refusal {
+        Refusal::NoSuchVolume { name, .. } => Error::NoSuchVolume(name.clone()),
+        &Refusal::NoSuchFrame { frame, last, .. } => Error::NoSuchFrame { frame, count: last + 1 },
         _ => Error::NoLabels,
     };
     // The status is the one that the edit by itself would get.
@@ -75,7 +68,9 @@ pub unsafe extern "C" fn voxcarve_apply(
     changes: Option<&mut MaybeUninit<Changes>>,
 ) -> Status {
     // SAFETY: the caller's promise.
-    writing(editor, changes, |editor| Ok(editor.apply(&parse_edit(unsafe { text(json) }?)?)?))
+    writing(editor, changes, |editor| {
+        Ok(editor.apply(&parse_edit(unsafe { text(json, "json") }?)?)?)
+    })
 }
 
 /// Checks a whole recipe, and then makes each of its edits as a step. `changes` covers all that
@@ -88,7 +83,7 @@ pub unsafe extern "C" fn voxcarve_apply_recipe(
 ) -> Status {
     reporting(editor, changes, |editor, all| {
         // SAFETY: the caller's promise.
-        let recipe = Recipe::from_json(unsafe { text(json) }?).map_err(malformed)?;
+        let recipe = Recipe::from_json(unsafe { text(json, "json") }?).map_err(malformed)?;
         RecipeTarget::of_editor(editor).check(&recipe, None).map_err(refused)?;
         for edit in &recipe.edits {
             let earlier = all.changed;
@@ -114,7 +109,9 @@ pub unsafe extern "C" fn voxcarve_update(
     changes: Option<&mut MaybeUninit<Changes>>,
 ) -> Status {
     // SAFETY: the caller's promise.
-    writing(editor, changes, |editor| Ok(editor.update(&parse_edit(unsafe { text(json) }?)?)?))
+    writing(editor, changes, |editor| {
+        Ok(editor.update(&parse_edit(unsafe { text(json, "json") }?)?)?)
+    })
 }
 
 /// Keeps the open step.

@@ -71,10 +71,12 @@ impl<Cause: Into<Error>> From<Cause> for Failure {
             | Error::Volume(_)
             | Error::OutsideVolume { .. }
             | Error::InvalidHistogram { .. }
+            | Error::VolumeMissesScan { .. }
             | Error::LabelsDoNotFit(_) => Status::InvalidArgument,
-            Error::InvalidEdit(_) | Error::Segment(_) | Error::NoSuchFrame { .. } => {
-                Status::InvalidEdit
-            }
+            Error::InvalidEdit(_)
+            | Error::Segment(_)
+            | Error::NoSuchVolume(_)
+            | Error::NoSuchFrame { .. } => Status::InvalidEdit,
             Error::WrongState(_) | Error::NoLabels => Status::WrongState,
             Error::Gl(
                 GlError::NoCurrentContext | GlError::OtherContext | GlError::TooOld { .. },

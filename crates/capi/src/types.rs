@@ -1,5 +1,7 @@
 //! The values that cross the interface. C may pass any number for an enum, so they arrive as `u32`.
 
+use std::ffi::{CStr, c_char};
+
 use voxcarve_edit::Options;
 use voxcarve_volume::nalgebra::Matrix4;
 use voxcarve_volume::{Encoding, Scaling, VoxelBox};
@@ -147,4 +149,12 @@ pub(crate) fn layer(layer: u32) -> Result<voxcarve_edit::Layer> {
 /// A pointer argument that must not be NULL.
 pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
     argument.ok_or_else(|| invalid(format!("{name} is NULL")))
+}
+
+/// # Safety
+/// `argument` is NULL or ends in a zero byte.
+pub(crate) unsafe fn text<'a>(argument: *const c_char, name: &str) -> Result<&'a str> {
+    // SAFETY: the caller's promise.
+    let text = required((!argument.is_null()).then(|| unsafe { CStr::from_ptr(argument) }), name)?;
+    text.to_str().map_err(|error| invalid(format!("{name} is not UTF-8: {error}")))
 }

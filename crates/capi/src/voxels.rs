@@ -4,12 +4,12 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use voxcarve_edit::{Error, Layer};
-use voxcarve_volume::{Encoding, Texels, VoxelBox};
+use voxcarve_volume::{Encoding, Grid, Texels, Volume, VoxelBox};
 
 use crate::editor::with_editor;
 use crate::status::{Result, invalid};
 use crate::types::{self, required};
-use crate::{Bounds, Editor, Status};
+use crate::{Bounds, Editor, Placement, Status};
 
 pub(crate) fn checked_box(
     editor: &voxcarve_edit::Editor,
@@ -58,6 +58,25 @@ pub(crate) unsafe fn copied_texels(
     // SAFETY: the caller promises that `voxels` holds `bytes` bytes, which is the texels' size.
     unsafe { texels.as_bytes_mut().as_mut_ptr().copy_from_nonoverlapping(voxels.cast(), bytes) };
     Ok(texels)
+}
+
+/// # Safety
+/// `voxels` is NULL or holds `bytes` bytes, and `dims` is NULL or points to three sizes.
+pub(crate) unsafe fn copied_volume(
+    voxels: *const c_void,
+    bytes: usize,
+    dims: *const usize,
+    voxel_type: u32,
+    placement: Option<&Placement>,
+) -> Result<Volume> {
+    let placement = required(placement, "placement")?;
+    let encoding = types::encoding(voxel_type)?;
+    // SAFETY: the caller's promise.
+    let dims = *required(unsafe { dims.cast::<[usize; 3]>().as_ref() }, "dims")?;
+    let grid = Grid::new(dims, placement.matrix())?;
+    // SAFETY: the caller's promise.
+    let texels = unsafe { copied_texels(voxels, bytes, encoding, &grid.bounds()) }?;
+    Ok(Volume::new(grid, encoding, placement.scaling(), texels)?)
 }
 
 /// Copies the stored values in a box of a VoxcarveLayer to `voxels`, which has just that many `bytes`.

@@ -1,6 +1,7 @@
 //! Other volumes that lie over the scan, each on its own grid. They are shown and they mask edits,
 //! but they are never edited, so they need no history, journal or saving.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -71,10 +72,29 @@ pub struct LoadedVolume {
     pub texture: Option<VolumeTexture>,
 }
 
+/// The file and the frame that a name has stood for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NamedFile {
+    pub name: String,
+    pub path: Option<PathBuf>,
+    pub frame: usize,
+}
+
+impl NamedFile {
+    fn of(opened: &OpenedVolume) -> Self {
+        Self { name: opened.name.clone(), path: opened.path.clone(), frame: opened.frame }
+    }
+}
+
 /// A document's volumes, in the order in which they were added.
 #[derive(Default)]
 pub(crate) struct Volumes {
     list: Vec<LoadedVolume>,
+    /// Voxels that are not shown, and are only there for an edit to name.
+    lent: BTreeMap<String, Arc<Volume>>,
+    /// Volumes that are gone, but that steps of history name. Were such a name given to another
+    /// file, an exported recipe would mean two things by it.
+    retired: Vec<NamedFile>,
     last_id: u32,
 }
 
@@ -83,21 +103,61 @@ impl Volumes {
         &self.list
     }
 
+    /// All that an edit can name.
+    pub fn named(&self) -> impl Iterator<Item = (&str, &Arc<Volume>)> {
+        let shown = self.list.iter().map(|loaded| (&loaded.opened.name, &loaded.opened.voxels));
+        shown.chain(&self.lent).map(|(name, voxels)| (name.as_str(), voxels))
+    }
+
+    /// What a name stands for, or stood for in history.
+    pub fn file_named(&self, name: &str) -> Option<NamedFile> {
+        let loaded = self.list.iter().map(|loaded| NamedFile::of(&loaded.opened));
+        loaded.chain(self.retired.iter().cloned()).find(|file| file.name == name)
+    }
+
     /// A name that is taken gets a number.
-    pub fn add(&mut self, mut opened: OpenedVolume, texture: Option<VolumeTexture>) -> VolumeId {
-        let wanted = opened.name.clone();
+    fn free_name(&self, wanted: &NamedFile) -> String {
+        let is_same_file = |old: &NamedFile| {
+            old.path.is_some() && old.path == wanted.path && old.frame == wanted.frame
+        };
+        let is_taken = |name: &str| {
+            self.named().any(|(taken, _)| taken == name)
+                || self.retired.iter().any(|old| old.name == name && !is_same_file(old))
+        };
+        let mut name = wanted.name.clone();
         let mut number = 1;
-        while self.list.iter().any(|loaded| loaded.opened.name == opened.name) {
+        while is_taken(&name) {
             number += 1;
-            opened.name = format!("{wanted} {number}");
+            name = format!("{} {number}", wanted.name);
         }
+        name
+    }
+
+    pub fn add(&mut self, mut opened: OpenedVolume, texture: Option<VolumeTexture>) -> VolumeId {
+        opened.name = self.free_name(&NamedFile::of(&opened));
         self.last_id += 1;
         let id = VolumeId(self.last_id);
         self.list.push(LoadedVolume { id, opened, texture });
         id
     }
 
-    pub fn remove(&mut self, id: VolumeId) {
-        self.list.retain(|loaded| loaded.id != id);
+    pub fn remove(&mut self, id: VolumeId) -> Option<NamedFile> {
+        let index = self.list.iter().position(|loaded| loaded.id == id)?;
+        Some(NamedFile::of(&self.list.remove(index).opened))
+    }
+
+    pub fn lend(&mut self, wanted_name: &str, voxels: Arc<Volume>) -> String {
+        let name = self.free_name(&NamedFile { name: wanted_name.into(), path: None, frame: 0 });
+        self.lent.insert(name.clone(), voxels);
+        name
+    }
+
+    pub fn take_back(&mut self, name: &str) -> Option<NamedFile> {
+        let (name, _) = self.lent.remove_entry(name)?;
+        Some(NamedFile { name, path: None, frame: 0 })
+    }
+
+    pub fn retire(&mut self, file: NamedFile) {
+        self.retired.push(file);
     }
 }

@@ -1,5 +1,7 @@
 //! An edit as a plain value. Its serde form is the recipe format.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, Region};
@@ -54,6 +56,20 @@ impl Edit {
     /// Whether it reads or writes the label layer.
     pub fn uses_labels(&self) -> bool {
         self.action.layer() == Layer::Labels || self.region.reads_labels()
+    }
+
+    /// The other volumes that it needs.
+    pub fn volume_names(&self) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        let mut waiting = vec![&self.region];
+        waiting.extend(self.action.seeds().iter().map(|seeds| &seeds.region));
+        while let Some(region) = waiting.pop() {
+            if let Region::Volume { name, .. } = region {
+                names.insert(name.as_str());
+            }
+            waiting.extend(region.parts());
+        }
+        names
     }
 
     /// Whether it reads or writes the scan's values.

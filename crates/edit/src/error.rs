@@ -97,6 +97,23 @@ pub enum Error {
     /// A host's kernel reported this.
     #[error("the kernel failed: {0}")]
     Kernel(String),
+    /// A region names a volume that the editor has not been given.
+    #[error("there is no volume named {0:?}")]
+    NoSuchVolume(String),
+    /// No part of a volume lies within the scan.
+    #[error(
+        "{name} lies wholly outside the scan: it spans {volume}, and the scan {scan}. Check that \
+         the two belong together, and are registered to each other"
+    )]
+    #[non_exhaustive]
+    VolumeMissesScan {
+        /// What the volume is called.
+        name: String,
+        /// Where it lies, in words.
+        volume: String,
+        /// Where the scan lies.
+        scan: String,
+    },
 }
 
 impl Error {

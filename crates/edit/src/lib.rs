@@ -22,6 +22,7 @@ mod options;
 mod plan;
 mod recipe;
 mod region;
+mod resample;
 mod segment;
 mod table;
 mod tally;
@@ -35,12 +36,14 @@ pub use cuda::warm_up;
 pub use edit::{Edit, Frames, Layer};
 pub use editor::{Editor, KernelTarget};
 #[doc(hidden)]
-pub use editor::{Fault, Profile};
+pub use editor::{Fault, Profile, check_overlap};
 pub use engine::BrickCopy;
 pub use error::Error;
 pub use options::{Attachment, Backend, EditPath, HistoryBudget, Options};
 pub use recipe::{Recipe, RecipeError};
 pub use region::{Connectivity, Region, Stroke};
+#[doc(hidden)]
+pub use resample::{Interpolation, Resampler, Resampling};
 pub use segment::SegmentError;
 pub use tally::{LabelExtent, LabelStats};
 #[doc(hidden)]

@@ -108,6 +108,18 @@ pub enum Region {
         /// The standard deviation.
         sigma_mm: f64,
     },
+    /// Voxels whose nearest voxel of another volume has a value between two others. There are none
+    /// outside that volume. [`Editor::set_volume`](crate::Editor::set_volume) gives it.
+    Volume {
+        /// What the volume is called.
+        name: String,
+        /// The least value, if there is one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        min: Option<f64>,
+        /// The greatest value, if there is one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        max: Option<f64>,
+    },
 }
 
 pub(crate) fn label_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u16>, D::Error> {
@@ -201,6 +213,13 @@ impl Region {
             | Self::FillHoles { of, .. } => std::slice::from_ref(of),
             _ => &[],
         }
+    }
+
+    /// Whether it is made of other volumes alone, so that no edit can change it.
+    pub(crate) fn is_of_volumes(&self) -> bool {
+        let parts = self.parts();
+        matches!(self, Self::Volume { .. })
+            || !parts.is_empty() && parts.iter().all(Self::is_of_volumes)
     }
 
     pub(crate) fn reads_labels(&self) -> bool {

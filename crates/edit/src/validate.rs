@@ -8,6 +8,7 @@ use crate::{Action, Edit, Growth, Layer, Region, Stroke};
 pub(crate) const MAX_NESTING: usize = 32;
 pub(crate) const MAX_REGIONS: usize = 10_000;
 pub(crate) const MAX_LABELS: usize = 1 << 16;
+const MAX_NAME_BYTES: usize = 1000;
 const MAX_POINTS: usize = 1_000_000;
 const POSITION_MM: RangeInclusive<f64> = -1e7..=1e7;
 const MAX_DISTANCE_MM: f64 = 1e5;
@@ -126,14 +127,25 @@ fn not_zero(key: &str, label: u16) -> Checked {
     require(label != 0, || format!("{key} must be from 1 to 65535, since 0 is no label"))
 }
 
+pub(crate) fn validate_volume_name(name: &str) -> Checked {
+    require(!name.is_empty(), || "a volume needs a name".to_owned())?;
+    few_enough("bytes in a volume's name", name.len(), MAX_NAME_BYTES)
+}
+
+fn validate_range(min: Option<f64>, max: Option<f64>) -> Checked {
+    min.into_iter().chain(max).try_for_each(|end| finite("a range's end", end))?;
+    let min = min.unwrap_or(f64::MIN);
+    let max = max.unwrap_or(f64::MAX);
+    require(min <= max, || format!("the range's min {min} is above its max {max}"))
+}
+
 /// Checks a region without its parts.
 fn validate_alone(region: &Region) -> Checked {
     match region {
-        Region::Range { min, max } => {
-            min.iter().chain(max).try_for_each(|&end| finite("a range's end", end))?;
-            let min = min.unwrap_or(f64::MIN);
-            let max = max.unwrap_or(f64::MAX);
-            require(min <= max, || format!("the range's min {min} is above its max {max}"))
+        Region::Range { min, max } => validate_range(*min, *max),
+        Region::Volume { name, min, max } => {
+            validate_volume_name(name)?;
+            validate_range(*min, *max)
         }
         Region::Stroke(Stroke { points_mm, radius_mm, hardness }) => {
             few_enough("points in a stroke", points_mm.len(), MAX_POINTS)?;

@@ -77,14 +77,23 @@ impl DeviceBuffer {
     /// Waits for the stream and returns the contents.
     pub fn to_vec<T: Pod>(&self) -> Result<Vec<T>> {
         let mut values = vec![T::zeroed(); self.bytes / size_of::<T>().max(1)];
+        self.read_into(&mut values)?;
+        Ok(values)
+    }
+
+    /// Waits for the stream and fills `values` from the start of the buffer.
+    #[doc(hidden)]
+    pub fn read_into<T: Pod>(&self, values: &mut [T]) -> Result<()> {
         let target = values.as_mut_ptr().cast();
-        let bytes = size_of_val(&values[..]);
-        // SAFETY: both have this many bytes, and the copy ends before the vector is used.
+        let bytes = size_of_val(values);
+        if bytes > self.bytes {
+            return Err(CudaError::OutOfBounds);
+        }
+        // SAFETY: both have this many bytes, and the copy ends before the values are used.
         self.stream.device().call("copying from the GPU", || unsafe {
             sys::cuMemcpyDtoHAsync_v2(target, self.address, bytes, self.stream.handle())
         })?;
-        self.stream.synchronize()?;
-        Ok(values)
+        self.stream.synchronize()
     }
 
     /// Queues a copy from a buffer of the same size. If that belongs to another stream, the copy

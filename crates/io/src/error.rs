@@ -96,6 +96,8 @@ pub(crate) enum Cause {
     Limit { what: &'static str, found: u128, limit: u64 },
     #[error(transparent)]
     OutOfMemory(#[from] OutOfMemory),
+    #[error("the new grid of {} x {} x {} voxels is too large: {cause}", dims[0], dims[1], dims[2])]
+    NewGridTooLarge { dims: [usize; 3], cause: OutOfMemory },
     #[error("the name must end in {}", one_of(scan_endings().iter().copied()))]
     OutputName,
     #[error("the file changed on disk while it was being edited")]

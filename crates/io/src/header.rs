@@ -8,7 +8,7 @@ use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
 use crate::HeaderLabel;
 use crate::error::Cause;
 use crate::formats::{FormatHeader, Patch};
-use crate::layout::Layout;
+use crate::layout::{Layout, whole_from_box};
 use crate::placement::Placement;
 use crate::{Extension, HeaderText, Metadata};
 
@@ -121,6 +121,21 @@ impl Header {
         let layout = self.layout.reframed(first, size)?;
         Ok(match self.patchable() {
             Some(original) => original.reframed(layout, first),
+            None => Self::new(layout),
+        })
+    }
+
+    /// The header of the same frames on another grid.
+    pub(crate) fn regridded(&self, grid: &Grid) -> Result<Self, Cause> {
+        let old_from_new = self.grid().voxel_from_world() * grid.world_from_voxel();
+        let first = [0, 1, 2].map(|axis| old_from_new[(axis, 3)].round() as isize);
+        if (old_from_new - whole_from_box(first)).amax() < 1e-9 {
+            let is_whole = first == [0; 3] && grid.dims() == self.grid().dims();
+            return if is_whole { Ok(self.clone()) } else { self.reframed(first, grid.dims()) };
+        }
+        let layout = self.layout.on_grid(*grid);
+        Ok(match self.patchable() {
+            Some(original) => original.regridded(layout),
             None => Self::new(layout),
         })
     }

@@ -55,7 +55,12 @@ impl Layout {
     /// The layout of a box that starts at voxel `first`. The voxels stay where they are in the world.
     pub fn reframed(&self, first: [isize; 3], size: [usize; 3]) -> Result<Self, Cause> {
         let world_from_box = self.grid.world_from_voxel() * whole_from_box(first);
-        let grid = Grid::new(size, world_from_box).map_err(Cause::Size)?;
+        Ok(self.on_grid(Grid::new(size, world_from_box).map_err(Cause::Size)?))
+    }
+
+    /// The layout of as many frames on another grid.
+    pub fn on_grid(&self, grid: Grid) -> Self {
+        let size = grid.dims();
         let mut shape = self.shape.clone();
         // A slice that grows gains an axis.
         let axes = size.iter().rposition(|&length| length > 1).map_or(0, |last| last + 1);
@@ -63,7 +68,7 @@ impl Layout {
         for (length, new_length) in shape.iter_mut().zip(size) {
             *length = new_length;
         }
-        Ok(Self { shape, grid, ..*self })
+        Self { shape, grid, ..*self }
     }
 
     /// The layout of unscaled voxels of another type.

@@ -36,6 +36,7 @@ pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
 pub use names::{
     file_replaced_by, header_path, label_names_path, overwrites, resolved_files, scan_stem,
 };
+pub use reading::read_grid;
 pub use saved::Saved;
 pub use saving::check_savable;
 pub use scan::Scan;

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Instant;
 
 use crc32fast::Hasher;
-use voxcarve_volume::{NoThreads, Progress, start_threads};
+use voxcarve_volume::{Grid, NoThreads, Progress, start_threads};
 
 use crate::disk::pair::{self, LockedPair};
 use crate::error::{At, Cause, Result};
@@ -23,6 +23,11 @@ const CHUNKS_IN_FLIGHT: usize = 4;
 
 /// How often to try a pair that other programs are replacing.
 const MAX_ATTEMPTS: usize = 20;
+
+/// The size and place of a file's frames, from its header alone.
+pub fn read_grid(path: &Path) -> Result<Grid> {
+    Ok(OpenFile::open(path)?.layout().grid)
+}
 
 /// A file whose header has been read.
 pub(crate) struct OpenFile {

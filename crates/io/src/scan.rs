@@ -1,11 +1,12 @@
 //! A scan as its file stores it.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
 use voxcarve_volume::{
     ByteOrder, Encoding, ExactValues, Grid, OutOfMemory, Progress, Scaling, Texels, Volume,
-    VoxelBox, VoxelFormat, VoxelType, check_room, try_zeros,
+    VoxelBox, VoxelFormat, VoxelType, check_room, try_copy, try_zeros,
 };
 
 use crate::error::{At, Cause, Result};
@@ -201,6 +202,31 @@ impl Scan {
         for (row, first_voxel) in voxels.chunks_exact_mut(row_bytes).zip(row_starts) {
             row.copy_from_slice(&self.voxels[first_voxel * bytes_per_voxel..][..row_bytes]);
             edited.patch(row, first_voxel);
+        }
+        Ok(Self::from_parts(header, voxels))
+    }
+
+    /// A new scan of the same type on another grid, under as much of this header as is still true.
+    /// `fill` gets the number of each frame, its stored voxels with any edits patched in, and the
+    /// new ones to write.
+    pub fn regridded<E: From<crate::Error>>(
+        &self,
+        grid: &Grid,
+        edited: &[(usize, Volume)],
+        mut fill: impl FnMut(usize, &[u8], &mut [u8]) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let path = self.path().unwrap_or("the scan".as_ref());
+        let header = self.header.regridded(grid).at(path)?;
+        let patches = self.edited_frames(edited).at(path)?;
+        let too_large = |cause| Cause::NewGridTooLarge { dims: grid.dims(), cause };
+        let mut voxels = try_zeros(header.layout().total_bytes()).map_err(too_large).at(path)?;
+        for (frame, new) in voxels.chunks_mut(header.layout().frame_bytes()).enumerate() {
+            let mut old = Cow::Borrowed(self.frame_bytes(frame));
+            if edited.iter().any(|(number, _)| *number == frame) {
+                old = try_copy(&old).at(path)?.into();
+                patches.patch(old.to_mut(), frame * self.grid().voxel_count());
+            }
+            fill(frame, &old, new)?;
         }
         Ok(Self::from_parts(header, voxels))
     }

@@ -4,13 +4,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
+use voxcarve_document::RecipeTarget;
 use voxcarve_edit::{Attachment, Changes, Layer};
 use voxcarve_gl::{HostContext, Texture3d, glow};
 use voxcarve_volume::{Scaling, VoxelBox, VoxelType, start_threads};
 
-use crate::error::{Error, no_threads, raised};
+use crate::error::{Error, RecipeError, no_threads, raised};
 use crate::host_texture;
-use crate::recipe::parse_edit;
+use crate::recipe::{parse_edit, parse_recipe};
+use crate::voxels::PlacedArray;
 
 type Triple = (usize, usize, usize);
 
@@ -94,6 +96,25 @@ impl Editor {
     fn apply(&self, py: Python<'_>, edit: &str) -> PyResult<Written> {
         let edit = parse_edit(edit)?;
         self.with(py, |editor| editor.apply(&edit).map(written))
+    }
+
+    fn check_recipe(&self, py: Python<'_>, recipe: &str) -> PyResult<()> {
+        let recipe = parse_recipe(recipe)?;
+        let checked =
+            self.with(py, |editor| Ok(RecipeTarget::of_editor(editor).check(&recipe, None)));
+        checked?.map_err(|refusal| RecipeError::new_err(refusal.to_string()))
+    }
+
+    fn set_volume(&self, py: Python<'_>, name: &str, mut array: PlacedArray) -> PyResult<()> {
+        let voxels = array.voxels()?;
+        self.with(py, |editor| editor.set_volume(name, voxels.into_volume()?))
+    }
+
+    fn remove_volume(&self, py: Python<'_>, name: &str) -> PyResult<()> {
+        self.with(py, |editor| {
+            editor.remove_volume(name);
+            Ok(())
+        })
     }
 
     fn begin(&self, py: Python<'_>) -> PyResult<()> {

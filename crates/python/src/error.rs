@@ -26,6 +26,7 @@ pub fn refused(refusal: Refusal) -> PyErr {
     let advice = match refusal {
         Refusal::ViewOnly(reason) => return value_error(reason),
         Refusal::NoLabelsToSelect => "; give them to apply_with_labels",
+        Refusal::NoSuchVolume { .. } => "; give it in volumes",
         Refusal::FramesNotChosen { .. } => "; give each edit \"frames\": a number or \"all\"",
         _ => "",
     };
@@ -64,11 +65,14 @@ fn exception_for(error: &voxcarve_edit::Error) -> fn(String) -> PyErr {
         )
         | Cause::TextureChanged(_)
         | Cause::NotEditable => TextureError::new_err,
-        Cause::InvalidEdit(_) | Cause::Segment(_) | Cause::NoLabels | Cause::NoSuchFrame { .. } => {
-            RecipeError::new_err
-        }
+        Cause::InvalidEdit(_)
+        | Cause::Segment(_)
+        | Cause::NoLabels
+        | Cause::NoSuchVolume(_)
+        | Cause::NoSuchFrame { .. } => RecipeError::new_err,
         Cause::Grid(_)
         | Cause::Volume(_)
+        | Cause::VolumeMissesScan { .. }
         | Cause::OutsideVolume { .. }
         | Cause::InvalidHistogram { .. } => PyValueError::new_err,
         Cause::Cuda(_) => BackendError::new_err,

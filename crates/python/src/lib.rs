@@ -7,6 +7,7 @@ mod editor;
 mod error;
 mod host_texture;
 mod recipe;
+mod voxels;
 
 use pyo3::prelude::*;
 use voxcarve_edit::{Backend, Options};
@@ -23,7 +24,6 @@ mod _native {
         array::{apply, round_to_labels},
         editor::Editor,
         host_texture::sampled_texture,
-        recipe::check_recipe,
     };
 }
 

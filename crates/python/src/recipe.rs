@@ -3,7 +3,6 @@
 
 use pyo3::prelude::*;
 use serde_json::Value;
-use voxcarve_document::{LabelLayer, RecipeTarget};
 use voxcarve_edit::{Edit, Recipe};
 
 use crate::error::RecipeError;
@@ -16,15 +15,6 @@ pub fn parse_edit(json: &str) -> PyResult<Edit> {
 pub fn parse_recipe(json: &str) -> PyResult<Recipe> {
     Recipe::from_json(json)
         .map_err(|cause| RecipeError::new_err(faulty_edit(json).unwrap_or(cause.to_string())))
-}
-
-/// Checks a recipe for an editor on a texture, which has one frame and no labels.
-#[pyfunction]
-pub fn check_recipe(recipe: &str) -> PyResult<()> {
-    let texture =
-        RecipeTarget { frame_count: 1, labels: LabelLayer::Unavailable, view_only_reason: None };
-    let checked = texture.check(&parse_recipe(recipe)?, None);
-    checked.map_err(|refusal| RecipeError::new_err(refusal.to_string()))
 }
 
 fn checked(edit: Value) -> Result<Edit, String> {

@@ -40,6 +40,9 @@ pub enum GridError {
     /// A voxel's edge is past the limits.
     #[error("a voxel is {0:e} mm long, outside the limits of {least:e} to {most:e} mm", least = SPACING_MM.start(), most = SPACING_MM.end())]
     Spacing(f64),
+    /// One grid cannot be placed in another.
+    #[error("the two grids differ too much in their place or in the size of their voxels")]
+    TooFarApart,
 }
 
 /// An axis of RAS+ world space, named for the slices that lie across it.

@@ -8,6 +8,7 @@ mod brick;
 mod encoding;
 mod exact;
 mod grid;
+mod grid_map;
 mod histogram;
 mod memory;
 mod phantom;
@@ -36,6 +37,7 @@ pub use voxel_box::VoxelBox;
 pub use {
     brick::BRICK_VOXELS,
     exact::ExactValues,
+    grid_map::{GridMap, MappedRow, Neighbours, Position},
     memory::{
         check_room, try_collect, try_copy, try_par_collect, try_reserve, try_with_capacity,
         try_zeros,

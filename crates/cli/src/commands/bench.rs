@@ -46,6 +46,8 @@ enum GroupArg {
     Drags,
     /// The editor alone, with no picture
     Operations,
+    /// Resampling, and a brush that another volume masks
+    Grids,
     /// Saving and opening a .nii.gz file
     Files,
     /// Growing from seeds, filling between slices and label statistics; needs --seeds
@@ -60,6 +62,7 @@ impl From<GroupArg> for Group {
             GroupArg::Threshold => Self::Threshold,
             GroupArg::Drags => Self::Drags,
             GroupArg::Operations => Self::Operations,
+            GroupArg::Grids => Self::Grids,
             GroupArg::Files => Self::Files,
             GroupArg::Seeds => Self::Seeds,
         }

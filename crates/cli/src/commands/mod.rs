@@ -3,6 +3,7 @@
 mod apply;
 mod bench;
 mod compare;
+mod convert;
 mod demo;
 mod doctor;
 mod info;
@@ -42,6 +43,8 @@ commands! {
     Mesh => mesh,
     /// Run a recipe of edits on one scan or on many
     Apply => apply,
+    /// Write a scan in another format, or crop, pad and resample it with its labels
+    Convert => convert,
     /// Write the demo phantom, a generated head CT
     Demo => demo,
     /// Draw a scan into a PNG file, with no display

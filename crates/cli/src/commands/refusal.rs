@@ -6,6 +6,7 @@ use voxcarve_document::{Error, Refusal};
 pub(super) fn with_advice(refusal: Refusal) -> anyhow::Error {
     match refusal {
         Refusal::NoLabelsToSelect => anyhow!("{refusal}; give them with --labels"),
+        Refusal::NoSuchVolume { .. } => anyhow!("{refusal}; apply takes it as --volume NAME=FILE"),
         Refusal::FramesNotChosen { .. } => {
             anyhow!("{refusal}; add --frame all or --frame N, or give the edit \"frames\"")
         }

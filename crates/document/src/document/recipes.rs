@@ -1,11 +1,13 @@
 //! Running recipes, and making one of history.
 
-use voxcarve_edit::{Frames, Recipe};
+use std::collections::BTreeSet;
+
+use voxcarve_edit::{Edit, Frames, Recipe};
 use voxcarve_volume::Progress;
 
 use super::Document;
 use crate::error::Result;
-use crate::origin::Origin;
+use crate::origin::{Origin, file_name};
 use crate::recipe::{EditReport, LabelLayer, RecipeRun, RecipeTarget, Refusal};
 
 impl Document {
@@ -17,6 +19,7 @@ impl Document {
         chosen: Option<Frames>,
     ) -> Result<RecipeRun, Refusal> {
         let target = RecipeTarget {
+            volumes: self.named_volumes().into_iter().map(|(name, _)| name).collect(),
             frame_count: self.frame_count(),
             labels: if self.has_labels() { LabelLayer::Present } else { LabelLayer::MadeOnDemand },
             view_only_reason: self.view_only_reason(),
@@ -43,9 +46,33 @@ impl Document {
         Ok(run.reports())
     }
 
-    /// The edits of every step that is done.
+    /// The flags with which `voxcarve apply` would get the volumes that a recipe names.
+    pub fn volume_flags(&self, recipe: &Recipe) -> Vec<String> {
+        let names = BTreeSet::from_iter(recipe.edits.iter().flat_map(Edit::volume_names));
+        let mut flags = Vec::new();
+        for name in names {
+            let file = self.file_named(name);
+            let path = file.as_ref().and_then(|file| file.path.as_deref());
+            let path = path.map_or("FILE".to_owned(), file_name);
+            flags.push(format!("--volume {}", quoted(&format!("{name}={path}"))));
+            if let Some(frame) = file.map(|file| file.frame).filter(|&frame| frame > 0) {
+                flags.push(format!("--volume-frame {}", quoted(&format!("{name}={frame}"))));
+            }
+        }
+        flags
+    }
+
+    /// The edits of every step that is done, but for those that changed another label layer.
     pub fn history_as_recipe(&self) -> Recipe {
+        let active = self.active_label_layer();
         let steps = self.history.all_steps_done().iter();
+        let steps = steps.filter(|step| step.label_layer().is_none_or(|id| Some(id) == active));
         Recipe::new(steps.filter_map(|step| step.edit.clone()).collect())
     }
+}
+
+/// A word as a shell must be given it.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "=_-.".contains(letter));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use voxcarve_edit::Recipe;
 
-pub use self::rules::{LabelLayer, RecipeTarget, Refusal, check_labels, writes};
+pub use self::rules::{LabelLayer, RecipeTarget, Refusal, check_labels, check_volumes, writes};
 pub use self::run::{EditReport, RecipeRun};
 use crate::error::{Error, Result};
 

@@ -14,7 +14,7 @@ pub enum LabelLayer {
 }
 
 /// What the rules need to know of a scan.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct RecipeTarget<'a> {
     /// How many frames it has.
     pub frame_count: usize,
@@ -22,6 +22,8 @@ pub struct RecipeTarget<'a> {
     pub labels: LabelLayer,
     /// Why its voxels cannot be edited, if that is so.
     pub view_only_reason: Option<&'a str>,
+    /// The names of the other volumes that it has.
+    pub volumes: Vec<String>,
 }
 
 /// Why a recipe does not suit a scan. A front end adds what its user can do about that.
@@ -34,10 +36,20 @@ pub enum Refusal {
     NoLabelsToSelect,
     #[error("the recipe uses labels, but there is no label layer")]
     NoLabelLayer,
+    #[error("{edit} needs a volume named {name:?}, but {}", others(present))]
+    NoSuchVolume { edit: String, name: String, present: Vec<String> },
     #[error("there is no frame {frame}{place}: counted from 0, the last is {last}")]
     NoSuchFrame { place: String, frame: usize, last: usize },
     #[error("the scan has {count} frames, and {edit} does not say which to change")]
     FramesNotChosen { edit: String, count: usize },
+}
+
+fn others(names: &[String]) -> String {
+    match names {
+        [] => "there is none".to_owned(),
+        [only] => format!("there is only {only:?}"),
+        _ => format!("there are only {names:?}"),
+    }
 }
 
 impl RecipeTarget<'_> {
@@ -45,7 +57,8 @@ impl RecipeTarget<'_> {
     pub fn of_editor(editor: &Editor) -> Self {
         let labels =
             if editor.has_labels() { LabelLayer::Present } else { LabelLayer::Unavailable };
-        Self { frame_count: 1, labels, view_only_reason: None }
+        let volumes = editor.volume_names().map(str::to_owned).collect();
+        Self { frame_count: 1, labels, view_only_reason: None, volumes }
     }
 
     /// Checks a whole recipe. `chosen` is the frames that the user chose for edits that name none.
@@ -57,6 +70,7 @@ impl RecipeTarget<'_> {
             return Err(Refusal::ViewOnly(reason.to_owned()));
         }
         check_labels(recipe, self.labels)?;
+        check_volumes(recipe, &self.volumes)?;
         self.check_frame(chosen, String::new)?;
         for (index, edit) in recipe.edits.iter().enumerate() {
             self.check_frame(edit.frames, || format!(" for {}", edit_title(index, edit)))?;
@@ -101,6 +115,21 @@ pub fn check_labels(recipe: &Recipe, labels: LabelLayer) -> Result<(), Refusal> 
         LabelLayer::MadeOnDemand => Err(Refusal::NoLabelsToSelect),
         LabelLayer::Unavailable => Err(Refusal::NoLabelLayer),
     }
+}
+
+/// The rule about other volumes alone, which a batch can check before it opens any scan.
+pub fn check_volumes(recipe: &Recipe, present: &[String]) -> Result<(), Refusal> {
+    for (index, edit) in recipe.edits.iter().enumerate() {
+        let is_missing = |name: &&str| !present.iter().any(|known| known == name);
+        if let Some(name) = edit.volume_names().into_iter().find(is_missing) {
+            return Err(Refusal::NoSuchVolume {
+                edit: edit_title(index, edit),
+                name: name.to_owned(),
+                present: present.to_vec(),
+            });
+        }
+    }
+    Ok(())
 }
 
 /// Whether an edit is more than a change to labels that are there already.

@@ -1,1 +1,82 @@
 //! Cropping, padding and resampling a scan with its labels.
+//!
+//! None of it is an edit: the results are new scans, to be saved in files of their own.
+
+mod crop;
+mod new_grid;
+
+use std::collections::BTreeMap;
+
+use voxcarve_edit::{Backend, Interpolation, Resampler, Resampling, check_overlap};
+use voxcarve_io::{Header, Scan};
+use voxcarve_volume::{Grid, GridMap, Progress, Volume, VoxelType};
+
+pub use self::crop::Crop;
+pub use self::new_grid::{GridChange, describe_grid};
+use crate::error::Result;
+use crate::{NamesToCarry, OpenedLabels};
+
+/// Moves a scan and its labels from their grid to another.
+pub struct Regridder {
+    grid: Grid,
+    map: GridMap,
+    resampler: Resampler,
+}
+
+impl Regridder {
+    /// Refuses a grid that misses the scan altogether.
+    pub fn new(scan: &Grid, grid: Grid, backend: Backend) -> Result<Self> {
+        check_overlap("the new grid", &grid, scan)?;
+        let map = GridMap::new(scan, &grid)?;
+        // The host has copied voxels before they could have crossed the bus.
+        let is_copy = backend == Backend::Auto && map.keeps_centres();
+        let resampler = Resampler::new(if is_copy { Backend::Cpu } else { backend })?;
+        Ok(Self { grid, map, resampler })
+    }
+
+    /// Where the new voxels lie among the old.
+    pub fn map(&self) -> &GridMap {
+        &self.map
+    }
+
+    /// Where the work has run.
+    pub fn backend(&self) -> Backend {
+        self.resampler.backend()
+    }
+
+    /// Every frame, with `edited` ones patched in. Voxels that the scan does not reach get the stored
+    /// value nearest to `background`, which is in the scan's units.
+    pub fn scan(
+        &mut self,
+        scan: &Scan,
+        edited: &[(usize, Volume)],
+        interpolation: Interpolation,
+        background: f64,
+        progress: &Progress,
+    ) -> Result<Scan> {
+        let format = scan.header().format();
+        let background = match format.voxel_type {
+            // A magnitude does not say what the two parts are.
+            VoxelType::Complex64 | VoxelType::Complex128 => 0.0,
+            // Adding zero makes -0, which a negative slope gives, into +0.
+            _ => scan.scaling().stored(background) + 0.0,
+        };
+        let resampling = Resampling { map: self.map, format, interpolation, background };
+        scan.regridded(&self.grid, edited, |frame, old, new| {
+            let progress = progress.stage(frame, scan.frame_count());
+            Ok(self.resampler.run(&resampling, old, new, &progress)?)
+        })
+    }
+
+    /// A label layer of the scan with this header. Each voxel takes the nearest label.
+    pub fn labels(&mut self, scan: &Header, layer: &Volume, progress: &Progress) -> Result<Scan> {
+        self.scan(&Scan::from_labels(scan, layer)?, &[], Interpolation::Nearest, 0.0, progress)
+    }
+}
+
+impl NamesToCarry {
+    /// The names and colours of a label file, for a copy of it that gets a new header.
+    pub fn of_opened(labels: &OpenedLabels) -> Self {
+        Self { table: labels.stored_names(), in_header: BTreeMap::new() }
+    }
+}

@@ -1,15 +1,21 @@
 //! Sets of voxels as bits.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_interop::DeviceBuffer;
+use voxcarve_volume::{GridMap, Progress, Volume, VoxelBox};
 
 use super::{Pass, Scratch};
 use crate::error::Result;
-use crate::plan::{Ball, Chord, LassoPlan};
+use crate::plan::{Ball, Chord, LassoPlan, StoredRange};
 use crate::{Connectivity, InvalidEdit};
 
 pub trait Masks {
     fn select(&mut self, pass: &Pass) -> Result<Mask>;
+    /// The voxels whose nearest texel of another volume is in a range.
+    fn select_in_volume(&mut self, volume: &mut MaskingVolume, range: &StoredRange)
+    -> Result<Mask>;
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask>;
     /// The smallest box around a mask's voxels, if it has any.
     fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>>;
@@ -23,6 +29,15 @@ pub trait Masks {
         keep: Keep,
         progress: &Progress,
     ) -> Result<Mask>;
+}
+
+/// Another volume, which regions can name.
+pub struct MaskingVolume {
+    pub voxels: Arc<Volume>,
+    /// Where the scan's voxels lie in it.
+    pub map: GridMap,
+    /// Its texels, from their first use on the GPU, so that another range needs no upload.
+    pub on_gpu: Option<DeviceBuffer>,
 }
 
 /// One bit per voxel, x fastest. Rows are padded to whole words, and the padding is always zero.

@@ -14,7 +14,7 @@ use voxcarve_volume::{Binning, Texels, VoxelBox};
 
 pub use self::field::{Channel, Field, FieldShape, Fields};
 pub use self::labels::{Smoothing, Tallies, Votes};
-pub use self::mask::{Combination, Joins, Keep, Mask, MaskShape, Masks, run_count};
+pub use self::mask::{Combination, Joins, Keep, Mask, MaskShape, MaskingVolume, Masks, run_count};
 pub use self::pass::{Job, Pass, Report, Target, Write};
 pub use self::scratch::Scratch;
 use self::seeds::Seeding;

@@ -7,11 +7,13 @@ mod islands;
 mod layer;
 mod mask;
 mod read;
+mod resample;
 mod seeds;
 mod selection;
 mod smoothing;
 mod split;
 mod tally;
+mod volume_mask;
 mod write;
 
 use std::borrow::Cow;
@@ -21,14 +23,16 @@ use rayon::prelude::*;
 use voxcarve_volume::{Binning, Progress, Texels, VoxelBox, with_texels};
 
 use self::layer::{Pool, View};
+pub use self::resample::resample;
 pub use self::split::Islands;
+pub use self::volume_mask::select_by_value;
 use crate::Layer;
 use crate::backend::{
     Channel, Combination, Device, Field, FieldShape, Fields, Job, Joins, Keep, Mask, MaskShape,
-    Masks, Pass, Report, Scratch, Slot, Write,
+    MaskingVolume, Masks, Pass, Report, Scratch, Slot, Write,
 };
 use crate::error::Result;
-use crate::plan::{Ball, Chord, LassoPlan, ScanInfo, Tap};
+use crate::plan::{Ball, Chord, LassoPlan, ScanInfo, StoredRange, Tap};
 
 pub struct Cpu {
     scan: ScanInfo,
@@ -131,6 +135,14 @@ impl Masks for Cpu {
             self.view(Layer::Scan),
             self.view(Layer::Labels),
         )?))
+    }
+
+    fn select_in_volume(
+        &mut self,
+        volume: &mut MaskingVolume,
+        range: &StoredRange,
+    ) -> Result<Mask> {
+        Ok(Mask::Host(volume_mask::select_by_texel(volume, range)?))
     }
 
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {

@@ -1,12 +1,11 @@
 //! From masks to fields and back, and the vote between labels. The twin of kernels/smoothing.cu.
 
 use rayon::prelude::*;
-use voxcarve_volume::{BRICK_EDGE, Encoding, try_zeros};
+use voxcarve_volume::{BRICK_EDGE, try_zeros};
 
+use super::Cpu;
 use super::selection::bits_where;
-use super::{Cpu, read};
-use crate::Layer;
-use crate::backend::{Channel, Field, FieldShape, Job, Mask, Scratch, Smoothing, Votes};
+use crate::backend::{Channel, Field, FieldShape, Fields, Job, Mask, Scratch, Smoothing, Votes};
 use crate::error::Result;
 
 impl Smoothing for Cpu {
@@ -32,12 +31,11 @@ impl Smoothing for Cpu {
     }
 
     fn field_of_label(&mut self, jobs: &[Job], shape: FieldShape, label: u16) -> Result<Field> {
-        let labels = self.view(Layer::Labels);
-        let mut values = read::gather(labels, Encoding::U16, jobs, shape, Channel::Value)?;
-        values.par_chunks_mut(1 << 16).for_each(|values| {
+        let mut field = self.gather(jobs, shape, Channel::Label)?;
+        field.values.host_mut().par_chunks_mut(1 << 16).for_each(|values| {
             values.iter_mut().for_each(|value| *value = f32::from(*value == f32::from(label)));
         });
-        Ok(Field { shape, values: Scratch::Host(values) })
+        Ok(field)
     }
 
     fn mask_of_field(&mut self, field: &Field) -> Result<Mask> {

@@ -1,17 +1,22 @@
 //! Launches the kernels that make masks.
 
-use voxcarve_kernels::{MASK, READ};
+use voxcarve_kernels::{MASK, READ, VOLUME_MASK};
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::arguments::{BoxLimits, PassArgument};
 use super::launcher::{TILE, Threads};
 use super::{Cuda, islands};
-use crate::backend::{Combination, Joins, Keep, Mask, Masks, Pass};
+use crate::backend::{Combination, Joins, Keep, Mask, MaskShape, MaskingVolume, Masks, Pass};
 use crate::error::Result;
-use crate::plan::{Ball, Chord, LassoPlan};
+use crate::plan::{Ball, Chord, LassoPlan, StoredRange};
 
 /// The most chords of all words in one launch, so that a weak GPU's watchdog does not end it.
 const CHORDS_PER_LAUNCH: usize = 1 << 30;
+
+fn warp_per_row(shape: MaskShape) -> Threads {
+    let [_, ny, nz] = shape.dims();
+    Threads::covering([ny.div_ceil(8) * 32, nz * 8, 1], TILE)
+}
 
 impl Masks for Cuda {
     fn select(&mut self, pass: &Pass) -> Result<Mask> {
@@ -28,6 +33,33 @@ impl Masks for Cuda {
             )
         }?;
         Ok(Mask::Gpu(mask))
+    }
+
+    fn select_in_volume(
+        &mut self,
+        volume: &mut MaskingVolume,
+        range: &StoredRange,
+    ) -> Result<Mask> {
+        let shape = self.shape;
+        let out = self.gpu.buffer::<u32>(shape.words())?;
+        let uploaded = match volume.on_gpu.take() {
+            Some(uploaded) => uploaded,
+            None => self.gpu.upload(volume.voxels.texels().as_bytes())?,
+        };
+        let texels = volume.on_gpu.insert(uploaded).address();
+        let encoding = volume.voxels.encoding();
+        let texel_bytes = encoding.texel_bytes() as u32;
+        let order_flip = encoding.order_flip();
+        // SAFETY: the map is from the mask's grid to that of the texels.
+        unsafe {
+            self.gpu.launch(
+                VOLUME_MASK,
+                "select_in_volume",
+                warp_per_row(shape),
+                &[&shape, &volume.map, &texels, &texel_bytes, &order_flip, range, &out.address()],
+            )
+        }?;
+        Ok(Mask::Gpu(out))
     }
 
     fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
@@ -66,8 +98,7 @@ impl Masks for Cuda {
         let out = self.gpu.buffer::<u32>(self.shape.words())?;
         let arrays = [bytemuck::cast_slice(&plan.band_starts), bytemuck::cast_slice(&plan.edges)];
         let (_uploaded, [band_starts, edges]) = self.gpu.upload_together(arrays)?;
-        let [_, ny, nz] = shape.dims();
-        let threads = Threads::covering([ny.div_ceil(8) * 32, nz * 8, 1], TILE);
+        let threads = warp_per_row(shape);
         // SAFETY: the plan's bands index its edges, and the mask has this shape.
         unsafe {
             self.gpu.launch(

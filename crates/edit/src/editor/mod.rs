@@ -10,18 +10,21 @@ mod host_writes;
 mod reading;
 mod start;
 mod steps;
+mod volumes;
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use voxcarve_interop::CudaError;
-use voxcarve_volume::{Encoding, Grid, Scaling};
+use voxcarve_volume::{Encoding, Grid, Scaling, Volume};
 
 use self::background::Background;
 pub use self::diagnostics::{Fault, Profile};
 pub use self::host_writes::KernelTarget;
 use self::start::Started;
+pub use self::volumes::check_overlap;
 use crate::cuda::Cuda;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -68,6 +71,7 @@ pub struct Editor {
     has_labels: bool,
     frame: usize,
     edited_frames: Vec<usize>,
+    volumes: BTreeMap<String, Arc<Volume>>,
 }
 
 impl Editor {
@@ -123,6 +127,7 @@ impl Editor {
             has_labels: false,
             frame: 0,
             edited_frames: Vec::new(),
+            volumes: BTreeMap::new(),
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Draft {
     pub edit: Option<Edit>,
     /// Whether a failed commit has taken that edit back.
     pub is_withdrawn: bool,
+    /// Whether a volume has been replaced since that edit, so that no update can build on it.
+    pub is_outdated: bool,
     /// If the scan has exact values, and the edit has exact targets.
     pub exact: Option<DraftValues>,
     /// How the first values fare as texels, once that is known.
@@ -53,6 +55,7 @@ impl Draft {
             changed: 0,
             edit: None,
             is_withdrawn: false,
+            is_outdated: false,
             exact: None,
             rounding: None,
             first_extents: None,

@@ -12,6 +12,9 @@ use crate::{Connectivity, Region};
 
 const CACHED_MASKS: usize = 6;
 
+/// How many of them may outlast their draft.
+const LASTING_MASKS: usize = 2;
+
 /// The latest masks of a draft, least recently used first. While one control of a preview moves, or
 /// a stroke grows, the rest of the region need not be evaluated again.
 pub type MaskCache = Vec<CachedMask>;
@@ -48,14 +51,46 @@ impl Engine {
         Ok(folded)
     }
 
+    /// As [`Self::mask_of_all`], but the intersection is kept too, so that each new piece of a stroke
+    /// costs only its own bricks.
+    pub(super) fn mask_for_stroke(
+        &mut self,
+        regions: &[&Region],
+        progress: &Progress,
+    ) -> Result<Option<Arc<Mask>>> {
+        if regions.len() < 2 {
+            return self.mask_of_all(regions, progress);
+        }
+        let all = Region::And(regions.iter().copied().cloned().collect());
+        let intersect = |engine: &mut Self| {
+            Ok(engine.mask_of_all(regions, progress)?.expect("there are regions"))
+        };
+        self.cached(&all, intersect).map(Some)
+    }
+
     pub(super) fn mask(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
+        let mask = self.cached(region, |engine| engine.evaluate(region, progress))?;
+        progress.report(1, 1)?;
+        Ok(mask)
+    }
+
+    fn cached(
+        &mut self,
+        region: &Region,
+        evaluate: impl FnOnce(&mut Self) -> Result<Arc<Mask>>,
+    ) -> Result<Arc<Mask>> {
         let entry = match self.masks.iter().position(|cached| cached.region == *region) {
             Some(index) => self.masks.remove(index),
-            None => CachedMask { region: region.clone(), mask: self.evaluate(region, progress)? },
+            None => CachedMask { region: region.clone(), mask: evaluate(self)? },
         };
         self.masks.drain(..self.masks.len().saturating_sub(CACHED_MASKS - 1));
-        progress.report(1, 1)?;
         Ok(self.masks.push_mut(entry).mask.clone())
+    }
+
+    /// Keeps only the latest masks of other volumes, which the next stroke will want too.
+    pub(super) fn forget_masks_of_draft(&mut self) {
+        self.masks.retain(|cached| cached.region.is_of_volumes());
+        self.masks.drain(..self.masks.len().saturating_sub(LASTING_MASKS));
     }
 
     fn evaluate(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
@@ -73,6 +108,7 @@ impl Engine {
                     None => self.nothing()?,
                 }
             }
+            Region::Volume { name, min, max } => self.volume_range(name, *min, *max)?,
             Region::CtTable => self.ct_table(progress)?,
             Region::Lasso { clip_from_world, outline } => {
                 self.device.lasso(&LassoPlan::new(clip_from_world, outline, &grid), progress)?

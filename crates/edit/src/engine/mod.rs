@@ -24,6 +24,7 @@ mod table;
 mod tally;
 mod transfer;
 mod update;
+mod volumes;
 
 use std::collections::HashMap;
 
@@ -40,7 +41,7 @@ pub use self::read::{BrickCopy, owned};
 pub use self::segment::Proposal;
 use self::slots::Slots;
 use self::tally::ExtentCache;
-use crate::backend::{Device, NO_SLOT, Slot};
+use crate::backend::{Device, MaskingVolume, NO_SLOT, Slot};
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
 use crate::{Changes, Fault, Layer, Options};
@@ -65,6 +66,7 @@ pub struct Engine {
     opened_labels: Vec<Slot>,
     /// For each frame, if the texels are rounded.
     exact: Vec<ExactValues>,
+    volumes: HashMap<String, MaskingVolume>,
     masks: MaskCache,
     proposal: Option<Proposal>,
     seed_boxes: SeedBoxes,
@@ -88,6 +90,7 @@ impl Engine {
             first_copies: HashMap::new(),
             opened_labels: vec![NO_SLOT; scan.grid.bricks().total()],
             exact: Vec::new(),
+            volumes: HashMap::new(),
             masks: MaskCache::default(),
             proposal: None,
             seed_boxes: SeedBoxes::default(),

@@ -65,7 +65,7 @@ impl Engine {
         self.draft.first_extents = None;
         self.proposal = None;
         self.seed_boxes.clear();
-        self.masks.clear();
+        self.forget_masks_of_draft();
         Patch {
             layer,
             frame: if layer == Layer::Scan { self.frames.shown() } else { 0 },

@@ -35,6 +35,9 @@ impl Engine {
         if edit.uses_labels() {
             self.require(Layer::Labels)?;
         }
+        if let Some(name) = edit.volume_names().iter().find(|&&it| !self.volumes.contains_key(it)) {
+            return Err(Error::NoSuchVolume((*name).to_owned()));
+        }
         if edit.action == Action::Restore && !self.keeps_history {
             return Err(Error::NoHistory("restore"));
         }
@@ -50,7 +53,8 @@ impl Engine {
 
     /// An update on the draft's own frame and layer. All that can fail comes before the write.
     fn update_here(&mut self, edit: &Edit, progress: &Progress) -> Result<()> {
-        let applied = self.draft.edit.as_ref().and_then(|earlier| applied_points(earlier, edit));
+        let earlier = self.draft.edit.as_ref().filter(|_| !self.draft.is_outdated);
+        let applied = earlier.and_then(|earlier| applied_points(earlier, edit));
         let softness =
             if self.draft.layer == Layer::Scan { Softness::Kept } else { Softness::Hardened };
         let (mut selection, mut masked_parts) =
@@ -62,7 +66,10 @@ impl Engine {
         let field_stages = usize::from(needs_field(&edit.action));
         let stage = |index| progress.stage(index, mask_stages + field_stages);
         if !selection.bounds.is_empty() {
-            selection.mask = self.mask_of_all(&masked_parts, &stage(0))?;
+            selection.mask = match selection.strokes {
+                Some(_) => self.mask_for_stroke(&masked_parts, &stage(0))?,
+                None => self.mask_of_all(&masked_parts, &stage(0))?,
+            };
         }
         self.check_precision(edit, &selection)?;
         let field;
@@ -124,6 +131,7 @@ impl Engine {
         self.written.changed = self.draft.changed_values();
         self.draft.edit = Some(edit.clone());
         self.draft.is_withdrawn = false;
+        self.draft.is_outdated = false;
         Ok(())
     }
 

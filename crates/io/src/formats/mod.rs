@@ -138,6 +138,9 @@ pub(crate) trait Patch {
     /// This header for a smaller or larger box, which has `layout` and starts at voxel `first`.
     fn reframed(&self, layout: Layout, first: [isize; 3]) -> Header;
 
+    /// This header for the grid of `layout`, which has other axes or another spacing.
+    fn regridded(&self, layout: Layout) -> Header;
+
     /// This header with the voxel type and the scaling of `layout`.
     fn retyped(&self, layout: Layout) -> Header;
 

@@ -5,14 +5,13 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use voxcarve_volume::{
-    Grid, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, try_par_collect, try_zeros,
-    with_texels,
+    Grid, GridMap, OutOfMemory, Progress, Texel, Texels, Volume, VoxelType, try_par_collect,
+    try_zeros, with_texels,
 };
 
 use super::fit::{LabelFit, Match, find_match};
 use super::lattice::{Lattice, Overlap};
 use super::misfit::{Difference, Misfit};
-use super::resample::nearest_labels;
 use super::values::{patched_frame, read_labels};
 use crate::error::{At, Cause, Result};
 use crate::saving::{self, EditedFrames, Originals};
@@ -199,6 +198,14 @@ impl Target {
     fn new(scan: &Header) -> Self {
         Self::New { scan_header: scan.without_text() }
     }
+}
+
+/// Gives each voxel of `scan` the label of the voxel of `file` that holds its centre, or 0 if none
+/// does.
+pub(super) fn nearest_labels(labels: &[u16], file: &Grid, scan: &Grid) -> Result<Vec<u16>, Cause> {
+    let mut resampled = try_zeros(scan.voxel_count())?;
+    GridMap::new(file, scan).map_err(Cause::Size)?.pick(labels, 0, &mut resampled);
+    Ok(resampled)
 }
 
 fn labelled_count(labels: &[u16]) -> usize {

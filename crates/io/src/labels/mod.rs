@@ -5,7 +5,6 @@ mod fit;
 mod lattice;
 mod misfit;
 mod pair;
-mod resample;
 mod rounding;
 mod table;
 mod values;

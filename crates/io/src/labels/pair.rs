@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 use nalgebra::{Matrix4, Vector3};
 use voxcarve_volume::{Grid, VoxelBox, try_zeros};
 
+use super::file::nearest_labels;
 use super::fit::{LabelFit, Match, find_match};
 use super::lattice::{Lattice, Overlap};
 use super::misfit::{Difference, Misfit};
-use super::resample::nearest_labels;
 use crate::error::{At, Cause, Result};
 use crate::{Header, LabelFile};
 

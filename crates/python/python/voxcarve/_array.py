@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import Backend, Json, affine_rows, json_text
+from ._inputs import (
+    Backend,
+    Json,
+    PlacedArray,
+    Volumes,
+    bytes_of,
+    json_text,
+    placed,
+    placed_volume,
+    unmasked,
+)
 
 Voxel = TypeVar("Voxel", bound=np.generic)
 
@@ -19,20 +29,22 @@ def apply(
     slope: float = 1.0,
     intercept: float = 0.0,
     backend: Backend = "auto",
+    volumes: Volumes | None = None,
 ) -> NDArray[Voxel]:
     """Return an edited copy of `array`, with the same type, shape and memory order.
 
     `array[i, j, k]` lies at `affine @ [i, j, k, 1]` millimetres, as in nibabel. Further axes are
     frames, which each edit must then choose with its "frames" key. The recipe speaks of the values
     `slope * array + intercept`. Labels that it paints serve its later edits and are then dropped;
-    `apply_with_labels` returns them.
+    `apply_with_labels` returns them. `volumes` has an array and its affine for each volume that
+    the recipe names.
 
     >>> ramp = np.arange(4, dtype=np.int16).reshape(4, 1, 1)
     >>> cut = {"where": {"range": {"min": 2}}, "do": {"set": -1}}
     >>> apply(ramp, np.eye(4), {"version": 1, "edits": [cut]}).ravel().tolist()
     [0, 1, -1, -1]
     """
-    return _run(_unmasked(array), affine, (slope, intercept), recipe, backend, None)
+    return _run(unmasked(array), affine, (slope, intercept), recipe, backend, None, volumes)
 
 
 def apply_with_labels(
@@ -44,19 +56,20 @@ def apply_with_labels(
     slope: float = 1.0,
     intercept: float = 0.0,
     backend: Backend = "auto",
+    volumes: Volumes | None = None,
 ) -> tuple[NDArray[Voxel], NDArray[np.uint16]]:
     """Like `apply`, for recipes that read or paint labels. Return the array and the labels.
 
     `labels` has the array's first three axes, and is all zeros by default. Its values are rounded
     where that is unambiguous, as those of a label file are.
     """
-    array = _unmasked(array)
+    array = unmasked(array)
     shape = array.shape[:3]
-    given = np.zeros(shape, np.uint16, order="F") if labels is None else _unmasked(labels)
+    given = np.zeros(shape, np.uint16, order="F") if labels is None else unmasked(labels)
     if given.shape != shape:
         raise ValueError(f"the labels must have shape {shape}, not {given.shape}")
     painted = _rounded_to_labels(given)
-    edited = _run(array, affine, (slope, intercept), recipe, backend, painted)
+    edited = _run(array, affine, (slope, intercept), recipe, backend, painted, volumes)
     return edited, _laid_out_like(given, painted)
 
 
@@ -70,15 +83,9 @@ def _rounded_to_labels(values: NDArray[Any]) -> NDArray[np.uint16]:
     copy = np.array(values, values.dtype if is_known else np.float64, order="F")
     labels = np.empty(values.shape, np.uint16, order="F")
     _native.round_to_labels(
-        _bytes_of(copy), copy.dtype.name, copy.dtype.str.startswith(">"), _bytes_of(labels)
+        bytes_of(copy), copy.dtype.name, copy.dtype.str.startswith(">"), bytes_of(labels)
     )
     return labels
-
-
-def _unmasked(array: ArrayLike) -> NDArray[Any]:
-    if np.ma.is_masked(array):
-        raise TypeError("a masked array would lose its mask; pass its `filled` copy")
-    return np.asarray(array)
 
 
 def _run(
@@ -88,32 +95,24 @@ def _run(
     recipe: Json,
     backend: Backend,
     labels: NDArray[np.uint16] | None,
+    volumes: Volumes | None,
 ) -> NDArray[Voxel]:
-    if array.ndim < 2 or array.size == 0:
-        raise ValueError(f"the array must have voxels on two or more axes, not shape {array.shape}")
-    if array.dtype.kind not in "iufc":
-        raise TypeError(f"{array.dtype.name} voxels cannot be edited")
-    nx, ny, nz = (*array.shape, 1)[:3]
-    rows = affine_rows(affine)
-    text = json_text(recipe, "recipe")
     # Permuting the affine instead would change the order of sums and ties, and so the result.
     voxels = np.array(array, order="F")
     _native.apply(
-        _bytes_of(voxels),
-        voxels.dtype.name,
-        voxels.dtype.str.startswith(">"),
-        (nx, ny, nz),
-        rows,
-        *scaling,
-        text,
+        placed(voxels, affine, *scaling),
+        json_text(recipe, "recipe"),
         backend,
-        None if labels is None else _bytes_of(labels),
+        None if labels is None else bytes_of(labels),
+        [(name, _placed_pair(name, pair)) for name, pair in (volumes or {}).items()],
     )
     return _laid_out_like(array, voxels)
 
 
-def _bytes_of(voxels: NDArray[Any]) -> NDArray[np.uint8]:
-    return voxels.reshape(-1, order="F").view(np.uint8)
+def _placed_pair(name: str, pair: tuple[ArrayLike, ArrayLike]) -> PlacedArray:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise TypeError(f"the volume {name!r} must be a pair of an array and its affine")
+    return placed_volume(name, *pair)
 
 
 def _laid_out_like(model: NDArray[Any], voxels: NDArray[Voxel]) -> NDArray[Voxel]:

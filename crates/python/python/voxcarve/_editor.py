@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import Backend, Json, affine_rows, json_text
+from ._inputs import Backend, Json, affine_rows, json_text, placed_volume
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,16 @@ class Editor:
 
     def apply_recipe(self, recipe: Json) -> list[Changes]:
         """Check a whole recipe, and then make each of its edits as a step."""
-        _native.check_recipe(json_text(recipe, "recipe"))
+        self._ready().check_recipe(json_text(recipe, "recipe"))
         return [self.apply(edit) for edit in recipe["edits"]]
+
+    def set_volume(self, name: str, array: ArrayLike, affine: ArrayLike) -> None:
+        """Copy in the volume that edits mean by this name, on any grid that overlaps the scan."""
+        self._ready().set_volume(name, placed_volume(name, array, affine))
+
+    def remove_volume(self, name: str) -> None:
+        """Free the volume of this name, if there is one."""
+        self._ready().remove_volume(name)
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:

@@ -62,7 +62,7 @@ class VolumeEditor(Editor):
     """An `Editor` that follows a mapper's texture. Make one with `attach`.
 
     Each call makes the window's context current. If VTK has uploaded its image again or replaced
-    the texture, the editor starts afresh on the new one, with nothing to undo.
+    the texture, the editor starts afresh on the new one, with nothing to undo and no volumes.
     """
 
     def __init__(

@@ -33,6 +33,7 @@ pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
         .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
     let jobs = jobs(args, recipe, folder);
     check_outputs(args, &jobs)?;
+    let volumes = args.volumes.read_shared(recipe, &Progress::default())?;
     // The user hears of these at once, and not hours into the batch.
     let check = |job: &Job| check_layers_are_savable(&job.outputs).inspect_err(report);
     let checks: Vec<Result<()>> = jobs.iter().map(check).collect();
@@ -44,7 +45,7 @@ pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
         let file = job.file.display().to_string();
         bar.set_message(printable(&file));
         let result = checked.and_then(|()| {
-            let done = job.run(args, recipe, &Progress::default());
+            let done = job.run(args, recipe, &volumes, &Progress::default());
             done.inspect_err(|error| bar.suspend(|| report(error)))
         });
         if let Ok(done) = &result {

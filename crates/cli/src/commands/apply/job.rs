@@ -11,6 +11,7 @@ use voxcarve_volume::{Encoding, Grid, Progress, Volume};
 
 use super::Args;
 use super::report::Report;
+use super::volumes::Volumes;
 use crate::commands::refusal::with_advice;
 
 pub(super) struct Job<'a> {
@@ -23,7 +24,13 @@ impl Job<'_> {
         self.outputs.scan.iter().chain(&self.outputs.labels).map(PathBuf::as_path)
     }
 
-    pub fn run(&self, args: &Args, recipe: &Recipe, progress: &Progress) -> Result<Report> {
+    pub fn run(
+        &self,
+        args: &Args,
+        recipe: &Recipe,
+        volumes: &Volumes,
+        progress: &Progress,
+    ) -> Result<Report> {
         let backend = args.backend.backend;
         let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
         let labels = args.labels.as_deref().map(|path| (path, args.label_fit.fit()));
@@ -36,7 +43,8 @@ impl Job<'_> {
         if let Some(labels) = &self.outputs.labels {
             document.names_to_carry().check_beside(labels)?;
         }
-        let mut report = edit(&mut document, args, recipe, &progress.stage(1, 3))
+        let mut report = (volumes.add_to(&mut document, self.file))
+            .and_then(|()| edit(&mut document, args, recipe, &progress.stage(1, 3)))
             .with_context(|| self.file.display().to_string())?;
         report.notes = document.take_warnings();
         report.notes.extend(document.save_and_close(&self.outputs, &progress.stage(2, 3))?);
@@ -75,7 +83,9 @@ pub(super) fn check_outputs(args: &Args, jobs: &[Job]) -> Result<()> {
     let mut inputs: HashMap<PathBuf, &Path> = HashMap::new();
     // Labels that several scans start from must last until the last of them.
     let shared_labels = args.labels.as_deref().filter(|_| jobs.len() > 1);
-    for input in jobs.iter().map(|job| job.file).chain(shared_labels) {
+    let volumes = Vec::from_iter(jobs.iter().flat_map(|job| args.volumes.files_for(job.file)));
+    let shared_volumes = volumes.iter().map(PathBuf::as_path).filter(|_| jobs.len() > 1);
+    for input in jobs.iter().map(|job| job.file).chain(shared_labels).chain(shared_volumes) {
         inputs.extend(resolved_files(input).into_iter().map(|file| (file, input)));
     }
     let mut written_by = HashMap::new();
@@ -83,6 +93,8 @@ pub(super) fn check_outputs(args: &Args, jobs: &[Job]) -> Result<()> {
         args.force.check_layers_keep_apart(&job.outputs, Some(job.file), args.labels.as_deref())?;
         for out in job.outputs() {
             args.force.check_inputs_are_spared(out, [args.recipe.as_path()])?;
+            let own_volumes = args.volumes.files_for(job.file);
+            args.force.check_inputs_are_spared(out, own_volumes.iter().map(PathBuf::as_path))?;
             for file in resolved_files(out) {
                 // Even --force must not let one scan's result replace another scan.
                 if let Some(input) = inputs.get(&file).filter(|input| **input != job.file) {

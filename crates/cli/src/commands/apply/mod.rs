@@ -3,6 +3,7 @@
 mod batch;
 mod job;
 mod report;
+mod volumes;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use super::refusal::with_advice;
 use crate::cli::{BackendArg, LabelFitArg, Usage, note, print, print_json, with_progress_bar};
 use crate::outputs::{ForceArg, check_layers_are_savable};
 use job::Job;
+use volumes::VolumeArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,6 +38,8 @@ pub(crate) struct Args {
     /// Write the labels here
     #[arg(long, value_name = "OUT")]
     labels_out: Option<PathBuf>,
+    #[command(flatten)]
+    volumes: VolumeArgs,
     /// The frames of a 4D scan for edits that do not name their own, counted from 0
     #[arg(long, value_name = "N|all", value_parser = parse_frames)]
     frame: Option<Frames>,
@@ -66,6 +70,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // A batch should hear of this once, and not for each scan.
     let labels = if args.labels.is_some() { LabelLayer::Present } else { LabelLayer::MadeOnDemand };
     (check_labels(&recipe, labels).map_err(with_advice))
+        .and_then(|()| args.volumes.check(&recipe))
         .with_context(|| args.recipe.display().to_string())?;
     match &args.out_dir {
         Some(folder) => batch::run(&args, &recipe, folder),
@@ -78,7 +83,10 @@ fn run_one(args: &Args, recipe: &Recipe) -> Result<()> {
     let job = Job { file: &args.files[0], outputs };
     job::check_outputs(args, std::slice::from_ref(&job))?;
     check_layers_are_savable(&job.outputs)?;
-    let report = with_progress_bar("Applying", |progress| job.run(args, recipe, progress))?;
+    let volumes =
+        with_progress_bar("Opening", |progress| args.volumes.read_shared(recipe, progress))?;
+    let report =
+        with_progress_bar("Applying", |progress| job.run(args, recipe, &volumes, progress))?;
     report.notes.iter().for_each(note);
     if args.json {
         print_json(&report)?;

@@ -14,11 +14,11 @@ use super::{Nifti, Storage, write};
 use crate::Header;
 use crate::error::Cause;
 use crate::formats::{Format, Patch, WriteNew};
-use crate::layout::{Layout, whole_from_box};
+use crate::layout::Layout;
 use crate::names::ScanFiles;
 use crate::saving::VoxelsToSave;
 
-const FORM_ALIGNED: f64 = 2.0;
+pub(super) const FORM_ALIGNED: f64 = 2.0;
 const UNITS_MM: f64 = 2.0;
 
 /// The bytes of an Analyze header to which NIfTI-1 gave new meanings.
@@ -54,18 +54,12 @@ impl Patch for StoredHeader {
     }
 
     fn reframed(&self, layout: Layout, first: [isize; 3]) -> Header {
-        let reframed = self.derive(|header| {
-            header.convert_analyze_to_nifti();
-            header.after_voxels.clear();
-            self.move_forms(&mut header.raw, first);
-            // The order in which the slices were acquired no longer describes them.
-            for field in [raw::SLICE_CODE, raw::SLICE_START, raw::SLICE_END] {
-                header.raw.set(field, &[0.0]);
-            }
-            header.raw.set_shape(&layout);
-            header.layout = layout;
-        });
-        reframed.into_header()
+        self.on_grid(layout, |raw| self.move_forms(raw, first))
+    }
+
+    fn regridded(&self, layout: Layout) -> Header {
+        let grid = layout.grid;
+        self.on_grid(layout, |raw| self.regrid_forms(raw, &grid))
     }
 
     fn retyped(&self, layout: Layout) -> Header {
@@ -133,6 +127,22 @@ impl StoredHeader {
         header
     }
 
+    /// A copy for the grid of `layout`, whose forms `place` writes.
+    fn on_grid(&self, layout: Layout, place: impl FnOnce(&mut RawHeader)) -> Header {
+        let moved = self.derive(|header| {
+            header.convert_analyze_to_nifti();
+            header.after_voxels.clear();
+            place(&mut header.raw);
+            // The order in which the slices were acquired no longer describes them.
+            for field in [raw::SLICE_CODE, raw::SLICE_START, raw::SLICE_END] {
+                header.raw.set(field, &[0.0]);
+            }
+            header.raw.set_shape(&layout);
+            header.layout = layout;
+        });
+        moved.into_header()
+    }
+
     fn for_storage(&self, storage: Storage) -> Cow<'_, Self> {
         if storage == self.storage {
             return Cow::Borrowed(self);
@@ -154,24 +164,6 @@ impl StoredHeader {
         self.raw.clear_text();
         self.after_voxels.clear();
         self.set_storage(self.storage);
-    }
-
-    /// Writes forms into `moved` that put its first voxel where this header has voxel `first`.
-    fn move_forms(&self, moved: &mut RawHeader, first: [isize; 3]) {
-        let shift = whole_from_box(first);
-        let qform = self.fields.qform();
-        let sform = self.fields.sform();
-        if let Some(qform) = qform {
-            moved.set_qoffset(&(qform * shift));
-        }
-        if let Some(sform) = sform {
-            moved.set_sform(&(sform * shift));
-        }
-        if qform.is_none() && sform.is_none() {
-            // Without a form, readers would centre the new grid.
-            moved.set(raw::SFORM_CODE, &[FORM_ALIGNED]);
-            moved.set_sform(&(self.fields.chosen_affine(&self.layout.shape).affine * shift));
-        }
     }
 
     /// Turns an Analyze header into NIfTI-1 with an sform, and leaves a NIfTI header as it is.

@@ -8,6 +8,7 @@ mod caret;
 mod derived;
 mod fields;
 mod header;
+mod moved_forms;
 mod notes;
 mod other_readings;
 mod raw;

@@ -71,6 +71,7 @@ const fn at(offset: usize, number_type: NumberType) -> Place {
 }
 
 use NumberType::{F32, F64, I16, I32, I64, U8};
+pub(super) const DIM_INFO: Field = Field { nifti1: at(39, U8), nifti2: at(524, U8) };
 pub(super) const DIM: Field = Field { nifti1: at(40, I16), nifti2: at(16, I64) };
 pub(super) const INTENT_PARAMETERS: Field = Field { nifti1: at(56, F32), nifti2: at(80, F64) };
 pub(super) const INTENT_CODE: Field = Field { nifti1: at(68, I16), nifti2: at(504, I32) };

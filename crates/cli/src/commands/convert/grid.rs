@@ -1,0 +1,122 @@
+//! The flags of `convert` that choose the new grid.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow};
+use voxcarve_document::regrid::{Crop, GridChange};
+use voxcarve_io::{Scan, read_grid};
+use voxcarve_volume::{Grid, Volume, VoxelBox};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The new grid")]
+#[command(group = clap::ArgGroup::new("crop"))]
+pub(super) struct GridArgs {
+    /// Crop to the voxels with at least this value, in any frame
+    #[arg(long, value_name = "VALUE", group = "crop", allow_negative_numbers = true)]
+    #[arg(value_parser = finite)]
+    crop_level: Option<f64>,
+    /// Crop to the voxels with this label in --labels
+    #[arg(long, value_name = "N", group = "crop", requires = "labels")]
+    crop_label: Option<u16>,
+    /// Crop to the box between two corners, in world millimetres (RAS+)
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z", group = "crop", allow_hyphen_values = true)]
+    #[arg(value_parser = parse_box)]
+    crop_box: Option<Crop>,
+    /// Keep this much more of the scan on every side of the crop
+    #[arg(long, value_name = "MM", requires = "crop", value_parser = length)]
+    border: Option<f64>,
+    /// Resample to voxels of this size, along the file's own axes
+    #[arg(long, value_name = "MM[,MM,MM]", value_parser = |text: &str| per_axis(text, spacing))]
+    spacing: Option<[f64; 3]>,
+    /// Add this much background at both ends of each axis
+    #[arg(long, value_name = "MM[,MM,MM]", value_parser = |text: &str| per_axis(text, length))]
+    pad: Option<[f64; 3]>,
+    /// Crop or pad about the middle to this many voxels
+    #[arg(long, value_name = "N[,N,N]", conflicts_with = "pad")]
+    #[arg(value_parser = |text: &str| per_axis(text, voxel_count))]
+    shape: Option<[usize; 3]>,
+    /// Resample to this file's grid
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["crop", "spacing", "pad", "shape"])]
+    like: Option<PathBuf>,
+}
+
+type Parsed<T> = Result<T, &'static str>;
+
+fn number<T: FromStr>(text: &str, is_valid: fn(&T) -> bool, advice: &'static str) -> Parsed<T> {
+    text.trim().parse().ok().filter(is_valid).ok_or(advice)
+}
+
+fn finite(text: &str) -> Parsed<f64> {
+    number(text, |value: &f64| value.is_finite(), "give a finite number")
+}
+
+fn length(text: &str) -> Parsed<f64> {
+    number(text, |mm: &f64| mm.is_finite() && *mm >= 0.0, "give millimetres, from 0 up")
+}
+
+fn spacing(text: &str) -> Parsed<f64> {
+    number(text, |mm: &f64| mm.is_finite() && *mm > 0.0, "give millimetres, above 0")
+}
+
+fn voxel_count(text: &str) -> Parsed<usize> {
+    number(text, |&count| count > 0, "give a whole number of voxels, from 1 up")
+}
+
+fn per_axis<T: Copy>(text: &str, parse: fn(&str) -> Parsed<T>) -> Parsed<[T; 3]> {
+    match text.split(',').map(parse).collect::<Parsed<Vec<T>>>()?[..] {
+        [all] => Ok([all; 3]),
+        [x, y, z] => Ok([x, y, z]),
+        _ => Err("give one number, or three with commas between"),
+    }
+}
+
+fn parse_box(text: &str) -> Parsed<Crop> {
+    let numbers = text.split(',').map(finite).collect::<Parsed<Vec<f64>>>()?;
+    let ([first, second], []) = numbers.as_chunks::<3>() else {
+        return Err("give two corners: six numbers with commas between");
+    };
+    Ok(Crop::Box {
+        min_mm: std::array::from_fn(|axis| first[axis].min(second[axis])),
+        max_mm: std::array::from_fn(|axis| first[axis].max(second[axis])),
+    })
+}
+
+impl GridArgs {
+    /// The file whose grid is taken, if there is one.
+    pub fn like(&self) -> Option<&Path> {
+        self.like.as_deref()
+    }
+
+    /// The grid that these flags give to a scan.
+    pub fn grid(&self, scan: &Scan, labels: Option<&Volume>) -> Result<Grid> {
+        if let Some(like) = &self.like {
+            return Ok(read_grid(like)?);
+        }
+        let crop = self.crop_level.map(Crop::AtLeast).or(self.crop_label.map(Crop::Label));
+        let change = GridChange {
+            kept: crop.or(self.crop_box).map(|crop| kept_by(crop, scan, labels)).transpose()?,
+            border_mm: self.border.unwrap_or_default(),
+            spacing_mm: self.spacing,
+            pad_mm: self.pad.unwrap_or_default(),
+            dims: self.shape,
+        };
+        change.of(scan.grid()).context("the new grid cannot be made")
+    }
+}
+
+fn kept_by(crop: Crop, scan: &Scan, labels: Option<&Volume>) -> Result<VoxelBox> {
+    let mut kept = VoxelBox::EMPTY;
+    if let Crop::AtLeast(_) = crop {
+        for frame in 0..scan.frame_count() {
+            let in_frame = crop.bounds(scan.grid(), Some(&scan.try_frame(frame)?));
+            kept = kept.union(&in_frame.unwrap_or_default());
+        }
+    } else {
+        kept = crop.bounds(scan.grid(), labels).unwrap_or_default();
+    }
+    if kept.is_empty() {
+        return Err(anyhow!("there is nothing to crop to: {}", crop.why_empty()));
+    }
+    Ok(kept)
+}
