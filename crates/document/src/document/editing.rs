@@ -154,6 +154,7 @@ impl Document {
         if edit.action.layer() == Layer::Scan || self.is_colour() {
             self.check_editable()?;
         }
+        self.give_volumes_to_editor(edit)?;
         if !edit.uses_labels() {
             return self.voxels.editor_of_scan();
         }

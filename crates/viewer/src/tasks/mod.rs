@@ -30,7 +30,7 @@ mod write_file;
 
 pub use self::change_label::ChangeLabel;
 pub use self::compare::CompareLabels;
-pub use self::export::{Export, Exported, Extent};
+pub use self::export::*;
 pub use self::label_change::{LabelChange, Operand, check_unlocked};
 pub use self::labels::{FindLabel, MeasureLabels, export_label_names, import_label_names};
 pub use self::leave::Quit;

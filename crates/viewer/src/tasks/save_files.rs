@@ -94,7 +94,7 @@ pub(super) fn suggested_file(layer: DocumentLayer, document: &Document) -> PathB
 
 /// What follows the scan's name in that of a layer's file: `_labels` or, for one of several layers,
 /// its own name in characters that any file system takes.
-fn suffix_of(id: LabelLayerId, document: &Document) -> String {
+pub(super) fn suffix_of(id: LabelLayerId, document: &Document) -> String {
     let layers = document.label_layers();
     let plain = |name: &str| name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "_");
     match layers.iter().position(|layer| layer.id == id) {
@@ -108,7 +108,7 @@ fn suffix_of(id: LabelLayerId, document: &Document) -> String {
 }
 
 /// `head.nii.gz` becomes `head_labels.nii.gz`.
-fn sibling(path: &Path, suffix: &str) -> PathBuf {
+pub(super) fn sibling(path: &Path, suffix: &str) -> PathBuf {
     let stem = scan_stem(path);
     let name = file_name(path);
     let ending = stem.as_ref().and_then(|stem| name.strip_prefix(&*stem.to_string_lossy()));
