@@ -2,14 +2,6 @@
 
 layout(binding = 1, rg32ui) uniform writeonly uimage2D depths;
 layout(binding = 2, rgba16f) uniform image2D means;
-uniform int reduction; // each ray of a draft stands for this many pixels along each axis
-uniform int sample_count; // 0 for a draft
-uniform vec2 sample_offset;
-
-// Interleaved gradient noise (Jimenez, 2014), which depends on nothing but the pixel.
-float noise(vec2 pixel) {
-    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
-}
 
 void store_draft(ivec2 pixel, vec4 colour, Ray ray, RayResult result) {
     float depth_mm = result.hit_mm == HUGE ? HUGE : result.hit_mm * ray.towards_eye.z;
@@ -34,15 +26,9 @@ void store_sample(ivec2 pixel, vec4 colour) {
 }
 
 void visit(ivec2 pixel) {
-    Ray ray = ray_through(tile_origin + (vec2(pixel) + 0.5) * reduction + sample_offset);
+    Ray ray = ray_of(pixel);
     RayResult result = RayResult(vec4(0.0), HUGE, vec3(0.0));
-    if (ray.length_mm > 0.0) {
-        // The rays of a pixel start at offsets that are spread evenly over a stride, and also
-        // over a single step.
-        float count = max(sample_count, 1);
-        float offset = sample_index * (1.0 + 1.0 / count) / count;
-        result = trace(ray, fract(noise(tile_origin + vec2(pixel)) + offset));
-    }
+    if (ray.length_mm > 0.0) result = trace(ray, jitter_of(pixel));
     vec4 colour = min(result.colour, result.colour.a) + (1.0 - result.colour.a) * background;
     if (sample_count == 0) {
         store_draft(pixel, colour, ray, result);

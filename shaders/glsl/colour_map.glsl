@@ -1,9 +1,13 @@
 layout(binding = 8) uniform sampler2D colour_maps;
 uniform int colour_map;
 
+vec3 colour_in_map(int map, float level) {
+    return texelFetch(colour_maps, ivec2(clamp(level, 0.0, 1.0) * 255.0 + 0.5, map), 0).rgb;
+}
+
 // The colour of a fraction of the window.
 vec3 map_colour(float level) {
-    return texelFetch(colour_maps, ivec2(clamp(level, 0.0, 1.0) * 255.0 + 0.5, colour_map), 0).rgb;
+    return colour_in_map(colour_map, level);
 }
 
 // The colour of a label number. 0 is black.

@@ -1,20 +1,10 @@
 // Draws one plane through the scan. Levels are fractions of the window.
+// Overlays go between the scan and its labels, so with those it runs again as ON_TOP.
 
-uniform mat3 voxel_from_pixel; // of (x, y, 1)
 uniform bool by_number;
-uniform bool interpolate;
-uniform float label_fill;
-uniform bool label_outline;
+uniform bool takes_minimum;
 
-bool is_in_scan(vec3 at) {
-    return at == clamp(at, vec3(-0.5), vec3(dims) - 0.5);
-}
-
-vec4 scan_colour(vec3 at) {
-    vec4 texel = interpolate
-        ? textureLod(scan, texture_position(at), 0.0)
-        : texelFetch(scan, nearest_voxel(at), 0);
-    float level = level_of(brightest(texel), at);
+vec4 colour_of(vec4 texel, float level, vec3 at) {
     if (level == MISSING) return background;
 #ifdef COLOUR_SCAN
     return vec4(rescaled_colour(texel, level), 1.0);
@@ -23,20 +13,29 @@ vec4 scan_colour(vec3 at) {
 #endif
 }
 
-bool is_on_outline(vec3 at, uint label) {
-    for (int side = 0; side < 4; side++) {
-        vec3 beside = at + voxel_from_pixel[side & 1] * (side < 2 ? 1.5 : -1.5);
-        if (!is_in_scan(beside) || label_of(nearest_voxel(beside)) != label) return true;
-    }
-    return false;
+#ifdef SLAB
+float prominence(float level) {
+    return takes_minimum ? -level : level;
+}
+#endif
+
+vec4 scan_colour(ivec2 pixel, vec3 at) {
+#if defined(ON_TOP)
+    return imageLoad(picture, pixel);
+#elif defined(SLAB)
+    SlabSample slab = slab_sample(at, steps_in_grid(at, slab_step, dims));
+    return colour_of(slab.texel, slab.level, at);
+#else
+    if (!is_in_grid(at, dims)) return background;
+    vec4 texel = texel_at(at);
+    return colour_of(texel, level_of(brightest(texel), at), at);
+#endif
 }
 
 void visit(ivec2 pixel) {
-    // The small offset decides which voxel shows where the plane runs exactly between two.
-    vec3 at = voxel_from_pixel * vec3(tile_origin + vec2(pixel) + 0.5, 1.0) + 3e-4;
-    vec4 colour = background;
-    if (is_in_scan(at)) {
-        colour = scan_colour(at);
+    vec3 at = under_pixel(voxel_from_pixel, pixel);
+    vec4 colour = scan_colour(pixel, at);
+    if (is_in_grid(at, dims)) {
 #ifdef LABELS
         uint label = label_of(nearest_voxel(at));
         vec4 style = style_of(label);

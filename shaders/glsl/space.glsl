@@ -1,10 +1,14 @@
 // The part of space that is shown, and the cells that it is cut into.
 
+#ifdef OVERLAY
+const int SCAN_FACES = 12; // its own, and those of the scan that it lies over
+#else
 const int SCAN_FACES = 6;
+#endif
 const int HOLLOW_WALLS = 6;
 
 // The scan's faces, the crop box and the clip plane. Each gives millimetres into the hidden side.
-uniform vec4 planes[13];
+uniform vec4 planes[SCAN_FACES + 7];
 uniform int plane_count;
 
 // The inverted box and the cut-out, which each hide what is on the hidden side of all their walls.

@@ -56,6 +56,7 @@ pub const COMPOSITE: &str = joined!(
     "wall_passing.glsl",
     "composite.glsl",
     "pixels.glsl",
+    "pixel_rays.glsl",
     "cast.comp"
 );
 
@@ -67,17 +68,65 @@ pub const PROJECTION: &str = joined!(
     "colour_map.glsl",
     "space.glsl",
     "ray.glsl",
+    "tally.glsl",
     "projection.glsl",
     "pixels.glsl",
+    "pixel_rays.glsl",
     "cast.comp"
 );
 
 /// A reduced draft at full size.
-pub const ENLARGE: &str = joined!("pixels.glsl", "enlarge.comp");
+pub const ENLARGE: &str = joined!("pixels.glsl", "reduced.glsl", "enlarge.comp");
 
 /// A slice.
-pub const SLICE: &str =
-    joined!("scan.glsl", "labels.glsl", "colour_map.glsl", "pixels.glsl", "slice.comp");
+pub const SLICE: &str = joined!(
+    "scan.glsl",
+    "labels.glsl",
+    "colour_map.glsl",
+    "pixels.glsl",
+    "plane.glsl",
+    "slab.glsl",
+    "slice.comp"
+);
+
+/// As `joined`, after what every pass of an overlay needs.
+macro_rules! overlay_pass {
+    ($($file:literal),+) => {
+        joined!("scan.glsl", "labels.glsl", "colour_map.glsl", "overlay.glsl", $($file),+)
+    };
+}
+
+/// An overlay on a slice.
+pub const OVERLAY_SLICE: &str =
+    overlay_pass!("pixels.glsl", "plane.glsl", "slab.glsl", "overlay_slice.comp");
+
+/// Which of an overlay's cells hold something visible.
+pub const OVERLAY_OCCUPANCY: &str = overlay_pass!("cells.glsl", "overlay_occupancy.comp");
+
+/// Rays to an overlay's surface.
+pub const OVERLAY_SURFACE: &str = overlay_pass!(
+    "space.glsl",
+    "ray.glsl",
+    "lighting.glsl",
+    "pixels.glsl",
+    "pixel_rays.glsl",
+    "overlay_surface.glsl",
+    "overlay_cast.comp"
+);
+
+/// Rays to an overlay's strongest value.
+pub const OVERLAY_PROJECTION: &str = overlay_pass!(
+    "space.glsl",
+    "ray.glsl",
+    "tally.glsl",
+    "pixels.glsl",
+    "pixel_rays.glsl",
+    "overlay_projection.glsl",
+    "overlay_cast.comp"
+);
+
+/// The overlays' picture over the scan's.
+pub const OVERLAY_BLEND: &str = joined!("pixels.glsl", "reduced.glsl", "overlay_blend.comp");
 
 /// The corners of a mesh's triangles. Unlike the passes above, it is a whole shader.
 pub const MESH_VERTEX: &str = include_str!("../glsl/mesh.vert");

@@ -10,6 +10,7 @@ use voxcarve_raycast::{
 };
 use voxcarve_volume::Histogram;
 
+use crate::overlays::Overlays;
 use crate::scene::LiveScene;
 use crate::slices::Slices;
 use crate::view_id::ViewId;
@@ -62,6 +63,7 @@ pub struct Canvas {
     /// The camera and everything else about the 3D picture.
     pub view: ViewSettings,
     pub slice_style: SliceStyle,
+    pub(crate) overlays: Overlays,
     sizes: [Option<[u32; 2]>; 4],
     last_drawn: Option<VolumePicture>,
     surface: Option<Rc<FrozenDepth>>,
@@ -85,6 +87,7 @@ impl Canvas {
             slice_style,
             document,
             profile,
+            overlays: Overlays::default(),
             sizes: [None; 4],
             last_drawn: None,
             surface: None,
@@ -98,7 +101,7 @@ impl Canvas {
     }
 
     pub(crate) fn scene(&mut self) -> Result<&mut Scene> {
-        self.scene.updated(&mut self.document)
+        self.scene.updated(&mut self.document, &mut self.overlays)
     }
 
     /// A view's size in pixels, or `None` if it is hidden.
@@ -127,7 +130,7 @@ impl Canvas {
             *faces = FaceStyle::like(&self.slice_style);
         }
         let mut redraw = self.draw_volume(effort)?;
-        let scene = self.scene.updated(&mut self.document)?;
+        let scene = self.scene.updated(&mut self.document, &mut self.overlays)?;
         for view in ViewId::ALL {
             if let (ViewId::Slice(axis), Some(_)) = (view, self.sizes[view.index()]) {
                 redraw.pixels += self.slices.draw(axis, scene, &self.slice_style)?;
@@ -140,7 +143,7 @@ impl Canvas {
         let Some(size) = self.size(ViewId::Volume) else {
             return Ok(Redraw { pixels: 0, finished: true });
         };
-        let scene = self.scene.updated(&mut self.document)?;
+        let scene = self.scene.updated(&mut self.document, &mut self.overlays)?;
         let drawn = self.volume_view.draw(scene, &self.view, size, effort)?;
         self.last_drawn = Some(self.volume_picture(size));
         if drawn.cast_pixels > 0 {

@@ -6,6 +6,8 @@ use voxcarve_edit::Layer;
 use voxcarve_gl::VolumeTexture;
 use voxcarve_raycast::{LabelLook, LabelStyles, ScanProfile, Scene};
 
+use crate::overlays::Overlays;
+
 /// A scene of a document's textures as they are now, with labels in their default colours.
 pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let texture = document.texture(Layer::Scan).context("the document has no textures")?;
@@ -54,7 +56,12 @@ impl LiveScene {
     }
 
     /// The scene, once it has heard of all that has changed in the document.
-    pub fn updated(&mut self, document: &mut Document) -> Result<&mut Scene> {
+    pub fn updated(
+        &mut self,
+        document: &mut Document,
+        overlays: &mut Overlays,
+    ) -> Result<&mut Scene> {
+        overlays.update_scene(&mut self.scene, document)?;
         let changes = document.take_changes();
         // Labels never change unseen.
         self.hides_labels &= changes.labels.bounds.is_empty();

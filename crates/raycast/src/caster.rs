@@ -13,7 +13,7 @@ use crate::programs::{Shader, Variant};
 use crate::rect::Rect;
 use crate::skip_field::SkipField;
 use crate::space::ShownSpace;
-use crate::{Lighting, Mode, Result, Scene, ViewSettings, walls};
+use crate::{Mode, Result, Scene, ViewSettings, overlay, walls};
 
 /// The opacity at which a ray stops early.
 const OPAQUE_ENOUGH: f32 = 0.99;
@@ -41,12 +41,13 @@ impl Caster {
     pub fn prepare(&mut self, scene: &mut Scene, settings: &ViewSettings) -> Result<()> {
         scene.refresh_label_table()?;
         scene.refresh_ranges()?;
+        scene.refresh_overlays()?;
         if settings.window().is_some() {
             return Ok(());
         }
         // The cache is taken out, so that a failure cannot leave a half-updated one behind.
         let cache = self.cache.take();
-        let changed = cache.as_ref().and_then(|cache| scene.changes.since(cache.revision));
+        let changed = cache.as_ref().and_then(|cache| scene.changes.in_scan_since(cache.revision));
         let mut cache = match cache {
             Some(cache) if changed.is_some() => cache,
             _ => CompositeCache::new(scene, settings)?,
@@ -94,7 +95,10 @@ impl Caster {
         if cast.reduction() > 1 {
             call.enlarge(cast.reduction(), pixels)?;
         }
-        Ok(())
+        match &call.targets.overlays {
+            Some(targets) => overlay::cast(call, targets, cast, pixels),
+            None => Ok(()),
+        }
     }
 }
 
@@ -130,7 +134,7 @@ impl CompositeCache {
     fn new(scene: &Scene, settings: &ViewSettings) -> Result<Self> {
         Ok(Self {
             material: Material::new(&scene.gl, settings)?,
-            skip_field: SkipField::new(scene)?,
+            skip_field: SkipField::new(&scene.gl, scene.grid())?,
             blockers: None,
             space: ShownSpace::default(),
             revision: scene.changes.now(),
@@ -179,18 +183,12 @@ impl CompositeCache {
 
     /// Starts a pass with the inputs of `composite.glsl` and `lighting.glsl`.
     fn begin<'p>(&self, call: &DrawCall, program: &'p ComputeProgram) -> Pass<'p> {
-        let lighting = &call.settings.lighting;
-        let Lighting { ambient, diffuse, specular, shininess, .. } = *lighting;
         let stops_early = call.scene.optimisations.early_termination;
         let pass = self.material.begin(call.scene, program);
         pass.sample(6, self.skip_field.texture())
             .set("opaque_enough", if stops_early { OPAQUE_ENOUGH } else { 2.0 })
-            .set("iso_colour", call.settings.iso.colour)
-            .set("shading", lighting.shading)
-            .set("phong", [ambient, diffuse, specular, shininess])
-            .set("towards_light", lighting.towards_light())
-            .set("occlusion", lighting.occlusion)
-            .set("shadows", lighting.shadows);
+            .set("iso_colour", call.settings.iso.colour);
+        call.settings.lighting.bind(&pass);
         if let Some(blockers) = &self.blockers {
             blockers.bind(&pass);
         }

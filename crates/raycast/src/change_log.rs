@@ -13,6 +13,8 @@ const REMEMBERED_CHANGES: usize = 256;
 pub(crate) struct Revision {
     scene: u64,
     changes: usize,
+    /// Changes to the overlays, which leave all that was derived from the scan as it is.
+    overlay_changes: usize,
 }
 
 /// The latest changed boxes, so that each view can catch up in its own time.
@@ -26,7 +28,7 @@ impl ChangeLog {
     pub fn new() -> Self {
         static NEXT_SCENE: AtomicU64 = AtomicU64::new(1);
         let scene = NEXT_SCENE.fetch_add(1, Ordering::Relaxed);
-        Self { now: Revision { scene, changes: 0 }, newest_first: VecDeque::new() }
+        Self { now: Revision { scene, ..Revision::default() }, newest_first: VecDeque::new() }
     }
 
     pub fn now(&self) -> Revision {
@@ -39,6 +41,11 @@ impl ChangeLog {
         self.newest_first.truncate(REMEMBERED_CHANGES);
     }
 
+    /// Makes every picture out of date.
+    pub fn record_overlays(&mut self) {
+        self.now.overlay_changes += 1;
+    }
+
     /// Makes everything that was derived from the scene out of date.
     pub fn restart(&mut self) {
         *self = Self::new();
@@ -46,6 +53,11 @@ impl ChangeLog {
 
     /// The box around what has changed since `then`, or `None` if everything must be redrawn.
     pub fn since(&self, then: Revision) -> Option<VoxelBox> {
+        self.in_scan_since(then).filter(|_| then.overlay_changes == self.now.overlay_changes)
+    }
+
+    /// As [`Self::since`], for what the overlays have no part in.
+    pub fn in_scan_since(&self, then: Revision) -> Option<VoxelBox> {
         if then.scene != self.now.scene {
             return None;
         }

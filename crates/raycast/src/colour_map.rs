@@ -30,11 +30,24 @@ pub enum ColourMap {
     Spectrum,
     /// Blue through white to red, for values around a middle.
     BlueRed,
+    /// Red to yellow, for the positive values of a statistical map.
+    RedYellow,
+    /// Blue to cyan, for its negative values.
+    BlueCyan,
+    /// Dark to bright red.
+    Red,
+    /// Dark to bright green.
+    Green,
+    /// Dark to bright blue.
+    Blue,
+    /// Dark to bright violet.
+    Violet,
 }
 
 named!(ColourMap, "colour map",
     Grey => "grey", InverseGrey => "inverse-grey", Hot => "hot", Bone => "bone", Ocean => "ocean",
-    Spectrum => "spectrum", BlueRed => "blue-red",
+    Spectrum => "spectrum", BlueRed => "blue-red", RedYellow => "red-yellow", BlueCyan => "blue-cyan",
+    Red => "red", Green => "green", Blue => "blue", Violet => "violet",
 );
 
 impl ColourMap {
@@ -62,6 +75,12 @@ impl ColourMap {
                 &[0x000000, 0x5014a0, 0x1464f0, 0x14c8b4, 0x50dc28, 0xfadc14, 0xf01e14]
             }
             Self::BlueRed => &[0x143ca0, 0x78aae6, 0xf5f5f5, 0xf09678, 0xaa141e],
+            Self::RedYellow => &[0xe60000, 0xff8200, 0xffff28],
+            Self::BlueCyan => &[0x0028ff, 0x0096ff, 0x50ffff],
+            Self::Red => &[0x640000, 0xff1e1e],
+            Self::Green => &[0x005a14, 0x32ff46],
+            Self::Blue => &[0x0a1478, 0x3c78ff],
+            Self::Violet => &[0x460a78, 0xc864ff],
         }
     }
 

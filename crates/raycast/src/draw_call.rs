@@ -1,8 +1,9 @@
 //! One casting of rays: which pixels, from where, and into which textures.
 
 use voxcarve_gl::{Gl, ImageFormat, Pass, Texture2d};
-use voxcarve_volume::VoxelBox;
+use voxcarve_volume::{Grid, VoxelBox};
 
+use crate::overlay::OverlayTargets;
 use crate::picture::{Tile, premultiplied};
 use crate::programs::{Shader, Variant};
 use crate::rect::Rect;
@@ -18,6 +19,8 @@ pub(crate) struct Targets {
     pub depth: Texture2d,
     /// The mean of the refining samples so far, or a reduced draft.
     mean: Texture2d,
+    /// Only while the scene shows overlays.
+    pub overlays: Option<OverlayTargets>,
 }
 
 impl Targets {
@@ -27,16 +30,29 @@ impl Targets {
             colour: target(ImageFormat::Rgba8)?,
             depth: target(ImageFormat::Rg32Ui)?,
             mean: target(ImageFormat::Rgba16F)?,
+            overlays: None,
         })
     }
 
-    pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
+    /// Makes room for a picture of a scene.
+    pub fn prepare(&mut self, scene: &Scene, size: [u32; 2]) -> Result<()> {
         for target in [&mut self.colour, &mut self.depth, &mut self.mean] {
             if target.size() != size {
                 target.respecify(size, None)?;
             }
         }
+        self.overlays.take_if(|overlays| overlays.scan_colour.size() != size);
+        if scene.overlays.is_empty() {
+            self.overlays = None;
+        } else if self.overlays.is_none() {
+            self.overlays = Some(OverlayTargets::new(&scene.gl, size)?);
+        }
         Ok(())
+    }
+
+    /// Where the scan's rays leave their picture.
+    fn scan_colour(&self) -> &Texture2d {
+        self.overlays.as_ref().map_or(&self.colour, |overlays| &overlays.scan_colour)
     }
 }
 
@@ -96,33 +112,41 @@ impl DrawCall<'_> {
 
     /// Gives a pass the inputs of `ray.glsl` and `cast.comp`, and returns its work groups.
     pub fn bind(&self, pass: &Pass, cast: Cast, pixels: Rect) -> [u32; 3] {
-        let Self { settings, tile, targets, .. } = self;
-        let grid = self.scene.grid();
+        let Self { scene, settings, targets, .. } = self;
+        ShownSpace::new(scene.grid(), &settings.hiding()).bind(pass);
+        // On a CPU, refinement lets its several jittered samples make up for a longer step.
+        let is_refining = matches!(cast, Cast::Sample { .. });
+        let takes_long_steps = scene.is_software && is_refining && settings.window().is_none();
+        let step_voxels = settings.step_voxels * if takes_long_steps { 2.0 } else { 1.0 };
+        // Overlays need to know how opaque the scan is, so they add the background.
+        let background = if targets.overlays.is_some() { [0.0; 4] } else { settings.background };
+        pass.image(0, targets.scan_colour(), 0)
+            .image(1, &targets.depth, 0)
+            .image(2, &targets.mean, 0)
+            .set("step_voxels", step_voxels as f32)
+            .set("background", premultiplied(background));
+        self.bind_rays(pass, scene.grid(), cast, pixels)
+    }
+
+    /// Gives a pass the camera's rays in a grid's voxel coordinates, and returns its work groups.
+    pub fn bind_rays(&self, pass: &Pass, grid: &Grid, cast: Cast, pixels: Rect) -> [u32; 3] {
+        let Self { settings, tile, .. } = self;
         let camera = &settings.camera;
         let voxel_from_eye =
             grid.voxel_from_world().fixed_view::<3, 3>(0, 0) * camera.world_from_eye();
         let eye_voxel = grid.voxel_from_world().transform_point(&camera.eye_mm());
-        ShownSpace::new(grid, &settings.hiding()).bind(pass);
         let reduction = cast.reduction();
         // The shader takes a count of 0 for a draft.
         let (index, count) = match cast {
             Cast::Draft { .. } => (0, 0),
             Cast::Sample { index, count } => (index, count),
         };
-        // On a CPU, refinement lets its several jittered samples make up for a longer step.
-        let takes_long_steps = self.scene.is_software && count > 0 && settings.window().is_none();
-        let step_voxels = settings.step_voxels * if takes_long_steps { 2.0 } else { 1.0 };
-        pass.image(0, &targets.colour, 0)
-            .image(1, &targets.depth, 0)
-            .image(2, &targets.mean, 0)
-            .set("voxel_from_eye", <[[f32; 3]; 3]>::from(voxel_from_eye.cast::<f32>()))
+        pass.set("voxel_from_eye", <[[f32; 3]; 3]>::from(voxel_from_eye.cast::<f32>()))
             .set("eye_voxel", <[f32; 3]>::from(eye_voxel.cast::<f32>()))
             .set("picture_centre", tile.picture_size.map(|edge| edge as f32 / 2.0))
             .set("tile_origin", tile.origin.map(|at| at as f32))
             .set("pixel_span", camera.pixel_span(tile.picture_size) as f32)
             .set("orthographic", camera.orthographic)
-            .set("step_voxels", step_voxels as f32)
-            .set("background", premultiplied(settings.background))
             .set("reduction", reduction as i32)
             .set("sample_index", index as i32)
             .set("sample_count", count as i32)
@@ -135,7 +159,7 @@ impl DrawCall<'_> {
         let program = self.scene.program(Shader::Enlarge, Variant::default())?;
         let pass = program.begin();
         pass.sample(5, &self.targets.mean)
-            .image(0, &self.targets.colour, 0)
+            .image(0, self.targets.scan_colour(), 0)
             .set("reduction", reduction as i32);
         pixels.dispatch(&pass);
         Ok(())

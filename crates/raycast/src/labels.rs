@@ -1,5 +1,9 @@
 use std::collections::BTreeMap;
 
+use voxcarve_gl::{Gl, ImageFormat, Texture2d};
+
+use crate::Result;
+
 /// The look of one label.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -43,9 +47,10 @@ impl LabelStyles {
         self.0.insert(label, look);
     }
 
-    /// The RGBA texels of all labels in order.
-    pub(crate) fn texels(&self) -> Vec<u8> {
+    /// The colours and opacities of all labels, 256 to a row.
+    pub(crate) fn texture(&self, gl: &Gl) -> Result<Texture2d> {
         let drawn = (1..=u16::MAX).flat_map(|label| self.get(label).texel());
-        [0; 4].into_iter().chain(drawn).collect()
+        let texels: Vec<u8> = [0; 4].into_iter().chain(drawn).collect();
+        Ok(Texture2d::new(gl, ImageFormat::Rgba8, [256; 2], Some(&texels))?)
     }
 }

@@ -6,7 +6,7 @@
 //! [`SlicePlane`] and a [`SliceStyle`].
 //!
 //! Positions are world millimetres (RAS+). Pixels count from a picture's top left corner, and row 0
-//! of a texture is its top. Drawing uses texture units 1 to 9 and image units 0 to 2.
+//! of a texture is its top. Drawing uses texture units 1 to 10 and image units 0 to 3.
 //!
 //! This library exists for the `voxcarve` program. It has no stable API.
 #![doc(hidden)]
@@ -26,6 +26,7 @@ mod json;
 mod labels;
 mod material;
 mod named;
+mod overlay;
 mod picture;
 mod preset;
 mod profile;
@@ -35,6 +36,8 @@ mod scene;
 mod schedule;
 mod settings;
 mod skip_field;
+mod slab;
+mod slice_passes;
 mod slice_plane;
 mod slice_view;
 mod space;
@@ -50,11 +53,13 @@ pub use depth::{FrozenDepth, Hit};
 pub use error::{Error, Result};
 pub use faces::FaceStyle;
 pub use labels::{LabelLook, LabelStyles};
+pub use overlay::{LabelTexture, OverlayStyle, OverlayTexture};
 pub use picture::{MAX_PICTURE_EDGE, Picture, SceneRevision, Subject, Tile, TileRenderer};
 pub use preset::Preset;
-pub use profile::ScanProfile;
+pub use profile::{OverlayProfile, ScanProfile};
 pub use scene::{Optimisations, Scene};
 pub use settings::{IsoSurface, Lighting, Mode, Projection, ViewSettings};
+pub use slab::{Slab, SlabMode};
 pub use slice_plane::{Convention, SliceAxes, SlicePlane};
 pub use slice_view::{Sampling, SliceStyle, SliceView};
 pub use transfer::{MAX_TRANSFER_POINTS, TransferFunction, TransferPoint};

@@ -178,7 +178,7 @@ impl Scene {
         Ok(origins.map(tile).collect())
     }
 
-    /// Differs after any change to the voxels, the labels or their looks.
+    /// Differs after any change to the voxels, the labels, the overlays or their looks.
     pub fn picture_revision(&self) -> SceneRevision {
         SceneRevision(self.changes.now())
     }

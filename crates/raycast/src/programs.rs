@@ -19,6 +19,11 @@ pub(crate) enum Shader {
     Projection,
     Enlarge,
     Slice,
+    OverlaySlice,
+    OverlayOccupancy,
+    OverlaySurface,
+    OverlayProjection,
+    OverlayBlend,
 }
 
 impl Shader {
@@ -33,6 +38,11 @@ impl Shader {
             Self::Projection => voxcarve_shaders::PROJECTION,
             Self::Enlarge => voxcarve_shaders::ENLARGE,
             Self::Slice => voxcarve_shaders::SLICE,
+            Self::OverlaySlice => voxcarve_shaders::OVERLAY_SLICE,
+            Self::OverlayOccupancy => voxcarve_shaders::OVERLAY_OCCUPANCY,
+            Self::OverlaySurface => voxcarve_shaders::OVERLAY_SURFACE,
+            Self::OverlayProjection => voxcarve_shaders::OVERLAY_PROJECTION,
+            Self::OverlayBlend => voxcarve_shaders::OVERLAY_BLEND,
         }
     }
 }

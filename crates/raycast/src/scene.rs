@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use voxcarve_gl::{
-    ComputeProgram, Gl, GlInfo, ImageFormat, Pass, Sampler, Texture2d, Texture3d, TextureFormat,
-    WorkTexture,
+    ComputeProgram, Gl, GlInfo, Pass, Sampler, Texture2d, Texture3d, TextureFormat, WorkTexture,
 };
 use voxcarve_volume::{Encoding, Grid, Scaling, VoxelBox};
 
 use crate::cells::CellRanges;
 use crate::change_log::ChangeLog;
 use crate::error::require;
+use crate::overlay::Overlays;
 use crate::programs::{Programs, Shader, Variant};
 use crate::walls::Walls;
 use crate::{ColourMap, Error, LabelStyles, Result, ScanProfile};
@@ -82,8 +82,9 @@ pub struct Scene {
     label_styles: LabelStyles,
     /// The styles as a texture, which is made at the first draw after they change.
     label_table: Option<Texture2d>,
-    linear: Sampler,
-    nearest: Sampler,
+    pub(crate) overlays: Overlays,
+    pub(crate) linear: Sampler,
+    pub(crate) nearest: Sampler,
     programs: RefCell<Programs>,
 }
 
@@ -97,11 +98,7 @@ impl Scene {
         scaling: Scaling,
     ) -> Result<Self> {
         let renderer = GlInfo::query(gl)?.renderer;
-        require(
-            scaling.is_valid(),
-            "scl_slope",
-            "and scl_inter must be finite, and the slope not 0",
-        )?;
+        require_valid_scaling(scaling)?;
         let texture = borrow(gl, "scan", scan_texture, &grid, TextureFormat::of(encoding))?;
         Ok(Self {
             gl: gl.clone(),
@@ -120,6 +117,7 @@ impl Scene {
             walls: None,
             label_styles: LabelStyles::default(),
             label_table: None,
+            overlays: Overlays::default(),
             linear: Sampler::linear(gl)?,
             nearest: Sampler::nearest(gl)?,
             programs: RefCell::default(),
@@ -215,9 +213,7 @@ impl Scene {
 
     pub(crate) fn refresh_label_table(&mut self) -> Result<()> {
         if self.labels.is_some() && self.label_table.is_none() {
-            let texels = self.label_styles.texels();
-            self.label_table =
-                Some(Texture2d::new(&self.gl, ImageFormat::Rgba8, [256; 2], Some(&texels))?);
+            self.label_table = Some(self.label_styles.texture(&self.gl)?);
         }
         Ok(())
     }
@@ -251,11 +247,9 @@ impl Scene {
         self.labels.as_ref().map(|labels| &labels.ranges.texture)
     }
 
-    fn scan_variant(&self) -> Variant {
-        let format = self.scan.texture.format();
-        Variant::default()
-            .define_if("FLOAT_SCAN", format == TextureFormat::R32F)
-            .define_if("COLOUR_SCAN", format == TextureFormat::Rgba8)
+    /// The shader variant for the scan alone.
+    pub(crate) fn scan_variant(&self) -> Variant {
+        format_variant(self.scan.texture.format())
     }
 
     /// The shader variant for the scene's textures.
@@ -287,9 +281,8 @@ impl Scene {
         level_from_value: Scaling,
     ) -> Pass<'p> {
         let pass = program.begin();
+        bind_grid(&pass, &self.grid);
         pass.sample_volume(1, &self.scan.texture, &self.linear)
-            .set("dims", self.grid.dims().map(|edge| edge as i32))
-            .set("texture_per_voxel", self.grid.dims().map(|edge| 1.0 / edge as f32))
             .set("value_from_sample", self.after_sampling(Scaling::IDENTITY))
             .set("level_from_sample", self.after_sampling(level_from_value));
         if let (Some(labels), Some(table)) = (&self.labels, &self.label_table) {
@@ -315,7 +308,24 @@ impl Layer {
     }
 }
 
-fn borrow(
+/// The shader variant for the texture that a pass has as its scan.
+pub(crate) fn format_variant(format: TextureFormat) -> Variant {
+    Variant::default()
+        .define_if("FLOAT_SCAN", format == TextureFormat::R32F)
+        .define_if("COLOUR_SCAN", format == TextureFormat::Rgba8)
+}
+
+/// Gives a pass the size of that texture.
+pub(crate) fn bind_grid(pass: &Pass, grid: &Grid) {
+    pass.set("dims", grid.dims().map(|edge| edge as i32))
+        .set("texture_per_voxel", grid.dims().map(|edge| 1.0 / edge as f32));
+}
+
+pub(crate) fn require_valid_scaling(scaling: Scaling) -> Result<()> {
+    require(scaling.is_valid(), "scl_slope", "and scl_inter must be finite, and the slope not 0")
+}
+
+pub(crate) fn borrow(
     gl: &Gl,
     role: &'static str,
     name: u32,
@@ -333,6 +343,6 @@ fn borrow(
 }
 
 /// The scaling that applies `first` and then `second`.
-fn chained(first: Scaling, second: Scaling) -> Scaling {
+pub(crate) fn chained(first: Scaling, second: Scaling) -> Scaling {
     Scaling { slope: first.slope * second.slope, intercept: second.value(first.intercept) }
 }

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use voxcarve_gl::Pass;
 
 use crate::error::{require, require_colour, require_within};
 use crate::json::{self, Version};
@@ -128,7 +129,16 @@ impl Default for Lighting {
 }
 
 impl Lighting {
-    pub(crate) fn towards_light(&self) -> [f32; 3] {
+    /// Gives a pass the inputs of `lighting.glsl`, but for what cones are traced through.
+    pub(crate) fn bind(&self, pass: &Pass) {
+        pass.set("shading", self.shading)
+            .set("phong", [self.ambient, self.diffuse, self.specular, self.shininess])
+            .set("towards_light", self.towards_light())
+            .set("occlusion", self.occlusion)
+            .set("shadows", self.shadows);
+    }
+
+    fn towards_light(&self) -> [f32; 3] {
         nalgebra::Vector3::from(self.direction).normalize().into()
     }
 

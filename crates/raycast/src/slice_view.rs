@@ -4,10 +4,10 @@ use voxcarve_volume::{Grid, VoxelBox};
 
 use crate::change_log::Revision;
 use crate::error::{require_colour, require_within};
-use crate::picture::{Tile, premultiplied};
-use crate::programs::Shader;
+use crate::picture::Tile;
 use crate::rect::Rect;
-use crate::{ColourMap, Drawn, Picture, Result, Scene, SlicePlane, Window};
+use crate::slice_passes::SlicePasses;
+use crate::{ColourMap, Drawn, Picture, Result, Scene, Slab, SlicePlane, Window};
 
 /// How a slice fills the pixels between voxel centres. Labels are always nearest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +22,8 @@ pub enum Sampling {
 }
 
 /// The look of a slice.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SliceStyle {
     /// The values that the colour map spans.
@@ -42,6 +43,9 @@ pub struct SliceStyle {
     pub label_opacity: f32,
     /// Red, green, blue and opacity outside the scan and at NaN voxels, from 0 to 1.
     pub background: [f32; 4],
+    /// The thickness, if a slice is more than a plane. Label numbers are never drawn as a slab.
+    #[serde(default)]
+    pub slab: Option<Slab>,
 }
 
 impl SliceStyle {
@@ -56,10 +60,13 @@ impl SliceStyle {
             outlines_labels: true,
             label_opacity: 0.4,
             background: [0.0, 0.0, 0.0, 1.0],
+            slab: None,
         }
     }
 
-    fn validate(&self) -> Result<()> {
+    /// Fails if a number is out of range.
+    pub fn validate(&self) -> Result<()> {
+        self.slab.iter().try_for_each(Slab::validate)?;
         self.window.validate("window")?;
         require_colour("background", &self.background)?;
         require_within("label_opacity", self.label_opacity, 0.0..=1.0)
@@ -129,7 +136,7 @@ impl SliceView {
         let pixels = match before.and_then(|last| scene.changes.since(last.revision)) {
             Some(changed) if changed.is_empty() => Rect::default(),
             Some(changed) if scene.optimisations.partial_recast => {
-                touched_pixels(scene.grid(), &changed, plane, tile.size)
+                touched_pixels(scene.grid(), &changed, &request)
             }
             _ => Rect::whole(tile.size),
         };
@@ -138,46 +145,27 @@ impl SliceView {
                 self.colour.respecify(tile.size, None)?;
             }
             scene.refresh_label_table()?;
-            self.dispatch(scene, request, pixels)?;
+            clear_stale_errors(&scene.gl);
+            SlicePasses { scene, plane, style, tile, target: &self.colour, pixels }.run()?;
+            check_errors(&scene.gl, "drawing a slice")?;
         }
         self.last_draw = Some(LastDraw { request, revision: scene.changes.now() });
         Ok(Drawn { finished: true, cast_pixels: pixels.area(), reduction: 1 })
     }
-
-    fn dispatch(&self, scene: &Scene, request: SliceRequest, pixels: Rect) -> Result<()> {
-        let SliceRequest { plane, style, tile } = request;
-        let voxel_from_pixel =
-            plane.voxel_from_pixel(scene.grid(), tile.picture_size).cast::<f32>();
-        clear_stale_errors(&scene.gl);
-        let program = scene.program(Shader::Slice, scene.variant())?;
-        pixels.dispatch(
-            scene
-                .begin(&program, style.window.fraction_from_value())
-                .sample(8, &scene.colour_maps)
-                .image(0, &self.colour, 0)
-                .set("voxel_from_pixel", <[[f32; 3]; 3]>::from(voxel_from_pixel))
-                .set("tile_origin", tile.origin.map(|at| at as f32))
-                .set("colour_map", style.colour_map as i32)
-                .set("by_number", style.colours_by_number)
-                .set("interpolate", style.sampling == Sampling::Linear)
-                .set("label_fill", if style.fills_labels { style.label_opacity } else { 0.0 })
-                .set("label_outline", style.outlines_labels)
-                .set("background", premultiplied(style.background)),
-        );
-        Ok(check_errors(&scene.gl, "drawing a slice")?)
-    }
 }
 
-/// The pixels that read a changed box. There are none if the plane misses the box.
-fn touched_pixels(grid: &Grid, changed: &VoxelBox, plane: &SlicePlane, size: [u32; 2]) -> Rect {
+/// The pixels that read a changed box. There are none if the slice misses the box.
+fn touched_pixels(grid: &Grid, changed: &VoxelBox, request: &SliceRequest) -> Rect {
+    let SliceRequest { plane, style, tile } = request;
     let corners = grid.corners_mm(&changed.grown([1; 3], grid.dims()));
     let heights = corners.map(|corner| (corner - plane.centre_mm).dot(&plane.normal()));
-    let slack_mm = 0.01 * plane.spacing_mm(grid);
-    if heights.iter().all(|&height| height > slack_mm)
-        || heights.iter().all(|&height| height < -slack_mm)
+    let half_mm = style.slab.map_or(0.0, |slab| slab.thickness_mm / 2.0);
+    let reach_mm = half_mm + 0.01 * plane.spacing_mm(grid);
+    if heights.iter().all(|&height| height > reach_mm)
+        || heights.iter().all(|&height| height < -reach_mm)
     {
         return Rect::default();
     }
     // An outline depends on pixels two away.
-    Rect::around(&corners.map(|corner| plane.pixel(corner, size)), 2.0, size)
+    Rect::around(&corners.map(|corner| plane.pixel(corner, tile.size)), 2.0, tile.size)
 }

@@ -20,10 +20,18 @@ pub(crate) struct ShownSpace {
 impl ShownSpace {
     pub fn new(grid: &Grid, hiding: &Hiding) -> Self {
         let over_voxels = |plane: &ClipPlane| rounded(plane.row() * grid.world_from_voxel());
-        let mut planes = scan_faces(grid);
+        let mut planes: Vec<_> = faces(grid).map(rounded).collect();
         planes.extend(hiding.planes.iter().map(over_voxels));
         let walls = hiding.hollows.iter().flat_map(|walls| walls.iter().cycle().take(HOLLOW_WALLS));
         Self { planes, hollow_walls: walls.map(over_voxels).collect() }
+    }
+
+    /// Over an overlay's voxels, and within the scan too.
+    pub fn of_overlay(overlay: &Grid, scan: &Grid, hiding: &Hiding) -> Self {
+        let scan_from_overlay = scan.voxel_from_world() * overlay.world_from_voxel();
+        let mut space = Self::new(overlay, hiding);
+        space.planes.splice(0..0, faces(scan).map(|face| rounded(face * scan_from_overlay)));
+        space
     }
 
     pub fn bind(&self, pass: &Pass) {
@@ -36,16 +44,13 @@ impl ShownSpace {
     }
 }
 
-fn scan_faces(grid: &Grid) -> Vec<[f32; 4]> {
-    let mut faces = Vec::new();
-    for axis in 0..3 {
+fn faces(grid: &Grid) -> impl Iterator<Item = RowVector4<f64>> {
+    (0..3).flat_map(|axis| {
         let mm_per_voxel = 1.0 / grid.voxel_from_world().fixed_view::<1, 3>(axis, 0).norm();
-        for (sign, face) in [(-1.0, -0.5), (1.0, grid.dims()[axis] as f64 - 0.5)] {
-            let plane = Vector3::ith(axis, 1.0).push(-face).transpose();
-            faces.push(rounded(plane * (sign * mm_per_voxel)));
-        }
-    }
-    faces
+        [(-1.0, -0.5), (1.0, grid.dims()[axis] as f64 - 0.5)].map(|(sign, face)| {
+            Vector3::ith(axis, 1.0).push(-face).transpose() * (sign * mm_per_voxel)
+        })
+    })
 }
 
 fn rounded(plane: RowVector4<f64>) -> [f32; 4] {

@@ -126,7 +126,7 @@ impl VolumeView {
         let changed = before.and_then(|last_draw| scene.changes.since(last_draw.revision));
         let mut drawn = Drawn { finished: false, cast_pixels: 0, reduction: 1 };
         if changed.is_none_or(|changed| !changed.is_empty()) {
-            self.targets.resize(tile.size)?;
+            self.targets.prepare(scene, tile.size)?;
             self.caster.prepare(scene, settings)?;
             let changed = changed.filter(|_| scene.optimisations.partial_recast);
             if changed.is_none() {

@@ -5,6 +5,7 @@ mod ct;
 mod cuts;
 mod lattice;
 mod outline;
+mod overlay;
 mod sample;
 mod skin;
 mod sorted;
@@ -15,6 +16,7 @@ use self::background::Background;
 use self::ct::{Ct, CtKind};
 pub(crate) use self::lattice::Emptiness;
 pub(crate) use self::outline::Outline;
+pub use self::overlay::OverlayProfile;
 use self::sample::Sample;
 use self::sorted::Sorted;
 use crate::{CropBox, Preset, Projection, SliceStyle, StandardView, TransferFunction, Window};
@@ -72,12 +74,7 @@ pub struct ScanProfile {
 impl ScanProfile {
     /// Samples a volume, and decides what kind of scan it is.
     pub fn of(volume: &Volume) -> Self {
-        let range = volume.value_range().unwrap_or([0.0, 1.0]);
-        let sample = Sample::of(volume);
-        let mut profile = match Ct::recognise(&sample) {
-            Some(ct) => Self::of_ct(&sample, range, &ct),
-            None => Self::of_other(&sample, range),
-        };
+        let mut profile = Self::of_sample(&Sample::of(volume));
         profile.outline = profile.find_outline(volume);
         let Self { kind, background, empty_up_to, bright, .. } = profile;
         log::info!(
@@ -85,6 +82,15 @@ impl ScanProfile {
              and empty up to {empty_up_to:?}"
         );
         profile
+    }
+
+    /// All but the outline.
+    fn of_sample(sample: &Sample) -> Self {
+        let range = sample.volume.value_range().unwrap_or([0.0, 1.0]);
+        match Ct::recognise(sample) {
+            Some(ct) => Self::of_ct(sample, range, &ct),
+            None => Self::of_other(sample, range),
+        }
     }
 
     fn new(sample: &Sample, range: [f64; 2], background: f64, foreground: &Sorted) -> Self {
