@@ -116,6 +116,10 @@ RayResult trace(Ray ray, float jitter) {
     vec3 within = point_on(ray, peak_mm(ray, along_mm, reach_voxels));
     float value = overlay_value(within);
     vec4 colour = overlay_colour(value, textureLod(scan, texture_position(within), 0.0));
+    // A reference that encloses the edited labels would hide the marks on their surface.
+    if (label_differs_from_opened(nearest_voxel(within))) {
+        colour.rgb = mix(colour.rgb, DIFFERENCE_COLOUR, 0.7);
+    }
     vec3 normal = is_face ? ray.entry_normal : overlay_normal(ray, point_on(ray, along_mm), value);
     vec3 light = is_face && ray.is_clipped
         ? vec3(1.0, 0.0, 0.0)

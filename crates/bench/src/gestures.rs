@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use anyhow::{Result, ensure};
 use voxcarve_canvas::lengths::finest_mm;
-use voxcarve_canvas::{Canvas, ViewId};
+use voxcarve_canvas::{Canvas, OverlayWithProfile, ViewId};
 use voxcarve_edit::{Action, Edit, Editor, Options, Region, Stroke};
 use voxcarve_gl::{Gl, finish};
 use voxcarve_volume::Volume;
@@ -15,6 +15,7 @@ use super::scene::{self, AIR, BONE, BRUSH_RADIUS_VOXELS, threshold};
 
 pub struct Gestures<'a> {
     canvas: Canvas,
+    scan: &'a Volume,
     size: [u32; 2],
     reference: &'a mut Editor,
     _journal_folder: tempfile::TempDir,
@@ -23,7 +24,7 @@ pub struct Gestures<'a> {
 impl<'a> Gestures<'a> {
     pub fn new(
         gl: &Gl,
-        scan: &Volume,
+        scan: &'a Volume,
         options: Options,
         size: [u32; 2],
         reference: &'a mut Editor,
@@ -32,7 +33,7 @@ impl<'a> Gestures<'a> {
         canvas.set_size(ViewId::Volume, Some(size));
         let journal_folder = tempfile::tempdir()?;
         canvas.document.start_journal(journal_folder.path())?;
-        let mut gestures = Self { canvas, size, reference, _journal_folder: journal_folder };
+        let mut gestures = Self { canvas, scan, size, reference, _journal_folder: journal_folder };
         gestures.frame()?;
         Ok(gestures)
     }
@@ -60,7 +61,35 @@ impl<'a> Gestures<'a> {
         self.canvas.document.apply(&Edit::new("Plane cut", half, Action::Set(AIR)))?;
         self.frame()?;
         report.add("frame_orbit_halved", self.one_turn()?);
-        self.undo()
+        self.undo()?;
+
+        self.with_each_overlay(|gestures, overlay| {
+            for (suffix, is_lit) in [("_lit", true), ("", false)] {
+                scene::set_lighting(&mut gestures.canvas.view, is_lit);
+                gestures.frame()?;
+                report.add(format!("frame_orbit{suffix}_{overlay}"), gestures.one_turn()?);
+            }
+            Ok(())
+        })
+    }
+
+    /// Measures with a statistical map, and then with a second scan, and passes on their names.
+    fn with_each_overlay(
+        &mut self,
+        mut measure: impl FnMut(&mut Self, &str) -> Result<()>,
+    ) -> Result<()> {
+        for make in [scene::statistical_map, scene::second_scan] {
+            let before = self.canvas.read(ViewId::Volume)?;
+            let overlay = make(self.scan)?;
+            let name = overlay.name.clone();
+            let id = self.canvas.add_overlay(OverlayWithProfile::new(overlay))?;
+            self.frame()?;
+            ensure!(self.canvas.read(ViewId::Volume)? != before, "the overlay {name} did not show");
+            measure(self, &name)?;
+            self.canvas.remove_overlay(id);
+            self.frame()?;
+        }
+        Ok(())
     }
 
     /// Times the frames of a turn around the scan, and puts the camera back.
@@ -81,8 +110,20 @@ impl<'a> Gestures<'a> {
     }
 
     pub fn brush(&mut self, report: &mut Report) -> Result<()> {
-        let mut moves = Samples::default();
         let mut undos = Samples::default();
+        report.add("brush_to_frame", self.strokes(&mut undos)?);
+        report.add("undo_stroke_to_frame", undos);
+        self.with_each_overlay(|gestures, overlay| {
+            let moves = gestures.strokes(&mut Samples::default())?;
+            report.add(format!("brush_to_frame_{overlay}"), moves);
+            Ok(())
+        })?;
+        self.brush_without_frames(report)
+    }
+
+    /// Carves some rings and undoes each. Returns the times of the brush's moves.
+    fn strokes(&mut self, undos: &mut Samples) -> Result<Samples> {
+        let mut moves = Samples::default();
         for stroke in repeats(10) {
             let before = self.canvas.read(ViewId::Volume)?;
             let edit = self.stroke(
@@ -103,9 +144,7 @@ impl<'a> Gestures<'a> {
                 "undo did not restore the picture"
             );
         }
-        report.add("brush_to_frame", moves);
-        report.add("undo_stroke_to_frame", undos);
-        self.brush_without_frames(report)
+        Ok(moves)
     }
 
     /// A stroke through the middle of the scan, until each move is in the texture.

@@ -5,13 +5,14 @@ use std::array::from_fn;
 use anyhow::Result;
 use voxcarve_canvas::lengths::finest_mm;
 use voxcarve_canvas::{Canvas, ScanWithProfile, ViewId};
-use voxcarve_document::Opened;
+use voxcarve_document::{Opened, OpenedVolume};
 use voxcarve_edit::{Action, Edit, Options, Region};
 use voxcarve_gl::{Gl, finish};
 use voxcarve_io::Scan;
 use voxcarve_raycast::{
     Camera, Effort, Mode, StandardView, TransferFunction, TransferPoint, ViewSettings,
 };
+use voxcarve_volume::nalgebra::{Isometry3, Matrix4, Vector3};
 use voxcarve_volume::{Encoding, Grid, Texels, Volume};
 
 pub const AIR: f64 = -1000.0;
@@ -74,6 +75,44 @@ pub fn set_lighting(view: &mut ViewSettings, occlusion_and_shadows: bool) {
 
 pub fn threshold(level: f64, fill: f64) -> Edit {
     Edit::new("Threshold", !Region::at_least(level), Action::Set(fill))
+}
+
+/// A map of z over the whole scan, in floats and at 96³: a ripple of noise, and blobs of both signs.
+pub fn statistical_map(scan: &Volume) -> Result<OpenedVolume> {
+    const EDGE: usize = 96;
+    const BLOBS: usize = 24;
+    let steps = Vector3::from(scan.grid().dims().map(|edge| edge as f64 / EDGE as f64));
+    let world_from_voxel = scan.grid().world_from_voxel() * Matrix4::new_nonuniform_scaling(&steps);
+    // Irrational steps scatter the blobs evenly over the middle of the grid.
+    let blobs: [_; BLOBS] = from_fn(|index| {
+        let place = |step: f64| EDGE as f64 * (0.2 + 0.6 * (index as f64 * step).fract());
+        let peak = if index % 3 == 0 { -7.0 } else { 9.0 };
+        (Vector3::new(0.8192, 0.6710, 0.5497).map(place), peak)
+    });
+    let z = |voxel: [usize; 3]| {
+        let at = Vector3::from(voxel.map(|index| index as f64));
+        let ripple: f64 = at.iter().map(|along| 0.8 * (0.9 * along).sin()).sum();
+        let blob = |&(centre, peak): &(Vector3<f64>, f64)| {
+            peak * (-(at - centre).norm_squared() / 20.0).exp()
+        };
+        ripple + blobs.iter().map(blob).sum::<f64>()
+    };
+    let grid = Grid::new([EDGE; 3], world_from_voxel)?;
+    Ok(OpenedVolume::of_voxels("map", Volume::from_fn(grid, Encoding::F32, z)))
+}
+
+/// The scan itself, a little turned and shifted as if it had been taken again.
+pub fn second_scan(scan: &Volume) -> Result<OpenedVolume> {
+    let grid = scan.grid();
+    let turn = Isometry3::rotation(Vector3::new(0.02, 0.01, 0.03)).rotation;
+    let mut motion = Isometry3::rotation_wrt_point(turn, grid.centre_mm());
+    motion.translation.vector += Vector3::repeat(2.0 * finest_mm(grid));
+    let moved = Grid::new(grid.dims(), motion.to_homogeneous() * grid.world_from_voxel())?;
+    let texels = scan.try_clone()?.into_texels();
+    Ok(OpenedVolume::of_voxels(
+        "scan",
+        Volume::new(moved, scan.encoding(), scan.scaling(), texels)?,
+    ))
 }
 
 /// The scan as a cube of 16-bit, 1 mm voxels, interpolated linearly.

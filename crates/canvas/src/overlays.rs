@@ -27,6 +27,10 @@ impl OverlayWithProfile {
     pub fn new(opened: OpenedVolume) -> Self {
         Self { profile: OverlayProfile::of(&opened.voxels), opened }
     }
+
+    fn is_colour(&self) -> bool {
+        self.opened.voxels.encoding() == Encoding::Rgba8
+    }
 }
 
 /// One of a document's volumes, as it is drawn.
@@ -43,6 +47,18 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    /// Its name for a colour bar or the readout. Files' names tend to differ at either end, so a
+    /// long one loses its middle.
+    pub fn short_name(&self) -> String {
+        const END_LETTERS: usize = 7;
+        let letters: Vec<char> = self.name.chars().collect();
+        if letters.len() <= 2 * END_LETTERS + 1 {
+            return self.name.clone();
+        }
+        let end = &letters[letters.len() - END_LETTERS..];
+        letters[..END_LETTERS].iter().chain(&['…']).chain(end).collect()
+    }
+
     /// The values at the ends of each of its colour bars, and their colours: the range, and then
     /// the mirrored one. There are none for what is hidden or has no colour map.
     pub fn colour_bars(&self) -> impl Iterator<Item = ([f64; 2], ColourMap)> {
@@ -67,10 +83,14 @@ impl Overlays {
         &self.list
     }
 
+    pub fn get(&self, id: VolumeId) -> Option<&Overlay> {
+        self.list.iter().find(|overlay| overlay.id == id)
+    }
+
     /// Gives the document a volume, to be drawn on top of the others in colours of its own.
     pub fn add(&mut self, document: &mut Document, new: OverlayWithProfile) -> Result<VolumeId> {
+        let is_colour = new.is_colour();
         let OverlayWithProfile { opened, profile } = new;
-        let is_colour = opened.voxels.encoding() == Encoding::Rgba8;
         let id = document.add_volume(opened)?;
         let name = document.volume(id).context("the volume was not kept")?.opened.name.clone();
         let style = self.in_unused_colours(profile.style);
@@ -161,12 +181,24 @@ impl Canvas {
 
     /// `None` if it has been removed.
     pub fn overlay_style(&self, id: VolumeId) -> Option<OverlayStyle> {
-        self.overlays.index_of(id).ok().map(|index| self.overlays.list[index].style)
+        self.overlays.get(id).map(|overlay| overlay.style)
     }
 
     /// Fails if the style is not valid, and then keeps the old one.
     pub fn set_overlay_style(&mut self, id: VolumeId, style: OverlayStyle) -> Result<()> {
         self.overlays.set_style(id, style)
+    }
+
+    /// Gives an overlay other voxels, such as another frame's, and keeps its look.
+    pub fn replace_overlay(&mut self, id: VolumeId, new: OverlayWithProfile) -> Result<()> {
+        let index = self.overlays.index_of(id)?;
+        let is_colour = new.is_colour();
+        self.document.replace_volume(id, new.opened)?;
+        let overlay = &mut self.overlays.list[index];
+        overlay.profile = new.profile;
+        overlay.is_colour = is_colour;
+        self.overlays.is_scene_stale = true;
+        Ok(())
     }
 
     /// Gives an overlay another place in [`Self::overlays`].

@@ -6,6 +6,7 @@ use voxcarve_edit::Layer;
 use voxcarve_gl::VolumeTexture;
 use voxcarve_raycast::{LabelLook, LabelStyles, ScanProfile, Scene};
 
+use crate::other_labels::{LayerVoxels, OtherLabels};
 use crate::overlays::Overlays;
 
 /// A scene of a document's textures as they are now, with labels in their default colours.
@@ -25,6 +26,10 @@ fn label_texture(document: &Document) -> Option<u32> {
     document.texture(Layer::Labels).map(|texture| texture.name())
 }
 
+fn reference_of(document: &Document) -> Option<LayerVoxels> {
+    LayerVoxels::of(&document.label_layer(document.reference_label_layer()?)?)
+}
+
 /// A scene that follows its document's changes.
 pub(crate) struct LiveScene {
     scene: Scene,
@@ -32,6 +37,7 @@ pub(crate) struct LiveScene {
     label_texture: Option<u32>,
     /// The revision of the label names that the scene has the colours of.
     names_revision: Option<u64>,
+    other_labels: OtherLabels,
     /// What differences are highlighted against, if they are.
     opened: Option<OpenedFrame>,
     hides_labels: bool,
@@ -40,7 +46,10 @@ pub(crate) struct LiveScene {
 struct OpenedFrame {
     frame: usize,
     _texture: VolumeTexture,
-    labels: Option<VolumeTexture>,
+    _labels: Option<VolumeTexture>,
+    had_labels: bool,
+    /// The layer that the labels are compared with, in place of those that were opened.
+    reference: Option<LayerVoxels>,
     label_files_loaded: u32,
 }
 
@@ -50,6 +59,7 @@ impl LiveScene {
             scene: scene_of(document, profile)?,
             label_texture: label_texture(document),
             names_revision: None,
+            other_labels: OtherLabels::default(),
             opened: None,
             hides_labels: false,
         })
@@ -61,7 +71,6 @@ impl LiveScene {
         document: &mut Document,
         overlays: &mut Overlays,
     ) -> Result<&mut Scene> {
-        overlays.update_scene(&mut self.scene, document)?;
         let changes = document.take_changes();
         // Labels never change unseen.
         self.hides_labels &= changes.labels.bounds.is_empty();
@@ -84,12 +93,15 @@ impl LiveScene {
         }
         let is_outdated = |opened: &OpenedFrame| {
             opened.frame != document.frame()
-                || opened.labels.is_some() != document.has_labels()
+                || opened.had_labels != document.has_labels()
+                || opened.reference != reference_of(document)
                 || opened.label_files_loaded != document.label_files_loaded()
         };
         if self.opened.as_ref().is_some_and(is_outdated) {
             self.highlight_differences(document)?;
         }
+        overlays.update_scene(&mut self.scene, document)?;
+        self.other_labels.update_scene(&mut self.scene, document, self.hides_labels)?;
         Ok(&mut self.scene)
     }
 
@@ -107,7 +119,10 @@ impl LiveScene {
 
     pub fn highlight_differences(&mut self, document: &mut Document) -> Result<()> {
         self.stop_highlighting()?;
-        let labels = document.has_labels().then(|| document.opened_labels()).transpose()?;
+        let reference = reference_of(document);
+        let had_labels = document.has_labels();
+        let labels =
+            (had_labels && reference.is_none()).then(|| document.opened_labels()).transpose()?;
         let shown = document.texture(Layer::Scan).context("the document has no textures")?;
         let frame = document.frame();
         let texture =
@@ -115,9 +130,16 @@ impl LiveScene {
         let labels =
             labels.map(|labels| VolumeTexture::from_labels(shown.gl(), &labels)).transpose()?;
         self.scene.set_opened(Some(texture.name()))?;
-        self.scene.set_opened_labels(labels.as_ref().map(|labels| labels.name()))?;
-        let label_files_loaded = document.label_files_loaded();
-        self.opened = Some(OpenedFrame { frame, _texture: texture, labels, label_files_loaded });
+        let opened_labels = labels.as_ref().map(|labels| labels.name());
+        self.scene.set_opened_labels(reference.map(|layer| layer.texture).or(opened_labels))?;
+        self.opened = Some(OpenedFrame {
+            frame,
+            _texture: texture,
+            _labels: labels,
+            had_labels,
+            reference,
+            label_files_loaded: document.label_files_loaded(),
+        });
         Ok(())
     }
 
@@ -130,7 +152,7 @@ impl LiveScene {
 }
 
 /// Default looks are left out, so that merely listing a label redraws nothing.
-fn styles_of(names: &LabelNames) -> LabelStyles {
+pub(crate) fn styles_of(names: &LabelNames) -> LabelStyles {
     let mut styles = LabelStyles::default();
     for (label, style) in names.listed() {
         let look = LabelLook::new(style.rgb, style.opacity, style.visible);

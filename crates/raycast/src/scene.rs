@@ -231,6 +231,13 @@ impl Scene {
         Ok(())
     }
 
+    /// The edited labels, if their differences from this texture are highlighted.
+    pub(crate) fn labels_compared_with(&self, texture: &Texture3d) -> Option<&Texture3d> {
+        let reference = self.opened.as_ref().and(self.opened_labels.as_ref())?;
+        let labels = self.labels.as_ref().filter(|_| reference.name() == texture.name())?;
+        Some(&labels.texture)
+    }
+
     fn dispatch_ranges(&self, layer: &Layer, variant: Variant) -> Result<()> {
         if layer.ranges.is_stale() {
             let program = self.program(Shader::CellRanges, variant)?;

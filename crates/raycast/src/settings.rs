@@ -252,7 +252,8 @@ impl ViewSettings {
         self.window().is_none() && (self.lighting.occlusion || self.lighting.shadows)
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
+    /// Fails if a number is out of range.
+    pub fn validate(&self) -> Result<()> {
         let Projection { mip, minip, average, .. } = self.projection;
         self.camera.validate()?;
         self.transfer.validate()?;

@@ -28,11 +28,48 @@ pub(super) struct ColourBar {
 
 enum Colours {
     Map(ColourMap),
+    Reversed(ColourMap),
     Transfer(TransferFunction),
 }
 
 /// The bars that a figure needs, from top to bottom.
 pub(super) fn choose(content: Content, views: &Views, notes: &mut Vec<String>) -> Vec<ColourBar> {
+    let of_overlays = overlay_bars(views, notes);
+    let mut bars = scan_bars(content, views, notes);
+    // A bar needs no name if there is only one thing that it can belong to.
+    let needs_names = content == Content::FourViews || bars.len() + of_overlays.len() > 1;
+    for bar in &mut bars {
+        bar.title = match (needs_names, views.profile.is_ct()) {
+            (true, true) => format!("{} (HU)", bar.title),
+            (true, false) => bar.title.clone(),
+            (false, true) => "HU".to_owned(),
+            (false, false) => String::new(),
+        };
+    }
+    bars.extend(of_overlays);
+    bars
+}
+
+fn overlay_bars(views: &Views, notes: &mut Vec<String>) -> Vec<ColourBar> {
+    let mut bars = Vec::new();
+    for overlay in views.overlays.iter().rev().filter(|overlay| overlay.style.is_shown) {
+        if overlay.colour_bars().next().is_none() {
+            let reason =
+                if overlay.is_colour { "keeps its own colours" } else { "holds label numbers" };
+            notes.push(format!("The overlay {} has no colour bar, as it {reason}.", overlay.name));
+        }
+        let mut title = overlay.short_name();
+        for ([first, last], map) in overlay.colour_bars() {
+            // Values rise up every bar, so the colours of negative ones run downwards.
+            let colours = if last < first { Colours::Reversed(map) } else { Colours::Map(map) };
+            let ends = [first.min(last), first.max(last)];
+            bars.push(ColourBar { title: std::mem::take(&mut title), ends, colours });
+        }
+    }
+    bars
+}
+
+fn scan_bars(content: Content, views: &Views, notes: &mut Vec<String>) -> Vec<ColourBar> {
     if views.is_colour {
         notes.push("There is no colour bar, as a colour scan keeps its own colours.".to_owned());
         return Vec::new();
@@ -68,17 +105,6 @@ pub(super) fn choose(content: Content, views: &Views, notes: &mut Vec<String>) -
         } else {
             bars.push(ColourBar::of_window("Slices", style.window, style.colour_map));
         }
-    }
-
-    // A bar needs no name if there is only one thing that it can belong to.
-    let needs_names = content == Content::FourViews || bars.len() > 1;
-    for bar in &mut bars {
-        bar.title = match (needs_names, views.profile.is_ct()) {
-            (true, true) => format!("{} (HU)", bar.title),
-            (true, false) => bar.title.clone(),
-            (false, true) => "HU".to_owned(),
-            (false, false) => String::new(),
-        };
     }
     bars
 }
@@ -143,6 +169,10 @@ impl ColourBar {
                 // A window of no width is a threshold, which is shown in the middle.
                 let fraction = if self.span() > 0.0 { height } else { height.round() };
                 let [red, green, blue] = map.colour(fraction as f32);
+                [red, green, blue, u8::MAX]
+            }
+            Colours::Reversed(map) => {
+                let [red, green, blue] = map.colour(1.0 - height as f32);
                 [red, green, blue, u8::MAX]
             }
             Colours::Transfer(transfer) => {

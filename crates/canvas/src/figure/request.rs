@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use voxcarve_raycast::{ScanProfile, SliceStyle, ViewSettings};
 use voxcarve_volume::WorldAxis;
 
-use crate::{Canvas, Measurement, Slices, ViewId};
+use crate::{Canvas, Measurement, Overlay, Slices, ViewId};
 
 pub const MAX_MOSAIC_SLICES: u32 = 256;
 
@@ -80,6 +80,7 @@ pub struct Views<'a> {
     pub volume: &'a ViewSettings,
     pub slices: &'a Slices,
     pub slice_style: &'a SliceStyle,
+    pub overlays: &'a [Overlay],
     pub profile: &'a ScanProfile,
     /// Whether the voxels are red, green and blue, and so have no colour map.
     pub is_colour: bool,
@@ -94,6 +95,7 @@ impl<'a> Views<'a> {
             is_cut: !canvas.document.cut_bounds().is_empty(),
             slices: &canvas.slices,
             slice_style: &canvas.slice_style,
+            overlays: canvas.overlays(),
             profile: &canvas.profile,
             is_colour: canvas.document.is_colour(),
         }

@@ -86,6 +86,11 @@ impl OverlayLayer {
         format_variant(self.texture.format()).define_if("LABELS", self.is_labels())
     }
 
+    /// The edited labels, if this is the layer that they are compared with.
+    pub fn compared_labels<'s>(&self, scene: &'s Scene) -> Option<&'s Texture3d> {
+        scene.labels_compared_with(&self.texture)
+    }
+
     pub fn ranges(&self) -> &WorkTexture<3> {
         &self.ranges.texture
     }

@@ -55,12 +55,17 @@ pub(crate) fn cast(
             true => (Shader::OverlayProjection, layer.ranges()),
             false => (Shader::OverlaySurface, layer.skip_field()),
         };
+        let compared = layer.compared_labels(scene);
         let variant = (layer.variant().define("OVERLAY"))
+            .define_if("LABEL_DIFFERENCE", compared.is_some())
             .define_if("HOLLOWS", !hiding.hollows.is_empty())
             .define_if("SKIPPING", scene.optimisations.skipping);
         let program = scene.program(shader, variant)?;
         let pass = layer.begin(scene, &program);
         ShownSpace::of_overlay(&layer.grid, scene.grid(), &hiding).bind(&pass);
+        if let Some(labels) = compared {
+            pass.sample_volume(10, labels, &scene.nearest);
+        }
         settings.lighting.bind(&pass);
         bind_depth_rules(&pass, call, layer);
         let groups = call.bind_rays(&pass, &layer.grid, cast, pixels);

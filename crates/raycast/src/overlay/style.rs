@@ -39,7 +39,7 @@ impl Default for OverlayStyle {
             colours_by_number: false,
             sampling: Sampling::Linear,
             opacity: 1.0,
-            show_through: 0.9,
+            show_through: 1.0,
         }
     }
 }

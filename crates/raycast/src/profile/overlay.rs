@@ -41,7 +41,7 @@ impl OverlayProfile {
         let is_around_zero = profile.background.abs() < FAINT * (range[1] - range[0]);
         let is_sparse =
             sample.sorted.above(faint).count() < (SPARSE * sample.count() as f64) as usize;
-        let veil = OverlayStyle { opacity: 0.5, show_through: 1.0, ..OverlayStyle::default() };
+        let veil = OverlayStyle { opacity: 0.5, ..OverlayStyle::default() };
         let scan = |range| OverlayStyle { range, colour_map: ColourMap::Hot, ..veil };
         let style = match profile.kind {
             Kind::Atlas => OverlayStyle { range: [0.0, range[1]], colours_by_number: true, ..veil },
@@ -67,7 +67,6 @@ fn mask_style(background: f64, value: f64) -> OverlayStyle {
         colour_map: ColourMap::Red,
         sampling: Sampling::Nearest,
         opacity: 0.5,
-        show_through: 1.0,
         ..OverlayStyle::default()
     }
 }

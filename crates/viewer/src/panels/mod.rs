@@ -13,6 +13,7 @@ mod labels;
 mod masking;
 mod measurements;
 mod menu;
+mod overlays;
 mod response;
 mod screenshot;
 mod side;
@@ -28,6 +29,7 @@ use egui::{Frame, Margin, Panel, Ui};
 pub(crate) use self::dialogs::Dialog;
 use self::history::HistoryList;
 use self::labels::LabelPanel;
+use self::overlays::OverlayPanel;
 use self::side::scrolled;
 use self::status::StatusBar;
 use self::volume_display::VolumeDisplay;
@@ -47,6 +49,7 @@ enum Tab {
     #[default]
     Volume,
     Slices,
+    Overlays,
     Labels,
 }
 
@@ -57,6 +60,7 @@ pub(crate) struct Panels {
     /// Whether the display panel shows, once the user has said so.
     shows_display: Option<bool>,
     volume_display: VolumeDisplay,
+    overlays: OverlayPanel,
     labels: LabelPanel,
     history: HistoryList,
     status: StatusBar,
@@ -127,6 +131,9 @@ impl Panels {
         scan: &mut OpenScan,
         services: &mut Services,
     ) -> Option<Request> {
+        if self.overlays.choose_new_overlay(&scan.canvas) {
+            self.tab = Tab::Overlays;
+        }
         if scan.canvas.document.has_labels() && !self.has_shown_labels {
             self.has_shown_labels = true;
             self.tab = Tab::Labels;
@@ -135,7 +142,12 @@ impl Panels {
             widgets::segments(
                 ui,
                 &mut self.tab,
-                &[(Tab::Volume, "3D view"), (Tab::Slices, "Slices"), (Tab::Labels, "Labels")],
+                &[
+                    (Tab::Volume, "3D view"),
+                    (Tab::Slices, "Slices"),
+                    (Tab::Overlays, "Overlays"),
+                    (Tab::Labels, "Labels"),
+                ],
             );
         });
         ui.add_space(4.0);
@@ -145,8 +157,16 @@ impl Panels {
                 slice_display::show(ui, &mut scan.canvas, &mut services.settings);
                 None
             }
+            Tab::Overlays => self.overlays.show(ui, &mut scan.canvas, services),
             Tab::Labels => self.labels.show(ui, scan, services),
         })
+    }
+
+    /// Shows the tab that was showing for another scan, and the display panel if that did.
+    pub fn keep_arrangement_of(&mut self, earlier: &Self) {
+        self.tab = earlier.tab;
+        self.shows_display = earlier.shows_display;
+        self.has_shown_labels = earlier.has_shown_labels;
     }
 
     pub fn set_frame_time(&mut self, time: Duration) {

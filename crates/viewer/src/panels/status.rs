@@ -1,12 +1,13 @@
 //! The status bar: what is under the pointer, what is running, and where edits run.
 
 use std::time::Duration;
-use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_canvas::{Canvas, Overlay, lengths};
 use voxcarve_document::Document;
 
 use egui::{Align, Layout, ProgressBar, RichText, Ui};
 use voxcarve_edit::Layer;
 use voxcarve_volume::Progress;
+use voxcarve_volume::nalgebra::Point3;
 
 use crate::bindings::Command;
 use crate::request::Request;
@@ -88,7 +89,7 @@ impl StatusBar {
         let span = lengths::finest_mm(&grid) * 30.0;
         let mm = [0, 1, 2].map(|axis| widgets::rounded(world_mm[axis], span));
         ui.weak(if pointed.is_some() { "Pointer" } else { "Crosshair" });
-        let value = self.describe(voxel, canvas);
+        let value = self.describe(voxel, canvas) + &describe_overlays(world_mm, canvas);
         let voxel = voxel.map(|index| index.to_string()).join(", ");
         let text = format!("voxel {voxel}      RAS {} mm      {value}", mm.join(", "));
         ui.add_space((66.0 - ui.min_rect().width()).max(0.0));
@@ -102,10 +103,8 @@ impl StatusBar {
         let Some(Reading { value, label, .. }) = self.read(voxel, &mut canvas.document) else {
             return String::new();
         };
-        let [least, greatest] = canvas.profile.range();
-        let span = if value.fract() == 0.0 { 1e3 } else { (greatest - least) / 100.0 };
         let unit = if canvas.profile.is_ct() { " HU" } else { "" };
-        let mut text = format!("value {}{unit}", widgets::voxel_value(value, span));
+        let mut text = format!("value {}{unit}", value_text(value, canvas.profile.range()));
         if let Some(label) = label {
             let name = canvas.document.label_names().given_name(label).unwrap_or_default();
             text += format!("      label {label}  {name}").trim_end();
@@ -127,6 +126,24 @@ impl StatusBar {
         }
         self.last_reading
     }
+}
+
+/// The nearest voxel of each overlay that is shown and reaches a point, from the top down.
+fn describe_overlays(world_mm: Point3<f64>, canvas: &Canvas) -> String {
+    let describe = |overlay: &Overlay| {
+        let voxels = &canvas.document.volume(overlay.id)?.opened.voxels;
+        let value = voxels.shown_value(voxels.grid().nearest_voxel(world_mm)?)?;
+        let value = value_text(value, overlay.profile.range);
+        Some(format!("      {} {value}", overlay.short_name()))
+    };
+    let shown = canvas.overlays().iter().rev().filter(|overlay| overlay.style.is_shown);
+    shown.filter_map(describe).collect()
+}
+
+/// A voxel's value, as precisely as suits a volume with this range of values.
+fn value_text(value: f64, [least, greatest]: [f64; 2]) -> String {
+    let span = if value.fract() == 0.0 { 1e3 } else { (greatest - least) / 100.0 };
+    widgets::voxel_value(value, span)
 }
 
 /// The active label, which keys can change unseen, or else a reminder that labels are hidden.

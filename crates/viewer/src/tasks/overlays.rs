@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::task::{Poll, ready};
 
 use voxcarve_canvas::OverlayWithProfile;
-use voxcarve_document::OpenedVolume;
+use voxcarve_document::{OpenedVolume, VolumeId};
 use voxcarve_io::scan_endings;
 
 use super::task::{Advance, Outcome, Task, TaskContext};
@@ -47,6 +47,37 @@ impl Task for AddOverlay {
                 }
             };
         }
+    }
+}
+
+/// Reads another frame of a 4D overlay from its file.
+pub struct ShowOverlayFrame {
+    id: VolumeId,
+    frame: usize,
+    job: Option<Job<OverlayWithProfile>>,
+}
+
+impl ShowOverlayFrame {
+    pub fn new(id: VolumeId, frame: usize) -> Self {
+        Self { id, frame, job: None }
+    }
+}
+
+impl Task for ShowOverlayFrame {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        let volume = context.scan.canvas.document.volume(self.id);
+        let Some(path) = volume.and_then(|loaded| loaded.opened.path.clone()) else {
+            return Poll::Ready(Ok(Outcome::Done));
+        };
+        let job = match &mut self.job {
+            Some(job) => job,
+            None => {
+                ready!(context.poll_idle());
+                self.job.insert(read(path, self.frame, &mut context.services.jobs))
+            }
+        };
+        context.scan.canvas.replace_overlay(self.id, ready!(job.poll())?)?;
+        Poll::Ready(Ok(Outcome::Done))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What is drawn over a picture to say where it is: crosshair, letters, bars and the marker.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 use voxcarve_canvas::numbers::round_number_up_to;
 use voxcarve_canvas::{Canvas, ViewId};
 use voxcarve_raycast::{ColourMap, Window};
@@ -11,6 +11,10 @@ use crate::ui::{theme, widgets};
 
 const INK: Color32 = Color32::from_rgb(214, 218, 226);
 const MARGIN: f32 = 8.0;
+const BAR_WIDTH: f32 = 6.0;
+
+/// Of a line of small text.
+const TEXT_HEIGHT: f32 = 15.0;
 
 /// Text that stays legible on any picture.
 pub fn label(painter: &Painter, pos: Pos2, anchor: Align2, text: &str, size: f32) {
@@ -29,23 +33,22 @@ pub fn paint(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
             label(painter, edge.pos_in_rect(&inner), edge, &letter.to_string(), 14.0);
         }
         scale_bar(painter, view.rect, view.mm_per_point(plane.centre_mm));
-        if !canvas.document.is_colour() && !canvas.slice_style.colours_by_number {
-            colour_bar(
-                painter,
-                view.rect,
-                canvas.slice_style.window,
-                canvas.slice_style.colour_map,
-            );
-        }
+        let style = &canvas.slice_style;
+        let has_bar = !canvas.document.is_colour() && !style.colours_by_number;
+        colour_bars(
+            painter,
+            view.rect,
+            has_bar.then_some((style.window, style.colour_map)),
+            canvas,
+        );
         return;
     }
     marker(painter, view);
     if canvas.view.camera.orthographic {
         scale_bar(painter, view.rect, view.mm_per_point(canvas.view.camera.target_mm.into()));
     }
-    if let Some(window) = canvas.view.window() {
-        colour_bar(painter, view.rect, window, canvas.view.projection.colour_map);
-    }
+    let scan_bar = canvas.view.window().map(|window| (window, canvas.view.projection.colour_map));
+    colour_bars(painter, view.rect, scan_bar, canvas);
 }
 
 /// On a slice, where the other two cross it, each in its view's colour. In 3D, a small cross.
@@ -83,15 +86,54 @@ fn scale_bar(painter: &Painter, rect: Rect, mm_per_point: f64) {
     label(painter, start.lerp(end, 0.5) - vec2(0.0, 3.0), Align2::CENTER_BOTTOM, &text, 11.0);
 }
 
-fn colour_bar(painter: &Painter, rect: Rect, window: Window, map: ColourMap) {
-    let size = vec2(6.0, (rect.height() / 4.0).min(120.0));
-    let bar = Rect::from_min_size(rect.right_top() + vec2(-MARGIN - size.x, MARGIN + 4.0), size);
+/// The scan's bar in the top right corner, and those of the overlays down the left edge from the
+/// top, as many as there is room for above the letter.
+fn colour_bars(painter: &Painter, rect: Rect, scan: Option<(Window, ColourMap)>, canvas: &Canvas) {
+    if let Some((window, map)) = scan {
+        let size = vec2(BAR_WIDTH, (rect.height() / 4.0).min(120.0));
+        let bar =
+            Rect::from_min_size(rect.right_top() + vec2(-MARGIN - size.x, MARGIN + 4.0), size);
+        ramp(painter, bar, [bar.left_bottom(), bar.left_top()], vec2(size.x, 0.0), map);
+        for (value, y) in window.ends().into_iter().zip([bar.bottom() - 3.0, bar.top() + 3.0]) {
+            let text = widgets::rounded(value, window.width * 2.0);
+            label(painter, pos2(bar.left() - 6.0, y), Align2::RIGHT_CENTER, &text, 11.0);
+        }
+    }
+    let mut corner = rect.left_top() + vec2(MARGIN, 4.0);
+    let width = (rect.width() / 5.0).min(110.0);
+    for overlay in canvas.overlays().iter().rev() {
+        let bars: Vec<_> = overlay.colour_bars().collect();
+        let height = TEXT_HEIGHT + bars.len() as f32 * (BAR_WIDTH + TEXT_HEIGHT + 3.0);
+        if bars.is_empty() || corner.y + height > rect.center().y - 10.0 {
+            continue;
+        }
+        label(painter, corner, Align2::LEFT_TOP, &overlay.short_name(), 11.0);
+        corner.y += TEXT_HEIGHT;
+        for (ends, map) in bars {
+            overlay_bar(painter, Rect::from_min_size(corner, vec2(width, BAR_WIDTH)), ends, map);
+            corner.y += BAR_WIDTH + TEXT_HEIGHT + 3.0;
+        }
+    }
+}
+
+/// A level bar, with the threshold under its left end.
+fn overlay_bar(painter: &Painter, bar: Rect, ends: [f64; 2], map: ColourMap) {
+    ramp(painter, bar, [bar.left_top(), bar.right_top()], vec2(0.0, bar.height()), map);
+    let places = [(bar.left_bottom(), Align2::LEFT_TOP), (bar.right_bottom(), Align2::RIGHT_TOP)];
+    for (value, (corner, anchor)) in ends.into_iter().zip(places) {
+        let text = widgets::rounded(value, 10.0 * (ends[1] - ends[0]).abs());
+        label(painter, corner + vec2(0.0, 2.0), anchor, &text, 11.0);
+    }
+}
+
+/// Fills a bar with a colour map, which runs along one of its edges.
+fn ramp(painter: &Painter, bar: Rect, [from, to]: [Pos2; 2], across: Vec2, map: ColourMap) {
     let mut mesh = egui::Mesh::default();
     for step in 0..=32 {
         let share = step as f32 / 32.0;
         let [red, green, blue] = map.colour(share);
-        for x in [bar.left(), bar.right()] {
-            let at = pos2(x, bar.bottom() - share * bar.height());
+        let edge = from.lerp(to, share);
+        for at in [edge, edge + across] {
             mesh.colored_vertex(at, Color32::from_rgb(red, green, blue));
         }
         if step > 0 {
@@ -106,10 +148,6 @@ fn colour_bar(painter: &Painter, rect: Rect, window: Window, map: ColourMap) {
         Stroke::new(1.0, Color32::from_gray(80)),
         egui::StrokeKind::Outside,
     );
-    for (value, y) in window.ends().into_iter().zip([bar.bottom() - 3.0, bar.top() + 3.0]) {
-        let text = widgets::rounded(value, window.width * 2.0);
-        label(painter, pos2(bar.left() - 6.0, y), Align2::RIGHT_CENTER, &text, 11.0);
-    }
 }
 
 /// The patient's six directions as the camera sees them.

@@ -17,7 +17,7 @@ pub(super) struct AnnotationArgs {
     /// Add a bar of a round length; under perspective it holds at the depth of the scan's centre
     #[arg(long)]
     scale_bar: bool,
-    /// Add a bar that shows the window and colour map, or the transfer function
+    /// Add a bar that shows the window and colour map, or the transfer function, and one for each overlay
     #[arg(long, alias = "color-bar")]
     colour_bar: bool,
     /// Write where each slice lies
@@ -55,7 +55,7 @@ impl AnnotationArgs {
 fn parse_measurement(text: &str) -> Result<Measurement, &'static str> {
     let [x0, y0, z0, x1, y1, z1] =
         parse_array(text).ok_or("give the two ends as six numbers, such as -20,0,10,20,0,10")?;
-    Ok(Measurement { ends_mm: [[x0, y0, z0].into(), [x1, y1, z1].into()] })
+    Ok(Measurement::line([x0, y0, z0], [x1, y1, z1]))
 }
 
 fn parse_text_size(text: &str) -> Result<u32, String> {

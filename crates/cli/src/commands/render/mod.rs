@@ -4,6 +4,7 @@ mod annotations;
 mod colours;
 mod look;
 mod numbers;
+mod overlays;
 mod slices;
 mod stage;
 mod video;
@@ -19,6 +20,7 @@ use voxcarve_volume::Progress;
 use self::annotations::AnnotationArgs;
 use self::colours::ColourArgs;
 use self::look::LookArgs;
+use self::overlays::OverlayArgs;
 use self::slices::SliceArgs;
 use self::stage::{InputArgs, Stage};
 use self::video::VideoArgs;
@@ -47,6 +49,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     colours: ColourArgs,
     #[command(flatten)]
+    overlays: OverlayArgs,
+    #[command(flatten)]
     annotations: AnnotationArgs,
     #[command(flatten)]
     video: VideoArgs,
@@ -66,13 +70,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         None => args.video.check(&request, out)?,
     }
     for output in out.into_iter().chain(args.video.sdp()) {
-        args.force.check_file(output, args.input.paths())?;
+        args.force.check_file(output, args.input.paths().chain(args.overlays.paths()))?;
     }
     let look = args.look.read()?;
-    let mut stage = Stage::open(&args.input)?;
+    let mut stage = Stage::open(&args.input, &args.overlays)?;
     let gl = stage.context.gl();
     let slices = args.slices.place(gl, stage.scene.grid())?;
-    let slice_style = args.colours.slice_style(&stage.profile);
+    let mut slice_style = args.colours.slice_style(&stage.profile);
+    slice_style.slab = args.slices.slab();
     let mut settings = look.settings(&stage.profile, stage.scene.grid());
     args.colours.apply_to_volume(&mut settings, &slice_style, request.content)?;
     settings.background = request.background.unwrap_or(settings.background);
@@ -82,6 +87,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             volume,
             slices: &slices,
             slice_style: &slice_style,
+            overlays: stage.overlays.all(),
             profile: &stage.profile,
             is_colour: stage.is_colour,
             // Faces are like slices only on request here, which is reason enough for their bar.

@@ -5,9 +5,10 @@ use clap::ValueEnum;
 use voxcarve_canvas::figure::{Content, MAX_MOSAIC_SLICES, Mosaic};
 use voxcarve_canvas::{Slices, ViewId};
 use voxcarve_gl::Gl;
-use voxcarve_raycast::{Convention, SliceAxes};
+use voxcarve_raycast::{Convention, Slab, SlabMode, SliceAxes};
 use voxcarve_volume::{Grid, WorldAxis};
 
+use super::look::one_of;
 use super::numbers::{parse_array, parse_list};
 use crate::cli::Usage;
 
@@ -56,6 +57,12 @@ pub(super) struct SliceArgs {
     /// Slice an oblique scan along the world's axes, and not its own
     #[arg(long, requires = "slices")]
     world_axes: bool,
+    /// Give each slice this thickness
+    #[arg(long, value_name = "MM", requires = "slices", allow_negative_numbers = true, value_parser = parse_thickness)]
+    slab: Option<f64>,
+    /// What a slab shows of the values across it [default: maximum]
+    #[arg(long, value_name = "MODE", requires = "slab", value_parser = one_of(SlabMode::ALL, SlabMode::name))]
+    slab_mode: Option<SlabMode>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -100,6 +107,10 @@ impl SliceArgs {
         })
     }
 
+    pub fn slab(&self) -> Option<Slab> {
+        Some(Slab { thickness_mm: self.slab?, mode: self.slab_mode.unwrap_or_default() })
+    }
+
     /// The three slices, placed as the viewer would place them.
     pub fn place(&self, gl: &Gl, grid: &Grid) -> Result<Slices> {
         let mut slices = Slices::new(gl, grid)?;
@@ -139,4 +150,9 @@ fn parse_place(text: &str) -> Result<Place, &'static str> {
 
 fn parse_ends(text: &str) -> Result<[f64; 2], &'static str> {
     parse_array(text).ok_or("give two positions in millimetres, such as -30,60")
+}
+
+fn parse_thickness(text: &str) -> Result<f64, &'static str> {
+    let thickness = text.parse().ok().filter(|&mm| mm > 0.0 && mm <= Slab::MAX_THICKNESS_MM);
+    thickness.ok_or("give a thickness in millimetres, such as 10")
 }

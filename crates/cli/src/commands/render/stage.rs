@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use voxcarve_canvas::Overlays;
 use voxcarve_document::{Document, OpenRequest, Opened, Textures, read_recipe};
 use voxcarve_edit::{Backend, Frames, Options, Recipe};
 use voxcarve_gl::HeadlessContext;
 use voxcarve_raycast::{ScanProfile, Scene};
 
+use super::overlays::OverlayArgs;
 use crate::cli::{BackendArg, FrameArg, LabelFitArg, note, with_progress_bar};
 use crate::commands::refusal::with_advice;
 
@@ -41,12 +43,20 @@ pub(super) struct Stage {
     /// Of the scan as it was opened, so that a recipe changes nothing but voxels.
     pub profile: ScanProfile,
     pub is_colour: bool,
-    _textures: Option<Textures>,
+    pub overlays: Overlays,
+    _owner: TextureOwner,
     pub context: HeadlessContext,
 }
 
+#[expect(dead_code, reason = "it only keeps the textures alive")]
+enum TextureOwner {
+    /// All that is needed of a document with no overlays.
+    Textures(Option<Textures>),
+    Document(Box<Document>),
+}
+
 impl Stage {
-    pub fn open(args: &InputArgs) -> Result<Self> {
+    pub fn open(args: &InputArgs, overlays: &OverlayArgs) -> Result<Self> {
         let recipe = args.recipe.as_deref().map(read_recipe).transpose()?.unwrap_or_default();
         let request = OpenRequest {
             scan: Some(args.file.clone()),
@@ -56,16 +66,22 @@ impl Stage {
         };
         let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
         opened.notes().into_iter().for_each(note);
-        Self::new(opened, &recipe, args.backend.backend)
+        Self::new(opened, overlays, &recipe, args.backend.backend)
             .with_context(|| args.file.display().to_string())
     }
 
-    fn new(opened: Opened, recipe: &Recipe, backend: Backend) -> Result<Self> {
+    fn new(
+        opened: Opened,
+        overlays: &OverlayArgs,
+        recipe: &Recipe,
+        backend: Backend,
+    ) -> Result<Self> {
         let frame = opened.frame;
         let profile = ScanProfile::of(&opened.volume);
         let context = HeadlessContext::new()?;
         let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
         let mut document = Document::with_textures(context.gl(), opened, options)?;
+        let mut overlays = overlays.load(&mut document)?;
 
         // Edits that name no frame go to the one that is drawn.
         let run = document.plan_recipe(recipe, Some(Frames::One(frame))).map_err(with_advice)?;
@@ -74,8 +90,13 @@ impl Stage {
         })?;
         document.show_frame(frame)?;
 
-        let scene = voxcarve_canvas::scene_of(&document, &profile)?;
+        let mut scene = voxcarve_canvas::scene_of(&document, &profile)?;
+        overlays.update_scene(&mut scene, &document)?;
         let is_colour = document.is_colour();
-        Ok(Self { scene, profile, is_colour, _textures: document.into_textures(), context })
+        let owner = match overlays.all() {
+            [] => TextureOwner::Textures(document.into_textures()),
+            _ => TextureOwner::Document(Box::new(document)),
+        };
+        Ok(Self { scene, profile, is_colour, overlays, _owner: owner, context })
     }
 }
