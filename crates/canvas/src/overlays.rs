@@ -193,8 +193,10 @@ impl Canvas {
     pub fn replace_overlay(&mut self, id: VolumeId, new: OverlayWithProfile) -> Result<()> {
         let index = self.overlays.index_of(id)?;
         let is_colour = new.is_colour();
-        self.document.replace_volume(id, new.opened)?;
+        let new_id = self.document.add_volume(new.opened)?;
+        self.document.remove_volume(id);
         let overlay = &mut self.overlays.list[index];
+        overlay.id = new_id;
         overlay.profile = new.profile;
         overlay.is_colour = is_colour;
         self.overlays.is_scene_stale = true;
