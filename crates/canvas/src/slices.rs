@@ -1,47 +1,84 @@
 //! The three slice views and the crosshair that they all pass through.
 
+mod orientation;
+mod state;
+
 use anyhow::{Result, ensure};
 use voxcarve_gl::Gl;
 use voxcarve_raycast::{Convention, CropBox, Scene, SliceAxes, SlicePlane, SliceStyle, SliceView};
-use voxcarve_volume::nalgebra::{Point3, Vector3};
-use voxcarve_volume::{Grid, VoxelBox, WorldAxis};
+use voxcarve_volume::nalgebra::{Point3, UnitQuaternion, Vector3};
+use voxcarve_volume::{Grid, WorldAxis};
 
+use self::orientation::Orientation;
+use self::state::Framing;
+pub use self::state::SlicesState;
 use crate::ViewId;
 use crate::numbers::rounded;
 
-const AXES: [WorldAxis; 3] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial];
+/// The three slices, in the order of the world's axes.
+pub const SLICE_AXES: [WorldAxis; 3] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial];
 
 /// How far a slice can be zoomed out and in, against the zoom that fits the scan.
 const ZOOM_LIMITS: [f64; 2] = [0.2, 200.0];
 
 struct Slice {
     view: SliceView,
-    plane: SlicePlane,
+    framing: Framing,
     size: [u32; 2],
+    /// It follows from the framing, the size, the orientation and the crosshair.
+    plane: SlicePlane,
 }
 
 pub struct Slices {
     slices: [Slice; 3],
     grid: Grid,
-    axes: SliceAxes,
-    convention: Convention,
+    orientation: Orientation,
     crosshair_mm: Point3<f64>,
 }
 
 impl Slices {
     pub fn new(gl: &Gl, grid: &Grid) -> Result<Self> {
-        let axes = SliceAxes::Grid;
-        let convention = Convention::Radiological;
+        let orientation = Orientation::new(grid);
         let size = [256; 2];
-        let [sagittal, coronal, axial] = AXES.map(|axis| -> Result<Slice> {
-            let plane = SlicePlane::fitted(grid, axis, axes, convention, size);
-            Ok(Slice { view: SliceView::new(gl)?, plane, size })
+        let [sagittal, coronal, axial] = SLICE_AXES.map(|axis| -> Result<Slice> {
+            let plane = orientation.fitted(axis, size);
+            Ok(Slice { view: SliceView::new(gl)?, framing: Framing::default(), size, plane })
         });
         let slices = [sagittal?, coronal?, axial?];
         let crosshair_mm = grid.centre_mm();
-        let mut slices = Self { slices, grid: *grid, axes, convention, crosshair_mm };
+        let mut slices = Self { slices, grid: *grid, orientation, crosshair_mm };
         slices.set_crosshair(crosshair_mm);
         Ok(slices)
+    }
+
+    pub fn state(&self) -> SlicesState {
+        let [sagittal, coronal, axial] = self.slices.each_ref().map(|slice| slice.framing);
+        SlicesState {
+            crosshair_mm: self.crosshair_mm.into(),
+            axes: self.orientation.axes,
+            turn: self.orientation.turned_frame().map(|frame| frame.coords.into()),
+            sagittal,
+            coronal,
+            axial,
+        }
+    }
+
+    /// Nothing changes if the state is invalid. One of another scan is kept within this one.
+    pub fn restore(&mut self, state: &SlicesState) -> Result<()> {
+        state.validate()?;
+        self.go_back_to(state);
+        Ok(())
+    }
+
+    /// Restores a state that [`Self::state`] has given, and that needs no check.
+    pub fn go_back_to(&mut self, state: &SlicesState) {
+        self.orientation.axes = state.axes;
+        self.orientation.set_turned_frame(state.turned_frame());
+        let framings = [state.sagittal, state.coronal, state.axial];
+        for (slice, framing) in self.slices.iter_mut().zip(framings) {
+            slice.framing = framing;
+        }
+        self.set_crosshair(state.crosshair_mm.into());
     }
 
     pub(crate) fn grid(&self) -> &Grid {
@@ -63,55 +100,70 @@ impl Slices {
         scene: &mut Scene,
         style: &SliceStyle,
     ) -> Result<u64> {
-        let Slice { view, plane, size } = &mut self.slices[axis as usize];
+        let Slice { view, plane, size, .. } = &mut self.slices[axis as usize];
         Ok(view.draw(scene, plane, style, *size)?.cast_pixels)
     }
 
     pub(crate) fn fitted(&self, axis: WorldAxis, size: [u32; 2]) -> SlicePlane {
-        SlicePlane::fitted(&self.grid, axis, self.axes, self.convention, size)
+        self.orientation.fitted(axis, size)
     }
 
     /// The plane that shows as much of the scan at another size.
     pub(crate) fn plane_at_size(&self, axis: WorldAxis, size: [u32; 2]) -> SlicePlane {
-        let slice = &self.slices[axis as usize];
-        let mut plane = slice.plane;
-        plane.mm_per_pixel *=
-            self.fitted(axis, size).mm_per_pixel / self.fitted(axis, slice.size).mm_per_pixel;
+        let Framing { pan_mm, zoom } = self.slices[axis as usize].framing;
+        let mut plane = self.fitted(axis, size);
+        // Against the straight slice, or the picture would swell and shrink as it turns.
+        plane.mm_per_pixel = self.orientation.straight(axis, size).mm_per_pixel / zoom;
+        plane.centre_mm += Vector3::from(pan_mm);
+        plane.move_to(self.crosshair_mm);
         plane
     }
 
-    pub(crate) fn resize(&mut self, axis: WorldAxis, size: [u32; 2]) {
-        let plane = self.plane_at_size(axis, size);
+    fn place_plane(&mut self, axis: WorldAxis) {
+        let plane = self.plane_at_size(axis, self.slices[axis as usize].size);
+        self.slices[axis as usize].plane = plane;
+    }
+
+    /// Takes the centre and the scale of a plane that has the slice's directions.
+    fn frame_like(&mut self, axis: WorldAxis, plane: SlicePlane) {
         let slice = &mut self.slices[axis as usize];
-        slice.plane = plane;
-        slice.size = size;
+        let offset = plane.centre_mm - self.grid.centre_mm();
+        slice.framing = Framing {
+            pan_mm: (offset - plane.normal() * offset.dot(&plane.normal())).into(),
+            zoom: self.orientation.straight(axis, slice.size).mm_per_pixel / plane.mm_per_pixel,
+        };
+        self.place_plane(axis);
+    }
+
+    pub(crate) fn resize(&mut self, axis: WorldAxis, size: [u32; 2]) {
+        self.slices[axis as usize].size = size;
+        self.place_plane(axis);
     }
 
     /// Shows the whole slice again.
     pub fn fit(&mut self, axis: WorldAxis) {
-        let mut plane = self.fitted(axis, self.slices[axis as usize].size);
-        plane.move_to(self.crosshair_mm);
-        self.slices[axis as usize].plane = plane;
+        self.frame_like(axis, self.fitted(axis, self.slices[axis as usize].size));
     }
 
     pub fn orient(&mut self, axes: SliceAxes, convention: Convention) {
-        if (axes, convention) != (self.axes, self.convention) {
-            self.axes = axes;
-            self.convention = convention;
-            AXES.into_iter().for_each(|axis| self.fit(axis));
+        if (axes, convention) != (self.orientation.axes, self.orientation.convention) {
+            self.orientation.axes = axes;
+            self.orientation.convention = convention;
             self.set_crosshair(self.crosshair_mm);
         }
     }
 
     pub fn pan(&mut self, axis: WorldAxis, pixels: [f64; 2]) {
-        self.slices[axis as usize].plane.pan(pixels);
+        let mut plane = *self.plane(axis);
+        plane.pan(pixels);
+        self.frame_like(axis, plane);
     }
 
     pub fn zoom(&mut self, axis: WorldAxis, factor: f64, about_pixel: [f64; 2]) {
-        let fitted = self.fitted(axis, self.slices[axis as usize].size).mm_per_pixel;
-        let Slice { plane, size, .. } = &mut self.slices[axis as usize];
-        let now = fitted / plane.mm_per_pixel;
-        plane.zoom((now * factor).clamp(ZOOM_LIMITS[0], ZOOM_LIMITS[1]) / now, about_pixel, *size);
+        let Slice { mut plane, size, framing, .. } = self.slices[axis as usize];
+        let wanted = (framing.zoom * factor).clamp(ZOOM_LIMITS[0], ZOOM_LIMITS[1]);
+        plane.zoom(wanted / framing.zoom, about_pixel, size);
+        self.frame_like(axis, plane);
     }
 
     pub fn crosshair_mm(&self) -> Point3<f64> {
@@ -121,17 +173,55 @@ impl Slices {
     /// Moves every slice to a point, kept within the scan. Where slices follow the grid it goes to
     /// a voxel's centre, so that they show voxels and not blends of two.
     pub fn set_crosshair(&mut self, world_mm: Point3<f64>) {
-        self.crosshair_mm = if self.axes == SliceAxes::Grid || !self.is_oblique() {
-            let voxel = self.grid.voxel_from_world().transform_point(&world_mm);
-            let last = self.grid.dims().map(|edge| (edge - 1) as f64);
-            self.grid.world_mm(std::array::from_fn(|i| voxel[i].round().clamp(0.0, last[i])))
+        self.crosshair_mm = if self.is_turned() {
+            SLICE_AXES.into_iter().fold(world_mm, |point, axis| self.onto_a_slice(axis, point))
+        } else if self.orientation.axes == SliceAxes::Grid || !self.is_oblique() {
+            self.grid.world_mm(self.nearest_indices(world_mm))
         } else {
             let CropBox { min_mm, max_mm, .. } = CropBox::around(&self.grid);
             world_mm.sup(&min_mm.into()).inf(&max_mm.into())
         };
-        for slice in &mut self.slices {
-            slice.plane.move_to(self.crosshair_mm);
+        SLICE_AXES.into_iter().for_each(|axis| self.place_plane(axis));
+    }
+
+    /// Sets the crosshair, and pans each slice that would not show it.
+    pub fn jump_to(&mut self, world_mm: Point3<f64>) {
+        self.set_crosshair(world_mm);
+        for axis in SLICE_AXES {
+            let Slice { mut plane, size, .. } = self.slices[axis as usize];
+            let pixel = plane.pixel(self.crosshair_mm, size);
+            if (0..2).any(|side| !(0.0..f64::from(size[side])).contains(&pixel[side])) {
+                plane.centre_mm = self.crosshair_mm;
+                self.frame_like(axis, plane);
+            }
         }
+    }
+
+    fn nearest_indices(&self, world_mm: Point3<f64>) -> [f64; 3] {
+        let voxel = self.grid.voxel_from_world().transform_point(&world_mm);
+        let last = self.grid.dims().map(|edge| (edge - 1) as f64);
+        std::array::from_fn(|axis| voxel[axis].round().clamp(0.0, last[axis]))
+    }
+
+    /// Moves a point along one turned slice's normal until that slice meets the scan. The other two
+    /// stay where they are, which they would not if the point were kept inside the scan itself.
+    fn onto_a_slice(&self, axis: WorldAxis, point_mm: Point3<f64>) -> Point3<f64> {
+        let direction = self.orientation.direction(axis);
+        let now_mm = point_mm.coords.dot(&direction);
+        let wanted_mm = if self.fitted(axis, [1; 2]).layer_axis(&self.grid).is_some() {
+            self.grid.world_mm(self.nearest_indices(point_mm)).coords.dot(&direction)
+        } else {
+            let [first_mm, last_mm] = self.extent_mm(direction);
+            now_mm.clamp(first_mm, last_mm)
+        };
+        point_mm + direction * (wanted_mm - now_mm)
+    }
+
+    /// Where the scan begins and ends along a unit vector.
+    fn extent_mm(&self, direction: Vector3<f64>) -> [f64; 2] {
+        let corners = self.grid.corners_mm(&self.grid.bounds());
+        let heights = corners.map(|corner| corner.coords.dot(&direction));
+        [heights.into_iter().fold(f64::MAX, f64::min), heights.into_iter().fold(f64::MIN, f64::max)]
     }
 
     /// Whether the scan's axes differ from the world's.
@@ -139,28 +229,94 @@ impl Slices {
         self.grid.axes_mm().column_iter().any(|step| step.lp_norm(1) > step.amax() * (1.0 + 1e-4))
     }
 
-    /// One slice's step toward the right, the front or the top.
-    pub(crate) fn step_mm(&self, axis: WorldAxis) -> Vector3<f64> {
-        let plane = self.plane(axis);
-        plane.normal() * plane.normal()[axis as usize].signum() * plane.spacing_mm(&self.grid)
+    pub fn is_turned(&self) -> bool {
+        self.orientation.turned_frame().is_some()
     }
 
-    pub fn step(&mut self, axis: WorldAxis, slices: i32) {
+    /// The angle between a slice and the straight one, if there is any.
+    pub fn tilt_degrees(&self, axis: WorldAxis) -> Option<f64> {
+        self.orientation.tilt_degrees(axis)
+    }
+
+    /// The turn from the straight slices, as angles about their three axes in turn.
+    pub fn turn_degrees(&self) -> [f64; 3] {
+        self.orientation.turn_degrees()
+    }
+
+    pub fn set_turn_degrees(&mut self, degrees: [f64; 3]) {
+        self.turn_to(self.orientation.frame_of_degrees(degrees));
+    }
+
+    /// Turns the other two slices anticlockwise, as this one shows them. Its own picture stays.
+    pub fn turn_within(&mut self, axis: WorldAxis, degrees: f64) {
+        self.turn_to(self.orientation.frame_turned_within(axis, degrees));
+    }
+
+    /// Puts the crosshair halfway along a line, and turns the slices until one is square to the
+    /// line and the other two hold it. Returns that one, which is the one that must turn least.
+    pub fn square_to(&mut self, [from, to]: [Point3<f64>; 2]) -> Result<WorldAxis> {
+        let length_mm = (to - from).norm();
+        ensure!(length_mm > 1e-9, "the two points are in one place, so they give no direction");
+        let (axis, frame) = self.orientation.frame_along((to - from) / length_mm);
+        self.turn_to(frame);
+        self.jump_to(from.lerp(&to, 0.5));
+        Ok(axis)
+    }
+
+    /// Takes back every turn.
+    pub fn straighten(&mut self) {
+        self.set_turn_degrees([0.0; 3]);
+    }
+
+    /// The crosshair keeps its place in each picture.
+    fn turn_to(&mut self, frame: UnitQuaternion<f64>) {
+        self.orientation.set_turned_frame(Some(frame));
+        for axis in SLICE_AXES {
+            let Slice { plane: before, size, .. } = self.slices[axis as usize];
+            let offset = before.centre_mm - self.crosshair_mm;
+            let mut plane = self.plane_at_size(axis, size);
+            plane.centre_mm = self.crosshair_mm
+                + plane.right * offset.dot(&before.right)
+                + plane.up * offset.dot(&before.up);
+            self.frame_like(axis, plane);
+        }
+        self.set_crosshair(self.crosshair_mm);
+    }
+
+    /// One slice's step: toward the right, the front or the top, unless it is turned.
+    pub(crate) fn step_mm(&self, axis: WorldAxis) -> Vector3<f64> {
+        self.orientation.direction(axis) * self.plane(axis).spacing_mm(&self.grid)
+    }
+
+    pub fn step(&mut self, axis: WorldAxis, mut slices: i32) {
+        if self.is_turned() {
+            // Whole steps only, so that the way back meets the same slices.
+            let (shown, count) = self.position(axis);
+            slices = slices.clamp(-shown, count - 1 - shown);
+        }
         self.set_crosshair(self.crosshair_mm + self.step_mm(axis) * f64::from(slices));
     }
 
-    /// Where the first and the last slice lie on a world axis, in line with the crosshair.
-    pub fn span_mm(&self, axis: WorldAxis) -> [f64; 2] {
-        let (shown, count) = self.position(axis);
-        let step_mm = self.step_mm(axis)[axis as usize];
-        let shown_mm = self.crosshair_mm[axis as usize];
-        [0, count - 1].map(|slice| shown_mm + step_mm * f64::from(slice - shown))
+    /// Where the slice through a point lies: on its world axis or, if it is turned, along its normal
+    /// from the world's origin.
+    pub fn place_mm(&self, axis: WorldAxis, point_mm: Point3<f64>) -> f64 {
+        match self.tilt_degrees(axis) {
+            Some(_) => point_mm.coords.dot(&self.orientation.direction(axis)),
+            None => point_mm[axis as usize],
+        }
     }
 
-    /// The slice that lies nearest a position on a world axis, counted as in [`Self::position`].
+    /// The [places](Self::place_mm) of the first and the last slice, in line with the crosshair.
+    pub fn span_mm(&self, axis: WorldAxis) -> [f64; 2] {
+        let (shown, count) = self.position(axis);
+        let point_mm = |slice| self.crosshair_mm + self.step_mm(axis) * f64::from(slice - shown);
+        [0, count - 1].map(|slice| self.place_mm(axis, point_mm(slice)))
+    }
+
+    /// The slice that lies nearest a [place](Self::place_mm), counted as in [`Self::position`].
     pub fn slice_at(&self, axis: WorldAxis, mm: f64) -> Result<i32> {
         let [first_mm, last_mm] = self.span_mm(axis);
-        let step_mm = self.step_mm(axis)[axis as usize];
+        let step_mm = self.place_mm(axis, self.step_mm(axis).into());
         let slice = ((mm - first_mm) / step_mm).round();
         let name = ViewId::Slice(axis).name().to_lowercase();
         let [first, last] = [first_mm, last_mm].map(|end| rounded(end, step_mm * 30.0));
@@ -173,12 +329,16 @@ impl Slices {
 
     /// Which slice shows, counted from 0 in the direction of [`Self::step`], and how many there are.
     pub fn position(&self, axis: WorldAxis) -> (i32, i32) {
-        let step = self.step_mm(axis);
-        let steps = |point: Point3<f64>| point.coords.dot(&step) / step.norm_squared();
-        let corners = self.grid.corners_mm(&VoxelBox::whole(self.grid.dims())).map(steps);
-        let first = corners.into_iter().fold(f64::INFINITY, f64::min);
-        let last = corners.into_iter().fold(f64::NEG_INFINITY, f64::max);
+        let direction = self.orientation.direction(axis);
+        let step_mm = self.plane(axis).spacing_mm(&self.grid);
+        let [first, last] = self.extent_mm(direction).map(|mm| mm / step_mm);
+        let here = self.crosshair_mm.coords.dot(&direction) / step_mm;
+        if self.is_turned() {
+            // A slice that just touches the scan must count the same from every other.
+            let [before, after] = [here - first, last - here].map(|steps| (steps + 1e-6) as i32);
+            return (before, before.saturating_add(after).saturating_add(1));
+        }
         let count = ((last - first).round() as i32).max(1);
-        (((steps(self.crosshair_mm) - first) as i32).clamp(0, count - 1), count)
+        (((here - first) as i32).clamp(0, count - 1), count)
     }
 }

@@ -5,6 +5,12 @@ use voxcarve_volume::{Grid, WorldAxis};
 use crate::Result;
 use crate::error::{are_finite, require};
 
+/// The two ends of each world axis, the negative one first.
+const SIDES: [[char; 2]; 3] = [['L', 'R'], ['P', 'A'], ['I', 'S']];
+
+/// The sine of 22.5 degrees, where a compass too goes from one letter to two.
+const LEAST_NAMED_SHARE: f64 = 0.3827;
+
 /// Which axes the slices of an oblique scan follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -72,16 +78,33 @@ impl SlicePlane {
         let across = if convention == Convention::Radiological { -x } else { x };
         let right = if axis == WorldAxis::Sagittal { -y } else { across };
         let up = if axis == WorldAxis::Axial { y } else { z };
-        let mut plane = Self::new(grid.centre_mm(), right, up, 0.0);
+        let mut plane = Self::new(Point3::origin(), right, up, 0.0);
+        plane.fit(grid, size);
+        plane
+    }
+
+    /// Keeps its directions, and goes through the middle voxel with the whole grid in view.
+    pub fn fit(&mut self, grid: &Grid, size: [u32; 2]) {
+        self.centre_mm = grid.centre_mm();
+        self.mm_per_pixel = 0.0;
         for corner in grid.corners_mm(&grid.bounds()) {
-            for (direction, pixels) in [plane.right, plane.up].iter().zip(size) {
-                let reach_mm = (corner - plane.centre_mm).dot(direction).abs();
-                plane.mm_per_pixel =
-                    plane.mm_per_pixel.max(2.0 * reach_mm / f64::from(pixels.max(1)));
+            for (direction, pixels) in [self.right, self.up].iter().zip(size) {
+                let reach_mm = (corner - self.centre_mm).dot(direction).abs();
+                self.mm_per_pixel =
+                    self.mm_per_pixel.max(2.0 * reach_mm / f64::from(pixels.max(1)));
             }
         }
-        plane.move_to(grid.world_mm(grid.dims().map(|edge| (edge / 2) as f64)));
-        plane
+        self.move_to(grid.world_mm(grid.dims().map(|edge| (edge / 2) as f64)));
+    }
+
+    /// The plane with another unit normal, reached by the shortest turn about its centre.
+    pub fn facing(&self, normal: Vector3<f64>) -> Self {
+        // Half a turn has no shortest way, so the picture stays upright.
+        let Some(halfway) = (self.normal() + normal).try_normalize(1e-6) else {
+            return Self { right: -self.right, ..*self };
+        };
+        let [right, up] = [self.right, self.up].map(|it| it - halfway * 2.0 * it.dot(&halfway));
+        Self::new(self.centre_mm, right, up, self.mm_per_pixel)
     }
 
     /// The unit vector towards the viewer.
@@ -116,6 +139,24 @@ impl SlicePlane {
         (0..3).max_by(|a, b| steepness(a).total_cmp(&steepness(b))).map_or(1.0, rise_mm)
     }
 
+    /// How far along the normal one step along each of a grid's axes goes.
+    pub fn rises_mm(&self, grid: &Grid) -> Vector3<f64> {
+        grid.axes_mm().tr_mul(&self.normal())
+    }
+
+    /// The extent of a voxel along the normal. The plane cuts the voxels whose centres are within
+    /// half of this.
+    pub fn voxel_depth_mm(&self, grid: &Grid) -> f64 {
+        self.rises_mm(grid).lp_norm(1)
+    }
+
+    /// The grid's axis whose index is the same all over the plane. There is none if the plane cuts
+    /// through the layers of voxels at a slant.
+    pub fn layer_axis(&self, grid: &Grid) -> Option<usize> {
+        let rises_mm = self.rises_mm(grid);
+        (rises_mm.lp_norm(1) <= rises_mm.amax() * (1.0 + 1e-5)).then(|| rises_mm.iamax())
+    }
+
     /// Slides the slice with a drag.
     pub fn pan(&mut self, [across, down]: [f64; 2]) {
         self.centre_mm += (self.up * down - self.right * across) * self.mm_per_pixel;
@@ -128,12 +169,20 @@ impl SlicePlane {
         self.centre_mm += fixed - self.world_mm(about_pixel, size);
     }
 
-    /// The side of the patient at the picture's left, right, top and bottom: one of `RLAPSI`.
-    pub fn letters(&self) -> [char; 4] {
+    /// The side of the patient at the picture's left, right, top and bottom: one of `RLAPSI`, or
+    /// two, the nearer first, where the direction lies well between them.
+    pub fn sides(&self) -> [String; 4] {
         [-self.right, self.right, self.up, -self.up].map(|direction| {
-            let axis = direction.iamax();
-            [['L', 'R'], ['P', 'A'], ['I', 'S']][axis][usize::from(direction[axis] > 0.0)]
+            let mut axes = [0, 1, 2];
+            axes.sort_by(|&a, &b| direction[b].abs().total_cmp(&direction[a].abs()));
+            let named = axes[..2].iter().filter(|&&axis| direction[axis].abs() > LEAST_NAMED_SHARE);
+            named.map(|&axis| SIDES[axis][usize::from(direction[axis] > 0.0)]).collect()
         })
+    }
+
+    /// The first letter of each of [`Self::sides`].
+    pub fn letters(&self) -> [char; 4] {
+        self.sides().map(|side| side.chars().next().unwrap_or(' '))
     }
 
     /// The matrix that takes a pixel's `(x, y, 1)` to voxel coordinates.
@@ -168,6 +217,21 @@ mod tests {
         assert_eq!(letters(WorldAxis::Axial, Convention::Radiological), "RLAP");
         assert_eq!(letters(WorldAxis::Coronal, Convention::Neurological), "LRSI");
         assert_eq!(letters(WorldAxis::Sagittal, Convention::Radiological), "APSI");
+    }
+
+    #[test]
+    fn a_turned_plane_has_two_letters_between_two_sides() {
+        let (grid, plane) = fitted(WorldAxis::Axial, Convention::Neurological);
+        let turned = |degrees: f64| {
+            let (sine, cosine) = degrees.to_radians().sin_cos();
+            plane.facing(Vector3::new(0.0, -sine, cosine))
+        };
+        assert_eq!(turned(10.0).sides(), ["L", "R", "A", "P"]);
+        assert_eq!(turned(30.0).sides(), ["L", "R", "AS", "PI"]);
+        assert_eq!(turned(60.0).sides(), ["L", "R", "SA", "IP"]);
+        assert_eq!(turned(180.0).sides(), ["R", "L", "A", "P"]);
+        let layer_axes = [0.0, 1.0, 90.0].map(|degrees| turned(degrees).layer_axis(&grid));
+        assert_eq!(layer_axes, [Some(2), None, Some(1)]);
     }
 
     #[test]

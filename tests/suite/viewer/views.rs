@@ -111,6 +111,8 @@ fn an_oblique_scan_is_sliced_along_its_own_axes_or_the_worlds() {
     assert!(changed.len() > 30 && changed.iter().all(|voxel| voxel[2] == changed[0][2]));
     driver.choose(&["Slices", "World"]);
     assert!(driver.view(AXIAL).plane().unwrap().normal().dot(&Vector3::z()).abs() > 0.99999);
+    driver.click("Between");
+    assert!(driver.shows("the axial view follows the world's axes"));
 }
 
 #[test]

@@ -1,12 +1,13 @@
-//! The ruler's lines, each in the panels that show one of its ends.
+//! Lines, angles and named points, each in the panels that show one of its points.
 
 use vello_cpu::kurbo::{Circle, Line, Point, Rect, Stroke, Vec2};
+use voxcarve_raycast::Subject;
 use voxcarve_volume::Grid;
 
 use super::marks::{Ink, Marks, stroked};
 use super::panel::Panel;
 use super::text::{Anchor, Text};
-use crate::Measurement;
+use crate::{MeasuredShape, Measurement};
 
 /// Amber stands out from grey and from most tissue.
 const INK: Ink = Ink { colour: [255, 208, 64, 255], rim: [0, 0, 0, 220] };
@@ -24,21 +25,22 @@ pub(super) fn draw(
         let em = (0.9 * em).min(panel.area.width() / 10.0);
         marks.clipped(panel.area, |marks| {
             let mut lines = Vec::new();
-            let mut lengths = Vec::new();
+            let mut texts = Vec::new();
             for (measurement, is_drawn) in measurements.iter().zip(&mut is_drawn) {
-                if let Some(line) = draw_line(marks, measurement, panel, grid, em) {
-                    lines.push(line);
-                    lengths.push(Text::new(&measurement.text(), em));
+                let drawn = draw_shape(marks, measurement, panel, grid, em);
+                if let Some(beside) = line_to_label(measurement, &drawn) {
+                    texts.push((beside, Text::new(&measurement.text(), em)));
                     *is_drawn = true;
                 }
+                lines.extend(drawn);
             }
             let mut labels: Vec<Text> = Vec::new();
-            for (&line, length) in lines.iter().zip(lengths) {
+            for (beside, text) in texts {
                 let is_free = |area: Rect| {
                     !labels.iter().any(|label| label.bounds.overlaps(area))
                         && !lines.iter().any(|&line| part_within(line, area).is_some())
                 };
-                labels.push(place_label(length, line, panel.area, is_free));
+                labels.push(place_label(text, beside, panel.area, is_free));
             }
             for label in &labels {
                 // It lies over tissue, and so needs a wider rim than text in a margin.
@@ -48,43 +50,71 @@ pub(super) fn draw(
         });
     }
     for (measurement, _) in measurements.iter().zip(is_drawn).filter(|(_, is_drawn)| !is_drawn) {
-        let length = measurement.text();
-        notes.push(format!("The measurement of {length} lies outside what the figure shows."));
+        let what = match measurement.shape {
+            MeasuredShape::Point(_) => format!("point {}", measurement.name),
+            _ => format!("measurement of {}", measurement.text()),
+        };
+        notes.push(format!("The {} lies outside what the figure shows.", what.trim_end()));
     }
 }
 
-/// Returns the part of the line that shows, if any does.
-fn draw_line(
+/// Returns the parts of its lines that show. A point is a line of no length.
+fn draw_shape(
     marks: &mut Marks,
     measurement: &Measurement,
     panel: &Panel,
     grid: &Grid,
     em: f64,
-) -> Option<Line> {
-    let shown = measurement.shown_ends(panel.plane(), grid);
-    if !shown.contains(&true) {
-        return None;
+) -> Vec<Line> {
+    let slice = match &panel.subject {
+        Subject::Slice(plane, style) => Some((plane, &**style)),
+        Subject::Volume(_) => None,
+    };
+    let shown = measurement.shown_points(slice, grid);
+    let points = measurement.shape.points_mm().into_iter().map(|point| panel.project(point));
+    let Some(points) = points.collect::<Option<Vec<_>>>().filter(|_| shown.contains(&true)) else {
+        return Vec::new();
+    };
+    let mut lines = Vec::new();
+    let mut outlines = Vec::new();
+    for (ends, shown) in points.windows(2).zip(shown.windows(2)) {
+        let Some(line) = part_within(Line::new(ends[0], ends[1]), panel.area) else { continue };
+        let mut stroke = Stroke::new((0.1 * em).max(1.0));
+        if shown.contains(&false) {
+            // A line that leaves the slice is longer than it looks.
+            stroke = stroke.with_dashes(0.0, [0.35 * em, 0.35 * em]);
+        }
+        lines.push(line);
+        outlines.push(stroked(&line, &stroke));
     }
-    let [from, to] = measurement.ends_mm;
-    let ends = [panel.project(from)?, panel.project(to)?];
-    let line = part_within(Line::new(ends[0], ends[1]), panel.area)?;
-    let mut stroke = Stroke::new((0.1 * em).max(1.0));
-    if shown.contains(&false) {
-        // A line that leaves the slice is longer than it looks.
-        stroke = stroke.with_dashes(0.0, [0.35 * em, 0.35 * em]);
+    for outline in &outlines {
+        marks.rim(outline, INK, 0.6 * em);
     }
-    let outline = stroked(&line, &stroke);
-    let dots: Vec<_> = (ends.into_iter().zip(shown))
-        .filter(|&(end, is_shown)| is_shown && panel.area.contains(end))
-        .map(|(end, _)| Circle::new(end, 0.16 * em))
-        .collect();
-    marks.rim(&outline, INK, 0.6 * em);
-    for dot in &dots {
-        marks.rim(dot, INK, 0.6 * em);
-        marks.fill(dot, INK.colour);
+    let is_lone = points.len() == 1;
+    for (point, is_shown) in points.into_iter().zip(shown) {
+        if is_shown && panel.area.contains(point) {
+            let dot = Circle::new(point, if is_lone { 0.22 * em } else { 0.16 * em });
+            marks.rim(&dot, INK, 0.6 * em);
+            marks.fill(&dot, INK.colour);
+            lines.extend(is_lone.then(|| Line::new(point, point)));
+        }
     }
-    marks.fill(&outline, INK.colour);
-    Some(line)
+    for outline in &outlines {
+        marks.fill(outline, INK.colour);
+    }
+    lines
+}
+
+/// The line that a measurement's text goes beside. For an angle it is one across the vertex.
+fn line_to_label(measurement: &Measurement, drawn: &[Line]) -> Option<Line> {
+    match (measurement.shape, drawn) {
+        (MeasuredShape::Angle(_), [first, second]) => {
+            let outward = |along: Vec2| along / along.length().max(1e-6);
+            let across = outward(second.p1 - second.p0) - outward(first.p0 - first.p1);
+            Some(Line::new(first.p1 - across, first.p1 + across))
+        }
+        _ => drawn.first().copied(),
+    }
 }
 
 /// Liang and Barsky's clipping. An end near the camera's plane projects almost to infinity.
@@ -109,7 +139,7 @@ fn part_within(line: Line, area: Rect) -> Option<Line> {
     (enters <= leaves && is_inside(part.p0) && is_inside(part.p1)).then_some(part)
 }
 
-/// Puts a length beside its line: at the middle, unless that place is not free.
+/// Puts a text beside its line: at the middle, unless that place is not free.
 fn place_label(text: Text, line: Line, area: Rect, is_free: impl Fn(Rect) -> bool) -> Text {
     let em = text.em;
     let half = text.bounds.size().to_vec2() / 2.0;

@@ -1,11 +1,28 @@
 //! How the slices look.
 
+mod slab;
+mod turn;
+
 use egui::Ui;
 use voxcarve_canvas::Canvas;
 use voxcarve_raycast::{ColourMap, Convention, Sampling, ScanProfile, SliceAxes, Window};
 
+use crate::scan::OpenScan;
+use crate::services::Services;
 use crate::settings::Settings;
 use crate::ui::widgets;
+
+/// The whole Slices tab.
+pub fn show_tab(ui: &mut Ui, scan: &mut OpenScan, services: &mut Services) {
+    show(ui, &mut scan.canvas, &mut services.settings);
+    ui.checkbox(&mut scan.layout.shows_measurements, "Lines, angles and points")
+        .on_hover_text("They always show while the Ruler is the tool");
+    ui.separator();
+    let outcome = turn::show(ui, scan, &mut services.notices);
+    services.notices.report(outcome);
+    ui.separator();
+    slab::show(ui, &mut scan.canvas);
+}
 
 pub fn show(ui: &mut Ui, canvas: &mut Canvas, settings: &mut Settings) {
     let style = &mut canvas.slice_style;

@@ -25,7 +25,7 @@ struct Seed {
     value: f64,
     /// What was not hidden in the view that was clicked.
     visible: Vec<Region>,
-    slab: Option<[Region; 2]>,
+    slice: Option<[Region; 2]>,
 }
 
 pub(super) struct Fill {
@@ -89,7 +89,7 @@ impl Tool for Fill {
     }
 
     fn edit(&self, context: &ToolContext) -> Option<Edit> {
-        let Seed { at_mm, value, visible, slab } = self.seed.as_ref()?;
+        let Seed { at_mm, value, visible, slice } = self.seed.as_ref()?;
         let action = match context.subject.layer {
             Layer::Scan => Action::Set(self.value),
             Layer::Labels => Action::Paint(context.subject.active_label()),
@@ -98,7 +98,7 @@ impl Tool for Fill {
         // Masking also walls the flood in, or it would come out again beyond what it may not change.
         let walls = (context.scope.limits(&action, context.label_names()).into_iter())
             .chain(visible.iter().cloned())
-            .chain(slab.iter().flatten().filter(|_| self.one_slice).cloned())
+            .chain(slice.iter().flatten().filter(|_| self.one_slice).cloned())
             .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));
         let alike = Region::between(value - self.tolerance, value + self.tolerance);
         let of = Box::new(limited(alike, walls));
@@ -117,7 +117,7 @@ impl Tool for Fill {
             at_mm: at_mm.into(),
             value,
             visible: pointer.visible_part(canvas),
-            slab: pointer.view.slab(canvas.document.grid()),
+            slice: pointer.view.one_slice(canvas.document.grid()),
         });
         match self.edit(context) {
             Some(edit) => context.preview.show(edit),

@@ -8,7 +8,8 @@ use anyhow::Result;
 use egui::{Pos2, Rect, Vec2, vec2};
 use voxcarve_edit::Region;
 use voxcarve_raycast::FrozenDepth;
-use voxcarve_volume::nalgebra::Vector3;
+use voxcarve_volume::Grid;
+use voxcarve_volume::nalgebra::{Matrix4, Vector3};
 
 use crate::view_space::{Pointer, ViewFrame};
 
@@ -61,13 +62,22 @@ impl Lasso {
 
     /// The voxels within the outline. It is `None` for a click or a line, whose outside is all.
     pub fn region(&self, figure: Figure) -> Option<Region> {
+        self.region_under(figure, self.view.clip_from_world())
+    }
+
+    /// The same for the voxels of one slice, each of which counts where the slice shows it.
+    pub fn region_on_slice(&self, figure: Figure, grid: &Grid) -> Option<Region> {
+        self.region_under(figure, self.view.clip_from_cut_voxel(grid))
+    }
+
+    fn region_under(&self, figure: Figure, clip_from_world: Matrix4<f64>) -> Option<Region> {
         let outline = self.outline(figure);
         let swept = |side: &[Pos2]| {
             let [from, to] = [side[0] - outline[0], side[1] - outline[0]];
             (from.x * to.y - from.y * to.x).abs() / 2.0
         };
         (outline.windows(2).map(swept).sum::<f32>() > 9.0).then(|| Region::Lasso {
-            clip_from_world: self.view.clip_from_world().transpose().into(),
+            clip_from_world: clip_from_world.transpose().into(),
             outline: outline.iter().map(|&pos| self.view.clip(pos)).collect(),
         })
     }

@@ -22,6 +22,7 @@ mod scissors;
 mod seed_marks;
 mod seeds;
 mod shaping;
+mod straight_slices;
 mod stroking;
 mod subject_controls;
 mod target_banner;
@@ -29,12 +30,14 @@ mod threshold;
 mod tool;
 mod toolbox;
 mod trace;
+mod voxel_reach;
 
 use voxcarve_canvas::Canvas;
 
 use self::brush::{Brush, BrushKind};
 pub(crate) use self::mesh::Mesh;
 use self::paint::Paint;
+pub(crate) use self::ruler::Ruler;
 pub(crate) use self::seeds::Seeds;
 use self::shaping::Shaping;
 pub use self::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
@@ -61,7 +64,7 @@ pub(crate) fn all(canvas: &Canvas) -> Vec<Box<dyn Tool>> {
         Box::new(Shaping::hollow(canvas)),
         Box::new(Shaping::holes()),
         Box::new(filter::Filter::new(canvas)),
-        Box::new(ruler::Ruler::default()),
+        Box::new(Ruler::default()),
         Box::new(Mesh::new()),
     ]
 }

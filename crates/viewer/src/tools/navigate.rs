@@ -19,7 +19,7 @@ impl Tool for Navigate {
             name: "Navigate",
             key: Some(Key::Num1),
             icon: ICON,
-            hint: "Drag to rotate in 3D. Click in any view to move the crosshair.",
+            hint: "Drag to rotate in 3D. Click to move the crosshair, or drag its dots to turn it.",
             cursor: CursorIcon::Default,
             needs: Needs::Nothing,
             target: Target::Nothing,

@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
+use voxcarve_canvas::{Canvas, ViewId};
 use voxcarve_edit::{Action, Edit, Layer, Region};
 use voxcarve_volume::WorldAxis;
 
 use super::clicks::pick_label;
 use super::stroking::Stroking;
 use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
-use super::{length_controls, preview_controls};
+use super::{length_controls, preview_controls, straight_slices};
+use crate::bindings::Command;
 use crate::label_picker;
 use crate::request::Request;
 use crate::scan::{BrushSettings, BrushTip, limited};
@@ -33,6 +35,8 @@ const BETWEEN: Icon = &[
     Dot([12., 12.], 1.3),
     Dot([17., 12.], 1.3),
 ];
+
+const FILL_BETWEEN: &str = "Fill between slices";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -79,6 +83,14 @@ impl Paint {
     fn tip(&self, brush: &BrushSettings) -> BrushTip {
         let tip = brush.tip(Layer::Labels);
         BrushTip { single_slice: tip.single_slice || self.kind == Kind::Between, ..tip }
+    }
+
+    /// Only Between needs straight slices.
+    fn check_slices(&self, direction: Option<WorldAxis>, canvas: &Canvas) -> Result<()> {
+        match self.kind {
+            Kind::Between => straight_slices::check(FILL_BETWEEN, direction, canvas),
+            Kind::Paint | Kind::Erase => Ok(()),
+        }
     }
 
     fn choose_labels(&mut self, ui: &mut Ui, name: &str, tip: &str) {
@@ -128,14 +140,18 @@ impl Tool for Paint {
                 length_controls::slice_direction(ui, tip, "Automatic", &mut self.slices);
             }
         }
+        if let Err(refusal) = self.check_slices(self.slices, context.canvas) {
+            straight_slices::explain(ui, refusal, context)?;
+        }
         let edit = self.edit(context);
         Ok(preview_controls::show(ui, context.preview, edit))
     }
 
     fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        self.check_slices(self.slices, context.canvas).ok()?;
         let label = (!self.every_label).then_some(context.subject.active_label());
         let action = Action::FillBetween { label, slices: self.slices };
-        (self.kind == Kind::Between).then(|| Edit::new("Fill between slices", Region::All, action))
+        (self.kind == Kind::Between).then(|| Edit::new(FILL_BETWEEN, Region::All, action))
     }
 
     fn press(&mut self, pointer: &Pointer, context: &mut ToolContext) -> Result<bool> {
@@ -143,6 +159,9 @@ impl Tool for Paint {
         if pointer.modifiers.shift {
             pick_label(pointer, context)?;
             return Ok(true);
+        }
+        if let ViewId::Slice(axis) = pointer.view.id {
+            self.check_slices(Some(axis), context.canvas)?;
         }
         // Rotating from off the volume must not put the preview aside.
         if pointer.view.plane().is_none() && pointer.hit(context.canvas)?.is_none() {
@@ -180,6 +199,13 @@ impl Tool for Paint {
     fn cancel(&mut self, context: &mut ToolContext) -> Result<()> {
         self.interrupted = false;
         self.stroking.cancel(context)
+    }
+
+    fn take_command(&mut self, command: Command, context: &mut ToolContext) -> Result<bool> {
+        if command == Command::Apply {
+            self.check_slices(self.slices, context.canvas)?;
+        }
+        Ok(false)
     }
 
     fn overlay(

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use egui::{Button, CursorIcon, Painter, Pos2, Ui};
-use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_canvas::{Canvas, SLICE_AXES, Slices, lengths};
 use voxcarve_edit::{Edit, Layer, Region};
 use voxcarve_raycast::{ClipPlane, StandardView, ViewSettings};
 use voxcarve_volume::Grid;
@@ -53,6 +53,17 @@ fn plane_along(view: &ViewFrame, ends: [Pos2; 2], grid: &Grid) -> (Point3<f64>, 
     (centre - plane.xyz() * centre_height, -plane.xyz() * centre_height.signum())
 }
 
+/// The way to a side of the crosshair. Turned slices take their sides with them.
+fn toward_side(side: StandardView, slices: &Slices) -> Vector3<f64> {
+    let direction = side.direction();
+    if !slices.is_turned() {
+        return direction;
+    }
+    let normals = SLICE_AXES.map(|axis| slices.plane(axis).normal());
+    let cosines = Vector3::from(normals.map(|normal| normal.dot(&direction)));
+    normals[cosines.iamax()] * cosines[cosines.iamax()].signum()
+}
+
 impl PlaneCut {
     fn shifted(&self) -> Option<ClipPlane> {
         let Some(Cut::Plane((point, normal))) = self.cut else { return None };
@@ -91,7 +102,8 @@ impl PlaneCut {
             for &side in StandardView::ALL {
                 if ui.button(widgets::title(side.name())).clicked() {
                     self.turned_off.put_back(&mut canvas.view);
-                    self.place(Cut::Plane((canvas.slices.crosshair_mm(), side.direction())));
+                    let normal = toward_side(side, &canvas.slices);
+                    self.place(Cut::Plane((canvas.slices.crosshair_mm(), normal)));
                 }
             }
             let clips = canvas.view.clip.is_some();

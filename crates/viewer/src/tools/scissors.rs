@@ -65,14 +65,21 @@ impl Scissors {
 
     fn cut_edit(&self, context: &ToolContext) -> Result<Option<Edit>> {
         let Some((lasso, _)) = &self.cut else { return Ok(None) };
-        let depth = match self.depth {
-            Depth::Through => Some(Vec::new()),
-            Depth::Limited => lasso.within_depth(self.figure, self.depth_mm)?,
-            Depth::OneSlice => {
-                Some(lasso.view.slab(context.canvas.document.grid()).map_or(Vec::new(), Vec::from))
+        let grid = context.canvas.document.grid();
+        // A limit that is thinner than the slice would spare some of the voxels that show.
+        let is_within_slice =
+            lasso.view.plane().is_some_and(|plane| self.depth_mm <= plane.voxel_depth_mm(grid));
+        let (inside, depth) = match self.depth {
+            Depth::Through => (lasso.region(self.figure), Some(Vec::new())),
+            Depth::Limited if !is_within_slice => {
+                (lasso.region(self.figure), lasso.within_depth(self.figure, self.depth_mm)?)
+            }
+            Depth::Limited | Depth::OneSlice => {
+                let walls = lasso.view.one_slice(grid).map_or(Vec::new(), Vec::from);
+                (lasso.region_on_slice(self.figure, grid), Some(walls))
             }
         };
-        Ok(lasso.region(self.figure).zip(depth).map(|(inside, depth)| {
+        Ok(inside.zip(depth).map(|(inside, depth)| {
             let side = if self.inside { inside } else { !inside };
             let region = limited(side, depth.into_iter().chain(lasso.visible.clone()));
             if self.paints && context.subject.is_label() {

@@ -78,18 +78,29 @@ impl Dab {
         let Some(plane) = view.plane() else {
             return Some(Self::Disc { centre, radius: points(radius_mm).max(LEAST_RADIUS) });
         };
-        let off_plane_mm = (centre_mm - plane.centre_mm).dot(&plane.normal()).abs();
-        let cut_mm =
-            (off_plane_mm < radius_mm).then(|| (radius_mm.powi(2) - off_plane_mm.powi(2)).sqrt());
-        let Some((slice, thickness_mm)) = flat_in else {
-            return Some(Self::Disc { centre, radius: points(cut_mm?).max(LEAST_RADIUS) });
+        let height_mm =
+            |point_mm: Point3<f64>, of: &SlicePlane| (point_mm - of.centre_mm).dot(&of.normal());
+        let half_chord_mm = |off_mm: f64| {
+            (off_mm.abs() < radius_mm).then(|| (radius_mm.powi(2) - off_mm.powi(2)).sqrt())
         };
+        let Some((slice, thickness_mm)) = flat_in else {
+            let cut_mm = half_chord_mm(height_mm(centre_mm, plane))?;
+            return Some(Self::Disc { centre, radius: points(cut_mm).max(LEAST_RADIUS) });
+        };
+        // On a slanted slice the line goes to and fro through it.
+        let centre_mm = centre_mm - slice.normal() * height_mm(centre_mm, slice);
+        let off_plane_mm = height_mm(centre_mm, plane);
         let Some(along) = slice.normal().cross(&plane.normal()).try_normalize(1e-3) else {
             let radius = points(radius_mm).max(LEAST_RADIUS);
-            return (off_plane_mm < thickness_mm / 2.0).then_some(Self::Disc { centre, radius });
+            return (off_plane_mm.abs() < thickness_mm / 2.0)
+                .then_some(Self::Disc { centre, radius });
         };
-        let reach = along * cut_mm?;
-        let ends = [view.project(centre_mm - reach)?, view.project(centre_mm + reach)?];
+        // The slices may have been turned since the stroke, so the two can meet at any angle.
+        let across = along.cross(&slice.normal());
+        let to_cut_mm = -off_plane_mm / across.dot(&plane.normal());
+        let middle_mm = centre_mm + across * to_cut_mm;
+        let reach = along * half_chord_mm(to_cut_mm)?;
+        let ends = [view.project(middle_mm - reach)?, view.project(middle_mm + reach)?];
         Some(Self::Bar { ends, width: points(thickness_mm).max(2.0 * LEAST_RADIUS) })
     }
 

@@ -8,7 +8,8 @@ use voxcarve_volume::WorldAxis;
 
 use super::subject_controls::Setting;
 use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
-use super::{length_controls, preview_controls, subject_controls};
+use super::{length_controls, preview_controls, straight_slices, subject_controls};
+use crate::bindings::Command;
 use crate::request::Request;
 use crate::scan::grown;
 use crate::ui::icons::{Icon, Mark::*};
@@ -41,6 +42,15 @@ impl Shaping {
 
     pub fn holes() -> Self {
         Self::Holes { per_slice: None }
+    }
+
+    fn check_slices(&self, canvas: &Canvas) -> Result<()> {
+        match *self {
+            Self::Holes { per_slice: Some(axis) } => {
+                straight_slices::check("Filling holes slice by slice", Some(axis), canvas)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether it adds to the shape, and does not take from it.
@@ -91,11 +101,22 @@ impl Tool for Shaping {
         };
         let value = if self.adds() { Setting::FillWith } else { Setting::ClearTo };
         touched |= subject_controls::settings(ui, context, &[Setting::Level, value]);
+        if let Err(refusal) = self.check_slices(context.canvas) {
+            straight_slices::explain(ui, refusal, context)?;
+        }
         let edit = self.edit(context);
         Ok(preview_controls::show_after_controls(ui, context.preview, edit, touched))
     }
 
+    fn take_command(&mut self, command: Command, context: &mut ToolContext) -> Result<bool> {
+        if command == Command::Apply {
+            self.check_slices(context.canvas)?;
+        }
+        Ok(false)
+    }
+
     fn edit(&self, context: &ToolContext) -> Option<Edit> {
+        self.check_slices(context.canvas).ok()?;
         let subject = &*context.subject;
         let shape = subject.region();
         Some(match *self {

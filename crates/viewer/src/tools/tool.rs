@@ -140,6 +140,11 @@ pub trait Tool {
         Ok(false)
     }
 
+    /// Whether it has a use for the left button. If not, the crosshair's arms can be dragged.
+    fn takes_pointer(&self) -> bool {
+        self.info().cursor != CursorIcon::Default
+    }
+
     /// The pointer moved, which it may do many times in a frame.
     fn drag(&mut self, _pointer: &Pointer, _context: &mut ToolContext) -> Result<()> {
         Ok(())

@@ -46,6 +46,15 @@ impl Toolbox {
         Self { tools, chosen: 0 }
     }
 
+    /// Takes over the tools that edit from another scan's toolbox, with their options.
+    pub fn keep_options_of(&mut self, earlier: Self) {
+        for (tool, earlier) in self.tools.iter_mut().zip(earlier.tools) {
+            if earlier.info().target != Target::Nothing {
+                *tool = earlier;
+            }
+        }
+    }
+
     pub fn infos(&self) -> impl Iterator<Item = ToolInfo> {
         self.tools.iter().map(|tool| tool.info())
     }

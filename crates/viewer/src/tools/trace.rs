@@ -10,6 +10,7 @@ use voxcarve_raycast::FrozenDepth;
 
 use super::outline;
 use super::pen::Pen;
+use super::voxel_reach::VoxelReach;
 use crate::scan::BrushTip;
 use crate::view_space::{Pointer, ViewFrame};
 
@@ -19,6 +20,8 @@ const STEEPEST_SLOPE: f64 = 4.0;
 pub(super) struct Trace {
     tip: BrushTip,
     pen: Pen,
+    /// On a slice that is at a slant to the grid, what widens the pen's line.
+    reach: Option<VoxelReach>,
     /// In 3D, the surface as it was at the press. On the live one, a held brush would drill.
     surface: Option<Rc<FrozenDepth>>,
     /// What the stroke is cut to: its slice, or what the 3D view shows.
@@ -29,7 +32,11 @@ pub(super) struct Trace {
 
 impl Trace {
     /// `None` if the press was off the volume in 3D.
-    pub fn begin(pointer: &Pointer, canvas: &mut Canvas, tip: BrushTip) -> Result<Option<Self>> {
+    pub fn begin(
+        pointer: &Pointer,
+        canvas: &mut Canvas,
+        mut tip: BrushTip,
+    ) -> Result<Option<Self>> {
         let view = &pointer.view;
         let surface = view.plane().is_none().then(|| canvas.surface()).transpose()?;
         if let Some(surface) = &surface
@@ -39,10 +46,15 @@ impl Trace {
         }
         let grid = canvas.document.grid();
         let mut limits = pointer.visible_part(canvas);
-        limits.extend(view.slab(grid).filter(|_| tip.single_slice).into_iter().flatten());
+        limits.extend(view.one_slice(grid).filter(|_| tip.single_slice).into_iter().flatten());
+        let is_slanted = view.plane().is_some_and(|plane| plane.layer_axis(grid).is_none());
+        if is_slanted {
+            tip.radius_mm = tip.radius_mm.max(VoxelReach::least_radius_mm(grid));
+        }
         let mut trace = Self {
             tip,
             pen: Pen::new(tip.radius_mm / 8.0),
+            reach: is_slanted.then(|| VoxelReach::new(grid, tip.radius_mm)),
             surface,
             limits,
             last_pos: pointer.pos,
@@ -74,18 +86,26 @@ impl Trace {
                 None => self.pen.lift(),
             }
         }
+        self.widen();
         Ok(())
     }
 
     pub fn end(&mut self, pointer: &Pointer) -> Result<()> {
         self.drag(pointer)?;
         self.pen.lift();
+        self.widen();
         Ok(())
+    }
+
+    fn widen(&mut self) {
+        if let Some(reach) = &mut self.reach {
+            reach.follow(self.pen.points_mm());
+        }
     }
 
     /// The line so far. It only ever grows at its end.
     pub fn points_mm(&self) -> &[Option<[f64; 3]>] {
-        self.pen.points_mm()
+        self.reach.as_ref().map_or(self.pen.points_mm(), VoxelReach::points_mm)
     }
 
     pub fn stroke(&self) -> Stroke {

@@ -54,6 +54,13 @@ pub const FIT: Icon = &[
     Mark::Dot([12., 12.], 2.5),
 ];
 
+pub const SQUARE_TO: Icon = &[
+    Line(&[[3., 20.], [21., 20.]]),
+    Line(&[[10., 4.], [10., 20.]]),
+    Line(&[[10., 14.], [16., 14.], [16., 20.]]),
+];
+pub const REMOVE: Icon = &[Line(&[[6., 6.], [18., 18.]]), Line(&[[18., 6.], [6., 18.]])];
+
 pub const MENU: Icon =
     &[Mark::Dot([12., 5.], 2.), Mark::Dot([12., 12.], 2.), Mark::Dot([12., 19.], 2.)];
 pub const LOCKED: Icon = &[

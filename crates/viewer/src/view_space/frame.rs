@@ -2,9 +2,13 @@
 
 use egui::{Pos2, Rect, Vec2, vec2};
 use voxcarve_canvas::{Canvas, ViewId};
+use voxcarve_edit::Region;
 use voxcarve_raycast::{Camera, SlicePlane};
 use voxcarve_volume::Grid;
 use voxcarve_volume::nalgebra::{Matrix4, Point3, RowVector4, Vector3};
+
+/// What the slices' shader adds to each index, to choose between two voxels that are equally near.
+const SHOWN_OFFSET_VOXELS: f64 = 3e-4;
 
 #[derive(Clone, Debug)]
 enum Projection {
@@ -132,14 +136,30 @@ impl ViewFrame {
         }
     }
 
-    /// The two half spaces between which lie just the voxels that a slice shows.
-    pub fn slab(&self, grid: &Grid) -> Option<[voxcarve_edit::Region; 2]> {
+    /// The two half spaces between which lie just the voxels that a slice cuts.
+    pub fn one_slice(&self, grid: &Grid) -> Option<[Region; 2]> {
         let plane = self.plane()?;
         let normal = plane.normal();
-        let reach_mm = 0.499 * (normal.transpose() * grid.axes_mm()).lp_norm(1);
-        Some([normal, -normal].map(|normal| voxcarve_edit::Region::HalfSpace {
-            point_mm: (plane.centre_mm - normal * reach_mm).into(),
+        let depth_mm = plane.voxel_depth_mm(grid);
+        // Of two voxels that only touch the plane, one must count and the other not. Without either,
+        // a slice at 45 degrees would fall apart into rows that share no face.
+        let nudge_mm = SHOWN_OFFSET_VOXELS * plane.rises_mm(grid).sum() + 1e-6 * depth_mm;
+        let middle_mm = plane.centre_mm + normal * nudge_mm;
+        Some([normal, -normal].map(|normal| Region::HalfSpace {
+            point_mm: (middle_mm - normal * depth_mm / 2.0).into(),
             normal: normal.into(),
         }))
+    }
+
+    /// As [`Self::clip_from_world`], but a voxel that a slice cuts counts where the slice shows it.
+    /// On a slanted slice that may be far from the point in front of its centre.
+    pub fn clip_from_cut_voxel(&self, grid: &Grid) -> Matrix4<f64> {
+        let slanted = self.plane().filter(|plane| plane.layer_axis(grid).is_none());
+        let Some(plane) = slanted else { return self.clip_from_world() };
+        let rises_mm = plane.rises_mm(grid);
+        let axis = rises_mm.iamax();
+        let slide_per_mm = (grid.axes_mm().column(axis) / rises_mm[axis]).push(0.0);
+        let height_mm = plane.normal().push(-plane.normal().dot(&plane.centre_mm.coords));
+        self.clip_from_world() * (Matrix4::identity() - slide_per_mm * height_mm.transpose())
     }
 }

@@ -3,9 +3,11 @@
 pub mod annotations;
 mod frame;
 pub mod hidden;
+pub mod measurements;
 pub mod planes;
 mod pointer;
 pub mod shapes;
+pub mod squaring;
 pub mod walls;
 pub mod wedge;
 

@@ -20,6 +20,9 @@ pub struct Pointer {
 }
 
 impl Pointer {
+    /// A press that moves fewer points than this is a click.
+    pub const CLICK_SLOP: f32 = 3.0;
+
     /// The visible surface in 3D, or the point of a slice if that is within the scan.
     pub fn hit(&self, canvas: &mut Canvas) -> Result<Option<Point3<f64>>> {
         Ok(match self.view.on_plane(self.pos) {

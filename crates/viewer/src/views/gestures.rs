@@ -5,9 +5,10 @@
 
 use anyhow::Result;
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, Vec2};
-use voxcarve_canvas::ViewId;
+use voxcarve_canvas::{SlicesState, ViewId};
 use voxcarve_raycast::Window;
 
+use super::arms;
 use super::handles::Handle;
 use crate::scan::OpenScan;
 use crate::services::{Notices, Services};
@@ -19,8 +20,6 @@ use crate::view_space::{Pointer, ViewFrame};
 const DEGREES_PER_POINT: f64 = 0.4;
 const POINTS_PER_NOTCH: f32 = 40.0;
 const ZOOM_PER_NOTCH: f64 = 1.15;
-/// A press that moves less than this is a click.
-const CLICK_SLOP: f32 = 3.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -29,6 +28,8 @@ enum Kind {
     Pan,
     Zoom,
     Crosshair,
+    /// Of the crosshair's arms.
+    Turn,
     Contrast,
     Handle(Handle),
 }
@@ -40,6 +41,7 @@ struct Gesture {
     start: Pos2,
     moved: bool,
     shapes_before: Shapes,
+    slices_before: SlicesState,
 }
 
 #[derive(Default)]
@@ -60,6 +62,14 @@ impl Gestures {
     /// Whether a gesture is under way that the tool has no part in.
     pub fn is_navigating(&self) -> bool {
         self.active.as_ref().is_some_and(|gesture| gesture.kind != Kind::Tool)
+    }
+
+    /// The view in which the crosshair's arms are being dragged.
+    pub fn turned_view(&self) -> Option<ViewId> {
+        self.active
+            .as_ref()
+            .filter(|gesture| gesture.kind == Kind::Turn)
+            .map(|gesture| gesture.view)
     }
 
     /// The view that a gesture began in, or else the one under the pointer.
@@ -95,16 +105,21 @@ impl Gestures {
 
     pub fn cursor(&self) -> Option<egui::CursorIcon> {
         match self.active.as_ref().map(|gesture| gesture.kind) {
-            Some(Kind::Rotate | Kind::Pan | Kind::Handle(_)) => Some(egui::CursorIcon::Grabbing),
+            Some(Kind::Rotate | Kind::Pan | Kind::Turn | Kind::Handle(_)) => {
+                Some(egui::CursorIcon::Grabbing)
+            }
             None if self.space => Some(egui::CursorIcon::Grab),
             _ => None,
         }
     }
 
-    /// Ends the gesture and puts a dragged handle back. The caller has the tool take back its work.
+    /// Ends the gesture and puts back what it dragged. The caller has the tool take back its work.
     pub fn cancel(&mut self, scan: &mut OpenScan) {
-        if let Some(Gesture { kind: Kind::Handle(_), shapes_before, .. }) = self.active.take() {
-            shapes_before.restore(&mut scan.canvas.view);
+        let Some(gesture) = self.active.take() else { return };
+        match gesture.kind {
+            Kind::Handle(_) => gesture.shapes_before.restore(&mut scan.canvas.view),
+            Kind::Turn => scan.canvas.slices.go_back_to(&gesture.slices_before),
+            _ => {}
         }
     }
 
@@ -134,10 +149,11 @@ impl Gestures {
         }
         let Some((view, pos)) = self.view(ctx, scan, services).zip(self.pos) else { return Ok(()) };
         let pointer = Pointer { view, pos, modifiers: self.modifiers };
+        let can_turn = arms::can_be_dragged(tool, &services.settings);
         let notices = &mut services.notices;
         match *event {
             Event::PointerButton { button, pressed: true, .. } if !self.is_active() => {
-                let kind = self.begin(button, &pointer, tool, scan, notices)?;
+                let kind = self.begin(button, &pointer, can_turn, tool, scan, notices)?;
                 self.active = kind.map(|kind| Gesture {
                     kind,
                     view: pointer.view.id,
@@ -145,6 +161,7 @@ impl Gestures {
                     start: pos,
                     moved: false,
                     shapes_before: Shapes::of(&scan.canvas.view),
+                    slices_before: scan.canvas.slices.state(),
                 });
             }
             Event::PointerButton { button, pressed: false, .. } => {
@@ -155,6 +172,11 @@ impl Gestures {
                     Some(Gesture { kind: Kind::Rotate, moved: false, .. })
                         if button == PointerButton::Primary =>
                     {
+                        set_crosshair(&pointer, scan)?;
+                    }
+                    // A click on an arm is a click like any other.
+                    Some(Gesture { kind: Kind::Turn, moved: false, slices_before, .. }) => {
+                        scan.canvas.slices.go_back_to(&slices_before);
                         set_crosshair(&pointer, scan)?;
                     }
                     _ => {}
@@ -169,7 +191,7 @@ impl Gestures {
             }
             Event::PointerMoved(_) => match &mut self.active {
                 Some(gesture) => {
-                    gesture.moved |= pos.distance(gesture.start) > CLICK_SLOP;
+                    gesture.moved |= pos.distance(gesture.start) > Pointer::CLICK_SLOP;
                     gesture.drag(pos - before.unwrap_or(pos), &pointer, tool, scan, notices)?;
                 }
                 None if self.modifiers.shift_only() => set_crosshair(&pointer, scan)?,
@@ -198,6 +220,7 @@ impl Gestures {
         &self,
         button: PointerButton,
         pointer: &Pointer,
+        can_turn: bool,
         tool: &mut dyn Tool,
         scan: &mut OpenScan,
         notices: &mut Notices,
@@ -212,6 +235,7 @@ impl Gestures {
             (PointerButton::Secondary, _) => Kind::Zoom,
             _ if pointer.modifiers.command => Kind::Contrast,
             (_, Some(handle)) => Kind::Handle(handle),
+            _ if can_turn && arms::is_under(pointer, &scan.canvas) => Kind::Turn,
             _ if !scan.preview.is_applying()
                 && tool.press(pointer, &mut ToolContext::new(scan, notices))? =>
             {
@@ -254,6 +278,7 @@ impl Gesture {
         match (self.kind, view.id) {
             (Kind::Tool, _) => tool.drag(pointer, &mut ToolContext::new(scan, notices))?,
             (Kind::Crosshair, _) => set_crosshair(pointer, scan)?,
+            (Kind::Turn, _) => arms::drag(movement, pointer, canvas),
             (Kind::Handle(handle), _) => handle.drag(movement, pointer, canvas),
             (Kind::Rotate, _) => {
                 canvas.view.camera.orbit(right * DEGREES_PER_POINT, down * DEGREES_PER_POINT);

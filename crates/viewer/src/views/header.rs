@@ -1,6 +1,6 @@
 //! The strip over each view: its name, its own controls, and the button that maximises it.
 
-use egui::{Align, Button, Layout, Rect, RichText, Slider, Ui, UiBuilder, vec2};
+use egui::{Align, Button, Label, Layout, Rect, RichText, Slider, Ui, UiBuilder, vec2};
 use voxcarve_canvas::{Canvas, ViewId};
 use voxcarve_raycast::StandardView;
 use voxcarve_volume::WorldAxis;
@@ -45,11 +45,19 @@ pub fn show(ui: &mut Ui, rect: Rect, id: ViewId, scan: &mut OpenScan) {
 
 fn slice_controls(ui: &mut Ui, axis: WorldAxis, canvas: &mut Canvas) {
     let (shown, count) = canvas.slices.position(axis);
-    let mm = canvas.slices.crosshair_mm()[axis as usize];
+    let mm = canvas.slices.place_mm(axis, canvas.slices.crosshair_mm());
     let letter = [["R", "L"], ["A", "P"], ["S", "I"]][axis as usize][usize::from(mm < 0.0)];
     let span = canvas.slices.plane(axis).spacing_mm(canvas.document.grid()) * 30.0;
-    let place = RichText::new(format!("{letter} {} mm", widgets::rounded(mm.abs(), span)));
-    ui.add_sized([74.0, 20.0], egui::Label::new(place.small().weak()).truncate());
+    let tilt_degrees = canvas.slices.tilt_degrees(axis);
+    let place = match tilt_degrees {
+        // A turned slice has no one place on the patient's axes.
+        Some(_) => format!("{} mm", widgets::rounded(mm, span)),
+        None => format!("{letter} {} mm", widgets::rounded(mm.abs(), span)),
+    };
+    ui.add_sized([74.0, 20.0], Label::new(RichText::new(place).small().weak()).truncate());
+    if let Some(degrees) = tilt_degrees {
+        turn_button(ui, axis, degrees, canvas);
+    }
     ui.spacing_mut().slider_width = (ui.available_width() - 6.0).max(10.0);
     ui.spacing_mut().interact_size.y = 14.0;
     ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
@@ -59,6 +67,24 @@ fn slice_controls(ui: &mut Ui, axis: WorldAxis, canvas: &mut Canvas) {
     let response = ui.add(slider).accessible_name(format!("{} slice", ViewId::Slice(axis).name()));
     if response.on_hover_text(format!("Slice {} of {count}", shown + 1)).changed() {
         canvas.slices.step(axis, wanted - shown);
+    }
+}
+
+/// Says that a slice is turned, and straightens it.
+fn turn_button(ui: &mut Ui, axis: WorldAxis, degrees: f64, canvas: &mut Canvas) {
+    let angle = if degrees < 9.95 { format!("{degrees:.1}°") } else { format!("{degrees:.0}°") };
+    let name = format!("{} is turned by {angle}", ViewId::Slice(axis).name());
+    let (text, width) = if ui.available_width() > 130.0 {
+        (format!("turned {angle}"), 70.0)
+    } else {
+        (angle, 32.0)
+    };
+    ui.spacing_mut().button_padding = vec2(1.0, 0.0);
+    ui.spacing_mut().interact_size.y = 18.0;
+    let button = Button::new(RichText::new(text).small().color(theme::WARNING)).truncate();
+    let button = ui.add_sized([width, 18.0], button).accessible_name(&name);
+    if button.on_hover_text(format!("{name}. Click to straighten the slices")).clicked() {
+        canvas.slices.straighten();
     }
 }
 

@@ -1,5 +1,6 @@
 //! The four views in the window: their layout, their pictures and what is drawn over them.
 
+mod arms;
 mod dividers;
 mod gestures;
 mod handles;
@@ -7,17 +8,18 @@ mod header;
 
 use anyhow::Result;
 use egui::emath::GuiRounding;
-use egui::{Color32, CursorIcon, Rect, TextureId, Ui, pos2, vec2};
-use voxcarve_canvas::{Redraw, ViewId};
-use voxcarve_raycast::Effort;
+use egui::{Align2, Color32, CursorIcon, Painter, Rect, TextureId, Ui, pos2, vec2};
+use voxcarve_canvas::{Canvas, Redraw, ViewId};
+use voxcarve_raycast::{Effort, SlabMode};
 
 pub(crate) use self::gestures::Gestures;
 use self::handles::Handle;
 use crate::scan::OpenScan;
 use crate::services::Services;
 use crate::settings::Settings;
-use crate::tools::{Tool, ToolContext};
-use crate::view_space::annotations;
+use crate::tools::{Ruler, Tool, ToolContext};
+use crate::ui::widgets;
+use crate::view_space::{ViewFrame, annotations, measurements};
 
 /// Places the views, shows their headers, and brings their pictures up to date.
 pub(crate) fn draw(ui: &mut Ui, scan: &mut OpenScan, settings: &Settings) -> Result<Redraw> {
@@ -57,6 +59,11 @@ pub(crate) fn paint(
     let pointer = gestures.pointer(ui.ctx(), scan, services);
     let handle = (pointer.as_ref().filter(|_| !gestures.is_active()))
         .and_then(|pointer| Handle::under(pointer, scan));
+    let can_turn = arms::can_be_dragged(tool, &services.settings);
+    let is_on_arm = can_turn
+        && handle.is_none()
+        && !gestures.is_active()
+        && pointer.as_ref().is_some_and(|pointer| arms::is_under(pointer, &scan.canvas));
     let mut outcome = Ok(());
     for id in ViewId::ALL {
         let Some(view) = scan.view(id) else { continue };
@@ -73,6 +80,16 @@ pub(crate) fn paint(
             && (view.plane().is_some() || scan.layout.maximised.is_none())
         {
             annotations::crosshair(&painter, &view, &scan.canvas);
+            arms::paint_slab_faces(&painter, &view, &scan.canvas);
+        }
+        let is_pointed_at = pointer.as_ref().is_some_and(|pointer| pointer.view.id == id);
+        let is_turning = gestures.turned_view() == Some(id);
+        if is_turning || can_turn && is_pointed_at {
+            arms::paint_grips(&painter, &view, &scan.canvas, is_turning || is_on_arm);
+        }
+        // The Ruler draws them itself, even while they are otherwise hidden.
+        if scan.layout.shows_measurements && tool.info().name != Ruler::NAME {
+            measurements::paint_all(&painter, &view, &scan.measurements, &scan.canvas);
         }
         let tool_pointer = pointer.as_ref().filter(|_| handle.is_none());
         let context = &mut ToolContext::new(scan, &mut services.notices);
@@ -80,12 +97,24 @@ pub(crate) fn paint(
         if services.settings.annotations {
             annotations::paint(&painter, &view, &scan.canvas);
         }
-        let is_pointed_at = pointer.as_ref().is_some_and(|pointer| pointer.view.id == id);
+        slab_tag(&painter, &view, &scan.canvas);
         handles::paint(&painter, &view, scan, handle.filter(|_| is_pointed_at));
     }
     if gestures.view(ui.ctx(), scan, services).is_some() {
-        let grab = handle.map(|_| CursorIcon::Grab);
+        let grab = (handle.is_some() || is_on_arm).then_some(CursorIcon::Grab);
         ui.ctx().set_cursor_icon(gestures.cursor().or(grab).unwrap_or(tool.info().cursor));
     }
     outcome
+}
+
+/// Says in its corner that a slice is thick, so that nobody takes it for a thin one.
+fn slab_tag(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
+    let Some(slab) = canvas.slice_style.slab.filter(|_| view.plane().is_some()) else { return };
+    let mode = match slab.mode {
+        SlabMode::Maximum => "Maximum",
+        SlabMode::Minimum => "Minimum",
+        SlabMode::Mean => "Mean",
+    };
+    let text = format!("{mode} of {} mm", widgets::rounded(slab.thickness_mm, 0.0));
+    annotations::label(painter, view.rect.min + vec2(8.0, 4.0), Align2::LEFT_TOP, &text, 11.0);
 }

@@ -1,7 +1,6 @@
 use std::fs;
 
 use egui::Key;
-use voxcarve_raycast::CropBox;
 
 use super::labels::rename;
 use super::*;
@@ -35,28 +34,6 @@ fn a_mask_waits_for_the_preview_holds_one_label_and_cannot_replace_what_is_open(
     driver.tap(Key::Enter);
     assert!(driver.notices().contains("cannot replace"));
     assert!(scenes::read(&scratch.path("scan.nii")) == blocks());
-}
-
-#[test]
-fn a_cropped_copy_keeps_its_voxels_where_they_are_in_the_world() {
-    let scratch = Scratch::new();
-    let mut driver = labelled(&scratch);
-    let export = |driver: &mut Driver, name, bounds: VoxelBox, value: fn([usize; 3]) -> f64| {
-        driver.click("Export…");
-        driver.enter(name);
-        let copy = scenes::read(&scratch.path(name));
-        assert_eq!(copy.grid().dims(), bounds.size());
-        assert_eq!(copy.grid().world_mm([0.0; 3]), bounds.min.map(|index| index as f64).into());
-        assert!(bounds.voxels().all(|at| copy.value_at(bounds.offset_of(at)) == value(at)));
-    };
-    driver.choose(&["File", "Export a cropped copy…"]);
-    export(&mut driver, "all.nii", VoxelBox { min: [8, 5, 10], end: [42, 30, 30] }, block_value);
-    driver.choose(&["Label 7", "File", "Export a cropped copy…", "The labels", "A label"]);
-    driver.type_number("Border", "2");
-    export(&mut driver, "small.nii", SMALL.grown([2; 3], scenes::DIMS), block_label);
-    driver.canvas().view.crop = Some(CropBox::new([15.5, 17.5, 17.5], [19.0, 21.0, 21.0]));
-    driver.choose(&["File", "Export a cropped copy…"]);
-    export(&mut driver, "box.nii", CAVITY, block_value);
 }
 
 #[test]

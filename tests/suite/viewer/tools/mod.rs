@@ -5,10 +5,12 @@ mod exports;
 mod label_work;
 mod labels;
 mod locks;
+mod measurements;
 mod meshes;
 mod recipes;
 mod seeds;
 mod shapes;
+mod turned;
 
 use std::path::PathBuf;
 
