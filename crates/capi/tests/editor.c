@@ -107,6 +107,28 @@ static void edits_an_array(uint32_t backend) {
     OK(voxcarve_destroy(editor));
 }
 
+static void masks_by_a_volume(uint32_t backend) {
+    // Two voxels, of which the first covers the scan's x = 0 and 1, and the second x = 2 and 3.
+    const uint8_t mask[2] = {0, 1};
+    const size_t dims[3] = {2, 1, 1};
+    VoxcarvePlacement placement = {{4, 0, 0, 101, 0, 20, 0, 0, 0, 0, 20, 0, 0, 0, 0, 1}, 1, 0};
+    const char* recipe = "{\"version\": 1, \"edits\": [{\"where\": {\"volume\": {\"name\": \"brain\","
+                         " \"min\": 1}}, \"do\": {\"set\": 1000}}]}";
+    VoxcarveEditor* editor;
+    VoxcarveChanges changes;
+    OK(voxcarve_from_array(ramp, sizeof ramp, DIMS, VOXCARVE_VOXEL_TYPE_UINT16, &PLACEMENT, backend, &editor));
+    OK(voxcarve_set_volume(editor, "brain", mask, 2, dims, VOXCARVE_VOXEL_TYPE_UINT8, &placement));
+    OK(voxcarve_apply_recipe(editor, recipe, &changes));
+    CHECK(changes.changed == 2 * NY * NZ && changes.scan.min[0] == 2 && changes.scan.end[0] == 4);
+    OK(voxcarve_remove_volume(editor, "brain"));
+    REFUSED(voxcarve_apply_recipe(editor, recipe, NULL), INVALID_EDIT, "brain");
+    REFUSED(voxcarve_remove_volume(editor, NULL), INVALID_ARGUMENT, "name");
+    placement.world_from_voxel[3] = -500;
+    REFUSED(voxcarve_set_volume(editor, "brain", mask, 2, dims, VOXCARVE_VOXEL_TYPE_UINT8, &placement),
+            INVALID_ARGUMENT, "outside the scan");
+    OK(voxcarve_destroy(editor));
+}
+
 static void edits_a_texture(uint32_t backend) {
     VoxcarveEditor* editor;
     VoxcarveVoxelType type;
@@ -285,7 +307,7 @@ static void refuses_misused_textures(uint32_t backend) {
 int main(void) {
     void (*const tests[])(uint32_t) = {
         edits_an_array, edits_a_texture, runs_a_kernel, reads_json_as_editors_save_it,
-        refuses_bad_volumes, refuses_bad_calls, refuses_misused_textures,
+        refuses_bad_volumes, refuses_bad_calls, refuses_misused_textures, masks_by_a_volume,
     };
     int count = sizeof tests / sizeof *tests;
     int has_gpu = getenv("VOXCARVE_REQUIRE_GPU") || access("/dev/nvidiactl", F_OK) == 0;

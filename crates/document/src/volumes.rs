@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use voxcarve_gl::VolumeTexture;
 use voxcarve_io::scan_stem;
 use voxcarve_volume::{Progress, Volume};
@@ -59,6 +60,22 @@ impl OpenedVolume {
             voxels: Arc::new(voxels),
             notes: Vec::new(),
         }
+    }
+
+    /// The least value that counts as inside, if it looks like a mask or an atlas, or like a scan
+    /// that is 0 outside its subject. `range` is that of its values.
+    pub fn mask_level(&self, range: [f64; 2]) -> Option<f64> {
+        let [least, greatest] = range;
+        let voxels = &*self.voxels;
+        // Scaled bytes reach 1 only roughly.
+        if least >= 0.0 && greatest > 0.5 && greatest < 1.001 {
+            return Some(0.5);
+        }
+        if least != 0.0 {
+            return None;
+        }
+        let values = (0..voxels.texels().len()).into_par_iter().map(|at| voxels.value_at(at));
+        values.filter(|&value| value > 0.0 && value.is_finite()).min_by(f64::total_cmp)
     }
 }
 
@@ -133,17 +150,22 @@ impl Volumes {
         name
     }
 
-    pub fn add(&mut self, mut opened: OpenedVolume, texture: Option<VolumeTexture>) -> VolumeId {
-        opened.name = self.free_name(&NamedFile::of(&opened));
+    pub fn add(&mut self, opened: OpenedVolume, texture: Option<VolumeTexture>) -> VolumeId {
         self.last_id += 1;
         let id = VolumeId(self.last_id);
-        self.list.push(LoadedVolume { id, opened, texture });
+        self.insert(self.list.len(), LoadedVolume { id, opened, texture });
         id
     }
 
-    pub fn remove(&mut self, id: VolumeId) -> Option<NamedFile> {
+    pub fn insert(&mut self, index: usize, mut loaded: LoadedVolume) {
+        loaded.opened.name = self.free_name(&NamedFile::of(&loaded.opened));
+        self.list.insert(index, loaded);
+    }
+
+    /// Returns where in the list it was, and what it was.
+    pub fn remove(&mut self, id: VolumeId) -> Option<(usize, NamedFile)> {
         let index = self.list.iter().position(|loaded| loaded.id == id)?;
-        Some(NamedFile::of(&self.list.remove(index).opened))
+        Some((index, NamedFile::of(&self.list.remove(index).opened)))
     }
 
     pub fn lend(&mut self, wanted_name: &str, voxels: Arc<Volume>) -> String {

@@ -254,3 +254,28 @@ def test_labels_that_were_rescaled_to_fill_a_byte_are_rounded(dtype):
 def test_labels_that_round_ambiguously_are_refused(values, cause):
     with pytest.raises(ValueError, match=cause):
         labels_from(values)
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", ">i2", "f8"])
+def test_a_named_volume_masks_from_its_own_grid(dtype, backend):
+    array = noise()
+    inside = in_ball(array.shape)
+    # The same voxels, with two axes swapped.
+    brain = (inside.transpose(2, 1, 0).astype(dtype), AFFINE[:, [2, 1, 0, 3]])
+    clear = recipe({"where": {"volume": {"name": "brain", "min": 1}}, "do": {"set": -1}})
+    edited = voxcarve.apply(array, AFFINE, clear, volumes={"brain": brain}, backend=backend)
+    np.testing.assert_array_equal(edited, np.where(inside, -1, array))
+
+
+def test_a_volume_that_is_missing_or_unusable_is_named():
+    clear = recipe({"where": {"volume": {"name": "brain"}}, "do": {"set": -1}})
+    far = np.eye(4)
+    far[0, 3] = 900
+    for volumes, error, cause in [
+        ({}, voxcarve.RecipeError, '"brain".*volumes'),
+        ({"brain": (noise(), far)}, ValueError, "outside the scan"),
+        ({"brain": (noise(shape=(3, 3, 3, 2)), AFFINE)}, ValueError, "one frame"),
+        ({"brain": noise()}, TypeError, "an array and its affine"),
+    ]:
+        with pytest.raises(error, match=cause):
+            voxcarve.apply(noise(), AFFINE, clear, volumes=volumes)

@@ -314,3 +314,17 @@ def test_cuda_draws_into_the_display_framebuffer(show):
         expected[(x - width // 2) ** 2 + (y - height // 2) ** 2 <= (height // 4) ** 2] ^= 255
         assert overlay.draw_overlay(window.GetDisplayFramebuffer().GetFBOIndex()) == 0
         np.testing.assert_array_equal(shown(window), expected)
+
+
+def test_a_named_volume_masks_the_texture_until_it_is_removed(backend, show):
+    volume = Volume("int16")
+    affine = np.eye(4)
+    affine[:3, :3], affine[:3, 3] = DIRECTION * SPACING, WORLD[0, 0, 0]
+    bite = {"where": {"volume": {"name": "bite", "min": 1}}, "do": {"set": volume.air}}
+    with voxcarve.vtk.attach(volume.mapper, show(volume), backend=backend) as editor:
+        editor.set_volume("bite", IN_BITE, affine)
+        editor.apply_recipe({"version": 1, "edits": [bite]})
+        np.testing.assert_array_equal(editor.read(), volume.bitten())
+        editor.remove_volume("bite")
+        with pytest.raises(voxcarve.RecipeError, match="bite"):
+            editor.apply_recipe({"version": 1, "edits": [bite]})

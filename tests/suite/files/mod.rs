@@ -18,6 +18,7 @@ mod real_scans;
 mod saving;
 #[cfg(unix)]
 mod terminal;
+mod volumes;
 
 use std::fs;
 use std::io::{Read, Write};

@@ -26,20 +26,37 @@ impl Document {
     /// Lays a volume over the scan, unless it misses the scan altogether. After a failure the
     /// document is as it was.
     pub fn add_volume(&mut self, opened: OpenedVolume) -> Result<VolumeId> {
+        let texture = self.prepare(&opened)?;
+        Ok(self.volumes.add(opened, texture))
+    }
+
+    /// Gives a volume other voxels, such as another frame's. It keeps its place in the list, and its
+    /// name unless history has used that. After a failure the document is as it was.
+    pub fn replace_volume(&mut self, id: VolumeId, opened: OpenedVolume) -> Result<()> {
+        let texture = self.prepare(&opened)?;
+        let Some((index, earlier)) = self.volumes.remove(id) else { return Ok(()) };
+        let opened = OpenedVolume { name: earlier.name.clone(), ..opened };
+        self.let_go_of(earlier);
+        self.volumes.insert(index, LoadedVolume { id, opened, texture });
+        Ok(())
+    }
+
+    /// Checks a volume, and uploads it if the document has textures.
+    fn prepare(&mut self, opened: &OpenedVolume) -> Result<Option<VolumeTexture>> {
         let title = opened.path.as_deref().map_or_else(|| opened.name.clone(), file_name);
         check_overlap(&title, opened.voxels.grid(), self.grid())?;
         let upload = |scan: &VolumeTexture| VolumeTexture::from_volume(scan.gl(), &opened.voxels);
         let texture = self.texture(Layer::Scan).map(upload).transpose();
-        let texture =
-            texture.map_err(|cause| Error::Texture { scan: opened.name.clone(), cause })?;
+        let texture = texture.map_err(|cause| Error::Texture { scan: title, cause })?;
         self.warnings.extend(opened.notes.iter().cloned());
-        Ok(self.volumes.add(opened, texture))
+        Ok(texture)
     }
 
     /// Drops a volume, with its texture. Edits that name it fail from now on.
     pub fn remove_volume(&mut self, id: VolumeId) {
-        let removed = self.volumes.remove(id);
-        self.let_go_of(removed);
+        if let Some((_, file)) = self.volumes.remove(id) {
+            self.let_go_of(file);
+        }
     }
 
     /// Lets edits name voxels that are not shown. Returns the name, which is numbered if it was taken.
@@ -49,12 +66,12 @@ impl Document {
 
     /// The reverse of [`Self::lend_volume`].
     pub fn take_back_volume(&mut self, name: &str) {
-        let removed = self.volumes.take_back(name);
-        self.let_go_of(removed);
+        if let Some(file) = self.volumes.take_back(name) {
+            self.let_go_of(file);
+        }
     }
 
-    fn let_go_of(&mut self, removed: Option<NamedFile>) {
-        let Some(file) = removed else { return };
+    fn let_go_of(&mut self, file: NamedFile) {
         if let Some(editor) = self.voxels.started_mut() {
             editor.remove_volume(&file.name);
         }
