@@ -20,7 +20,7 @@ const SCAN_NAME: &str = "{scan}";
 pub(super) struct VolumeArgs {
     /// The file of a volume that the recipe names; {scan} in it stands for each scan's name without
     /// its ending
-    #[arg(long = "volume", value_name = "NAME=FILE", value_parser = parse_file)]
+    #[arg(id = "volume", long = "volume", value_name = "NAME=FILE", value_parser = parse_file)]
     files: Vec<(String, PathBuf)>,
     /// The frame of a 4D volume, counted from 0; otherwise the first
     #[arg(long = "volume-frame", value_name = "NAME=N", value_parser = parse_frame)]
