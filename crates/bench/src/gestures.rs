@@ -7,6 +7,7 @@ use voxcarve_canvas::lengths::finest_mm;
 use voxcarve_canvas::{Canvas, OverlayWithProfile, ViewId};
 use voxcarve_edit::{Action, Edit, Editor, Options, Region, Stroke};
 use voxcarve_gl::{Gl, finish};
+use voxcarve_raycast::Mode;
 use voxcarve_volume::Volume;
 
 use super::operations::ensure_same;
@@ -47,11 +48,7 @@ impl<'a> Gestures<'a> {
     }
 
     pub fn orbit(&mut self, report: &mut Report) -> Result<()> {
-        for (name, is_lit) in [("frame_orbit_lit", true), ("frame_orbit", false)] {
-            scene::set_lighting(&mut self.canvas.view, is_lit);
-            self.frame()?;
-            report.add(name, self.one_turn()?);
-        }
+        self.orbit_in_each_look("", report)?;
 
         self.stroke(40, |step| (0.08, step * TAU / 41.0), &mut Samples::default())?;
         report.add("frame_orbit_carved", self.one_turn()?);
@@ -63,17 +60,26 @@ impl<'a> Gestures<'a> {
         report.add("frame_orbit_halved", self.one_turn()?);
         self.undo()?;
 
-        self.with_each_overlay(|gestures, overlay| {
-            for (suffix, is_lit) in [("_lit", true), ("", false)] {
-                scene::set_lighting(&mut gestures.canvas.view, is_lit);
-                gestures.frame()?;
-                report.add(format!("frame_orbit{suffix}_{overlay}"), gestures.one_turn()?);
-            }
-            Ok(())
-        })
+        self.with_each_overlay(|gestures, suffix| gestures.orbit_in_each_look(suffix, report))
     }
 
-    /// Measures with a statistical map, and then with a second scan, and passes on their names.
+    /// The last look is the usual one, which stays.
+    fn orbit_in_each_look(&mut self, suffix: &str, report: &mut Report) -> Result<()> {
+        for (name, mode, is_lit) in [
+            ("frame_orbit_mip", Mode::Mip, false),
+            ("frame_orbit_lit", Mode::Composite, true),
+            ("frame_orbit", Mode::Composite, false),
+        ] {
+            self.canvas.view.mode = mode;
+            scene::set_lighting(&mut self.canvas.view, is_lit);
+            self.frame()?;
+            report.add(format!("{name}{suffix}"), self.one_turn()?);
+        }
+        Ok(())
+    }
+
+    /// Measures with a statistical map, and then with a second scan, and passes on the suffix
+    /// of their rows.
     fn with_each_overlay(
         &mut self,
         mut measure: impl FnMut(&mut Self, &str) -> Result<()>,
@@ -85,7 +91,7 @@ impl<'a> Gestures<'a> {
             let id = self.canvas.add_overlay(OverlayWithProfile::new(overlay))?;
             self.frame()?;
             ensure!(self.canvas.read(ViewId::Volume)? != before, "the overlay {name} did not show");
-            measure(self, &name)?;
+            measure(self, &format!("_{name}"))?;
             self.canvas.remove_overlay(id);
             self.frame()?;
         }
@@ -113,9 +119,9 @@ impl<'a> Gestures<'a> {
         let mut undos = Samples::default();
         report.add("brush_to_frame", self.strokes(&mut undos)?);
         report.add("undo_stroke_to_frame", undos);
-        self.with_each_overlay(|gestures, overlay| {
+        self.with_each_overlay(|gestures, suffix| {
             let moves = gestures.strokes(&mut Samples::default())?;
-            report.add(format!("brush_to_frame_{overlay}"), moves);
+            report.add(format!("brush_to_frame{suffix}"), moves);
             Ok(())
         })?;
         self.brush_without_frames(report)

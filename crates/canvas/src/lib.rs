@@ -18,7 +18,7 @@ mod view_id;
 pub use canvas::{Canvas, Redraw, ScanWithProfile};
 pub use exposure::{ExposedFigure, Exposure};
 pub use measurement::*;
-pub use overlays::{Overlay, OverlayWithProfile, Overlays};
+pub use overlays::{Overlay, OverlayBar, OverlayWithProfile, Overlays};
 pub use scene::scene_of;
 pub use slices::*;
 pub use view_id::ViewId;

@@ -59,14 +59,30 @@ impl Overlay {
         letters[..END_LETTERS].iter().chain(&['…']).chain(end).collect()
     }
 
-    /// The values at the ends of each of its colour bars, and their colours: the range, and then
-    /// the mirrored one. There are none for what is hidden or has no colour map.
-    pub fn colour_bars(&self) -> impl Iterator<Item = ([f64; 2], ColourMap)> {
+    /// That of the range, and then that of the mirrored range. There are none for what is hidden or
+    /// has no colour map.
+    pub fn colour_bars(&self) -> impl Iterator<Item = OverlayBar> {
         let style = self.style;
-        let [least, greatest] = style.range;
         let has_bars = style.is_shown && !style.colours_by_number && !self.is_colour;
-        let negative = style.negative_colours().map(|map| ([-least, -greatest], map));
-        [(style.range, style.colour_map)].into_iter().chain(negative).filter(move |_| has_bars)
+        let positive = OverlayBar { ends: style.range, map: style.colour_map };
+        let mirrored = style.range.map(|end| 0.0 - end);
+        let negative = style.negative_colours().map(|map| OverlayBar { ends: mirrored, map });
+        [positive].into_iter().chain(negative).filter(move |_| has_bars)
+    }
+}
+
+/// The colours of an overlay's values of one sign.
+#[derive(Clone, Copy, Debug)]
+pub struct OverlayBar {
+    /// The threshold, and the value that has the last colour.
+    pub ends: [f64; 2],
+    map: ColourMap,
+}
+
+impl OverlayBar {
+    /// The colour at a fraction of the way from the threshold. A mask has only the last.
+    pub fn colour(&self, fraction: f32) -> [u8; 3] {
+        self.map.colour(if self.ends[0] == self.ends[1] { 1.0 } else { fraction })
     }
 }
 
@@ -101,7 +117,7 @@ impl Overlays {
 
     fn in_unused_colours(&self, mut style: OverlayStyle) -> OverlayStyle {
         let bars = || self.list.iter().flat_map(Overlay::colour_bars);
-        let is_used = |map: ColourMap| bars().any(|(_, used)| looks_alike(used, map));
+        let is_used = |map: ColourMap| bars().any(|bar| looks_alike(bar.map, map));
         let spare = SPARE_COLOURS.into_iter().find(|&[positive, _]| !is_used(positive));
         if let Some([positive, negative]) = spare.filter(|_| is_used(style.colour_map)) {
             style.colour_map = positive;

@@ -1,7 +1,7 @@
 use voxcarve_gl::{Gl, HeadlessContext, VolumeTexture};
 use voxcarve_raycast::{
-    Camera, Effort, ScanProfile, Scene, StandardView, TransferFunction, TransferPoint,
-    ViewSettings, VolumeView,
+    Camera, Effort, OverlayStyle, OverlayTexture, ScanProfile, Scene, StandardView,
+    TransferFunction, TransferPoint, ViewSettings, VolumeView,
 };
 use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
 
@@ -17,6 +17,7 @@ pub struct Rig {
     encoding: Encoding,
     labels: Option<VolumeTexture>,
     opened: Option<VolumeTexture>,
+    overlays: Vec<(OverlayTexture, VolumeTexture)>,
     context: HeadlessContext,
 }
 
@@ -41,6 +42,7 @@ impl Rig {
             encoding,
             labels: None,
             opened: None,
+            overlays: Vec::new(),
             context,
         }
     }
@@ -54,6 +56,20 @@ impl Rig {
         let texture =
             self.labels.insert(VolumeTexture::from_labels(self.context.gl(), &labels).unwrap());
         self.scene.set_labels(Some(texture.name())).unwrap();
+    }
+
+    pub fn add_overlay(&mut self, volume: &Volume, style: OverlayStyle) {
+        let texture = VolumeTexture::from_volume(self.gl(), volume).unwrap();
+        let overlay = OverlayTexture {
+            name: texture.name(),
+            grid: *volume.grid(),
+            encoding: volume.encoding(),
+            scaling: volume.scaling(),
+            style,
+        };
+        self.overlays.push((overlay, texture));
+        let all: Vec<_> = self.overlays.iter().map(|&(overlay, _)| overlay).collect();
+        self.scene.set_overlays(&all).unwrap();
     }
 
     pub fn compare_with(&mut self, opened: &Volume) {

@@ -12,12 +12,17 @@ pub fn axial(grid: &Grid) -> SlicePlane {
     SlicePlane::fitted(grid, WorldAxis::Axial, SliceAxes::World, Convention::Neurological, SIZE)
 }
 
-fn bytes_style() -> SliceStyle {
+pub fn bytes_style() -> SliceStyle {
     SliceStyle::new(Window::between(0.0, 255.0))
 }
 
-fn draw(rig: &mut Rig, plane: &SlicePlane, style: &SliceStyle) -> Picture {
+pub fn draw(rig: &mut Rig, plane: &SlicePlane, style: &SliceStyle) -> Picture {
     pixels(rig.scene.slice_picture(plane, style, SIZE).unwrap())
+}
+
+pub fn pixel_at(picture: &Picture, plane: &SlicePlane, point_mm: [f64; 3]) -> [u8; 4] {
+    let [x, y] = plane.pixel(point_mm.into(), SIZE);
+    picture.pixel(x as usize, y as usize)
 }
 
 #[test]

@@ -6,6 +6,7 @@ use voxcarve_raycast::{ColourMap, Mode, TransferFunction, Window};
 use super::marks::{Colour, Ink, Marks, colour_bytes};
 use super::request::{Content, Views};
 use super::text::{Anchor, Text};
+use crate::OverlayBar;
 use crate::numbers::{round_number_up_to, rounded};
 
 // Widths in ems, from left to right.
@@ -28,7 +29,7 @@ pub(super) struct ColourBar {
 
 enum Colours {
     Map(ColourMap),
-    Reversed(ColourMap),
+    Overlay(OverlayBar),
     Transfer(TransferFunction),
 }
 
@@ -59,9 +60,9 @@ fn overlay_bars(views: &Views, notes: &mut Vec<String>) -> Vec<ColourBar> {
             notes.push(format!("The overlay {} has no colour bar, as it {reason}.", overlay.name));
         }
         let mut title = overlay.short_name();
-        for ([first, last], map) in overlay.colour_bars() {
-            // Values rise up every bar, so the colours of negative ones run downwards.
-            let colours = if last < first { Colours::Reversed(map) } else { Colours::Map(map) };
+        for bar in overlay.colour_bars() {
+            let [first, last] = bar.ends;
+            let colours = Colours::Overlay(bar);
             let ends = [first.min(last), first.max(last)];
             bars.push(ColourBar { title: std::mem::take(&mut title), ends, colours });
         }
@@ -171,8 +172,10 @@ impl ColourBar {
                 let [red, green, blue] = map.colour(fraction as f32);
                 [red, green, blue, u8::MAX]
             }
-            Colours::Reversed(map) => {
-                let [red, green, blue] = map.colour(1.0 - height as f32);
+            Colours::Overlay(bar) => {
+                // Values rise up every bar, so the colours of negative ones run downwards.
+                let fraction = if bar.ends[1] < bar.ends[0] { 1.0 - height } else { height };
+                let [red, green, blue] = bar.colour(fraction as f32);
                 [red, green, blue, u8::MAX]
             }
             Colours::Transfer(transfer) => {

@@ -104,7 +104,8 @@ impl OverlayLayer {
         match self.style.range[0] {
             // Most overlays are 0 wherever they have nothing to say.
             0.0 => (self.rounding as f32).max(f32::MIN_POSITIVE),
-            least => in_float_range(least - self.rounding),
+            // Scaling in floats may leave a voxel that is at the threshold just below it.
+            least => in_float_range(least - self.rounding - least.abs() * f64::from(f32::EPSILON)),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Chooses the first look of a volume that is laid over a scan.
 
+use std::ops::Range;
+
 use voxcarve_volume::Volume;
 
 use super::sample::Sample;
@@ -10,8 +12,11 @@ use crate::{ColourMap, OverlayStyle, Sampling};
 /// The median magnitude of normal noise, in standard deviations.
 const MEDIAN_DEVIATIONS: f64 = 0.6745;
 
-/// A map's threshold is this many standard deviations of its noise: z = 3 for a map of z.
+/// A map's threshold is this many standard deviations of its noise.
 const THRESHOLD_DEVIATIONS: f64 = 3.0;
+
+/// A map whose values spread this much is taken to hold z or t, whose noise has a deviation of 1.
+const Z_DEVIATIONS: Range<f64> = 0.6..2.0;
 
 /// Values below this fraction of the bright end are too faint to show.
 const FAINT: f64 = 0.15;
@@ -38,22 +43,22 @@ impl OverlayProfile {
         let profile = ScanProfile::of_sample(&sample);
         let range = profile.range;
         let faint = profile.value_at(FAINT).max(profile.empty_up_to.unwrap_or(f64::MIN));
-        let is_around_zero = profile.background.abs() < FAINT * (range[1] - range[0]);
+        let background = profile.background;
+        let is_around_zero = background.abs() < FAINT * (range[1] - range[0]);
         let is_sparse =
             sample.sorted.above(faint).count() < (SPARSE * sample.count() as f64) as usize;
-        let veil = OverlayStyle { opacity: 0.5, ..OverlayStyle::default() };
-        let scan = |range| OverlayStyle { range, colour_map: ColourMap::Hot, ..veil };
+        // Then the sample has missed whatever there is.
+        let seems_empty = sample.sorted.runs().all(|run| run.value == 0.0);
+        let scan = |range| OverlayStyle { colour_map: ColourMap::Hot, ..veil(range) };
         let style = match profile.kind {
-            Kind::Atlas => OverlayStyle { range: [0.0, range[1]], colours_by_number: true, ..veil },
-            Kind::Colour => OverlayStyle { range: [0.0, range[1].max(1.0)], ..veil },
+            _ if seems_empty => map_style(&sample, range),
+            Kind::Atlas => OverlayStyle { colours_by_number: true, ..veil([0.0, range[1]]) },
+            Kind::Colour => veil([(FAINT * range[1]).floor(), range[1]]),
             Kind::Ct(_) => scan(profile.window().ends()),
-            Kind::Mask if range[0] >= 0.0 => mask_style(profile.background, range[1]),
+            Kind::Mask if range[0] >= 0.0 => mask_style([profile.bright, range[1]]),
             Kind::Signed | Kind::Sparse if is_around_zero => map_style(&sample, range),
             _ if is_around_zero && is_sparse => map_style(&sample, range),
-            _ => scan(rounded_outwards(
-                [faint, profile.value_at(1.2).max(faint)],
-                profile.background,
-            )),
+            _ => scan(rounded_outwards([faint, profile.value_at(1.2).max(faint)], background)),
         };
         // Values near the limits of a float overflow the sums above.
         let style = if style.validate().is_ok() { style } else { OverlayStyle::default() };
@@ -61,14 +66,13 @@ impl OverlayProfile {
     }
 }
 
-fn mask_style(background: f64, value: f64) -> OverlayStyle {
-    OverlayStyle {
-        range: [f64::midpoint(background, value).min(value), value],
-        colour_map: ColourMap::Red,
-        sampling: Sampling::Nearest,
-        opacity: 0.5,
-        ..OverlayStyle::default()
-    }
+/// Half opaque, so that the scan shows through what covers much of it.
+fn veil(range: [f64; 2]) -> OverlayStyle {
+    OverlayStyle { range, opacity: 0.5, ..OverlayStyle::default() }
+}
+
+fn mask_style(range: [f64; 2]) -> OverlayStyle {
+    OverlayStyle { colour_map: ColourMap::Red, sampling: Sampling::Nearest, ..veil(range) }
 }
 
 /// Warm and cool blobs, from where they stand out of the noise.
@@ -79,13 +83,18 @@ fn map_style(sample: &Sample, range: [f64; 2]) -> OverlayStyle {
     };
     let peak = magnitudes.quantile(0.9999).unwrap_or(median);
     if least == peak && range[0] >= 0.0 {
-        return mask_style(0.0, range[1]);
+        return mask_style([least, range[1]]);
     }
     // A map that has been thresholded shows whole. Blending with its zeros would shrink its blobs.
     let is_thresholded = least > 0.3 * median;
-    let above_noise = THRESHOLD_DEVIATIONS * median / MEDIAN_DEVIATIONS;
-    let threshold =
-        if is_thresholded { least } else { above_noise.clamp(FAINT * peak, 0.5 * peak) };
+    let deviation = median / MEDIAN_DEVIATIONS;
+    let threshold = if is_thresholded {
+        least
+    } else if Z_DEVIATIONS.contains(&deviation) {
+        THRESHOLD_DEVIATIONS.min(0.8 * peak)
+    } else {
+        (THRESHOLD_DEVIATIONS * deviation).clamp(FAINT * peak, 0.5 * peak)
+    };
     let strong = magnitudes.above(threshold).quantile(0.98).unwrap_or(peak);
     OverlayStyle {
         range: rounded_outwards([threshold, strong], 0.0),

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 use voxcarve_canvas::numbers::round_number_up_to;
-use voxcarve_canvas::{Canvas, ViewId};
+use voxcarve_canvas::{Canvas, OverlayBar, ViewId};
 use voxcarve_raycast::{ColourMap, Window};
 use voxcarve_volume::nalgebra::Vector3;
 
@@ -93,7 +93,9 @@ fn colour_bars(painter: &Painter, rect: Rect, scan: Option<(Window, ColourMap)>,
         let size = vec2(BAR_WIDTH, (rect.height() / 4.0).min(120.0));
         let bar =
             Rect::from_min_size(rect.right_top() + vec2(-MARGIN - size.x, MARGIN + 4.0), size);
-        ramp(painter, bar, [bar.left_bottom(), bar.left_top()], vec2(size.x, 0.0), map);
+        ramp(painter, bar, [bar.left_bottom(), bar.left_top()], vec2(size.x, 0.0), |at| {
+            map.colour(at)
+        });
         for (value, y) in window.ends().into_iter().zip([bar.bottom() - 3.0, bar.top() + 3.0]) {
             let text = widgets::rounded(value, window.width * 2.0);
             label(painter, pos2(bar.left() - 6.0, y), Align2::RIGHT_CENTER, &text, 11.0);
@@ -109,16 +111,19 @@ fn colour_bars(painter: &Painter, rect: Rect, scan: Option<(Window, ColourMap)>,
         }
         label(painter, corner, Align2::LEFT_TOP, &overlay.short_name(), 11.0);
         corner.y += TEXT_HEIGHT;
-        for (ends, map) in bars {
-            overlay_bar(painter, Rect::from_min_size(corner, vec2(width, BAR_WIDTH)), ends, map);
+        for colours in bars {
+            overlay_bar(painter, Rect::from_min_size(corner, vec2(width, BAR_WIDTH)), colours);
             corner.y += BAR_WIDTH + TEXT_HEIGHT + 3.0;
         }
     }
 }
 
 /// A level bar, with the threshold under its left end.
-fn overlay_bar(painter: &Painter, bar: Rect, ends: [f64; 2], map: ColourMap) {
-    ramp(painter, bar, [bar.left_top(), bar.right_top()], vec2(0.0, bar.height()), map);
+fn overlay_bar(painter: &Painter, bar: Rect, colours: OverlayBar) {
+    let ends = colours.ends;
+    ramp(painter, bar, [bar.left_top(), bar.right_top()], vec2(0.0, bar.height()), |at| {
+        colours.colour(at)
+    });
     let places = [(bar.left_bottom(), Align2::LEFT_TOP), (bar.right_bottom(), Align2::RIGHT_TOP)];
     for (value, (corner, anchor)) in ends.into_iter().zip(places) {
         let text = widgets::rounded(value, 10.0 * (ends[1] - ends[0]).abs());
@@ -126,12 +131,18 @@ fn overlay_bar(painter: &Painter, bar: Rect, ends: [f64; 2], map: ColourMap) {
     }
 }
 
-/// Fills a bar with a colour map, which runs along one of its edges.
-fn ramp(painter: &Painter, bar: Rect, [from, to]: [Pos2; 2], across: Vec2, map: ColourMap) {
+/// Fills a bar with colours, which run along one of its edges.
+fn ramp(
+    painter: &Painter,
+    bar: Rect,
+    [from, to]: [Pos2; 2],
+    across: Vec2,
+    colour: impl Fn(f32) -> [u8; 3],
+) {
     let mut mesh = egui::Mesh::default();
     for step in 0..=32 {
         let share = step as f32 / 32.0;
-        let [red, green, blue] = map.colour(share);
+        let [red, green, blue] = colour(share);
         let edge = from.lerp(to, share);
         for at in [edge, edge + across] {
             mesh.colored_vertex(at, Color32::from_rgb(red, green, blue));

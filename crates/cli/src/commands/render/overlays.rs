@@ -14,7 +14,7 @@ use super::look::one_of;
 use super::numbers::parse_array;
 use crate::cli::{Usage, note, with_progress_bar};
 
-/// The flags as clap gathers them, which is without their order.
+// The flags as clap gathers them, which is without their order.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Overlays (each option belongs to the --overlay before it)")]
 struct Flags {
@@ -70,20 +70,18 @@ impl OverlayArgs {
         self.0.iter().map(|request| request.file.as_path())
     }
 
-    /// Reads the files, and gives them to a document.
-    pub fn load(&self, document: &mut Document) -> Result<Overlays> {
-        let mut overlays = Overlays::default();
-        for request in &self.0 {
-            let frame = request.frame.unwrap_or(0);
+    pub fn read(&self) -> Result<ReadOverlays<'_>> {
+        let read = |request: &OverlayRequest| {
             let opened = with_progress_bar("Opening", |progress| {
-                OpenedVolume::read(&request.file, frame, progress)
+                OpenedVolume::read(&request.file, request.frame.unwrap_or(0), progress)
             })?;
             opened.notes.iter().for_each(note);
-            let id = overlays.add(document, OverlayWithProfile::new(opened))?;
-            let automatic = overlays.get(id).map(|overlay| overlay.style).unwrap_or_default();
-            overlays.set_style(id, request.style(automatic)?)?;
-        }
-        Ok(overlays)
+            Ok(OverlayWithProfile::new(opened))
+        };
+        Ok(ReadOverlays {
+            requests: &self.0,
+            volumes: self.0.iter().map(read).collect::<Result<_>>()?,
+        })
     }
 
     /// Hands each value of a flag to the overlay that it follows.
@@ -109,6 +107,24 @@ impl OverlayArgs {
             }
         }
         Ok(())
+    }
+}
+
+/// The options with their files read.
+pub(super) struct ReadOverlays<'args> {
+    requests: &'args [OverlayRequest],
+    volumes: Vec<OverlayWithProfile>,
+}
+
+impl ReadOverlays<'_> {
+    pub fn add_to(self, document: &mut Document) -> Result<Overlays> {
+        let mut overlays = Overlays::default();
+        for (request, volume) in self.requests.iter().zip(self.volumes) {
+            let id = overlays.add(document, volume)?;
+            let automatic = overlays.get(id).map(|overlay| overlay.style).unwrap_or_default();
+            overlays.set_style(id, request.style(automatic)?)?;
+        }
+        Ok(overlays)
     }
 }
 

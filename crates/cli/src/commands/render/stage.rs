@@ -9,7 +9,7 @@ use voxcarve_edit::{Backend, Frames, Options, Recipe};
 use voxcarve_gl::HeadlessContext;
 use voxcarve_raycast::{ScanProfile, Scene};
 
-use super::overlays::OverlayArgs;
+use super::overlays::{OverlayArgs, ReadOverlays};
 use crate::cli::{BackendArg, FrameArg, LabelFitArg, note, with_progress_bar};
 use crate::commands::refusal::with_advice;
 
@@ -58,6 +58,7 @@ enum TextureOwner {
 impl Stage {
     pub fn open(args: &InputArgs, overlays: &OverlayArgs) -> Result<Self> {
         let recipe = args.recipe.as_deref().map(read_recipe).transpose()?.unwrap_or_default();
+        let overlays = overlays.read()?;
         let request = OpenRequest {
             scan: Some(args.file.clone()),
             labels: args.labels.clone(),
@@ -72,7 +73,7 @@ impl Stage {
 
     fn new(
         opened: Opened,
-        overlays: &OverlayArgs,
+        overlays: ReadOverlays,
         recipe: &Recipe,
         backend: Backend,
     ) -> Result<Self> {
@@ -81,7 +82,7 @@ impl Stage {
         let context = HeadlessContext::new()?;
         let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
         let mut document = Document::with_textures(context.gl(), opened, options)?;
-        let mut overlays = overlays.load(&mut document)?;
+        let mut overlays = overlays.add_to(&mut document)?;
 
         // Edits that name no frame go to the one that is drawn.
         let run = document.plan_recipe(recipe, Some(Frames::One(frame))).map_err(with_advice)?;
