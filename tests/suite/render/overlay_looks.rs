@@ -27,7 +27,7 @@ fn masks_and_thresholded_maps_show_whole_however_small() {
     let grid = millimetre_grid([120; 3]);
     // The sample that scans are surveyed by misses these voxels.
     let speck = |background, values: [f64; 2]| {
-        let value = |at| match at {
+        let value = |at: [usize; 3]| match at {
             [61, 61, 61] => values[0],
             [62, 61, 61] => values[1],
             _ => background,
@@ -85,12 +85,13 @@ fn each_option_of_render_belongs_to_the_overlay_before_it() {
     assert_eq!(colours(&format!("{both} --overlay-range 2,3")), [red, [0; 3], red]);
     let mirrored = "--overlay sides.nii --overlay-range 5,9 --overlay-negative blue";
     assert_eq!(colours(mirrored), [red, blue, red]);
+    assert_eq!(colours(&format!("{mirrored} --turn 0,0,180")), [blue, red, blue]);
 }
 
 #[test]
 fn render_draws_slabs_and_the_colour_bars_of_overlays() {
     let scratch = files();
-    let draw = |options| {
+    let draw = |options: &str| {
         command(&scratch, options).succeeds();
         Picture::open_png(scratch.path("out.png"))
     };

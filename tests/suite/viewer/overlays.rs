@@ -126,8 +126,8 @@ fn another_frame_of_an_overlay_keeps_its_name_and_its_look() {
 fn other_label_layers_show_under_the_active_one_and_differ_from_it_as_a_reference() {
     let mut driver = Driver::on(&Scratch::new(), &plates());
     let paint = |driver: &mut Driver, x: f64, label| {
-        let ball = Region::Sphere { centre_mm: [x, 20.0, 20.0], radius_mm: 5.0 };
-        driver.document().apply(&Edit::new("Paint", ball, Action::Paint(label))).unwrap();
+        let cube = Region::Box { min_mm: [x - 5.0, 15.0, 15.0], max_mm: [x + 5.0, 25.0, 25.0] };
+        driver.document().apply(&Edit::new("Paint", cube, Action::Paint(label))).unwrap();
     };
     paint(&mut driver, 32.0, 1);
     let reference = driver.document().active_label_layer().unwrap();

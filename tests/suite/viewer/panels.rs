@@ -37,9 +37,9 @@ fn slice_controls_work_and_are_remembered() {
     assert_eq!(driver.canvas().slice_style.window, window);
     driver.type_number("Level", "123");
     assert_eq!(driver.canvas().slice_style.window, Window::new(123.0, window.width));
-    assert_eq!(driver.view(AXIAL).plane().unwrap().letters()[0], 'R');
+    assert_eq!(driver.view(AXIAL).plane().unwrap().sides()[0], "R");
     driver.click("Neurological");
-    assert_eq!(driver.view(AXIAL).plane().unwrap().letters()[0], 'L');
+    assert_eq!(driver.view(AXIAL).plane().unwrap().sides()[0], "L");
     driver.choose(&["File", "Quit"]);
     drop(driver);
 

@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use vello_cpu::kurbo::Rect;
 use voxcarve_raycast::{Camera, SlicePlane, Subject};
+use voxcarve_volume::WorldAxis;
+use voxcarve_volume::nalgebra::Point3;
 
 use super::marks::Colour;
 use super::mosaic::{self, CellShape};
@@ -135,8 +137,14 @@ impl Arranger<'_> {
         let inner = area.inset(-self.margin(letters || scale_bar || positions));
         let slices = self.views.slices;
         let caption = area.with_size((area.width() / 2.0 - self.em, MARGIN * self.em)).round();
-        let position = SlicePosition { axis, mm: slices.crosshair_mm()[axis as usize], caption };
+        let position = self.position(axis, slices.crosshair_mm(), caption);
         self.slice(area, slices.plane_at_size(axis, pixel_size(inner)), position)
+    }
+
+    fn position(&self, axis: WorldAxis, point_mm: Point3<f64>, caption: Rect) -> SlicePosition {
+        let slices = self.views.slices;
+        let mm = slices.place_mm(axis, point_mm);
+        SlicePosition { axis, mm, tilt_degrees: slices.tilt_degrees(axis), caption }
     }
 
     fn slice(&self, area: Rect, plane: SlicePlane, position: SlicePosition) -> Panel {
@@ -173,7 +181,7 @@ impl Arranger<'_> {
             let picture = Rect { y0: caption.y1, ..cell };
             let mut plane = slices.fitted(axis, pixel_size(picture));
             plane.move_to(point_mm);
-            let position = SlicePosition { axis, mm: point_mm[axis as usize], caption };
+            let position = self.position(axis, point_mm, caption);
             panels.push(self.slice(picture, plane, position));
         }
         let block = cells.iter().fold(cells[0], |block, &cell| block.union(cell));

@@ -27,8 +27,8 @@ fn draw_edge_letters(marks: &mut Marks, group: &Group, plane: &SlicePlane, em: f
     let edges = group.area.inset(-MARGIN * em / 2.0);
     let Point { x, y } = edges.center();
     let places = [(edges.x0, y), (edges.x1, y), (x, edges.y0), (x, edges.y1)].map(Point::from);
-    for (letter, place) in plane.letters().into_iter().zip(places) {
-        let text = Text::new(&letter.to_string(), 1.1 * em).at(place, Anchor::Centre);
+    for (side, place) in plane.sides().into_iter().zip(places) {
+        let text = Text::new(&side, 1.1 * em).at(place, Anchor::Centre);
         marks.text(&text, group.ink_at(place));
     }
 }
@@ -68,12 +68,15 @@ fn draw_marker(marks: &mut Marks, group: &Group, camera: &Camera, em: f64) {
 /// Writes a slice's world coordinate. The window's "I 61.3 mm" could be taken for 161.3 in print.
 pub(super) fn draw_position(marks: &mut Marks, panel: &Panel, grid: &Grid, em: f64) {
     let Some((position, plane)) = panel.position.zip(panel.plane()) else { return };
-    let SlicePosition { axis, mm, caption } = position;
+    let SlicePosition { axis, mm, tilt_degrees, caption } = position;
     let name = ["x", "y", "z"][axis as usize];
     let number = rounded(mm, plane.spacing_mm(grid) * 30.0).replace('-', "−");
-    let words = format!("{name} = {number} mm");
+    let (words, width_ems) = match tilt_degrees {
+        Some(degrees) => (format!("{number} mm, turned {degrees:.1}°"), 11.5),
+        None => (format!("{name} = {number} mm"), 7.5),
+    };
     // All the captions of a mosaic get one size, which a long one fits in.
-    let em = (0.85 * em).min(caption.height() / 1.4).min(caption.width() / 7.5);
+    let em = (0.85 * em).min(caption.height() / 1.4).min(caption.width() / width_ems);
     let (place, anchor) = if panel.area.contains(caption.center()) {
         (Point::new(caption.x0 + 0.6 * em, caption.center().y), Anchor::Left)
     } else {

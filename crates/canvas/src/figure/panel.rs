@@ -20,7 +20,9 @@ pub(crate) struct Panel {
 #[derive(Clone, Copy)]
 pub(crate) struct SlicePosition {
     pub axis: WorldAxis,
+    /// Its world coordinate or, if it is turned, its distance from the world's origin.
     pub mm: f64,
+    pub tilt_degrees: Option<f64>,
     /// The part of the figure that this is written in.
     pub caption: Rect,
 }

@@ -154,7 +154,7 @@ impl Panels {
         scrolled(ui, |ui| match self.tab {
             Tab::Volume => self.volume_display.show(ui, scan, &mut services.notices),
             Tab::Slices => {
-                slice_display::show(ui, &mut scan.canvas, &mut services.settings);
+                slice_display::show_tab(ui, scan, services);
                 None
             }
             Tab::Overlays => self.overlays.show(ui, &mut scan.canvas, services),

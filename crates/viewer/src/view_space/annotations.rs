@@ -29,8 +29,8 @@ pub fn paint(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
         let inner = view.rect.shrink2(vec2(MARGIN, 3.0));
         let edges =
             [Align2::LEFT_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_TOP, Align2::CENTER_BOTTOM];
-        for (letter, edge) in plane.letters().into_iter().zip(edges) {
-            label(painter, edge.pos_in_rect(&inner), edge, &letter.to_string(), 14.0);
+        for (side, edge) in plane.sides().into_iter().zip(edges) {
+            label(painter, edge.pos_in_rect(&inner), edge, &side, 14.0);
         }
         scale_bar(painter, view.rect, view.mm_per_point(plane.centre_mm));
         let style = &canvas.slice_style;

@@ -57,6 +57,9 @@ pub(super) struct SliceArgs {
     /// Slice an oblique scan along the world's axes, and not its own
     #[arg(long, requires = "slices")]
     world_axes: bool,
+    /// Turn the slices by these angles, as the viewer's Slices tab shows them
+    #[arg(long, value_name = "X,Y,Z", requires = "slices", allow_hyphen_values = true, value_parser = parse_turn)]
+    turn: Option<[f64; 3]>,
     /// Give each slice this thickness
     #[arg(long, value_name = "MM", requires = "slices", allow_negative_numbers = true, value_parser = parse_thickness)]
     slab: Option<f64>,
@@ -118,6 +121,9 @@ impl SliceArgs {
             if self.world_axes { SliceAxes::World } else { SliceAxes::Grid },
             if self.neurological { Convention::Neurological } else { Convention::Radiological },
         );
+        if let Some(degrees) = self.turn {
+            slices.set_turn_degrees(degrees);
+        }
         match self.at {
             Some(Place::Point([x, y, z])) => {
                 let point_mm = [x, y, z].into();
@@ -155,4 +161,8 @@ fn parse_ends(text: &str) -> Result<[f64; 2], &'static str> {
 fn parse_thickness(text: &str) -> Result<f64, &'static str> {
     let thickness = text.parse().ok().filter(|&mm| mm > 0.0 && mm <= Slab::MAX_THICKNESS_MM);
     thickness.ok_or("give a thickness in millimetres, such as 10")
+}
+
+fn parse_turn(text: &str) -> Result<[f64; 3], &'static str> {
+    parse_array(text).ok_or("give three angles in degrees, such as 15,0,-30")
 }
