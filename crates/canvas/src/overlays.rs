@@ -209,10 +209,8 @@ impl Canvas {
     pub fn replace_overlay(&mut self, id: VolumeId, new: OverlayWithProfile) -> Result<()> {
         let index = self.overlays.index_of(id)?;
         let is_colour = new.is_colour();
-        let new_id = self.document.add_volume(new.opened)?;
-        self.document.remove_volume(id);
+        self.document.replace_volume(id, new.opened)?;
         let overlay = &mut self.overlays.list[index];
-        overlay.id = new_id;
         overlay.profile = new.profile;
         overlay.is_colour = is_colour;
         self.overlays.is_scene_stale = true;

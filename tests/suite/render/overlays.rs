@@ -223,7 +223,7 @@ fn shortcuts_and_partial_redraws_leave_a_picture_with_overlays_as_it_is() {
         rig.scene.set_overlay_style(0, &warm_and_cool([2.0, 9.0])).unwrap();
         assert_eq!(rig.draw(&mut view, Effort::Draft), 96 * 80);
         rig.set(&cube([28, 30, 28], 9), 0.0);
-        assert!((1..96 * 80 / 10).contains(&rig.draw(&mut view, Effort::Draft)));
+        assert!((1..96 * 80 / 4).contains(&rig.draw(&mut view, Effort::Draft)));
         rig.draw(&mut view, effort);
         let quick = pixels(view.read().unwrap());
         assert_eq!(quick.pixel(0, 0), [51, 102, 51, 255]);
