@@ -16,6 +16,10 @@ pub mod services;
 // From the window's points to a scan's millimetres.
 pub mod view_space;
 
+// Which files belong together: in a project, and in the cases of a review.
+pub mod project;
+pub mod review;
+
 // The state of one open scan.
 pub mod scan;
 

@@ -1,12 +1,13 @@
 //! What the viewer remembers between runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use voxcarve_canvas::figure::{MAX_MOSAIC_SLICES, TEXT_PERCENTS};
 use voxcarve_edit::HistoryBudget;
-use voxcarve_io::header_path;
+use voxcarve_io::{LabelFit, header_path};
 use voxcarve_raycast::{Convention, MAX_PICTURE_EDGE, Sampling, SliceAxes};
 
 const VERSION: u32 = 1;
@@ -31,7 +32,11 @@ pub enum Layout {
 #[serde(default)]
 pub struct Settings {
     version: u32,
+    /// Scans and projects, the latest first.
     pub recent_files: Vec<PathBuf>,
+    /// The label layers that each recent scan last had.
+    recent_labels: BTreeMap<PathBuf, Vec<RecentLabels>>,
+    pub recent_review: Option<ReviewFolders>,
     pub window_size: [f32; 2],
     /// Of the tools and of the display panel.
     pub panel_widths: [f32; 2],
@@ -50,6 +55,21 @@ pub struct Settings {
     pub history_gpu_mib: u32,
     pub history_host_mib: u32,
     pub screenshot: ScreenshotSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecentLabels {
+    pub file: PathBuf,
+    #[serde(default)]
+    pub fit: LabelFit,
+}
+
+/// Where a review's scans and labels are, and where its results go.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReviewFolders {
+    pub scans: PathBuf,
+    pub labels: PathBuf,
+    pub out: PathBuf,
 }
 
 /// The choices of the last screenshot.
@@ -109,6 +129,8 @@ impl Default for Settings {
         Self {
             version: VERSION,
             recent_files: Vec::new(),
+            recent_labels: BTreeMap::new(),
+            recent_review: None,
             window_size: [1440.0, 900.0],
             panel_widths: [268.0, 300.0],
             interface_scale: 1.0,
@@ -167,12 +189,46 @@ impl Settings {
     }
 
     pub fn remember_file(&mut self, path: &Path) {
-        // JSON cannot hold a path that is not Unicode.
-        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+        if let Some(path) = storable(path) {
             self.recent_files.retain(|recent| header_path(recent) != header_path(&path));
             self.recent_files.insert(0, path);
             self.recent_files.truncate(MOST_RECENT_FILES);
+            self.recent_labels.retain(|scan, _| self.recent_files.contains(scan));
         }
+    }
+
+    /// Notes the labels that a recent scan has now. Opening it with none forgets none.
+    pub fn remember_labels(&mut self, scan: &Path, labels: Vec<RecentLabels>) {
+        let whole = |RecentLabels { file, fit }| Some(RecentLabels { file: storable(&file)?, fit });
+        let labels: Vec<_> = labels.into_iter().filter_map(whole).collect();
+        let scan = storable(scan).filter(|scan| self.recent_files.contains(scan));
+        if let Some(scan) = scan.filter(|_| !labels.is_empty()) {
+            self.recent_labels.insert(scan, labels);
+        }
+    }
+
+    pub fn labels_of(&self, recent_scan: &Path) -> &[RecentLabels] {
+        self.recent_labels.get(recent_scan).map_or(&[], Vec::as_slice)
+    }
+
+    /// Forgets label files that are gone, once the user has opened their scan without them.
+    pub fn forget_missing_labels(&mut self, recent_scan: &Path) {
+        if let Some(labels) = self.recent_labels.get_mut(recent_scan) {
+            labels.retain(|labels| labels.file.exists());
+        }
+    }
+
+    pub fn remember_review(&mut self, folders: &ReviewFolders) {
+        let whole = [&folders.scans, &folders.labels, &folders.out].map(|folder| storable(folder));
+        if let [Some(scans), Some(labels), Some(out)] = whole {
+            self.recent_review = Some(ReviewFolders { scans, labels, out });
+        }
+    }
+
+    pub fn forget_recent(&mut self) {
+        self.recent_files.clear();
+        self.recent_labels.clear();
+        self.recent_review = None;
     }
 
     pub fn history_budget(&self) -> HistoryBudget {
@@ -182,6 +238,11 @@ impl Settings {
             host_bytes: bytes(self.history_host_mib),
         }
     }
+}
+
+/// A path from the root, unless it is not Unicode, which JSON cannot hold.
+fn storable(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
 }
 
 /// Where the viewer keeps its own files. With `None` it keeps nothing of that kind.

@@ -40,6 +40,7 @@ pub struct Driver {
 pub fn options(scratch: &Scratch, scan: impl Into<PathBuf>) -> LaunchOptions {
     LaunchOptions {
         open: OpenRequest::scan(scan),
+        overlays: Vec::new(),
         destinations: Destinations { scan: Some(scratch.path("out.nii")), labels: None },
         layout: Layout::Quad,
         backend: Backend::Auto,

@@ -1,1 +1,215 @@
 //! Going through the cases of two folders.
+
+use std::fs;
+
+use egui::{Event, Key};
+use voxcarve_edit::{Action, Backend, Edit, Layer, Region};
+use voxcarve_viewer::app::Launch;
+use voxcarve_viewer::review::Review;
+use voxcarve_viewer::settings::ReviewFolders;
+use voxcarve_volume::{Volume, VoxelBox};
+
+use super::driver::{AXIAL, CTRL, Driver, options};
+use super::scenes::{self, differences, plates, read};
+use crate::support::{CommandExt, Scratch};
+
+/// Each case's label lies somewhere else.
+fn labels_of(case: usize) -> Volume {
+    let block = VoxelBox { min: [2 * case, 4, 6], end: [2 * case + 5, 9, 11] };
+    scenes::volume(|at| if block.contains(at) { 2.0 } else { 0.0 })
+}
+
+/// Cases 1, 2 and 10 as nnU-Net names them, and a scan with no labels.
+fn write_cases(scratch: &Scratch) -> ReviewFolders {
+    let [scans, labels, out] = ["scans", "labels", "out"].map(|name| scratch.path(name));
+    fs::create_dir(&scans).unwrap();
+    fs::create_dir(&labels).unwrap();
+    for case in [1, 2, 10] {
+        // Journals know a scan by its contents.
+        let scan = scenes::volume(|[x, ..]| (x + case) as f64);
+        scenes::write(scratch, &format!("scans/c_{case}_0000.nii.gz"), &scan);
+        scenes::write(scratch, &format!("labels/c_{case}.nii.gz"), &labels_of(case));
+    }
+    scenes::write(scratch, "scans/alone_0000.nii.gz", &plates());
+    scratch.write("labels/._c_1.nii.gz", "what macOS leaves");
+    ReviewFolders { scans, labels, out }
+}
+
+fn start(scratch: &Scratch, folders: &ReviewFolders) -> Driver {
+    let review = Review::open(folders.clone()).unwrap();
+    Driver::start(Launch::of_review(review, options(scratch, "").places, Backend::Auto).unwrap())
+}
+
+fn case(driver: &mut Driver) -> String {
+    driver.scan().review.as_ref().unwrap().case().name.clone()
+}
+
+fn table(scratch: &Scratch) -> Vec<String> {
+    fs::read_to_string(scratch.path("out/review.csv")).unwrap().lines().map(Into::into).collect()
+}
+
+/// Labels the 7 voxels around a point.
+fn paint_at(driver: &mut Driver, at_mm: [f64; 3]) {
+    driver.scan().preview.run(Edit::new("Paint", Region::ball(at_mm, 1.0), Action::Paint(2)));
+    driver.settle();
+}
+
+#[test]
+fn one_key_saves_and_goes_on_and_the_way_of_working_stays() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    let input = fs::read(scratch.path("labels/c_1.nii.gz")).unwrap();
+    let mut driver = start(&scratch, &folders);
+    assert!(driver.notices().contains("the scan alone_0000.nii.gz has no labels"));
+    driver.tap(Key::Num9);
+    driver.scan().brush.label_radius_mm = 1.75;
+    driver.canvas().slice_style.window.level = 17.0;
+    let mut style = driver.document().label_names().style(2);
+    style.name = "Tumour".into();
+    driver.document().restyle_label(2, style).unwrap();
+    driver.drag(AXIAL, &[[30.0, 30.0, 8.0]]);
+    let painted = driver.voxels(Layer::Labels);
+    driver.tap(Key::F6);
+    driver.click("Note");
+    driver.frame([Event::Text("=edge, \"soft\"".into())]);
+    driver.tap(Key::PageDown);
+
+    assert_eq!(case(&mut driver), "c_2.nii.gz");
+    assert!(differences(&driver.voxels(Layer::Labels), &labels_of(2)).is_empty());
+    assert_eq!(driver.canvas().slices.crosshair_mm(), [6.0, 6.0, 8.0].into());
+    assert_eq!(driver.app().tool_name(), "Paint");
+    assert_eq!(driver.scan().brush.label_radius_mm, 1.75);
+    assert_eq!(driver.canvas().slice_style.window.level, 17.0);
+    assert_eq!(driver.document().label_names().style(2).name, "Tumour");
+    assert!(!driver.document().has_unsaved_work() && driver.history().is_empty());
+    assert!(differences(&read(&scratch.path("out/c_1.nii.gz")), &painted).is_empty());
+    assert_eq!(fs::read(scratch.path("labels/c_1.nii.gz")).unwrap(), input);
+
+    driver.tap(Key::PageDown);
+    let changed = differences(&painted, &labels_of(1)).len();
+    assert!(changed > 0);
+    let expected = [
+        "case,scan,reviewed,mark,note,voxels_changed".to_owned(),
+        format!(r#"c_1.nii.gz,c_1_0000.nii.gz,yes,unsure,"'=edge, ""soft""",{changed}"#),
+        "c_2.nii.gz,c_2_0000.nii.gz,yes,,,0".to_owned(),
+        "c_10.nii.gz,c_10_0000.nii.gz,no,,,".to_owned(),
+    ];
+    assert_eq!(table(&scratch), expected);
+    driver.tap(Key::PageDown);
+    assert!(driver.notices().contains("the last case. 3 of 3 cases are reviewed"));
+}
+
+#[test]
+fn reopening_resumes_and_changes_are_counted_over_every_visit() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    let mut driver = start(&scratch, &folders);
+    paint_at(&mut driver, [30.0; 3]);
+    driver.scan().review.as_mut().unwrap().note = "-1 slice".into();
+    driver.tap(Key::PageDown);
+    drop(driver);
+
+    let mut driver = start(&scratch, &folders);
+    assert_eq!(case(&mut driver), "c_2.nii.gz");
+    driver.tap(Key::PageUp);
+    assert_eq!(driver.scan().review.as_ref().unwrap().note, "-1 slice");
+    assert!(!scratch.path("out/c_2.nii.gz").exists(), "going back reviews nothing");
+    paint_at(&mut driver, [20.0; 3]);
+    driver.choose(&["Case", "3  c_10.nii.gz"]);
+    assert_eq!(case(&mut driver), "c_10.nii.gz");
+    assert_eq!(table(&scratch)[1], "c_1.nii.gz,c_1_0000.nii.gz,yes,,'-1 slice,14");
+}
+
+#[test]
+fn the_file_menu_starts_a_review_whose_inputs_cannot_be_replaced() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    let mut driver = Driver::on(&scratch, &plates());
+    driver.choose(&["File", "Review cases…"]);
+    for folder in [&folders.scans, &folders.labels, &folders.out] {
+        driver.enter_path(folder);
+    }
+    assert_eq!(case(&mut driver), "c_1.nii.gz");
+    driver.choose(&["File", "Save as…"]);
+    driver.enter_path(&scratch.path("labels/c_2.nii.gz"));
+    assert!(driver.shows("is an input of the review"));
+    driver.tap(Key::Escape);
+
+    let scan = fs::read(scratch.path("scans/c_1_0000.nii.gz")).unwrap();
+    driver.tap(Key::L);
+    driver.scan().preview.run(Edit::new("Clear", Region::All, Action::Set(0.0)));
+    driver.settle();
+    driver.key(CTRL, Key::S);
+    assert_eq!(read(&scratch.path("out/edited_scans/c_1_0000.nii.gz")).value([9; 3]), Some(0.0));
+    assert_eq!(fs::read(scratch.path("scans/c_1_0000.nii.gz")).unwrap(), scan);
+    assert!(table(&scratch)[1].ends_with("yes,,,0"));
+}
+
+#[test]
+fn a_bad_case_is_passed_over_and_a_failed_save_stays_on_its_case() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    scratch.write("labels/c_2.nii.gz", "cut short");
+    let mut driver = start(&scratch, &folders);
+    paint_at(&mut driver, [30.0; 3]);
+    fs::create_dir(scratch.path("out/c_1.nii.gz")).unwrap();
+    driver.tap(Key::PageDown);
+    assert!(driver.notices().contains("not saved"), "{}", driver.notices());
+    assert!(case(&mut driver) == "c_1.nii.gz" && driver.document().has_unsaved_work());
+    fs::remove_dir(scratch.path("out/c_1.nii.gz")).unwrap();
+    driver.tap(Key::PageDown);
+    assert_eq!(case(&mut driver), "c_10.nii.gz");
+    assert!(driver.notices().contains("c_2.nii.gz was passed over"));
+}
+
+#[test]
+fn a_table_that_a_spreadsheet_saved_keeps_its_own_rows_and_columns() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    fs::create_dir(&folders.out).unwrap();
+    let saved = "\u{feff}Reader;Case;Reviewed;Note\r\nAB;c_1.nii.gz;TRUE;Größe, ok\r\n\
+                 CD;gone.nii.gz;yes;\r\n;;;\r\n";
+    scratch.write("out/review.csv", saved);
+    let review = Review::open(folders.clone()).unwrap();
+    assert_eq!(review.case().name, "c_2.nii.gz");
+    assert_eq!(review.cases().next().unwrap().1.note, "Größe, ok");
+    let rows = table(&scratch);
+    assert_eq!(rows[0], "Reader;Case;Reviewed;Note;scan;mark;voxels_changed");
+    assert_eq!(rows[1..3], ["AB;c_1.nii.gz;TRUE;Größe, ok;;;", "CD;gone.nii.gz;yes;;;;"]);
+
+    for (text, cause) in [
+        (&b"case,note\nc_1.nii.gz,Gr\xf6\xdfe\n"[..], "not UTF-8"),
+        (b"name,note\n", "no column \"case\""),
+        (b"case\nc_1.nii.gz\nc_1.nii.gz\n", "two rows"),
+    ] {
+        scratch.write("out/review.csv", text);
+        let error = Review::open(folders.clone()).err().unwrap();
+        assert!(format!("{error:#}").contains(cause), "{error:#}");
+        assert_eq!(fs::read(scratch.path("out/review.csv")).unwrap(), text);
+    }
+}
+
+#[test]
+fn the_command_refuses_folders_that_would_lose_a_file() {
+    let scratch = Scratch::new();
+    write_cases(&scratch);
+    let review = |scans: &str, out: &str| {
+        scratch.voxcarve().args(["review", scans, "--labels", "labels", "--out-dir", out]).fails()
+    };
+    assert!(review("scans", "labels").contains("a folder of their own"));
+    assert!(review("scans", "scans/../labels/").contains("a folder of their own"));
+    assert!(review("nowhere", "out").contains("nowhere"));
+    fs::create_dir(scratch.path("theirs")).unwrap();
+    assert!(review("theirs", "out").contains("holds no scans"));
+    scenes::write(&scratch, "theirs/c_2.nii.gz", &plates());
+    assert!(review("scans", "theirs").contains("is not from a review"));
+    #[cfg(unix)]
+    {
+        fs::create_dir(scratch.path("links")).unwrap();
+        std::os::unix::fs::symlink("../labels/c_2.nii.gz", scratch.path("links/c_1.nii.gz"))
+            .unwrap();
+        assert!(review("scans", "links").contains("would replace the input"));
+    }
+    let with_no_display = review("scans", "out");
+    assert!(with_no_display.contains("note: the scan alone_0000.nii.gz has no labels"));
+}

@@ -12,6 +12,7 @@ mod label_table;
 mod mesh;
 pub(crate) mod refusal;
 mod render;
+mod review;
 mod stats;
 pub(crate) mod view;
 
@@ -49,6 +50,8 @@ commands! {
     Demo => demo,
     /// Draw a scan into a PNG file, with no display
     Render => render,
+    /// Check and correct the labels of many cases, one after another
+    Review => review,
     /// List or clear the unsaved work that crashes have left
     Journals => journals,
     /// Report on OpenGL, CUDA and the edit path

@@ -2,23 +2,27 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use voxcarve_document::{Destinations, OpenRequest};
 use voxcarve_viewer::app::{Launch, LaunchOptions};
+use voxcarve_viewer::project::is_project_file;
 use voxcarve_viewer::settings::{Layout, Places};
 
-use crate::cli::{BackendArg, FrameArg, LabelFitArg};
+use crate::cli::{BackendArg, FrameArg, LabelFitArg, Usage};
 use crate::outputs::{ForceArg, check_layers_are_savable};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The scan to open; without one, the demo phantom
+    /// The scan or the project to open; without one, the demo phantom
     file: Option<PathBuf>,
     /// A label file for the scan
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
     #[command(flatten)]
     label_fit: LabelFitArg,
+    /// Another volume to lay over the scan, on any grid; may be given more than once
+    #[arg(long, value_name = "FILE")]
+    overlay: Vec<PathBuf>,
     /// Where Ctrl+S saves the scan; without it, the viewer asks
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
@@ -48,6 +52,16 @@ enum LayoutArg {
 pub(crate) fn run(args: Args) -> Result<()> {
     let destinations = Destinations { scan: args.out, labels: args.labels_out };
     // Better to hear of it now than after an hour's work.
+    if let Some(project) = args.file.as_deref().filter(|file| is_project_file(file)) {
+        let names_more = args.labels.is_some() || args.frame.frame.is_some();
+        if names_more || destinations != Destinations::default() {
+            let flags = "--labels, --frame, --out and --labels-out";
+            bail!(Usage(format!(
+                "{} is a project, so {flags} do not go with it",
+                project.display()
+            )));
+        }
+    }
     args.force.check_layers_keep_apart(
         &destinations,
         args.file.as_deref(),
@@ -61,6 +75,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             label_fit: args.label_fit.fit(),
             frame: args.frame.or_first(),
         },
+        overlays: args.overlay,
         destinations,
         layout: match args.layout {
             LayoutArg::Quad => Layout::Quad,

@@ -4,18 +4,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use egui::{Ui, ViewportCommand};
-use voxcarve_canvas::{ScanWithProfile, ViewId};
-use voxcarve_document::{Destinations, OpenRequest};
 use voxcarve_edit::Layer;
 
-use super::launch::{LaunchOptions, Launched};
+use super::arrival::open_arrival;
+use super::launch::{Launch, Launched};
 use super::session::Session;
 use crate::bindings::Command;
 use crate::request::Request;
-use crate::scan::OpenScan;
+use crate::review::Review;
+use crate::scan::{LeftOut, OpenScan};
 use crate::services::Services;
-use crate::settings::Layout;
-use crate::tasks::{LoadLabels, Outcome, Recover, TaskContext, Tasks};
+use crate::tasks::{Arrival, LoadLabels, Outcome, Recover, RefusedLabels, TaskContext, Tasks};
 
 /// How often to look at work on other threads, which is also how often its bar moves.
 const POLL_INTERVAL: Duration = Duration::from_millis(30);
@@ -30,7 +29,7 @@ pub struct App {
 }
 
 impl App {
-    pub(super) fn new(Launched { scan, services, refused_labels }: Launched) -> Self {
+    pub(super) fn new(Launched { scan, services, left_out }: Launched) -> Self {
         let mut app = Self {
             tasks: Tasks::default(),
             session: Session::new(scan),
@@ -38,10 +37,8 @@ impl App {
             title: String::new(),
             is_closing: false,
         };
-        app.begin_session();
-        if let Some(refused) = refused_labels {
-            app.tasks.start(Box::new(LoadLabels::fit(refused, &mut app.services.dialogs)));
-        }
+        app.begin_session(left_out);
+        app.announce_review();
         app
     }
 
@@ -68,6 +65,7 @@ impl App {
         let waits_for_user = self.services.dialogs.is_showing() || self.session.is_drawing();
         !self.services.jobs.is_empty()
             || self.session.scan.preview.is_computing()
+            || self.session.scan.review.as_ref().is_some_and(Review::is_counting)
             || !self.tasks.is_empty() && !waits_for_user
     }
 
@@ -117,32 +115,66 @@ impl App {
     }
 
     /// The old scan stays if the new one does not fit on the GPU.
-    fn replace_scan(&mut self, read: ScanWithProfile) -> Result<()> {
-        let gl = self.session.scan.canvas.gl();
-        // `-o` named the output of the scan that it came with, and of no other.
-        let mut scan = OpenScan::new(gl, read, Destinations::default(), &self.services)?;
-        // The window stays arranged as the user had it.
-        scan.layout = std::mem::take(&mut self.session.scan.layout);
+    fn replace_scan(&mut self, arrival: Arrival) -> Result<()> {
+        let continues_review = matches!(arrival, Arrival::OtherCase(_));
+        self.session.cancel_gesture(&mut self.services);
+        let earlier = &mut self.session.scan;
+        earlier.remember_in(&mut self.services.settings);
+        let gl = earlier.canvas.gl().clone();
+        let (scan, left_out) = open_arrival(&gl, arrival, Some(earlier), &self.services)?;
         self.tasks.leave_scan();
         self.session.scan.canvas.document.close_journal();
-        self.session = Session::new(scan);
+        let earlier = std::mem::replace(&mut self.session, Session::new(scan));
         self.services.notices.clear();
-        self.begin_session();
+        if continues_review {
+            self.services.notices.report(self.session.work_as_in(earlier));
+        } else {
+            self.announce_review();
+        }
+        self.begin_session(left_out);
         Ok(())
     }
 
-    /// Remembers the scan's file, starts its journal, and offers any work that a crash left.
-    fn begin_session(&mut self) {
-        let Services { settings, places, notices, dialogs, .. } = &mut self.services;
-        let document = &mut self.session.scan.canvas.document;
-        if let Some(path) = document.opened_path(Layer::Scan) {
-            settings.remember_file(path);
-            dialogs.start_beside(path);
+    /// Keeps a new review's inputs from being written, and says what it has left out.
+    fn announce_review(&mut self) {
+        let review = self.session.scan.review.as_ref();
+        self.services.dialogs.protect(review.map(Review::inputs).cloned().unwrap_or_default());
+        let Some(review) = review else { return };
+        self.services.settings.remember_review(&review.folders);
+        match review.unpaired() {
+            [] => {}
+            [only] => self.services.notices.warn(format!("Left out: {only}.")),
+            [first, others @ ..] => self.services.notices.warn(format!(
+                "Left out: {first}, and {} more. \"Unpaired\", at the top right, lists them.",
+                others.len()
+            )),
         }
+    }
+
+    /// Remembers the scan's file, starts its journal, and offers any work that a crash left.
+    fn begin_session(&mut self, LeftOut { misfit_labels, problems }: LeftOut) {
+        let Services { settings, places, notices, dialogs, .. } = &mut self.services;
+        let OpenScan { canvas, project_file, review, .. } = &mut self.session.scan;
+        let document = &mut canvas.document;
+        let project = project_file.as_ref().map(|file| file.path.as_path());
+        if let Some(path) = project.or(document.opened_path(Layer::Scan)) {
+            dialogs.start_beside(path);
+            // A review's cases would crowd out every other recent file.
+            if review.is_none() {
+                settings.remember_file(path);
+                settings.forget_missing_labels(path);
+            }
+        }
+        problems.into_iter().for_each(|problem| notices.error(problem));
         if let Some(folder) = &places.journal_folder
             && let Some(abandoned) = notices.report(document.start_journal(folder)).flatten()
         {
             self.tasks.start(Box::new(Recover::offer(abandoned, document, dialogs)));
+        }
+        if let Some((path, error)) = misfit_labels
+            && let Some(refused) = notices.report(RefusedLabels::new(path, error))
+        {
+            self.tasks.start(Box::new(LoadLabels::fit(refused, dialogs)));
         }
     }
 
@@ -194,22 +226,7 @@ impl App {
     }
 
     /// What opens the last save of this scan again.
-    pub(super) fn launch_options(&self) -> LaunchOptions {
-        let scan = &self.session.scan;
-        let document = &scan.canvas.document;
-        let latest = |layer| document.last_written(layer).or(document.opened_path(layer));
-        let is_3d = scan.layout.maximised == Some(ViewId::Volume);
-        LaunchOptions {
-            open: OpenRequest {
-                scan: latest(Layer::Scan).map(Into::into),
-                labels: latest(Layer::Labels).map(Into::into),
-                label_fit: document.label_fit(),
-                frame: document.frame(),
-            },
-            destinations: scan.destinations.clone(),
-            layout: if is_3d { Layout::Volume } else { Layout::Quad },
-            backend: self.services.backend,
-            places: self.services.places.clone(),
-        }
+    pub(super) fn launch_again(&mut self) -> Launch {
+        Launch::again(&mut self.session.scan, &self.services)
     }
 }

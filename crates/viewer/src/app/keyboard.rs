@@ -32,7 +32,11 @@ impl Keyboard {
         let KeyPress { key, physical_key, modifiers, is_repeat } = *press;
         // Esc has already taken the keyboard from a text field by now.
         let is_typing = self.was_typing || ctx.text_edit_focused();
-        let is_for_text = is_typing && (!modifiers.command || matches!(key, Key::Z | Key::Y));
+        // A case's note needs no Enter before its mark, or before the next case.
+        let is_for_review =
+            matches!(key, Key::PageDown | Key::PageUp | Key::F5 | Key::F6 | Key::F7);
+        let is_for_text =
+            is_typing && !is_for_review && (!modifiers.command || matches!(key, Key::Z | Key::Y));
         // A control that was reached with Tab, or an open menu, has its own use for these.
         let is_for_control = (ctx.egui_wants_keyboard_input() || egui::Popup::is_any_open(ctx))
             && matches!(key, ArrowUp | ArrowDown | ArrowLeft | ArrowRight | Enter | Escape);

@@ -1,26 +1,33 @@
 //! Starting up. The scan is read while the window opens.
 
+use std::path::PathBuf;
+use std::task::Poll;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use egui::Ui;
-use voxcarve_canvas::{ScanWithProfile, ViewId};
-use voxcarve_document::{Destinations, OpenRequest, OpenedLabels};
+use voxcarve_canvas::ViewId;
+use voxcarve_document::{Destinations, OpenRequest};
 use voxcarve_edit::Backend;
 use voxcarve_gl::Gl;
 use voxcarve_io::overwrites;
-use voxcarve_volume::{Cancelled, Progress};
+use voxcarve_volume::Cancelled;
 
-use crate::scan::OpenScan;
-use crate::services::{Job, Services};
+use super::arrival::open_arrival;
+use crate::project::{Opening, OverlayEntry, is_project_file};
+use crate::review::{Destination, ReadCase, Review};
+use crate::scan::{LeftOut, OpenScan};
+use crate::services::{Job, JobStatus, Services};
 use crate::settings::{Layout, Places};
-use crate::tasks::{RefusedLabels, reading_title};
+use crate::tasks::{Arrival, RefusedLabels};
 use crate::ui::widgets;
 
 /// What the command line says.
 #[derive(Clone, Debug)]
 pub struct LaunchOptions {
+    /// Its scan may be a project's file, which then names the rest.
     pub open: OpenRequest,
+    pub overlays: Vec<PathBuf>,
     pub destinations: Destinations,
     pub layout: Layout,
     pub backend: Backend,
@@ -29,92 +36,169 @@ pub struct LaunchOptions {
 
 /// A start that is under way and needs no GL yet.
 pub struct Launch {
-    reading: Job<Read>,
+    reading: Reading,
+    /// The review that the scan is a case of.
+    review: Option<Review>,
     destinations: Destinations,
     layout: Layout,
     pub(crate) services: Services,
 }
 
-struct Read {
-    scan: ScanWithProfile,
-    refused_labels: Option<RefusedLabels>,
+enum Reading {
+    Project(Box<Opening>),
+    Case(Job<ReadCase>),
+    Ended(Result<Box<Arrival>>),
 }
 
 /// What the application starts with.
 pub(super) struct Launched {
     pub scan: OpenScan,
     pub services: Services,
-    /// Labels that the user has yet to be asked about.
-    pub refused_labels: Option<RefusedLabels>,
-}
-
-/// Labels on another grid do not keep the scan from opening.
-fn read(mut request: OpenRequest, progress: &Progress) -> Result<Read> {
-    let labels = request.labels.take();
-    let stages = 1 + usize::from(labels.is_some());
-    let mut opened = request.read(&progress.stage(0, stages))?;
-    let mut refused_labels = None;
-    if let Some(path) = labels {
-        let header = opened.scan.header();
-        match OpenedLabels::read(&path, header, request.label_fit, &progress.stage(1, stages)) {
-            Ok(labels) => opened.labels = Some(labels),
-            Err(error) => refused_labels = Some(RefusedLabels::new(path, error)?),
-        }
-    }
-    Ok(Read { scan: ScanWithProfile::new(opened), refused_labels })
+    pub left_out: LeftOut,
 }
 
 impl Launch {
     pub fn new(options: LaunchOptions) -> Self {
-        let LaunchOptions { open, destinations, layout, places, backend } = options;
-        let mut services = Services::new(places, backend);
-        let reading = services.jobs.spawn(reading_title(&open), |progress| read(open, progress));
+        let LaunchOptions { open, overlays, destinations, layout, places, backend } = options;
+        let opening = match open.scan.as_deref().filter(|path| is_project_file(path)) {
+            Some(path) => Opening::of_project_file(path),
+            None => Ok(Opening::of_files(open.into())),
+        };
+        let reading = match opening {
+            Ok(mut opening) => {
+                opening.project.overlays.extend(overlays.into_iter().map(OverlayEntry::new));
+                Reading::Project(Box::new(opening))
+            }
+            Err(error) => Reading::Ended(Err(error)),
+        };
+        Self { destinations, layout, ..Self::start(reading, None, places, backend) }
+    }
+
+    /// Opens a review's first case that is not reviewed.
+    pub fn of_review(mut review: Review, places: Places, backend: Backend) -> Result<Self> {
+        let job = review.read(Destination::Current).context("the review has no cases")?;
+        Ok(Self::start(Reading::Case(job), Some(review), places, backend))
+    }
+
+    /// Opens the last save of a scan again, with all that went with it.
+    pub(super) fn again(scan: &mut OpenScan, services: &Services) -> Self {
+        let opening = Opening::of_remembered(scan.as_project()).saved_to(scan.project_file.take());
+        let reading = Reading::Project(Box::new(opening));
+        let launch =
+            Self::start(reading, scan.review.take(), services.places.clone(), services.backend);
+        Self { destinations: scan.canvas.document.destinations(), ..launch }
+    }
+
+    fn start(reading: Reading, review: Option<Review>, places: Places, backend: Backend) -> Self {
+        let services = Services::new(places, backend);
+        let destinations = Destinations::default();
+        let mut launch = Self { reading, review, destinations, layout: Layout::Quad, services };
+        launch.advance();
         if backend != Backend::Cpu {
             voxcarve_edit::warm_up();
         }
-        Self { reading, destinations, layout, services }
+        launch
+    }
+
+    /// Goes on as far as it can. Returns whether the reading has ended.
+    pub(super) fn advance(&mut self) -> bool {
+        let polled = match &mut self.reading {
+            Reading::Project(opening) => {
+                opening.advance(&mut self.services).map_ok(Arrival::Project)
+            }
+            Reading::Case(job) => job.poll().map_ok(Arrival::OtherCase),
+            Reading::Ended(_) => return true,
+        };
+        let Poll::Ready(arrival) = polled else { return false };
+        self.reading = Reading::Ended(arrival.map(Box::new));
+        true
     }
 
     /// Fails if the files cannot be read as they are.
-    pub(crate) fn check(mut self) -> Result<()> {
-        self.reading.wait()?.refused_labels.map_or(Ok(()), |refused| Err(refused.error.into()))
-    }
-
-    pub(super) fn is_ready(&self) -> bool {
-        self.reading.is_finished()
+    pub(crate) fn check(self) -> Result<()> {
+        let read = match self.reading.wait()? {
+            Arrival::Project(read) => read.whole()?,
+            Arrival::FirstCase(..) | Arrival::OtherCase(_) => return Ok(()),
+        };
+        read.misfit_labels.map_or(Ok(()), |(_, error)| Err(error.into()))
     }
 
     /// Puts the scan on the GPU. `None` if the user cancelled.
     pub(super) fn finish(mut self, gl: &Gl) -> Result<Option<Launched>> {
-        let Read { scan, refused_labels } = match self.reading.wait() {
-            Err(error) if error.is::<Cancelled>() => return Ok(None),
-            read => read?,
+        let arrival = match (self.reading.wait(), self.review.take()) {
+            (Err(error), _) if error.is::<Cancelled>() => return Ok(None),
+            (Ok(Arrival::OtherCase(case)), Some(review)) => {
+                Arrival::FirstCase(Box::new(review), case)
+            }
+            (arrival, review) => {
+                self.review = review;
+                arrival?
+            }
         };
-        // Should those labels not be loaded after all, Save must not put others in their place.
-        if let Some(refused) = &refused_labels {
-            self.destinations.labels.take_if(|out| overwrites(out, &refused.path));
+        let (mut scan, mut left_out) = open_arrival(gl, arrival, None, &self.services)?;
+        scan.review = scan.review.or(self.review);
+        if let Some((path, error)) = left_out.misfit_labels.take() {
+            // Should those labels not be loaded after all, Save must not put others in their place.
+            self.destinations.labels.take_if(|out| overwrites(out, &path));
+            let refused = RefusedLabels::new(path, error);
+            left_out.misfit_labels = match refused {
+                Ok(RefusedLabels { path, error }) => Some((path, error)),
+                Err(error) if scan.review.is_none() => return Err(error.into()),
+                Err(error) => {
+                    left_out.problems.push(error.into());
+                    None
+                }
+            };
         }
-        let mut scan = OpenScan::new(gl, scan, self.destinations, &self.services)?;
-        scan.layout.maximised = (self.layout == Layout::Volume).then_some(ViewId::Volume);
+        let document = &mut scan.canvas.document;
+        let stored = document.destinations();
+        document.set_destinations(&Destinations {
+            scan: self.destinations.scan.or(stored.scan),
+            labels: self.destinations.labels.or(stored.labels),
+        });
         // Someone who insists on CUDA wants the program to fail without it.
-        if self.services.backend == Backend::Cuda && !scan.canvas.document.is_colour() {
-            scan.canvas.document.start_editor()?;
+        if self.services.backend == Backend::Cuda && !document.is_colour() {
+            document.start_editor()?;
         }
-        Ok(Some(Launched { scan, services: self.services, refused_labels }))
+        if self.layout == Layout::Volume {
+            scan.layout.maximised = Some(ViewId::Volume);
+        }
+        Ok(Some(Launched { scan, services: self.services, left_out }))
     }
 
-    pub(super) fn show_progress(&self, ui: &mut Ui) {
-        let status = self.reading.status();
-        ui.vertical_centered(|ui| {
-            ui.add_space(ui.available_height() * 0.42);
-            ui.heading(&status.title);
-            let bar = egui::ProgressBar::new(status.progress.fraction());
-            ui.add(bar.desired_width(320.0).desired_height(6.0));
-            ui.add_space(6.0);
-            if ui.button("Cancel").clicked() || widgets::take_key(ui.ctx(), egui::Key::Escape) {
-                status.progress.cancel();
-            }
-        });
-        ui.ctx().request_repaint_after(Duration::from_millis(35));
+    pub(super) fn show(&mut self, ui: &mut Ui) {
+        let status = match &self.reading {
+            Reading::Project(opening) => opening.status(),
+            Reading::Case(job) => Some(job.status()),
+            Reading::Ended(_) => None,
+        };
+        match status {
+            Some(status) => show_progress(ui, status),
+            None => self.services.dialogs.show(ui.ctx()),
+        }
     }
+}
+
+impl Reading {
+    fn wait(self) -> Result<Arrival> {
+        match self {
+            Self::Project(mut opening) => opening.wait().map(Arrival::Project),
+            Self::Case(mut job) => job.wait().map(Arrival::OtherCase),
+            Self::Ended(arrival) => arrival.map(|arrival| *arrival),
+        }
+    }
+}
+
+fn show_progress(ui: &mut Ui, status: &JobStatus) {
+    ui.vertical_centered(|ui| {
+        ui.add_space(ui.available_height() * 0.42);
+        ui.heading(&status.title);
+        let bar = egui::ProgressBar::new(status.progress.fraction());
+        ui.add(bar.desired_width(320.0).desired_height(6.0));
+        ui.add_space(6.0);
+        if ui.button("Cancel").clicked() || widgets::take_key(ui.ctx(), egui::Key::Escape) {
+            status.progress.cancel();
+        }
+    });
+    ui.ctx().request_repaint_after(Duration::from_millis(35));
 }

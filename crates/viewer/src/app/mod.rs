@@ -1,6 +1,8 @@
 //! The application, from launch to the last frame. It needs a GL context but no window.
 
 mod application;
+mod arrival;
+mod commands;
 mod keyboard;
 mod launch;
 mod program;

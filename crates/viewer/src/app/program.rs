@@ -31,11 +31,11 @@ impl Program {
 
     /// One frame. It fails only if the first scan cannot be shown.
     pub fn ui(&mut self, ui: &mut Ui) -> Result<()> {
-        if let Some(launch) = self.launch.take_if(|launch| launch.is_ready()) {
+        if let Some(launch) = self.launch.take_if(Launch::advance) {
             self.app = launch.finish(&self.gl)?.map(App::new);
         }
-        match (&self.launch, &mut self.app) {
-            (Some(launch), _) => launch.show_progress(ui),
+        match (&mut self.launch, &mut self.app) {
+            (Some(launch), _) => launch.show(ui),
             (_, Some(app)) => app.ui(ui),
             _ => ui.ctx().send_viewport_cmd(ViewportCommand::Close),
         }
@@ -55,7 +55,7 @@ impl Program {
     pub fn relaunch(&mut self) -> Option<Launch> {
         let Some(app) = &mut self.app else { return self.launch.take() };
         let is_whole = app.flush_before_relaunch();
-        let mut launch = Launch::new(app.launch_options());
+        let mut launch = app.launch_again();
         let loss = if is_whole { "" } else { " The latest edits did not reach the journal." };
         let text = format!("The graphics driver was reset, so the scan was opened again.{loss}");
         launch.services.notices.warn(text);

@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use egui::{Event, Key, Ui};
 use voxcarve_canvas::ViewId;
-use voxcarve_document::OpenRequest;
 use voxcarve_stats::LabelStats;
-use voxcarve_volume::WorldAxis;
 
+use super::commands::{self, Focus};
 use super::keyboard::{KeyPress, Keyboard};
 use crate::bindings::Command;
 use crate::panels::{Dialog, Panels};
 use crate::request::Request;
+use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::{Remedy, Services};
-use crate::tasks::{Comparison, OpenScanFile, Quit, Save, SaveMode, Task, Tasks};
+use crate::tasks::{Comparison, OpenScanFile, Quit, Save, SaveMode, SaveWork, Task, Tasks};
 use crate::tools::{self, Seeds, ToolContext, Toolbox};
 use crate::views::{self, Gestures};
 
@@ -46,6 +46,15 @@ impl Session {
             frames_drawn: 0,
             has_warned_of_full_history: false,
         }
+    }
+
+    /// Takes over the tool and the panels of a review's earlier case.
+    pub fn work_as_in(&mut self, earlier: Self) -> Result<()> {
+        let tool = earlier.tool_name();
+        self.focused_view = earlier.focused_view;
+        self.panels.keep_arrangement_of(&earlier.panels);
+        self.toolbox.keep_options_of(earlier.toolbox);
+        self.toolbox.choose(tool, &self.scan.canvas.document)
     }
 
     pub fn tool_name(&self) -> &'static str {
@@ -114,8 +123,10 @@ impl Session {
         self.cancel_gesture_on_error(updated, services);
 
         let dropped = ctx.input(|input| Some(input.raw.dropped_files.first()?.path().to_owned()));
-        if let Some(path) = dropped.filter(|_| !services.dialogs.is_asking()) {
-            tasks.start(Box::new(OpenScanFile::new(OpenRequest::scan(path))));
+        if let Some(path) = dropped.filter(|_| !services.dialogs.is_asking())
+            && let Some(open) = services.notices.report(OpenScanFile::of_path(&path))
+        {
+            tasks.start(Box::new(open));
         }
         deferred
     }
@@ -184,12 +195,10 @@ impl Session {
         if self.offer_to_tool(command, services)? {
             return Ok(None);
         }
-        let scan = &mut self.scan;
-        let frame = scan.canvas.document.frame();
-        let brush_layer = self.toolbox.chosen_info().target.brush_layer(&scan.subject);
         match command {
-            Command::Save => return Ok(Some(Box::new(Save::new(SaveMode::Save)))),
+            Command::Save => return Ok(Some(Box::new(SaveWork::usual()))),
             Command::SaveAs => return Ok(Some(Box::new(Save::new(SaveMode::SaveAs)))),
+            Command::SaveProject => return Ok(Some(Box::new(SaveWork::as_project()))),
             Command::Quit => return Ok(Some(Box::new(Quit::default()))),
             Command::Cancel => {
                 let was_idle = !self.gestures.is_active();
@@ -204,52 +213,22 @@ impl Session {
             }
             // Nothing else may move a view or history under a gesture.
             _ if self.gestures.is_active() => {}
-            Command::Open => {
-                return Ok(Some(Box::new(OpenScanFile::choose(&mut services.dialogs))));
-            }
-            Command::Redo => {
-                scan.cancel_preview()?;
-                scan.canvas.document.redo()?;
-            }
-            Command::Apply if scan.preview.is_active() => scan.preview.apply(),
+            Command::Apply if self.scan.preview.is_active() => self.scan.preview.apply(),
             Command::Apply => {
-                let context = ToolContext::new(scan, &mut services.notices);
+                let context = ToolContext::new(&mut self.scan, &mut services.notices);
                 if let Some(edit) = self.toolbox.chosen().edit(&context) {
-                    scan.preview.run(edit);
+                    self.scan.preview.run(edit);
                 }
             }
-            Command::SmallerBrush => scan.brush.resize(brush_layer, -1.0),
-            Command::LargerBrush => scan.brush.resize(brush_layer, 1.0),
-            Command::NextSlice => self.step_slices(1),
-            Command::PreviousSlice => self.step_slices(-1),
-            Command::NextFrame => scan.show_frame(frame + 1)?,
-            Command::PreviousFrame if frame == 0 => {}
-            Command::PreviousFrame => scan.show_frame(frame - 1)?,
-            Command::Maximise => {
-                scan.layout.maximised = scan.layout.maximised.xor(Some(self.focused_view));
+            Command::Screenshot => {
+                self.dialog = Some(Dialog::screenshot(&mut self.scan, &services.settings));
             }
-            Command::ResetViews => {
-                let canvas = &mut scan.canvas;
-                canvas.view.camera.look_from(canvas.profile.first_view());
-                ViewId::ALL.into_iter().for_each(|view| canvas.fit(view));
-            }
-            Command::Crosshair => services.settings.crosshair = !services.settings.crosshair,
-            Command::Differences => scan.canvas.toggle_differences()?,
-            Command::HideLabels => scan.canvas.toggle_labels(),
-            Command::NextLabel => scan.subject.choose_next_label(&mut scan.canvas.document),
-            Command::PreviousLabel => scan.subject.choose_previous_label(&mut scan.canvas.document),
-            Command::LockScan => {
-                let document = &mut scan.canvas.document;
-                let locks = !document.is_scan_locked();
-                document.lock_scan(locks);
-                services.notices.withdraw_offers_of(Remedy::UnlockScan);
-                if !locks {
-                    services.notices.info("The scan is unlocked, so tools can change its values.");
-                }
-            }
-            Command::Screenshot => self.dialog = Some(Dialog::screenshot(scan, &services.settings)),
             Command::Preferences => self.dialog = Some(Dialog::Preferences),
             Command::Help => self.dialog = Some(Dialog::Help),
+            _ => {
+                let focus = Focus { view: self.focused_view, tool: self.toolbox.chosen_info() };
+                return commands::run(command, focus, &mut self.scan, services);
+            }
         }
         Ok(None)
     }
@@ -273,14 +252,6 @@ impl Session {
         self.cancel_gesture(services);
         self.scan.cancel_preview()?;
         Ok(had_edit)
-    }
-
-    fn step_slices(&mut self, slices: i32) {
-        let axis = match self.focused_view {
-            ViewId::Slice(axis) => axis,
-            ViewId::Volume => WorldAxis::Axial,
-        };
-        self.scan.canvas.slices.step(axis, slices);
     }
 
     pub fn show_panels(&mut self, ui: &mut Ui, services: &mut Services) -> Option<Request> {
@@ -339,12 +310,16 @@ impl Session {
         self.frames_drawn += 1;
         self.scan.remember_in(&mut services.settings);
         let document = &mut self.scan.canvas.document;
-        // Starting CUDA and writing the settings wait until the first picture is on the screen.
+        // What can wait does so until the first picture is on the screen.
         if self.frames_drawn == 2 {
             if !document.is_colour() {
                 services.notices.report(document.start_editor());
             }
             services.save_settings();
+            self.scan.review.iter_mut().for_each(Review::read_ahead);
+        }
+        if let Some(review) = &mut self.scan.review {
+            services.notices.report(review.store_finished_count());
         }
         if self.frames_drawn <= 2 {
             ctx.request_repaint();

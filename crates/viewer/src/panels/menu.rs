@@ -4,10 +4,14 @@ use egui::{Button, MenuBar, Ui};
 use voxcarve_canvas::ViewId;
 use voxcarve_document::{OpenRequest, Step};
 
+use super::review_bar;
 use crate::bindings::Command;
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Services;
+use crate::tasks::measurements::ExportMeasurements;
+use crate::tasks::overlays::AddOverlay;
+use crate::tasks::review::StartReview;
 use crate::tasks::{
     CompareLabels, Export, ExportRecipe, Exported, LoadLabels, MeasureLabels, OpenScanFile,
     RunRecipe, look_files,
@@ -36,7 +40,8 @@ pub fn show(
         let from_icons = icon_buttons(ui, scan);
         menus.into_iter().find_map(|menu| menu.inner.flatten()).or(from_icons)
     });
-    bar.inner
+    let review = scan.review.as_mut();
+    bar.inner.or(review.and_then(|review| review_bar::show(ui, review, &mut services.notices)))
 }
 
 fn icon_buttons(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
@@ -86,6 +91,10 @@ fn commands(ui: &mut Ui, commands: &[Command], scan: &OpenScan) -> Option<Reques
 fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request> {
     let mut request = commands(ui, &[Command::Open], scan);
     request = request.or(ui.menu_button("Open recent", |ui| recent(ui, services)).inner.flatten());
+    let tip = "Go through the scans and labels of two folders, case by case";
+    if ui.button("Review cases…").on_hover_text(tip).clicked() {
+        request = Some(Request::start(StartReview::choose()));
+    }
     if ui.button("Open the demo phantom").clicked() {
         request = Some(Request::start(OpenScanFile::new(OpenRequest::default())));
     }
@@ -96,8 +105,12 @@ fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request
     if ui.button("Load labels…").clicked() {
         request = Some(Request::start(LoadLabels::choose(&mut services.dialogs)));
     }
+    if ui.button("Add an overlay…").clicked() {
+        request = Some(Request::start(AddOverlay::choose(&mut services.dialogs)));
+    }
     ui.separator();
-    request = request.or(commands(ui, &[Command::Save, Command::SaveAs], scan));
+    request =
+        request.or(commands(ui, &[Command::Save, Command::SaveAs, Command::SaveProject], scan));
     ui.separator();
     request = request.or(exports(ui, scan));
     request = request.or(commands(ui, &[Command::Screenshot], scan));
@@ -107,17 +120,30 @@ fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request
 
 fn recent(ui: &mut Ui, services: &mut Services) -> Option<Request> {
     let mut request = None;
-    for path in &services.settings.recent_files {
-        if ui.button(file_name(path)).on_hover_text(path.to_string_lossy()).clicked() {
-            request = Some(Request::start(OpenScanFile::new(OpenRequest::scan(path))));
+    let Services { settings, notices, .. } = services;
+    for path in &settings.recent_files {
+        let mut name = file_name(path);
+        let mut tip = path.display().to_string();
+        for labels in settings.labels_of(path) {
+            name += &format!(" + {}", file_name(&labels.file));
+            tip += &format!("\n{}", labels.file.display());
+        }
+        if ui.button(name).on_hover_text(tip).clicked() {
+            request = notices.report(OpenScanFile::recent(path, settings)).map(Request::start);
         }
     }
-    let has_any = !services.settings.recent_files.is_empty();
+    if let Some(folders) = &settings.recent_review {
+        let name = format!("The review in {}", file_name(&folders.out));
+        if ui.button(name).on_hover_text(folders.out.to_string_lossy()).clicked() {
+            request = Some(Request::start(StartReview::of(folders.clone())));
+        }
+    }
+    let has_any = !settings.recent_files.is_empty() || settings.recent_review.is_some();
     if has_any {
         ui.separator();
     }
     if ui.add_enabled(has_any, Button::new("Forget these")).clicked() {
-        services.settings.recent_files.clear();
+        services.settings.forget_recent();
         services.save_settings();
     }
     request
@@ -141,6 +167,10 @@ fn exports(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
     }
     if ui.add_enabled(has_labels, Button::new("Compare the labels with a file…")).clicked() {
         request = Some(Request::start(CompareLabels::default()));
+    }
+    let button = Button::new("Export lines, angles and points…");
+    if ui.add_enabled(!scan.measurements.is_empty(), button).clicked() {
+        request = Some(Request::start(ExportMeasurements::default()));
     }
     let tip = "See or clear what could name a person";
     if ui.button("Header text…").on_hover_text(tip).clicked() {

@@ -15,6 +15,7 @@ mod measurements;
 mod menu;
 mod overlays;
 mod response;
+mod review_bar;
 mod screenshot;
 mod side;
 mod slice_display;

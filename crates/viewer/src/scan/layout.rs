@@ -3,6 +3,7 @@
 use egui::{Rect, Vec2};
 use voxcarve_canvas::ViewId;
 
+#[derive(Clone)]
 pub struct ViewLayout {
     /// The view that fills the window, if one does.
     pub maximised: Option<ViewId>,

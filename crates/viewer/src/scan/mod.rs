@@ -1,10 +1,13 @@
 //! The state of one open scan. It is dropped whole when another is opened.
 
 mod brush;
+mod cases;
 mod layout;
 mod masking;
+mod opening;
 mod pending_edit;
 mod preview;
+mod project;
 mod protection;
 mod regions;
 mod scope;
@@ -12,14 +15,13 @@ mod seeds;
 mod subject;
 
 use anyhow::Result;
-use voxcarve_canvas::{Canvas, Measurement, ScanWithProfile, ViewId};
-use voxcarve_document::Destinations;
-use voxcarve_edit::{Layer, Options};
-use voxcarve_gl::Gl;
+use voxcarve_canvas::{Canvas, Measurement, ViewId};
+use voxcarve_edit::Layer;
 
 pub use self::brush::{BrushSettings, BrushTip};
 pub use self::layout::ViewLayout;
 pub use self::masking::*;
+pub use self::opening::LeftOut;
 use self::preview::Advance;
 pub use self::preview::Preview;
 pub use self::protection::{Protection, check_scan, label_refusal};
@@ -27,12 +29,11 @@ pub use self::regions::{grown, limited, value_range};
 pub use self::scope::EditScope;
 pub use self::seeds::{GrowthOptions, SeedStroke, SeedStrokes, growth_from};
 pub use self::subject::Subject;
-use crate::services::{Notices, Remedy, Services};
-use crate::settings::Settings;
+use crate::project::ProjectFile;
+use crate::review::Review;
+use crate::services::{Notices, Remedy};
+use crate::settings::{RecentLabels, Settings};
 use crate::view_space::ViewFrame;
-
-/// The phantom's ventricles. Its middle is the base of the skull, which shows little.
-const DEMO_CROSSHAIR_MM: [f64; 3] = [-8.0, 4.0, 50.0];
 
 pub struct OpenScan {
     pub canvas: Canvas,
@@ -44,52 +45,29 @@ pub struct OpenScan {
     pub layout: ViewLayout,
     /// The Ruler's lines, angles and named points.
     pub measurements: Vec<Measurement>,
-    /// Where Save goes without asking.
-    pub destinations: Destinations,
+    /// The project that Save keeps up to date, if there is one.
+    pub project_file: Option<ProjectFile>,
+    /// The review that this scan is a case of.
+    pub review: Option<Review>,
 }
 
 impl OpenScan {
-    pub fn new(
-        gl: &Gl,
-        scan: ScanWithProfile,
-        destinations: Destinations,
-        services: &Services,
-    ) -> Result<Self> {
-        let settings = &services.settings;
-        let options = Options::default()
-            .with_backend(services.backend)
-            .with_history(settings.history_budget());
-        let mut canvas = Canvas::new(gl, scan, options)?;
-        canvas.document.watch(&destinations);
-        canvas.view.camera.orthographic = settings.orthographic;
-        canvas.view.lighting.occlusion = settings.occlusion;
-        canvas.view.lighting.shadows = settings.shadows;
-        if canvas.document.opened_path(Layer::Scan).is_none() {
-            canvas.slices.set_crosshair(DEMO_CROSSHAIR_MM.into());
-        }
-        // Someone who brings labels has come to work on those.
-        let has_labels = canvas.document.has_labels();
-        canvas.document.lock_scan(has_labels);
-        Ok(Self {
-            preview: Preview::default(),
-            scope: EditScope::default(),
-            subject: Subject::new(&mut canvas),
-            brush: BrushSettings::new(canvas.document.grid(), settings),
-            seeds: SeedStrokes::default(),
-            layout: ViewLayout::default(),
-            measurements: Vec::new(),
-            destinations,
-            canvas,
-        })
-    }
-
-    /// Copies out the choices that the next scan should start with.
+    /// Copies out the choices that the next scan should start with, and what Open recent needs.
     pub fn remember_in(&self, settings: &mut Settings) {
         settings.orthographic = self.canvas.view.camera.orthographic;
         settings.occlusion = self.canvas.view.lighting.occlusion;
         settings.shadows = self.canvas.view.lighting.shadows;
         settings.brush_hardness = self.brush.hardness;
         settings.carve_hardness = Some(self.brush.carve_hardness);
+        let document = &self.canvas.document;
+        let scan = document.last_written(Layer::Scan).or(document.opened_path(Layer::Scan));
+        if let Some(scan) = scan.filter(|_| self.review.is_none()) {
+            let layers = document.label_layers().into_iter();
+            let labels = layers.filter_map(|layer| {
+                Some(RecentLabels { file: layer.file?.into(), fit: layer.fit })
+            });
+            settings.remember_labels(scan, labels.collect());
+        }
     }
 
     /// Where a view is and how it projects, if it shows.

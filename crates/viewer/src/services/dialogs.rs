@@ -3,6 +3,7 @@
 //! Asking gives a [`Reply`] to poll in later frames. Dropping that withdraws the dialog.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 use std::task::Poll;
@@ -142,6 +143,7 @@ pub struct Dialogs {
     queue: Vec<Weak<RefCell<dyn Queued>>>,
     /// Where the next file dialog starts.
     folder: Option<PathBuf>,
+    protected: Rc<BTreeSet<PathBuf>>,
 }
 
 impl Dialogs {
@@ -161,7 +163,13 @@ impl Dialogs {
 
     /// Asks for a file. The dialog itself asks whether to replace one that exists.
     pub fn choose_file(&mut self, request: FileRequest) -> Reply<PathBuf> {
-        self.enqueue(FileDialog::new(request, self.folder.as_deref().unwrap_or(".".as_ref())))
+        let folder = self.folder.as_deref().unwrap_or(".".as_ref());
+        self.enqueue(FileDialog::new(request, folder, self.protected.clone()))
+    }
+
+    /// From now on, file dialogs refuse to write just these files. Their names are free of links.
+    pub fn protect(&mut self, files: BTreeSet<PathBuf>) {
+        self.protected = Rc::new(files);
     }
 
     fn enqueue<F: Form + 'static>(&mut self, form: F) -> Reply<F::Answer> {

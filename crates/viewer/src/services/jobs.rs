@@ -28,12 +28,15 @@ impl Jobs {
         title: impl Into<String>,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Job<T> {
-        let status = Rc::new(JobStatus { title: title.into(), progress: Progress::default() });
-        log::info!("{}", status.title);
+        let job = Job::unlisted(title, work);
+        self.list(&job);
+        job
+    }
+
+    /// Shows a job in the status bar, and makes other work wait for it.
+    pub fn list<T>(&mut self, job: &Job<T>) {
         self.on_threads.retain(|status| status.strong_count() > 0);
-        self.on_threads.push(Rc::downgrade(&status));
-        let progress = status.progress.clone();
-        Job { status, thread: Some(thread::Builder::new().spawn(move || work(&progress))) }
+        self.on_threads.push(Rc::downgrade(&job.status));
     }
 
     /// Lists a picture that its owner draws a little in each frame. It only looks at the scan, so
@@ -65,6 +68,19 @@ impl Jobs {
 pub struct Job<T> {
     status: Rc<JobStatus>,
     thread: Option<io::Result<JoinHandle<Result<T>>>>,
+}
+
+impl<T: Send + 'static> Job<T> {
+    /// Work that the user has not asked for yet, so that nothing shows it or waits for it.
+    pub fn unlisted(
+        title: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+    ) -> Self {
+        let status = Rc::new(JobStatus { title: title.into(), progress: Progress::default() });
+        log::info!("{}", status.title);
+        let progress = status.progress.clone();
+        Self { status, thread: Some(thread::Builder::new().spawn(move || work(&progress))) }
+    }
 }
 
 impl<T> Job<T> {

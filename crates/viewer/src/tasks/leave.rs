@@ -2,14 +2,17 @@
 
 use std::task::{Poll, ready};
 
-use super::save::{Save, SaveMode};
+use super::save_work::SaveWork;
 use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::scan::OpenScan;
 use crate::services::{Question, Reply};
 
 /// Ends once the work is saved or given up.
 pub(super) struct LeaveScan {
     /// Completes "Save before …?".
     reason: &'static str,
+    /// Whether the measurements go on to the next scan, and so cannot be lost.
+    pub keeps_measurements: bool,
     state: State,
 }
 
@@ -19,12 +22,14 @@ enum State {
     WaitingForScreenshot,
     AskingOfSeeds(Reply<SeedsChoice>),
     Asking(Reply<Choice>),
-    Saving(Save),
+    Saving(SaveWork),
+    Ending,
 }
 
 #[derive(Clone, Copy)]
 enum Choice {
     Save,
+    SaveProject,
     Discard,
 }
 
@@ -42,7 +47,7 @@ enum ScreenshotChoice {
 
 impl LeaveScan {
     pub fn new(reason: &'static str) -> Self {
-        Self { reason, state: State::Waiting }
+        Self { reason, keeps_measurements: false, state: State::Waiting }
     }
 
     pub fn advance(&mut self, context: &mut TaskContext) -> Advance<()> {
@@ -92,20 +97,22 @@ impl LeaveScan {
                 }
                 State::Waiting => {
                     ready!(context.poll_idle());
-                    let document = &context.scan.canvas.document;
-                    if !document.has_unsaved_work() {
-                        return Poll::Ready(Ok(()));
+                    match self.question(context.scan) {
+                        Some(question) => State::Asking(context.services.dialogs.ask(question)),
+                        None => State::Ending,
                     }
-                    let text = format!("{} has changes that are not saved.", document.name());
-                    let question = Question::new(format!("Save before {}?", self.reason), text)
-                        .answer("Save", Choice::Save)
-                        .answer("Discard changes", Choice::Discard);
-                    State::Asking(context.services.dialogs.ask(question))
                 }
                 State::Asking(reply) => match ready!(reply.poll())? {
-                    Choice::Save => State::Saving(Save::new(SaveMode::Save)),
-                    Choice::Discard => return Poll::Ready(Ok(())),
+                    Choice::Save => State::Saving(SaveWork::usual()),
+                    Choice::SaveProject => State::Saving(SaveWork::as_project()),
+                    Choice::Discard => State::Ending,
                 },
+                State::Ending => {
+                    if let Some(review) = &mut context.scan.review {
+                        review.store_note()?;
+                    }
+                    return Poll::Ready(Ok(()));
+                }
                 State::Saving(save) => {
                     ready!(save.advance(context))?;
                     // Editing goes on during a save, so look again.
@@ -113,6 +120,30 @@ impl LeaveScan {
                 }
             };
         }
+    }
+
+    /// What to ask, if leaving would lose anything.
+    fn question(&self, scan: &OpenScan) -> Option<Question<Choice>> {
+        let name = scan.canvas.document.name();
+        let loses_project = scan.has_unsaved_project() && !self.keeps_measurements;
+        let has_unsaved_work = scan.canvas.document.has_unsaved_work();
+        let of_project = match scan.project_file {
+            Some(_) => "The project's measurements or files have changed.",
+            None => "The measurements are not saved. A project keeps them.",
+        };
+        let text = match (has_unsaved_work, loses_project) {
+            (false, false) => return None,
+            (true, false) => format!("{name} has changes that are not saved."),
+            (true, true) => format!("{name} has changes that are not saved. {of_project}"),
+            (false, true) => of_project.to_owned(),
+        };
+        let (button, choice) = if has_unsaved_work || scan.project_file.is_some() {
+            ("Save", Choice::Save)
+        } else {
+            ("Save a project…", Choice::SaveProject)
+        };
+        let question = Question::new(format!("Save before {}?", self.reason), text);
+        Some(question.answer(button, choice).answer("Discard changes", Choice::Discard))
     }
 }
 

@@ -1,51 +1,77 @@
-//! Opening another scan. It is read first, so that a file that cannot be read loses nothing, and
-//! unsaved work is asked about only then, as editing goes on meanwhile.
+//! Opening another scan or a project. It is read first, so that a file that cannot be read loses
+//! nothing, and unsaved work is asked about only then, as editing goes on meanwhile.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
-use voxcarve_canvas::ScanWithProfile;
+use anyhow::Result;
 use voxcarve_document::OpenRequest;
-use voxcarve_io::scan_endings;
 
 use super::leave::LeaveScan;
-use super::task::{Advance, Outcome, Task, TaskContext};
-use crate::services::{Dialogs, Job, Jobs, Reply};
-use crate::ui::file_dialog::{FileRequest, file_name};
-
-pub fn reading_title(request: &OpenRequest) -> String {
-    match &request.scan {
-        Some(path) => format!("Opening {}", file_name(path)),
-        None => "Making the demo phantom".to_owned(),
-    }
-}
-
-fn read_scan(request: OpenRequest, jobs: &mut Jobs) -> Job<ScanWithProfile> {
-    let title = reading_title(&request);
-    jobs.spawn(title, move |progress| Ok(ScanWithProfile::new(request.read(progress)?)))
-}
+use super::task::{Advance, Arrival, Outcome, Task, TaskContext};
+use crate::project::{
+    LabelLayerEntry, Opening, Project, ReadProject, is_project_file, openable_endings,
+};
+use crate::services::{Dialogs, Reply};
+use crate::settings::{RecentLabels, Settings};
+use crate::ui::file_dialog::FileRequest;
 
 pub struct OpenScanFile {
-    request: OpenRequest,
+    opening: Opening,
+    /// Whether the new scan takes over the open one's overlays, measurements and views.
+    takes_over: bool,
     state: State,
 }
 
 enum State {
     ChoosingFile(Reply<PathBuf>),
     Waiting,
-    Reading(Job<ScanWithProfile>),
-    Leaving { leave: LeaveScan, read: Option<Box<ScanWithProfile>> },
+    Reading,
+    Leaving { leave: Box<LeaveScan>, read: Option<Box<ReadProject>> },
+}
+
+fn opening_of(path: &Path) -> Result<Opening> {
+    if is_project_file(path) {
+        return Opening::of_project_file(path);
+    }
+    Ok(Opening::of_files(OpenRequest::scan(path).into()))
 }
 
 impl OpenScanFile {
-    pub fn new(request: OpenRequest) -> Self {
-        Self { request, state: State::Waiting }
+    pub fn new(files: impl Into<Project>) -> Self {
+        Self::of(Opening::of_files(files.into()))
     }
 
-    /// Asks which scan to open.
+    fn of(opening: Opening) -> Self {
+        Self { opening, takes_over: false, state: State::Waiting }
+    }
+
+    /// A scan or a project.
+    pub fn of_path(path: &Path) -> Result<Self> {
+        opening_of(path).map(Self::of)
+    }
+
+    /// A project, or a scan with the labels that it last had.
+    pub fn recent(path: &Path, settings: &Settings) -> Result<Self> {
+        if is_project_file(path) {
+            return Self::of_path(path);
+        }
+        let mut project = Project::from(OpenRequest::scan(path));
+        let entry = |labels: &RecentLabels| LabelLayerEntry::new(labels.file.clone(), labels.fit);
+        project.label_layers = settings.labels_of(path).iter().map(entry).collect();
+        Ok(Self::of(Opening::of_remembered(project)))
+    }
+
+    /// A copy of the open scan on another grid, which keeps the overlays, measurements and views.
+    pub fn in_place_of_scan(files: impl Into<Project>) -> Self {
+        Self { takes_over: true, ..Self::new(files) }
+    }
+
+    /// Asks which scan or project to open.
     pub fn choose(dialogs: &mut Dialogs) -> Self {
-        let reply = dialogs.choose_file(FileRequest::open("Open a scan", scan_endings()));
-        Self { request: OpenRequest::default(), state: State::ChoosingFile(reply) }
+        let request = FileRequest::open("Open a scan or a project", openable_endings());
+        let state = State::ChoosingFile(dialogs.choose_file(request));
+        Self { state, ..Self::new(OpenRequest::default()) }
     }
 }
 
@@ -54,24 +80,38 @@ impl Task for OpenScanFile {
         loop {
             self.state = match &mut self.state {
                 State::ChoosingFile(reply) => {
-                    self.request = OpenRequest::scan(ready!(reply.poll())?);
+                    let path = ready!(reply.poll())?;
+                    self.opening = opening_of(&path)?;
                     State::Waiting
                 }
                 State::Waiting => {
                     ready!(context.poll_idle());
-                    State::Reading(read_scan(self.request.clone(), &mut context.services.jobs))
+                    if self.takes_over {
+                        self.opening.project.overlays = context.scan.as_project().overlays;
+                    }
+                    State::Reading
                 }
-                State::Reading(job) => {
-                    let read = Some(Box::new(ready!(job.poll())?));
-                    State::Leaving { leave: LeaveScan::new("opening another scan"), read }
+                State::Reading => {
+                    let read = Some(Box::new(ready!(self.opening.advance(context.services))?));
+                    let mut leave = Box::new(LeaveScan::new("opening another scan"));
+                    leave.keeps_measurements = self.takes_over;
+                    State::Leaving { leave, read }
                 }
                 State::Leaving { leave, read } => {
                     ready!(leave.advance(context))?;
-                    // The user may just have saved over the file that was read.
-                    match read.take().filter(|read| !read.opened.is_stale()) {
-                        Some(read) => return Poll::Ready(Ok(Outcome::ReplaceScan(read))),
-                        None => State::Waiting,
+                    // The user may just have saved over a file that was read.
+                    if let Some(path) = self.opening.outdated_file() {
+                        self.opening = Opening::of_project_file(&path)?;
+                    } else if let Some(mut read) = read.take().filter(|read| !read.is_stale()) {
+                        if self.takes_over {
+                            let open = context.scan.as_project();
+                            read.project.measurements = open.measurements;
+                            read.project.views = open.views;
+                        }
+                        let arrival = Box::new(Arrival::Project(*read));
+                        return Poll::Ready(Ok(Outcome::ReplaceScan(arrival)));
                     }
+                    State::Waiting
                 }
             };
         }

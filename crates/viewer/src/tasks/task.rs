@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::task::Poll;
 
 use anyhow::Result;
-use voxcarve_canvas::ScanWithProfile;
 use voxcarve_stats::{LabelComparison, LabelStats};
 use voxcarve_volume::Cancelled;
 
+use crate::project::ReadProject;
+use crate::review::{ReadCase, Review};
 use crate::scan::OpenScan;
 use crate::services::Services;
 
@@ -39,12 +40,20 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
+/// Files that have been read, to take the place of the open scan.
+pub enum Arrival {
+    Project(ReadProject),
+    FirstCase(Box<Review>, ReadCase),
+    /// Of the review that is open.
+    OtherCase(ReadCase),
+}
+
 /// What a task that has ended leaves for the application to do.
 pub enum Outcome {
     Done,
     ShowMeasurements(Vec<LabelStats>),
     ShowComparison(Comparison),
-    ReplaceScan(Box<ScanWithProfile>),
+    ReplaceScan(Box<Arrival>),
     Quit,
 }
 

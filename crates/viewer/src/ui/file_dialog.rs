@@ -1,48 +1,18 @@
 //! A file dialog inside the window, which needs no desktop portal.
 
+use std::collections::BTreeSet;
 use std::env::home_dir;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::rc::Rc;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
-use voxcarve_io::{check_writable, file_replaced_by};
+use voxcarve_io::{check_writable, file_replaced_by, resolved_files};
 
+pub use super::file_request::FileRequest;
+use super::file_request::Wanted;
 use super::{theme, widgets};
-
-/// Which file to ask for.
-#[derive(Clone, Debug)]
-pub struct FileRequest {
-    title: String,
-    endings: &'static [&'static str],
-    /// What to offer as the name; only a file to write has one.
-    suggestion: Option<PathBuf>,
-    /// How the names of several files are made from the one that is chosen, if they are.
-    naming_rule: Option<&'static str>,
-}
-
-impl FileRequest {
-    /// A file that exists. `endings`, such as `".nii.gz"`, choose which files are listed.
-    pub fn open(title: &str, endings: &'static [&'static str]) -> Self {
-        Self { title: title.to_owned(), endings, suggestion: None, naming_rule: None }
-    }
-
-    /// A file to write. A typed name that has none of the endings gets the first.
-    pub fn save(title: &str, endings: &'static [&'static str], name: impl Into<PathBuf>) -> Self {
-        Self { suggestion: Some(name.into()), ..Self::open(title, endings) }
-    }
-
-    /// The name is not itself written, so it is the caller who must ask before replacing files.
-    #[must_use]
-    pub fn for_several(self, naming_rule: &'static str) -> Self {
-        Self { naming_rule: Some(naming_rule), ..self }
-    }
-
-    fn accepts(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        self.endings.iter().any(|ending| name.ends_with(ending))
-    }
-}
 
 pub enum Answer {
     Chosen(PathBuf),
@@ -58,6 +28,8 @@ struct Entry {
 
 pub struct FileDialog {
     request: FileRequest,
+    /// Files that may not be chosen for writing, by names free of links.
+    protected: Rc<BTreeSet<PathBuf>>,
     folder: PathBuf,
     entries: Vec<Entry>,
     typed: String,
@@ -70,12 +42,13 @@ pub struct FileDialog {
 }
 
 impl FileDialog {
-    pub fn new(request: FileRequest, folder: &Path) -> Self {
-        let suggested = request.suggestion.as_ref().map(|name| folder.join(name));
+    pub fn new(request: FileRequest, folder: &Path, protected: Rc<BTreeSet<PathBuf>>) -> Self {
+        let suggested = request.suggestion().map(|name| folder.join(name));
         let folder = suggested.as_deref().and_then(Path::parent).unwrap_or(folder);
         let mut dialog = Self {
             typed: suggested.as_deref().map(file_name).unwrap_or_default(),
             request,
+            protected,
             folder: PathBuf::new(),
             entries: Vec::new(),
             problem: None,
@@ -120,8 +93,9 @@ impl FileDialog {
             let double_clicked = self.listing(ui);
             self.name_field(ui);
             let (accepted, cancelled) = widgets::dialog_buttons(ui, |ui| {
-                let verb = match (&self.request.suggestion, &self.replacing) {
-                    (None, _) => "Open",
+                let verb = match (&self.request.wanted, &self.replacing) {
+                    (Wanted::FileToRead, _) => "Open",
+                    (Wanted::Folder | Wanted::FolderToWrite, _) => "Choose this folder",
                     (_, None) => "Save",
                     _ => "Replace",
                 };
@@ -169,7 +143,7 @@ impl FileDialog {
                     self.clicked_folder = entry.bytes.is_none();
                     if self.clicked_folder {
                         folder = Some(entry.path.clone());
-                    } else {
+                    } else if !self.request.is_for_folder() {
                         double_clicked = response.double_clicked() && self.typed == entry.name;
                         self.typed.clone_from(&entry.name);
                         self.problem = None;
@@ -185,7 +159,7 @@ impl FileDialog {
     }
 
     fn name_field(&mut self, ui: &mut Ui) {
-        let field = TextEdit::singleline(&mut self.typed).hint_text("A name or a path");
+        let field = TextEdit::singleline(&mut self.typed).hint_text(self.request.field_hint());
         let mut output = field.desired_width(f32::INFINITY).margin(5).show(ui);
         if output.response.changed() {
             self.problem = None;
@@ -205,10 +179,7 @@ impl FileDialog {
             (_, Some(path)) => {
                 ui.colored_label(theme::WARNING, format!("{} exists. Replace it?", file_name(path)))
             }
-            _ => match self.request.naming_rule {
-                Some(rule) => ui.weak(rule),
-                None => ui.weak(self.request.endings.join("  ")),
-            },
+            _ => ui.weak(self.request.advice()),
         };
     }
 
@@ -222,17 +193,23 @@ impl FileDialog {
             (_, Ok(rest), Some(home)) => home.join(rest),
             _ => self.folder.join(typed),
         };
+        if self.request.is_for_folder() {
+            return self.accept_folder(path);
+        }
         if path.is_dir() {
-            self.typed = self.request.suggestion.as_deref().map(file_name).unwrap_or_default();
+            self.typed = self.request.suggestion().map(file_name).unwrap_or_default();
             self.select_name = true;
             self.enter(&path);
             return None;
         }
-        let saving = self.request.suggestion.is_some();
+        let saving = self.request.suggestion().is_some();
         if saving && !self.request.accepts(typed) {
             path.as_mut_os_string().push(self.request.endings.first().unwrap_or(&""));
         }
-        self.problem = if saving {
+        let is_protected = resolved_files(&path).iter().any(|file| self.protected.contains(file));
+        self.problem = if saving && is_protected {
+            Some(format!("{} is an input of the review, and is never replaced", file_name(&path)))
+        } else if saving {
             check_writable(&path).err().map(|error| error.to_string())
         } else {
             path.metadata().err().map(|error| format!("{}: {error}", path.display()))
@@ -247,6 +224,15 @@ impl FileDialog {
             return None;
         }
         Some(path)
+    }
+
+    fn accept_folder(&mut self, path: PathBuf) -> Option<PathBuf> {
+        let may_be_made = matches!(self.request.wanted, Wanted::FolderToWrite) && !path.exists();
+        if path.is_dir() || may_be_made {
+            return Some(path.components().collect());
+        }
+        self.problem = Some(format!("{} is not a folder", path.display()));
+        None
     }
 }
 

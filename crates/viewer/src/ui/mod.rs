@@ -1,6 +1,7 @@
 //! Pieces of interface that panels, tools and views share.
 
 pub mod file_dialog;
+mod file_request;
 pub mod fonts;
 pub mod icons;
 pub mod plot;

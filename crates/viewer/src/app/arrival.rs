@@ -1,0 +1,43 @@
+//! Putting what a task or the launch has read on the GPU.
+
+use anyhow::Result;
+use voxcarve_gl::Gl;
+
+use crate::review::ReadCase;
+use crate::scan::{LeftOut, OpenScan};
+use crate::services::Services;
+use crate::tasks::Arrival;
+
+/// After a failure, `earlier` is as it was.
+pub(super) fn open_arrival(
+    gl: &Gl,
+    arrival: Arrival,
+    earlier: Option<&mut OpenScan>,
+    services: &Services,
+) -> Result<(OpenScan, LeftOut)> {
+    // The window stays arranged as the user had it.
+    let layout = earlier.as_ref().map(|scan| scan.layout.clone()).unwrap_or_default();
+    let (new_review, ReadCase { index, read, extents }) = match arrival {
+        Arrival::Project(read) => return OpenScan::open(gl, read, layout, services),
+        Arrival::FirstCase(review, case) => (Some(*review), case),
+        Arrival::OtherCase(case) => (None, case),
+    };
+    let (mut scan, mut left_out) = OpenScan::open(gl, read, layout, services)?;
+    let review = match (new_review, earlier) {
+        (Some(review), _) => {
+            if let Some(names) = review.earlier_label_names() {
+                scan.canvas.document.suggest_label_names(names);
+            }
+            Some(review)
+        }
+        (None, Some(earlier)) => {
+            left_out.problems.extend(scan.work_as_in(earlier).err());
+            earlier.review.take()
+        }
+        (None, None) => None,
+    };
+    if let Some(review) = review {
+        scan.become_case(review, index, &extents);
+    }
+    Ok((scan, left_out))
+}

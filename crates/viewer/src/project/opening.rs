@@ -1,0 +1,98 @@
+//! From a project's name or description to its files in memory. It needs no open scan, so the
+//! program's start uses it as the Open command does.
+
+use std::path::{Path, PathBuf};
+use std::task::{Poll, ready};
+
+use anyhow::{Result, bail};
+
+use super::file::ProjectFile;
+use super::format::Project;
+use super::missing::{FindFiles, first_missing};
+use super::read::ReadProject;
+use crate::services::{Job, JobStatus, Services};
+use crate::ui::file_dialog::file_name;
+
+pub struct Opening {
+    pub project: Project,
+    file: Option<ProjectFile>,
+    /// `None` for files that were just named, of which a missing one is a plain error.
+    find_files: Option<FindFiles>,
+    job: Option<Job<ReadProject>>,
+}
+
+impl Opening {
+    /// Files that the user has just named.
+    pub fn of_files(project: Project) -> Self {
+        Self { project, file: None, find_files: None, job: None }
+    }
+
+    /// Files that were there once, and may have moved since.
+    pub fn of_remembered(project: Project) -> Self {
+        Self { find_files: Some(FindFiles::default()), ..Self::of_files(project) }
+    }
+
+    pub fn of_project_file(path: &Path) -> Result<Self> {
+        let file = ProjectFile::read(path)?;
+        Ok(Self::of_remembered(file.stored.clone()).saved_to(Some(file)))
+    }
+
+    /// Makes this the file that the project is saved to.
+    #[must_use]
+    pub fn saved_to(self, file: Option<ProjectFile>) -> Self {
+        Self { file, ..self }
+    }
+
+    /// The project's file, if it has been saved again since it was read.
+    pub fn outdated_file(&self) -> Option<PathBuf> {
+        self.file.as_ref().filter(|file| file.has_changed()).map(|file| file.path.clone())
+    }
+
+    /// What the reading has come to, once it has begun.
+    pub fn status(&self) -> Option<&JobStatus> {
+        self.job.as_ref().map(Job::status)
+    }
+
+    /// Called again after it was ready, it reads the files anew.
+    pub fn advance(&mut self, services: &mut Services) -> Poll<Result<ReadProject>> {
+        let job = match &mut self.job {
+            Some(job) => job,
+            None => {
+                if let Some(find_files) = &mut self.find_files {
+                    ready!(find_files.advance(&mut self.project, &mut services.dialogs))?;
+                }
+                let project = self.project.clone();
+                let job = services.jobs.spawn(self.title(), |progress| project.read(progress));
+                self.job.insert(job)
+            }
+        };
+        let read = ready!(job.poll());
+        Poll::Ready(self.finish(read))
+    }
+
+    /// Waits for the files where no question can be asked.
+    pub fn wait(&mut self) -> Result<ReadProject> {
+        match (&mut self.job, first_missing(&self.project)) {
+            (Some(job), _) => job.wait(),
+            (None, Some(file)) => bail!("{} is missing", file.display()),
+            (None, None) => self.project.clone().read(&Default::default()),
+        }
+    }
+
+    fn finish(&mut self, read: Result<ReadProject>) -> Result<ReadProject> {
+        self.job = None;
+        let Some(find_files) = &self.find_files else { return read?.whole() };
+        let mut read = read?;
+        let is_whole =
+            !find_files.has_left_out && read.problems.is_empty() && read.misfit_labels.is_none();
+        read.file = self.file.clone().filter(|_| is_whole);
+        Ok(read)
+    }
+
+    fn title(&self) -> String {
+        match self.file.as_ref().map(|file| &file.path).or(self.project.scan.file.as_ref()) {
+            Some(path) => format!("Opening {}", file_name(path)),
+            None => "Making the demo phantom".to_owned(),
+        }
+    }
+}

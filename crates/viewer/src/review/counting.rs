@@ -1,0 +1,21 @@
+//! Counting the voxels that a review has changed in a case.
+//!
+//! The two files are compared, and not the editor's steps counted, so the figure holds over any
+//! number of visits and whatever was done to the layer. It also keeps no one waiting for the next case.
+
+use anyhow::Result;
+use voxcarve_io::{Header, LabelFile, LabelFit};
+use voxcarve_volume::Progress;
+
+use super::folders::Case;
+
+/// `fit` is what the user allowed for the labels that are open.
+pub(super) fn voxels_changed(case: &Case, scan: &Header, fit: LabelFit) -> Result<u64> {
+    // A count is wanted even when the window closes, so it cannot be cancelled.
+    let progress = &Progress::default();
+    // Results that were resampled on an earlier visit now fit as they lie, but their input does not.
+    let fit = if fit == LabelFit::AsTheyLie { LabelFit::Resample } else { fit };
+    let (_, before) = LabelFile::open(&case.labels, scan, fit, progress)?;
+    let (_, after) = LabelFile::open(&case.labels_out, scan, fit, progress)?;
+    Ok(before.iter().zip(&after).filter(|(before, after)| before != after).count() as u64)
+}

@@ -1,0 +1,126 @@
+//! The three folders of a review, and the cases that are in them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use voxcarve_io::{header_path, resolved_files, scan_stem};
+use walkdir::{DirEntry, WalkDir};
+
+use super::pairing::{Pair, Pairing, is_named_as_labels, pair};
+use crate::settings::ReviewFolders;
+
+/// Where, in the folder of results, a scan goes if its values were edited too.
+const EDITED_SCANS: &str = "edited_scans";
+
+/// Folders of a BIDS data set that hold none of its scans.
+const NOT_SCANS: [&str; 2] = ["derivatives", "sourcedata"];
+
+/// A label file to review, and its scan.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    /// The path of the labels within their folder, which no other case has.
+    pub name: String,
+    /// That of the scan.
+    pub scan_name: String,
+    pub scan: PathBuf,
+    pub labels: PathBuf,
+    pub scan_out: PathBuf,
+    pub labels_out: PathBuf,
+}
+
+pub(super) struct Listing {
+    pub cases: Vec<Case>,
+    pub unpaired: Vec<String>,
+    /// Every scan and label file that was found, by a name free of links.
+    pub inputs: BTreeSet<PathBuf>,
+}
+
+impl ReviewFolders {
+    /// Pairs the files, and makes the folder of results once it is sure that none replaces an input.
+    pub(super) fn list(&self) -> Result<Listing> {
+        let scans_folder = resolve(&self.scans)?;
+        let labels_folder = resolve(&self.labels)?;
+        let out = resolve(&self.out).ok();
+        ensure!(
+            out.as_ref().is_none_or(|out| ![&scans_folder, &labels_folder].contains(&out)),
+            "{}: results need a folder of their own, as inputs are never overwritten",
+            self.out.display()
+        );
+        let mut scans = files_in(&scans_folder, &[Some(&labels_folder), out.as_ref()])?;
+        let mut labels = files_in(&labels_folder, &[Some(&scans_folder), out.as_ref()])?;
+        if scans_folder == labels_folder {
+            scans.retain(|file| !is_named_as_labels(file));
+            labels.retain(|file| is_named_as_labels(file));
+        }
+        ensure!(!scans.is_empty(), "{} holds no scans", self.scans.display());
+        ensure!(!labels.is_empty(), "{} holds no label files", self.labels.display());
+        let Pairing { pairs, unpaired } = pair(&scans, &labels);
+        ensure!(
+            !pairs.is_empty(),
+            "no label file pairs with a scan by its name; the first scan is {}, and {}",
+            scans[0].display(),
+            unpaired[0]
+        );
+        let cases: Vec<_> = pairs.iter().map(|pair| self.case(pair)).collect();
+        let scans = scans.iter().map(|file| scans_folder.join(file));
+        let labels = labels.iter().map(|file| labels_folder.join(file));
+        let inputs = scans.chain(labels).flat_map(resolved_files).collect();
+        check_spares_inputs(&cases, &inputs)?;
+        std::fs::create_dir_all(&self.out).with_context(|| self.out.display().to_string())?;
+        Ok(Listing { cases, unpaired, inputs })
+    }
+
+    fn case(&self, Pair { scan, labels }: &Pair) -> Case {
+        let name = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Case {
+            name: name(labels),
+            scan_name: name(scan),
+            scan: self.scans.join(scan),
+            labels: self.labels.join(labels),
+            scan_out: self.out.join(EDITED_SCANS).join(scan),
+            labels_out: self.out.join(labels),
+        }
+    }
+}
+
+fn check_spares_inputs(cases: &[Case], inputs: &BTreeSet<PathBuf>) -> Result<()> {
+    for out in cases.iter().flat_map(|case| [&case.labels_out, &case.scan_out]) {
+        if let Some(input) = resolved_files(out).iter().find(|file| inputs.contains(*file)) {
+            bail!("{} would replace the input {}", out.display(), input.display());
+        }
+    }
+    Ok(())
+}
+
+fn resolve(folder: &Path) -> Result<PathBuf> {
+    let resolved = folder.canonicalize().with_context(|| folder.display().to_string())?;
+    ensure!(resolved.is_dir(), "{} is not a folder", folder.display());
+    Ok(resolved)
+}
+
+/// The volumes in a folder and below it, by their paths within it, but for those in `other_folders`.
+fn files_in(folder: &Path, other_folders: &[Option<&PathBuf>]) -> Result<Vec<PathBuf>> {
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_other = other_folders.iter().flatten().any(|other| *other == entry.path());
+        entry.depth() == 0 || !(name.starts_with('.') || NOT_SCANS.contains(&&*name) || is_other)
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted) {
+        let path = match entry {
+            Ok(entry) => entry.into_path(),
+            // A link whose file is not there is a case that says so when it is opened.
+            Err(error) if error.path().is_some_and(Path::is_symlink) => {
+                error.path().unwrap_or(folder).to_owned()
+            }
+            Err(error) => return Err(error.into()),
+        };
+        // A pair of files is listed by its header.
+        if scan_stem(&path).is_some() && !path.is_dir() && header_path(&path) == path {
+            files.push(path.strip_prefix(folder)?.to_owned());
+        }
+    }
+    alphanumeric_sort::sort_path_slice(&mut files);
+    Ok(files)
+}

@@ -1,0 +1,140 @@
+//! Saving the voxels, and then the project or the review that they belong to.
+
+use std::path::{Path, PathBuf};
+use std::task::{Poll, ready};
+
+use anyhow::{Context, Result};
+use voxcarve_document::DocumentLayer;
+use voxcarve_edit::Layer;
+
+use super::save::{Save, SaveMode};
+use super::settle::SettlePreview;
+use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::project::{PROJECT_ENDINGS, ProjectFile};
+use crate::scan::OpenScan;
+use crate::services::Reply;
+use crate::ui::file_dialog::{FileRequest, file_name};
+
+pub struct SaveWork {
+    /// Whether to ask for a project's file, even if there is one.
+    names_project: bool,
+    state: State,
+}
+
+enum State {
+    Settling(SettlePreview),
+    SavingVoxels(Box<Save>),
+    VoxelsSaved,
+    ChoosingProject(Reply<PathBuf>),
+    ConfirmingReplace(PathBuf, Reply<()>),
+}
+
+impl SaveWork {
+    /// What Ctrl+S does.
+    pub fn usual() -> Self {
+        Self { names_project: false, state: State::Settling(SettlePreview::default()) }
+    }
+
+    /// A project names files, so unsaved voxels are saved first.
+    pub fn as_project() -> Self {
+        Self { names_project: true, ..Self::usual() }
+    }
+
+    fn start_with_voxels(&self, scan: &mut OpenScan) -> Result<State> {
+        let is_for_project = self.names_project || scan.project_file.is_some();
+        let is_for_review = scan.review.is_some() && !self.names_project;
+        if is_for_project && !is_for_review && !scan.canvas.document.has_unsaved_work() {
+            return Ok(State::VoxelsSaved);
+        }
+        direct_to_review(scan)?;
+        Ok(State::SavingVoxels(Box::new(Save::new(SaveMode::Save))))
+    }
+}
+
+impl Task for SaveWork {
+    fn advance(&mut self, context: &mut TaskContext) -> Advance {
+        loop {
+            self.state = match &mut self.state {
+                State::Settling(settle) => {
+                    ready!(settle.advance(context))?;
+                    self.start_with_voxels(context.scan)?
+                }
+                State::SavingVoxels(save) => {
+                    ready!(save.advance(context))?;
+                    tell_review(context.scan)?;
+                    State::VoxelsSaved
+                }
+                State::VoxelsSaved if self.names_project => {
+                    let name = suggested_project(context.scan);
+                    let request = FileRequest::save("Save the project", PROJECT_ENDINGS, name);
+                    State::ChoosingProject(context.services.dialogs.choose_file(request))
+                }
+                State::VoxelsSaved => match &context.scan.project_file {
+                    None => return Poll::Ready(Ok(Outcome::Done)),
+                    Some(file) if file.has_changed() => {
+                        let title = format!("Replace {}?", file_name(&file.path));
+                        let text = format!(
+                            "{} has been changed by another program. Saving replaces what it \
+                             holds now.",
+                            file.path.display()
+                        );
+                        let reply = context.services.dialogs.confirm(title, text, "Replace");
+                        State::ConfirmingReplace(file.path.clone(), reply)
+                    }
+                    Some(file) => return write_project(&file.path.clone(), context),
+                },
+                State::ChoosingProject(reply) => {
+                    return write_project(&ready!(reply.poll())?, context);
+                }
+                State::ConfirmingReplace(path, reply) => {
+                    ready!(reply.poll())?;
+                    return write_project(path, context);
+                }
+            };
+        }
+    }
+}
+
+/// In a review, the first label layer goes among the results, and so does a scan that was edited.
+fn direct_to_review(scan: &mut OpenScan) -> Result<()> {
+    let Some(review) = &scan.review else { return Ok(()) };
+    let case = review.case();
+    let document = &mut scan.canvas.document;
+    let scan_out = document.is_unsaved(Layer::Scan).then(|| case.scan_out.clone());
+    for folder in scan_out.iter().chain([&case.labels_out]).filter_map(|file| file.parent()) {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
+    document.set_destination(DocumentLayer::Scan, scan_out);
+    if let Some(labels) = document.label_layers().first().map(|layer| layer.id) {
+        document.set_destination(DocumentLayer::Labels(labels), Some(case.labels_out.clone()));
+    }
+    Ok(())
+}
+
+fn tell_review(scan: &mut OpenScan) -> Result<()> {
+    let Some(review) = &mut scan.review else { return Ok(()) };
+    let document = &scan.canvas.document;
+    review.store_note()?;
+    match document.label_layers().first() {
+        Some(labels) => review.note_saved(document.original()?.header().clone(), labels.fit),
+        None => Ok(()),
+    }
+}
+
+fn suggested_project(scan: &OpenScan) -> PathBuf {
+    let beside_scan = || {
+        let name = format!("{}{}", scan.stem(), PROJECT_ENDINGS[0]);
+        scan.as_project().scan.file.unwrap_or_default().with_file_name(name)
+    };
+    scan.project_file.as_ref().map_or_else(beside_scan, |file| file.path.clone())
+}
+
+fn write_project(path: &Path, context: &mut TaskContext) -> Advance {
+    let TaskContext { scan, services } = context;
+    let project = scan.as_project();
+    scan.project_file =
+        Some(ProjectFile::write(path, &project).context("the project is not saved")?);
+    services.settings.remember_file(path);
+    services.notices.info(format!("Saved {}", file_name(path)));
+    Poll::Ready(Ok(Outcome::Done))
+}
