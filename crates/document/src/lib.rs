@@ -7,6 +7,7 @@
 #![doc(hidden)]
 
 mod cuts;
+mod differences;
 mod document;
 mod error;
 mod history;
@@ -25,7 +26,7 @@ mod snapshot;
 mod volumes;
 mod voxels;
 
-pub use document::{Document, ListedLabels, NamesFile, Recovery};
+pub use document::{Document, NamesFile, Recovery};
 pub use error::{Error, Result};
 pub use history::{History, Step};
 pub use label_layer::{LabelLayerId, LabelLayerInfo};

@@ -208,6 +208,7 @@ impl Document {
         self.end_restyling();
         let Some(step) = self.history.next(direction) else { return Ok(()) };
         let changes_voxels = step.changes_voxels();
+        let changes_file = step.source_to_restore.is_some();
         match (step.label_layer, step.removed_layer, direction) {
             (Some(id), ..) => self.activate_label_layer(id)?,
             (_, Some(id), Direction::Undo) => self.restore_layer(id)?,
@@ -226,6 +227,9 @@ impl Document {
             }
         }
         self.history.advance(direction);
+        if changes_file {
+            self.journal_layer_afresh(self.labels.active().id);
+        }
         self.drop_unreachable_steps();
         Ok(())
     }
@@ -277,6 +281,7 @@ impl Document {
     fn note_changes(&mut self, changes: Changes) -> u64 {
         let changed = changes.changed;
         self.open_cut.note_write(&changes.scan.bounds);
+        self.differences.forget(&changes.labels.bounds);
         if !changes.is_empty() {
             self.redraw.revision += 1;
             if self.texture(Layer::Scan).is_some() {

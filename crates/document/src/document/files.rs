@@ -104,11 +104,6 @@ impl Document {
         }
     }
 
-    /// As [`Self::set_destinations`].
-    pub fn watch(&mut self, destinations: &Destinations) {
-        self.set_destinations(destinations);
-    }
-
     /// Whether [`Self::clear_header_text`] has been called.
     pub fn has_cleared_header(&self) -> bool {
         self.header_clearings > 0
@@ -120,7 +115,10 @@ impl Document {
         self.origin.clear_header_text();
         self.saved_scan.set_saved_at(None);
         for layer in self.labels.all_ever_mut() {
-            if let Some(file) = &mut layer.source.file {
+            // A reference with nothing to clear need not be saved again.
+            let is_affected =
+                |file: &&mut LabelFile| layer.parked.is_none() || file.header().has_text();
+            if let Some(file) = layer.source.file.as_mut().filter(is_affected) {
                 *file = file.without_header_text();
                 layer.saved.set_saved_at(None);
             }

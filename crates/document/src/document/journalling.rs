@@ -84,16 +84,14 @@ impl Document {
         self.journal.as_ref()?.take_error()
     }
 
-    /// Starts a layer's part of the journal again: from its file if that holds it, and otherwise from
-    /// nothing, with every brick.
+    /// Starts a layer's part of the journal again from its file, with every brick unless that holds it.
     pub(super) fn journal_layer_afresh(&mut self, id: LabelLayerId) {
-        let Ok(layer) = self.labels.get(id) else { return };
+        let (Some(journal), Ok(layer)) = (&mut self.journal, self.labels.get(id)) else { return };
         let is_saved = layer.saved.is_saved_at(self.history.last_writer(DocumentLayer::Labels(id)));
-        let file = layer.file().filter(|_| is_saved).map(|(file, fit)| LastSave::fitted(file, fit));
-        if let Some(journal) = &mut self.journal {
-            journal.restart_layer(id, file);
-        }
-        if !is_saved {
+        let has_lost_file = layer.file().is_some_and(|(file, _)| file.changed_on_disk());
+        let file = layer.file().filter(|_| !has_lost_file);
+        journal.restart_layer(id, file.map(|(file, fit)| LastSave::fitted(file, fit)));
+        if !is_saved || has_lost_file {
             self.journal_every_brick(id);
         }
     }

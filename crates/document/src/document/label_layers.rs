@@ -79,7 +79,16 @@ impl Document {
 
     /// Names a layer. A name that is taken gets a number, and a blank one changes nothing.
     pub fn rename_label_layer(&mut self, id: LabelLayerId, name: &str) {
+        self.stop_masking_with(id);
         self.labels.rename(id, name);
+    }
+
+    /// Frees the editor's hold on a layer's voxels. The next edit that names it gives them again.
+    fn stop_masking_with(&mut self, id: LabelLayerId) {
+        let name = self.label_layer(id).map(|layer| Self::volume_name_of(&layer));
+        if let (Some(name), Some(editor)) = (name, self.voxels.started_mut()) {
+            editor.remove_volume(&name);
+        }
     }
 
     /// The header that a layer is saved with.
@@ -163,6 +172,7 @@ impl Document {
             return Ok(());
         }
         self.end_restyling();
+        self.stop_masking_with(id);
         let layer = self.labels.get_mut(id)?;
         let Some(parked) = &mut layer.parked else { return Ok(()) };
         let exchanged = self.voxels.exchange_labels(parked);
@@ -198,6 +208,7 @@ impl Document {
             let neighbour = before.last().or(after.first()).ok_or(Error::OnlyLabelLayer)?;
             self.activate_label_layer(*neighbour)?;
         }
+        self.stop_masking_with(id);
         self.labels.remove(id)?;
         if let Some(journal) = &mut self.journal {
             journal.restart_layer(id, None);

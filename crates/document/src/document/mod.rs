@@ -22,9 +22,9 @@ use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
 
 pub use self::recovery::Recovery;
-pub use self::relisting::ListedLabels;
 pub use self::saved_names::NamesFile;
 use crate::cuts::OpenCut;
+use crate::differences::DifferenceCounts;
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::journal::JournalFeed;
@@ -46,6 +46,7 @@ pub struct Document {
     labels: LabelLayers,
     restyling: Option<Restyling>,
     label_files_loaded: u32,
+    differences: DifferenceCounts,
     volumes: Volumes,
     history: History,
     saved_scan: SavedFiles,
@@ -148,6 +149,7 @@ impl Document {
             labels: LabelLayers::default(),
             restyling: None,
             label_files_loaded: 0,
+            differences: DifferenceCounts::default(),
             volumes: Volumes::default(),
             history: History::default(),
             journal: None,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use voxcarve_edit::{LabelExtent, LabelStats, Layer};
-use voxcarve_volume::{Histogram, Volume};
+use voxcarve_volume::{Histogram, Volume, VoxelBox};
 
 use super::Document;
 use crate::error::{Error, Result};
@@ -91,6 +91,22 @@ impl Document {
             Some(editor) => Ok(editor.labels_changed_since_open()?),
             None => Ok(0),
         }
+    }
+
+    /// How many voxels show another label than the reference layer has, if there is such a layer.
+    pub fn labels_differing_from_reference(&mut self) -> Result<Option<u64>> {
+        let reference = self.labels.reference().map(|id| self.labels.get(id)).transpose()?;
+        let Some(reference) = reference.and_then(|layer| layer.parked.as_ref()) else {
+            return Ok(None);
+        };
+        let read = |bounds: &VoxelBox| {
+            if let Some(labels) = self.voxels.on_host(Layer::Labels) {
+                return Ok(labels.texels().try_read_box(labels.grid().dims(), bounds)?);
+            }
+            let editor = self.voxels.started_mut().ok_or(Error::VoxelsLost)?;
+            Ok(editor.read_box(Layer::Labels, bounds)?)
+        };
+        self.differences.total(&reference.voxels, reference.revision, read).map(Some)
     }
 
     /// A copy of the labels as they were opened or made.

@@ -9,19 +9,12 @@ use super::Document;
 use crate::history::{Direction, Step};
 use crate::label_names::default_style;
 
-/// The labels that were listed before an edit, in rising order.
-pub struct ListedLabels(Vec<u16>);
-
 impl Document {
-    /// Notes the list, for [`Self::relist_after_edit`].
-    pub fn listed_labels(&self) -> ListedLabels {
-        ListedLabels(self.label_names().listed().map(|(label, _)| label).collect())
-    }
-
-    /// The labels that have been listed since, in rising order.
-    pub fn labels_listed_since(&self, before: &ListedLabels) -> Vec<u16> {
-        let listed = self.label_names().listed().map(|(label, _)| label);
-        listed.filter(|label| before.0.binary_search(label).is_err()).collect()
+    /// The labels that the last step listed, as a split does, in rising order.
+    pub fn labels_listed_by_last_step(&self) -> Vec<u16> {
+        let styles = self.history.all_steps_done().last().map(|step| &step.styles_to_restore);
+        let unlisted_before = styles.into_iter().flatten().filter(|(_, style)| style.is_none());
+        unlisted_before.map(|(&label, _)| label).collect()
     }
 
     /// The look of a label under another number. A name that was only its number follows.
@@ -33,18 +26,17 @@ impl Document {
     }
 
     /// Sets styles, or with `None` unlists labels, as part of the edit that was just committed.
-    /// Undoing it also unlists the labels that it listed. An edit that `changed` no voxel made no
-    /// step, so this then makes one, called `step_name`.
+    /// Undoing it also unlists the labels that were `added` for it. An edit that `changed` no voxel
+    /// made no step, so this then makes one, called `step_name`.
     pub fn relist_after_edit(
         &mut self,
         step_name: &str,
         changed: u64,
-        before: &ListedLabels,
+        added: &[u16],
         styles: BTreeMap<u16, Option<LabelStyle>>,
     ) {
-        let added = self.labels_listed_since(before);
         let mut styles_to_restore = self.labels.active_mut().names.replace(styles);
-        styles_to_restore.extend(added.into_iter().map(|label| (label, None)));
+        styles_to_restore.extend(added.iter().map(|&label| (label, None)));
         if changed == 0 {
             let step = Step { name: step_name.to_owned(), styles_to_restore, ..Step::default() };
             self.record(step, Vec::new());

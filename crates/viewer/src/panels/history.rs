@@ -1,6 +1,7 @@
 //! The list of steps, any of which can be gone back to.
 
 use egui::{Button, RichText, ScrollArea, Ui, vec2};
+use voxcarve_document::{Document, Step};
 
 use crate::bindings::Command;
 use crate::request::Request;
@@ -15,12 +16,13 @@ pub struct HistoryList {
     differences: Option<Differences>,
 }
 
-/// How many voxels differed from the opened files, at one revision of the document.
+/// How many voxels differed from the opened files or the reference, at one revision of the document
+/// and of its label layers.
 #[derive(Clone, Copy)]
 struct Differences {
     scan: u64,
     labels: u64,
-    revision: u64,
+    revision: [u64; 2],
 }
 
 impl HistoryList {
@@ -31,7 +33,8 @@ impl HistoryList {
         notices: &mut Notices,
     ) -> Option<Request> {
         let request = self.differences(ui, scan, notices);
-        let history = scan.canvas.document.history();
+        let document = &scan.canvas.document;
+        let history = document.history();
         let steps = history.steps();
         let done = history.steps_done();
         let dropped = history.dropped_steps();
@@ -46,8 +49,8 @@ impl HistoryList {
         area.auto_shrink([false, true]).show_rows(ui, row_height, steps.len() + 1, |ui, rows| {
             for row in rows {
                 let (name, voxels) = match row.checked_sub(1).map(|step| &steps[step]) {
-                    Some(step) if !step.changes_voxels() => (step.name.clone(), String::new()),
-                    Some(step) => (step.name.clone(), widgets::count(step.changed)),
+                    Some(step) if !step.changes_voxels() => (title(step, document), String::new()),
+                    Some(step) => (title(step, document), widgets::count(step.changed)),
                     None if dropped == 0 => ("As opened".to_owned(), String::new()),
                     None => (format!("After {dropped} older steps"), String::new()),
                 };
@@ -81,11 +84,13 @@ impl HistoryList {
             && !scan.preview.is_computing()
             && !ui.input(|input| input.pointer.any_down());
         let document = &mut scan.canvas.document;
-        let revision = document.revision();
+        let revision = [document.revision(), document.label_layers_revision()];
         let is_stale = self.differences.is_none_or(|counted| counted.revision != revision);
         if is_on && is_stale && (preview_rests || !document.in_transaction()) {
             let scan = notices.report(document.changed_since_open()).unwrap_or(0);
-            let labels = notices.report(document.labels_changed_since_open()).unwrap_or(0);
+            let from_reference = document.labels_differing_from_reference().transpose();
+            let labels = from_reference.unwrap_or_else(|| document.labels_changed_since_open());
+            let labels = notices.report(labels).unwrap_or(0);
             self.differences = Some(Differences { scan, labels, revision });
         }
         let counted = self.differences.filter(|_| is_on);
@@ -95,9 +100,22 @@ impl HistoryList {
             if document.has_labels() {
                 text += &format!(", {} of the labels", widgets::count(labels));
             }
+            let reference = document.reference_label_layer();
+            if let Some(reference) = reference.and_then(|id| document.label_layer(id)) {
+                text += &format!(" against {}", reference.name);
+            }
             widgets::hint(ui, &text);
         }
         let checkbox = checkbox.on_hover_text("Mark what differs from the opened files (D)");
         checkbox.changed().then_some(Request::Command(Command::Differences))
+    }
+}
+
+/// A step's name, with its layer if that is not the active one.
+fn title(step: &Step, document: &Document) -> String {
+    let layer = step.label_layer().and_then(|id| document.label_layer(id));
+    match layer.filter(|layer| !layer.is_active) {
+        Some(layer) => format!("{} ({})", step.name, layer.name),
+        None => step.name.clone(),
     }
 }

@@ -26,9 +26,12 @@ impl ChangeLabel {
         let Self { label, change, .. } = *self;
         let edit = change.edit(label, context.scan)?;
         let step_name = edit.name.clone();
-        let before = context.scan.canvas.document.listed_labels();
         let relist = move |document: &mut Document, changed: u64, notices: &mut Notices| {
-            let added = document.labels_listed_since(&before);
+            let added = match change {
+                LabelChange::SplitIslands if changed > 0 => document.labels_listed_by_last_step(),
+                LabelChange::Renumber(number) => vec![number],
+                _ => Vec::new(),
+            };
             let styles = change.styles(label, &added, document);
             let name = document.label_names().name_of(label);
             match change {
@@ -43,7 +46,7 @@ impl ChangeLabel {
                 }
                 _ => {}
             }
-            document.relist_after_edit(&step_name, changed, &before, styles);
+            document.relist_after_edit(&step_name, changed, &added, styles);
         };
         context.scan.preview.run_then(edit, Box::new(relist));
         Ok(())

@@ -1,74 +1,119 @@
-//! Comparing the open labels with a file's.
+//! Comparing the open labels with a file's, or with another layer's.
 //!
 //! ```text
 //! Settling -> ChoosingFile -> Comparing
-//!                              |  ^
-//!                              +-> ChoosingFit      the file is on another grid
+//!    |                         |  ^
+//!    |                         +-> ChoosingFit      the file is on another grid
+//!    +-> ComparingLayers
 //! ```
 
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
 use anyhow::Result;
-use voxcarve_document::{Error, OpenedLabels, label_values};
+use voxcarve_document::{Error, LabelLayerId, OpenedLabels, label_values};
 use voxcarve_edit::Layer;
 use voxcarve_io::{Header, LabelFit, LabelPair, scan_endings};
 use voxcarve_stats::compare_labels;
 use voxcarve_volume::{Progress, Volume};
 
-use super::load_labels::RefusedLabels;
+use super::read_labels::RefusedLabels;
 use super::settle::SettlePreview;
 use super::task::{Advance, Comparison, Outcome, Task, TaskContext};
 use crate::services::{Job, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
-pub struct CompareLabels(State);
+pub struct CompareLabels {
+    /// The reference, unless a file is to be asked for.
+    layer: Option<LabelLayerId>,
+    state: State,
+}
 
 enum State {
     Settling(SettlePreview),
     ChoosingFile(Reply<PathBuf>),
     Comparing { path: PathBuf, job: Job<Result<Comparison, Error>> },
     ChoosingFit { path: PathBuf, reply: Reply<LabelFit> },
+    ComparingLayers(Job<Comparison>),
 }
 
 impl Default for CompareLabels {
     fn default() -> Self {
-        Self(State::Settling(SettlePreview::default()))
+        Self { layer: None, state: State::Settling(SettlePreview::default()) }
+    }
+}
+
+impl CompareLabels {
+    /// Also makes that layer the reference, and marks the differences from it on the views.
+    pub fn with_layer(layer: LabelLayerId) -> Self {
+        Self { layer: Some(layer), ..Self::default() }
     }
 }
 
 impl Task for CompareLabels {
     fn advance(&mut self, context: &mut TaskContext) -> Advance {
         loop {
-            self.0 = match &mut self.0 {
+            self.state = match &mut self.state {
                 State::Settling(settle) => {
                     ready!(settle.advance(context))?;
-                    let request = FileRequest::open("Compare with labels", scan_endings());
-                    State::ChoosingFile(context.services.dialogs.choose_file(request))
+                    match self.layer {
+                        Some(layer) => start_comparing_layers(layer, context)?,
+                        None => {
+                            let request = FileRequest::open("Compare with labels", scan_endings());
+                            State::ChoosingFile(context.services.dialogs.choose_file(request))
+                        }
+                    }
                 }
                 State::ChoosingFile(reply) => {
                     start_comparing(ready!(reply.poll())?, LabelFit::AsTheyLie, context)?
                 }
                 State::Comparing { path, job } => match ready!(job.poll())? {
-                    Ok(mut comparison) => {
-                        let own = context.scan.canvas.document.label_names();
-                        let labels = comparison.rows.iter().map(|row| row.label);
-                        let named = labels.filter_map(|at| Some((at, own.given_name(at)?)));
-                        comparison.names.extend(named);
-                        return Poll::Ready(Ok(Outcome::ShowComparison(comparison)));
-                    }
+                    Ok(comparison) => return Poll::Ready(Ok(with_own_names(comparison, context))),
                     Err(error) => {
                         let refused = RefusedLabels::new(path.clone(), error)?;
                         let reply = refused.ask(&mut context.services.dialogs);
                         State::ChoosingFit { path: refused.path, reply }
                     }
                 },
+                State::ComparingLayers(job) => {
+                    return Poll::Ready(Ok(with_own_names(ready!(job.poll())?, context)));
+                }
                 State::ChoosingFit { path, reply } => {
                     start_comparing(path.clone(), ready!(reply.poll())?, context)?
                 }
             };
         }
     }
+}
+
+fn with_own_names(mut comparison: Comparison, context: &TaskContext) -> Outcome {
+    let own = context.scan.canvas.document.label_names();
+    let labels = comparison.rows.iter().map(|row| row.label);
+    let named = labels.filter_map(|label| Some((label, own.given_name(label)?)));
+    comparison.names.extend(named);
+    Outcome::ShowComparison(comparison)
+}
+
+fn start_comparing_layers(id: LabelLayerId, context: &mut TaskContext) -> Result<State> {
+    let canvas = &mut context.scan.canvas;
+    let own = canvas.document.copy_layer(Layer::Labels)?;
+    let other = canvas.document.copy_label_layer(id)?;
+    let layer = canvas.document.label_layer(id).ok_or(Error::NoSuchLabelLayer)?;
+    let title = format!("Comparing with {}", layer.name);
+    let reference = layer.name.into();
+    let listed = layer.names.listed().map(|(label, _)| label);
+    let names = listed.filter_map(|label| Some((label, layer.names.given_name(label)?))).collect();
+
+    canvas.document.set_reference_label_layer(Some(id));
+    if !canvas.highlights_differences() {
+        // The table is worth having even if the GPU has no room for the marks.
+        context.services.notices.report(canvas.toggle_differences());
+    }
+    let work = move |progress: &_| {
+        let rows = compare_labels(own.grid(), label_values(&own), label_values(&other), progress)?;
+        Ok(Comparison { reference, rows, names, notes: Vec::new() })
+    };
+    Ok(State::ComparingLayers(context.services.jobs.spawn(title, work)))
 }
 
 fn start_comparing(path: PathBuf, fit: LabelFit, context: &mut TaskContext) -> Result<State> {

@@ -4,7 +4,10 @@
 //! through as many states as it can. `ready!` returns to the frame when a state has to wait, and `?`
 //! ends the task, quietly if the user cancelled and with a notice otherwise.
 
+mod add_masks;
+mod bring_label;
 mod change_label;
+mod change_layers;
 mod compare;
 mod export;
 mod label_change;
@@ -17,6 +20,7 @@ mod mesh_making;
 mod mesh_saving;
 mod open;
 pub mod overlays;
+mod read_labels;
 mod recipes;
 mod recover;
 pub mod regrid;
@@ -30,16 +34,20 @@ mod task;
 mod with_file;
 mod write_file;
 
+pub use self::add_masks::AddMasks;
+pub use self::bring_label::{BringLabel, Transfer};
 pub use self::change_label::ChangeLabel;
+pub use self::change_layers::{ChangeLayers, LayerChange};
 pub use self::compare::CompareLabels;
 pub use self::export::*;
 pub use self::label_change::{LabelChange, Operand, check_unlocked};
 pub use self::labels::{FindLabel, MeasureLabels, export_label_names, import_label_names};
 pub use self::leave::Quit;
-pub use self::load_labels::{LoadLabels, RefusedLabels};
+pub use self::load_labels::LoadLabels;
 pub use self::mesh_making::{MadeMeshes, MakeMeshes, MeshDelivery, MeshOrder, VoxelsVersion};
 pub use self::mesh_saving::SaveMeshes;
 pub use self::open::OpenScanFile;
+pub use self::read_labels::RefusedLabels;
 pub use self::recipes::{ExportRecipe, RunRecipe};
 pub use self::recover::Recover;
 pub use self::save::{Save, SaveMode};

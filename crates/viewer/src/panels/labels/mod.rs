@@ -1,6 +1,7 @@
-//! The list of labels, the look of the active one, and how all of them are drawn.
+//! The lists of layers and labels, the look of the active label, and how all of them are drawn.
 
 mod form;
+mod layers;
 mod list;
 mod menu;
 mod volumes;
@@ -10,6 +11,7 @@ use egui::{Button, TextEdit, Ui};
 use voxcarve_raycast::{Mode, TransferFunction};
 
 pub use self::form::LabelForm;
+use self::layers::LayerList;
 use self::list::LabelList;
 use crate::request::Request;
 use crate::scan::OpenScan;
@@ -19,6 +21,7 @@ use crate::ui::widgets;
 
 #[derive(Default)]
 pub struct LabelPanel {
+    layers: LayerList,
     list: LabelList,
     /// The height of all that is under the list, when it was last shown.
     footer_height: f32,
@@ -33,6 +36,7 @@ impl LabelPanel {
         scan: &mut OpenScan,
         services: &mut Services,
     ) -> Option<Request> {
+        let from_layers = self.layers.show(ui, scan);
         let from_buttons = self.buttons(ui, scan, services);
         let from_list = self.list.show(ui, self.footer_height, scan, services);
         let footer_top = ui.min_rect().bottom();
@@ -45,7 +49,7 @@ impl LabelPanel {
         if std::mem::replace(&mut self.footer_height, footer_height) != footer_height {
             ui.ctx().request_repaint();
         }
-        from_buttons.or(from_list).or(from_tables)
+        from_layers.or(from_buttons).or(from_list).or(from_tables)
     }
 
     fn buttons(
@@ -55,7 +59,8 @@ impl LabelPanel {
         services: &mut Services,
     ) -> Option<Request> {
         let mut request = None;
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
             if ui.button("New label").clicked() {
                 self.list.clear_search();
                 services.notices.report(scan.subject.new_label(&mut scan.canvas.document));
@@ -70,6 +75,11 @@ impl LabelPanel {
                 if ui.button("Export ITK-SNAP descriptions…").clicked() {
                     request = Some(Request::start(tasks::export_label_names(scan)));
                 }
+            });
+            ui.menu_button("Layers", |ui| {
+                let from_menu =
+                    layers::adding_menu(ui, &scan.canvas.document, &mut services.dialogs);
+                request = request.take().or(from_menu);
             });
         });
         request

@@ -1,0 +1,214 @@
+//! The list of label layers, which shows only while there are several, and their menus.
+
+use egui::containers::menu::{MenuConfig, SubMenuButton};
+use egui::{Align, Button, Checkbox, Key, Layout, Popup, PopupCloseBehavior, RichText};
+use egui::{ScrollArea, TextEdit, Ui, vec2};
+use voxcarve_document::{Document, LabelLayerId, LabelLayerInfo};
+
+use crate::bindings::Command;
+use crate::label_picker;
+use crate::request::Request;
+use crate::scan::OpenScan;
+use crate::services::Dialogs;
+use crate::tasks::{AddMasks, BringLabel, ChangeLayers, CompareLabels, LayerChange};
+use crate::tasks::{LoadLabels, Transfer};
+use crate::ui::icons;
+
+/// A longer list scrolls.
+const ROWS_SHOWN: f32 = 4.5;
+
+#[derive(Default)]
+pub struct LayerList {
+    renaming: Option<Renaming>,
+}
+
+struct Renaming {
+    layer: LabelLayerId,
+    typed: String,
+    has_had_focus: bool,
+}
+
+/// What was asked for in a layer's row.
+enum Wish {
+    Show(bool),
+    StartRenaming,
+    Rename(String),
+    StopComparing,
+    Other(Request),
+}
+
+fn change(change: LayerChange) -> Request {
+    Request::start(ChangeLayers::new(change))
+}
+
+/// The menu that adds layers and masks.
+pub fn adding_menu(ui: &mut Ui, document: &Document, dialogs: &mut Dialogs) -> Option<Request> {
+    let mut request = None;
+    let tip = "Labels of different layers can overlap";
+    if ui.button("New layer").on_hover_text(tip).clicked() {
+        request = Some(change(LayerChange::New));
+    }
+    let active = document.active_label_layer();
+    if ui.add_enabled(active.is_some(), Button::new("Duplicate this layer")).clicked() {
+        request = active.map(|id| change(LayerChange::Duplicate(id)));
+    }
+    if ui.button("Add a layer from a file…").on_hover_text("Such as a reference").clicked() {
+        request = Some(Request::start(LoadLabels::choose_layer(dialogs)));
+    }
+    ui.separator();
+    let tip = "Its voxels that are not 0 become one label of this layer, named after the file";
+    if ui.button("Add a mask as a label…").on_hover_text(tip).clicked() {
+        request = Some(Request::start(AddMasks::choose_file(dialogs)));
+    }
+    if ui.button("Add a folder of masks…").on_hover_text("One label for each file").clicked() {
+        request = Some(Request::start(AddMasks::choose_folder(dialogs)));
+    }
+    request
+}
+
+impl LayerList {
+    pub fn show(&mut self, ui: &mut Ui, scan: &mut OpenScan) -> Option<Request> {
+        let document = &scan.canvas.document;
+        let layers = document.label_layers();
+        if layers.len() < 2 {
+            self.renaming = None;
+            return None;
+        }
+        let mut wished = None;
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing = vec2(1.0, 0.0);
+            ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+            let height = ROWS_SHOWN * ui.spacing().interact_size.y;
+            ScrollArea::vertical().id_salt("layers").max_height(height).show(ui, |ui| {
+                for layer in &layers {
+                    let is_reference = document.reference_label_layer() == Some(layer.id);
+                    let row = |ui: &mut Ui| self.row(ui, layer, is_reference);
+                    let wish = ui.push_id(layer.id, |ui| ui.horizontal(row).inner).inner;
+                    wished = wished.take().or(wish.map(|wish| (layer.id, wish)));
+                }
+            });
+        });
+        ui.separator();
+        wished.and_then(|(layer, wish)| self.grant(layer, wish, scan))
+    }
+
+    fn grant(&mut self, layer: LabelLayerId, wish: Wish, scan: &mut OpenScan) -> Option<Request> {
+        let document = &mut scan.canvas.document;
+        match wish {
+            Wish::Show(is_shown) => document.show_label_layer(layer, is_shown),
+            Wish::StartRenaming => {
+                let typed = document.label_layer(layer)?.name.to_owned();
+                self.renaming = Some(Renaming { layer, typed, has_had_focus: false });
+            }
+            Wish::Rename(name) => document.rename_label_layer(layer, &name),
+            Wish::StopComparing => {
+                document.set_reference_label_layer(None);
+                let turns_off = scan.canvas.highlights_differences();
+                return turns_off.then_some(Request::Command(Command::Differences));
+            }
+            Wish::Other(request) => return Some(request),
+        }
+        None
+    }
+
+    fn row(&mut self, ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<Wish> {
+        let name = layer.name;
+        let mut is_shown = layer.is_shown || layer.is_active;
+        let shows = ui.add_enabled(!layer.is_active, Checkbox::without_text(&mut is_shown));
+        let shows =
+            shows.accessible_name(format!("Show layer {name}")).on_hover_text("Show or hide");
+        let mut wish = shows.changed().then_some(Wish::Show(is_shown));
+        if self.renaming.as_ref().is_some_and(|renaming| renaming.layer == layer.id) {
+            return self.name_field(ui).or(wish);
+        }
+        let from_right = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().button_padding.x = 2.0;
+            let opener = icons::button(ui, icons::MENU, &format!("Menu of layer {name}"));
+            let title = if layer.is_unsaved { format!("{name}*") } else { name.to_owned() };
+            let role = match (layer.is_active, is_reference) {
+                (true, _) => "active",
+                (_, true) => "reference",
+                _ => "",
+            };
+            let button = Button::selectable(layer.is_active, title)
+                .right_text(RichText::new(role).small().weak())
+                .truncate();
+            let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
+            let file = layer.file.map_or("In no file yet".into(), |file| file.to_string_lossy());
+            let button = ui.add_sized(size, button).accessible_name(format!("Layer {name}"));
+            (opener, button.on_hover_text(file))
+        });
+        let (opener, button) = from_right.inner;
+        if button.double_clicked() {
+            wish = Some(Wish::StartRenaming);
+        } else if button.clicked() && !layer.is_active {
+            wish = Some(Wish::Other(change(LayerChange::Activate(layer.id))));
+        }
+        for popup in [Popup::menu(&opener), Popup::context_menu(&button)] {
+            let shown = popup.show(|ui| menu(ui, layer, is_reference));
+            wish = wish.or(shown.and_then(|shown| shown.inner));
+        }
+        wish
+    }
+
+    /// Enter or a click elsewhere takes the name, and Esc leaves the old one.
+    fn name_field(&mut self, ui: &mut Ui) -> Option<Wish> {
+        let renaming = self.renaming.as_mut()?;
+        let field = TextEdit::singleline(&mut renaming.typed).desired_width(f32::INFINITY);
+        let mut output = field.show(ui);
+        if !renaming.has_had_focus {
+            renaming.has_had_focus = true;
+            output.response.request_focus();
+            let whole = egui::text::CCursorRange::select_all(&output.galley);
+            output.state.cursor.set_char_range(Some(whole));
+            output.state.store(ui.ctx(), output.response.id);
+        }
+        if output.response.has_focus() {
+            return None;
+        }
+        let typed = self.renaming.take()?.typed;
+        (!ui.input(|input| input.key_pressed(Key::Escape))).then_some(Wish::Rename(typed))
+    }
+}
+
+fn menu(ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<Wish> {
+    ui.set_width(200.0);
+    let mut wish = None;
+    if !layer.is_active {
+        let tip = "Mark where the active layer differs from it, and show Dice and distances";
+        if ui.button("Compare with this one").on_hover_text(tip).clicked() {
+            wish = Some(Wish::Other(Request::start(CompareLabels::with_layer(layer.id))));
+        }
+        if is_reference && ui.button("Stop comparing").clicked() {
+            wish = Some(Wish::StopComparing);
+        }
+        let transfers =
+            [("Copy a label from it", Transfer::Copy), ("Move a label from it", Transfer::Move)];
+        for (name, transfer) in transfers {
+            if let Some(label) = label_submenu(ui, name, layer) {
+                wish =
+                    Some(Wish::Other(Request::start(BringLabel::new(layer.id, label, transfer))));
+            }
+        }
+        ui.separator();
+    }
+    if ui.button("Rename").clicked() {
+        wish = Some(Wish::StartRenaming);
+    }
+    if ui.button("Duplicate").clicked() {
+        wish = Some(Wish::Other(change(LayerChange::Duplicate(layer.id))));
+    }
+    if ui.button("Remove").on_hover_text("Its file stays as it is").clicked() {
+        wish = Some(Wish::Other(change(LayerChange::Remove(layer.id))));
+    }
+    wish
+}
+
+fn label_submenu(ui: &mut Ui, name: &str, layer: &LabelLayerInfo) -> Option<u16> {
+    // A click in the search field must not close it.
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let (_, shown) = SubMenuButton::new(name)
+        .config(config)
+        .ui(ui, |ui| label_picker::list(ui, layer.names, None).inspect(|_| ui.close()));
+    shown?.inner
+}
