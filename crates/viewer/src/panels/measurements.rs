@@ -9,7 +9,6 @@ use crate::label_picker;
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::tasks::{Comparison, Export, Exported};
-use crate::ui::file_dialog::file_name;
 use crate::ui::{theme, widgets};
 
 pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse {
@@ -37,7 +36,7 @@ pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse
 
 pub fn show_comparison(ui: &mut Ui, comparison: &Comparison, scan: &OpenScan) -> DialogResponse {
     let Comparison { reference, rows, names, notes } = comparison;
-    ui.label(format!("The open labels, with {} as the reference.", file_name(reference)));
+    ui.label(format!("The open labels, with {reference} as the reference."));
     for note in notes {
         ui.colored_label(theme::WARNING, note);
     }

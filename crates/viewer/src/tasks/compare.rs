@@ -100,7 +100,7 @@ fn start_comparing_layers(id: LabelLayerId, context: &mut TaskContext) -> Result
     let other = canvas.document.copy_label_layer(id)?;
     let layer = canvas.document.label_layer(id).ok_or(Error::NoSuchLabelLayer)?;
     let title = format!("Comparing with {}", layer.name);
-    let reference = layer.name.into();
+    let reference = layer.name.to_owned();
     let listed = layer.names.listed().map(|(label, _)| label);
     let names = listed.filter_map(|label| Some((label, layer.names.given_name(label)?))).collect();
 
@@ -143,5 +143,5 @@ fn compare(
     let rows = compare_labels(&pair.grid, &pair.fixed, &pair.placed, &progress.stage(1, 2))?;
     let mut notes = reference.notes();
     notes.extend(pair.notes.iter().map(|note| format!("{}: {note}", file_name(path))));
-    Ok(Ok(Comparison { reference: path.to_owned(), rows, names: reference.given_names(), notes }))
+    Ok(Ok(Comparison { reference: file_name(path), rows, names: reference.given_names(), notes }))
 }

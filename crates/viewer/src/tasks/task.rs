@@ -1,7 +1,6 @@
 //! What a task is, and the list of those that are under way.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::task::Poll;
 
 use anyhow::Result;
@@ -29,10 +28,11 @@ impl TaskContext<'_> {
     }
 }
 
-/// How the open labels agree with those of a file.
+/// How the open labels agree with those of a file or of another layer.
 #[derive(Clone)]
 pub struct Comparison {
-    pub reference: PathBuf,
+    /// The name of the file or the layer.
+    pub reference: String,
     pub rows: Vec<LabelComparison>,
     /// The open labels' names, and the file's for those that have none.
     pub names: BTreeMap<u16, String>,
