@@ -233,7 +233,7 @@ fn suggested_names_fill_gaps_and_are_no_unsaved_work() {
     let table = LabelTable::parse("1 1 1 1 1 0 1 \"other\"\n2 2 2 2 1 1 1 \"kidney\"\n").unwrap();
     document.suggest_label_names(table);
     let names = document.label_names();
-    assert_eq!(names.style(1), LabelStyle { visible: false, ..LabelStyle::new("own", [9; 3]) });
+    assert!(names.name_of(1) == "own" && names.style(1).rgb == [9; 3] && names.is_hidden(1));
     assert_eq!(names.style(2), LabelStyle::new("kidney", [2; 3]));
     assert!(!document.has_unsaved_work() && document.history().steps().is_empty());
 }
