@@ -207,8 +207,9 @@ fn menu(ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<Wish>
 fn label_submenu(ui: &mut Ui, name: &str, layer: &LabelLayerInfo) -> Option<u16> {
     // A click in the search field must not close it.
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let (_, shown) = SubMenuButton::new(name)
-        .config(config)
-        .ui(ui, |ui| label_picker::list(ui, layer.names, None).inspect(|_| ui.close()));
+    let (_, shown) = SubMenuButton::new(name).config(config).ui(ui, |ui| {
+        ui.set_width(240.0);
+        label_picker::list(ui, layer.names, None).inspect(|_| ui.close())
+    });
     shown?.inner
 }
