@@ -49,15 +49,19 @@ impl OverlayProfile {
             sample.sorted.above(faint).count() < (SPARSE * sample.count() as f64) as usize;
         // Then the sample has missed whatever there is.
         let seems_empty = sample.sorted.runs().all(|run| run.value == 0.0);
+        // A map that was clipped has a plateau at its least value, which in a scan would be padding.
+        let is_signed = background == 0.0 && range[0] < -FAINT * range[1];
         let scan = |range| OverlayStyle { colour_map: ColourMap::Hot, ..veil(range) };
         let style = match profile.kind {
             _ if seems_empty => map_style(&sample, range),
-            Kind::Atlas => OverlayStyle { colours_by_number: true, ..veil([0.0, range[1]]) },
+            Kind::Atlas if !is_signed => {
+                OverlayStyle { colours_by_number: true, ..veil([0.0, range[1]]) }
+            }
             Kind::Colour => veil([(FAINT * range[1]).floor(), range[1]]),
             Kind::Ct(_) => scan(profile.window().ends()),
             Kind::Mask if range[0] >= 0.0 => mask_style([profile.bright, range[1]]),
             Kind::Signed | Kind::Sparse if is_around_zero => map_style(&sample, range),
-            _ if is_around_zero && is_sparse => map_style(&sample, range),
+            _ if is_signed || is_around_zero && is_sparse => map_style(&sample, range),
             _ => scan(rounded_outwards([faint, profile.value_at(1.2).max(faint)], background)),
         };
         // Values near the limits of a float overflow the sums above.
