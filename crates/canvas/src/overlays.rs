@@ -10,9 +10,9 @@ use crate::Canvas;
 /// The colours for an overlay whose own are taken, each with those for its negative values.
 const SPARE_COLOURS: [[ColourMap; 2]; 4] = [
     [ColourMap::Green, ColourMap::Violet],
-    [ColourMap::Blue, ColourMap::Red],
     [ColourMap::Violet, ColourMap::Green],
     [ColourMap::Red, ColourMap::Blue],
+    [ColourMap::Blue, ColourMap::Red],
 ];
 
 /// A volume that has been read, and the survey of its values that chooses its first look.

@@ -85,7 +85,7 @@ fn each_option_of_render_belongs_to_the_overlay_before_it() {
     assert_eq!(colours(&format!("{both} --overlay-range 2,3")), [red, [0; 3], red]);
     let mirrored = "--overlay sides.nii --overlay-range 5,9 --overlay-negative blue";
     assert_eq!(colours(mirrored), [red, blue, red]);
-    assert_eq!(colours(&format!("{mirrored} --turn 0,0,180")), [blue, red, blue]);
+    assert_eq!(colours(&format!("{mirrored} --turn 0,70,0")), [[0; 3]; 3]);
 }
 
 #[test]

@@ -53,22 +53,22 @@ fn overlays_are_added_restyled_ordered_hidden_and_removed_in_their_tab() {
     driver.enter_path(&write(&scratch, "lesion.nii", &block(7.0)));
     driver.until("the overlay", |driver| driver.shows("lesion 7"));
     driver.type_number("Opacity", "100");
-    let [red, green] = [ColourMap::Red, ColourMap::Green].map(|map| map.colour(1.0));
-    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), red);
+    let [green, violet] = [ColourMap::Green, ColourMap::Violet].map(|map| map.colour(1.0));
+    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), green);
     let [shaded_red, shaded_green, _] = colour_at(&mut driver, ViewId::Volume, MIDDLE_MM);
-    assert!(shaded_red > 150 && shaded_green < 90);
+    assert!(shaded_red < 110 && shaded_green > 150);
 
     add(&mut driver, write(&scratch, "tract.nii", &block(1.0)));
     driver.type_number("Opacity", "100");
-    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), green);
+    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), violet);
     driver.click("Lower");
     assert_eq!(names(&mut driver), ["tract", "lesion"]);
-    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), red);
-    driver.click("Show lesion");
     assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), green);
+    driver.click("Show lesion");
+    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), violet);
     assert!(driver.shows("tract 1") && !driver.shows("lesion 7"));
-    driver.choose(&["Colours", "Violet"]);
-    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), ColourMap::Violet.colour(1.0));
+    driver.choose(&["Colours", "Hot"]);
+    assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), ColourMap::Hot.colour(1.0));
     driver.type_number("Threshold", "2");
     assert_eq!(colour_at(&mut driver, AXIAL, MIDDLE_MM), plain);
 

@@ -75,8 +75,9 @@ fn veil(range: [f64; 2]) -> OverlayStyle {
     OverlayStyle { range, opacity: 0.5, ..OverlayStyle::default() }
 }
 
+/// Green, which leaves the warm and the cool colours to a map.
 fn mask_style(range: [f64; 2]) -> OverlayStyle {
-    OverlayStyle { colour_map: ColourMap::Red, sampling: Sampling::Nearest, ..veil(range) }
+    OverlayStyle { colour_map: ColourMap::Green, sampling: Sampling::Nearest, ..veil(range) }
 }
 
 /// Warm and cool blobs, from where they stand out of the noise.

@@ -125,8 +125,12 @@ fn overlay_bar(painter: &Painter, bar: Rect, colours: OverlayBar) {
         colours.colour(at)
     });
     let places = [(bar.left_bottom(), Align2::LEFT_TOP), (bar.right_bottom(), Align2::RIGHT_TOP)];
-    for (value, (corner, anchor)) in ends.into_iter().zip(places) {
-        let text = widgets::rounded(value, 10.0 * (ends[1] - ends[0]).abs());
+    let width = (ends[1] - ends[0]).abs();
+    // A mask has one value, which is mostly whole.
+    let count = if width == 0.0 { 1 } else { 2 };
+    let span = if width == 0.0 && ends[0].fract() == 0.0 { 1e3 } else { 10.0 * width };
+    for (value, (corner, anchor)) in ends.into_iter().zip(places).take(count) {
+        let text = widgets::rounded(value, span);
         label(painter, corner + vec2(0.0, 2.0), anchor, &text, 11.0);
     }
 }

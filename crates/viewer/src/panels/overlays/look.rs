@@ -30,7 +30,9 @@ pub fn show(ui: &mut Ui, overlay: &mut Overlay, canvas: &Canvas) -> Option<Reque
         });
     }
     if ui.button("Automatic").on_hover_text("The look that suits its values").clicked() {
+        let is_shown = style.is_shown;
         *style = profile.style;
+        style.is_shown = is_shown;
     }
     request
 }
