@@ -26,7 +26,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_volume::{Progress, VoxelBox, try_collect};
 
 use self::appearance::Appearance;
 use self::image::Image;
@@ -35,7 +35,8 @@ use self::stage::{STAGES, Stage};
 use super::SegmentError;
 use crate::backend::Field;
 use crate::backend::seeds::{
-    CellGrid, OUTSIDE, Outcome, RaceStart, SeededVoxels, Seeding, Vote, Weighing,
+    CellGrid, Cells, OUTSIDE, Outcome, RaceStart, SeededVoxels, Seeding, ShrunkCells, Vote,
+    Weighing,
 };
 use crate::error::Result;
 
@@ -76,7 +77,7 @@ pub fn grow_seeds(
     let shrunk = device.shrink(&voxels, &grid)?;
     let seeds = SeedCells::find(&grid, &shrunk.seeds.on_host()?, plan.label_of_number.len())?;
     match Vec::from_iter(seeds.numbers())[..] {
-        [OUTSIDE] if plan.may_only_erase => {}
+        [OUTSIDE] if plan.may_only_erase => return erase(device, voxels, grid, shrunk, plan),
         [] | [OUTSIDE] => return Err(SegmentError::NoSeeds.into()),
         [only] => return Err(SegmentError::OneLabel(plan.label_of_number[only as usize]).into()),
         _ => {}
@@ -101,6 +102,28 @@ pub fn grow_seeds(
         background: plan.background,
     };
     device.enlarge(voxels, &image.cells, &vote)
+}
+
+/// With outside seeds alone there is no race to run: the outside wins every cell.
+fn erase(
+    device: &mut dyn Seeding,
+    voxels: SeededVoxels,
+    grid: CellGrid,
+    shrunk: ShrunkCells,
+    plan: &GrowthPlan,
+) -> Result<Field> {
+    // A vote that all cells agree on reads neither their bins nor their strengths.
+    let bins = device.bin(&grid, &shrunk.values, &shrunk.values, &bytemuck::Zeroable::zeroed())?;
+    let cells =
+        Cells { grid, bins, values: shrunk.values, seeds: shrunk.seeds, surroundings: OUTSIDE };
+    let vote = Vote {
+        winners: &try_collect(std::iter::repeat_n(OUTSIDE, grid.len()))?,
+        strengths: &cells.values,
+        per_difference: 0.0,
+        label_of_number: &plan.label_of_number,
+        background: plan.background,
+    };
+    device.enlarge(voxels, &cells, &vote)
 }
 
 fn run(
