@@ -13,7 +13,7 @@ pub enum Request {
     ChooseTool(&'static str),
     /// Open a dialog of this label's menu.
     LabelDialog(u16, LabelDialog),
-    /// Open the dialog that exports a cropped copy.
+    /// Open the dialog that crops, pads and resamples.
     CropDialog,
     /// Open the dialog that shows and clears the header's text.
     HeaderTextDialog,

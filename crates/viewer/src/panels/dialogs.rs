@@ -3,7 +3,7 @@
 use egui::{Key, Popup, Ui};
 use voxcarve_stats::LabelStats;
 
-use super::crop::CropExport;
+use super::crop::GridForm;
 use super::journals::JournalList;
 use super::labels::LabelForm;
 use super::response::DialogResponse;
@@ -21,7 +21,7 @@ pub(crate) enum Dialog {
     Help,
     Preferences,
     Screenshot(Box<Screenshot>),
-    Crop(CropExport),
+    Crop(Box<GridForm>),
     HeaderText,
     Journals(JournalList),
     Measurements(Vec<LabelStats>),
@@ -35,7 +35,7 @@ impl Dialog {
     }
 
     pub fn crop(scan: &OpenScan) -> Self {
-        Self::Crop(CropExport::new(scan))
+        Self::Crop(Box::new(GridForm::new(scan)))
     }
 
     pub fn label(label: u16, dialog: LabelDialog, scan: &OpenScan) -> Self {
@@ -64,8 +64,8 @@ impl Dialog {
                 preferences(ui, &mut services.settings);
                 DialogResponse::closing_if(close_button(ui))
             }),
-            Self::Crop(crop) => widgets::modal(ctx, "Export a cropped copy", 380.0, |ui| {
-                crop.show(ui, scan, &mut services.notices)
+            Self::Crop(crop) => widgets::modal(ctx, "Crop, pad or resample", 420.0, |ui| {
+                crop.show(ui, scan, services)
             }),
             Self::HeaderText => widgets::modal(ctx, "Header text", 560.0, |ui| {
                 let document = &mut scan.canvas.document;

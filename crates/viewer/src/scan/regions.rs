@@ -14,8 +14,13 @@ pub fn limited(region: Region, limits: impl IntoIterator<Item = Region>) -> Regi
 
 /// The voxels with a value between two others, of which either may be infinite.
 pub fn value_range(ends: [f64; 2]) -> Region {
-    let [min, max] = ends.map(|end| Some(end).filter(|end| end.is_finite()));
+    let [min, max] = finite_ends(ends);
     Region::Range { min, max }
+}
+
+/// The ends of a range as a region has them, where an infinite one is left out.
+pub(super) fn finite_ends(ends: [f64; 2]) -> [Option<f64>; 2] {
+    ends.map(|end| Some(end).filter(|end| end.is_finite()))
 }
 
 /// A region made larger by a distance, or smaller by a negative one.

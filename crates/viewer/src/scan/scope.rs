@@ -48,11 +48,24 @@ impl EditScope {
         }
         edit.name = step_name(&edit, names);
         let mut edit = self.protection(names).enforce(edit, document)?;
-        edit.region = limited(edit.region, self.masking.limits(&edit.action));
+        let limits = self.masking.limits(&edit.action).into_iter();
+        edit.region = limited(edit.region, limits.chain(self.masking.volume_limit(document)?));
         Ok(edit)
     }
 
-    /// A recipe is not masked, but it leaves locked and hidden labels alone.
+    /// A recipe, kept to the one mask that holds for it: that of another volume.
+    pub fn mask_recipe(&self, recipe: &Recipe, document: &Document) -> Result<Recipe, Blocked> {
+        let mut recipe = recipe.clone();
+        if let Some(limit) = self.masking.volume_limit(document)? {
+            for edit in &mut recipe.edits {
+                let region = std::mem::replace(&mut edit.region, Region::All);
+                edit.region = limited(region, [limit.clone()]);
+            }
+        }
+        Ok(recipe)
+    }
+
+    /// An edit of a recipe leaves locked and hidden labels alone.
     pub(super) fn limit_recipe(&self, edit: Edit, document: &Document) -> Result<Edit, Blocked> {
         self.protection(document.label_names()).enforce(edit, document)
     }
@@ -60,6 +73,14 @@ impl EditScope {
     /// A button names its label, so the user has said that it may change even if it is hidden.
     pub(super) fn limit_button(edit: Edit, document: &Document) -> Result<Edit, Blocked> {
         Protection::new(document.label_names(), Hidden::Changeable).enforce(edit, document)
+    }
+
+    /// All the regions that an action must stay within.
+    pub fn walls(&self, action: &Action, document: &Document) -> Vec<Region> {
+        let mut walls = self.limits(action, document.label_names());
+        // If the volume is lost, the edit is refused when it is run.
+        walls.extend(self.masking.volume_limit(document).unwrap_or_default());
+        walls
     }
 
     /// The regions that an action must stay within.
@@ -95,7 +116,7 @@ fn step_name(edit: &Edit, names: &LabelNames) -> String {
     let name = &edit.name;
     let Aim::Labels(labels) = aim_of(edit) else { return name.clone() };
     let subject = match labels[..] {
-        [label] => names.given_name(label).unwrap_or_else(|| format!("label {label}")),
+        [label] => names.name_of(label),
         _ => format!("{} labels", labels.len()),
     };
     if name.contains(' ') { format!("{name}: {subject}") } else { format!("{name} {subject}") }

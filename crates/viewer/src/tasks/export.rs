@@ -1,16 +1,14 @@
-//! Files made from the document that are not the document: cropped copies, masks, tables.
+//! Files made from the document that are not the document: masks and tables.
 
 use std::path::{Path, PathBuf};
 use std::task::ready;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use voxcarve_document::{Document, label_values};
 use voxcarve_edit::Layer;
 use voxcarve_io::{Scan, scan_endings};
-use voxcarve_raycast::CropBox;
 use voxcarve_stats::{LabelStats, comparison_csv, label_stats_csv};
-use voxcarve_volume::nalgebra::Point3;
-use voxcarve_volume::{Grid, Progress, Volume, VoxelBox};
+use voxcarve_volume::Progress;
 
 use super::settle::SettlePreview;
 use super::task::{Advance, Comparison, Task, TaskContext};
@@ -25,22 +23,8 @@ pub enum Exported {
     Mask {
         label: u16,
     },
-    CroppedCopy {
-        layer: Layer,
-        extent: Extent,
-        margin_mm: f64,
-    },
     Measurements(Vec<LabelStats>),
     Comparison(Comparison),
-}
-
-/// What a cropped copy must hold.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Extent {
-    /// The voxels of the frame shown that have at least this value.
-    AtLeast(f64),
-    Label(u16),
-    Box(CropBox),
 }
 
 /// Writes a file from copies of the voxels, and returns what to tell the user about it.
@@ -99,7 +83,7 @@ impl Exported {
     /// Fails if there is nothing to export, so that the user is not asked for a file in vain.
     fn file_request(&self, scan: &OpenScan) -> Result<FileRequest> {
         let document = &scan.canvas.document;
-        if self.needs_labels() && !document.has_labels() {
+        if matches!(self, Self::Mask { .. }) && !document.has_labels() {
             return Err(voxcarve_document::Error::NoLabels.into());
         }
         let stem = scan.stem();
@@ -108,11 +92,6 @@ impl Exported {
                 let title =
                     format!("Export {} as a mask", document.label_names().style(label).name);
                 FileRequest::save(&title, scan_endings(), format!("{stem}_mask{label}.nii.gz"))
-            }
-            Self::CroppedCopy { layer, .. } => {
-                let suffix = if layer == Layer::Labels { "_labels" } else { "" };
-                let name = format!("{stem}{suffix}_cropped.nii.gz");
-                FileRequest::save("Save the cropped copy", scan_endings(), name)
             }
             Self::Measurements(_) => FileRequest::save(
                 "Export the measurements",
@@ -126,21 +105,9 @@ impl Exported {
         })
     }
 
-    fn needs_labels(&self) -> bool {
-        matches!(
-            self,
-            Self::Mask { .. }
-                | Self::CroppedCopy { layer: Layer::Labels, .. }
-                | Self::CroppedCopy { extent: Extent::Label(_), .. }
-        )
-    }
-
     fn writer(&self, document: &mut Document) -> Result<Writer> {
         match *self {
             Self::Mask { label } => mask_writer(document, label),
-            Self::CroppedCopy { layer, extent, margin_mm } => {
-                cropped_writer(document, layer, extent, margin_mm)
-            }
             Self::Measurements(ref rows) => {
                 let name = |label| document.label_names().given_name(label);
                 Ok(text_writer(label_stats_csv(rows, name)))
@@ -167,59 +134,4 @@ fn mask_writer(document: &mut Document, label: u16) -> Result<Writer> {
         Scan::mask(scan.header(), &layer, label)?.save(path, &[], progress)?;
         Ok(String::new())
     }))
-}
-
-fn cropped_writer(
-    document: &mut Document,
-    layer: Layer,
-    extent: Extent,
-    margin_mm: f64,
-) -> Result<Writer> {
-    let searched = match extent {
-        Extent::AtLeast(_) => Some(document.copy_layer(Layer::Scan)?),
-        Extent::Label(_) => Some(document.copy_layer(Layer::Labels)?),
-        Extent::Box(_) => None,
-    };
-    let labels = (layer == Layer::Labels).then(|| document.copy_layer(layer)).transpose()?;
-    let scan = document.original()?.clone();
-    let edited = document.edited_frames()?;
-    let names = (layer == Layer::Labels).then(|| document.names_for_new_file());
-    Ok(Box::new(move |path, progress| {
-        if let Some(names) = &names {
-            names.check_beside(path)?;
-        }
-        let grid = scan.grid();
-        let margin = grid.slice_spacing_mm().map(|mm| (margin_mm / mm - 1e-4).ceil() as usize);
-        let bounds = extent.bounds(grid, searched.as_ref());
-        let bounds = bounds.context("there is no voxel to crop around")?.grown(margin, grid.dims());
-        let cropped = match labels {
-            Some(labels) => Scan::from_labels(scan.header(), &labels)?.cropped(&bounds, &[])?,
-            None => scan.cropped(&bounds, &edited)?,
-        };
-        cropped.save(path, &[], progress)?;
-        let size = bounds.size().map(|edge| edge.to_string()).join(" × ");
-        let note = names.map(|names| names.save_beside(path)).transpose();
-        match note.map_err(|error| error.after_writing(&[path.to_owned()]))?.flatten() {
-            Some(note) => Ok(format!(": {size} voxels; {note}")),
-            None => Ok(format!(": {size} voxels")),
-        }
-    }))
-}
-
-impl Extent {
-    /// `searched` is the layer that this extent looks at, if it looks at one.
-    fn bounds(self, grid: &Grid, searched: Option<&Volume>) -> Option<VoxelBox> {
-        let whole = grid.bounds();
-        VoxelBox::around(grid.dims(), |voxel| {
-            let value = searched.map(|volume| volume.value_at(whole.offset_of(voxel)));
-            match self {
-                Self::AtLeast(level) => value >= searched.map(|volume| volume.comparable(level)),
-                Self::Label(label) => value == Some(label.into()),
-                Self::Box(crop) => {
-                    let centre = grid.world_mm(voxel.map(|index| index as f64));
-                    Point3::from(crop.min_mm) <= centre && centre <= Point3::from(crop.max_mm)
-                }
-            }
-        })
-    }
 }

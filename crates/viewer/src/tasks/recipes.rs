@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
+use voxcarve_canvas::OverlayWithProfile;
 use voxcarve_data::BuiltinRecipe;
-use voxcarve_document::{Document, Refusal, read_recipe};
+use voxcarve_document::{Document, OpenedVolume, Refusal, Step, read_recipe};
 use voxcarve_edit::{Frames, Layer, Recipe};
+use voxcarve_io::scan_endings;
 
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
-use crate::scan::OpenScan;
-use crate::services::{Dialogs, Question, Reply};
+use crate::scan::{OpenScan, Side};
+use crate::services::{Dialogs, Job, Question, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 pub struct RunRecipe {
@@ -26,6 +28,9 @@ enum Running {
     ChoosingFile(Reply<PathBuf>),
     ConfirmingScanKind(Reply<()>),
     Checking,
+    ConfirmingVolume { name: String, reply: Reply<()> },
+    ChoosingVolume { name: String, reply: Reply<PathBuf> },
+    ReadingVolume { name: String, job: Job<OverlayWithProfile> },
     ChoosingFrames(Reply<Frames>),
     Settling(SettlePreview),
 }
@@ -71,12 +76,52 @@ impl RunRecipe {
                     .answer("This frame", Frames::One(document.frame()));
                 Ok(Running::ChoosingFrames(context.services.dialogs.ask(question)))
             }
+            Err(ref refusal @ Refusal::NoSuchVolume { ref name, .. }) => {
+                let text = format!("In {title}, {refusal}. Its file will show as an overlay.");
+                let reply = context.services.dialogs.confirm("Open the volume?", text, "Open it…");
+                Ok(Running::ConfirmingVolume { name: name.clone(), reply })
+            }
             Err(refusal @ Refusal::NoLabelsToSelect) => {
                 Err(anyhow!("{title}: {refusal}; load them first"))
             }
             Err(refusal) => Err(anyhow!("{title}: {refusal}")),
         }
     }
+
+    fn start(&self, context: &mut TaskContext) -> Result<()> {
+        let TaskContext { scan, services } = context;
+        let document = &scan.canvas.document;
+        let mut title = self.title.clone();
+        let recipe = scan.scope.mask_recipe(&self.recipe, document);
+        let recipe = recipe.with_context(|| format!("{title} was not run"))?;
+        let run = document.plan_recipe(&recipe, self.chosen_frames)?;
+        if let Some(mask) = scan.scope.masking.volume
+            && let Some(name) = mask.source.name(document)
+        {
+            let side = if mask.side == Side::Inside { "inside" } else { "outside" };
+            title += &format!(" ({side} {name})");
+        }
+        scan.preview.run_recipe(title, run, &mut services.notices);
+        Ok(())
+    }
+}
+
+fn read_volume(name: String, path: PathBuf, context: &mut TaskContext) -> Job<OverlayWithProfile> {
+    context.services.jobs.spawn(format!("Opening {}", file_name(&path)), move |progress| {
+        Ok(OverlayWithProfile::new(OpenedVolume {
+            name,
+            ..OpenedVolume::read(&path, 0, progress)?
+        }))
+    })
+}
+
+fn add_volume(name: &str, overlay: OverlayWithProfile, scan: &mut OpenScan) -> Result<()> {
+    let id = scan.canvas.add_overlay(overlay)?;
+    if scan.canvas.document.volume(id).is_some_and(|added| added.opened.name != name) {
+        scan.canvas.remove_overlay(id);
+        bail!("earlier steps mean another file by {name:?}; rename the volume in the recipe");
+    }
+    Ok(())
 }
 
 impl Task for RunRecipe {
@@ -94,16 +139,28 @@ impl Task for RunRecipe {
                     Running::Checking
                 }
                 Running::Checking => self.check(context)?,
+                Running::ConfirmingVolume { name, reply } => {
+                    ready!(reply.poll())?;
+                    let request = FileRequest::open(&format!("Open {name}"), scan_endings());
+                    let reply = context.services.dialogs.choose_file(request);
+                    Running::ChoosingVolume { name: name.clone(), reply }
+                }
+                Running::ChoosingVolume { name, reply } => {
+                    let path = ready!(reply.poll())?;
+                    let job = read_volume(name.clone(), path, context);
+                    Running::ReadingVolume { name: name.clone(), job }
+                }
+                Running::ReadingVolume { name, job } => {
+                    add_volume(name, ready!(job.poll())?, context.scan)?;
+                    Running::Checking
+                }
                 Running::ChoosingFrames(reply) => {
                     self.chosen_frames = Some(ready!(reply.poll())?);
                     Running::Settling(SettlePreview::default())
                 }
                 Running::Settling(settle) => {
                     ready!(settle.advance(context))?;
-                    let TaskContext { scan, services } = context;
-                    let run = scan.canvas.document.plan_recipe(&self.recipe, self.chosen_frames)?;
-                    scan.preview.run_recipe(self.title.clone(), run, &mut services.notices);
-                    return Poll::Ready(Ok(Outcome::Done));
+                    return Poll::Ready(self.start(context).map(|()| Outcome::Done));
                 }
             };
         }
@@ -152,20 +209,37 @@ impl Task for ExportRecipe {
 }
 
 fn ask_about_omissions(context: &mut TaskContext) -> Option<Reply<()>> {
-    let steps = (1..).zip(context.scan.canvas.document.history().all_steps_done());
+    let document = &context.scan.canvas.document;
+    let is_in_other_layer = |step: &Step| {
+        step.label_layer().is_some_and(|id| Some(id) != document.active_label_layer())
+    };
+    let steps = (1..).zip(document.history().all_steps_done());
+    let (in_other_layers, steps): (Vec<_>, Vec<_>) = steps
+        .filter(|(_, step)| step.changes_voxels())
+        .partition(|(_, step)| is_in_other_layer(step));
     let omitted: Vec<String> = steps
-        .filter(|(_, step)| step.changes_voxels() && step.edit.is_none())
+        .into_iter()
+        .filter(|(_, step)| step.edit.is_none())
         .map(|(number, step)| format!("step {number} ({})", step.name))
         .collect();
-    if omitted.is_empty() {
+    let mut reasons = Vec::new();
+    if !omitted.is_empty() {
+        reasons.push(format!(
+            "A recipe cannot hold {}, which brought voxels from elsewhere. The other steps give the \
+             same result only if they start from those voxels: labels that were loaded before any \
+             was painted can be given to apply with --labels.",
+            omitted.join(" or ")
+        ));
+    }
+    if !in_other_layers.is_empty() {
+        let text = "A recipe has one label layer, so it cannot hold the steps that changed others \
+                    than the active one.";
+        reasons.push(text.to_owned());
+    }
+    if reasons.is_empty() {
         return None;
     }
-    let text = format!(
-        "A recipe cannot hold {}, which brought voxels from elsewhere. The other steps give the \
-         same result only if they start from those voxels: labels that were loaded before any was \
-         painted can be given to apply with --labels.",
-        omitted.join(" or ")
-    );
+    let text = reasons.join("\n\n");
     let title = "Some steps cannot be in a recipe";
     Some(context.services.dialogs.confirm(title, text, "Export the others"))
 }
@@ -178,7 +252,8 @@ fn choose_recipe_file(context: &mut TaskContext) -> Reply<PathBuf> {
 
 /// Returns the notice that says how to replay it.
 fn write_recipe(path: &Path, document: &Document) -> Result<String> {
-    let text = document.history_as_recipe().to_json();
+    let recipe = document.history_as_recipe();
+    let text = recipe.to_json();
     Recipe::from_json(&text).context("this history is too long for one recipe")?;
     voxcarve_io::write_atomically(path, |out| out.write_all(text.as_bytes()))?;
     let mut command = "voxcarve apply RECIPE SCAN -o OUT".to_owned();
@@ -187,6 +262,9 @@ fn write_recipe(path: &Path, document: &Document) -> Result<String> {
     }
     if document.has_labels() {
         command += " --labels-out LABELS_OUT";
+    }
+    for flag in document.volume_flags(&recipe) {
+        command += &format!(" {flag}");
     }
     if document.has_cleared_header() {
         command += " --clear-header";

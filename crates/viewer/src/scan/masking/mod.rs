@@ -1,9 +1,14 @@
 //! The limits that the user sets for every tool.
 
+mod volume;
+
+use voxcarve_document::Document;
 use voxcarve_edit::{Action, Region};
 
+pub use self::volume::{MaskSource, Side, VolumeMask};
 use super::protection::Hidden;
 use super::regions::value_range;
+use crate::services::Blocked;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Area {
@@ -29,6 +34,8 @@ pub struct Masking {
     pub area: Area,
     /// The label that the area is of; `None` is any.
     pub area_label: Option<u16>,
+    /// Unlike the other limits, it holds for recipes too.
+    pub volume: Option<VolumeMask>,
     pub overwrite: Overwrite,
     /// Whether the user has said that edits may change hidden labels.
     pub changes_hidden: bool,
@@ -36,14 +43,22 @@ pub struct Masking {
 
 impl Masking {
     pub fn is_on(&self) -> bool {
-        self.values.is_some() || self.area != Area::Everywhere || self.overwrite != Overwrite::All
+        self.values.is_some()
+            || self.area != Area::Everywhere
+            || self.overwrite != Overwrite::All
+            || self.volume.is_some()
+    }
+
+    /// The voxels that another volume lets edits change, if one masks.
+    pub fn volume_limit(&self, document: &Document) -> Result<Option<Region>, Blocked> {
+        self.volume.map(|mask| mask.region(document)).transpose()
     }
 
     pub(super) fn hidden(&self) -> Hidden {
         if self.changes_hidden { Hidden::Changeable } else { Hidden::Protected }
     }
 
-    /// What an action must stay within.
+    /// What an action must stay within, besides [`Self::volume_limit`].
     pub(super) fn limits(&self, action: &Action) -> Vec<Region> {
         let labelled = self.area_label.map_or(!Region::Label(0), Region::Label);
         let area = match self.area {

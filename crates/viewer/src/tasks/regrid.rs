@@ -1,1 +1,0 @@
-//! Cropping, padding and resampling the scan with its labels.
