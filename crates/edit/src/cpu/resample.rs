@@ -1,7 +1,5 @@
 //! A file's voxels on another grid. The twin of kernels/resample.cu.
 
-use std::array::from_fn;
-
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use voxcarve_volume::{GridMap, Progress};
 
@@ -52,27 +50,31 @@ fn linear<N: Number, const CHANNELS: usize>(
 ) where
     [N; CHANNELS]: Pod,
 {
-    let source: &[Unaligned<[N; CHANNELS]>] = cast_slice(source);
+    let source: &[Unaligned<N>] = cast_slice(source);
     let background: Unaligned<[N; CHANNELS]> = cast_slice(background)[0];
-    let [nx, ny, _] = map.source_dims();
     map.fill_rows(cast_slice_mut(target), background, |row, inside| {
+        // A copy of its own stays in registers.
+        let map = *map;
+        let [nx, ny, _] = map.source_dims();
         for (voxel, position) in inside.iter_mut().zip(row.positions()) {
             let x = map.neighbours(position, 0);
             let y = map.neighbours(position, 1);
             let z = map.neighbours(position, 2);
-            *voxel = Unaligned(from_fn(|channel| {
-                let value = |offset: usize| {
-                    let numbers = source[offset].0;
-                    numbers[channel].widened()
-                };
-                let along_x = |row: usize| {
-                    N::mix(value(row * nx + x.below), value(row * nx + x.above), x.fraction)
-                };
-                let along_y = |plane: usize| {
-                    N::mix(along_x(plane * ny + y.below), along_x(plane * ny + y.above), y.fraction)
-                };
-                N::narrowed(N::mix(along_y(z.below), along_y(z.above), z.fraction))
-            }));
+            let rows = [
+                (z.below * ny + y.below) * nx,
+                (z.below * ny + y.above) * nx,
+                (z.above * ny + y.below) * nx,
+                (z.above * ny + y.above) * nx,
+            ];
+            let mut numbers = [N::zeroed(); CHANNELS];
+            for (channel, number) in numbers.iter_mut().enumerate() {
+                let value = |offset: usize| N::widened(source[offset * CHANNELS + channel].0);
+                let along_x = |row| N::mix(value(row + x.below), value(row + x.above), x.fraction);
+                let below = N::mix(along_x(rows[0]), along_x(rows[1]), y.fraction);
+                let above = N::mix(along_x(rows[2]), along_x(rows[3]), y.fraction);
+                *number = N::narrowed(N::mix(below, above, z.fraction));
+            }
+            *voxel = Unaligned(numbers);
         }
     });
 }

@@ -19,6 +19,9 @@ use crate::outputs::{ForceArg, check_layers_are_savable};
 /// About how many voxels one thread interpolates in the time that CUDA takes to start.
 const VOXELS_WHILE_CUDA_STARTS: usize = 40_000_000;
 
+/// A larger scan is not kept waiting just to see whether it looks like labels.
+const QUICKLY_PROFILED_VOXELS: usize = 1 << 25;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scan, or with --nearest a label file
@@ -160,7 +163,8 @@ fn quicker_backend(asked_for: Backend, grid: &Grid, frames: usize) -> Backend {
 fn look_at_values(args: &Args, scan: &Scan, map: &GridMap) -> Result<f64> {
     let needs_background = args.background.is_none() && !map.is_covered();
     let is_blended = !args.nearest && !map.keeps_centres();
-    if !needs_background && !is_blended {
+    let is_worth_a_warning = is_blended && scan.grid().voxel_count() <= QUICKLY_PROFILED_VOXELS;
+    if !needs_background && !is_worth_a_warning {
         return Ok(args.background.unwrap_or_default());
     }
     let profile = ScanProfile::of(&scan.try_frame(0)?);
