@@ -61,6 +61,7 @@ fn a_new_spacing_covers_the_same_view_in_every_frame(backend: String) {
 
     converted(&scratch, &format!("scan.nii --spacing 1 --nearest --backend {backend}"));
     assert_eq!(last_voxels::<i16>(path(), 4), [100, 100, 60, 60]);
+    assert_eq!(converted(&scratch, "scan.nii --pad 2").grid().dims(), [4, 6, 1]);
 }
 
 on_each_backend!(a_new_spacing_covers_the_same_view_in_every_frame);

@@ -66,6 +66,8 @@ fn an_overlay_guards_its_voxels_from_tools_and_recipes_and_history_replays() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &block());
     let overlay = add_overlay(&mut driver, &scratch);
+    // The list of overlays has that name too.
+    driver.click("Slices");
     driver.choose(&["Masking", "Mask by", "brain", "Only outside"]);
     driver.tap(Key::Num2);
     driver.drag(AXIAL, &[[9.0, 20.0, 20.0], [26.0, 20.0, 20.0]]);

@@ -26,6 +26,7 @@ pub struct GridChange {
 impl GridChange {
     /// The grid that a scan on `grid` gets.
     pub fn of(&self, grid: &Grid) -> Result<Grid, GridError> {
+        let is_flat = grid.dims().map(|edge| edge == 1);
         let mut grid = *grid;
         if let Some(kept) = self.kept {
             let kept = kept.grown(voxels_over(&grid, [self.border_mm; 3]), grid.dims());
@@ -34,7 +35,9 @@ impl GridChange {
         if let Some(spacing_mm) = self.spacing_mm {
             grid = with_spacing(&grid, spacing_mm)?;
         }
-        let margin = voxels_over(&grid, self.pad_mm);
+        // A single slice stays one.
+        let pad_mm = from_fn(|axis| if is_flat[axis] { 0.0 } else { self.pad_mm[axis] });
+        let margin = voxels_over(&grid, pad_mm);
         let padded =
             from_fn(|axis| margin[axis].saturating_mul(2).saturating_add(grid.dims()[axis]));
         let dims = self.dims.unwrap_or(padded);

@@ -172,9 +172,7 @@ fn describe_copy(ui: &mut Ui, grid: &Grid, document: &Document) {
     let voxel_bytes = document.header(Layer::Scan).map_or(0, |it| it.format().voxel_type.bytes());
     let bytes = grid.voxel_count() as f64 * (voxel_bytes * document.frame_count()) as f64;
     let mib = (bytes / f64::from(1 << 20)).ceil();
-    widgets::row(ui, "Copy", "The new scan, and the memory that it takes", |ui| {
-        ui.strong(format!("{}, {mib} MiB", describe_grid(grid)))
-    });
+    widgets::row(ui, "Copy", "The new scan", |ui| ui.strong(describe_grid(grid)));
     let is_exact = GridMap::new(document.grid(), grid).is_ok_and(|map| map.keeps_lattice());
     let values = if is_exact { "No value changes." } else { "The values are resampled." };
     let labels = match document.label_layers().len() {
@@ -182,5 +180,5 @@ fn describe_copy(ui: &mut Ui, grid: &Grid, document: &Document) {
         1 => " The labels go in a file beside the copy.",
         _ => " Each label layer goes in a file beside the copy.",
     };
-    widgets::hint(ui, &format!("{values}{labels}"));
+    widgets::hint(ui, &format!("{mib} MiB. {values}{labels}"));
 }

@@ -9,7 +9,7 @@ use std::task::ready;
 
 use anyhow::Result;
 use voxcarve_document::OpenRequest;
-use voxcarve_io::{file_replaced_by, scan_endings};
+use voxcarve_io::{LabelFit, file_replaced_by, scan_endings};
 use voxcarve_volume::{Grid, GridMap};
 
 use self::copy::{CopyFiles, WorkToCopy};
@@ -17,6 +17,7 @@ pub use self::order::{GridOrder, kept_by};
 use super::open::OpenScanFile;
 use super::settle::SettlePreview;
 use super::task::{Advance, Task, TaskContext};
+use crate::project::{LabelLayerEntry, Project};
 use crate::scan::OpenScan;
 use crate::services::{Job, Question, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
@@ -79,12 +80,22 @@ fn start_writing(
     Ok(State::Writing { files, job })
 }
 
-/// The copy, with the frame and the active labels that the open scan has.
-fn project_of(files: &CopyFiles, scan: &OpenScan) -> OpenRequest {
+/// The copy, with the frame and the layers that the open scan has.
+fn project_of(files: &CopyFiles, scan: &OpenScan) -> Project {
     let document = &scan.canvas.document;
-    let active = files.labels.iter().find(|(id, _)| Some(*id) == document.active_label_layer());
-    let labels = active.map(|(_, path)| path.clone());
-    OpenRequest { frame: document.frame(), labels, ..OpenRequest::scan(&files.scan) }
+    let request = OpenRequest { frame: document.frame(), ..OpenRequest::scan(&files.scan) };
+    let mut project = Project::from(request);
+    for (id, path) in &files.labels {
+        let Some(layer) = document.label_layer(*id) else { continue };
+        project.label_layers.push(LabelLayerEntry {
+            name: Some(layer.name.to_owned()),
+            active: layer.is_active,
+            hidden: !layer.is_shown,
+            reference: document.reference_label_layer() == Some(*id),
+            ..LabelLayerEntry::new(path.clone(), LabelFit::AsTheyLie)
+        });
+    }
+    project
 }
 
 impl Task for Regrid {
@@ -118,7 +129,7 @@ impl Task for Regrid {
                 State::Offering { files, reply } => {
                     ready!(reply.poll())?;
                     let copy = project_of(files, context.scan);
-                    State::Opening(Box::new(OpenScanFile::new(copy)))
+                    State::Opening(Box::new(OpenScanFile::in_place_of_scan(copy)))
                 }
                 State::Opening(open) => return open.advance(context),
             };
