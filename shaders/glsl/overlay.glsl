@@ -28,7 +28,7 @@ float overlay_value(vec3 at) {
 // The colour and the opacity of a value that shows. Only a colour volume needs its texel.
 vec4 overlay_colour(float value, vec4 texel) {
 #ifdef LABELS
-    return style_of(uint(value));
+    return style_of(uint(value)) * vec4(1.0, 1.0, 1.0, overlay_opacity);
 #else
     float fraction = strength_of(value) * fraction_from_strength.x + fraction_from_strength.y;
 #ifdef COLOUR_SCAN

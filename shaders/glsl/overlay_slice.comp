@@ -11,10 +11,10 @@ float prominence(float value) {
 #endif
 
 // A fainter fill and a dashed outline tell a layer from the active one, even in the same colours.
-float label_opacity(ivec2 pixel, vec3 at, uint label) {
+float label_opacity(ivec2 pixel, vec3 at, uint label, float opacity) {
     ivec2 dash = (ivec2(tile_origin) + pixel) / ivec2(4, 5);
     bool is_on_dash = label_outline && (dash.x + dash.y) % 2 == 0 && is_on_outline(at, label);
-    return is_on_dash ? 1.0 : 0.6 * label_fill * style_of(label).a;
+    return is_on_dash ? 1.0 : label_fill * opacity;
 }
 
 void visit(ivec2 pixel) {
@@ -34,7 +34,7 @@ void visit(ivec2 pixel) {
     if (!shows(value)) return;
     vec4 colour = overlay_colour(value, texel);
 #ifdef LABELS
-    colour.a = label_opacity(pixel, at, uint(value));
+    colour.a = label_opacity(pixel, at, uint(value), colour.a);
 #endif
     imageStore(picture, pixel, mix(imageLoad(picture, pixel), vec4(colour.rgb, 1.0), colour.a));
 }

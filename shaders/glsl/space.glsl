@@ -7,7 +7,7 @@ const int SCAN_FACES = 6;
 #endif
 const int HOLLOW_WALLS = 6;
 
-// The scan's faces, the crop box and the clip plane. Each gives millimetres into the hidden side.
+// Those faces, the crop box and the clip plane. Each gives millimetres into the hidden side.
 uniform vec4 planes[SCAN_FACES + 7];
 uniform int plane_count;
 

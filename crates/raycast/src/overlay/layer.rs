@@ -13,6 +13,9 @@ use crate::{Result, Scene};
 /// An integer texture gives its values back a little off, by less than this many stored units.
 const ROUNDING_SLACK: f64 = 0.03;
 
+/// The labels that are edited must show through those of other layers.
+const LABEL_LAYER_OPACITY: f32 = 0.6;
+
 #[derive(Debug)]
 pub(crate) struct OverlayLayer {
     pub grid: Grid,
@@ -46,8 +49,12 @@ impl OverlayLayer {
         let grid = *scene.grid();
         let texture = borrow(&scene.gl, "label", labels.name, &grid, TextureFormat::R16Ui)?;
         // The scan hides these labels as it does those that are edited.
-        let style =
-            OverlayStyle { colours_by_number: true, show_through: 0.0, ..Default::default() };
+        let style = OverlayStyle {
+            colours_by_number: true,
+            opacity: LABEL_LAYER_OPACITY,
+            show_through: 0.0,
+            ..Default::default()
+        };
         let label_table = Some(labels.styles.texture(&scene.gl)?);
         Ok(Self { label_table, ..Self::new(texture, grid, style)? })
     }

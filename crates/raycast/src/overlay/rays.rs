@@ -102,7 +102,7 @@ fn bind_depth_rules(pass: &Pass, call: &DrawCall, layer: &OverlayLayer) {
     let voxel_mm = (grid.voxel_ml() * 1000.0).cbrt();
     let width_mm = voxel_mm * (grid.voxel_count() as f64).cbrt();
     let near_mm = (COINCIDING_VOXELS * voxel_mm) as f32;
-    // Where a label's surface is also the scan's or an edited label's, each shows by half.
+    // Where a label's surface is also the scan's or an edited label's, it is half covered.
     let covering_mm = if layer.is_labels() { [-near_mm, near_mm] } else { [0.0, near_mm] };
     pass.set("scan_has_surface", call.settings.window().is_none())
         .set("show_through", layer.style.show_through)
