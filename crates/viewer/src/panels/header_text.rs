@@ -21,8 +21,12 @@ fn contents(header: &Header) -> Vec<(String, String)> {
 /// Returns whether the dialog is done with.
 pub fn show(ui: &mut Ui, document: &mut Document, notices: &mut Notices) -> bool {
     let mut found = document.header(Layer::Scan).map(contents).unwrap_or_default();
-    let of_labels = document.header(Layer::Labels).map(contents).unwrap_or_default();
-    found.extend(of_labels.into_iter().map(|(place, text)| (format!("labels: {place}"), text)));
+    let layers = document.label_layers();
+    for layer in &layers {
+        let name = if layers.len() == 1 { "labels" } else { layer.name };
+        let of_layer = document.label_layer_header(layer.id).map(contents).unwrap_or_default();
+        found.extend(of_layer.into_iter().map(|(place, text)| (format!("{name}: {place}"), text)));
+    }
     if found.is_empty() {
         ui.label("The header holds no text and no extensions.");
         return widgets::close_button(ui);

@@ -8,13 +8,13 @@ use super::review_bar;
 use crate::bindings::Command;
 use crate::request::Request;
 use crate::scan::OpenScan;
-use crate::services::Services;
+use crate::services::{Dialogs, Services};
 use crate::tasks::measurements::ExportMeasurements;
 use crate::tasks::overlays::AddOverlay;
 use crate::tasks::review::StartReview;
 use crate::tasks::{
-    CompareLabels, Export, ExportRecipe, Exported, LoadLabels, MeasureLabels, OpenScanFile,
-    RunRecipe, look_files,
+    AddMasks, CompareLabels, Export, ExportRecipe, Exported, LoadLabels, MeasureLabels,
+    OpenScanFile, RunRecipe, look_files,
 };
 use crate::tools::Mesh;
 use crate::ui::file_dialog::file_name;
@@ -102,12 +102,8 @@ fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request
     if ui.button("Unsaved work…").on_hover_text(tip).clicked() {
         request = Some(Request::JournalsDialog);
     }
-    if ui.button("Load labels…").clicked() {
-        request = Some(Request::start(LoadLabels::choose(&mut services.dialogs)));
-    }
-    if ui.button("Add an overlay…").clicked() {
-        request = Some(Request::start(AddOverlay::choose(&mut services.dialogs)));
-    }
+    ui.separator();
+    request = request.or(additions(ui, &mut services.dialogs));
     ui.separator();
     request =
         request.or(commands(ui, &[Command::Save, Command::SaveAs, Command::SaveProject], scan));
@@ -116,6 +112,24 @@ fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request
     request = request.or(commands(ui, &[Command::Screenshot], scan));
     ui.separator();
     request.or(commands(ui, &[Command::Quit], scan))
+}
+
+/// Files that join the open scan.
+fn additions(ui: &mut Ui, dialogs: &mut Dialogs) -> Option<Request> {
+    let mut request = None;
+    if ui.button("Load labels…").clicked() {
+        request = Some(Request::start(LoadLabels::choose(dialogs)));
+    }
+    if ui.button("Add a label layer…").clicked() {
+        request = Some(Request::start(LoadLabels::choose_layer(dialogs)));
+    }
+    if ui.button("Add a mask as a label…").clicked() {
+        request = Some(Request::start(AddMasks::choose_file(dialogs)));
+    }
+    if ui.button("Add an overlay…").clicked() {
+        request = Some(Request::start(AddOverlay::choose(dialogs)));
+    }
+    request
 }
 
 fn recent(ui: &mut Ui, services: &mut Services) -> Option<Request> {
