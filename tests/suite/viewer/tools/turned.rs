@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use egui::Key;
 use voxcarve_raycast::{CropBox, SlicePlane};
-use voxcarve_volume::nalgebra::{Point3, Vector3};
-use voxcarve_volume::{Encoding, WorldAxis};
+use voxcarve_volume::nalgebra::{Matrix4, Point3, Vector3};
+use voxcarve_volume::{Encoding, Grid, WorldAxis};
 
 use super::*;
 use crate::viewer::driver::CTRL;
@@ -123,6 +123,23 @@ fn a_small_brush_covers_what_shows_under_it_and_no_voxel_that_it_misses() {
         assert!(painted.iter().all(|&voxel| gap_mm(voxel, line) <= radius_mm), "{degrees:?}");
         assert_eq!(painted.iter().all(|&voxel| sheet.touches(voxel)), is_flat, "{degrees:?}");
         driver.key(CTRL, Key::Z);
+    }
+}
+
+#[test]
+fn the_least_brush_draws_an_unbroken_line_through_oblique_voxels_with_two_long_edges() {
+    let edges = Matrix4::new_nonuniform_scaling(&Vector3::new(3.0, -0.6, 2.0));
+    let grid = Grid::new([14, 60, 18], Matrix4::from_euler_angles(0.2, -0.1, 0.3) * edges).unwrap();
+    let mut driver = Driver::on(&Scratch::new(), &Volume::from_fn(grid, Encoding::U8, |_| 100.0));
+    driver.scan().layout.maximised = Some(AXIAL);
+    driver.tap(Key::Num9);
+    driver.scan().brush.label_radius_mm = 0.3;
+    driver.scan().brush.single_slice = true;
+    let sheet = Sheet::turned(&mut driver, SLANT_DEGREES);
+    sheet.drag(&mut driver, &DIAGONAL);
+    let labels = driver.voxels(Layer::Labels);
+    for along in (-400..=400).map(|step| [f64::from(step) / 50.0; 2]) {
+        assert_eq!(labels.value(grid.nearest_voxel(sheet.at(along)).unwrap()), Some(1.0));
     }
 }
 
