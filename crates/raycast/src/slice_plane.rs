@@ -180,11 +180,6 @@ impl SlicePlane {
         })
     }
 
-    /// The first letter of each of [`Self::sides`].
-    pub fn letters(&self) -> [char; 4] {
-        self.sides().map(|side| side.chars().next().unwrap_or(' '))
-    }
-
     /// The matrix that takes a pixel's `(x, y, 1)` to voxel coordinates.
     pub(crate) fn voxel_from_pixel(&self, grid: &Grid, size: [u32; 2]) -> Matrix3<f64> {
         let voxel_from_world = grid.voxel_from_world();
@@ -213,7 +208,7 @@ mod tests {
 
     #[test]
     fn letters_follow_the_convention_and_not_the_file_order() {
-        let letters = |axis, convention| String::from_iter(fitted(axis, convention).1.letters());
+        let letters = |axis, convention| String::from_iter(fitted(axis, convention).1.sides());
         assert_eq!(letters(WorldAxis::Axial, Convention::Radiological), "RLAP");
         assert_eq!(letters(WorldAxis::Coronal, Convention::Neurological), "LRSI");
         assert_eq!(letters(WorldAxis::Sagittal, Convention::Radiological), "APSI");

@@ -1,4 +1,4 @@
-//! How the slices look.
+//! The Slices tab: how the slices look, which way they face and how thick they are.
 
 mod slab;
 mod turn;
@@ -12,9 +12,8 @@ use crate::services::Services;
 use crate::settings::Settings;
 use crate::ui::widgets;
 
-/// The whole Slices tab.
 pub fn show_tab(ui: &mut Ui, scan: &mut OpenScan, services: &mut Services) {
-    show(ui, &mut scan.canvas, &mut services.settings);
+    look_controls(ui, &mut scan.canvas, &mut services.settings);
     ui.checkbox(&mut scan.layout.shows_measurements, "Lines, angles and points")
         .on_hover_text("They always show while the Ruler is the tool");
     ui.separator();
@@ -24,7 +23,7 @@ pub fn show_tab(ui: &mut Ui, scan: &mut OpenScan, services: &mut Services) {
     slab::show(ui, &mut scan.canvas);
 }
 
-pub fn show(ui: &mut Ui, canvas: &mut Canvas, settings: &mut Settings) {
+fn look_controls(ui: &mut Ui, canvas: &mut Canvas, settings: &mut Settings) {
     let style = &mut canvas.slice_style;
     let profile = &canvas.profile;
     if !canvas.document.is_colour() {
