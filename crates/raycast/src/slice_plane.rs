@@ -131,6 +131,12 @@ impl SlicePlane {
         self.centre_mm += self.normal() * self.normal().dot(&(point_mm - self.centre_mm));
     }
 
+    /// Where the line between two points passes through the plane, if it does.
+    pub fn crossing(&self, [from, to]: [Point3<f64>; 2]) -> Option<Point3<f64>> {
+        let [before, after] = [from, to].map(|end| (end - self.centre_mm).dot(&self.normal()));
+        (before * after < 0.0).then(|| from.lerp(&to, before / (before - after)))
+    }
+
     /// How far along the normal the next slice of a grid is.
     pub fn spacing_mm(&self, grid: &Grid) -> f64 {
         let steps = grid.axes_mm();

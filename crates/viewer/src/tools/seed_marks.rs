@@ -54,6 +54,14 @@ fn dabs(view: &ViewFrame, stroke: &SeedStroke, document: &Document) -> Vec<Dab> 
             last_mm = None;
             continue;
         };
+        // A line that goes to and fro through a slanted slice may have no point near it.
+        let before_mm = index.checked_sub(1).and_then(|before| points[before]).map(Point3::from);
+        let slanted = view.plane().filter(|plane| plane.layer_axis(document.grid()).is_none());
+        if let Some((plane, before_mm)) = slanted.zip(before_mm)
+            && let Some(crossing_mm) = plane.crossing([before_mm, centre_mm])
+        {
+            dabs.extend(Dab::new(view, crossing_mm, radius_mm, flat_in));
+        }
         let is_end = points.get(index + 1).is_none_or(Option::is_none);
         // Discs a third of their radius apart already make a smooth edge.
         if !is_end && last_mm.is_some_and(|last| (centre_mm - last).norm() < radius_mm / 3.0) {

@@ -157,10 +157,7 @@ pub fn paint_dashes(painter: &Painter, [from, to]: [Pos2; 2], stroke: Stroke) {
 fn paint_crossings(painter: &Painter, view: &ViewFrame, shape: &MeasuredShape, colour: Color32) {
     let Some(plane) = view.plane() else { return };
     for ends in shape.points_mm().windows(2) {
-        let [before, after] = [0, 1].map(|end| (ends[end] - plane.centre_mm).dot(&plane.normal()));
-        if before * after < 0.0
-            && let Some(pos) = view.project(ends[0].lerp(&ends[1], before / (before - after)))
-        {
+        if let Some(pos) = plane.crossing([ends[0], ends[1]]).and_then(|at| view.project(at)) {
             painter.circle_stroke(pos, 3.5, Stroke::new(3.0, SHADOW));
             painter.circle_stroke(pos, 3.5, Stroke::new(1.0, colour));
         }

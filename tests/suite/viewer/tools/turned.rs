@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use egui::Key;
+use egui::{Key, Shape};
 use voxcarve_raycast::{CropBox, SlicePlane};
 use voxcarve_volume::nalgebra::{Matrix4, Point3, Vector3};
 use voxcarve_volume::{Encoding, Grid, WorldAxis};
@@ -265,10 +265,15 @@ fn fill_islands_and_seeds_take_what_is_pointed_at_on_the_turned_slice() {
 
     let sheet = Sheet::shown(&mut driver);
     driver.scan().brush.label_radius_mm = 1.0;
-    driver.scan().brush.single_slice = true;
     driver.click("Seeds");
     driver.type_number("Reach", "60");
     sheet.drag(&mut driver, &[[7.0, -1.5], [7.0, 1.5]]);
+    // This brush is thinner than the slice, and its stroke must still show.
+    let middle = driver.at(AXIAL, sheet.at(in_first_rod).into());
+    let is_dab =
+        |shape: &Shape| matches!(shape, Shape::Circle(dab) if dab.center.distance(middle) < 2.0);
+    assert!(driver.harness.output().shapes.iter().any(|clipped| is_dab(&clipped.shape)));
+    driver.scan().brush.single_slice = true;
     driver.click("Outside");
     sheet.drag(&mut driver, &[[-12.0, 0.0], [-2.0, 0.0], [-0.5, 12.0], [12.0, 12.0]]);
     let grown = other_than(&mut driver, Layer::Labels, 0);
