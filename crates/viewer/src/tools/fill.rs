@@ -96,7 +96,7 @@ impl Tool for Fill {
         };
         let is_short = self.reach_mm < lengths::diagonal_mm(context.canvas.document.grid()) * 0.999;
         // Masking also walls the flood in, or it would come out again beyond what it may not change.
-        let walls = (context.scope.limits(&action, context.label_names()).into_iter())
+        let walls = (context.scope.walls(&action, &context.canvas.document).into_iter())
             .chain(visible.iter().cloned())
             .chain(slice.iter().flatten().filter(|_| self.one_slice).cloned())
             .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));
