@@ -67,8 +67,8 @@ pub unsafe extern "C" fn voxcarve_apply(
     json: *const c_char,
     changes: Option<&mut MaybeUninit<Changes>>,
 ) -> Status {
-    // SAFETY: the caller's promise.
     writing(editor, changes, |editor| {
+        // SAFETY: the caller's promise.
         Ok(editor.apply(&parse_edit(unsafe { text(json, "json") }?)?)?)
     })
 }
@@ -108,8 +108,8 @@ pub unsafe extern "C" fn voxcarve_update(
     json: *const c_char,
     changes: Option<&mut MaybeUninit<Changes>>,
 ) -> Status {
-    // SAFETY: the caller's promise.
     writing(editor, changes, |editor| {
+        // SAFETY: the caller's promise.
         Ok(editor.update(&parse_edit(unsafe { text(json, "json") }?)?)?)
     })
 }
