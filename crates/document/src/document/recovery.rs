@@ -29,6 +29,9 @@ struct LayerToRecover {
     is_edited: bool,
 }
 
+/// Whether a recovered layer takes the place of an open one.
+type Rule<'a> = &'a dyn Fn(&LayerToRecover, &LabelLayerInfo) -> bool;
+
 impl Recovery {
     /// Reads the work that a journal holds for a scan. This can run on any thread.
     pub fn read(abandoned: Abandoned, scan: &Scan, progress: &Progress) -> Result<Self> {
@@ -110,7 +113,7 @@ impl Document {
     ) -> BTreeMap<u32, LabelLayerId> {
         let mut open = self.label_layers();
         let replaces_any = was_alone && open.len() == 1;
-        let rules: [&dyn Fn(&LayerToRecover, &LabelLayerInfo) -> bool; 4] = [
+        let rules: [Rule; 4] = [
             &|layer, open| layer.has_file_of(open) && layer.has_name_of(open),
             &LayerToRecover::has_file_of,
             &LayerToRecover::has_name_of,

@@ -128,6 +128,21 @@ fn every_layer_is_saved_after_the_gpu_is_lost() {
 }
 
 #[test]
+fn layers_are_offered_after_a_crash() {
+    let scratch = Scratch::new();
+    let mut driver = launch(&scratch);
+    driver.choose(&["Layers", "New layer"]);
+    paint(driver.document(), (4, 10..40));
+    driver.click("Layer seg");
+    drop(driver);
+    let mut driver = launch(&scratch);
+    driver.click("Recover");
+    assert_eq!(layers(driver.document()), ["[seg]", "Labels*"]);
+    expect(driver.document(), "seg", &SEG);
+    expect(driver.document(), "Labels", &[(4, 10..40)]);
+}
+
+#[test]
 fn a_label_is_moved_only_as_far_as_locks_let_it_arrive() {
     let scratch = Scratch::new();
     let mut driver = launch(&scratch);

@@ -155,13 +155,11 @@ impl LayerList {
     fn name_field(&mut self, ui: &mut Ui) -> Option<Wish> {
         let renaming = self.renaming.as_mut()?;
         let field = TextEdit::singleline(&mut renaming.typed).desired_width(f32::INFINITY);
-        let mut output = field.show(ui);
+        let output = field.show(ui);
         if !renaming.has_had_focus {
             renaming.has_had_focus = true;
             output.response.request_focus();
-            let whole = egui::text::CCursorRange::select_all(&output.galley);
-            output.state.cursor.set_char_range(Some(whole));
-            output.state.store(ui.ctx(), output.response.id);
+            super::select_all(ui, &output);
         }
         if output.response.has_focus() {
             return None;

@@ -7,6 +7,8 @@ mod menu;
 mod volumes;
 
 use anyhow::Result;
+use egui::text::CCursorRange;
+use egui::text_edit::TextEditOutput;
 use egui::{Button, TextEdit, Ui};
 use voxcarve_raycast::{Mode, TransferFunction};
 
@@ -136,11 +138,9 @@ fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
         let recoloured =
             ui.color_edit_button_srgb(&mut style.rgb).accessible_name("Colour").changed();
         let field = TextEdit::singleline(&mut style.name).desired_width(f32::INFINITY);
-        let mut output = field.show(ui);
+        let output = field.show(ui);
         if output.response.gained_focus() {
-            let whole = egui::text::CCursorRange::select_all(&output.galley);
-            output.state.cursor.set_char_range(Some(whole));
-            output.state.store(ui.ctx(), output.response.id);
+            select_all(ui, &output);
         }
         recoloured | output.response.changed()
     });
@@ -151,6 +151,13 @@ fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
         scan.canvas.document.restyle_label(label, style)?;
     }
     Ok(())
+}
+
+/// So that typing replaces a name.
+fn select_all(ui: &Ui, field: &TextEditOutput) {
+    let mut state = field.state.clone();
+    state.cursor.set_char_range(Some(CCursorRange::select_all(&field.galley)));
+    state.store(ui.ctx(), field.response.id);
 }
 
 fn table_buttons(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
