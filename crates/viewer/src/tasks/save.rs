@@ -16,6 +16,7 @@ use voxcarve_document::{DocumentLayer, LabelLayerId, NamesFile, SaveFiles, Snaps
 use voxcarve_io::{check_savable, file_replaced_by, scan_endings};
 use voxcarve_volume::Cancelled;
 
+pub use super::save_files::SaveMode;
 use super::save_files::{check_is_own, layers_to_save, suggested_file, title_of, usual_file};
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
@@ -24,14 +25,6 @@ use crate::ui::file_dialog::{FileRequest, file_name};
 
 const NOT_SAVED: &str = "not saved; the work is still open, and Save as can put it elsewhere";
 const NAMES_NOT_SAVED: &str = "the labels are saved, but not their names and colours";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SaveMode {
-    /// Asks for a file only where none is known.
-    Save,
-    /// Asks for every file.
-    SaveAs,
-}
 
 pub struct Save {
     mode: SaveMode,

@@ -8,8 +8,15 @@ use voxcarve_document::{Document, DocumentLayer, LabelLayerId, SaveFiles};
 use voxcarve_edit::Layer;
 use voxcarve_io::{label_names_path, overwrites, scan_stem};
 
-use super::save::SaveMode;
 use crate::ui::file_dialog::file_name;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SaveMode {
+    /// Asks for a file only where none is known.
+    Save,
+    /// Asks for every file.
+    SaveAs,
+}
 
 /// In the order in which their files are found. Save as leaves out a layer that is neither active nor
 /// changed, such as a reference.
