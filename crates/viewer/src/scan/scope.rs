@@ -75,21 +75,15 @@ impl EditScope {
         Protection::new(document.label_names(), Hidden::Changeable).enforce(edit, document)
     }
 
-    /// All the regions that an action must stay within.
+    /// The regions that an action must stay within.
     pub fn walls(&self, action: &Action, document: &Document) -> Vec<Region> {
-        let mut walls = self.limits(action, document.label_names());
+        let mut walls = self.masking.limits(action);
         // If the volume is lost, the edit is refused when it is run.
         walls.extend(self.masking.volume_limit(document).unwrap_or_default());
-        walls
-    }
-
-    /// The regions that an action must stay within.
-    pub fn limits(&self, action: &Action, names: &LabelNames) -> Vec<Region> {
-        let mut limits = self.masking.limits(action);
         if action.layer() == Layer::Labels {
-            limits.extend(self.protection(names).free_voxels());
+            walls.extend(self.protection(document.label_names()).free_voxels());
         }
-        limits
+        walls
     }
 
     /// Says that a tool's edit changed nothing, and what may have kept it from doing so.

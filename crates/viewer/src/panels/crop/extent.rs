@@ -70,7 +70,7 @@ impl ExtentForm {
         };
         if crop.is_some() {
             let tip = "How much more of the scan to keep on every side";
-            super::margin_row(ui, "Border", tip, &mut self.border_mm);
+            margin_row(ui, "Border", tip, &mut self.border_mm);
         }
         if scan.canvas.view.crop.is_none() {
             widgets::hint(ui, "To crop by hand, first turn on Box in the 3D view panel.");
@@ -88,4 +88,9 @@ impl ExtentForm {
             || (crop, kept_by(crop, &mut scan.canvas.document).map_err(|it| it.to_string()));
         self.found.get_or_insert_with(search).1.clone()
     }
+}
+
+pub(super) fn margin_row(ui: &mut Ui, label: &str, tip: &str, mm: &mut f64) {
+    let field = widgets::bounded(mm, 0.0..=1e4).speed(0.2).suffix(" mm");
+    widgets::row(ui, label, tip, |ui| ui.add(field));
 }

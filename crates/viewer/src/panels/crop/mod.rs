@@ -9,7 +9,7 @@ use voxcarve_document::regrid::{GridChange, describe_grid};
 use voxcarve_edit::{Interpolation, Layer};
 use voxcarve_volume::{Grid, GridMap};
 
-use self::extent::ExtentForm;
+use self::extent::{ExtentForm, margin_row};
 use self::like::LikeForm;
 use super::response::DialogResponse;
 use crate::request::Request;
@@ -161,11 +161,6 @@ impl GridForm {
         let kept = order.crop.map(|crop| self.extent.kept(ui, crop, scan)).transpose()?;
         order.grid(scan.canvas.document.grid(), kept).map_err(|error| error.to_string())
     }
-}
-
-fn margin_row(ui: &mut Ui, label: &str, tip: &str, mm: &mut f64) {
-    let field = widgets::bounded(mm, 0.0..=1e4).speed(0.2).suffix(" mm");
-    widgets::row(ui, label, tip, |ui| ui.add(field));
 }
 
 fn describe_copy(ui: &mut Ui, grid: &Grid, document: &Document) {

@@ -10,7 +10,7 @@ use voxcarve_edit::Backend;
 use voxcarve_io::{Scan, check_savable};
 use voxcarve_volume::{Grid, Progress, Volume};
 
-use super::GridOrder;
+use super::order::GridOrder;
 use crate::tasks::export::check_not_open;
 use crate::tasks::save_files::{sibling, suffix_of};
 use crate::ui::file_dialog::file_name;
