@@ -23,6 +23,9 @@ pub mod review;
 // The state of one open scan.
 pub mod scan;
 
+// The open scan as a project, and a project or a case as an open scan.
+pub mod sitting;
+
 // Choosing a label, which tools and panels both offer.
 mod label_picker;
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use voxcarve_canvas::Measurement;
 use voxcarve_edit::Layer;
 use voxcarve_viewer::request::Request;
+use voxcarve_viewer::sitting::has_unsaved_project;
 use voxcarve_viewer::tasks::OpenScanFile;
 use voxcarve_volume::{Encoding, Grid, Volume, WorldAxis};
 
@@ -222,7 +223,7 @@ fn leaving_asks_about_measurements_and_a_project_that_another_program_wrote_is_k
     driver.tap(Key::Enter);
     let project = scratch.path("scan.voxcarve.json");
     assert_eq!(stored(&project)["scan"]["file"], "scan.nii");
-    assert!(!driver.scan().has_unsaved_project() && !scratch.path("out.nii").exists());
+    assert!(!has_unsaved_project(driver.scan()) && !scratch.path("out.nii").exists());
 
     scratch.write("scan.voxcarve.json", "the other's");
     driver.key(CTRL, Key::S);

@@ -163,6 +163,18 @@ fn a_bad_case_is_passed_over_and_a_failed_save_stays_on_its_case() {
 }
 
 #[test]
+fn another_layer_is_never_saved_as_the_result() {
+    let scratch = Scratch::new();
+    let mut driver = start(&scratch, &write_cases(&scratch));
+    let own = driver.document().active_label_layer().unwrap();
+    driver.document().add_label_layer("Other", None).unwrap();
+    driver.document().remove_label_layer(own).unwrap();
+    driver.tap(Key::PageDown);
+    assert!(driver.notices().contains("has been removed"));
+    assert!(!scratch.path("out/c_1.nii.gz").exists());
+}
+
+#[test]
 fn a_table_that_a_spreadsheet_saved_keeps_its_own_rows_and_columns() {
     let scratch = Scratch::new();
     let folders = write_cases(&scratch);

@@ -12,8 +12,9 @@ use super::session::Session;
 use crate::bindings::Command;
 use crate::request::Request;
 use crate::review::Review;
-use crate::scan::{LeftOut, OpenScan};
+use crate::scan::OpenScan;
 use crate::services::Services;
+use crate::sitting::LeftOut;
 use crate::tasks::{Arrival, LoadLabels, Outcome, Recover, RefusedLabels, TaskContext, Tasks};
 
 /// How often to look at work on other threads, which is also how often its bar moves.

@@ -4,8 +4,9 @@ use anyhow::Result;
 use voxcarve_gl::Gl;
 
 use crate::review::ReadCase;
-use crate::scan::{LeftOut, OpenScan};
+use crate::scan::OpenScan;
 use crate::services::Services;
+use crate::sitting::{LeftOut, become_case, open_project, work_as_in};
 use crate::tasks::Arrival;
 
 /// After a failure, `earlier` is as it was.
@@ -18,11 +19,11 @@ pub(super) fn open_arrival(
     // The window stays arranged as the user had it.
     let layout = earlier.as_ref().map(|scan| scan.layout.clone()).unwrap_or_default();
     let (new_review, ReadCase { index, read, extents }) = match arrival {
-        Arrival::Project(read) => return OpenScan::open(gl, read, layout, services),
+        Arrival::Project(read) => return open_project(gl, read, layout, services),
         Arrival::FirstCase(review, case) => (Some(*review), case),
         Arrival::OtherCase(case) => (None, case),
     };
-    let (mut scan, mut left_out) = OpenScan::open(gl, read, layout, services)?;
+    let (mut scan, mut left_out) = open_project(gl, read, layout, services)?;
     let review = match (new_review, earlier) {
         (Some(review), _) => {
             if let Some(names) = review.earlier_label_names() {
@@ -31,13 +32,13 @@ pub(super) fn open_arrival(
             Some(review)
         }
         (None, Some(earlier)) => {
-            left_out.problems.extend(scan.work_as_in(earlier).err());
+            left_out.problems.extend(work_as_in(&mut scan, earlier).err());
             earlier.review.take()
         }
         (None, None) => None,
     };
     if let Some(review) = review {
-        scan.become_case(review, index, &extents);
+        become_case(&mut scan, review, index, &extents);
     }
     Ok((scan, left_out))
 }

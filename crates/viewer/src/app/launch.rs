@@ -16,9 +16,10 @@ use voxcarve_volume::Cancelled;
 use super::arrival::open_arrival;
 use crate::project::{Opening, OverlayEntry, is_project_file};
 use crate::review::{Destination, ReadCase, Review};
-use crate::scan::{LeftOut, OpenScan};
+use crate::scan::OpenScan;
 use crate::services::{Job, JobStatus, Services};
 use crate::settings::{Layout, Places};
+use crate::sitting::{LeftOut, project_of};
 use crate::tasks::{Arrival, RefusedLabels};
 use crate::ui::widgets;
 
@@ -82,7 +83,7 @@ impl Launch {
 
     /// Opens the last save of a scan again, with all that went with it.
     pub(super) fn again(scan: &mut OpenScan, services: &Services) -> Self {
-        let opening = Opening::of_remembered(scan.as_project()).saved_to(scan.project_file.take());
+        let opening = Opening::of_remembered(project_of(scan)).saved_to(scan.project_file.take());
         let reading = Reading::Project(Box::new(opening));
         let launch =
             Self::start(reading, scan.review.take(), services.places.clone(), services.backend);
@@ -136,7 +137,10 @@ impl Launch {
             }
         };
         let (mut scan, mut left_out) = open_arrival(gl, arrival, None, &self.services)?;
-        scan.review = scan.review.or(self.review);
+        if let Some(mut review) = self.review {
+            review.layer = scan.canvas.document.label_layers().first().map(|layer| layer.id);
+            scan.review = Some(review);
+        }
         if let Some((path, error)) = left_out.misfit_labels.take() {
             // Should those labels not be loaded after all, Save must not put others in their place.
             self.destinations.labels.take_if(|out| overwrites(out, &path));

@@ -221,7 +221,7 @@ impl Session {
                 }
             }
             Command::Screenshot => {
-                self.dialog = Some(Dialog::screenshot(&mut self.scan, &services.settings));
+                self.dialog = Some(Dialog::screenshot(&self.scan, &services.settings));
             }
             Command::Preferences => self.dialog = Some(Dialog::Preferences),
             Command::Help => self.dialog = Some(Dialog::Help),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use voxcarve_document::LabelLayerId;
 use voxcarve_io::{Header, LabelFit, LabelTable, label_names_path};
 
 use super::case_reading::{ReadCase, read_first};
@@ -31,6 +32,8 @@ pub struct Review {
     current: usize,
     /// The open case's note, as it is being typed.
     pub note: String,
+    /// The layer that holds the open case's labels, once they are open.
+    pub layer: Option<LabelLayerId>,
     next_case: Option<Job<ReadCase>>,
     counts: BTreeMap<usize, Job<u64>>,
 }
@@ -48,7 +51,7 @@ impl Review {
         let current = records.iter().position(|record| !record.is_reviewed).unwrap_or(0);
         let note = records[current].note.clone();
         let counts = BTreeMap::new();
-        Ok(Self { folders, listing, records, current, note, next_case: None, counts })
+        Ok(Self { folders, listing, records, current, note, layer: None, next_case: None, counts })
     }
 
     pub fn cases(&self) -> impl ExactSizeIterator<Item = (&Case, &Record)> {
@@ -115,8 +118,9 @@ impl Review {
     }
 
     /// Notes which case is open now.
-    pub fn arrive_at(&mut self, index: usize) {
+    pub fn arrive_at(&mut self, index: usize, layer: Option<LabelLayerId>) {
         self.current = index;
+        self.layer = layer;
         self.note = self.record().note.clone();
         self.next_case = None;
     }

@@ -1,13 +1,10 @@
 //! The state of one open scan. It is dropped whole when another is opened.
 
 mod brush;
-mod cases;
 mod layout;
 mod masking;
-mod opening;
 mod pending_edit;
 mod preview;
-mod project;
 mod protection;
 mod regions;
 mod scope;
@@ -21,7 +18,6 @@ use voxcarve_edit::Layer;
 pub use self::brush::{BrushSettings, BrushTip};
 pub use self::layout::ViewLayout;
 pub use self::masking::*;
-pub use self::opening::LeftOut;
 use self::preview::Advance;
 pub use self::preview::Preview;
 pub use self::protection::{Protection, check_scan, label_refusal};

@@ -23,7 +23,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub(super) fn new(canvas: &mut Canvas) -> Self {
+    pub fn new(canvas: &mut Canvas) -> Self {
         let Canvas { document, profile, .. } = canvas;
         let clear_to = profile.background();
         let bright = profile.window().ends()[1];

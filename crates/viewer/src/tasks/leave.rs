@@ -6,6 +6,7 @@ use super::save_work::SaveWork;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::scan::OpenScan;
 use crate::services::{Question, Reply};
+use crate::sitting::has_unsaved_project;
 
 /// Ends once the work is saved or given up.
 pub(super) struct LeaveScan {
@@ -125,7 +126,7 @@ impl LeaveScan {
     /// What to ask, if leaving would lose anything.
     fn question(&self, scan: &OpenScan) -> Option<Question<Choice>> {
         let name = scan.canvas.document.name();
-        let loses_project = scan.has_unsaved_project() && !self.keeps_measurements;
+        let loses_project = has_unsaved_project(scan) && !self.keeps_measurements;
         let has_unsaved_work = scan.canvas.document.has_unsaved_work();
         let of_project = match scan.project_file {
             Some(_) => "The project's measurements or files have changed.",

@@ -14,6 +14,7 @@ use crate::project::{
 };
 use crate::services::{Dialogs, Reply};
 use crate::settings::{RecentLabels, Settings};
+use crate::sitting::project_of;
 use crate::ui::file_dialog::FileRequest;
 
 pub struct OpenScanFile {
@@ -87,7 +88,7 @@ impl Task for OpenScanFile {
                 State::Waiting => {
                     ready!(context.poll_idle());
                     if self.takes_over {
-                        self.opening.project.overlays = context.scan.as_project().overlays;
+                        self.opening.project.overlays = project_of(context.scan).overlays;
                     }
                     State::Reading
                 }
@@ -104,7 +105,7 @@ impl Task for OpenScanFile {
                         self.opening = Opening::of_project_file(&path)?;
                     } else if let Some(mut read) = read.take().filter(|read| !read.is_stale()) {
                         if self.takes_over {
-                            let open = context.scan.as_project();
+                            let open = project_of(context.scan);
                             read.project.measurements = open.measurements;
                             read.project.views = open.views;
                         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use voxcarve_document::DocumentLayer;
 use voxcarve_edit::Layer;
 
@@ -13,6 +13,7 @@ use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::project::{PROJECT_ENDINGS, ProjectFile};
 use crate::scan::OpenScan;
 use crate::services::Reply;
+use crate::sitting::project_of;
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 pub struct SaveWork {
@@ -95,17 +96,24 @@ impl Task for SaveWork {
     }
 }
 
-/// In a review, the first label layer goes among the results, and so does a scan that was edited.
+/// In a review, the case's labels go among the results, and so does a scan that was edited.
 fn direct_to_review(scan: &mut OpenScan) -> Result<()> {
-    let Some(review) = &scan.review else { return Ok(()) };
-    let case = review.case();
+    let Some(review) = &mut scan.review else { return Ok(()) };
     let document = &mut scan.canvas.document;
+    // Labels that had to be fitted were loaded after the case had opened.
+    review.layer = review.layer.or(document.label_layers().first().map(|layer| layer.id));
+    let case = review.case();
+    ensure!(
+        review.layer.is_none_or(|layer| document.label_layer(layer).is_some()),
+        "not saved: the layer of {} has been removed; Undo brings it back",
+        case.name
+    );
     let scan_out = document.is_unsaved(Layer::Scan).then(|| case.scan_out.clone());
     for folder in scan_out.iter().chain([&case.labels_out]).filter_map(|file| file.parent()) {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }
     document.set_destination(DocumentLayer::Scan, scan_out);
-    if let Some(labels) = document.label_layers().first().map(|layer| layer.id) {
+    if let Some(labels) = review.layer {
         document.set_destination(DocumentLayer::Labels(labels), Some(case.labels_out.clone()));
     }
     Ok(())
@@ -115,7 +123,7 @@ fn tell_review(scan: &mut OpenScan) -> Result<()> {
     let Some(review) = &mut scan.review else { return Ok(()) };
     let document = &scan.canvas.document;
     review.store_note()?;
-    match document.label_layers().first() {
+    match review.layer.and_then(|layer| document.label_layer(layer)) {
         Some(labels) => review.note_saved(document.original()?.header().clone(), labels.fit),
         None => Ok(()),
     }
@@ -124,14 +132,14 @@ fn tell_review(scan: &mut OpenScan) -> Result<()> {
 fn suggested_project(scan: &OpenScan) -> PathBuf {
     let beside_scan = || {
         let name = format!("{}{}", scan.stem(), PROJECT_ENDINGS[0]);
-        scan.as_project().scan.file.unwrap_or_default().with_file_name(name)
+        project_of(scan).scan.file.unwrap_or_default().with_file_name(name)
     };
     scan.project_file.as_ref().map_or_else(beside_scan, |file| file.path.clone())
 }
 
 fn write_project(path: &Path, context: &mut TaskContext) -> Advance {
     let TaskContext { scan, services } = context;
-    let project = scan.as_project();
+    let project = project_of(scan);
     scan.project_file =
         Some(ProjectFile::write(path, &project).context("the project is not saved")?);
     services.settings.remember_file(path);

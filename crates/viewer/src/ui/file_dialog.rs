@@ -5,7 +5,6 @@ use std::env::home_dir;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use voxcarve_io::{check_writable, file_replaced_by, resolved_files};
@@ -160,7 +159,7 @@ impl FileDialog {
 
     fn name_field(&mut self, ui: &mut Ui) {
         let field = TextEdit::singleline(&mut self.typed).hint_text(self.request.field_hint());
-        let mut output = field.desired_width(f32::INFINITY).margin(5).show(ui);
+        let output = field.desired_width(f32::INFINITY).margin(5).show(ui);
         if output.response.changed() {
             self.problem = None;
             self.replacing = None;
@@ -170,9 +169,7 @@ impl FileDialog {
         }
         if self.select_name && !ui.is_sizing_pass() {
             self.select_name = false;
-            let all = CCursorRange::two(CCursor::new(0), CCursor::new(self.typed.chars().count()));
-            output.state.cursor.set_char_range(Some(all));
-            output.state.store(ui.ctx(), output.response.id);
+            widgets::select_all(ui, &output);
         }
         match (&self.problem, &self.replacing) {
             (Some(problem), _) => ui.colored_label(theme::ERROR, problem),

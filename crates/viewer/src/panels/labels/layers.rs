@@ -13,6 +13,7 @@ use crate::services::Dialogs;
 use crate::tasks::{AddMasks, BringLabel, ChangeLayers, CompareLabels, LayerChange};
 use crate::tasks::{LoadLabels, Transfer};
 use crate::ui::icons;
+use crate::ui::widgets;
 
 /// A longer list scrolls.
 const ROWS_SHOWN: f32 = 4.5;
@@ -159,7 +160,7 @@ impl LayerList {
         if !renaming.has_had_focus {
             renaming.has_had_focus = true;
             output.response.request_focus();
-            super::select_all(ui, &output);
+            widgets::select_all(ui, &output);
         }
         if output.response.has_focus() {
             return None;

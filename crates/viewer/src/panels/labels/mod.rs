@@ -7,8 +7,6 @@ mod menu;
 mod volumes;
 
 use anyhow::Result;
-use egui::text::CCursorRange;
-use egui::text_edit::TextEditOutput;
 use egui::{Button, TextEdit, Ui};
 use voxcarve_raycast::{Mode, TransferFunction};
 
@@ -140,7 +138,7 @@ fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
         let field = TextEdit::singleline(&mut style.name).desired_width(f32::INFINITY);
         let output = field.show(ui);
         if output.response.gained_focus() {
-            select_all(ui, &output);
+            widgets::select_all(ui, &output);
         }
         recoloured | output.response.changed()
     });
@@ -151,13 +149,6 @@ fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
         scan.canvas.document.restyle_label(label, style)?;
     }
     Ok(())
-}
-
-/// So that typing replaces a name.
-fn select_all(ui: &Ui, field: &TextEditOutput) {
-    let mut state = field.state.clone();
-    state.cursor.set_char_range(Some(CCursorRange::select_all(&field.galley)));
-    state.store(ui.ctx(), field.response.id);
 }
 
 fn table_buttons(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {

@@ -1,5 +1,7 @@
 //! Rows of a label and its controls, and what fills them.
 
+use egui::text::CCursorRange;
+use egui::text_edit::TextEditOutput;
 use egui::{
     Align, Button, ComboBox, Layout, Response, RichText, Slider, TextWrapMode, Ui, WidgetText, vec2,
 };
@@ -87,6 +89,13 @@ pub fn drop_down(
         });
         shown.response.accessible_name(label).on_hover_text(tip);
     });
+}
+
+/// Selects a field's text, so that typing replaces it.
+pub fn select_all(ui: &Ui, field: &TextEditOutput) {
+    let mut state = field.state.clone();
+    state.cursor.set_char_range(Some(CCursorRange::select_all(&field.galley)));
+    state.store(ui.ctx(), field.response.id);
 }
 
 /// The button that a dialog or a tool is mainly for.

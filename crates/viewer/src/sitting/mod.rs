@@ -1,0 +1,9 @@
+//! Carrying work from one sitting or case to another: the open scan as a project, and back.
+
+mod describe;
+mod next_case;
+mod restore;
+
+pub use self::describe::{has_unsaved_project, project_of};
+pub use self::next_case::{become_case, work_as_in};
+pub use self::restore::{LeftOut, open_project};

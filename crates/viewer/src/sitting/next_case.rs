@@ -1,0 +1,87 @@
+//! What goes from one case of a review to the next: how the user looks and works, but nothing
+//! that has a place in one scan.
+
+use anyhow::Result;
+use voxcarve_edit::{LabelExtent, Layer};
+use voxcarve_io::LabelTable;
+use voxcarve_raycast::ViewSettings;
+
+use crate::review::Review;
+use crate::scan::OpenScan;
+
+/// Makes a scan the review's case with this index. `extents` are those of its labels.
+pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
+    review.arrive_at(index, scan.canvas.document.active_label_layer());
+    let active = scan.subject.active_label();
+    let shown = extents.iter().filter(|extent| extent.label != 0);
+    if let Some(extent) = shown.max_by_key(|extent| (extent.label == active, extent.voxels)) {
+        let corners = scan.canvas.document.grid().corners_mm(&extent.bounds);
+        scan.canvas.slices.set_crosshair(corners[0].lerp(&corners[7], 0.5));
+    }
+    scan.review = Some(review);
+}
+
+pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
+    look_as_in(scan, earlier);
+    scan.brush.radius_mm = earlier.brush.radius_mm;
+    scan.brush.label_radius_mm = earlier.brush.label_radius_mm;
+    scan.brush.single_slice = earlier.brush.single_slice;
+    // A limit by another volume is left behind with that volume.
+    let masking = &mut scan.scope.masking;
+    masking.values = earlier.scope.masking.values;
+    masking.area = earlier.scope.masking.area;
+    masking.area_label = earlier.scope.masking.area_label;
+    masking.overwrite = earlier.scope.masking.overwrite;
+    masking.changes_hidden = earlier.scope.masking.changes_hidden;
+    scan.subject.layer = earlier.subject.layer;
+
+    let names = earlier.canvas.document.label_names();
+    let document = &mut scan.canvas.document;
+    document.lock_scan(earlier.canvas.document.is_scan_locked());
+    let mut table = LabelTable::default();
+    table.labels.extend(names.listed().map(|(label, style)| (label, style.clone())));
+    document.suggest_label_names(table);
+    for (label, _) in names.listed().filter(|&(label, _)| names.is_locked(label)) {
+        document.lock_label(label, true);
+    }
+    scan.subject.choose_label(earlier.subject.active_label(), document);
+    if document.view_only_reason().is_some() {
+        scan.subject.layer = Layer::Labels;
+    }
+    if earlier.canvas.highlights_differences() {
+        scan.canvas.toggle_differences()?;
+    }
+    Ok(())
+}
+
+/// A window or a transfer function stays once the user has set it. Until then each case gets
+/// its own, since MR scans share no scale.
+fn look_as_in(scan: &mut OpenScan, earlier: &OpenScan) {
+    let before = &earlier.canvas;
+    let own_style = std::mem::replace(&mut scan.canvas.slice_style, before.slice_style);
+    let automatic_style = before.profile.slice_style();
+    let style = &mut scan.canvas.slice_style;
+    if style.window == automatic_style.window {
+        style.window = own_style.window;
+    }
+    if style.colours_by_number == automatic_style.colours_by_number {
+        style.colours_by_number = own_style.colours_by_number;
+    }
+
+    let automatic = ViewSettings::automatic(&before.profile);
+    let view = &mut scan.canvas.view;
+    view.mode = before.view.mode;
+    view.lighting = before.view.lighting;
+    view.background = before.view.background;
+    view.camera.towards_eye = before.view.camera.towards_eye;
+    view.camera.up = before.view.camera.up;
+    if before.view.transfer != automatic.transfer {
+        view.transfer = before.view.transfer.clone();
+    }
+    if before.view.iso != automatic.iso {
+        view.iso = before.view.iso;
+    }
+    if before.view.projection != automatic.projection {
+        view.projection = before.view.projection;
+    }
+}
