@@ -2,6 +2,7 @@
 // are its own voxel coordinates, and levels are its values. With LABELS it is a layer of labels.
 
 uniform float threshold; // the least strength that shows
+uniform float full_strength; // at the end of the colour map
 uniform vec2 fraction_from_strength; // of the colour map
 uniform int negative_colour_map; // or -1, if negative values are only weak ones
 uniform bool by_number;

@@ -3,7 +3,7 @@
 // Every point of that surface has the threshold's value, so its colour is taken from the strongest
 // value a little way in. A face that clipping leaves has its own values, as a slice does.
 
-layout(binding = 6) uniform usampler3D skip_field;
+layout(binding = 9) uniform usampler3D skip_field;
 uniform bool interpolate;
 uniform float span; // a difference of values that counts as large
 

@@ -10,7 +10,13 @@ float prominence(float level) {
 }
 
 RayResult trace(Ray ray, float jitter) {
-    Tally tally = tally_of(ray, 0.0);
+    Tally tally = Tally(0.0, HUGE, vec2(0.0));
+    Ray stretch = ray;
+    for (int count = 0; count < MAX_STRETCHES && stretch.length_mm > 0.0; count++) {
+        add_stretch(tally, stretch);
+        stretch = next_stretch(stretch);
+    }
+
 #ifdef AVERAGE
     float level = tally.sum.x / max(tally.sum.y, 1e-20);
 #else

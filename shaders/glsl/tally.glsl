@@ -47,6 +47,9 @@ void add_stretch(inout Tally tally, Ray ray) {
     // Neighbouring rays keep in step, a layer of cells at a time. If each jumps from cell to
     // cell they drift apart, and that is slower than not skipping at all.
     for (float layer = -phase; layer * layer_mm - step_mm < ray.length_mm; layer++) {
+#ifdef OVERLAY
+        if (tally.peak >= full_strength) break; // nothing beats the last colour
+#endif
         vec2 ends = clamp(vec2(layer, layer + 1.0) * layer_mm, 0.0, ray.length_mm);
         vec3 from = point_on(ray, ends.x);
         if (!is_worth_sampling(from, point_on(ray, ends.y), axis, tally.peak)) continue;
@@ -63,15 +66,4 @@ void add_stretch(inout Tally tally, Ray ray) {
             }
         }
     }
-}
-
-// Only what is more prominent than `least` counts as a peak.
-Tally tally_of(Ray ray, float least) {
-    Tally tally = Tally(least, HUGE, vec2(0.0));
-    Ray stretch = ray;
-    for (int count = 0; count < MAX_STRETCHES && stretch.length_mm > 0.0; count++) {
-        add_stretch(tally, stretch);
-        stretch = next_stretch(stretch);
-    }
-    return tally;
 }

@@ -51,10 +51,7 @@ pub(crate) fn cast(
     for (index, layer) in scene.overlays.shown().enumerate() {
         // The greatest of some label numbers means nothing, so those stay solid.
         let is_projected = settings.window().is_some() && !layer.style.colours_by_number;
-        let (shader, cells) = match is_projected {
-            true => (Shader::OverlayProjection, layer.ranges()),
-            false => (Shader::OverlaySurface, layer.skip_field()),
-        };
+        let shader = if is_projected { Shader::OverlayProjection } else { Shader::OverlaySurface };
         let compared = layer.compared_labels(scene);
         let variant = (layer.variant().define("OVERLAY"))
             .define_if("LABEL_DIFFERENCE", compared.is_some())
@@ -72,7 +69,8 @@ pub(crate) fn cast(
         // A smooth surface is found between samples, so they can be further apart.
         let is_smooth = is_projected || layer.style.interpolates();
         let step_voxels = settings.step_voxels * if is_smooth { 2.0 } else { 1.0 };
-        pass.sample(6, cells)
+        pass.sample(6, layer.ranges())
+            .sample(9, layer.skip_field())
             .image(0, &targets.scan_colour, 0)
             .image(1, &call.targets.depth, 0)
             .image(2, &targets.mean, 0)
