@@ -100,6 +100,11 @@ impl Canvas {
         &self.gl
     }
 
+    /// Spares the first picture the wait for shaders that an earlier canvas has.
+    pub fn share_programs_of(&mut self, earlier: &Self) {
+        self.scene.share_programs_of(&earlier.scene);
+    }
+
     pub(crate) fn scene(&mut self) -> Result<&mut Scene> {
         self.scene.updated(&mut self.document, &mut self.overlays)
     }

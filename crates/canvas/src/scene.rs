@@ -65,6 +65,10 @@ impl LiveScene {
         })
     }
 
+    pub fn share_programs_of(&mut self, other: &Self) {
+        self.scene.share_programs_of(&other.scene);
+    }
+
     /// The scene, once it has heard of all that has changed in the document.
     pub fn updated(
         &mut self,

@@ -62,7 +62,7 @@ impl Variant {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct ProgramKey {
     shader: Shader,
     variant: Variant,
@@ -81,6 +81,11 @@ impl Programs {
         let program = Rc::new(ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?);
         self.0.insert(key, program.clone());
         Ok(program)
+    }
+
+    /// Takes a share in those that another set has.
+    pub fn share(&mut self, other: &Self) {
+        self.0.extend(other.0.iter().map(|(key, program)| (key.clone(), program.clone())));
     }
 
     pub fn count(&self) -> usize {

@@ -271,7 +271,14 @@ impl Scene {
         self.programs.borrow_mut().get(&self.gl, shader, variant)
     }
 
-    pub(crate) fn program_count(&self) -> usize {
+    /// Uses the programs that another scene of the same context has compiled. Even from its cache,
+    /// NVIDIA's driver takes about two seconds to load them again.
+    pub fn share_programs_of(&mut self, other: &Self) {
+        self.programs.get_mut().share(&other.programs.borrow());
+    }
+
+    /// How many programs it has compiled or shares.
+    pub fn program_count(&self) -> usize {
         self.programs.borrow().count()
     }
 

@@ -47,6 +47,15 @@ impl Rig {
         }
     }
 
+    /// Shows another volume in the same context. Returns the scene of the earlier one.
+    pub fn open(&mut self, volume: &Volume) -> Scene {
+        self.scan = VolumeTexture::from_volume(self.gl(), volume).unwrap();
+        self.encoding = volume.encoding();
+        let grid = *volume.grid();
+        let scene = Scene::new(self.gl(), self.scan.name(), grid, self.encoding, volume.scaling());
+        std::mem::replace(&mut self.scene, scene.unwrap())
+    }
+
     pub fn gl(&self) -> &Gl {
         self.context.gl()
     }

@@ -159,3 +159,19 @@ fn a_slow_draft_is_reduced_at_first_and_can_be_picked_and_completed() {
     view.draw(&mut rig.scene, &rig.settings, size, Effort::Draft).unwrap();
     assert!(pixels(view.read().unwrap()) == whole);
 }
+
+#[test]
+fn a_scene_with_the_programs_of_an_earlier_one_compiles_none_and_draws_the_same() {
+    let next = ball(Encoding::I16Flipped);
+    let mut rig = Rig::new(&next);
+    let alone = rig.picture(SIZE, Effort::Draft);
+    rig.open(&Volume::from_fn(millimetre_grid([20, 31, 42]), Encoding::U8, |_| 200.0));
+    rig.picture(SIZE, Effort::Draft);
+    let earlier = rig.open(&next);
+    rig.scene.share_programs_of(&earlier);
+    let count = earlier.program_count();
+    drop(earlier);
+    assert_eq!(rig.scene.program_count(), count);
+    assert!(rig.picture(SIZE, Effort::Draft) == alone && lit_pixel_count(&alone) > 0);
+    assert_eq!(rig.scene.program_count(), count);
+}

@@ -68,7 +68,7 @@ pub fn check_overlap(name: &str, volume: &Grid, scan: &Grid) -> Result<()> {
 fn extent(grid: &Grid) -> String {
     let corners = grid.corners_mm(&grid.bounds());
     let finest_mm = grid.spacing_mm().into_iter().fold(f64::MAX, f64::min);
-    let decimals = (-finest_mm.log10()).ceil().max(0.0) as usize;
+    let decimals = (-finest_mm.log10()).ceil().max(0.0) as usize + 1;
     let along = |axis: usize| {
         let ends = corners.iter().map(|corner| corner[axis]);
         let least = ends.clone().fold(f64::MAX, f64::min);

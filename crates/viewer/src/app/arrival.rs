@@ -16,14 +16,12 @@ pub(super) fn open_arrival(
     earlier: Option<&mut OpenScan>,
     services: &Services,
 ) -> Result<(OpenScan, LeftOut)> {
-    // The window stays arranged as the user had it.
-    let layout = earlier.as_ref().map(|scan| scan.layout.clone()).unwrap_or_default();
     let (new_review, ReadCase { index, read, extents }) = match arrival {
-        Arrival::Project(read) => return open_project(gl, read, layout, services),
+        Arrival::Project(read) => return open_project(gl, read, earlier.as_deref(), services),
         Arrival::FirstCase(review, case) => (Some(*review), case),
         Arrival::OtherCase(case) => (None, case),
     };
-    let (mut scan, mut left_out) = open_project(gl, read, layout, services)?;
+    let (mut scan, mut left_out) = open_project(gl, read, earlier.as_deref(), services)?;
     let review = match (new_review, earlier) {
         (Some(review), _) => {
             if let Some(names) = review.earlier_label_names() {

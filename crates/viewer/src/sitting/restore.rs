@@ -27,12 +27,18 @@ pub struct LeftOut {
 pub fn open_project(
     gl: &Gl,
     read: ReadProject,
-    layout: ViewLayout,
+    earlier: Option<&OpenScan>,
     services: &Services,
 ) -> Result<(OpenScan, LeftOut)> {
     let ReadProject { project, file, scan, label_layers, overlays, .. } = read;
     let mut problems = read.problems;
     let mut canvas = new_canvas(gl, scan, services)?;
+    let mut layout = ViewLayout::default();
+    if let Some(earlier) = earlier {
+        canvas.share_programs_of(&earlier.canvas);
+        // The window stays arranged as the user had it.
+        layout = earlier.layout.clone();
+    }
     let document = &mut canvas.document;
     let has_one_layer = label_layers.len() == 1;
     let mut of_layers = add_label_layers(document, label_layers);
