@@ -103,7 +103,7 @@ fn a_volume_that_misses_the_scan_is_refused_with_both_places() {
     let far = Grid::new([4; 3], Matrix4::new_translation(&[100.5, 0.5, 0.5].into())).unwrap();
     let message = rig.set_volume("brain", speckled(far)).unwrap_err().to_string();
     assert!(
-        message.contains("brain lies wholly outside the scan: it spans x 100 to 104"),
+        message.contains("brain lies wholly outside the scan: it spans x 100.0 to 104.0"),
         "{message}"
     );
     assert_eq!(rig.volume_names().count(), 0);
