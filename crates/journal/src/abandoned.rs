@@ -109,6 +109,11 @@ impl Abandoned {
         self.preamble.as_ref()?.scan_to_open()
     }
 
+    /// The label files that the work was done on.
+    pub fn label_files(&self) -> impl Iterator<Item = &Path> {
+        self.preamble.iter().flat_map(|it| it.label_layers.values()).map(|save| save.name.path())
+    }
+
     /// What to call the scan in a list.
     pub fn title(&self) -> String {
         match self.scan() {

@@ -183,3 +183,22 @@ fn what_cannot_be_done_is_named_and_nothing_is_written() {
     let message = convert(&scratch, "long.nii -o out.nii --shape 4000 --background 0").fails();
     assert_says(&message, &["4000 x 4000 x 4000 voxels is too large", "MiB"]);
 }
+
+#[test]
+fn what_is_said_of_labels_and_the_background_is_what_is_written() {
+    let scratch = Scratch::new();
+    scratch.write("full.nii", Nii::new(&[2, 2, 2], UINT8, &[1_u8, 1, 1, 1, 1, 1, 5, 5]));
+    let padded = values(&converted(&scratch, "full.nii --pad 1 --nearest"));
+    assert_eq!(padded.iter().filter(|&&label| label != 0.0).count(), 8);
+
+    let said = convert(&scratch, "full.nii -o out.nii --pad 1 --background -1000").succeeds();
+    assert_says(&said, &["the background is 0.000, as this file cannot hold -1000"]);
+
+    scratch.write("mask.nii", Nii::new(&[2, 2, 2], UINT8, &[0_u8, 0, 0, 255, 0, 0, 255, 255]));
+    let output = convert(&scratch, "mask.nii -o out.nii --spacing 0.4").output().unwrap();
+    assert_says(&String::from_utf8_lossy(&output.stderr), &["add --nearest"]);
+
+    scratch.write("scan.nii", Nii::ramp());
+    let slice = converted(&scratch, "scan.nii --crop-box 0,0,2,3,4,2 --spacing 0.5");
+    assert_eq!((slice.grid().dims(), slice.grid().spacing_mm()), ([8, 10, 2], [0.5; 3]));
+}

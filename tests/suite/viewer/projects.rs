@@ -232,6 +232,26 @@ fn leaving_asks_about_measurements_and_a_project_that_another_program_wrote_is_k
 }
 
 #[test]
+fn saving_leaves_the_files_of_a_resting_layer_and_of_an_overlay_alone() {
+    let scratch = Scratch::new();
+    let project = write_project(&scratch);
+    let mut text = stored(&project);
+    for layer in 0..2 {
+        text["label_layers"][layer]["saved_in_place"] = true.into();
+    }
+    let mut driver = launch(&scratch, &scratch.write(PROJECT, text.to_string()));
+    let truth = scratch.write("study/data/truth.nii", "a script's");
+    paint(&mut driver);
+    driver.key(CTRL, Key::S);
+    assert!(!driver.document().has_unsaved_work() && fs::read(truth).unwrap() == b"a script's");
+
+    driver.choose(&["File", "Export the label as a mask…"]);
+    driver.enter_path(&scratch.path("study/data/map.nii"));
+    driver.tap(Key::Enter);
+    assert!(driver.notices().contains("cannot replace an overlay"), "{}", driver.notices());
+}
+
+#[test]
 fn open_recent_brings_back_the_labels_as_they_were_saved() {
     let scratch = Scratch::new();
     write_study(&scratch);
@@ -253,9 +273,11 @@ fn a_copy_on_another_grid_takes_over_the_overlays_and_measurements() {
     let scratch = Scratch::new();
     let mut driver = launch(&scratch, &write_project(&scratch));
     driver.scan().measurements.push(Measurement::line([0.0; 3], [3.0, 4.0, 0.0]));
+    driver.scan().scope.masking.values = Some([0.0, 1.0]);
     let copy = voxcarve_document::OpenRequest::scan(scratch.path("study/data/map.nii"));
     driver.app().request(Request::start(OpenScanFile::in_place_of_scan(copy)));
     driver.settle();
+    assert!(driver.notices().contains("masking and the labels' locks are off"));
     assert_eq!(driver.document().grid().dims(), [12, 10, 10]);
     assert_eq!((driver.document().volumes().len(), driver.scan().measurements.len()), (1, 1));
 }

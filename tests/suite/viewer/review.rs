@@ -175,6 +175,74 @@ fn another_layer_is_never_saved_as_the_result() {
 }
 
 #[test]
+fn a_changed_copy_of_the_layer_is_asked_about_and_lends_no_names() {
+    let scratch = Scratch::new();
+    let mut driver = start(&scratch, &write_cases(&scratch));
+    let own = driver.document().active_label_layer().unwrap();
+    let copy = driver.document().duplicate_label_layer(own).unwrap();
+    driver.document().activate_label_layer(copy).unwrap();
+    let mut style = driver.document().label_names().style(2);
+    style.name = "Vessel".into();
+    driver.document().restyle_label(2, style).unwrap();
+    driver.tap(Key::PageDown);
+    assert!(driver.shows("Only the layer c_1 is this case's result"));
+    driver.tap(Key::Enter);
+    assert_eq!(case(&mut driver), "c_2.nii.gz");
+    assert_eq!(driver.document().label_names().given_name(2), None);
+    assert!(scratch.path("out/other_layers/c_1_c_1_copy.nii.gz").exists());
+}
+
+#[test]
+fn work_that_a_crash_left_is_offered_only_to_its_own_case_of_a_scan() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    scenes::write(&scratch, "labels/c_1_seg.nii.gz", &labels_of(3));
+    let mut driver = start(&scratch, &folders);
+    driver.key(CTRL, Key::S);
+    paint_at(&mut driver, [30.0; 3]);
+    assert!(driver.document().flush_journal());
+    drop(driver);
+
+    let mut driver = start(&scratch, &folders);
+    assert!(case(&mut driver) == "c_1_seg.nii.gz" && !driver.shows("Recover unsaved work?"));
+    driver.tap(Key::PageUp);
+    driver.click("Recover");
+    assert_eq!(differences(&driver.voxels(Layer::Labels), &labels_of(1)).len(), 7);
+
+    // A table that has become unreadable does not keep the user from leaving.
+    driver.key(CTRL, Key::S);
+    driver.scan().review.as_mut().unwrap().note = "lost".into();
+    scratch.write("out/review.csv", "no table");
+    driver.key(CTRL, Key::Q);
+    assert!(driver.shows("The note cannot be saved"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odd_file_names_resume_and_the_results_of_other_labels_are_refused() {
+    use std::os::unix::ffi::OsStrExt;
+    let scratch = Scratch::new();
+    let mut folders = write_cases(&scratch);
+    for name in [&b"M\xfcller.nii"[..], b" spaced.nii", b"-1.nii"] {
+        for folder in [&folders.scans, &folders.labels] {
+            fs::write(folder.join(std::ffi::OsStr::from_bytes(name)), "").unwrap();
+        }
+    }
+    for _ in 0..3 {
+        assert_eq!(Review::open(folders.clone()).unwrap().cases().len(), 6);
+    }
+    assert!(table(&scratch).len() == 7 && table(&scratch).concat().contains("M%fcller.nii"));
+
+    folders.labels = scratch.path("others");
+    fs::create_dir(&folders.labels).unwrap();
+    scratch.write("others/c_1.nii.gz", "");
+    let error = Review::open(folders.clone()).err().unwrap().to_string();
+    assert!(error.contains("holds a review of the labels in"), "{error}");
+    fs::remove_dir_all(scratch.path("labels")).unwrap();
+    assert_eq!(Review::open(folders).unwrap().cases().len(), 1);
+}
+
+#[test]
 fn a_table_that_a_spreadsheet_saved_keeps_its_own_rows_and_columns() {
     let scratch = Scratch::new();
     let folders = write_cases(&scratch);

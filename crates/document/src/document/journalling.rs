@@ -19,8 +19,17 @@ impl Document {
     /// Starts to keep unsaved work in a folder. Returns the newest journal there that a crash left
     /// for this scan.
     pub fn start_journal(&mut self, folder: &Path) -> Result<Option<Abandoned>> {
+        self.start_journal_offering(folder, |_| true)
+    }
+
+    /// As [`Self::start_journal`], but passes over the journals that are not wanted.
+    pub fn start_journal_offering(
+        &mut self,
+        folder: &Path,
+        is_wanted: impl Fn(&Abandoned) -> bool,
+    ) -> Result<Option<Abandoned>> {
         let scan = self.original()?;
-        let abandoned = voxcarve_journal::find(folder, scan).into_iter().next();
+        let abandoned = voxcarve_journal::find(folder, scan).into_iter().find(is_wanted);
         self.journal = Some(JournalFeed::start(folder, scan));
         for id in Vec::from_iter(self.label_layers().iter().map(|layer| layer.id)) {
             self.journal_layer_afresh(id);

@@ -33,7 +33,7 @@ impl GridChange {
             grid = placed(&grid, kept.size(), kept.min.map(|index| index as f64), [1.0; 3])?;
         }
         if let Some(spacing_mm) = self.spacing_mm {
-            grid = with_spacing(&grid, spacing_mm)?;
+            grid = with_spacing(&grid, spacing_mm, is_flat)?;
         }
         // A single slice stays one.
         let pad_mm = from_fn(|axis| if is_flat[axis] { 0.0 } else { self.pad_mm[axis] });
@@ -53,12 +53,12 @@ fn voxels_over(grid: &Grid, mm: [f64; 3]) -> [usize; 3] {
 }
 
 /// Covers the same field of view about the same middle, to within half a new voxel. The axis across a
-/// single slice stays as it is, since there is nothing along it to sample.
-fn with_spacing(grid: &Grid, spacing_mm: [f64; 3]) -> Result<Grid, GridError> {
+/// scan of one slice stays as it is, since there is nothing along it to sample.
+fn with_spacing(grid: &Grid, spacing_mm: [f64; 3], is_flat: [bool; 3]) -> Result<Grid, GridError> {
     let old_dims = grid.dims().map(|edge| edge as f64);
     let steps: [f64; 3] = from_fn(|axis| {
         let step = spacing_mm[axis] / grid.spacing_mm()[axis];
-        if grid.dims()[axis] == 1 || (step - 1.0).abs() <= SAME_SPACING { 1.0 } else { step }
+        if is_flat[axis] || (step - 1.0).abs() <= SAME_SPACING { 1.0 } else { step }
     });
     let dims: [f64; 3] = from_fn(|axis| (old_dims[axis] / steps[axis]).round().max(1.0));
     let first = from_fn(|axis| (old_dims[axis] - 1.0 - (dims[axis] - 1.0) * steps[axis]) / 2.0);

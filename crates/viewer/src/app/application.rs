@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use egui::{Ui, ViewportCommand};
+use voxcarve_document::Abandoned;
 use voxcarve_edit::Layer;
 
 use super::arrival::open_arrival;
@@ -167,8 +168,15 @@ impl App {
             }
         }
         problems.into_iter().for_each(|problem| notices.error(problem));
+        // Several cases can share a scan, and the work on one must not become another's result.
+        let is_wanted = |journal: &Abandoned| {
+            review
+                .as_ref()
+                .is_none_or(|review| journal.label_files().any(|at| review.case().owns(at)))
+        };
         if let Some(folder) = &places.journal_folder
-            && let Some(abandoned) = notices.report(document.start_journal(folder)).flatten()
+            && let Some(abandoned) =
+                notices.report(document.start_journal_offering(folder, is_wanted)).flatten()
         {
             self.tasks.start(Box::new(Recover::offer(abandoned, document, dialogs)));
         }

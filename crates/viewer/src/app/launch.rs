@@ -87,7 +87,14 @@ impl Launch {
         let reading = Reading::Project(Box::new(opening));
         let launch =
             Self::start(reading, scan.review.take(), services.places.clone(), services.backend);
-        Self { destinations: scan.canvas.document.destinations(), ..launch }
+        let document = &scan.canvas.document;
+        let mut destinations = document.destinations();
+        // An active layer that is in no file does not open, and another would get its destination.
+        let layers = document.label_layers();
+        if layers.len() > 1 && layers.iter().any(|layer| layer.is_active && layer.file.is_none()) {
+            destinations.labels = None;
+        }
+        Self { destinations, ..launch }
     }
 
     fn start(reading: Reading, review: Option<Review>, places: Places, backend: Backend) -> Self {

@@ -1,6 +1,6 @@
 //! The menu bar. At most one item is clicked in a frame, and each menu returns what that asks for.
 
-use egui::{Button, MenuBar, Ui};
+use egui::{Button, MenuBar, ScrollArea, Ui};
 use voxcarve_canvas::ViewId;
 use voxcarve_document::{OpenRequest, Step};
 
@@ -30,7 +30,12 @@ pub fn show(
         ui.spacing_mut().button_padding.x = 7.0;
         ui.spacing_mut().item_spacing.x = 2.0;
         let menus = [
-            ui.menu_button("File", |ui| file(ui, scan, services)),
+            ui.menu_button("File", |ui| {
+                // It is taller than a small window.
+                let height = ui.ctx().content_rect().height() - 48.0;
+                let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+                area.show(ui, |ui| file(ui, scan, services)).inner
+            }),
             ui.menu_button("Edit", |ui| edit(ui, scan)),
             ui.menu_button("View", |ui| view(ui, shows_display, scan, services)),
             ui.menu_button("Recipes", |ui| recipes(ui, scan, services)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use voxcarve_io::{header_path, resolved_files, scan_stem};
+use voxcarve_io::{header_path, overwrites, resolved_files, scan_stem};
 use walkdir::{DirEntry, WalkDir};
 
 use super::pairing::{Pair, Pairing, is_named_as_labels, pair};
@@ -27,6 +27,13 @@ pub struct Case {
     pub labels: PathBuf,
     pub scan_out: PathBuf,
     pub labels_out: PathBuf,
+}
+
+impl Case {
+    /// Whether a file holds this case's labels, as they were given or as they were saved.
+    pub fn owns(&self, file: &Path) -> bool {
+        overwrites(file, &self.labels) || overwrites(file, &self.labels_out)
+    }
 }
 
 pub(super) struct Listing {
@@ -72,16 +79,25 @@ impl ReviewFolders {
     }
 
     fn case(&self, Pair { scan, labels }: &Pair) -> Case {
-        let name = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         Case {
-            name: name(labels),
-            scan_name: name(scan),
+            name: name_of(labels),
+            scan_name: name_of(scan),
             scan: self.scans.join(scan),
             labels: self.labels.join(labels),
             scan_out: self.out.join(EDITED_SCANS).join(scan),
             labels_out: self.out.join(labels),
         }
     }
+}
+
+/// A path as text that is the same on every system. Bytes that are not UTF-8 are spelled `%fc`.
+fn name_of(path: &Path) -> String {
+    let mut name = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        name += &chunk.valid().replace(std::path::MAIN_SEPARATOR, "/");
+        name.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02x}")));
+    }
+    name
 }
 
 fn check_spares_inputs(cases: &[Case], inputs: &BTreeSet<PathBuf>) -> Result<()> {

@@ -6,6 +6,7 @@ mod counting;
 mod folders;
 mod pairing;
 mod progress;
+mod results;
 mod table;
 
 pub use self::case_reading::ReadCase;

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use voxcarve_document::LabelLayerId;
 use voxcarve_io::{Header, LabelFit, LabelTable, label_names_path};
 
 use super::case_reading::{ReadCase, read_first};
 use super::counting::voxels_changed;
 use super::folders::{Case, Listing};
+use super::results::claim_results;
 use super::table::{Mark, Record, Table};
 use crate::services::Job;
 use crate::settings::ReviewFolders;
@@ -42,9 +43,7 @@ impl Review {
     /// Pairs the files, and takes up what the folder of results holds.
     pub fn open(folders: ReviewFolders) -> Result<Self> {
         let listing = folders.list()?;
-        if !Table::path_in(&folders.out).exists() {
-            check_no_results(&listing.cases)?;
-        }
+        claim_results(&folders, &listing.cases)?;
         let table = Table::read(&folders.out, &listing.cases)?;
         let records: Vec<_> = listing.cases.iter().map(|case| table.record(case)).collect();
         table.write()?;
@@ -191,19 +190,6 @@ impl Review {
         }
         self.records = records;
         Ok(())
-    }
-}
-
-/// A file that no review wrote would be taken for a result, and replaced.
-fn check_no_results(cases: &[Case]) -> Result<()> {
-    let mut results = cases.iter().flat_map(|case| [&case.labels_out, &case.scan_out]);
-    match results.find(|file| file.exists()) {
-        Some(file) => bail!(
-            "{} would be replaced, and is not from a review, as its folder has no review.csv; \
-             choose another folder for the results",
-            file.display()
-        ),
-        None => Ok(()),
     }
 }
 

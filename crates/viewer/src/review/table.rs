@@ -77,7 +77,7 @@ impl Table {
             }
         }
         for case in cases {
-            let key = escape_formulas(&case.name);
+            let key = key_of(&case.name);
             if !table.row_of_case.contains_key(&key) {
                 table.row_of_case.insert(key, table.rows.len());
                 table.rows.push(Vec::new());
@@ -111,7 +111,7 @@ impl Table {
             let Some(name) = row.get(column).filter(|name| !name.trim().is_empty()) else {
                 continue;
             };
-            let earlier = row_of_case.insert(escape_formulas(name.trim()), index);
+            let earlier = row_of_case.insert(key_of(name), index);
             ensure!(earlier.is_none(), "it has two rows for the case {name}");
         }
         Ok(Self { path: path.to_owned(), delimiter, header, rows, row_of_case })
@@ -136,7 +136,7 @@ impl Table {
     }
 
     fn place(&self, case: &Case, column: &str) -> Option<(usize, usize)> {
-        let row = self.row_of_case.get(&escape_formulas(&case.name))?;
+        let row = self.row_of_case.get(&key_of(&case.name))?;
         Some((*row, column_in(&self.header, column)?))
     }
 
@@ -148,7 +148,7 @@ impl Table {
     fn set_cell(&mut self, case: &Case, column: &str, text: &str) {
         if let Some((row, column)) = self.place(case, column) {
             self.rows[row].resize(self.header.len(), String::new());
-            self.rows[row][column] = escape_formulas(text);
+            self.rows[row][column] = cell_of(text);
         }
     }
 
@@ -163,6 +163,16 @@ impl Table {
             writer.flush()
         })?)
     }
+}
+
+/// The sign for a lost letter would make the next reading take the whole file for damaged.
+fn cell_of(text: &str) -> String {
+    escape_formulas(&text.replace(char::REPLACEMENT_CHARACTER, "?"))
+}
+
+/// The same for a case's name and for the cell that holds it.
+fn key_of(name: &str) -> String {
+    cell_of(name).trim().to_owned()
 }
 
 fn rows_of(text: &str, delimiter: u8) -> csv::Result<Vec<Vec<String>>> {

@@ -35,7 +35,10 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
     masking.changes_hidden = earlier.scope.masking.changes_hidden;
     scan.subject.layer = earlier.subject.layer;
 
-    let names = earlier.canvas.document.label_names();
+    // Another layer may be active, whose numbers mean something else.
+    let own_layer = earlier.review.as_ref().and_then(|review| review.layer);
+    let own_layer = own_layer.and_then(|layer| earlier.canvas.document.label_layer(layer));
+    let names = own_layer.map_or(earlier.canvas.document.label_names(), |layer| layer.names);
     let document = &mut scan.canvas.document;
     document.lock_scan(earlier.canvas.document.is_scan_locked());
     let mut table = LabelTable::default();

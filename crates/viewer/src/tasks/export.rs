@@ -70,10 +70,16 @@ impl Task for Export {
 }
 
 pub(super) fn check_not_open(path: &Path, document: &Document) -> Result<()> {
-    let is_open = |layer| document.known_file(layer, path).is_some();
+    let is_open = |layer| document.known_file_of(layer, path).is_some();
     ensure!(
-        !is_open(Layer::Scan) && !is_open(Layer::Labels),
+        !document.layers().into_iter().any(is_open),
         "{}: an export cannot replace the scan or the labels being edited",
+        path.display()
+    );
+    let mut overlays = document.volumes().iter().filter_map(|it| it.opened.path.as_deref());
+    ensure!(
+        !overlays.any(|overlay| voxcarve_io::overwrites(path, overlay)),
+        "{}: an export cannot replace an overlay that is open",
         path.display()
     );
     Ok(())

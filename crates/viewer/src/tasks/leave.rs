@@ -4,6 +4,7 @@ use std::task::{Poll, ready};
 
 use super::save_work::SaveWork;
 use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::{Question, Reply};
 use crate::sitting::has_unsaved_project;
@@ -25,6 +26,7 @@ enum State {
     Asking(Reply<Choice>),
     Saving(SaveWork),
     Ending,
+    AskingOfNote(Reply<()>),
 }
 
 #[derive(Clone, Copy)]
@@ -108,10 +110,20 @@ impl LeaveScan {
                     Choice::SaveProject => State::Saving(SaveWork::as_project()),
                     Choice::Discard => State::Ending,
                 },
-                State::Ending => {
-                    if let Some(review) = &mut context.scan.review {
-                        review.store_note()?;
+                State::Ending => match context.scan.review.as_mut().map(Review::store_note) {
+                    None | Some(Ok(())) => return Poll::Ready(Ok(())),
+                    Some(Err(error)) => {
+                        let dialogs = &mut context.services.dialogs;
+                        let title = "The note cannot be saved";
+                        State::AskingOfNote(dialogs.confirm(
+                            title,
+                            format!("{error:#}."),
+                            "Drop it",
+                        ))
                     }
+                },
+                State::AskingOfNote(reply) => {
+                    ready!(reply.poll())?;
                     return Poll::Ready(Ok(()));
                 }
                 State::Saving(save) => {

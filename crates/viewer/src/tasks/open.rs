@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use voxcarve_document::OpenRequest;
 
 use super::leave::LeaveScan;
@@ -108,6 +108,12 @@ impl Task for OpenScanFile {
                             let open = project_of(context.scan);
                             read.project.measurements = open.measurements;
                             read.project.views = open.views;
+                            let has_locks =
+                                open.label_layers.iter().any(|it| !it.locked_labels.is_empty());
+                            if has_locks || context.scan.scope.masking.is_on() {
+                                let text = "masking and the labels' locks are off in the copy";
+                                read.problems.push(anyhow!("{text}; set them again if need be"));
+                            }
                         }
                         let arrival = Box::new(Arrival::Project(*read));
                         return Poll::Ready(Ok(Outcome::ReplaceScan(arrival)));

@@ -28,6 +28,15 @@ pub(super) fn layers_to_save(document: &Document, mode: SaveMode) -> Vec<Documen
             || document.destination(layer).is_some()
             || mode == SaveMode::SaveAs && layer == active
     });
+    // Another program may have written such a file since, which must not hold up the other layers.
+    let is_at_rest = |layer: &DocumentLayer| {
+        let DocumentLayer::Labels(id) = *layer else { return false };
+        let info = document.label_layer(id);
+        info.is_some_and(|it| !it.is_active && !it.is_unsaved && it.file == it.destination)
+    };
+    if !layers.iter().all(is_at_rest) {
+        layers.retain(|layer| !is_at_rest(layer));
+    }
     // Someone who only paints labels is not made to copy the scan.
     if layers.is_empty() {
         layers.push(DocumentLayer::Scan);

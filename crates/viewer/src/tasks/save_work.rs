@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
 use anyhow::{Context, Result, ensure};
-use voxcarve_document::DocumentLayer;
+use voxcarve_document::{Document, DocumentLayer};
 use voxcarve_edit::Layer;
 
 use super::save::{Save, SaveMode};
+use super::save_files::{sibling, suffix_of};
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::project::{PROJECT_ENDINGS, ProjectFile};
+use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::Reply;
 use crate::sitting::project_of;
@@ -24,6 +26,7 @@ pub struct SaveWork {
 
 enum State {
     Settling(SettlePreview),
+    ConfirmingResult(Reply<()>),
     SavingVoxels(Box<Save>),
     VoxelsSaved,
     ChoosingProject(Reply<PathBuf>),
@@ -58,6 +61,17 @@ impl Task for SaveWork {
             self.state = match &mut self.state {
                 State::Settling(settle) => {
                     ready!(settle.advance(context))?;
+                    match doubt_of_result(context.scan) {
+                        Some(text) => {
+                            let title = "Another layer has changed";
+                            let reply = context.services.dialogs.confirm(title, text, "Save both");
+                            State::ConfirmingResult(reply)
+                        }
+                        None => self.start_with_voxels(context.scan)?,
+                    }
+                }
+                State::ConfirmingResult(reply) => {
+                    ready!(reply.poll())?;
                     self.start_with_voxels(context.scan)?
                 }
                 State::SavingVoxels(save) => {
@@ -96,6 +110,36 @@ impl Task for SaveWork {
     }
 }
 
+/// A correction that was made in a copy of a case's layer would not be its result.
+fn doubt_of_result(scan: &OpenScan) -> Option<String> {
+    let document = &scan.canvas.document;
+    let own = document.label_layer(scan.review.as_ref()?.layer?)?;
+    let layers = document.label_layers();
+    let other =
+        layers.iter().find(|it| it.id != own.id && it.is_unsaved && it.destination.is_none())?;
+    Some(format!(
+        "Only the layer {own} is this case's result, and {other} goes in a file of its own. To make \
+         {other} the result, cancel and bring its labels into {own}.",
+        own = own.name,
+        other = other.name
+    ))
+}
+
+/// Gives further layers a place among the results, where they cannot be taken for inputs.
+fn direct_other_layers(review: &Review, document: &mut Document) -> Result<()> {
+    let folder = review.folders.out.join("other_layers");
+    let layers = document.label_layers().into_iter();
+    let others = layers.filter(|it| Some(it.id) != review.layer && it.is_unsaved);
+    for id in Vec::from_iter(others.filter(|it| it.destination.is_none()).map(|it| it.id)) {
+        let path = sibling(&folder.join(&review.case().name), &suffix_of(id, document));
+        let folder = path.parent().unwrap_or(&folder);
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        // Save asks where to put a layer whose name an earlier visit has taken.
+        document.set_destination(DocumentLayer::Labels(id), Some(path).filter(|it| !it.exists()));
+    }
+    Ok(())
+}
+
 /// In a review, the case's labels go among the results, and so does a scan that was edited.
 fn direct_to_review(scan: &mut OpenScan) -> Result<()> {
     let Some(review) = &mut scan.review else { return Ok(()) };
@@ -116,7 +160,7 @@ fn direct_to_review(scan: &mut OpenScan) -> Result<()> {
     if let Some(labels) = review.layer {
         document.set_destination(DocumentLayer::Labels(labels), Some(case.labels_out.clone()));
     }
-    Ok(())
+    direct_other_layers(review, document)
 }
 
 fn tell_review(scan: &mut OpenScan) -> Result<()> {

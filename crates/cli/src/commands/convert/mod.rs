@@ -13,7 +13,7 @@ use voxcarve_raycast::ScanProfile;
 use voxcarve_volume::{Grid, GridMap, Progress};
 
 use self::grid::GridArgs;
-use crate::cli::{LabelFitArg, note, print, with_progress_bar};
+use crate::cli::{LabelFitArg, note, print, readable, with_progress_bar};
 use crate::outputs::{ForceArg, check_layers_are_savable};
 
 /// About how many voxels one thread interpolates in the time that CUDA takes to start.
@@ -110,7 +110,14 @@ fn read(args: &Args, progress: &Progress) -> Result<(Scan, Option<OpenedLabels>)
     for text in scan.header().notes() {
         note(format!("{}: {text}", args.file.display()));
     }
-    labels.iter().flat_map(OpenedLabels::notes).for_each(note);
+    let label_notes = labels.as_ref().map(OpenedLabels::notes).unwrap_or_default();
+    label_notes.iter().for_each(note);
+    if !label_notes.is_empty() && args.labels_out.is_some() {
+        note(
+            "the copy is made from the labels as they lie on the scan, and has none from beyond \
+             it; `convert LABELS --like OUT --nearest` starts from their own grid",
+        );
+    }
     Ok((scan, labels))
 }
 
@@ -147,9 +154,20 @@ fn convert(
         (false, false) => format!(", resampled linearly ({})", regridder.backend()),
     };
     if !map.is_covered() {
-        summary += &format!("; the background is {background}");
+        summary += &describe_background(background, &scan);
     }
     Ok(Converted { scan, labels, summary })
+}
+
+/// Says what was written, which in a file of integers may be far from what was asked for.
+fn describe_background(asked_for: f64, scan: &Scan) -> String {
+    let scaling = scan.scaling();
+    let held = scaling.value(scan.encoding().nearest(scaling.stored(asked_for)).into());
+    let is_as_asked = (held - asked_for).abs() <= asked_for.abs() * 1e-6;
+    if is_as_asked || !scan.encoding().is_integer() {
+        return format!("; the background is {asked_for}");
+    }
+    format!("; the background is {}, as this file cannot hold {asked_for}", readable(held))
 }
 
 /// The command ends after one piece of work, so all of CUDA's start is counted against it.
@@ -167,11 +185,14 @@ fn look_at_values(args: &Args, scan: &Scan, map: &GridMap) -> Result<f64> {
     if !needs_background && !is_worth_a_warning {
         return Ok(args.background.unwrap_or_default());
     }
-    let profile = ScanProfile::of(&scan.try_frame(0)?);
-    if is_blended && profile.is_atlas() {
+    let frame = scan.try_frame(0)?;
+    let profile = ScanProfile::of(&frame);
+    let range = profile.range();
+    let is_mask = || (0..frame.grid().voxel_count()).all(|at| range.contains(&frame.value_at(at)));
+    if is_blended && (profile.is_atlas() || is_mask()) {
         note("this looks like a label file, whose numbers are blended unless you add --nearest");
     }
-    // Even where one label fills most of a file, the space around it has none.
-    let is_labels = args.nearest && profile.range()[0] == 0.0;
+    // Even where labels fill all of a file, the space around it has none.
+    let is_labels = args.nearest && range.iter().all(|end| *end >= 0.0 && end.fract() == 0.0);
     Ok(args.background.unwrap_or(if is_labels { 0.0 } else { profile.background() }))
 }

@@ -1,0 +1,47 @@
+//! Making sure that a folder holds the results of this review, and of nothing else.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::folders::Case;
+use super::table::Table;
+use crate::settings::ReviewFolders;
+
+const FILE_NAME: &str = ".review.json";
+
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    /// The way from the results to the labels that they were made from.
+    labels: PathBuf,
+}
+
+/// A file of a case's name would be taken for its result, and replaced.
+pub(super) fn claim_results(folders: &ReviewFolders, cases: &[Case]) -> Result<()> {
+    let advice = "choose another folder for the results";
+    let mut results = cases.iter().flat_map(|case| [&case.labels_out, &case.scan_out]);
+    if !Table::path_in(&folders.out).exists()
+        && let Some(file) = results.find(|file| file.exists())
+    {
+        let cause = "is not from a review, as its folder has no review.csv";
+        bail!("{} would be replaced, and {cause}; {advice}", file.display());
+    }
+    let out = folders.out.canonicalize()?;
+    let labels = folders.labels.canonicalize()?;
+    let path = out.join(FILE_NAME);
+    if path.exists() {
+        let origin: Origin = serde_json::from_str(&voxcarve_io::read_text(&path)?)
+            .with_context(|| path.display().to_string())?;
+        // Labels that are no longer there have moved, perhaps to where these are.
+        if let Ok(earlier) = out.join(origin.labels).canonicalize()
+            && earlier != labels
+        {
+            let out = folders.out.display();
+            bail!("{out} holds a review of the labels in {}; {advice}", earlier.display());
+        }
+    }
+    let way = pathdiff::diff_paths(&labels, &out).unwrap_or(labels);
+    let text = serde_json::to_string(&Origin { labels: way.to_string_lossy().as_ref().into() })?;
+    Ok(voxcarve_io::write_atomically(&path, |out| writeln!(out, "{text}"))?)
+}
