@@ -42,7 +42,7 @@ pub fn pack(flags: &[&str]) -> Result<()> {
         }
     }
     let archive = bundle.join("programs.tar.xz");
-    command!("tar", "-I", "xz -T0 -2", "-cf", archive, "-C", programs, ".").run()?;
+    command!("tar", "-I", "xz -T0 -6", "-cf", archive, "-C", programs, ".").run()?;
     command!("tar", "-cf", bundle.join("shared.tar"), "-C", SHARED, "jobs", "peers")
         .args(volumes)
         .run()?;
