@@ -271,8 +271,8 @@ impl Scene {
         self.programs.borrow_mut().get(&self.gl, shader, variant)
     }
 
-    /// Uses the programs that another scene of the same context has compiled. Even from its cache,
-    /// NVIDIA's driver takes about two seconds to load them again.
+    /// Uses the programs that another scene of the same context has compiled. Without its
+    /// cache, NVIDIA's driver takes seconds to compile them again.
     pub fn share_programs_of(&mut self, other: &Self) {
         self.programs.get_mut().share(&other.programs.borrow());
     }

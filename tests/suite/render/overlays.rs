@@ -84,8 +84,9 @@ fn each_pixel_of_a_slice_shows_the_overlay_at_its_world_point_or_the_scan_below_
             let at = grid.voxel_from_world().transform_point(&world);
             let value =
                 ramp(if sampling == Sampling::Linear { at } else { at.map(f64::round) }.into());
+            // NVIDIA's samplers round 16-bit values to whole ones, and half of one is 1.1 here.
             let is_borderline = match sampling {
-                Sampling::Linear => (value - 60.0).abs() < 0.1,
+                Sampling::Linear => (value - 60.0).abs() < 0.6,
                 _ => at.iter().any(|at| (at.fract() - 0.5).abs() < 0.01),
             };
             let expected = match scan.grid().nearest_voxel(world) {
@@ -94,7 +95,6 @@ fn each_pixel_of_a_slice_shows_the_overlay_at_its_world_point_or_the_scan_below_
                 Some(_) => 7.5 + 0.75 * (3.0 * (value - 60.0)).min(255.0),
             };
             let error = (f64::from(picture.pixel(x, y)[0]) - expected).abs();
-            // The colour map, the blend and the picture are each rounded to a byte.
             assert!(is_borderline || error <= 2.0, "{sampling:?} at {x}, {y} is off by {error}");
             counts[usize::from(value < 60.0)] += 1;
         }
