@@ -39,12 +39,7 @@ struct Tally {
 void add_stretch(inout Tally tally, Ray ray) {
     vec3 speed = abs(ray.direction);
     int axis = speed.x >= max(speed.y, speed.z) ? 0 : speed.y >= speed.z ? 1 : 2;
-#ifdef OVERLAY
-    // Half as many, which at the usual step is still one on every plane of voxels.
-    int per_layer = CELL_EDGE * int(max(round(0.5 / step_voxels), 1.0));
-#else
     int per_layer = CELL_EDGE * int(max(round(1.0 / step_voxels), 1.0));
-#endif
     float layer_mm = CELL_EDGE / speed[axis];
     float step_mm = layer_mm / per_layer;
     float phase = fract(sign(ray.direction[axis]) * (ray.origin[axis] + 1.0) / CELL_EDGE);
