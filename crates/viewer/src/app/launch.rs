@@ -14,7 +14,7 @@ use voxcarve_io::overwrites;
 use voxcarve_volume::Cancelled;
 
 use super::arrival::open_arrival;
-use crate::project::{Opening, OverlayEntry, is_project_file};
+use crate::project::{Opening, OverlayEntry};
 use crate::review::{Destination, ReadCase, Review};
 use crate::scan::OpenScan;
 use crate::services::{Job, JobStatus, Services};
@@ -61,11 +61,7 @@ pub(super) struct Launched {
 impl Launch {
     pub fn new(options: LaunchOptions) -> Self {
         let LaunchOptions { open, overlays, destinations, layout, places, backend } = options;
-        let opening = match open.scan.as_deref().filter(|path| is_project_file(path)) {
-            Some(path) => Opening::of_project_file(path),
-            None => Ok(Opening::of_files(open.into())),
-        };
-        let reading = match opening {
+        let reading = match Opening::of_request(open) {
             Ok(mut opening) => {
                 opening.project.overlays.extend(overlays.into_iter().map(OverlayEntry::new));
                 Reading::Project(Box::new(opening))

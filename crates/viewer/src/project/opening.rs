@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
 use anyhow::{Result, bail};
+use voxcarve_document::OpenRequest;
 
-use super::file::ProjectFile;
+use super::file::{ProjectFile, is_project_file};
 use super::format::Project;
 use super::missing::{FindFiles, first_missing};
 use super::read::ReadProject;
@@ -30,6 +31,14 @@ impl Opening {
     /// Files that were there once, and may have moved since.
     pub fn of_remembered(project: Project) -> Self {
         Self { find_files: Some(FindFiles::default()), ..Self::of_files(project) }
+    }
+
+    /// A scan with its labels or, if the scan's name is that of a project, that project.
+    pub fn of_request(request: OpenRequest) -> Result<Self> {
+        match request.scan.as_deref().filter(|path| is_project_file(path)) {
+            Some(path) => Self::of_project_file(path),
+            None => Ok(Self::of_files(request.into())),
+        }
     }
 
     pub fn of_project_file(path: &Path) -> Result<Self> {

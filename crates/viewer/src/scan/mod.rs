@@ -11,6 +11,8 @@ mod scope;
 mod seeds;
 mod subject;
 
+use std::path::Path;
+
 use anyhow::Result;
 use voxcarve_canvas::{Canvas, Measurement, ViewId};
 use voxcarve_edit::Layer;
@@ -55,15 +57,19 @@ impl OpenScan {
         settings.shadows = self.canvas.view.lighting.shadows;
         settings.brush_hardness = self.brush.hardness;
         settings.carve_hardness = Some(self.brush.carve_hardness);
-        let document = &self.canvas.document;
-        let scan = document.last_written(Layer::Scan).or(document.opened_path(Layer::Scan));
-        if let Some(scan) = scan.filter(|_| self.review.is_none()) {
-            let layers = document.label_layers().into_iter();
+        if let Some(scan) = self.file().filter(|_| self.review.is_none()) {
+            let layers = self.canvas.document.label_layers().into_iter();
             let labels = layers.filter_map(|layer| {
                 Some(RecentLabels { file: layer.file?.into(), fit: layer.fit })
             });
             settings.remember_labels(scan, labels.collect());
         }
+    }
+
+    /// The file that the scan was last saved to, or else opened from.
+    pub fn file(&self) -> Option<&Path> {
+        let document = &self.canvas.document;
+        document.last_written(Layer::Scan).or(document.opened_path(Layer::Scan))
     }
 
     /// Where a view is and how it projects, if it shows.

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf, absolute};
 
 use voxcarve_document::{Document, OpenRequest};
-use voxcarve_edit::Layer;
 
 use crate::project::{LabelLayerEntry, OverlayEntry, Project, Views};
 use crate::scan::OpenScan;
@@ -15,7 +14,7 @@ fn whole_path(path: &Path) -> PathBuf {
 /// What opens the last save of all this again. A layer that is in no file yet is left out.
 pub fn project_of(scan: &OpenScan) -> Project {
     let document = &scan.canvas.document;
-    let file = document.last_written(Layer::Scan).or(document.opened_path(Layer::Scan));
+    let file = scan.file();
     let path = file.map(whole_path);
     let mut project = Project::from(OpenRequest {
         scan: path,

@@ -7,7 +7,7 @@ use voxcarve_io::LabelTable;
 use voxcarve_raycast::ViewSettings;
 
 use crate::review::Review;
-use crate::scan::OpenScan;
+use crate::scan::{Masking, OpenScan};
 
 /// Makes a scan the review's case with this index. `extents` are those of its labels.
 pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
@@ -27,12 +27,7 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
     scan.brush.label_radius_mm = earlier.brush.label_radius_mm;
     scan.brush.single_slice = earlier.brush.single_slice;
     // A limit by another volume is left behind with that volume.
-    let masking = &mut scan.scope.masking;
-    masking.values = earlier.scope.masking.values;
-    masking.area = earlier.scope.masking.area;
-    masking.area_label = earlier.scope.masking.area_label;
-    masking.overwrite = earlier.scope.masking.overwrite;
-    masking.changes_hidden = earlier.scope.masking.changes_hidden;
+    scan.scope.masking = Masking { volume: None, ..earlier.scope.masking };
     scan.subject.layer = earlier.subject.layer;
 
     // Another layer may be active, whose numbers mean something else.

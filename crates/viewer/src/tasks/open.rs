@@ -31,13 +31,6 @@ enum State {
     Leaving { leave: Box<LeaveScan>, read: Option<Box<ReadProject>> },
 }
 
-fn opening_of(path: &Path) -> Result<Opening> {
-    if is_project_file(path) {
-        return Opening::of_project_file(path);
-    }
-    Ok(Opening::of_files(OpenRequest::scan(path).into()))
-}
-
 impl OpenScanFile {
     pub fn new(files: impl Into<Project>) -> Self {
         Self::of(Opening::of_files(files.into()))
@@ -49,7 +42,7 @@ impl OpenScanFile {
 
     /// A scan or a project.
     pub fn of_path(path: &Path) -> Result<Self> {
-        opening_of(path).map(Self::of)
+        Opening::of_request(OpenRequest::scan(path)).map(Self::of)
     }
 
     /// A project, or a scan with the labels that it last had.
@@ -82,7 +75,7 @@ impl Task for OpenScanFile {
             self.state = match &mut self.state {
                 State::ChoosingFile(reply) => {
                     let path = ready!(reply.poll())?;
-                    self.opening = opening_of(&path)?;
+                    self.opening = Opening::of_request(OpenRequest::scan(path))?;
                     State::Waiting
                 }
                 State::Waiting => {
