@@ -12,6 +12,7 @@ mod editor;
 mod embedding;
 mod exits;
 mod files;
+mod formats;
 mod front_ends;
 mod interop;
 mod machine;

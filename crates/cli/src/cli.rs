@@ -18,7 +18,7 @@ use voxcarve_volume::Progress;
 use crate::commands::{Command, refusal, view};
 use crate::logging;
 
-/// Carve, cut, threshold and label NIfTI scans. With no command, opens the viewer.
+/// Carve, cut, threshold and label scans. With no command, opens the viewer.
 #[derive(Parser)]
 #[command(name = "voxcarve", version, args_conflicts_with_subcommands = true)]
 struct Cli {

@@ -7,4 +7,6 @@
 pub mod cli;
 mod commands;
 mod logging;
+mod numbers;
 mod outputs;
+mod reading;

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use voxcarve_io::{Header, LabelFile, LabelFit, LabelTable, Saved, Scan, label_names_path};
+use voxcarve_io::{
+    Header, LabelFile, LabelFit, LabelTable, ReadOptions, Saved, Scan, label_names_path,
+};
 use voxcarve_volume::{PHANTOM_EDGE, Progress, Volume, phantom};
 
 use crate::error::{Error, Result};
@@ -19,6 +21,8 @@ const VOXELS_PER_TASK: usize = 1 << 20;
 pub struct OpenRequest {
     /// The scan; `None` is the demo phantom.
     pub scan: Option<PathBuf>,
+    /// The user's answers to what the scan leaves open.
+    pub options: ReadOptions,
     /// A label file for the scan.
     pub labels: Option<PathBuf>,
     /// What may be done to make it fit.
@@ -36,7 +40,7 @@ impl OpenRequest {
     /// Reads just the scan's file, with no copy of any frame.
     pub fn read_scan(&self, progress: &Progress) -> Result<Scan> {
         Ok(match &self.scan {
-            Some(path) => Scan::open(path, progress)?,
+            Some(path) => Scan::open_with(path, self.options, progress)?,
             None => Scan::try_from_volume(&phantom(PHANTOM_EDGE)?)?,
         })
     }

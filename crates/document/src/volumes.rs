@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use voxcarve_gl::VolumeTexture;
-use voxcarve_io::scan_stem;
+use voxcarve_io::{ReadOptions, Saved, scan_stem};
 use voxcarve_volume::{Progress, Volume};
 
 use crate::error::Result;
@@ -25,6 +25,8 @@ pub struct OpenedVolume {
     pub name: String,
     /// The file, unless it was made in memory.
     pub path: Option<PathBuf>,
+    /// What must be given to read that file again.
+    pub options: ReadOptions,
     /// The number of the frame that was read.
     pub frame: usize,
     /// How many frames the file has.
@@ -38,11 +40,22 @@ pub struct OpenedVolume {
 impl OpenedVolume {
     /// Reads a frame of a file, and names it after the file.
     pub fn read(path: &Path, frame: usize, progress: &Progress) -> Result<Self> {
-        let opened = OpenRequest { frame, ..OpenRequest::scan(path) }.read(progress)?;
+        Self::read_with(path, ReadOptions::default(), frame, progress)
+    }
+
+    /// The same, with the user's answers to what the file leaves open.
+    pub fn read_with(
+        path: &Path,
+        options: ReadOptions,
+        frame: usize,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let opened = OpenRequest { options, frame, ..OpenRequest::scan(path) }.read(progress)?;
         let stem = scan_stem(path).map(|stem| stem.display().to_string());
         Ok(Self {
             name: stem.unwrap_or_else(|| file_name(path)),
             path: Some(path.to_owned()),
+            options: opened.scan.on_disk().map(Saved::options).unwrap_or_default(),
             frame,
             frame_count: opened.scan.frame_count(),
             notes: opened.notes(),
@@ -55,6 +68,7 @@ impl OpenedVolume {
         Self {
             name: name.to_owned(),
             path: None,
+            options: ReadOptions::default(),
             frame: 0,
             frame_count: 1,
             voxels: Arc::new(voxels),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use voxcarve_volume::{Cancelled, GridError, OutOfMemory};
 
 use crate::formats::FORMATS;
-use crate::{LabelTableError, Misfit, NotLabels, scan_endings};
+use crate::{LabelTableError, Misfit, NotLabels, SeriesSummary, scan_endings};
 
 /// The result of reading or writing a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,9 +36,22 @@ impl Error {
         }
     }
 
+    /// The series to choose from, if it failed because there are several.
+    pub fn several_series(&self) -> Option<&[SeriesSummary]> {
+        match &self.cause {
+            Cause::SeveralSeries(series) => Some(series),
+            _ => None,
+        }
+    }
+
+    /// Whether it failed for slices that [can be resampled](crate::ReadOptions::resample_slices).
+    pub fn has_uneven_slices(&self) -> bool {
+        matches!(self.cause, Cause::UnevenSlices(_))
+    }
+
     /// Whether a format has found that the file is not one of its own.
     pub(crate) fn is_other_format(&self) -> bool {
-        matches!(self.cause, Cause::UnknownFormat | Cause::Foreign { .. } | Cause::Folder)
+        matches!(self.cause, Cause::UnknownFormat | Cause::Folder)
     }
 }
 
@@ -50,12 +63,22 @@ pub(crate) enum Cause {
     Cancelled(#[from] Cancelled),
     #[error("the file is empty")]
     Empty,
-    #[error("this is a folder, not a file")]
+    #[error("this folder holds no DICOM image and no TIFF slice")]
     Folder,
     #[error("this is not a {} file", one_of(FORMATS.iter().map(|format| format.name())))]
     UnknownFormat,
-    #[error("this is {what}, which cannot be opened; convert it with {how}")]
-    Foreign { what: &'static str, how: &'static str },
+    #[error("it holds {} series, and one must be chosen", .0.len())]
+    SeveralSeries(Vec<SeriesSummary>),
+    #[error("there is no series {asked_for}: it holds {found}")]
+    NoSuchSeries { asked_for: usize, found: usize },
+    /// The slices lie in one stack, and could be resampled to an even spacing.
+    #[error("{0}")]
+    UnevenSlices(String),
+    /// A file is valid but cannot be read, or voxels cannot be written. The text says what to do.
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("the pixel data cannot be read: {0}")]
+    Pixels(String),
     #[error("the other half of this pair, {}, is missing", .0.display())]
     MissingHalf(PathBuf),
     #[error(

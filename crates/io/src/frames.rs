@@ -8,10 +8,11 @@ use voxcarve_volume::{
 };
 
 use crate::error::{At, Cause, Result};
+use crate::formats::Opening;
 use crate::layout::Layout;
 use crate::reading::OpenFile;
 use crate::saving::{self, EditedFrames, Originals};
-use crate::{Header, Saved};
+use crate::{Header, ReadOptions, Saved};
 
 /// A file's frames, to edit in place. Unlike [`Scan`](crate::Scan), it holds the voxels only once,
 /// except that float64 frames have their exact values beside their texels. If the voxels are
@@ -27,14 +28,19 @@ pub struct ScanFrames {
 impl ScanFrames {
     /// Reads a file. A pair opens by either name.
     pub fn open(path: impl AsRef<Path>, progress: &Progress) -> Result<Self> {
-        let file = OpenFile::open(path.as_ref())?;
+        Self::open_with(path.as_ref(), ReadOptions::default(), progress)
+    }
+
+    /// Reads a file or a folder, with the user's answers to what it leaves open.
+    pub fn open_with(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Self> {
+        let file = OpenFile::open(path, &Opening { options, scan: None, progress })?;
         let layout = file.layout().clone();
         let frame_voxels = layout.grid.voxel_count();
         let bytes_per_voxel = layout.bytes_per_voxel();
-        let mut frames = blank_frames(&layout).at(path.as_ref())?;
+        let mut frames = blank_frames(&layout).at(path)?;
         let keeps_bytes = layout.format.voxel_type == VoxelType::F64;
         let kept_bytes = if keeps_bytes { layout.total_bytes() } else { 0 };
-        let mut bytes = try_with_capacity(kept_bytes).at(path.as_ref())?;
+        let mut bytes = try_with_capacity(kept_bytes).at(path)?;
         let mut voxels_read = 0;
         let mut view_only_reason = None;
         let (header, on_disk) = file.read_to_end(progress, |mut chunk| {
@@ -93,16 +99,17 @@ impl ScanFrames {
         }
         let frames = self.frames.iter().enumerate();
         let edited = EditedFrames::new(self.header.layout(), frames).at(path)?;
-        saving::save(path, &self.header, self.originals()?, edited, progress)
+        saving::save(path, &self.header, self.originals(progress)?, edited, progress)
     }
 
-    fn originals(&self) -> Result<Originals<'static>> {
+    fn originals(&self, progress: &Progress) -> Result<Originals<'static>> {
         let is_double = self.header.format().voxel_type == VoxelType::F64;
         let is_exact = |frame: &Volume| !is_double || frame.exact_values().is_some();
         if self.view_only_reason.is_none() && self.frames.iter().all(is_exact) {
             return Ok(Originals::NotNeeded);
         }
-        let file = OpenFile::open(self.on_disk.path())?;
+        let opening = Opening { options: self.on_disk.options(), scan: None, progress };
+        let file = OpenFile::open(self.on_disk.path(), &opening)?;
         if self.on_disk.changed_on_disk() {
             return Err(Cause::ChangedOnDisk).at(self.on_disk.path());
         }

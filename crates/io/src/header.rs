@@ -1,5 +1,6 @@
 //! Everything about a scan but its voxels, whatever its format.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
 
 use crate::HeaderLabel;
 use crate::error::Cause;
+use crate::formats::segmentation::SegmentLayer;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::{Layout, whole_from_box};
 use crate::placement::Placement;
@@ -94,8 +96,22 @@ impl Header {
         &self.layout
     }
 
-    pub(crate) fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
+    pub(crate) fn described_labels(&self) -> BTreeMap<u32, HeaderLabel> {
         self.original.as_ref().map(|original| original.described_labels()).unwrap_or_default()
+    }
+
+    pub(crate) fn segment_layers(&self) -> Option<Vec<SegmentLayer>> {
+        self.original.as_ref()?.segment_layers()
+    }
+
+    /// Whether the voxels were given a size of 1 mm because neither the file nor the user gave one.
+    pub fn lacks_spacing(&self) -> bool {
+        self.original.as_ref().is_some_and(|original| original.lacks_spacing())
+    }
+
+    /// The file's own header, if it is of this kind.
+    pub(crate) fn original_as<H: FormatHeader>(&self) -> Option<&H> {
+        (self.original.as_deref()? as &dyn Any).downcast_ref()
     }
 
     /// The file's own header, if its format can write that back.

@@ -16,16 +16,18 @@ mod labels;
 mod layout;
 mod metadata;
 mod names;
+mod options;
 mod placement;
 mod reading;
 mod saved;
 mod saving;
 mod scan;
+mod series;
 mod text;
 
 pub use disk::atomic::{check_writable, write_atomically};
 pub use error::{Error, Result};
-pub use formats::scan_endings;
+pub use formats::{label_endings, readable_endings, scan_endings};
 pub use frames::ScanFrames;
 pub use header::Header;
 pub use labels::{
@@ -36,8 +38,10 @@ pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
 pub use names::{
     file_replaced_by, header_path, label_names_path, overwrites, resolved_files, scan_stem,
 };
+pub use options::ReadOptions;
 pub use reading::read_grid;
 pub use saved::Saved;
 pub use saving::check_savable;
 pub use scan::Scan;
+pub use series::{SeriesSummary, Thumbnail, list_series};
 pub use text::{printable, read_text};

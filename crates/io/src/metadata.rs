@@ -1,5 +1,7 @@
 //! What a header says beyond the layout of its voxels, in terms that any format can use.
 
+use std::borrow::Cow;
+
 use nalgebra::Matrix4;
 
 use crate::layout::Layout;
@@ -66,7 +68,7 @@ pub enum FieldValue {
 #[non_exhaustive]
 pub struct HeaderText {
     /// The format's name for the field, or where the text lies.
-    pub field: &'static str,
+    pub field: Cow<'static, str>,
     /// Its readable characters, including those after a terminating zero.
     pub text: String,
 }

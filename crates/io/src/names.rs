@@ -53,9 +53,10 @@ fn ending_of(path: &Path, format: &dyn Format) -> Option<&'static str> {
     format.endings().iter().copied().filter(has_ending).max_by_key(|ending| ending.len())
 }
 
-/// The format that has this name's ending.
+/// The format that has this name's ending: the longest, since `.seg.nrrd` ends in `.nrrd`.
 pub(crate) fn format_named_by(path: &Path) -> Option<&'static dyn Format> {
-    FORMATS.iter().copied().find(|&format| ending_of(path, format).is_some())
+    let named = FORMATS.iter().filter_map(|&format| Some((ending_of(path, format)?, format)));
+    named.max_by_key(|(ending, _)| ending.len()).map(|(_, format)| format)
 }
 
 /// `None` unless the name has the ending of a format.

@@ -11,10 +11,10 @@ use voxcarve_volume::{Grid, NoThreads, Progress, start_threads};
 
 use crate::disk::pair::{self, LockedPair};
 use crate::error::{At, Cause, Result};
-use crate::formats::{FORMATS, VoxelReader};
+use crate::formats::{FORMATS, Opening, VoxelReader};
 use crate::layout::Layout;
 use crate::names::{ScanFiles, format_named_by};
-use crate::{Header, Saved};
+use crate::{Header, ReadOptions, Saved};
 
 const CHUNK_VOXELS: usize = 1 << 18;
 
@@ -26,7 +26,9 @@ const MAX_ATTEMPTS: usize = 20;
 
 /// The size and place of a file's frames, from its header alone.
 pub fn read_grid(path: &Path) -> Result<Grid> {
-    Ok(OpenFile::open(path)?.layout().grid)
+    let opening =
+        Opening { options: ReadOptions::default(), scan: None, progress: &Progress::default() };
+    Ok(OpenFile::open(path, &opening)?.layout().grid)
 }
 
 /// A file whose header has been read.
@@ -38,8 +40,9 @@ pub(crate) struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, opening: &Opening) -> Result<Self> {
         log::debug!("opening {}", path.display());
+        start_threads().map_err(io::Error::other).at(path)?;
         let files = ScanFiles::of(path);
         for _ in 0..MAX_ATTEMPTS {
             if pair::is_half_replaced(&files) {
@@ -49,12 +52,14 @@ impl OpenFile {
             let on_disk = Saved::found(path);
             let reader = match files.paths().find(|file| !file.exists()) {
                 Some(missing) => Err(Cause::MissingHalf(missing.to_owned())).at(path),
-                None => open_in_any_format(path, &files),
+                None => open_in_any_format(path, &files, opening),
             };
             // A save that came between the opening of the two halves would mix them.
             let is_pair = files.detached_voxels.is_some();
             if !(is_pair && (pair::is_half_replaced(&files) || on_disk.changed_on_disk())) {
-                return Ok(Self { path: path.to_owned(), reader: reader?, on_disk });
+                let reader = reader?;
+                let on_disk = on_disk.with_options(reader.options_taken());
+                return Ok(Self { path: path.to_owned(), reader, on_disk });
             }
         }
         Err(Cause::KeepsChanging).at(path)
@@ -75,7 +80,6 @@ impl OpenFile {
         consume: impl FnMut(&[u8]) + Send,
     ) -> Result<(Header, Saved)> {
         let started = Instant::now();
-        start_threads().map_err(io::Error::other).at(&self.path)?;
         let voxels_crc = self.read_voxels(progress, consume)?;
         let file = self.reader.finish(voxels_crc)?;
         log::info!(
@@ -128,15 +132,19 @@ impl OpenFile {
 }
 
 /// Tries the format that the name suggests, and then the others, since files are often misnamed.
-fn open_in_any_format(path: &Path, files: &ScanFiles) -> Result<Box<dyn VoxelReader>> {
+fn open_in_any_format(
+    path: &Path,
+    files: &ScanFiles,
+    opening: &Opening,
+) -> Result<Box<dyn VoxelReader>> {
     let likeliest = format_named_by(path).unwrap_or(FORMATS[0]);
-    let refusal = match likeliest.open(files) {
+    let refusal = match likeliest.open(files, opening) {
         // A pipe cannot be read from its start again.
         Err(error) if error.is_other_format() && (path.is_file() || path.is_dir()) => error,
         opened => return opened,
     };
     for format in FORMATS.iter().filter(|format| format.name() != likeliest.name()) {
-        match format.open(&ScanFiles::single(path)) {
+        match format.open(&ScanFiles::single(path), opening) {
             Err(error) if error.is_other_format() => {}
             opened => return opened,
         }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf, absolute};
 use std::time::SystemTime;
 
+use crate::ReadOptions;
 use crate::names::ScanFiles;
 
 /// A scan's files as they were when last opened or saved.
@@ -13,6 +14,7 @@ pub struct Saved {
     /// One for each file, or `None` where it did not exist.
     stamps: Vec<Option<Stamp>>,
     checksum: u32,
+    options: ReadOptions,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,11 +31,20 @@ impl Saved {
     /// need not exist.
     pub fn found(path: &Path) -> Self {
         let path = absolute(path).unwrap_or_else(|_| path.to_owned());
-        Self { stamps: stamps(&path), path, checksum: 0 }
+        Self { stamps: stamps(&path), path, checksum: 0, options: ReadOptions::default() }
     }
 
     pub(crate) fn with_checksum(self, checksum: u32) -> Self {
         Self { checksum, ..self }
+    }
+
+    pub(crate) fn with_options(self, options: ReadOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    /// What must be given to read the same voxels again.
+    pub fn options(&self) -> ReadOptions {
+        self.options
     }
 
     /// The name that it was opened or saved by, made absolute.

@@ -10,10 +10,11 @@ use voxcarve_volume::{
 };
 
 use crate::error::{At, Cause, Result};
+use crate::formats::Opening;
 use crate::layout::Layout;
 use crate::reading::OpenFile;
 use crate::saving::{self, EditedFrames, Originals};
-use crate::{Header, Saved};
+use crate::{Header, ReadOptions, Saved};
 
 /// A scan in memory, with its voxels exactly as its file stores them. Clones share it, and it never
 /// changes.
@@ -28,8 +29,18 @@ pub struct Scan {
 impl Scan {
     /// Reads a file. A pair opens by either name.
     pub fn open(path: impl AsRef<Path>, progress: &Progress) -> Result<Self> {
-        let file = OpenFile::open(path.as_ref())?;
-        let mut voxels = try_zeros(file.layout().total_bytes()).at(path.as_ref())?;
+        Self::open_with(path.as_ref(), ReadOptions::default(), progress)
+    }
+
+    /// Reads a file or a folder, with the user's answers to what it leaves open.
+    pub fn open_with(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Self> {
+        Self::read(path, &Opening { options, scan: None, progress })
+    }
+
+    pub(crate) fn read(path: &Path, opening: &Opening) -> Result<Self> {
+        let progress = opening.progress;
+        let file = OpenFile::open(path, opening)?;
+        let mut voxels = try_zeros(file.layout().total_bytes()).at(path)?;
         voxels.clear();
         let (header, saved) =
             file.read_to_end(progress, |chunk| voxels.extend_from_slice(chunk))?;

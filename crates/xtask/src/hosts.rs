@@ -141,7 +141,11 @@ pub fn c_tests() -> Result<()> {
 
 pub fn python_tests(arguments: &[&str]) -> Result<()> {
     let stage = Stage::build()?;
-    stage.pytest()?.args(["crates/python/tests", "workflows"]).args(arguments).run()?;
+    stage
+        .pytest()?
+        .args(["crates/python/tests", "tests/readers", "workflows"])
+        .args(arguments)
+        .run()?;
     // Arguments choose among the Python tests.
     if arguments.is_empty() { stage.run_tests_with_hosts() } else { Ok(()) }
 }

@@ -1,6 +1,6 @@
 //! Outputs are checked before any work, and labels take their names along.
 
-use voxcarve_document::{Destinations, Document};
+use voxcarve_document::{Destinations, Document, OpenRequest};
 
 use super::*;
 
@@ -64,8 +64,11 @@ fn a_batch_first_reports_the_outputs_that_have_no_place_and_then_does_the_rest()
 fn a_failure_says_what_was_written() {
     let scratch = with_named_labels();
     let progress = &Progress::default();
-    let document =
-        Document::open_in_place(&scratch.path("in.nii"), None, Default::default(), progress);
+    let document = Document::open_in_place(
+        &OpenRequest::scan(scratch.path("in.nii")),
+        Default::default(),
+        progress,
+    );
     let [scan, labels] = ["out.nii", "gone/labels.nii"].map(|name| Some(scratch.path(name)));
     let saved = document.unwrap().save_and_close(&Destinations { scan, labels }, progress);
     let message = saved.unwrap_err().to_string();

@@ -7,11 +7,14 @@ use voxcarve_bench::Group;
 use voxcarve_document::OpenRequest;
 
 use crate::cli::{BackendArg, FrameArg, print, print_json, with_progress_bar};
+use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A CT scan in Hounsfield units; without one, the demo phantom
     file: Option<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -70,8 +73,12 @@ impl From<GroupArg> for Group {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let request =
-        OpenRequest { scan: args.file, frame: args.frame.or_first(), ..OpenRequest::default() };
+    let request = OpenRequest {
+        scan: args.file,
+        options: args.read.options(),
+        frame: args.frame.or_first(),
+        ..OpenRequest::default()
+    };
     let scan = with_progress_bar("Opening", |progress| request.read(progress))?.volume;
     let scan = match args.resample {
         Some(edge) => voxcarve_bench::resampled(&scan, edge)?,

@@ -1,5 +1,6 @@
 //! `voxcarve info`.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -12,18 +13,21 @@ use voxcarve_stats::Statistics;
 use voxcarve_volume::{ByteOrder, Grid, WorldAxis};
 
 use crate::cli::{print, print_json, with_progress_bar};
+use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scan
     file: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let request = OpenRequest::scan(&args.file);
+    let request = OpenRequest { options: args.read.options(), ..OpenRequest::scan(&args.file) };
     let file = with_progress_bar("Reading", |progress| request.read_scan(progress))?;
     let info = Info::new(&file);
     if args.json { print_json(&info) } else { print(info) }
@@ -48,7 +52,7 @@ struct Info<'a> {
     nan_count: u64,
     sha256: String,
     extensions: usize,
-    text: BTreeMap<&'static str, String>,
+    text: BTreeMap<Cow<'static, str>, String>,
     view_only: Option<&'a str>,
     notes: Vec<String>,
     #[serde(skip)]
@@ -118,7 +122,7 @@ impl fmt::Display for Info<'_> {
         let spacing = header.grid().spacing_mm().map(|mm| mm as f32);
         rows.push(("spacing", format!("{} mm", product(&spacing))));
         rows.push(("orientation", self.axis_codes.clone()));
-        rows.extend(metadata.placement.into_iter().map(|note| (note.field, note.text)));
+        rows.extend(metadata.placement.iter().map(|note| (&*note.field, note.text.clone())));
         let affine_mm = header.grid().world_from_voxel();
         for (name, row) in ["affine (mm)", "", ""].into_iter().zip(affine_mm.row_iter()) {
             // Adding zero turns -0 into 0.
@@ -131,7 +135,7 @@ impl fmt::Display for Info<'_> {
         if self.nan_count > 0 {
             rows.push(("NaN voxels", self.nan_count.to_string()));
         }
-        rows.extend(self.text.iter().map(|(field, text)| (*field, text.clone())));
+        rows.extend(self.text.iter().map(|(field, text)| (&**field, text.clone())));
         for extension in header.extensions() {
             let kind = extension.kind();
             let bytes = extension.bytes.len();

@@ -14,12 +14,15 @@ use voxcarve_raycast::{ClipPlane, ViewSettings};
 
 use crate::cli::{FrameArg, Usage, note, print, readable, report, with_progress_bar};
 use crate::outputs::ForceArg;
+use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("surface").required(true))]
 pub(crate) struct Args {
     /// The scan, or with --label or --all-labels the label file
     file: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
     /// Enclose the voxels with at least this value
     #[arg(long, value_name = "VALUE", group = "surface", allow_negative_numbers = true)]
     level: Option<f64>,
@@ -82,7 +85,11 @@ fn write_one(args: &Args, out: &Path) -> Result<()> {
         Surface::Label(_) => open_labels(&args.file)?.layer,
         _ => {
             let frame = args.frame.or_first();
-            let request = OpenRequest { frame, ..OpenRequest::scan(&args.file) };
+            let request = OpenRequest {
+                frame,
+                options: args.read.options(),
+                ..OpenRequest::scan(&args.file)
+            };
             let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
             opened.notes().into_iter().for_each(note);
             opened.volume

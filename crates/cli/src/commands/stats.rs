@@ -9,11 +9,14 @@ use voxcarve_stats::{LabelStats, label_stats, label_stats_csv};
 
 use super::label_table::aligned;
 use crate::cli::{FrameArg, LabelFitArg, note, print, print_json, readable, with_progress_bar};
+use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The scan
     file: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
     /// The label file
     #[arg(long, value_name = "FILE")]
     labels: PathBuf,
@@ -36,6 +39,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let table = args.label_table.map(LabelTable::open).transpose()?;
     let request = OpenRequest {
         scan: Some(args.file),
+        options: args.read.options(),
         labels: Some(args.labels),
         label_fit: args.label_fit.fit(),
         frame: args.frame.or_first(),

@@ -10,11 +10,14 @@ use voxcarve_viewer::settings::{Layout, Places};
 
 use crate::cli::{BackendArg, FrameArg, LabelFitArg, Usage};
 use crate::outputs::{ForceArg, check_layers_are_savable};
+use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The scan or the project to open; without one, the demo phantom
+    /// The scan, the folder of DICOM or TIFF slices, or the project to open; without one, the demo phantom
     file: Option<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
     /// A label file for the scan
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
@@ -71,6 +74,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     voxcarve_viewer::window::run(Launch::new(LaunchOptions {
         open: OpenRequest {
             scan: args.file,
+            options: args.read.options(),
             labels: args.labels,
             label_fit: args.label_fit.fit(),
             frame: args.frame.or_first(),

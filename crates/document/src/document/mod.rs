@@ -30,7 +30,7 @@ use crate::history::History;
 use crate::journal::JournalFeed;
 use crate::label_layers::LabelLayers;
 use crate::label_names::StylesToRestore;
-use crate::open::{Opened, OpenedLabels, labels_in};
+use crate::open::{OpenRequest, Opened, OpenedLabels, labels_in};
 use crate::origin::{Origin, file_name};
 use crate::saved_files::SavedFiles;
 use crate::volumes::Volumes;
@@ -100,13 +100,14 @@ impl Document {
     /// Opens a scan to edit it once, holding each voxel only once. It ends with
     /// [`Self::save_and_close`], and has no journal and no other way to save.
     pub fn open_in_place(
-        scan: &Path,
-        labels: Option<(&Path, LabelFit)>,
+        request: &OpenRequest,
         options: Options,
         progress: &Progress,
     ) -> Result<Self> {
+        let scan = request.scan.as_deref().ok_or(Error::NoOriginal)?;
+        let labels = request.labels.as_deref().map(|path| (path, request.label_fit));
         let stages = 1 + usize::from(labels.is_some());
-        let mut file = ScanFrames::open(scan, &progress.stage(0, stages))?;
+        let mut file = ScanFrames::open_with(scan, request.options, &progress.stage(0, stages))?;
         let view_only_reason = file.view_only_reason().map(str::to_owned);
         let voxels = Voxels::of_frames(std::mem::take(&mut file.frames), options)?;
         let read_labels =

@@ -1,37 +1,51 @@
 //! The file formats of scans, and the traits that they stand behind.
 //!
-//! A format is one module here and one line in [`FORMATS`]. It has up to three abilities:
+//! A format is one module here and one line in [`FORMATS`]. It has up to four abilities:
 //!
 //! - Every format is read, through [`Format::open`] and [`VoxelReader`].
 //! - With [`WriteNew`], any scan can be saved in it.
 //! - With [`Patch`], a scan that was opened from it is saved with the header that it came with.
+//! - With [`WriteSegmentation`], label layers are saved in it with their names and colours.
 
-mod foreign;
+mod dicom;
+mod dicom_seg;
+mod metaimage;
+mod mgh;
 mod nifti;
-#[cfg(test)]
-mod test_format;
+mod nrrd;
+mod seg_nrrd;
+pub(crate) mod segmentation;
+mod slices;
+mod tiff;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use crc32fast::Hasher;
-use voxcarve_volume::Progress;
+use voxcarve_volume::{ByteOrder, Progress, VoxelType};
 
+use self::segmentation::{SegmentLayer, WriteSegmentation};
 use crate::HeaderLabel;
 use crate::error::{Cause, Result};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
 use crate::placement::Placement;
 use crate::saving::VoxelsToSave;
-use crate::{Extension, Header, HeaderText, Metadata};
+use crate::{Extension, Header, HeaderText, Metadata, ReadOptions};
 
 /// Every format, most usual first.
 pub(crate) const FORMATS: &[&dyn Format] = &[
     &nifti::Nifti,
-    #[cfg(test)]
-    &test_format::TestFormat,
+    &nrrd::Nrrd,
+    &seg_nrrd::SegNrrd,
+    &metaimage::MetaImage,
+    &mgh::Mgh,
+    &dicom_seg::DicomSeg,
+    &dicom::Dicom,
+    &tiff::Tiff,
 ];
 
 /// A file format that scans can be opened from.
@@ -49,17 +63,37 @@ pub(crate) trait Format {
 
     /// Reads the header. If the file is in another format, it fails with a cause for which
     /// [`Error::is_other_format`](crate::Error::is_other_format) holds, and the next format is tried.
-    fn open(&self, files: &ScanFiles) -> Result<Box<dyn VoxelReader>>;
+    fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>>;
 
     /// `None` if the format is read-only.
     fn writer(&self) -> Option<&dyn WriteNew> {
         None
     }
+
+    /// `None` unless the format stores segments.
+    fn segmentation_writer(&self) -> Option<&dyn WriteSegmentation> {
+        None
+    }
+}
+
+/// What a format is told as it opens a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening<'a> {
+    pub options: ReadOptions,
+    /// The scan that the file holds labels for, if that is known.
+    pub scan: Option<&'a Header>,
+    /// For work before the first voxel, such as reading a folder's headers.
+    pub progress: &'a Progress,
 }
 
 /// A file whose header has been read, and whose voxels come next.
 pub(crate) trait VoxelReader: Send {
     fn layout(&self) -> &Layout;
+
+    /// What must be given to read the same voxels again, and nothing that had no effect.
+    fn options_taken(&self) -> ReadOptions {
+        ReadOptions::default()
+    }
 
     /// Fills `buffer` with the next whole voxels, as the layout describes them.
     fn read_voxels(&mut self, buffer: &mut [u8]) -> Result<()>;
@@ -77,7 +111,7 @@ pub(crate) struct FinishedFile {
 }
 
 /// A header in its format's own terms.
-pub(crate) trait FormatHeader: Debug + Send + Sync {
+pub(crate) trait FormatHeader: Any + Debug + Send + Sync {
     fn metadata(&self) -> Metadata;
 
     /// What had to be chosen in reading it, and what other programs read otherwise.
@@ -97,8 +131,18 @@ pub(crate) trait FormatHeader: Debug + Send + Sync {
     }
 
     /// The names and colours that a label file gives to its labels.
-    fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
+    fn described_labels(&self) -> BTreeMap<u32, HeaderLabel> {
         BTreeMap::new()
+    }
+
+    /// `None` unless it is a segmentation, whose frames are label layers.
+    fn segment_layers(&self) -> Option<Vec<SegmentLayer>> {
+        None
+    }
+
+    /// Whether the voxels were given a size of 1 mm because neither the file nor the user gave one.
+    fn lacks_spacing(&self) -> bool {
+        false
     }
 
     /// `None` if every save writes a new header.
@@ -109,6 +153,14 @@ pub(crate) trait FormatHeader: Debug + Send + Sync {
 
 /// The ability to write a file from a layout and voxels alone.
 pub(crate) trait WriteNew {
+    /// What its files can hold. Other voxels are converted before `write_new` gets them.
+    fn capacity(&self) -> Capacity;
+
+    /// What a user should know of a file with this layout, such as that it loses its position.
+    fn losses(&self, _layout: &Layout) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Replaces `files` in one step or not at all, and returns their [`FinishedFile::checksum`].
     fn write_new(
         &self,
@@ -116,6 +168,17 @@ pub(crate) trait WriteNew {
         voxels: VoxelsToSave,
         progress: &Progress,
     ) -> Result<u32, Cause>;
+}
+
+/// The voxels that a format's new files can hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Capacity {
+    /// `None` is every type.
+    pub voxel_types: Option<&'static [VoxelType]>,
+    /// `None` is either.
+    pub byte_order: Option<ByteOrder>,
+    /// Whether it has a slope and an intercept.
+    pub has_scaling: bool,
 }
 
 /// The ability to write a header back as it was read, and to derive others from it that change only
@@ -141,7 +204,7 @@ pub(crate) trait Patch {
     /// This header for the grid of `layout`, which has other axes or another spacing.
     fn regridded(&self, layout: Layout) -> Header;
 
-    /// This header with the voxel type and the scaling of `layout`.
+    /// This header with the voxel type and the scaling of `layout`, which its format can hold.
     fn retyped(&self, layout: Layout) -> Header;
 
     /// A header for labels with `layout`, which keeps only this one's geometry.
@@ -154,5 +217,23 @@ pub fn scan_endings() -> &'static [&'static str] {
         let writable = FORMATS.iter().filter(|format| format.writer().is_some());
         writable.flat_map(|format| format.endings()).copied().collect()
     });
+    &ENDINGS
+}
+
+/// The same for label files.
+pub fn label_endings() -> &'static [&'static str] {
+    static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let holds_labels = |format: &&&dyn Format| {
+            format.writer().is_some() || format.segmentation_writer().is_some()
+        };
+        FORMATS.iter().filter(holds_labels).flat_map(|format| format.endings()).copied().collect()
+    });
+    &ENDINGS
+}
+
+/// The endings of the names that a scan or labels can be opened by. DICOM files often have none.
+pub fn readable_endings() -> &'static [&'static str] {
+    static ENDINGS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| FORMATS.iter().flat_map(|format| format.endings()).copied().collect());
     &ENDINGS
 }

@@ -68,7 +68,7 @@ impl LabelFile {
         let mut source = Source {
             on_disk: file.on_disk().cloned(),
             fit,
-            in_header: file.header().described_labels(),
+            in_header: narrow(file.header().described_labels()),
             notes: file.header().notes(),
         };
         let stored = read_labels(&file)?;
@@ -122,7 +122,7 @@ impl LabelFile {
 
     /// The names and colours that a saved file's header will give.
     pub fn described_when_saved(&self) -> BTreeMap<u16, HeaderLabel> {
-        self.header().described_labels()
+        narrow(self.header().described_labels())
     }
 
     /// What the user should know of how the file was read; see [`Header::notes`].
@@ -206,6 +206,10 @@ pub(super) fn nearest_labels(labels: &[u16], file: &Grid, scan: &Grid) -> Result
     let mut resampled = try_zeros(scan.voxel_count())?;
     GridMap::new(file, scan).map_err(Cause::Size)?.pick(labels, 0, &mut resampled);
     Ok(resampled)
+}
+
+fn narrow(described: BTreeMap<u32, HeaderLabel>) -> BTreeMap<u16, HeaderLabel> {
+    described.into_iter().filter_map(|(number, it)| Some((number.try_into().ok()?, it))).collect()
 }
 
 fn labelled_count(labels: &[u16]) -> usize {

@@ -10,7 +10,7 @@ use crate::ui::widgets;
 
 /// Each field or extension that holds something, with what it holds.
 fn contents(header: &Header) -> Vec<(String, String)> {
-    let texts = header.texts().into_iter().map(|found| (found.field.to_owned(), found.text));
+    let texts = header.texts().into_iter().map(|found| (found.field.into_owned(), found.text));
     let extensions = header.extensions().into_iter().map(|extension| {
         let bytes = widgets::count(extension.bytes.len() as u64);
         (format!("{} extension, {bytes} bytes", extension.kind()), extension.preview())

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use voxcarve_canvas::{Measurement, OverlayStyle, SlicesState, ViewId};
 use voxcarve_document::OpenRequest;
-use voxcarve_io::LabelFit;
+use voxcarve_io::{LabelFit, ReadOptions};
 use voxcarve_raycast::{SliceStyle, ViewSettings};
 
 pub(super) const VERSION: u32 = 1;
@@ -33,6 +33,9 @@ pub struct ScanEntry {
     /// `None` is the demo phantom. The key must be there, so that a slip does not open that.
     #[serde(deserialize_with = "Option::deserialize")]
     pub file: Option<PathBuf>,
+    /// The series that was chosen, and the like.
+    #[serde(default, skip_serializing_if = "ReadOptions::is_default")]
+    pub read: ReadOptions,
     #[serde(default)]
     pub frame: usize,
     /// Whether Save goes to this file without asking, as it did when the project was saved.
@@ -72,6 +75,9 @@ pub struct LabelLayerEntry {
 #[serde(deny_unknown_fields)]
 pub struct OverlayEntry {
     pub file: PathBuf,
+    /// The series that was chosen, and the like.
+    #[serde(default, skip_serializing_if = "ReadOptions::is_default")]
+    pub read: ReadOptions,
     /// Without it, the overlay is named after its file.
     #[serde(default)]
     pub name: Option<String>,
@@ -135,10 +141,16 @@ impl OverlayEntry {
 }
 
 impl From<OpenRequest> for Project {
-    fn from(OpenRequest { scan, labels, label_fit, frame }: OpenRequest) -> Self {
+    fn from(OpenRequest { scan, options, labels, label_fit, frame }: OpenRequest) -> Self {
         Self {
             version: VERSION,
-            scan: ScanEntry { file: scan, frame, saved_in_place: false, locked: None },
+            scan: ScanEntry {
+                file: scan,
+                read: options,
+                frame,
+                saved_in_place: false,
+                locked: None,
+            },
             label_layers: Vec::from_iter(labels.map(|file| LabelLayerEntry::new(file, label_fit))),
             overlays: Vec::new(),
             measurements: Vec::new(),

@@ -34,7 +34,12 @@ impl Project {
             progress.stage(stage - 1, stages)
         };
         let scan = self.scan.file.clone();
-        let request = OpenRequest { scan, frame: self.scan.frame, ..OpenRequest::default() };
+        let request = OpenRequest {
+            scan,
+            options: self.scan.read,
+            frame: self.scan.frame,
+            ..OpenRequest::default()
+        };
         let opened = request.read(&next_stage())?;
         let mut label_layers = Vec::new();
         let mut misfit_labels = None;
@@ -50,7 +55,7 @@ impl Project {
         }
         let mut overlays = Vec::new();
         for entry in &self.overlays {
-            match OpenedVolume::read(&entry.file, entry.frame, &next_stage()) {
+            match OpenedVolume::read_with(&entry.file, entry.read, entry.frame, &next_stage()) {
                 Ok(mut volume) => {
                     volume.name = entry.name.clone().unwrap_or(volume.name);
                     overlays.push((entry.clone(), OverlayWithProfile::new(volume)));

@@ -16,6 +16,7 @@ use std::path::Path;
 use anyhow::Result;
 use voxcarve_canvas::{Canvas, Measurement, ViewId};
 use voxcarve_edit::Layer;
+use voxcarve_io::{ReadOptions, Saved};
 
 pub use self::brush::{BrushSettings, BrushTip};
 pub use self::layout::ViewLayout;
@@ -70,6 +71,12 @@ impl OpenScan {
     pub fn file(&self) -> Option<&Path> {
         let document = &self.canvas.document;
         document.last_written(Layer::Scan).or(document.opened_path(Layer::Scan))
+    }
+
+    /// What must be given to read that file again.
+    pub fn read_options(&self) -> ReadOptions {
+        let known = self.file().and_then(|file| self.canvas.document.known_file(Layer::Scan, file));
+        known.map(Saved::options).unwrap_or_default()
     }
 
     /// Where a view is and how it projects, if it shows.

@@ -18,6 +18,7 @@ pub fn project_of(scan: &OpenScan) -> Project {
     let path = file.map(whole_path);
     let mut project = Project::from(OpenRequest {
         scan: path,
+        options: scan.read_options(),
         frame: document.frame(),
         ..OpenRequest::default()
     });
@@ -35,6 +36,7 @@ fn overlay_entries(scan: &OpenScan) -> Vec<OverlayEntry> {
         let volume = scan.canvas.document.volume(overlay.id)?;
         Some(OverlayEntry {
             file: whole_path(volume.opened.path.as_ref()?),
+            read: volume.opened.options,
             name: Some(volume.opened.name.clone()),
             frame: volume.opened.frame,
             style: Some(overlay.style),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use voxcarve_document::{Destinations, Document};
+use voxcarve_document::{Destinations, Document, OpenRequest};
 use voxcarve_edit::{Backend, Editor, Options, Recipe};
 use voxcarve_io::resolved_files;
 use voxcarve_volume::{Encoding, Grid, Progress, Volume};
@@ -33,9 +33,13 @@ impl Job<'_> {
     ) -> Result<Report> {
         let backend = args.backend.backend;
         let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
-        let labels = args.labels.as_deref().map(|path| (path, args.label_fit.fit()));
-        let mut document =
-            Document::open_in_place(self.file, labels, options, &progress.stage(0, 3))?;
+        let request = OpenRequest {
+            options: args.read.options(),
+            labels: args.labels.clone(),
+            label_fit: args.label_fit.fit(),
+            ..OpenRequest::scan(self.file)
+        };
+        let mut document = Document::open_in_place(&request, options, &progress.stage(0, 3))?;
         if args.clear_header {
             document.clear_header_text();
         }

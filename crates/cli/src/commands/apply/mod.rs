@@ -14,6 +14,7 @@ use voxcarve_edit::{Frames, Layer, Recipe};
 use super::refusal::with_advice;
 use crate::cli::{BackendArg, LabelFitArg, Usage, note, print, print_json, with_progress_bar};
 use crate::outputs::{ForceArg, check_layers_are_savable};
+use crate::reading::ReadArgs;
 use job::Job;
 use volumes::VolumeArgs;
 
@@ -24,6 +25,8 @@ pub(crate) struct Args {
     /// The scan, or with --out-dir any number of them
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
     /// Write the edited scan here; with no output, the changes are only counted
     #[arg(short, long)]
     out: Option<PathBuf>,

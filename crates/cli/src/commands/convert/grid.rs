@@ -1,12 +1,13 @@
 //! The flags of `convert` that choose the new grid.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow};
 use voxcarve_document::regrid::{Crop, GridChange};
 use voxcarve_io::{Scan, read_grid};
 use voxcarve_volume::{Grid, Volume, VoxelBox};
+
+use crate::numbers::{Parsed, finite, length, per_axis, spacing, voxel_count};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The new grid")]
@@ -39,36 +40,6 @@ pub(super) struct GridArgs {
     /// Resample to this file's grid
     #[arg(long, value_name = "FILE", conflicts_with_all = ["crop", "spacing", "pad", "shape"])]
     like: Option<PathBuf>,
-}
-
-type Parsed<T> = Result<T, &'static str>;
-
-fn number<T: FromStr>(text: &str, is_valid: fn(&T) -> bool, advice: &'static str) -> Parsed<T> {
-    text.trim().parse().ok().filter(is_valid).ok_or(advice)
-}
-
-fn finite(text: &str) -> Parsed<f64> {
-    number(text, |value: &f64| value.is_finite(), "give a finite number")
-}
-
-fn length(text: &str) -> Parsed<f64> {
-    number(text, |mm: &f64| mm.is_finite() && *mm >= 0.0, "give millimetres, from 0 up")
-}
-
-fn spacing(text: &str) -> Parsed<f64> {
-    number(text, |mm: &f64| mm.is_finite() && *mm > 0.0, "give millimetres, above 0")
-}
-
-fn voxel_count(text: &str) -> Parsed<usize> {
-    number(text, |&count| count > 0, "give a whole number of voxels, from 1 up")
-}
-
-fn per_axis<T: Copy>(text: &str, parse: fn(&str) -> Parsed<T>) -> Parsed<[T; 3]> {
-    match text.split(',').map(parse).collect::<Parsed<Vec<T>>>()?[..] {
-        [all] => Ok([all; 3]),
-        [x, y, z] => Ok([x, y, z]),
-        _ => Err("give one number, or three with commas between"),
-    }
 }
 
 fn parse_box(text: &str) -> Parsed<Crop> {

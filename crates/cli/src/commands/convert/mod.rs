@@ -15,6 +15,7 @@ use voxcarve_volume::{Grid, GridMap, Progress};
 use self::grid::GridArgs;
 use crate::cli::{LabelFitArg, note, print, readable, with_progress_bar};
 use crate::outputs::{ForceArg, check_layers_are_savable};
+use crate::reading::ReadArgs;
 
 /// About how many voxels one thread interpolates in the time that CUDA takes to start.
 const VOXELS_WHILE_CUDA_STARTS: usize = 40_000_000;
@@ -26,6 +27,8 @@ const QUICKLY_PROFILED_VOXELS: usize = 1 << 25;
 pub(crate) struct Args {
     /// The scan, or with --nearest a label file
     file: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
     /// The file to write; its ending chooses the format
     #[arg(short, long)]
     out: PathBuf,
@@ -102,7 +105,8 @@ fn check_outputs(args: &Args) -> Result<()> {
 
 fn read(args: &Args, progress: &Progress) -> Result<(Scan, Option<OpenedLabels>)> {
     let stages = 1 + usize::from(args.labels.is_some());
-    let scan = OpenRequest::scan(&args.file).read_scan(&progress.stage(0, stages))?;
+    let request = OpenRequest { options: args.read.options(), ..OpenRequest::scan(&args.file) };
+    let scan = request.read_scan(&progress.stage(0, stages))?;
     let read_labels = |path| {
         OpenedLabels::read(path, scan.header(), args.label_fit.fit(), &progress.stage(1, stages))
     };

@@ -12,11 +12,14 @@ use voxcarve_raycast::{ScanProfile, Scene};
 use super::overlays::{OverlayArgs, ReadOverlays};
 use crate::cli::{BackendArg, FrameArg, LabelFitArg, note, with_progress_bar};
 use crate::commands::refusal::with_advice;
+use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 pub(super) struct InputArgs {
     /// The scan
     pub file: PathBuf,
+    #[command(flatten)]
+    read: ReadArgs,
     /// A label file to draw with it
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
@@ -61,6 +64,7 @@ impl Stage {
         let overlays = overlays.read()?;
         let request = OpenRequest {
             scan: Some(args.file.clone()),
+            options: args.read.options(),
             labels: args.labels.clone(),
             label_fit: args.label_fit.fit(),
             frame: args.frame.or_first(),

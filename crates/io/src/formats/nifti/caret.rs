@@ -8,7 +8,7 @@ use xml::reader::XmlEvent;
 use crate::HeaderLabel;
 
 /// Each label that has a name or a colour, up to the first malformed part of the XML.
-pub(super) fn labels(xml: &[u8]) -> Vec<(u16, HeaderLabel)> {
+pub(super) fn labels(xml: &[u8]) -> Vec<(u32, HeaderLabel)> {
     let reader = ParserConfig::new().cdata_to_characters(true).trim_whitespace(true);
     let mut labels = Vec::new();
     let mut open = None;

@@ -13,7 +13,7 @@ use super::spm::MatFile;
 use super::{Nifti, Storage, write};
 use crate::Header;
 use crate::error::Cause;
-use crate::formats::{Format, Patch, WriteNew};
+use crate::formats::{Capacity, Format, Patch, WriteNew};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
 use crate::saving::VoxelsToSave;
@@ -25,6 +25,10 @@ const UNITS_MM: f64 = 2.0;
 const REDEFINED_BYTES: [Range<usize>; 6] = [39..40, 56..70, 74..76, 120..124, 132..140, 252..348];
 
 impl WriteNew for Nifti {
+    fn capacity(&self) -> Capacity {
+        Capacity { voxel_types: None, byte_order: None, has_scaling: true }
+    }
+
     fn write_new(
         &self,
         files: &ScanFiles,

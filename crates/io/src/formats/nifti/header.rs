@@ -97,7 +97,7 @@ impl FormatHeader for StoredHeader {
             code.map_or(FieldValue::Absent, |code| FieldValue::Integer(code.into()))
         };
         let forms = nifti.map(|nifti| HeaderText {
-            field: "forms",
+            field: "forms".into(),
             text: format!("qform code {}, sform code {}", nifti.qform_code, nifti.sform_code),
         });
         Metadata {
@@ -136,7 +136,7 @@ impl FormatHeader for StoredHeader {
         self.raw.extensions().found
     }
 
-    fn described_labels(&self) -> BTreeMap<u16, HeaderLabel> {
+    fn described_labels(&self) -> BTreeMap<u32, HeaderLabel> {
         // TotalSegmentator leaves the extension's code 0, so every extension has to be tried.
         self.extensions().iter().flat_map(|extension| caret::labels(extension.bytes)).collect()
     }

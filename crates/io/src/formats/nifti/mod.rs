@@ -20,7 +20,7 @@ mod write;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Format, VoxelReader, WriteNew};
+use super::{Format, Opening, VoxelReader, WriteNew};
 use crate::disk::gzip::{Compression, without_gz};
 use crate::error::Result;
 use crate::names::ScanFiles;
@@ -47,7 +47,7 @@ impl Format for Nifti {
         }
     }
 
-    fn open(&self, files: &ScanFiles) -> Result<Box<dyn VoxelReader>> {
+    fn open(&self, files: &ScanFiles, _: &Opening) -> Result<Box<dyn VoxelReader>> {
         Ok(Box::new(read::NiftiReader::open(files)?))
     }
 

@@ -11,7 +11,7 @@ use crate::disk::block::VoxelBlock;
 use crate::disk::gzip::Compression;
 use crate::disk::stream::Stream;
 use crate::error::{At, Cause, Result};
-use crate::formats::{FinishedFile, VoxelReader, foreign};
+use crate::formats::{FinishedFile, VoxelReader};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
 
@@ -26,9 +26,6 @@ pub(super) struct NiftiReader {
 impl NiftiReader {
     pub fn open(files: &ScanFiles) -> Result<Self> {
         let path = &files.header;
-        if path.is_dir() {
-            return Err(foreign::explain_folder(path)).at(path);
-        }
         let mut stream = Stream::open(path).at(path)?;
         let mut header = read_header(&mut stream, files).at(path)?;
         let start = voxels_start(&header).at(path)?;
@@ -71,7 +68,10 @@ impl VoxelReader for NiftiReader {
 fn read_header(stream: &mut Stream, files: &ScanFiles) -> Result<StoredHeader, Cause> {
     let mut bytes = Vec::new();
     stream.fill(&mut bytes, NIFTI1_BYTES as u64)?;
-    let size = SizeField::read(&bytes).ok_or_else(|| foreign::explain_file(&bytes))?;
+    if bytes.is_empty() {
+        return Err(Cause::Empty);
+    }
+    let size = SizeField::read(&bytes).ok_or(Cause::UnknownFormat)?;
     stream.fill(&mut bytes, size.fixed_bytes as u64)?;
     let mut header = StoredHeader::parse(RawHeader::new(bytes, size)?, files)?;
     if header.storage == Storage::Pair

@@ -31,7 +31,7 @@ impl StoredHeader {
         fields
             .map(|(field, range)| (*field, &bytes[range.clone()]))
             .chain(padding)
-            .map(|(field, bytes)| HeaderText { field, text: readable_text(bytes) })
+            .map(|(field, bytes)| HeaderText { field: field.into(), text: readable_text(bytes) })
             .filter(|found| !found.text.is_empty())
             .collect()
     }

@@ -1,0 +1,21 @@
+//! DICOM.
+
+use super::{Format, Opening, VoxelReader};
+use crate::error::{At, Cause, Result};
+use crate::names::ScanFiles;
+
+pub(super) struct Dicom;
+
+impl Format for Dicom {
+    fn name(&self) -> &'static str {
+        "DICOM"
+    }
+
+    fn endings(&self) -> &'static [&'static str] {
+        &[".dcm", ".ima"]
+    }
+
+    fn open(&self, files: &ScanFiles, _: &Opening) -> Result<Box<dyn VoxelReader>> {
+        Err(Cause::UnknownFormat).at(&files.header)
+    }
+}

@@ -1,0 +1,1 @@
+//! Saving in another format.

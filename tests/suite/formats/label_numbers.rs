@@ -1,0 +1,1 @@
+//! Labels above 65535.

@@ -1,0 +1,1 @@
+//! MGZ and MGH files.

@@ -1,0 +1,1 @@
+//! The public samples of every format.
