@@ -38,3 +38,38 @@ pub fn printable(text: impl Display) -> String {
     }
     shown
 }
+
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// Puts an apostrophe before a formula's first sign wherever a cell may start. A spreadsheet set to
+/// split at semicolons or tabs ignores the quotes around a name.
+pub fn escape_formulas(name: &str) -> String {
+    let mut text = String::new();
+    for (at, character) in name.char_indices() {
+        if FORMULA_SIGNS.contains(&character) && may_start_cell(&name[..at]) {
+            text.push('\'');
+        }
+        text.push(character);
+    }
+    text
+}
+
+/// Takes out the apostrophes that [`escape_formulas`] would put back.
+pub fn unescape_formulas(cell: &str) -> String {
+    let is_escape = |at: usize| {
+        let after = cell[at..].strip_prefix('\'');
+        after.is_some_and(|after| after.starts_with(FORMULA_SIGNS)) && may_start_cell(&cell[..at])
+    };
+    cell.char_indices().filter(|&(at, _)| !is_escape(at)).map(|(_, character)| character).collect()
+}
+
+/// Whether a spreadsheet may start a cell after this text.
+fn may_start_cell(before: &str) -> bool {
+    const SEPARATORS: [char; 4] = [';', '\t', '\r', '\n'];
+    let may_be_trimmed = |character: char| {
+        let is_blank = character.is_whitespace() || character.is_control() || character == '"';
+        is_blank && !SEPARATORS.contains(&character)
+    };
+    let before = before.trim_end_matches(may_be_trimmed);
+    before.is_empty() || before.ends_with(SEPARATORS)
+}
