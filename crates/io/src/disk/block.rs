@@ -1,4 +1,4 @@
-//! Reads voxels that lie end to end in a raw or gzipped file.
+//! Reads voxels that lie end to end in a raw or compressed file.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use super::stream::Stream;
 use crate::error::{At, Cause, Result};
 use crate::layout::Layout;
 
-const MAX_BYTES_AFTER_VOXELS: u64 = 16 << 20;
+pub(crate) const MAX_BYTES_AFTER_VOXELS: u64 = 16 << 20;
 
 /// All of a file's voxels. Offsets count uncompressed bytes from the start of the stream.
 pub(crate) struct VoxelBlock {

@@ -7,14 +7,17 @@ use crc32fast::Hasher;
 use flate2::bufread::GzDecoder;
 use flate2::write::DeflateEncoder;
 
+use super::zlib::{self, Adler};
+
 pub(super) const MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// No deflate stream expands by more.
 pub(super) const MAX_RATIO: u64 = 1032;
 
 /// The fastest level whose files are no larger than nibabel's.
-const LEVEL: u32 = 2;
+pub(super) const LEVEL: u32 = 2;
 
+/// The compression that a file's name can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Compression {
     None,
@@ -27,6 +30,23 @@ impl Compression {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("gz") => Self::Gzip,
             _ => Self::None,
+        }
+    }
+}
+
+/// The compression that a header can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Codec {
+    Raw,
+    Gzip,
+    Zlib,
+}
+
+impl From<Compression> for Codec {
+    fn from(compression: Compression) -> Self {
+        match compression {
+            Compression::None => Self::Raw,
+            Compression::Gzip => Self::Gzip,
         }
     }
 }
@@ -81,7 +101,7 @@ fn skip_zeros(input: &mut impl BufRead) -> io::Result<()> {
     Ok(())
 }
 
-fn explain(error: io::Error) -> io::Error {
+pub(super) fn explain(error: io::Error) -> io::Error {
     match error.kind() {
         ErrorKind::UnexpectedEof => {
             io::Error::other("the file is truncated: its compressed data ends early")
@@ -98,18 +118,21 @@ pub(crate) struct Piece {
     bytes: Vec<u8>,
     uncompressed_crc: Hasher,
     uncompressed_size: u64,
+    /// Known only for zlib.
+    adler: Adler,
 }
 
 impl Piece {
-    pub fn new(uncompressed: Vec<u8>, compression: Compression) -> io::Result<Self> {
+    pub fn new(uncompressed: Vec<u8>, codec: impl Into<Codec>) -> io::Result<Self> {
         let uncompressed_size = uncompressed.len() as u64;
         let mut uncompressed_crc = Hasher::new();
         uncompressed_crc.update(&uncompressed);
-        let bytes = match compression {
-            Compression::Gzip if !uncompressed.is_empty() => deflate(&uncompressed)?,
-            _ => uncompressed,
+        let (bytes, adler) = match codec.into() {
+            Codec::Gzip if !uncompressed.is_empty() => (deflate(&uncompressed)?, Adler::EMPTY),
+            Codec::Zlib if !uncompressed.is_empty() => zlib::deflate(&uncompressed)?,
+            _ => (uncompressed, Adler::EMPTY),
         };
-        Ok(Self { bytes, uncompressed_crc, uncompressed_size })
+        Ok(Self { bytes, uncompressed_crc, uncompressed_size, adler })
     }
 }
 
@@ -124,41 +147,55 @@ fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
 /// Joins pieces into a file. A gzip file gets a single member, as many readers stop after the first.
 pub(crate) struct PieceWriter<W> {
     out: W,
-    compression: Compression,
+    codec: Codec,
     uncompressed_crc: Hasher,
     uncompressed_size: u64,
+    adler: Adler,
 }
 
 impl<W: Write> PieceWriter<W> {
-    pub fn new(mut out: W, compression: Compression) -> io::Result<Self> {
-        if compression == Compression::Gzip {
+    /// Starts after whatever `out` already holds, such as a header of plain text.
+    pub fn new(mut out: W, codec: impl Into<Codec>) -> io::Result<Self> {
+        let codec = codec.into();
+        match codec {
+            Codec::Raw => {}
             // This header says deflate, and gives no name, time or system.
-            out.write_all(&[MAGIC[0], MAGIC[1], 8, 0, 0, 0, 0, 0, 0, 255])?;
+            Codec::Gzip => out.write_all(&[MAGIC[0], MAGIC[1], 8, 0, 0, 0, 0, 0, 0, 255])?,
+            Codec::Zlib => out.write_all(&zlib::HEADER)?,
         }
-        Ok(Self { out, compression, uncompressed_crc: Hasher::new(), uncompressed_size: 0 })
+        let uncompressed_crc = Hasher::new();
+        Ok(Self { out, codec, uncompressed_crc, uncompressed_size: 0, adler: Adler::EMPTY })
     }
 
-    pub fn compression(&self) -> Compression {
-        self.compression
+    pub fn compression(&self) -> Codec {
+        self.codec
     }
 
     pub fn write_piece(&mut self, piece: &Piece) -> io::Result<()> {
         self.uncompressed_crc.combine(&piece.uncompressed_crc);
         self.uncompressed_size += piece.uncompressed_size;
+        self.adler = self.adler.followed_by(piece.adler, piece.uncompressed_size);
         self.out.write_all(&piece.bytes)
     }
 
     pub fn write_bytes(&mut self, uncompressed: &[u8]) -> io::Result<()> {
-        self.write_piece(&Piece::new(uncompressed.to_vec(), self.compression)?)
+        self.write_piece(&Piece::new(uncompressed.to_vec(), self.codec)?)
     }
 
     /// Returns the output, and the CRC of what it holds uncompressed.
     pub fn finish(mut self) -> io::Result<(W, Hasher)> {
-        if self.compression == Compression::Gzip {
-            const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
-            self.out.write_all(&EMPTY_LAST_BLOCK)?;
-            self.out.write_all(&self.uncompressed_crc.clone().finalize().to_le_bytes())?;
-            self.out.write_all(&(self.uncompressed_size as u32).to_le_bytes())?;
+        const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
+        match self.codec {
+            Codec::Raw => {}
+            Codec::Gzip => {
+                self.out.write_all(&EMPTY_LAST_BLOCK)?;
+                self.out.write_all(&self.uncompressed_crc.clone().finalize().to_le_bytes())?;
+                self.out.write_all(&(self.uncompressed_size as u32).to_le_bytes())?;
+            }
+            Codec::Zlib => {
+                self.out.write_all(&EMPTY_LAST_BLOCK)?;
+                self.out.write_all(&self.adler.to_bytes())?;
+            }
         }
         Ok((self.out, self.uncompressed_crc))
     }

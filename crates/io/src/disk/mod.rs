@@ -4,7 +4,9 @@
 mod access;
 pub(crate) mod atomic;
 pub(crate) mod block;
+pub(crate) mod detached;
 pub(crate) mod gzip;
 mod lock;
 pub(crate) mod pair;
 pub(crate) mod stream;
+mod zlib;

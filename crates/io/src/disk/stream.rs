@@ -1,57 +1,111 @@
 //! One file's contents, decompressed as they are read.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
-use super::gzip::{self, Compression, GzipReader};
+use super::gzip::{self, Codec, GzipReader};
+use super::zlib::ZlibReader;
 use crate::error::Cause;
 
 const BUFFER_BYTES: usize = 1 << 18;
 
 pub(crate) struct Stream {
     source: Source,
-    /// Unknown for a pipe.
+    /// Of the part that offsets count. Unknown for a pipe.
     size_on_disk: Option<u64>,
 }
 
 enum Source {
     Plain(BufReader<File>),
     Gzip(Box<GzipReader<BufReader<File>>>),
+    Zlib(Box<ZlibReader<BufReader<File>>>),
 }
 
 impl Stream {
     /// Decompresses the file if it starts as gzip does, whatever its name.
     pub fn open(path: &Path) -> Result<Self, Cause> {
-        let mut file = open_file(path)?;
-        let is_gzip = file.fill_buf()?.starts_with(&gzip::MAGIC);
-        Self::new(file, if is_gzip { Compression::Gzip } else { Compression::None })
+        let mut stream = Self::open_uncompressed(path)?;
+        let is_gzip = stream.peek()?.starts_with(&gzip::MAGIC);
+        let codec = if is_gzip { Codec::Gzip } else { Codec::Raw };
+        Ok(stream.continue_as(codec)?)
     }
 
     pub fn open_uncompressed(path: &Path) -> Result<Self, Cause> {
-        Self::new(open_file(path)?, Compression::None)
-    }
-
-    fn new(file: BufReader<File>, compression: Compression) -> Result<Self, Cause> {
+        let file = open_file(path)?;
         let metadata = file.get_ref().metadata()?;
         let size_on_disk = metadata.is_file().then_some(metadata.len());
-        let source = match compression {
-            Compression::Gzip => Source::Gzip(Box::new(GzipReader::new(file))),
-            Compression::None => Source::Plain(file),
+        Ok(Self { source: Source::Plain(file), size_on_disk })
+    }
+
+    /// The bytes that an uncompressed stream has ready, which stay unread. At the start of a file
+    /// they are enough to tell its format by.
+    pub fn peek(&mut self) -> io::Result<&[u8]> {
+        self.plain()?.fill_buf()
+    }
+
+    /// Whether an uncompressed stream goes on as gzip starts.
+    pub fn is_at_gzip(&mut self) -> io::Result<bool> {
+        let ahead = self.peek()?;
+        // The buffer may end between the two bytes of the magic.
+        Ok(ahead.starts_with(&gzip::MAGIC) || ahead == &gzip::MAGIC[..1])
+    }
+
+    /// Appends the next line of an uncompressed stream to `bytes`, with its line feed, and returns
+    /// its length, which is 0 at the end. `bytes` may grow to `limit`.
+    pub fn read_line(&mut self, bytes: &mut Vec<u8>, limit: u64) -> Result<usize, Cause> {
+        let room = (limit + 1).saturating_sub(bytes.len() as u64);
+        let length = self.plain()?.take(room).read_until(b'\n', bytes)?;
+        if bytes.len() as u64 > limit {
+            return Err(Cause::Header(format!("it is longer than {limit} bytes")));
+        }
+        Ok(length)
+    }
+
+    /// The rest of an uncompressed stream, as a stream of its own whose offsets count from here.
+    pub fn continue_as(mut self, codec: Codec) -> io::Result<Self> {
+        let size_on_disk = match self.size_on_disk {
+            Some(_) => {
+                let file = self.plain()?;
+                Some(file.get_ref().metadata()?.len().saturating_sub(file.stream_position()?))
+            }
+            None => None,
+        };
+        let source = match (self.source, codec) {
+            (Source::Plain(file), Codec::Gzip) => Source::Gzip(Box::new(GzipReader::new(file))),
+            (Source::Plain(file), Codec::Zlib) => Source::Zlib(Box::new(ZlibReader::new(file))),
+            (source, _) => source,
         };
         Ok(Self { source, size_on_disk })
+    }
+
+    /// The bytes on disk from where offsets count, unless it is a pipe.
+    pub fn size_on_disk(&self) -> Option<u64> {
+        self.size_on_disk
+    }
+
+    fn plain(&mut self) -> io::Result<&mut BufReader<File>> {
+        match &mut self.source {
+            Source::Plain(file) => Ok(file),
+            _ => Err(io::Error::other("compressed data cannot be read as a header")),
+        }
     }
 
     fn bytes(&mut self) -> &mut dyn Read {
         match &mut self.source {
             Source::Plain(file) => file,
             Source::Gzip(reader) => reader,
+            Source::Zlib(reader) => reader,
         }
     }
 
     /// Whether it has ended at bytes that follow the compressed data and are no part of it.
     pub fn has_trailing_bytes(&self) -> bool {
-        matches!(&self.source, Source::Gzip(reader) if reader.has_trailing_bytes)
+        match &self.source {
+            Source::Plain(_) => false,
+            Source::Gzip(reader) => reader.has_trailing_bytes,
+            Source::Zlib(reader) => reader.has_trailing_bytes,
+        }
     }
 
     /// Appends to `bytes` until it has `length`, and returns whether the file had that much.
@@ -73,7 +127,9 @@ impl Stream {
     /// Refuses a header that promises more than the file can hold, before memory is set aside.
     pub fn check_holds(&self, needed: u64) -> Result<(), Cause> {
         match (&self.source, self.size_on_disk) {
-            (Source::Gzip(_), Some(compressed)) if needed / gzip::MAX_RATIO > compressed => {
+            (Source::Gzip(_) | Source::Zlib(_), Some(compressed))
+                if needed / gzip::MAX_RATIO > compressed =>
+            {
                 Err(Cause::TruncatedGzip { needed, compressed })
             }
             (Source::Plain(_), Some(found)) if needed > found => {
