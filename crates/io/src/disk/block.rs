@@ -21,13 +21,24 @@ impl VoxelBlock {
     /// Advances to the voxels at offset `start`. `before` holds what has been read from the stream so
     /// far, and gains the bytes that are passed over.
     pub fn new(
-        mut stream: Stream,
+        stream: Stream,
         path: &Path,
         start: u64,
         layout: &Layout,
         before: &mut Vec<u8>,
     ) -> Result<Self> {
-        let end = start + layout.total_bytes() as u64;
+        Self::with_length(stream, path, start, layout.total_bytes(), before)
+    }
+
+    /// As [`Self::new`], for a file that has `length` bytes of voxels.
+    pub fn with_length(
+        mut stream: Stream,
+        path: &Path,
+        start: u64,
+        length: usize,
+        before: &mut Vec<u8>,
+    ) -> Result<Self> {
+        let end = start + length as u64;
         stream.check_holds(end).at(path)?;
         if !stream.fill(before, start).at(path)? {
             return Err(Cause::Truncated { needed: end, found: before.len() as u64 }).at(path);

@@ -12,6 +12,8 @@ use super::stream::Stream;
 use crate::error::{At, Cause, Result};
 use crate::names::ScanFiles;
 
+const MAX_DATA_FILES: i64 = 1 << 18;
+
 /// What a header's field may start with to mean something other than a file.
 const KEYWORDS: [&str; 3] = ["LIST", "SKIPLIST", "LOCAL"];
 
@@ -126,4 +128,30 @@ fn is_new_name(name: &str, stem: &str, ending: &str) -> bool {
         let number = middle.strip_prefix('.').and_then(|rest| rest.strip_suffix('.'));
         middle == "." || number.is_some_and(|number| number.parse::<u32>().is_ok())
     })
+}
+
+/// The names that a pattern such as `slice%03d.raw` gives to the numbers from `first` to `last`.
+/// `None` unless it has one such place for a number.
+pub(crate) fn numbered_names(
+    pattern: &str,
+    [first, last, step]: [i32; 3],
+) -> Option<Result<Vec<String>, Cause>> {
+    let (before, rest) = pattern.split_once('%')?;
+    let (width, after) = rest.split_once(['d', 'i', 'u'])?;
+    let has_zeros = width.starts_with(['0', '.']);
+    let width = width.trim_start_matches('.');
+    let width = if width.is_empty() { 0 } else { usize::from(width.parse::<u8>().ok()?) };
+    let [first, last, step] = [first, last, step].map(i64::from);
+    let steps = (last - first).checked_div(step).filter(|_| (last - first).signum() * step >= 0);
+    let Some(steps) = steps.filter(|&steps| steps < MAX_DATA_FILES && pattern.len() < 1024) else {
+        let numbers = format!("from {first} to {last} in steps of {step}");
+        let problem =
+            format!("it numbers its data files {numbers}, and 1 to {MAX_DATA_FILES} are allowed");
+        return Some(Err(Cause::Header(problem)));
+    };
+    let name = |index: i64| match first + index * step {
+        number if has_zeros => format!("{before}{number:0width$}{after}"),
+        number => format!("{before}{number:width$}{after}"),
+    };
+    Some(Ok((0..=steps).map(name).collect()))
 }
