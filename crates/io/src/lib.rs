@@ -23,6 +23,7 @@ mod saved;
 mod saving;
 mod scan;
 mod series;
+mod tables;
 mod text;
 
 pub use disk::atomic::{check_writable, write_atomically};
@@ -31,17 +32,16 @@ pub use formats::{label_endings, readable_endings, scan_endings};
 pub use frames::ScanFrames;
 pub use header::Header;
 pub use labels::{
-    HeaderLabel, LabelFile, LabelFit, LabelPair, LabelStyle, LabelTable, LabelTableError, Misfit,
-    NotLabels, round_to_labels,
+    HeaderLabel, LabelFile, LabelFit, LabelPair, LabelStyle, LabelTable, Misfit, NotLabels,
+    round_to_labels,
 };
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
-pub use names::{
-    file_replaced_by, header_path, label_names_path, overwrites, resolved_files, scan_stem,
-};
+pub use names::*;
 pub use options::ReadOptions;
 pub use reading::read_grid;
 pub use saved::Saved;
-pub use saving::check_savable;
+pub use saving::*;
 pub use scan::Scan;
 pub use series::{SeriesSummary, Thumbnail, list_series};
-pub use text::{printable, read_text};
+pub use tables::{LabelDescription, LabelDescriptions, LabelTableError, TableFormat};
+pub use text::{escape_formulas, printable, read_text, unescape_formulas};

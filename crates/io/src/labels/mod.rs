@@ -14,4 +14,4 @@ pub use self::fit::LabelFit;
 pub use self::misfit::Misfit;
 pub use self::pair::LabelPair;
 pub use self::rounding::{NotLabels, round_to_labels};
-pub use self::table::{HeaderLabel, LabelStyle, LabelTable, LabelTableError};
+pub use self::table::{HeaderLabel, LabelStyle, LabelTable};
