@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 
 use voxcarve_volume::{Cancelled, GridError, OutOfMemory};
 
-use crate::formats::FORMATS;
 use crate::{LabelTableError, Misfit, NotLabels, SeriesSummary, scan_endings};
 
 /// The result of reading or writing a file.
@@ -65,7 +64,7 @@ pub(crate) enum Cause {
     Empty,
     #[error("this folder holds no DICOM image and no TIFF slice")]
     Folder,
-    #[error("this is not a {} file", one_of(FORMATS.iter().map(|format| format.name())))]
+    #[error("this is not a NIfTI, Analyze, NRRD, MetaImage, MGZ, DICOM or TIFF file")]
     UnknownFormat,
     #[error("it holds {} series, and one must be chosen", .0.len())]
     SeveralSeries(Vec<SeriesSummary>),
@@ -123,6 +122,10 @@ pub(crate) enum Cause {
     NewGridTooLarge { dims: [usize; 3], cause: OutOfMemory },
     #[error("the name must end in {}", one_of(scan_endings().iter().copied()))]
     OutputName,
+    #[error("{0} images are not written; save the scan as .nii.gz or .nrrd")]
+    ReadOnlyFormat(&'static str),
+    #[error("{0} holds labels, and not a scan; save the scan as .nii.gz or .nrrd")]
+    OnlyForLabels(&'static str),
     #[error("the file changed on disk while it was being edited")]
     ChangedOnDisk,
     #[error("the voxels given for frame {0} do not have this file's size and type")]

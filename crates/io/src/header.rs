@@ -7,7 +7,7 @@ use std::sync::Arc;
 use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
 
 use crate::HeaderLabel;
-use crate::error::Cause;
+use crate::error::{At, Cause};
 use crate::formats::segmentation::SegmentLayer;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::{Layout, whole_from_box};
@@ -21,17 +21,19 @@ pub struct Header {
     layout: Layout,
     /// `None` if the scan does not come from a file, or has nothing left of it.
     original: Option<Arc<dyn FormatHeader>>,
+    /// Whether `original` lacks the voxel type of `layout`, so that a save must choose another.
+    awaits_conversion: bool,
 }
 
 impl Header {
     /// The header of a scan that has no format until it is saved.
     pub(crate) fn new(layout: Layout) -> Self {
-        Self { layout, original: None }
+        Self { layout, original: None, awaits_conversion: false }
     }
 
     /// The header of a file.
     pub(crate) fn with_original(layout: Layout, original: impl FormatHeader + 'static) -> Self {
-        Self { layout, original: Some(Arc::new(original)) }
+        Self { layout, original: Some(Arc::new(original)), awaits_conversion: false }
     }
 
     /// The length of each dimension.
@@ -104,6 +106,11 @@ impl Header {
         self.original.as_ref()?.segment_layers()
     }
 
+    /// Whether its frames are label layers, and it names their labels.
+    pub fn has_segments(&self) -> bool {
+        self.segment_layers().is_some()
+    }
+
     /// Whether the voxels were given a size of 1 mm because neither the file nor the user gave one.
     pub fn lacks_spacing(&self) -> bool {
         self.original.as_ref().is_some_and(|original| original.lacks_spacing())
@@ -112,6 +119,15 @@ impl Header {
     /// The file's own header, if it is of this kind.
     pub(crate) fn original_as<H: FormatHeader>(&self) -> Option<&H> {
         (self.original.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Whether a save in its own format keeps this header. That of a DICOM scan is never written.
+    pub fn can_be_saved(&self) -> bool {
+        self.original.is_none() || self.patchable().is_some()
+    }
+
+    pub(crate) fn awaits_conversion(&self) -> bool {
+        self.awaits_conversion
     }
 
     /// The file's own header, if its format can write that back.
@@ -141,6 +157,11 @@ impl Header {
         })
     }
 
+    /// As much of this header as is true of the same frames on another grid.
+    pub fn on_grid(&self, grid: &Grid) -> crate::Result<Self> {
+        self.regridded(grid).at("the new grid".as_ref())
+    }
+
     /// The header of the same frames on another grid.
     pub(crate) fn regridded(&self, grid: &Grid) -> Result<Self, Cause> {
         let old_from_new = self.grid().voxel_from_world() * grid.world_from_voxel();
@@ -160,7 +181,8 @@ impl Header {
     pub(crate) fn retyped(&self, voxel_type: VoxelType) -> Self {
         let layout = self.layout.retyped(voxel_type);
         match self.patchable() {
-            Some(original) => original.retyped(layout),
+            Some(original) if can_hold(original, voxel_type) => original.retyped(layout),
+            Some(_) => Self { layout, original: self.original.clone(), awaits_conversion: true },
             None => Self::new(layout),
         }
     }
@@ -169,8 +191,15 @@ impl Header {
     pub(crate) fn for_labels(&self, voxel_type: VoxelType) -> Self {
         let layout = self.layout.for_labels(voxel_type);
         match self.patchable() {
-            Some(original) => original.for_labels(layout),
+            Some(original) if can_hold(original, voxel_type) => original.for_labels(layout),
+            Some(original) => {
+                original.for_labels(layout.retyped(VoxelType::U8)).retyped(voxel_type)
+            }
             None => Self::new(layout),
         }
     }
+}
+
+fn can_hold(header: &dyn Patch, voxel_type: VoxelType) -> bool {
+    header.format().writer().is_some_and(|writer| writer.capacity().has_type(voxel_type))
 }

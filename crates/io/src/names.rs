@@ -1,13 +1,16 @@
 //! Which format and which files a name stands for.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use same_file::is_same_file;
 
 use crate::disk::atomic::follow_links;
 use crate::disk::gzip::without_gz;
-use crate::formats::{FORMATS, Format};
+use crate::formats::{DICOM, FORMATS, Format, TIFF};
 
 /// The one or two files of a scan. Two files are called a pair.
 #[derive(Clone, Debug)]
@@ -74,6 +77,38 @@ pub fn scan_stem(path: impl AsRef<Path>) -> Option<OsString> {
     Some(without_ending(path.as_ref())?.file_name()?.to_owned())
 }
 
+/// What to call a scan: its stem, or else the whole name of its file or folder.
+pub fn scan_name(path: &Path) -> OsString {
+    // `.` and `..` have no name of their own.
+    let own_name = || Some(path.file_name()?.to_owned());
+    let resolved_name = || Some(path.canonicalize().ok()?.file_name()?.to_owned());
+    scan_stem(path).or_else(own_name).or_else(resolved_name).unwrap_or_else(|| "scan".into())
+}
+
+/// Whether a file is DICOM by its ending or its first bytes, and is not named as a SEG.
+pub fn is_dicom_image(path: &Path) -> bool {
+    const MARK: Range<usize> = 128..132;
+    if let Some(format) = format_named_by(path) {
+        return format.name() == DICOM.name() && path.is_file();
+    }
+    let mut start = [0; MARK.end];
+    let mut read_start = || File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    path.is_file() && read_start().is_ok() && start[MARK] == *b"DICM"
+}
+
+/// Whether a scan can be written under this name.
+pub fn is_savable_name(path: &Path) -> bool {
+    format_named_by(path).is_some_and(|format| format.writer().is_some()) && !path.is_dir()
+}
+
+/// The file name for an edited copy of a scan: its own or, if that cannot be written, `NAME.nii.gz`.
+pub fn copy_name(path: &Path) -> PathBuf {
+    match path.file_name() {
+        Some(name) if is_savable_name(path) => name.into(),
+        _ => PathBuf::from(scan_name(path)).with_added_extension("nii.gz"),
+    }
+}
+
 /// Where a label file's names and colours are kept: `head.names.txt` for `head.nii.gz`.
 pub fn label_names_path(labels: &Path) -> PathBuf {
     let stem = without_ending(labels).unwrap_or_else(|| without_gz(labels));
@@ -99,12 +134,20 @@ pub fn header_path(path: &Path) -> PathBuf {
     ScanFiles::of(path).header
 }
 
-/// Whether saving to `out` would replace `other`: under any name, or either half if it is a pair.
+/// Whether saving to `out` would replace `other`: under any name, either half if it is a pair, or a
+/// slice if it is a folder.
 pub fn overwrites(out: &Path, other: &Path) -> bool {
     let others = resolved_files(other);
-    let is_one_of_others =
-        |out: &PathBuf| others.iter().any(|other| out == other || are_hard_links(out, other));
-    resolved_files(out).iter().any(is_one_of_others)
+    let replaces = |out: &Path, other: &Path| {
+        out == other || are_hard_links(out, other) || is_slice_in(out, other)
+    };
+    resolved_files(out).iter().any(|out| others.iter().any(|other| replaces(out, other)))
+}
+
+/// Of the formats that folders are read in, only TIFF is written.
+fn is_slice_in(file: &Path, folder: &Path) -> bool {
+    let is_tiff = ending_of(file, TIFF).is_some();
+    is_tiff && file.exists() && file.parent() == folder.canonicalize().ok().as_deref()
 }
 
 fn are_hard_links(first: &Path, second: &Path) -> bool {

@@ -15,6 +15,7 @@ pub struct Saved {
     stamps: Vec<Option<Stamp>>,
     checksum: u32,
     options: ReadOptions,
+    notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,13 @@ impl Saved {
     /// need not exist.
     pub fn found(path: &Path) -> Self {
         let path = absolute(path).unwrap_or_else(|_| path.to_owned());
-        Self { stamps: stamps(&path), path, checksum: 0, options: ReadOptions::default() }
+        Self {
+            stamps: stamps(&path),
+            path,
+            checksum: 0,
+            options: ReadOptions::default(),
+            notes: Vec::new(),
+        }
     }
 
     pub(crate) fn with_checksum(self, checksum: u32) -> Self {
@@ -40,6 +47,15 @@ impl Saved {
 
     pub(crate) fn with_options(self, options: ReadOptions) -> Self {
         Self { options, ..self }
+    }
+
+    pub(crate) fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
+    }
+
+    /// What the format could not hold, if it was just saved. Each can follow its name and a colon.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// What must be given to read the same voxels again.

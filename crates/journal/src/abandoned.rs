@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use same_file::Handle;
-use voxcarve_io::Scan;
+use voxcarve_io::{ReadOptions, Scan};
 use voxcarve_volume::Progress;
 
 use crate::format::{NOTES, read_preamble, read_records};
@@ -109,6 +109,11 @@ impl Abandoned {
         self.preamble.as_ref()?.scan_to_open()
     }
 
+    /// How that scan is to be read.
+    pub fn scan_options(&self) -> ReadOptions {
+        self.preamble.as_ref().map(|preamble| preamble.opened_options).unwrap_or_default()
+    }
+
     /// The label files that the work was done on.
     pub fn label_files(&self) -> impl Iterator<Item = &Path> {
         self.preamble.iter().flat_map(|it| it.label_layers.values()).map(|save| save.name.path())
@@ -117,6 +122,9 @@ impl Abandoned {
     /// What to call the scan in a list.
     pub fn title(&self) -> String {
         match self.scan() {
+            Some(path) if let Some(series) = self.scan_options().series => {
+                format!("{}, series {series}", path.display())
+            }
             Some(path) => path.display().to_string(),
             None if self.is_readable() => "The demo phantom".to_owned(),
             None => "Unknown: the journal is damaged, or from a later version".to_owned(),
@@ -162,6 +170,7 @@ impl Abandoned {
             |save: &LastSave| LastSave { name: JsonPath::of(&old.locate(save, scan)), ..*save };
         let mut preamble = Preamble::new(scan);
         preamble.scan = old.scan.as_ref().filter(|_| layers.contains(&Layer::Scan)).map(located);
+        preamble.label_numbers.clone_from(&old.label_numbers);
         let saves = old.label_layers.iter().filter(|&(&number, _)| is_kept(number));
         preamble.label_layers = saves.map(|(&number, save)| (number, located(save))).collect();
 

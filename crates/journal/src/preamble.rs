@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use voxcarve_io::{LabelFit, Saved, Scan, resolved_files};
+use voxcarve_io::{LabelFit, ReadOptions, Saved, Scan, resolved_files};
 
 /// Fields that have a default are absent from the earliest journals.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,11 +14,17 @@ pub(crate) struct Preamble {
     pub opened: Option<JsonPath>,
     #[serde(default)]
     pub opened_checksum: Option<u32>,
+    /// Which series of it that was, and the like.
+    #[serde(default, skip_serializing_if = "ReadOptions::is_default")]
+    pub opened_options: ReadOptions,
     pub dims: [usize; 3],
     pub scan: Option<LastSave>,
     /// The label layers that a file holds, by their numbers.
     #[serde(default)]
     pub label_layers: BTreeMap<u32, LastSave>,
+    /// The codes in label bricks that stand for other numbers, each with its number.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub label_numbers: Vec<(u16, u32)>,
     /// Version 1 had only layer 0, and named its file here.
     #[serde(default, skip_serializing)]
     labels: Option<LastSave>,
@@ -32,6 +38,11 @@ pub struct LastSave {
     /// How a label file was made to fit the scan.
     #[serde(default)]
     pub(crate) fit: LabelFit,
+    /// Which of a segmentation file's layers it is.
+    #[serde(default)]
+    pub(crate) layer: usize,
+    #[serde(default, skip_serializing_if = "ReadOptions::is_default")]
+    pub(crate) options: ReadOptions,
 }
 
 /// A path that JSON can hold.
@@ -47,9 +58,11 @@ impl Preamble {
         Self {
             opened: scan.path().map(JsonPath::of),
             opened_checksum: scan.on_disk().map(Saved::checksum),
+            opened_options: scan.on_disk().map(Saved::options).unwrap_or_default(),
             dims: scan.grid().dims(),
             scan: scan.on_disk().map(LastSave::of),
             label_layers: BTreeMap::new(),
+            label_numbers: Vec::new(),
             labels: None,
         }
     }
@@ -67,9 +80,13 @@ impl Preamble {
 
     pub fn names(&self, scan: &Scan) -> bool {
         let files = scan.path().map(resolved_files);
-        let began_on_it = self.opened.as_ref().map(JsonPath::resolved) == files;
-        let saved_to_it =
-            self.scan.as_ref().is_some_and(|save| Some(save.name.resolved()) == files);
+        // The series of one folder share its name.
+        let series = scan.on_disk().and_then(|file| file.options().series_key);
+        let began_on_it = self.opened.as_ref().map(JsonPath::resolved) == files
+            && self.opened_options.series_key == series;
+        let saved_to_it = self.scan.as_ref().is_some_and(|save| {
+            Some(save.name.resolved()) == files && save.options.series_key == series
+        });
         began_on_it || saved_to_it
     }
 
@@ -104,12 +121,24 @@ impl LastSave {
     /// A file that needs no fitting.
     pub fn of(saved: &Saved) -> Self {
         let name = JsonPath::of(saved.path());
-        Self { name, checksum: saved.checksum(), fit: LabelFit::default() }
+        Self {
+            name,
+            checksum: saved.checksum(),
+            fit: LabelFit::default(),
+            layer: 0,
+            options: saved.options(),
+        }
     }
 
     /// A label file, with what was allowed to make it fit the scan.
     pub fn fitted(saved: &Saved, fit: LabelFit) -> Self {
         Self { fit, ..Self::of(saved) }
+    }
+
+    /// The same file, for one of its layers.
+    #[must_use]
+    pub fn at_layer(self, layer: usize) -> Self {
+        Self { layer, ..self }
     }
 
     /// Whether `saved` has the same contents.

@@ -36,6 +36,9 @@ use crate::placement::Placement;
 use crate::saving::VoxelsToSave;
 use crate::{Extension, Header, HeaderText, Metadata, ReadOptions};
 
+pub(crate) const DICOM: &dyn Format = &dicom::Dicom;
+pub(crate) const TIFF: &dyn Format = &tiff::Tiff;
+
 /// Every format, most usual first.
 pub(crate) const FORMATS: &[&dyn Format] = &[
     &nifti::Nifti,
@@ -44,8 +47,8 @@ pub(crate) const FORMATS: &[&dyn Format] = &[
     &metaimage::MetaImage,
     &mgh::Mgh,
     &dicom_seg::DicomSeg,
-    &dicom::Dicom,
-    &tiff::Tiff,
+    DICOM,
+    TIFF,
 ];
 
 /// A file format that scans can be opened from.
@@ -186,6 +189,11 @@ pub(crate) struct Capacity {
 pub(crate) trait Patch {
     /// The format that it can be written back in.
     fn format(&self) -> &'static dyn Format;
+
+    /// Whether it can be written back under a name of this format.
+    fn fits(&self, format: &dyn Format) -> bool {
+        self.format().name() == format.name()
+    }
 
     /// Like [`WriteNew::write_new`], but with this header.
     fn write_patched(

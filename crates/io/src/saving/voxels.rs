@@ -1,68 +1,23 @@
-//! Saves a scan as its original voxels with the edited ones patched in, in the format that the
-//! output's name chooses.
+//! The voxels of a save: the original ones, with the edited ones patched in.
 //!
-//! The voxels pass through in pieces, each patched and compressed by one thread, so a save needs
-//! little memory of its own.
+//! They pass through in pieces, each patched and compressed by one thread, so a save needs little
+//! memory of its own.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
-use std::path::Path;
-use std::time::Instant;
 
 use rayon::prelude::*;
-use voxcarve_volume::{Progress, Volume, thread_pool, try_zeros};
+use voxcarve_volume::{Progress, Volume, thread_pool, try_copy, try_with_capacity, try_zeros};
 
-use crate::disk::atomic::check_writable;
-use crate::disk::gzip::{Piece, PieceWriter};
-use crate::error::{At, Cause, Result};
+use super::conversion::{Values, convert};
+use crate::disk::gzip::{Compression, Piece, PieceWriter};
+use crate::error::Cause;
 use crate::formats::VoxelReader;
 use crate::layout::Layout;
-use crate::names::{ScanFiles, format_named_by};
-use crate::{Header, Saved};
 
 const PIECE_BYTES: usize = 1 << 20;
 const MIN_PIECES_PER_BATCH: usize = 16;
 const MAX_PIECES_PER_BATCH: usize = 32;
-
-/// Says, before any work is done, if a scan could not be saved under this name.
-pub fn check_savable(path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
-    if format_named_by(path).is_none_or(|format| format.writer().is_none()) {
-        return Err(Cause::OutputName).at(path);
-    }
-    let files = ScanFiles::of(path);
-    if let Some((half, owner)) = files.half_of_another_pair() {
-        return Err(Cause::HalfOfAnotherPair { half, owner }).at(path);
-    }
-    files.paths().try_for_each(check_writable)
-}
-
-/// Keeps the header that the scan was opened with if `path` names the same format, and otherwise
-/// writes a new one.
-pub(crate) fn save(
-    path: &Path,
-    header: &Header,
-    originals: Originals,
-    edited: EditedFrames,
-    progress: &Progress,
-) -> Result<Saved> {
-    log::debug!("saving {}", path.display());
-    let started = Instant::now();
-    check_savable(path)?;
-    let format = format_named_by(path).ok_or(Cause::OutputName).at(path)?;
-    let files = format.files(path);
-    let voxels = VoxelsToSave { originals, edited };
-    let written = match (header.patchable(), format.writer()) {
-        (Some(original), _) if original.format().name() == format.name() => {
-            original.write_patched(&files, voxels, progress)
-        }
-        (_, Some(writer)) => writer.write_new(&files, voxels, progress),
-        (_, None) => Err(Cause::OutputName),
-    };
-    let checksum = written.at(path).inspect_err(|error| log::info!("could not save {error}"))?;
-    log::info!("saved {} in {:.0?}", path.display(), started.elapsed());
-    Ok(Saved::found(path).with_checksum(checksum))
-}
 
 /// The frames that may differ from the original voxels.
 pub(crate) struct EditedFrames<'a> {
@@ -112,6 +67,8 @@ pub(crate) enum Originals<'a> {
     OnDisk(Box<dyn VoxelReader>),
     /// Every frame is given as edited and its texels are exact, so zeros serve as the originals.
     NotNeeded,
+    /// What was on disk, once it had to be gone through twice.
+    Loaded(io::Cursor<Vec<u8>>),
 }
 
 impl Originals<'_> {
@@ -120,6 +77,7 @@ impl Originals<'_> {
         match self {
             Self::InMemory(rest) => rest.read_exact(&mut bytes)?,
             Self::OnDisk(reader) => reader.read_voxels(&mut bytes).map_err(io::Error::other)?,
+            Self::Loaded(voxels) => voxels.read_exact(&mut bytes)?,
             Self::NotNeeded => {}
         }
         Ok(bytes)
@@ -130,11 +88,58 @@ impl Originals<'_> {
 pub(crate) struct VoxelsToSave<'a> {
     originals: Originals<'a>,
     edited: EditedFrames<'a>,
+    /// How they are written, unless that is as the scan stores them.
+    converted: Option<Layout>,
 }
 
-impl VoxelsToSave<'_> {
+impl<'a> VoxelsToSave<'a> {
+    pub(super) fn new(originals: Originals<'a>, edited: EditedFrames<'a>) -> Self {
+        Self { originals, edited, converted: None }
+    }
+
     pub fn layout(&self) -> &Layout {
-        self.edited.layout
+        self.converted.as_ref().unwrap_or(self.edited.layout)
+    }
+
+    pub(super) fn convert_to(&mut self, layout: Layout) {
+        self.converted = Some(layout);
+    }
+
+    /// Goes through the values that are to be saved.
+    pub(super) fn survey(&mut self) -> Result<Values, Cause> {
+        let layout = self.edited.layout;
+        if let Originals::OnDisk(_) = self.originals {
+            let voxels = self.originals.next_bytes(layout.total_bytes())?;
+            self.originals = Originals::Loaded(io::Cursor::new(voxels));
+        }
+        let originals = match &self.originals {
+            Originals::InMemory(voxels) => Some(*voxels),
+            Originals::Loaded(voxels) => Some(voxels.get_ref().as_slice()),
+            Originals::OnDisk(_) | Originals::NotNeeded => None,
+        };
+        let edited = &self.edited;
+        let piece_bytes = PIECE_BYTES / layout.bytes_per_voxel() * layout.bytes_per_voxel();
+        let survey_piece = |start: usize| {
+            let length = piece_bytes.min(layout.total_bytes() - start);
+            let mut bytes = match originals {
+                Some(voxels) => try_copy(&voxels[start..][..length])?,
+                None => try_zeros(length)?,
+            };
+            edited.patch(&mut bytes, start / layout.bytes_per_voxel());
+            Ok(Values::of(&bytes, layout))
+        };
+        let pieces = (0..layout.total_bytes()).into_par_iter().step_by(piece_bytes);
+        let join = |first: Values, second| Ok(first.with(second));
+        let pool = thread_pool().map_err(io::Error::other)?;
+        pool.install(|| pieces.map(survey_piece).try_reduce(|| Values::NONE, join))
+    }
+
+    /// All of them at once, for a format that does not store them end to end.
+    pub fn into_bytes(self, progress: &Progress) -> Result<Vec<u8>, Cause> {
+        let bytes = try_with_capacity(self.layout().total_bytes())?;
+        let mut out = PieceWriter::new(bytes, Compression::None)?;
+        self.write_to(&mut out, progress)?;
+        Ok(out.finish()?.0)
     }
 
     /// Writes them all as one block, as the layout describes them.
@@ -154,7 +159,7 @@ impl VoxelsToSave<'_> {
         out: &mut PieceWriter<impl Write + Send>,
         progress: &Progress,
     ) -> Result<(), Cause> {
-        let Self { mut originals, edited } = self;
+        let Self { mut originals, edited, converted } = self;
         let bytes_per_voxel = edited.layout.bytes_per_voxel();
         let total_voxels = edited.layout.total_bytes() / bytes_per_voxel;
         let piece_voxels = PIECE_BYTES / bytes_per_voxel;
@@ -175,6 +180,9 @@ impl VoxelsToSave<'_> {
             let encode = |original: io::Result<(usize, Vec<u8>)>| {
                 let (first, mut bytes) = original?;
                 edited.patch(&mut bytes, first);
+                if let Some(converted) = &converted {
+                    bytes = convert(bytes, edited.layout, converted);
+                }
                 Ok((first, Piece::new(bytes, compression)?))
             };
             let firsts = (batch_start..batch_end).step_by(piece_voxels);
