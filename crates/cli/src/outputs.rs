@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use voxcarve_document::Destinations;
-use voxcarve_io::{check_savable, check_writable, overwrites};
+use voxcarve_io::{check_labels_savable, check_savable, check_writable, overwrites};
 
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct ForceArg {
@@ -78,5 +78,6 @@ impl ForceArg {
 
 /// Refuses a place that a scan or its labels cannot be saved in.
 pub fn check_layers_are_savable(outputs: &Destinations) -> Result<()> {
-    Ok(outputs.scan.iter().chain(&outputs.labels).try_for_each(check_savable)?)
+    outputs.scan.iter().try_for_each(check_savable)?;
+    Ok(outputs.labels.iter().try_for_each(|path| check_labels_savable(path, None))?)
 }

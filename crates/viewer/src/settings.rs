@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use voxcarve_canvas::figure::{MAX_MOSAIC_SLICES, TEXT_PERCENTS};
 use voxcarve_edit::HistoryBudget;
-use voxcarve_io::{LabelFit, header_path};
+use voxcarve_io::{LabelFit, ReadOptions, header_path};
 use voxcarve_raycast::{Convention, MAX_PICTURE_EDGE, Sampling, SliceAxes};
 
 const VERSION: u32 = 1;
@@ -36,6 +36,9 @@ pub struct Settings {
     pub recent_files: Vec<PathBuf>,
     /// The label layers that each recent scan last had.
     recent_labels: BTreeMap<PathBuf, Vec<RecentLabels>>,
+    /// The series, voxel size and so on that each recent scan was last read with.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    recent_options: BTreeMap<PathBuf, ReadOptions>,
     pub recent_review: Option<ReviewFolders>,
     pub window_size: [f32; 2],
     /// Of the tools and of the display panel.
@@ -130,6 +133,7 @@ impl Default for Settings {
             version: VERSION,
             recent_files: Vec::new(),
             recent_labels: BTreeMap::new(),
+            recent_options: BTreeMap::new(),
             recent_review: None,
             window_size: [1440.0, 900.0],
             panel_widths: [268.0, 300.0],
@@ -194,6 +198,7 @@ impl Settings {
             self.recent_files.insert(0, path);
             self.recent_files.truncate(MOST_RECENT_FILES);
             self.recent_labels.retain(|scan, _| self.recent_files.contains(scan));
+            self.recent_options.retain(|scan, _| self.recent_files.contains(scan));
         }
     }
 
@@ -205,6 +210,20 @@ impl Settings {
         if let Some(scan) = scan.filter(|_| !labels.is_empty()) {
             self.recent_labels.insert(scan, labels);
         }
+    }
+
+    /// Notes how a recent scan was read.
+    pub fn remember_options(&mut self, scan: &Path, options: ReadOptions) {
+        let Some(scan) = storable(scan).filter(|it| self.recent_files.contains(it)) else { return };
+        if options.is_default() {
+            self.recent_options.remove(&scan);
+        } else {
+            self.recent_options.insert(scan, options);
+        }
+    }
+
+    pub fn options_of(&self, recent_scan: &Path) -> ReadOptions {
+        self.recent_options.get(recent_scan).copied().unwrap_or_default()
     }
 
     pub fn labels_of(&self, recent_scan: &Path) -> &[RecentLabels] {
@@ -228,6 +247,7 @@ impl Settings {
     pub fn forget_recent(&mut self) {
         self.recent_files.clear();
         self.recent_labels.clear();
+        self.recent_options.clear();
         self.recent_review = None;
     }
 

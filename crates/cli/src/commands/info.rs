@@ -7,17 +7,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
-use voxcarve_document::OpenRequest;
-use voxcarve_io::{HeaderField, Scan};
+use voxcarve_document::{Error, OpenRequest};
+use voxcarve_io::{Header, HeaderField, HeaderText, Scan, SeriesSummary, list_series};
 use voxcarve_stats::Statistics;
 use voxcarve_volume::{ByteOrder, Grid, WorldAxis};
 
-use crate::cli::{print, print_json, with_progress_bar};
+use super::series_list::series_lines;
+use crate::cli::{note, print, print_json, with_progress_bar};
 use crate::reading::ReadArgs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The scan
+    /// The scan: a file, or a folder of DICOM or TIFF slices
     file: PathBuf,
     #[command(flatten)]
     read: ReadArgs,
@@ -28,9 +29,27 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let request = OpenRequest { options: args.read.options(), ..OpenRequest::scan(&args.file) };
-    let file = with_progress_bar("Reading", |progress| request.read_scan(progress))?;
-    let info = Info::new(&file);
+    let read = with_progress_bar("Reading", |progress| request.read_scan(progress));
+    if let Err(Error::File(cause)) = &read
+        && let Some(series) = cause.several_series()
+    {
+        return print_series(series, args.json);
+    }
+    let file = read?;
+    let series = match args.json {
+        true => with_progress_bar("Reading", |progress| list_series(&args.file, progress))?,
+        false => Vec::new(),
+    };
+    let info = Info { series, ..Info::new(&file) };
     if args.json { print_json(&info) } else { print(info) }
+}
+
+fn print_series(series: &[SeriesSummary], as_json: bool) -> Result<()> {
+    if as_json {
+        return print_json(&serde_json::json!({ "series": series }));
+    }
+    note(format_args!("there are {} series; add --series N to take one", series.len()));
+    print(series_lines(series).join("\n"))
 }
 
 /// A number that is not finite becomes `null`.
@@ -55,6 +74,8 @@ struct Info<'a> {
     text: BTreeMap<Cow<'static, str>, String>,
     view_only: Option<&'a str>,
     notes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    series: Vec<SeriesSummary>,
     #[serde(skip)]
     file: &'a Scan,
     #[serde(skip)]
@@ -84,13 +105,24 @@ impl<'a> Info<'a> {
             nan_count: statistics.nan_count,
             sha256: statistics.sha256.clone(),
             extensions: header.extensions().len(),
-            text: header.texts().into_iter().map(|found| (found.field, found.text)).collect(),
+            text: texts_by_field(header),
             view_only: file.view_only_reason(),
             notes: header.notes(),
+            series: Vec::new(),
             file,
             statistics,
         }
     }
+}
+
+/// A field that occurs again, as comments do, gets a line for each time.
+fn texts_by_field(header: &Header) -> BTreeMap<Cow<'static, str>, String> {
+    let mut texts = BTreeMap::new();
+    for HeaderText { field, text, .. } in header.texts() {
+        let add_line = |lines: &mut String| *lines = format!("{lines}\n{text}");
+        texts.entry(field).and_modify(add_line).or_insert(text);
+    }
+    texts
 }
 
 fn serialize_fields<S: Serializer>(fields: &[HeaderField], out: S) -> Result<S::Ok, S::Error> {
@@ -135,7 +167,9 @@ impl fmt::Display for Info<'_> {
         if self.nan_count > 0 {
             rows.push(("NaN voxels", self.nan_count.to_string()));
         }
-        rows.extend(self.text.iter().map(|(field, text)| (&**field, text.clone())));
+        for (field, text) in &self.text {
+            rows.extend(text.lines().map(|line| (&**field, line.to_owned())));
+        }
         for extension in header.extensions() {
             let kind = extension.kind();
             let bytes = extension.bytes.len();

@@ -13,6 +13,7 @@ mod mesh;
 pub(crate) mod refusal;
 mod render;
 mod review;
+mod series_list;
 mod stats;
 pub(crate) mod view;
 

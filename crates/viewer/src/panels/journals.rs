@@ -49,7 +49,9 @@ impl JournalList {
         match clicked {
             Some((index, Click::Open)) => {
                 let scan = self.journals[index].scan().map(Into::into);
-                let open = OpenScanFile::new(OpenRequest { scan, ..OpenRequest::default() });
+                let options = self.journals[index].scan_options();
+                let open =
+                    OpenScanFile::new(OpenRequest { scan, options, ..OpenRequest::default() });
                 return DialogResponse::closing_with(Request::start(open));
             }
             Some((index, Click::Delete)) if self.to_confirm == Some(index) => {

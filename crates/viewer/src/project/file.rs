@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use voxcarve_io::scan_endings;
+use voxcarve_io::readable_endings;
 
 use super::format::{Project, VERSION};
 
@@ -14,7 +14,7 @@ pub const PROJECT_ENDINGS: &[&str] = &[".voxcarve.json"];
 /// Those of scans and of projects.
 pub fn openable_endings() -> &'static [&'static str] {
     static ENDINGS: LazyLock<Vec<&str>> =
-        LazyLock::new(|| [scan_endings(), PROJECT_ENDINGS].concat());
+        LazyLock::new(|| [readable_endings(), PROJECT_ENDINGS].concat());
     &ENDINGS
 }
 

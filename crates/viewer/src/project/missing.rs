@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
-use voxcarve_io::scan_endings;
 use voxcarve_volume::Cancelled;
 
 use super::format::Project;
@@ -55,7 +54,7 @@ impl FindFiles {
                             dialogs.start_beside(&nearest.join(file_name(missing)));
                         }
                         let title = format!("Find {}", file_name(missing));
-                        let reply = dialogs.choose_file(FileRequest::open(&title, scan_endings()));
+                        let reply = dialogs.choose_file(FileRequest::scan(&title));
                         State::Choosing(missing.clone(), reply)
                     }
                     Choice::LeaveOut => {

@@ -4,13 +4,15 @@
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
+use voxcarve_document::Error::File as FileError;
 use voxcarve_document::OpenRequest;
 
 use super::file::{ProjectFile, is_project_file};
-use super::format::Project;
+use super::format::{OverlayEntry, Project};
 use super::missing::{FindFiles, first_missing};
 use super::read::ReadProject;
+use super::read_question::ReadQuestion;
 use crate::services::{Job, JobStatus, Services};
 use crate::ui::file_dialog::file_name;
 
@@ -20,12 +22,22 @@ pub struct Opening {
     /// `None` for files that were just named, of which a missing one is a plain error.
     find_files: Option<FindFiles>,
     job: Option<Job<ReadProject>>,
+    asking: Option<Box<Asking>>,
+}
+
+/// A question about one of the files, after which they are read again.
+struct Asking {
+    question: ReadQuestion,
+    /// The index of the overlay that it is about, unless it is about the scan.
+    overlay: Option<usize>,
+    /// What was read, if that will do when the answer changes nothing.
+    read: Option<ReadProject>,
 }
 
 impl Opening {
     /// Files that the user has just named.
     pub fn of_files(project: Project) -> Self {
-        Self { project, file: None, find_files: None, job: None }
+        Self { project, file: None, find_files: None, job: None, asking: None }
     }
 
     /// Files that were there once, and may have moved since.
@@ -59,11 +71,76 @@ impl Opening {
 
     /// What the reading has come to, once it has begun.
     pub fn status(&self) -> Option<&JobStatus> {
-        self.job.as_ref().map(Job::status)
+        self.job.as_ref().map(Job::status).or_else(|| self.asking.as_ref()?.question.status())
     }
 
     /// Called again after it was ready, it reads the files anew.
     pub fn advance(&mut self, services: &mut Services) -> Poll<Result<ReadProject>> {
+        loop {
+            if let Some(read) = ready!(self.take_answer(services))? {
+                return Poll::Ready(self.finish(Ok(read)));
+            }
+            let read = ready!(self.read(services));
+            self.job = None;
+            if let Some(read) = self.ask_about(read, services) {
+                return Poll::Ready(self.finish(read));
+            }
+        }
+    }
+
+    /// Returns what was read before the question, if it need not be read again.
+    fn take_answer(&mut self, services: &mut Services) -> Poll<Result<Option<ReadProject>>> {
+        let Some(asking) = &mut self.asking else { return Poll::Ready(Ok(None)) };
+        let answer = ready!(asking.question.advance(&mut services.dialogs));
+        let options = match asking.overlay {
+            Some(index) => &mut self.project.overlays[index].read,
+            None => &mut self.project.scan.read,
+        };
+        let read = self.asking.take().and_then(|asking| asking.read);
+        *options = answer?;
+        Poll::Ready(Ok(read.filter(|_| options.voxel_size_mm.is_none())))
+    }
+
+    /// Gives back what was read, unless there is a question to be answered first.
+    fn ask_about(
+        &mut self,
+        read: Result<ReadProject>,
+        services: &mut Services,
+    ) -> Option<Result<ReadProject>> {
+        let Project { scan, overlays, .. } = &self.project;
+        let mut about_overlay = |(index, overlay): (usize, &OverlayEntry), problem: &Error| {
+            let cause = problem.downcast_ref();
+            let is_its = matches!(cause, Some(FileError(cause)) if cause.path() == overlay.file);
+            let ask =
+                || ReadQuestion::about_failure(problem, &overlay.file, overlay.read, services);
+            Some((is_its.then(ask)??, Some(index)))
+        };
+        let asked = match (&read, &scan.file) {
+            (Err(error), Some(file)) => {
+                ReadQuestion::about_failure(error, file, scan.read, services).zip(Some(None))
+            }
+            (Err(_), None) => None,
+            (Ok(read), _) => overlays.iter().enumerate().find_map(|overlay| {
+                read.problems.iter().find_map(|problem| about_overlay(overlay, problem))
+            }),
+        };
+        if let Some((question, overlay)) = asked {
+            self.asking = Some(Box::new(Asking { question, overlay, read: None }));
+            return None;
+        }
+        // A project that was saved without a size has had its answer.
+        let is_new = self.file.is_none() && scan.read.voxel_size_mm.is_none();
+        let opened = read.as_ref().ok().filter(|_| is_new).map(|read| &read.scan.opened.scan);
+        match opened.and_then(|scan| ReadQuestion::about_spacing(scan, &mut services.dialogs)) {
+            Some(question) => {
+                self.asking = Some(Box::new(Asking { question, overlay: None, read: read.ok() }));
+                None
+            }
+            None => Some(read),
+        }
+    }
+
+    fn read(&mut self, services: &mut Services) -> Poll<Result<ReadProject>> {
         let job = match &mut self.job {
             Some(job) => job,
             None => {
@@ -75,8 +152,7 @@ impl Opening {
                 self.job.insert(job)
             }
         };
-        let read = ready!(job.poll());
-        Poll::Ready(self.finish(read))
+        job.poll()
     }
 
     /// Waits for the files where no question can be asked.
@@ -89,7 +165,6 @@ impl Opening {
     }
 
     fn finish(&mut self, read: Result<ReadProject>) -> Result<ReadProject> {
-        self.job = None;
         let Some(find_files) = &self.find_files else { return read?.whole() };
         let mut read = read?;
         let is_whole =

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use voxcarve_io::{header_path, overwrites, resolved_files, scan_stem};
+use voxcarve_io::{copy_name, header_path, is_dicom_image, overwrites, resolved_files, scan_stem};
 use walkdir::{DirEntry, WalkDir};
 
 use super::pairing::{Pair, Pairing, is_named_as_labels, pair};
@@ -84,7 +84,11 @@ impl ReviewFolders {
             scan_name: name_of(scan),
             scan: self.scans.join(scan),
             labels: self.labels.join(labels),
-            scan_out: self.out.join(EDITED_SCANS).join(scan),
+            scan_out: self
+                .out
+                .join(EDITED_SCANS)
+                .join(scan)
+                .with_file_name(copy_name(&self.scans.join(scan))),
             labels_out: self.out.join(labels),
         }
     }
@@ -132,11 +136,16 @@ fn files_in(folder: &Path, other_folders: &[Option<&PathBuf>]) -> Result<Vec<Pat
             }
             Err(error) => return Err(error.into()),
         };
-        // A pair of files is listed by its header.
-        if scan_stem(&path).is_some() && !path.is_dir() && header_path(&path) == path {
+        // The slices of a DICOM series are listed by their folder, and a pair by its header.
+        let parent = path.parent().and_then(|parent| parent.strip_prefix(folder).ok());
+        let series = parent.filter(|parent| parent.file_name().is_some());
+        if let Some(series) = series.filter(|_| is_dicom_image(&path)) {
+            files.push(series.to_owned());
+        } else if scan_stem(&path).is_some() && !path.is_dir() && header_path(&path) == path {
             files.push(path.strip_prefix(folder)?.to_owned());
         }
     }
     alphanumeric_sort::sort_path_slice(&mut files);
+    files.dedup();
     Ok(files)
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::scan_stem;
+use voxcarve_io::scan_name;
 
 use super::bids::BidsName;
 
@@ -40,7 +40,7 @@ struct Named<'a> {
 
 impl<'a> Named<'a> {
     fn new(path: &'a Path) -> Self {
-        let stem = scan_stem(path).unwrap_or_default().to_string_lossy().to_lowercase();
+        let stem = scan_name(path).to_string_lossy().to_lowercase();
         let folder = path.parent().unwrap_or(path);
         Self { path, folder, bids: BidsName::parse(&stem), stem }
     }

@@ -9,9 +9,12 @@ use std::rc::{Rc, Weak};
 use std::task::Poll;
 
 use egui::Key;
+use voxcarve_io::is_dicom_image;
 use voxcarve_volume::Cancelled;
 
 use crate::ui::file_dialog::{Answer, FileDialog, FileRequest};
+use crate::ui::series_chooser::SeriesChooser;
+use crate::ui::spacing_form::SpacingForm;
 use crate::ui::widgets;
 
 /// Enter gives the first answer. Esc, and the button that is always added for it, cancel.
@@ -41,7 +44,7 @@ impl<A: Clone> Question<A> {
 }
 
 /// A dialog that ends with an answer, or is cancelled.
-trait Form {
+pub trait Form {
     type Answer;
 
     fn show(&mut self, ctx: &egui::Context) -> Option<Result<Self::Answer, Cancelled>>;
@@ -93,7 +96,24 @@ impl Form for FileDialog {
     }
 
     fn folder_of(path: &PathBuf) -> Option<PathBuf> {
-        path.parent().map(Into::into)
+        // What is exported should not land among the slices of a series.
+        path.ancestors().nth(if is_dicom_image(path) { 2 } else { 1 }).map(Into::into)
+    }
+}
+
+impl Form for SeriesChooser {
+    type Answer = usize;
+
+    fn show(&mut self, ctx: &egui::Context) -> Option<Result<usize, Cancelled>> {
+        SeriesChooser::show(self, ctx)
+    }
+}
+
+impl Form for SpacingForm {
+    type Answer = Option<[f64; 3]>;
+
+    fn show(&mut self, ctx: &egui::Context) -> Option<Result<Self::Answer, Cancelled>> {
+        SpacingForm::show(self, ctx)
     }
 }
 
@@ -172,7 +192,8 @@ impl Dialogs {
         self.protected = Rc::new(files);
     }
 
-    fn enqueue<F: Form + 'static>(&mut self, form: F) -> Reply<F::Answer> {
+    /// Shows any form, once those before it are answered.
+    pub fn enqueue<F: Form + 'static>(&mut self, form: F) -> Reply<F::Answer> {
         let answer = Answered::default();
         let dialog: Rc<RefCell<dyn Queued>> =
             Rc::new(RefCell::new(Asked { form, answer: answer.clone() }));

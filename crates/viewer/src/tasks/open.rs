@@ -51,6 +51,7 @@ impl OpenScanFile {
             return Self::of_path(path);
         }
         let mut project = Project::from(OpenRequest::scan(path));
+        project.scan.read = settings.options_of(path);
         let entry = |labels: &RecentLabels| LabelLayerEntry::new(labels.file.clone(), labels.fit);
         project.label_layers = settings.labels_of(path).iter().map(entry).collect();
         Ok(Self::of(Opening::of_remembered(project)))
@@ -63,7 +64,7 @@ impl OpenScanFile {
 
     /// Asks which scan or project to open.
     pub fn choose(dialogs: &mut Dialogs) -> Self {
-        let request = FileRequest::open("Open a scan or a project", openable_endings());
+        let request = FileRequest::open("Open a scan or a project", openable_endings()).or_folder();
         let state = State::ChoosingFile(dialogs.choose_file(request));
         Self { state, ..Self::new(OpenRequest::default()) }
     }

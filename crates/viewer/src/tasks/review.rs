@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::task::{Poll, ready};
 
 use anyhow::{Context, Result};
-use voxcarve_io::scan_endings;
+use voxcarve_io::readable_endings;
 
 use super::leave::LeaveScan;
 use super::save_work::SaveWork;
@@ -47,7 +47,7 @@ impl StartReview {
 }
 
 fn folder_request(chosen_so_far: usize) -> Option<FileRequest> {
-    let endings = scan_endings();
+    let endings = readable_endings();
     match chosen_so_far {
         0 => Some(FileRequest::folder("Review: the folder of scans", endings)),
         1 => Some(FileRequest::folder("Review: the folder of labels", endings)),

@@ -31,6 +31,8 @@ pub struct FileDialog {
     protected: Rc<BTreeSet<PathBuf>>,
     folder: PathBuf,
     entries: Vec<Entry>,
+    /// How many files have other endings. DICOM files often have none.
+    unlisted_files: usize,
     typed: String,
     problem: Option<String>,
     /// The existing file that the user has been warned of.
@@ -50,6 +52,7 @@ impl FileDialog {
             protected,
             folder: PathBuf::new(),
             entries: Vec::new(),
+            unlisted_files: 0,
             problem: None,
             replacing: None,
             select_name: true,
@@ -74,10 +77,12 @@ impl FileDialog {
                 let name = file_name(&entry.path());
                 let metadata = path.metadata().ok().filter(|_| !name.starts_with('.'))?;
                 let bytes = (!metadata.is_dir()).then_some(metadata.len());
-                let listed = bytes.is_none() || self.request.accepts(&name);
-                listed.then_some(Entry { path, name, bytes })
+                Some(Entry { path, name, bytes })
             })
             .collect();
+        let entry_count = self.entries.len();
+        self.entries.retain(|entry| entry.bytes.is_none() || self.request.accepts(&entry.name));
+        self.unlisted_files = entry_count - self.entries.len();
         self.entries.sort_by_cached_key(|entry| (entry.bytes.is_some(), entry.name.to_lowercase()));
         self.folder = folder;
         self.problem = None;
@@ -93,7 +98,8 @@ impl FileDialog {
             self.name_field(ui);
             let (accepted, cancelled) = widgets::dialog_buttons(ui, |ui| {
                 let verb = match (&self.request.wanted, &self.replacing) {
-                    (Wanted::FileToRead, _) => "Open",
+                    _ if self.opens_this_folder() => "Open this folder",
+                    (Wanted::FileToRead | Wanted::FileOrFolderToRead, _) => "Open",
                     (Wanted::Folder | Wanted::FolderToWrite, _) => "Choose this folder",
                     (_, None) => "Save",
                     _ => "Replace",
@@ -105,6 +111,10 @@ impl FileDialog {
             }
             (accepted || entered || double_clicked).then(|| self.accept())?.map(Answer::Chosen)
         })
+    }
+
+    fn opens_this_folder(&self) -> bool {
+        matches!(self.request.wanted, Wanted::FileOrFolderToRead) && self.typed.trim().is_empty()
     }
 
     fn folder_bar(&mut self, ui: &mut Ui) {
@@ -152,6 +162,10 @@ impl FileDialog {
             });
         });
         if let Some(folder) = folder {
+            // A name from the last folder would keep this one from being opened.
+            if self.request.suggestion().is_none() {
+                self.typed.clear();
+            }
             self.enter(&folder);
         }
         double_clicked
@@ -176,6 +190,9 @@ impl FileDialog {
             (_, Some(path)) => {
                 ui.colored_label(theme::WARNING, format!("{} exists. Replace it?", file_name(path)))
             }
+            _ if self.opens_this_folder() && self.unlisted_files > 0 => {
+                ui.weak(format!("Files here with other endings: {}", self.unlisted_files))
+            }
             _ => ui.weak(self.request.advice()),
         };
     }
@@ -190,7 +207,7 @@ impl FileDialog {
             (_, Ok(rest), Some(home)) => home.join(rest),
             _ => self.folder.join(typed),
         };
-        if self.request.is_for_folder() {
+        if self.request.is_for_folder() || self.opens_this_folder() {
             return self.accept_folder(path);
         }
         if path.is_dir() {

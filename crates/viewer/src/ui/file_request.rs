@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use voxcarve_io::readable_endings;
+
 /// Which file or folder to ask for.
 #[derive(Clone, Debug)]
 pub struct FileRequest {
@@ -15,6 +17,8 @@ pub struct FileRequest {
 #[derive(Clone, Debug)]
 pub(super) enum Wanted {
     FileToRead,
+    /// A scan may be a folder of slices.
+    FileOrFolderToRead,
     /// With what to offer as its name.
     FileToWrite(PathBuf),
     Folder,
@@ -26,6 +30,17 @@ impl FileRequest {
     /// A file that exists. `endings`, such as `".nii.gz"`, choose which files are listed.
     pub fn open(title: &str, endings: &'static [&'static str]) -> Self {
         Self { title: title.to_owned(), endings, wanted: Wanted::FileToRead, naming_rule: None }
+    }
+
+    /// A scan in any format.
+    pub fn scan(title: &str) -> Self {
+        Self::open(title, readable_endings()).or_folder()
+    }
+
+    /// Lets a folder be opened in place of a file.
+    #[must_use]
+    pub fn or_folder(self) -> Self {
+        Self { wanted: Wanted::FileOrFolderToRead, ..self }
     }
 
     /// A file to write. A typed name that has none of the endings gets the first.
@@ -69,6 +84,9 @@ impl FileRequest {
         match self.wanted {
             Wanted::Folder => "Go into the folder, or type its path",
             Wanted::FolderToWrite => "Go into the folder, or type a path or a new name",
+            Wanted::FileOrFolderToRead => {
+                "A name or a path; for DICOM or TIFF slices, go into their folder"
+            }
             _ => "A name or a path",
         }
     }

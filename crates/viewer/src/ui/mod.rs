@@ -5,5 +5,7 @@ mod file_request;
 pub mod fonts;
 pub mod icons;
 pub mod plot;
+pub mod series_chooser;
+pub mod spacing_form;
 pub mod theme;
 pub mod widgets;

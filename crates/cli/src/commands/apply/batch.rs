@@ -8,13 +8,13 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use voxcarve_document::{Destinations, writes};
-use voxcarve_edit::{Layer, Recipe};
-use voxcarve_io::{printable, resolved_files, scan_stem};
+use voxcarve_edit::Layer;
+use voxcarve_io::{copy_name, printable, resolved_files, scan_name, scan_stem};
 use voxcarve_volume::Progress;
 
-use super::Args;
 use super::job::{Job, check_outputs};
 use super::report::Report;
+use super::{Args, Recipe};
 use crate::cli::{note, print, print_json, report};
 use crate::commands::refusal::describe;
 use crate::outputs::check_layers_are_savable;
@@ -72,12 +72,8 @@ fn jobs<'a>(args: &'a Args, recipe: &Recipe, folder: &Path) -> Vec<Job<'a>> {
     let paints = writes(recipe, Layer::Labels);
     let mut seen = HashSet::new();
     let jobs = args.files.iter().map(|file| {
-        let name = file.file_name().unwrap_or_default();
-        let stem = scan_stem(file);
-        // A file that is not named as NIfTI may be one all the same; if not, opening it says why.
-        let out =
-            folder.join(name).with_added_extension(if stem.is_some() { "" } else { "nii.gz" });
-        let mut labels_name = stem.unwrap_or_else(|| name.to_owned());
+        let out = folder.join(copy_name(file));
+        let mut labels_name = scan_name(file);
         labels_name.push("_labels.nii.gz");
         let labels_out = paints.then(|| folder.join(labels_name));
         Job { file, outputs: Destinations { scan: Some(out), labels: labels_out } }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use voxcarve_document::{Document, OpenedVolume, check_volumes};
 use voxcarve_edit::{Edit, Recipe};
-use voxcarve_io::scan_stem;
+use voxcarve_io::scan_name;
 use voxcarve_volume::Progress;
 
 use crate::cli::{Usage, note};
@@ -123,7 +123,7 @@ impl Volumes {
 }
 
 fn file_for(pattern: &Path, scan: &Path) -> PathBuf {
-    let stem = scan_stem(scan).or(scan.file_name().map(OsStr::to_owned)).unwrap_or_default();
+    let stem = scan_name(scan);
     let pattern = pattern.to_string_lossy();
     Vec::from_iter(pattern.split(SCAN_NAME).map(OsStr::new)).join(&stem).into()
 }
