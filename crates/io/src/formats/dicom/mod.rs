@@ -1,5 +1,12 @@
 //! DICOM.
 
+mod file;
+mod header;
+mod pixels;
+
+pub(crate) use self::file::{DataSet, DicomFile};
+pub(crate) use self::header::{DicomHeader, SourceSlice};
+pub(crate) use self::pixels::Pixels;
 use super::{Format, Opening, VoxelReader};
 use crate::error::{At, Cause, Result};
 use crate::names::ScanFiles;
