@@ -62,10 +62,15 @@ impl VoxelBlock {
 
     /// Returns the bytes after the last voxel. Reading them also checks a gzip file's CRC.
     pub fn read_rest(&mut self) -> Result<Vec<u8>> {
+        self.read_rest_up_to(MAX_BYTES_AFTER_VOXELS)
+    }
+
+    /// As [`Self::read_rest`], for a format that has its own limit to them.
+    pub fn read_rest_up_to(&mut self, limit: u64) -> Result<Vec<u8>> {
         let mut rest = Vec::new();
-        if self.stream.fill(&mut rest, MAX_BYTES_AFTER_VOXELS + 1).at(&self.path)? {
+        if self.stream.fill(&mut rest, limit + 1).at(&self.path)? {
             let needed = self.end - self.start;
-            return Err(Cause::TooLong { needed, limit: MAX_BYTES_AFTER_VOXELS }).at(&self.path);
+            return Err(Cause::TooLong { needed, limit }).at(&self.path);
         }
         Ok(rest)
     }

@@ -12,7 +12,7 @@ use super::stream::Stream;
 use crate::error::{At, Cause, Result};
 use crate::names::ScanFiles;
 
-const MAX_DATA_FILES: i64 = 1 << 18;
+pub(crate) const MAX_DATA_FILES: i64 = 1 << 18;
 
 /// What a header's field may start with to mean something other than a file.
 const KEYWORDS: [&str; 3] = ["LIST", "SKIPLIST", "LOCAL"];

@@ -14,6 +14,10 @@ pub(super) const MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// No deflate stream expands by more.
 pub(super) const MAX_RATIO: u64 = 1032;
 
+/// What to tell the user of a stream that [has them](super::stream::Stream::has_trailing_bytes).
+pub(crate) const TRAILING_BYTES_NOTE: &str =
+    "other bytes follow its compressed data; they are not read, and not saved";
+
 /// The fastest level whose files are no larger than nibabel's.
 pub(super) const LEVEL: u32 = 2;
 

@@ -1,8 +1,23 @@
-//! Slicer segmentation.
+//! 3D Slicer's segmentations: NRRD files whose keys describe segments, and whose frames are layers.
 
-use super::{Format, Opening, VoxelReader};
-use crate::error::{At, Cause, Result};
+mod clearing;
+mod header;
+mod keys;
+mod segments;
+mod write;
+
+use std::path::Path;
+
+use voxcarve_volume::Progress;
+
+pub(super) use self::header::SegHeader;
+use super::nrrd::Nrrd;
+use super::segmentation::WriteSegmentation;
+use super::{Capacity, Format, Opening, VoxelReader, WriteNew};
+use crate::error::{Cause, Result};
+use crate::layout::Layout;
 use crate::names::ScanFiles;
+use crate::saving::VoxelsToSave;
 
 pub(super) struct SegNrrd;
 
@@ -12,10 +27,44 @@ impl Format for SegNrrd {
     }
 
     fn endings(&self) -> &'static [&'static str] {
-        &[".seg.nrrd"]
+        &[".seg.nrrd", ".seg.nhdr"]
     }
 
-    fn open(&self, files: &ScanFiles, _: &Opening) -> Result<Box<dyn VoxelReader>> {
-        Err(Cause::UnknownFormat).at(&files.header)
+    fn files(&self, path: &Path) -> ScanFiles {
+        Nrrd.files(path)
+    }
+
+    fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {
+        Nrrd.open(files, opening)
+    }
+
+    fn writer(&self) -> Option<&dyn WriteNew> {
+        Some(self)
+    }
+
+    fn segmentation_writer(&self) -> Option<&dyn WriteSegmentation> {
+        Some(self)
+    }
+}
+
+/// A scan that is saved under such a name is a plain NRRD file, which Slicer takes too.
+impl WriteNew for SegNrrd {
+    fn capacity(&self) -> Capacity {
+        Nrrd.capacity()
+    }
+
+    fn losses(&self, layout: &Layout) -> Vec<String> {
+        let mut losses = Nrrd.losses(layout);
+        losses.push("it names no segments, so Slicer makes one of each value".to_owned());
+        losses
+    }
+
+    fn write_new(
+        &self,
+        files: &ScanFiles,
+        voxels: VoxelsToSave,
+        progress: &Progress,
+    ) -> Result<u32, Cause> {
+        Nrrd.write_new(files, voxels, progress)
     }
 }

@@ -1,0 +1,150 @@
+//! The fields that say how numbers are stored.
+
+use voxcarve_volume::{ByteOrder, VoxelFormat, VoxelType};
+
+use super::invalid;
+use super::lines::{Lines, MAX_HEADER_BYTES};
+use crate::disk::gzip::Codec;
+use crate::disk::spelled::Spelling;
+use crate::error::Cause;
+
+/// Each type's names, first the one that is written.
+const TYPES: [(VoxelType, &[&str]); 10] = [
+    (VoxelType::I8, &["signed char", "int8", "int8_t"]),
+    (VoxelType::U8, &["unsigned char", "uchar", "uint8", "uint8_t"]),
+    (
+        VoxelType::I16,
+        &["short", "short int", "signed short", "signed short int", "int16", "int16_t"],
+    ),
+    (VoxelType::U16, &["unsigned short", "ushort", "unsigned short int", "uint16", "uint16_t"]),
+    (VoxelType::I32, &["int", "signed int", "int32", "int32_t"]),
+    (VoxelType::U32, &["unsigned int", "uint", "uint32", "uint32_t"]),
+    (
+        VoxelType::I64,
+        &[
+            "long long int",
+            "longlong",
+            "long long",
+            "signed long long",
+            "signed long long int",
+            "int64",
+            "int64_t",
+        ],
+    ),
+    (
+        VoxelType::U64,
+        &["unsigned long long int", "ulonglong", "unsigned long long", "uint64", "uint64_t"],
+    ),
+    (VoxelType::F32, &["float"]),
+    (VoxelType::F64, &["double"]),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Raw,
+    Gzip,
+    Ascii,
+    Hex,
+}
+
+/// The bytes that precede the voxels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ByteSkip {
+    Count(u64),
+    /// As many as leave the voxels at the file's end.
+    AllButVoxels,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Storage {
+    /// Of one number, of which a colour or complex voxel has several.
+    pub number: VoxelFormat,
+    pub encoding: Encoding,
+    pub line_skip: u64,
+    pub byte_skip: ByteSkip,
+}
+
+impl Storage {
+    pub fn parse(lines: &Lines) -> Result<Self, Cause> {
+        let voxel_type = parse_type(&lines.required("type")?)?;
+        let encoding = parse_encoding(&lines.required("encoding")?)?;
+        let needs_order = voxel_type.bytes() > 1 && encoding != Encoding::Ascii;
+        let byte_order = match lines.field("endian").map(|name| name.to_lowercase()).as_deref() {
+            Some("little") => ByteOrder::Little,
+            Some("big") => ByteOrder::Big,
+            _ if !needs_order => ByteOrder::Little,
+            _ => return Err(invalid("it needs the field \"endian\", with little or big")),
+        };
+        let is_binary = matches!(encoding, Encoding::Raw | Encoding::Gzip);
+        let byte_skip = match lines.field("byte skip").as_deref() {
+            Some("-1") if is_binary => ByteSkip::AllButVoxels,
+            _ => ByteSkip::Count(parse_skip(lines, "byte skip")?),
+        };
+        let line_skip = parse_skip(lines, "line skip")?;
+        Ok(Self { number: VoxelFormat { voxel_type, byte_order }, encoding, line_skip, byte_skip })
+    }
+
+    pub fn codec(&self) -> Codec {
+        if self.encoding == Encoding::Gzip { Codec::Gzip } else { Codec::Raw }
+    }
+
+    /// `None` unless the numbers are text.
+    pub fn spelling(&self) -> Option<Spelling> {
+        match self.encoding {
+            Encoding::Raw | Encoding::Gzip => None,
+            Encoding::Ascii => Some(Spelling::Decimal(self.number)),
+            Encoding::Hex => Some(Spelling::Hex),
+        }
+    }
+
+    /// The ending that Teem gives a data file.
+    pub fn data_ending(&self) -> &'static str {
+        match self.encoding {
+            Encoding::Raw => "raw",
+            Encoding::Gzip => "raw.gz",
+            Encoding::Ascii => "txt",
+            Encoding::Hex => "hex",
+        }
+    }
+}
+
+/// Sets `type`, and `endian` if the type needs it.
+pub(super) fn set_number_format(lines: &mut Lines, number: VoxelFormat) {
+    let named = TYPES.iter().find(|(voxel_type, _)| *voxel_type == number.voxel_type);
+    let (_, names) = named.expect("NRRD has a name for every type of number");
+    if !lines.field("type").is_some_and(|name| names.contains(&name.as_str())) {
+        lines.set_field("type", names[0]);
+    }
+    if number.voxel_type.bytes() > 1 {
+        let is_big = number.byte_order == ByteOrder::Big;
+        lines.set_field("endian", if is_big { "big" } else { "little" });
+    }
+}
+
+fn parse_type(name: &str) -> Result<VoxelType, Cause> {
+    let plain = Vec::from_iter(name.split_whitespace()).join(" ").to_lowercase();
+    let named = TYPES.iter().find(|(_, names)| names.contains(&plain.as_str()));
+    named.map(|(voxel_type, _)| *voxel_type).ok_or_else(|| Cause::VoxelType(format!("\"{name}\"")))
+}
+
+fn parse_encoding(name: &str) -> Result<Encoding, Cause> {
+    match name.to_lowercase().as_str() {
+        "raw" => Ok(Encoding::Raw),
+        "gzip" | "gz" => Ok(Encoding::Gzip),
+        "ascii" | "text" | "txt" => Ok(Encoding::Ascii),
+        "hex" => Ok(Encoding::Hex),
+        "bzip2" | "bz2" => Err(Cause::Unsupported(
+            "its voxels are compressed with bzip2, which Voxcarve cannot read; save it with gzip, \
+             as `unu save -f nrrd -e gzip` and pynrrd do"
+                .into(),
+        )),
+        _ => Err(invalid(format!("its encoding is \"{name}\", not raw, gzip, ascii or hex"))),
+    }
+}
+
+fn parse_skip(lines: &Lines, field: &'static str) -> Result<u64, Cause> {
+    let Some(value) = lines.field(field) else { return Ok(0) };
+    value.parse().ok().filter(|&count| count <= MAX_HEADER_BYTES).ok_or_else(|| {
+        invalid(format!("its {field} is \"{value}\", and 0 to {MAX_HEADER_BYTES} is allowed"))
+    })
+}
