@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use voxcarve_edit::RecipeError;
 use voxcarve_gl::GlError;
-use voxcarve_io::{LabelTableError, Misfit};
+use voxcarve_io::{Misfit, TooManyLabels};
 use voxcarve_volume::{Cancelled, GridError, OutOfMemory, VolumeError};
 
 /// The result of working on a document.
@@ -30,6 +30,13 @@ pub enum Error {
     ViewOnly { scan: String, reason: String },
     #[error("there are no labels yet; paint or load some first")]
     NoLabels,
+    #[error(transparent)]
+    TooManyLabels(#[from] TooManyLabels),
+    /// An error of the editor, with a label's number in place of its code.
+    #[error("{0}")]
+    AboutLabel(String),
+    #[error("{file} has no such label layer: it has {count}")]
+    NoSuchLayerInFile { file: String, count: usize },
     #[error("that label layer has been removed")]
     NoSuchLabelLayer,
     #[error("the only label layer cannot be removed")]
@@ -39,7 +46,7 @@ pub enum Error {
     #[error("the layer {layer} could not be made the active one: {cause}")]
     NotActivated { layer: String, cause: Box<Error> },
     #[error("the label names in the journal are damaged: {0}")]
-    JournalledNames(LabelTableError),
+    JournalledNames(voxcarve_io::Error),
     #[error("a crash now would lose the last step: {0}")]
     NotJournalled(Box<Error>),
     #[error("{editor}: {journal}")]

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use voxcarve_edit::Layer;
-use voxcarve_io::Scan;
+use voxcarve_io::{LabelNumbers, Scan};
 use voxcarve_journal::{Bricks, Journal, LastSave, Mark, Notes, Plane, Recovered};
 use voxcarve_volume::{Progress, Texels};
 
@@ -117,6 +117,10 @@ impl JournalFeed {
     pub fn restart_layer(&mut self, id: LabelLayerId, file: Option<LastSave>) {
         self.waiting.remove(&Plane::Labels(id.0));
         self.mark().labels_saved(id.0, file);
+    }
+
+    pub fn number_labels(&self, numbers: &LabelNumbers) {
+        self.journal.number_labels(numbers);
     }
 
     /// Records the unsaved work that is not voxels, if it has changed.

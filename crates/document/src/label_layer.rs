@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use voxcarve_gl::VolumeTexture;
 use voxcarve_io::{LabelFile, LabelFit, LabelTable, Saved, scan_stem};
+use voxcarve_journal::LastSave;
 use voxcarve_volume::Volume;
 
 use crate::label_names::LabelNames;
-use crate::open::OpenedLabels;
+use crate::opened_labels::OpenedLabels;
 use crate::saved_files::SavedFiles;
+use crate::shared_file::SharedFile;
 
 /// Identifies one of a document's label layers. It is never given to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +36,8 @@ pub struct LabelLayerInfo<'a> {
     pub file: Option<&'a Path>,
     /// What must be allowed to open that file again.
     pub fit: LabelFit,
+    /// Which of that file's layers it is, counted from 0.
+    pub layer_in_file: usize,
     /// The file that it was opened from.
     pub opened_path: Option<&'a Path>,
     /// Where Save puts it without asking.
@@ -55,6 +59,8 @@ pub(crate) struct LabelLayer {
     pub names: LabelNames,
     pub source: LabelSource,
     pub saved: SavedFiles,
+    /// Which layer it was of the file that it was last saved to.
+    pub place_when_saved: usize,
     /// `None` while it is active.
     pub parked: Option<ParkedLabels>,
 }
@@ -68,6 +74,7 @@ pub(crate) struct LabelSource {
     pub opened: Option<Saved>,
     /// What the names file beside them held when it was last read or written.
     pub names_on_disk: Option<LabelTable>,
+    pub shared: Option<SharedFile>,
 }
 
 /// The voxels of a layer that is not active.
@@ -83,7 +90,11 @@ impl LabelSource {
     /// What a layer is called until the user names it.
     pub fn default_name(&self) -> String {
         let stem = self.opened.as_ref().and_then(|file| scan_stem(file.path()));
-        stem.map_or_else(|| "Labels".to_owned(), |stem| stem.display().to_string())
+        let Some(stem) = stem else { return "Labels".to_owned() };
+        match self.file.as_ref().map_or(0, LabelFile::layer) {
+            0 => stem.display().to_string(),
+            layer => format!("{} layer {layer}", stem.display()),
+        }
     }
 }
 
@@ -97,6 +108,7 @@ impl LabelLayer {
             names: LabelNames::default(),
             source,
             saved: SavedFiles::new(None),
+            place_when_saved: 0,
             parked: None,
         }
     }
@@ -106,6 +118,20 @@ impl LabelLayer {
         let written = self.saved.last_written().map(|file| (file, LabelFit::default()));
         let fit = self.source.file.as_ref().map(LabelFile::fit).unwrap_or_default();
         written.or(self.source.opened.as_ref().map(|file| (file, fit)))
+    }
+
+    /// Which of that file's layers it is.
+    pub fn layer_in_file(&self) -> usize {
+        let opened = self.source.file.as_ref().filter(|_| self.source.opened.is_some());
+        match self.saved.last_written() {
+            Some(_) => self.place_when_saved,
+            None => opened.map_or(0, LabelFile::layer),
+        }
+    }
+
+    /// The same, for the journal.
+    pub fn last_save(&self) -> Option<LastSave> {
+        self.file().map(|(file, fit)| LastSave::fitted(file, fit).at_layer(self.layer_in_file()))
     }
 
     /// Notes that a file holds its labels and their names.
@@ -124,7 +150,7 @@ pub(crate) struct StoredLabels {
 }
 
 impl StoredLabels {
-    pub fn of(labels: &OpenedLabels) -> Self {
+    pub fn of(labels: &OpenedLabels, shared: Option<SharedFile>) -> Self {
         let mut notes = labels.notes();
         let names_on_disk = match &labels.names_file {
             Some(Ok(table)) => Some(table.clone()),
@@ -135,7 +161,7 @@ impl StoredLabels {
             None => None,
         };
         let opened = labels.file.on_disk().cloned();
-        let source = LabelSource { file: Some(labels.file.clone()), opened, names_on_disk };
-        Self { source, names: labels.stored_names(), notes }
+        let source = LabelSource { file: Some(labels.file.clone()), opened, names_on_disk, shared };
+        Self { source, names: labels.names(), notes }
     }
 }

@@ -1,5 +1,9 @@
 //! The list of a document's label layers, one of which is active.
 
+use std::collections::BTreeSet;
+
+use voxcarve_io::LabelNumbers;
+
 use crate::error::{Error, Result};
 use crate::label_layer::{LabelLayer, LabelLayerId, LabelSource};
 
@@ -13,6 +17,8 @@ pub(crate) struct LabelLayers {
     reference: Option<LabelLayerId>,
     last_id: u32,
     revision: u64,
+    /// Codes that were handed out, though they may not be listed yet.
+    reserved_codes: BTreeSet<u16>,
 }
 
 impl Default for LabelLayers {
@@ -25,6 +31,7 @@ impl Default for LabelLayers {
             reference: None,
             last_id: active.0,
             revision: 0,
+            reserved_codes: BTreeSet::new(),
         }
     }
 }
@@ -91,7 +98,28 @@ impl LabelLayers {
     /// A layer that is not in the list yet.
     pub fn new_layer(&mut self) -> LabelLayer {
         self.last_id += 1;
-        LabelLayer::new(LabelLayerId(self.last_id))
+        let mut layer = LabelLayer::new(LabelLayerId(self.last_id));
+        layer.names.set_numbers(self.numbers());
+        layer
+    }
+
+    /// What the codes of all layers stand for.
+    pub fn numbers(&self) -> &LabelNumbers {
+        self.active().names.numbers()
+    }
+
+    pub fn set_numbers(&mut self, numbers: &LabelNumbers) {
+        self.all_ever_mut().for_each(|layer| layer.names.set_numbers(numbers));
+    }
+
+    pub fn reserve_code(&mut self, code: u16) {
+        self.reserved_codes.insert(code);
+    }
+
+    /// The codes that must keep their numbers.
+    pub fn codes_in_use(&self) -> BTreeSet<u16> {
+        let listed = self.list.iter().chain(&self.removed).flat_map(|it| it.names.ever_listed());
+        listed.chain(&self.reserved_codes).copied().collect()
     }
 
     pub fn insert(&mut self, mut layer: LabelLayer) {

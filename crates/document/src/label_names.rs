@@ -6,11 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use voxcarve_io::{HeaderLabel, LabelStyle, LabelTable};
-
-pub(crate) fn default_style(label: u16) -> LabelStyle {
-    LabelStyle::new(format!("Label {label}"), voxcarve_data::label_colour(label))
-}
+use voxcarve_io::{HeaderLabel, LabelNumbers, LabelStyle, LabelTable};
 
 /// No two tables share a revision, so a cache notices when another layer becomes the active one.
 fn next_revision() -> u64 {
@@ -22,14 +18,10 @@ fn same_name_and_colour(first: &LabelStyle, second: &LabelStyle) -> bool {
     first.name == second.name && first.rgb == second.rgb
 }
 
-fn style_in(table: &LabelTable, label: u16) -> LabelStyle {
-    table.labels.get(&label).cloned().unwrap_or_else(|| default_style(label))
-}
-
 /// Whether two tables give any label a different name or colour.
 fn differ(first: &LabelTable, second: &LabelTable) -> bool {
     let mut labels = first.labels.keys().chain(second.labels.keys());
-    labels.any(|&label| !same_name_and_colour(&style_in(first, label), &style_in(second, label)))
+    labels.any(|&label| !same_name_and_colour(&first.style(label), &second.style(label)))
 }
 
 /// Whether a label file with `in_header` in its header, and a names file `beside` it, give each label of
@@ -40,7 +32,7 @@ pub(crate) fn are_all_in(
     beside: &LabelTable,
 ) -> bool {
     table.labels.iter().all(|(&label, style)| {
-        let mut stored = style_in(beside, label);
+        let mut stored = beside.style(label);
         if let Some(own) = in_header.get(&label).filter(|_| !beside.labels.contains_key(&label)) {
             stored = own.over(stored);
         }
@@ -51,21 +43,57 @@ pub(crate) fn are_all_in(
 /// The styles that undoing or redoing a step puts back. `None` is a label that was not listed.
 pub(crate) type StylesToRestore = BTreeMap<u16, Option<LabelStyle>>;
 
-/// The listed labels, with their names and looks.
+/// The listed labels by their codes, with their names and looks.
 #[derive(Default)]
 pub struct LabelNames {
     table: LabelTable,
     /// The names and colours that files hold.
     stored: LabelTable,
     locked: BTreeSet<u16>,
+    /// Voxels or history may hold these codes, so they must keep their numbers.
+    ever_listed: BTreeSet<u16>,
     is_unsaved: bool,
     revision: u64,
 }
 
 impl LabelNames {
-    /// Every listed label, in rising order.
+    /// Every listed label, by rising number.
     pub fn listed(&self) -> impl Iterator<Item = (u16, &LabelStyle)> {
-        self.table.labels.iter().map(|(&label, style)| (label, style))
+        let mut listed = Vec::from_iter(self.table.labels.iter().map(|(&code, style)| (code, style)));
+        if !self.numbers().is_identity() {
+            listed.sort_by_cached_key(|&(code, _)| self.number(code));
+        }
+        listed.into_iter()
+    }
+
+    /// What the codes stand for, in this and every other layer of the document.
+    pub fn numbers(&self) -> &LabelNumbers {
+        &self.table.numbers
+    }
+
+    /// The number that files and users know a label by.
+    pub fn number(&self, code: u16) -> u32 {
+        self.numbers().number(code)
+    }
+
+    /// The code that voxels and edits have for a number, if it has one yet.
+    pub fn code(&self, number: u32) -> Option<u16> {
+        self.numbers().code(number)
+    }
+
+    pub(crate) fn default_style(&self, label: u16) -> LabelStyle {
+        LabelStyle::default_for(self.number(label))
+    }
+
+    pub(crate) fn ever_listed(&self) -> &BTreeSet<u16> {
+        &self.ever_listed
+    }
+
+    /// Codes that were ever listed must stand for the same numbers as before.
+    pub(crate) fn set_numbers(&mut self, numbers: &LabelNumbers) {
+        self.table.numbers = numbers.clone();
+        self.stored.numbers = numbers.clone();
+        self.revision = next_revision();
     }
 
     /// Whether a label is listed.
@@ -85,25 +113,25 @@ impl LabelNames {
 
     /// A label's name and look, whether or not it is listed.
     pub fn style(&self, label: u16) -> LabelStyle {
-        style_in(&self.table, label)
+        self.table.style(label)
     }
 
     /// The name that a file or the user gave a label, if any.
     pub fn given_name(&self, label: u16) -> Option<String> {
-        Some(self.style(label).name).filter(|name| *name != default_style(label).name)
+        Some(self.style(label).name).filter(|name| *name != self.default_style(label).name)
     }
 
     /// What history and messages call a label.
     pub fn name_of(&self, label: u16) -> String {
         let given = self.given_name(label).filter(|name| !name.trim().is_empty());
-        given.unwrap_or_else(|| format!("label {label}"))
+        given.unwrap_or_else(|| format!("label {}", self.number(label)))
     }
 
     /// A label's number and name.
     pub fn title(&self, label: u16) -> String {
         match self.given_name(label) {
-            Some(name) => format!("{label}  {name}"),
-            None => default_style(label).name,
+            Some(name) => format!("{}  {name}", self.number(label)),
+            None => self.default_style(label).name,
         }
     }
 
@@ -117,14 +145,20 @@ impl LabelNames {
         self.revision
     }
 
-    pub(crate) fn table(&self) -> &LabelTable {
+    /// The listed labels as a table.
+    pub fn table(&self) -> &LabelTable {
         &self.table
     }
 
     /// The same labels, for a layer that no file holds.
     pub(crate) fn unsaved_copy(&self) -> Self {
-        let mut copy =
-            Self { table: self.table.clone(), locked: self.locked.clone(), ..Self::default() };
+        let mut copy = Self {
+            table: self.table.clone(),
+            locked: self.locked.clone(),
+            ever_listed: self.ever_listed.clone(),
+            ..Self::default()
+        };
+        copy.set_numbers(self.numbers());
         copy.note_change();
         copy
     }
@@ -134,8 +168,8 @@ impl LabelNames {
     pub(crate) fn suggest(&mut self, table: LabelTable) {
         for (label, suggested) in table.labels.into_iter().filter(|&(label, _)| label != 0) {
             let own = self.style(label);
-            let default = default_style(label);
-            let is_stored = same_name_and_colour(&own, &style_in(&self.stored, label));
+            let default = self.default_style(label);
+            let is_stored = same_name_and_colour(&own, &self.stored.style(label));
             let mut style = suggested;
             if own.name != default.name {
                 style.name = own.name;
@@ -147,13 +181,15 @@ impl LabelNames {
                 self.stored.labels.insert(label, style.clone());
             }
             self.table.labels.insert(label, style);
+            self.ever_listed.insert(label);
         }
         self.note_change();
     }
 
     pub(crate) fn list(&mut self, label: u16) {
         if label != 0 && !self.is_listed(label) {
-            self.table.labels.insert(label, default_style(label));
+            self.table.labels.insert(label, self.default_style(label));
+            self.ever_listed.insert(label);
             // A number that is used again does not bring its old lock with it.
             self.locked.remove(&label);
             self.revision = next_revision();
@@ -181,6 +217,7 @@ impl LabelNames {
     pub(crate) fn replace(&mut self, styles: StylesToRestore) -> StylesToRestore {
         let mut before = StylesToRestore::new();
         for (label, style) in styles.into_iter().filter(|&(label, _)| label != 0) {
+            self.ever_listed.extend(style.as_ref().map(|_| label));
             let old = match &style {
                 Some(style) => self.table.labels.insert(label, style.clone()),
                 None => self.table.labels.remove(&label),
@@ -213,6 +250,12 @@ impl LabelNames {
     /// Notes that a file holds these names and colours.
     pub(crate) fn mark_stored(&mut self, stored: LabelTable) {
         self.stored.labels.extend(stored.labels);
+        self.note_change();
+    }
+
+    /// Notes that a file holds just these, which are the table as it once was.
+    pub(crate) fn mark_saved_as(&mut self, saved: LabelTable) {
+        self.stored.labels = saved.labels;
         self.note_change();
     }
 

@@ -3,10 +3,24 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::{HeaderLabel, LabelTable, check_writable, label_names_path};
+use voxcarve_io::{HeaderLabel, LabelFile, LabelTable, check_writable, holds_layers, label_names_path, scan_stem};
 
 use crate::error::Result;
 use crate::label_names::{LabelNames, are_all_in};
+
+/// The table that names the labels in a file: its names file, or else a BIDS table.
+pub(crate) fn names_beside(labels: &Path) -> Option<voxcarve_io::Result<LabelTable>> {
+    let own = Some(label_names_path(labels)).filter(|path| path.exists());
+    own.or_else(|| bids_table_of(labels)).map(LabelTable::open)
+}
+
+/// `sub-1_dseg.tsv` for `sub-1_dseg.nii.gz`, or else the `dseg.tsv` that serves its whole folder.
+fn bids_table_of(labels: &Path) -> Option<PathBuf> {
+    let mut own = scan_stem(labels).filter(|stem| stem.as_encoded_bytes().ends_with(b"dseg"))?;
+    own.push(".tsv");
+    let mut candidates = [own, "dseg.tsv".into()].map(|name| labels.with_file_name(name)).into_iter();
+    candidates.find(|path| path.is_file())
+}
 
 /// The names and colours of labels that are saved with nobody to ask. Any thread can write them.
 pub struct NamesToCarry {
@@ -30,18 +44,30 @@ impl LabelNames {
 }
 
 impl NamesToCarry {
-    /// Whether there are names or colours that the label file will not hold itself.
-    pub(crate) fn needs_file(&self) -> bool {
-        !self.are_held_with(&LabelTable::default())
+    /// The names that go with labels that are saved through `file` to `path`.
+    pub(crate) fn with_file(table: LabelTable, file: &LabelFile, path: &Path) -> Self {
+        if file.holds_layers_in(path) {
+            return Self { table: LabelTable::default(), in_header: BTreeMap::new() };
+        }
+        Self { in_header: file.described_when_saved(path, &table.numbers), table }
+    }
+
+    /// Whether there are names or colours that neither the label file nor a BIDS table will give it.
+    pub(crate) fn needs_file(&self, labels: &Path) -> bool {
+        let bids = bids_table_of(labels).and_then(|path| LabelTable::open(path).ok());
+        !self.are_held_with(&bids.unwrap_or_default())
     }
 
     fn are_held_with(&self, beside: &LabelTable) -> bool {
-        are_all_in(&self.table, &self.in_header, beside)
+        are_all_in(&self.table, &self.in_header, &beside.clone().recoded(&self.table.numbers))
     }
 
     fn plan(&self, labels: &Path) -> Plan {
+        if holds_layers(labels) {
+            return Plan::Nothing;
+        }
         let path = label_names_path(labels);
-        let needs_file = self.needs_file();
+        let needs_file = self.needs_file(labels);
         match path.exists().then(|| LabelTable::open(&path)) {
             None if needs_file => Plan::Write(path),
             None => Plan::Nothing,

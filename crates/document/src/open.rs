@@ -1,20 +1,13 @@
-//! Reading a scan and its labels. None of it needs GL, so it can run on any thread.
+//! Reading a scan with its labels. None of it needs GL, so it can run on any thread.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rayon::prelude::*;
-use voxcarve_io::{
-    Header, LabelFile, LabelFit, LabelTable, ReadOptions, Saved, Scan, label_names_path,
-};
+use voxcarve_io::{LabelFit, ReadOptions, Saved, Scan};
 use voxcarve_volume::{PHANTOM_EDGE, Progress, Volume, phantom};
 
 use crate::error::{Error, Result};
-use crate::label_names::default_style;
-use crate::layers::label_values;
+use crate::opened_labels::OpenedLabels;
 use crate::origin::file_name;
-
-const VOXELS_PER_TASK: usize = 1 << 20;
 
 /// What to open.
 #[derive(Clone, Debug, Default)]
@@ -95,77 +88,8 @@ impl Opened {
     }
 }
 
-/// A label file in memory, with the names that are stored in it and beside it.
-#[non_exhaustive]
-pub struct OpenedLabels {
-    /// The file, through which the labels are saved again.
-    pub file: LabelFile,
-    /// The labels, in the scan's voxel order.
-    pub layer: Volume,
-    /// The names file beside it, if there is one. One that cannot be read does not keep the labels
-    /// from opening.
-    pub names_file: Option<voxcarve_io::Result<LabelTable>>,
-    /// Every label but 0 that some voxel has.
-    pub(crate) present: BTreeSet<u16>,
-}
-
-impl OpenedLabels {
-    /// Reads the labels of a scan with this header.
-    pub fn read(path: &Path, scan: &Header, fit: LabelFit, progress: &Progress) -> Result<Self> {
-        let (file, labels) = LabelFile::open(path, scan, fit, progress)?;
-        Ok(Self::new(file, Volume::from_labels(*scan.grid(), labels)?))
-    }
-
-    /// Reads labels on their own grid.
-    pub fn read_alone(path: &Path, progress: &Progress) -> Result<Self> {
-        let (file, labels) = LabelFile::open_alone(path, progress)?;
-        let layer = Volume::from_labels(*file.grid(), labels)?;
-        Ok(Self::new(file, layer))
-    }
-
-    pub(crate) fn new(file: LabelFile, layer: Volume) -> Self {
-        let beside = file.on_disk().map(|saved| label_names_path(saved.path()));
-        let names_file = beside.filter(|path| path.exists()).map(LabelTable::open);
-        let present = labels_in(&layer);
-        Self { file, layer, names_file, present }
-    }
-
-    /// What the user should know of how the file was read.
-    pub fn notes(&self) -> Vec<String> {
-        notes_on(self.file.on_disk(), self.file.notes())
-    }
-
-    /// The names that the header and the names file give, but for those that are only a number.
-    pub fn given_names(&self) -> BTreeMap<u16, String> {
-        let stored = self.stored_names().labels.into_iter();
-        let names = stored.map(|(label, style)| (label, style.name));
-        names.filter(|(label, name)| *name != default_style(*label).name).collect()
-    }
-
-    /// The names and colours in the file's header, overridden by those of the names file.
-    pub(crate) fn stored_names(&self) -> LabelTable {
-        let mut table = LabelTable::default();
-        for (label, described) in self.file.described_labels() {
-            table.labels.insert(label, described.over(default_style(label)));
-        }
-        if let Some(Ok(beside)) = &self.names_file {
-            table.labels.extend(beside.labels.clone());
-        }
-        table
-    }
-}
-
 /// Puts a file's name before each note on it.
 pub(crate) fn notes_on(file: Option<&Saved>, notes: &[String]) -> Vec<String> {
     let Some(name) = file.map(|file| file_name(file.path())) else { return Vec::new() };
     notes.iter().map(|note| format!("{name}: {note}")).collect()
-}
-
-pub(crate) fn labels_in(layer: &Volume) -> BTreeSet<u16> {
-    let in_chunk = |chunk: &[u16]| {
-        let mut found = BTreeSet::new();
-        found.extend(chunk.chunk_by(u16::eq).map(|run| run[0]).filter(|&label| label != 0));
-        found
-    };
-    label_values(layer).par_chunks(VOXELS_PER_TASK).flat_map_iter(in_chunk).collect()
 }

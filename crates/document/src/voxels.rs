@@ -254,14 +254,14 @@ impl Voxels {
     }
 
     /// Gives back what [`Self::of_frames`] took, as it is now, and the labels.
-    pub fn into_frames(mut self) -> Result<(Vec<Volume>, Option<Volume>)> {
+    pub fn take_frames(&mut self) -> Result<(Vec<Volume>, Option<Volume>)> {
         match self.editor.take() {
             Some(editor) => {
                 let (frames, labels) = editor.into_frames()?;
-                Ok((frames, labels.or(self.on_host.labels)))
+                Ok((frames, labels.or(self.on_host.labels.take())))
             }
             None if self.on_host.frames.is_empty() => Err(Error::VoxelsLost),
-            None => Ok((self.on_host.frames, self.on_host.labels)),
+            None => Ok((std::mem::take(&mut self.on_host.frames), self.on_host.labels.take())),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use voxcarve_io::{Saved, Scan};
+use voxcarve_io::{LabelNumbers, Saved, Scan};
 use voxcarve_volume::{Progress, Texels};
 
 use crate::format::{BrickKey, NOTES};
@@ -130,6 +130,15 @@ impl Journal {
         self.send(|writer| match json {
             Some(json) => writer.write(|store| store.record(0, [(NOTES, json)].into())),
             None => writer.write(Store::forget_notes),
+        });
+    }
+
+    /// Says what the codes in label bricks stand for. Those that are recorded must keep their numbers.
+    pub fn number_labels(&self, numbers: &LabelNumbers) {
+        let aliases = numbers.aliases().collect();
+        self.send(|writer| {
+            writer.store.preamble.label_numbers = aliases;
+            writer.write(Store::write_afresh);
         });
     }
 

@@ -10,6 +10,7 @@ mod abandoned;
 mod error;
 mod format;
 mod journal;
+mod last_labels;
 mod notes;
 mod preamble;
 mod recovery;

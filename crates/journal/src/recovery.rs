@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use voxcarve_io::{LabelFile, Scan};
-use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume, VoxelType, try_zeros};
+use voxcarve_volume::{Encoding, Progress, Scaling, Texels, Volume, VoxelType};
 
 use crate::format::{BrickKey, NOTES};
+use crate::last_labels::LastLabels;
 use crate::preamble::Preamble;
 use crate::{Error, Layer, LayerNotes, Notes, Plane};
 
@@ -89,13 +90,14 @@ pub(crate) fn recover(
         recovered.warnings.push(warning.to_owned());
     }
 
+    let mut last_labels = LastLabels::new(preamble, scan);
     for (index, layer) in layers.into_iter().enumerate() {
         let number = layer.number;
         let is_edited = edited.contains(&Layer::Labels(number));
         let has_voxels = is_edited || preamble.label_layers.contains_key(&number);
         let progress = &progress.stage(1 + index, stages);
         let voxels =
-            has_voxels.then(|| recover_labels(number, preamble, &compressed, scan, progress));
+            has_voxels.then(|| recover_labels(number, &mut last_labels, &compressed, scan, progress));
         match voxels.transpose() {
             Ok(voxels) => {
                 recovered.labels.push(RecoveredLabels { notes: layer, voxels, is_edited })
@@ -140,7 +142,7 @@ fn open_last_save(
         return Ok(None);
     };
     let path = preamble.locate(save, scan);
-    let file = Scan::open(&path, progress)?;
+    let file = Scan::open_with(&path, save.options, progress)?;
     if save.matches(file.on_disk()) { Ok(Some(file)) } else { Err(Error::ChangedSince(path)) }
 }
 
@@ -151,8 +153,7 @@ fn recover_frames(
 ) -> Result<Vec<(usize, Volume)>, Error> {
     let base = saved.unwrap_or(scan);
     let has_same_layout = base.grid().dims() == scan.grid().dims()
-        && base.frame_count() == scan.frame_count()
-        && base.encoding() == scan.encoding();
+        && base.frame_count() == scan.frame_count();
     let is_past_last_frame =
         |key: &BrickKey| matches!(key.plane, Plane::Frame(frame) if frame >= scan.frame_count());
     if !has_same_layout || compressed.keys().any(is_past_last_frame) {
@@ -164,7 +165,8 @@ fn recover_frames(
         if saved.is_none() && bricks_of(compressed, plane).next().is_none() {
             continue;
         }
-        let texels = overlaid(base.try_frame(frame)?.into_texels(), compressed, plane, scan)?;
+        // The save's format may have lacked the scan's type or scaling.
+        let texels = overlaid(base.frame_stored_like(scan, frame)?, compressed, plane, scan)?;
         if texels != *scan.try_frame(frame)?.texels() {
             let volume = Volume::new(*scan.grid(), scan.encoding(), scan.scaling(), texels);
             frames.push((frame, volume.map_err(|_| Error::DoesNotFit)?));
@@ -175,22 +177,12 @@ fn recover_frames(
 
 fn recover_labels(
     number: u32,
-    preamble: &Preamble,
+    last_labels: &mut LastLabels,
     compressed: &CompressedBricks,
     scan: &Scan,
     progress: &Progress,
 ) -> Result<(LabelFile, Volume), Error> {
-    let (file, labels) = match preamble.label_layers.get(&number) {
-        Some(save) => {
-            let path = preamble.locate(save, scan);
-            let (file, labels) = LabelFile::open(&path, scan.header(), save.fit, progress)?;
-            if !save.matches(file.on_disk()) {
-                return Err(Error::ChangedSince(path));
-            }
-            (file, labels)
-        }
-        None => (LabelFile::new(scan.header()), try_zeros(scan.grid().voxel_count())?),
-    };
+    let (file, labels) = last_labels.take(number, progress)?;
     let texels = overlaid(labels.into(), compressed, Plane::Labels(number), scan)?;
     let layer = Volume::new(*scan.grid(), Encoding::U16, Scaling::IDENTITY, texels);
     Ok((file, layer.map_err(|_| Error::DoesNotFit)?))

@@ -105,6 +105,11 @@ impl Store {
     fn retain(&mut self, keeps: impl Fn(BrickKey, &Brick) -> bool) -> io::Result<()> {
         self.bricks.retain(|&key, brick| keeps(key, brick));
         self.live_bytes = self.bricks.values().map(|brick| brick.compressed.len() as u64).sum();
+        self.write_afresh()
+    }
+
+    /// For when the preamble has changed.
+    pub fn write_afresh(&mut self) -> io::Result<()> {
         // If the rewrite fails, the old file must go too, since it describes an earlier save.
         self.rewrite().inspect_err(|_| drop(self.remove()))
     }

@@ -34,7 +34,8 @@ impl Document {
             self.update(edit)?;
             return self.commit();
         }
-        let changes = self.editor_for(edit)?.apply(edit)?;
+        let applied = self.editor_for(edit)?.apply(edit);
+        let changes = applied.map_err(|error| self.with_label_numbers(error.into()))?;
         self.open_cut.follow(edit);
         let changed = self.note_changes(changes);
         let cut = self.open_cut.end();
@@ -166,6 +167,7 @@ impl Document {
             }
             _ => {}
         }
+        self.plan_islands(edit)?;
         self.editor()
     }
 
@@ -179,6 +181,7 @@ impl Document {
             log::warn!("the new labels could not be listed: {error}");
             Default::default()
         });
+        self.number_islands(&extents.iter().map(|extent| extent.label).collect());
         let names = &mut self.labels.active_mut().names;
         let unlisted = extents.iter().map(|extent| extent.label).filter(|&n| !names.is_listed(n));
         let styles = unlisted.map(|label| (label, Some(names.style(label)))).collect();
@@ -201,7 +204,7 @@ impl Document {
         {
             log::warn!("a failed edit could not be taken back: {error}");
         }
-        result
+        result.map_err(|error| self.with_label_numbers(error))
     }
 
     fn move_in_history(&mut self, direction: Direction) -> Result<()> {

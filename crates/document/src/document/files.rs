@@ -81,7 +81,10 @@ impl Document {
 
     /// Where Save puts a layer without asking.
     pub fn destination(&self, layer: DocumentLayer) -> Option<&Path> {
-        self.saved(layer)?.destination.as_deref()
+        match layer {
+            DocumentLayer::Scan => self.saved_scan.destination.as_deref(),
+            DocumentLayer::Labels(id) => self.labels.destination_of(self.labels.get(id).ok()?),
+        }
     }
 
     /// Sets that, and notes the file there, to be able to tell if something else writes it.

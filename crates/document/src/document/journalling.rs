@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use voxcarve_edit::Layer;
-use voxcarve_journal::{Abandoned, LastSave, LayerNotes, Notes, Plane};
+use voxcarve_journal::{Abandoned, LayerNotes, Notes, Plane};
 use voxcarve_volume::{Encoding, Texels, Volume};
 
 use super::Document;
@@ -30,7 +30,9 @@ impl Document {
     ) -> Result<Option<Abandoned>> {
         let scan = self.original()?;
         let abandoned = voxcarve_journal::find(folder, scan).into_iter().find(is_wanted);
-        self.journal = Some(JournalFeed::start(folder, scan));
+        let journal = JournalFeed::start(folder, scan);
+        journal.number_labels(self.label_numbers());
+        self.journal = Some(journal);
         for id in Vec::from_iter(self.label_layers().iter().map(|layer| layer.id)) {
             self.journal_layer_afresh(id);
         }
@@ -98,8 +100,7 @@ impl Document {
         let (Some(journal), Ok(layer)) = (&mut self.journal, self.labels.get(id)) else { return };
         let is_saved = layer.saved.is_saved_at(self.history.last_writer(DocumentLayer::Labels(id)));
         let has_lost_file = layer.file().is_some_and(|(file, _)| file.changed_on_disk());
-        let file = layer.file().filter(|_| !has_lost_file);
-        journal.restart_layer(id, file.map(|(file, fit)| LastSave::fitted(file, fit)));
+        journal.restart_layer(id, layer.last_save().filter(|_| !has_lost_file));
         if !is_saved || has_lost_file {
             self.journal_every_brick(id);
         }

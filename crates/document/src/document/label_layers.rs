@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::history::Step;
 use crate::label_layer::{LabelLayer, LabelLayerId, LabelLayerInfo, ParkedLabels, StoredLabels};
 use crate::layers::DocumentLayer;
-use crate::open::OpenedLabels;
+use crate::opened_labels::OpenedLabels;
 
 impl Document {
     /// The label layers, in the order in which they were added.
@@ -40,8 +40,9 @@ impl Document {
             is_unsaved: self.is_layer_unsaved(DocumentLayer::Labels(layer.id)),
             file: layer.file().map(|(file, _)| file.path()),
             fit: layer.file().map(|(_, fit)| fit).unwrap_or_default(),
+            layer_in_file: layer.layer_in_file(),
             opened_path: layer.source.opened.as_ref().map(|file| file.path()),
-            destination: layer.saved.destination.as_deref(),
+            destination: self.labels.destination_of(layer),
             names: &layer.names,
             texture: parked.map_or(self.texture(Layer::Labels), |parked| parked.texture.as_ref()),
             voxels: parked.map(|parked| &parked.voxels),
@@ -105,7 +106,8 @@ impl Document {
     }
 
     /// Adds a layer, empty or with a file's labels. It is active only if it is the first. With a blank
-    /// name it is called after its file. After a failure the document is as it was.
+    /// name it is called after its file. After a failure the document is as it was, but for those of
+    /// the file's layers that came before.
     pub fn add_label_layer(
         &mut self,
         name: &str,
@@ -113,9 +115,8 @@ impl Document {
     ) -> Result<LabelLayerId> {
         self.check_not_colour()?;
         let added = match labels {
-            Some(labels) if self.has_labels() => self.add_opened_layer(labels),
+            Some(labels) => self.add_opened_layers(labels),
             None if self.has_labels() => self.add_empty_layer(),
-            Some(labels) => self.start_with_labels(labels).map(|()| self.labels.active().id),
             None => self.ensure_labels().map(|()| self.labels.active().id),
         };
         let id = added.map_err(Error::no_label_layer)?;
@@ -130,10 +131,24 @@ impl Document {
         self.insert_layer(layer, Arc::new(voxels))
     }
 
+    /// Adds a layer and those that follow it in its file. Returns the first.
+    pub(super) fn add_opened_layers(&mut self, mut labels: OpenedLabels) -> Result<LabelLayerId> {
+        let further = std::mem::take(&mut labels.further_layers);
+        let first = self.add_opened_layer(labels)?;
+        for labels in further {
+            self.add_opened_layer(labels)?;
+        }
+        Ok(first)
+    }
+
     fn add_opened_layer(&mut self, labels: OpenedLabels) -> Result<LabelLayerId> {
+        let labels = self.adopt_labels(labels)?;
+        if !self.has_labels() {
+            return self.start_with_labels(labels).map(|()| self.labels.active().id);
+        }
         let mut layer = self.labels.new_layer();
         layer.names.replace(styles_after_loading(&layer.names, &labels, None));
-        let stored = StoredLabels::of(&labels);
+        let stored = StoredLabels::of(&labels, self.labels.place_of(&labels.file));
         layer.note_read(&stored);
         layer.name = stored.source.default_name();
         layer.source = stored.source;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::history::Step;
 use crate::label_layer::{LabelSource, StoredLabels};
 use crate::label_names::{LabelNames, StylesToRestore};
-use crate::open::OpenedLabels;
+use crate::opened_labels::OpenedLabels;
 
 impl Document {
     /// Whether there is a label layer.
@@ -56,10 +56,11 @@ impl Document {
     /// when anything else is done, so that a typed name is one step.
     pub fn restyle_label(&mut self, label: u16, style: LabelStyle) -> Result<()> {
         let old = self.label_names().style(label);
+        let number = self.label_numbers().number(label);
         let step_name = if style.name != old.name {
-            Some(format!("Rename label {label}"))
+            Some(format!("Rename label {number}"))
         } else {
-            (style.rgb != old.rgb).then(|| format!("Recolour label {label}"))
+            (style.rgb != old.rgb).then(|| format!("Recolour label {number}"))
         };
         if let Some(step_name) = step_name {
             // Names are saved beside the labels, so there must be some.
@@ -89,6 +90,7 @@ impl Document {
     pub fn import_label_names(&mut self, table: LabelTable) -> Result<()> {
         self.ensure_labels()?;
         self.end_restyling();
+        let table = self.adopt_table(table)?;
         let styles_to_restore = self.names_mut().replace(styles_of(table));
         let name = "Import label names".to_owned();
         self.record(Step { name, styles_to_restore, ..Step::default() }, Vec::new());
@@ -98,11 +100,17 @@ impl Document {
     /// Lists a table's labels with their opacity and visibility, and with their names and colours
     /// where the layer has none. It is no step and no unsaved work, but a save writes them.
     pub fn suggest_label_names(&mut self, table: LabelTable) {
-        self.names_mut().suggest(table);
+        match self.adopt_table(table) {
+            Ok(table) => self.names_mut().suggest(table),
+            Err(error) => self.warnings.push(format!("the labels' names were not taken: {error}")),
+        }
     }
 
-    /// Replaces the active layer by a file's and takes that file's names, as one step.
-    pub fn load_labels(&mut self, labels: OpenedLabels) -> Result<()> {
+    /// Replaces the active layer by a file's and takes that file's names, as one step. The file's
+    /// further layers are added.
+    pub fn load_labels(&mut self, mut labels: OpenedLabels) -> Result<()> {
+        let further = std::mem::take(&mut labels.further_layers);
+        let labels = self.adopt_labels(labels)?;
         self.replace_labels("Load labels", &labels, None)?;
         self.editor()?.mark_labels_opened();
         self.label_files_loaded += 1;
@@ -110,7 +118,7 @@ impl Document {
         let last_writer = self.history.last_writer(layer);
         self.labels.active_mut().saved.set_saved_at(Some(last_writer));
         self.journal_layer_afresh(self.labels.active().id);
-        Ok(())
+        further.into_iter().try_for_each(|labels| self.add_label_layer("", Some(labels)).map(drop))
     }
 
     /// Rises when the labels as they were opened become others: a file is loaded, or another layer
@@ -122,7 +130,7 @@ impl Document {
     /// Gives a document that has no labels those of a file, with no step.
     pub(super) fn start_with_labels(&mut self, labels: OpenedLabels) -> Result<()> {
         let styles = self.styles_after_loading(&labels, None);
-        let stored = StoredLabels::of(&labels);
+        let stored = StoredLabels::of(&labels, self.labels.place_of(&labels.file));
         self.voxels.add_labels(labels.layer)?;
         self.names_mut().replace(styles);
         self.adopt_label_file(stored);
@@ -145,7 +153,8 @@ impl Document {
             self.overwrite(step_name, Layer::Labels, labels.layer.texels())?;
         step.styles_to_restore = self.names_mut().replace(styles);
         self.keep_save_off_replaced_file(labels);
-        step.source_to_restore = Some(Box::new(self.adopt_label_file(StoredLabels::of(labels))));
+        let stored = StoredLabels::of(labels, self.labels.place_of(&labels.file));
+        step.source_to_restore = Some(Box::new(self.adopt_label_file(stored)));
         self.record(step, written);
         Ok(())
     }

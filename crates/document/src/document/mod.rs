@@ -6,19 +6,21 @@ mod files;
 mod journalling;
 mod label_layers;
 mod labels;
+mod numbering;
 mod reading;
 mod recipes;
 mod recovery;
 mod relisting;
 mod saved_names;
 mod saving;
+mod shared_files;
 mod volumes;
 
 use std::path::Path;
 
 use voxcarve_edit::{Changes, Editor, Layer, Options};
 use voxcarve_gl::{Gl, VolumeTexture};
-use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames};
+use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames, codes_in};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
 
 pub use self::recovery::Recovery;
@@ -30,7 +32,9 @@ use crate::history::History;
 use crate::journal::JournalFeed;
 use crate::label_layers::LabelLayers;
 use crate::label_names::StylesToRestore;
-use crate::open::{OpenRequest, Opened, OpenedLabels, labels_in};
+use crate::layers::label_values;
+use crate::open::{OpenRequest, Opened};
+use crate::opened_labels::OpenedLabels;
 use crate::origin::{Origin, file_name};
 use crate::saved_files::SavedFiles;
 use crate::volumes::Volumes;
@@ -39,6 +43,8 @@ use crate::voxels::{Textures, Voxels};
 /// An open scan, with its labels and everything that has been done to them.
 pub struct Document {
     origin: Origin,
+    /// With any text that has been cleared since, as some label formats refer to it.
+    scan_header_as_opened: Option<Header>,
     view_only_reason: Option<String>,
     is_scan_locked: bool,
     header_clearings: u32,
@@ -46,6 +52,8 @@ pub struct Document {
     labels: LabelLayers,
     restyling: Option<Restyling>,
     label_files_loaded: u32,
+    /// The codes that a split may give out, each with the number that it is to have.
+    planned_islands: Option<Vec<(u16, u32)>>,
     differences: DifferenceCounts,
     volumes: Volumes,
     history: History,
@@ -92,7 +100,7 @@ impl Document {
             uploaded.map_err(|cause| Error::Texture { scan: document.name(), cause })?;
         }
         if let Some(labels) = labels {
-            document.start_with_labels(labels)?;
+            document.add_opened_layers(labels)?;
         }
         Ok(document)
     }
@@ -116,7 +124,7 @@ impl Document {
         let origin = Origin::InPlace(Box::new(file));
         let mut document = Self::from_parts(origin, voxels, view_only_reason);
         if let Some(labels) = labels {
-            document.start_with_labels(labels)?;
+            document.add_opened_layers(labels)?;
         }
         Ok(document)
     }
@@ -132,7 +140,7 @@ impl Document {
         let voxels = Voxels::of_frames(frames, options)?;
         let mut document = Self::from_parts(Origin::Arrays, voxels, view_only_reason);
         if let Some(labels) = labels {
-            labels_in(&labels).into_iter().for_each(|label| document.list_label(label));
+            codes_in(label_values(&labels)).into_iter().for_each(|label| document.list_label(label));
             document.voxels.add_labels(labels)?;
         }
         Ok(document)
@@ -142,6 +150,7 @@ impl Document {
         Self {
             saved_scan: SavedFiles::new(origin.on_disk()),
             warnings: origin.notes(),
+            scan_header_as_opened: origin.header().cloned(),
             origin,
             view_only_reason,
             is_scan_locked: false,
@@ -150,6 +159,7 @@ impl Document {
             labels: LabelLayers::default(),
             restyling: None,
             label_files_loaded: 0,
+            planned_islands: None,
             differences: DifferenceCounts::default(),
             volumes: Volumes::default(),
             history: History::default(),
@@ -160,8 +170,8 @@ impl Document {
     }
 
     /// Ends a document made by [`Self::from_frames`], and returns its frames and its labels.
-    pub fn into_frames(self) -> Result<(Vec<Volume>, Option<Volume>)> {
-        self.voxels.into_frames()
+    pub fn into_frames(mut self) -> Result<(Vec<Volume>, Option<Volume>)> {
+        self.voxels.take_frames()
     }
 
     /// Ends the document and keeps just its textures, for whoever only draws them from now on.
@@ -199,6 +209,11 @@ impl Document {
             Layer::Scan => self.origin.header(),
             Layer::Labels => self.label_file().map(LabelFile::header),
         }
+    }
+
+    /// The scan's header before any clearing, which DICOM SEG files are read and written against.
+    pub fn scan_header_as_opened(&self) -> Option<&Header> {
+        self.scan_header_as_opened.as_ref()
     }
 
     fn label_file(&self) -> Option<&LabelFile> {

@@ -6,11 +6,25 @@ use voxcarve_edit::{Edit, Frames, Recipe};
 use voxcarve_volume::Progress;
 
 use super::Document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::origin::{Origin, file_name};
-use crate::recipe::{EditReport, LabelLayer, RecipeRun, RecipeTarget, Refusal};
+use crate::recipe::{EditReport, LabelLayer, NumberedRecipe, RecipeRun, RecipeTarget, Refusal, recipe_json};
 
 impl Document {
+    /// A recipe in this document's codes, which any numbers that it names now have.
+    pub fn adopt_recipe(&mut self, recipe: &NumberedRecipe) -> Result<Recipe> {
+        self.include_numbers(recipe.named_numbers())?;
+        for number in recipe.named_numbers() {
+            self.code_for(number)?;
+        }
+        recipe.recoded(self.label_numbers()).map_err(|cause| Error::AboutLabel(cause.to_string()))
+    }
+
+    /// The text of a recipe that is in this document's codes. It holds their numbers.
+    pub fn recipe_json(&self, recipe: &Recipe) -> String {
+        recipe_json(recipe, self.label_numbers())
+    }
+
     /// Checks a whole recipe against this document. `chosen` is the frames that the user chose for
     /// edits that name none.
     pub fn plan_recipe(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use voxcarve_edit::Layer;
-use voxcarve_io::{LabelTable, Scan, overwrites};
+use voxcarve_io::{LabelFile, LabelTable, Scan, overwrites};
 use voxcarve_journal::{Abandoned, LastSave, LayerNotes, Recovered, RecoveredLabels};
 use voxcarve_volume::Progress;
 
@@ -11,7 +11,7 @@ use super::Document;
 use crate::error::{Error, Result};
 use crate::label_layer::{LabelLayerId, LabelLayerInfo};
 use crate::layers::DocumentLayer;
-use crate::open::OpenedLabels;
+use crate::opened_labels::OpenedLabels;
 
 /// The work in an abandoned journal, read and ready to be put in a document.
 pub struct Recovery {
@@ -50,12 +50,13 @@ impl LayerToRecover {
     fn new(RecoveredLabels { notes, voxels, is_edited }: RecoveredLabels) -> Result<Self> {
         let names = notes.label_names.as_deref().map(LabelTable::parse);
         let names = names.transpose().map_err(Error::JournalledNames)?;
-        let labels = voxels.map(|(file, layer)| OpenedLabels::new(file, layer));
+        let labels = voxels.map(|(file, layer)| OpenedLabels::new(file, layer)).transpose()?;
         Ok(Self { notes, labels, names, is_edited })
     }
 
     fn has_file_of(&self, open: &LabelLayerInfo) -> bool {
-        let own = self.labels.as_ref().and_then(|labels| labels.file.on_disk());
+        let file = self.labels.as_ref().map(|labels| &labels.file);
+        let own = file.filter(|file| file.layer() == open.layer_in_file).and_then(LabelFile::on_disk);
         own.zip(open.file).is_some_and(|(own, other)| overwrites(own.path(), other))
     }
 
@@ -147,7 +148,7 @@ impl Document {
             self.activate_label_layer(id)?;
         }
         match (labels, names) {
-            (Some(labels), names) => self.recover_labels(&labels, names, is_edited)?,
+            (Some(labels), names) => self.recover_labels(labels, names, is_edited)?,
             (None, Some(names)) => self.import_label_names(names)?,
             (None, None) => {}
         }
@@ -158,13 +159,18 @@ impl Document {
 
     fn recover_labels(
         &mut self,
-        labels: &OpenedLabels,
+        labels: OpenedLabels,
         names: Option<LabelTable>,
         is_edited: bool,
     ) -> Result<()> {
         let id = self.labels.active().id;
         let writer_before = self.history.last_writer(DocumentLayer::Labels(id));
-        self.replace_labels("Recover labels", labels, names)?;
+        // Both at once, or the names could take codes that the voxels need.
+        let named = names.iter().flat_map(|names| names.by_number().into_keys());
+        self.include_numbers(labels.numbers_in_use().into_iter().chain(named))?;
+        let labels = labels.recoded(self.label_numbers())?;
+        let names = names.map(|names| names.recoded(self.label_numbers()));
+        self.replace_labels("Recover labels", &labels, names)?;
         let writer = self.history.last_writer(DocumentLayer::Labels(id));
         let saved = &mut self.labels.active_mut().saved;
         if !is_edited {
@@ -175,7 +181,7 @@ impl Document {
         }
         if let Some(journal) = &mut self.journal {
             let file = labels.file.on_disk().map(|file| LastSave::fitted(file, labels.file.fit()));
-            journal.restart_layer(id, file);
+            journal.restart_layer(id, file.map(|file| file.at_layer(labels.file.layer())));
         }
         if is_edited {
             self.journal_every_brick(id);

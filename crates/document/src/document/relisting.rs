@@ -7,21 +7,22 @@ use voxcarve_io::LabelStyle;
 
 use super::Document;
 use crate::history::{Direction, Step};
-use crate::label_names::default_style;
 
 impl Document {
-    /// The labels that the last step listed, as a split does, in rising order.
+    /// The labels that the last step listed, as a split does, by rising number.
     pub fn labels_listed_by_last_step(&self) -> Vec<u16> {
         let styles = self.history.all_steps_done().last().map(|step| &step.styles_to_restore);
         let unlisted_before = styles.into_iter().flatten().filter(|(_, style)| style.is_none());
-        unlisted_before.map(|(&label, _)| label).collect()
+        let mut labels = Vec::from_iter(unlisted_before.map(|(&label, _)| label));
+        labels.sort_by_key(|&label| self.label_numbers().number(label));
+        labels
     }
 
     /// The look of a label under another number. A name that was only its number follows.
-    pub fn style_as(&self, label: u16, number: u16) -> LabelStyle {
+    pub fn style_as(&self, label: u16, new_label: u16) -> LabelStyle {
         let names = self.label_names();
         let mut style = names.style(label);
-        style.name = names.given_name(label).unwrap_or_else(|| default_style(number).name);
+        style.name = names.given_name(label).unwrap_or_else(|| names.default_style(new_label).name);
         style
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::{LabelTable, label_names_path};
+use voxcarve_io::{LabelTable, TableFormat, label_names_path};
 
 use super::Document;
 use crate::error::Result;
@@ -19,35 +19,32 @@ pub enum NamesFile {
 }
 
 impl Document {
-    /// The names and colours that go with the active labels when those are saved.
-    pub fn names_to_carry(&self) -> NamesToCarry {
-        self.names_of(self.labels.active())
+    /// The names and colours that go with the active labels when those are saved to this file.
+    pub fn names_to_carry(&self, labels: &Path) -> NamesToCarry {
+        self.names_of(self.labels.active(), labels)
     }
 
-    fn names_of(&self, layer: &LabelLayer) -> NamesToCarry {
-        let in_header = self.label_file_to_save(layer).map(|file| file.described_when_saved());
-        NamesToCarry {
-            table: layer.names.table().clone(),
-            in_header: in_header.unwrap_or_default(),
+    fn names_of(&self, layer: &LabelLayer, labels: &Path) -> NamesToCarry {
+        match self.label_file_to_save(layer) {
+            Some(file) => NamesToCarry::with_file(layer.names.table().clone(), &file, labels),
+            None => layer.names.for_new_file(),
         }
     }
 
-    /// The same for a copy of the labels that gets a new header.
-    pub fn names_for_new_file(&self) -> NamesToCarry {
-        self.label_names().for_new_file()
-    }
-
     /// Saves names and colours beside a layer that was just saved. A label file keeps its header as
-    /// it was, so they go in an ITK-SNAP label description.
+    /// it was, so they go in an ITK-SNAP label description. A segmentation holds its own.
     pub fn save_names_beside(&mut self, id: LabelLayerId, labels: &Path) -> Result<NamesFile> {
         let path = label_names_path(labels);
         let layer = self.labels.get(id)?;
+        if layer.holds_layers_in(labels) {
+            return Ok(NamesFile::Saved);
+        }
         if path.exists() {
             let found = LabelTable::open(&path).ok();
             if found.is_none() || found != layer.source.names_on_disk {
                 return Ok(NamesFile::HoldsSomethingElse(path));
             }
-        } else if !self.names_of(layer).needs_file() {
+        } else if !self.names_of(layer, labels).needs_file(labels) {
             self.labels.get_mut(id)?.names.mark_saved();
             return Ok(NamesFile::Saved);
         }
@@ -68,7 +65,12 @@ impl Document {
 
     /// Writes the active layer's names and looks as an ITK-SNAP label description.
     pub fn export_label_names(&mut self, path: &Path) -> Result<()> {
-        self.label_names().table().save(path)?;
+        self.export_label_names_as(path, TableFormat::ItkSnap)
+    }
+
+    /// The same, as a table of any kind.
+    pub fn export_label_names_as(&mut self, path: &Path, format: TableFormat) -> Result<()> {
+        self.label_names().table().save_as(path, format)?;
         self.names_mut().mark_saved();
         Ok(())
     }

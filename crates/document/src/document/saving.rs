@@ -3,20 +3,26 @@
 use std::sync::Arc;
 
 use voxcarve_edit::Layer;
+use voxcarve_io::Saved;
 use voxcarve_journal::{Layer as JournalLayer, Recovered};
 use voxcarve_volume::{Progress, Volume};
 
 use super::Document;
+use super::shared_files::LabelOutput;
 use crate::error::{Error, Result};
 use crate::journal::JournalFeed;
+use crate::label_layer::LabelLayerId;
 use crate::layers::{Destinations, DocumentLayer};
+use crate::open::notes_on;
 use crate::origin::Origin;
-use crate::snapshot::{Contents, LayerToSave, SaveFiles, Snapshot, Written, WrittenLayer};
+use crate::snapshot::{Contents, FileToSave, LabelContents, LayerState, SaveFiles, Snapshot, Written, WrittenFile};
 
-/// What a save needs of the voxels that the editor has. Each layer has the cause if they are lost.
+/// What a save needs of the voxels that the editor has.
 struct Committed {
+    /// Or why they are lost.
     edited_frames: Result<Vec<(usize, Volume)>>,
-    labels: Result<Volume>,
+    /// `None` if they are not saved, or if their last save is gone.
+    labels: Option<Volume>,
     warnings: Vec<String>,
     lacks_steps: bool,
 }
@@ -24,44 +30,38 @@ struct Committed {
 impl Document {
     /// As [`Self::snapshot_of`], for the scan and the active labels.
     pub fn snapshot(&mut self, destinations: &Destinations) -> Result<Snapshot> {
-        let file_of = |layer| Some((self.layer_of(layer), destinations[layer].clone()?));
-        let labels = file_of(Layer::Labels).filter(|_| self.has_labels());
-        self.snapshot_of(&file_of(Layer::Scan).into_iter().chain(labels).collect())
+        self.snapshot_of(&self.files_of(destinations))
     }
 
-    /// Copies what a save writes. If the GPU has failed, the copy comes from the journal.
+    fn files_of(&self, destinations: &Destinations) -> SaveFiles {
+        let file_of = |layer| Some((self.layer_of(layer), destinations[layer].clone()?));
+        let labels = file_of(Layer::Labels).filter(|_| self.has_labels());
+        file_of(Layer::Scan).into_iter().chain(labels).collect()
+    }
+
+    /// Copies what a save writes, [with the layers that share a file](Self::with_shared_layers). If
+    /// the GPU has failed, the copy comes from the journal.
     pub fn snapshot_of(&mut self, files: &SaveFiles) -> Result<Snapshot> {
         let original = self.original()?.clone();
         self.catch_up_journal();
-        let Committed { edited_frames, labels, warnings, lacks_steps } =
-            match self.read_from_editor(files) {
+        let Committed { edited_frames, labels, mut warnings, lacks_steps } =
+            match self.read_from_editor(&self.with_shared_layers(files)) {
                 Ok(committed) => committed,
                 // The journal's copy would need as much, and the editor has lost nothing.
                 Err(error @ Error::Editor(voxcarve_edit::Error::Memory(_))) => return Err(error),
                 Err(cause) => self.read_from_journal(cause)?,
             };
-        let scan = edited_frames.map(|edited_frames| Contents::Scan { original, edited_frames });
-        let mut contents = vec![(DocumentLayer::Scan, scan)];
-        let mut active = Some(labels.map(Arc::new));
-        for layer in self.labels.all() {
-            let parked = layer.parked.as_ref().map(|parked| Ok(parked.voxels.clone()));
-            let voxels = parked.or_else(|| active.take());
-            if let (Some(voxels), Some(file)) = (voxels, self.label_file_to_save(layer)) {
-                let labels = voxels.map(|voxels| Contents::Labels { file: Box::new(file), voxels });
-                contents.push((DocumentLayer::Labels(layer.id), labels));
-            }
-        }
-        let to_save = |(layer, contents)| {
-            let path = files.get(&layer)?.clone();
-            Some(LayerToSave {
-                layer,
-                path,
-                contents,
-                last_writer: self.history.last_writer(layer),
-            })
-        };
+        let scan = files.get(&DocumentLayer::Scan).map(|path| FileToSave {
+            path: path.clone(),
+            layers: vec![self.state_of(DocumentLayer::Scan)],
+            contents: edited_frames.map(|edited_frames| Contents::Scan { original, edited_frames }),
+        });
+        let outputs = self.label_outputs(files);
+        warnings.extend(self.omissions_in(&outputs));
+        let active = labels.map(Arc::new);
+        let labels = outputs.into_iter().map(|output| self.label_file_of(output, active.as_ref()));
         Ok(Snapshot {
-            layers: contents.into_iter().filter_map(to_save).collect(),
+            files: scan.into_iter().chain(labels).collect(),
             header_clearings: self.header_clearings,
             journal_mark: self.journal.as_ref().map(JournalFeed::mark),
             warnings,
@@ -69,12 +69,46 @@ impl Document {
         })
     }
 
+    fn state_of(&self, layer: DocumentLayer) -> LayerState {
+        LayerState { layer, last_writer: self.history.last_writer(layer), names_inside: None }
+    }
+
+    fn label_file_of(&self, output: LabelOutput, active: Option<&Arc<Volume>>) -> FileToSave {
+        let state = |&id: &LabelLayerId| {
+            let layer = self.labels.get(id).ok().filter(|_| output.is_segmentation);
+            let names_inside = layer.map(|layer| layer.names.table().clone());
+            LayerState { names_inside, ..self.state_of(DocumentLayer::Labels(id)) }
+        };
+        let layers = output.layers.iter().map(state).collect();
+        let contents = self.label_contents(&output.layers, active);
+        FileToSave { path: output.path, layers, contents }
+    }
+
+    fn label_contents(
+        &self,
+        layers: &[LabelLayerId],
+        active: Option<&Arc<Volume>>,
+    ) -> Result<Contents> {
+        let contents_of = |&id: &LabelLayerId| {
+            let layer = self.labels.get(id)?;
+            let voxels = layer.parked.as_ref().map(|parked| &parked.voxels).or(active);
+            Ok(LabelContents {
+                file: self.label_file_to_save(layer).ok_or(Error::NoOriginal)?,
+                voxels: voxels.ok_or(Error::LastSaveChanged)?.clone(),
+                names: layer.names.table().clone(),
+            })
+        };
+        Ok(Contents::Labels {
+            scan: Box::new(self.scan_header_as_opened.clone().ok_or(Error::NoOriginal)?),
+            layers: layers.iter().map(contents_of).collect::<Result<_>>()?,
+        })
+    }
+
     fn read_from_editor(&mut self, files: &SaveFiles) -> Result<Committed> {
         let saves_scan = files.contains_key(&DocumentLayer::Scan);
         let saves_labels = files.contains_key(&self.layer_of(Layer::Labels)) && self.has_labels();
         let edited_frames = if saves_scan { self.edited_frames()? } else { Vec::new() };
-        let labels =
-            if saves_labels { Ok(self.copy_layer(Layer::Labels)?) } else { Err(Error::NoLabels) };
+        let labels = saves_labels.then(|| self.copy_layer(Layer::Labels)).transpose()?;
         Ok(Committed {
             edited_frames: Ok(edited_frames),
             labels,
@@ -101,9 +135,9 @@ impl Document {
         let number = self.labels.active().id.0;
         let active = labels.into_iter().find(|layer| layer.notes.number == number);
         let labels = match active.and_then(|layer| layer.voxels) {
-            _ if lacking.contains(&JournalLayer::Labels(number)) => Err(Error::LastSaveChanged),
-            Some((_, labels)) => Ok(labels),
-            None => Ok(self.voxels.layout().empty_labels()?),
+            _ if lacking.contains(&JournalLayer::Labels(number)) => None,
+            Some((_, labels)) => Some(labels),
+            None => Some(self.voxels.layout().empty_labels()?),
         };
         let lacks_scan = lacking.contains(&JournalLayer::Scan);
         let edited_frames = if lacks_scan { Err(Error::LastSaveChanged) } else { Ok(frames) };
@@ -116,58 +150,84 @@ impl Document {
         let has_same_header = written.header_clearings == self.header_clearings;
         let mut outcome = Ok(());
         let mut paths = Vec::new();
-        for WrittenLayer { layer, file, last_writer } in written.layers {
-            match (file, self.saved_mut(layer)) {
-                (Ok(file), Some(saved)) => {
+        for WrittenFile { layers, file } in written.files {
+            match file {
+                Ok(file) => {
                     paths.push(file.path().to_owned());
-                    saved.note_written(file);
-                    saved.set_saved_at(has_same_header.then_some(last_writer));
+                    self.note_written(&file, layers, has_same_header);
                 }
-                (Ok(_), None) => {}
-                (Err(error), _) => outcome = outcome.and(Err(error)),
+                Err(error) => outcome = outcome.and(Err(error)),
             }
         }
         self.labels.note_change();
         outcome.map_err(|error| error.after_writing(&paths))
     }
 
+    fn note_written(&mut self, file: &Saved, layers: Vec<LayerState>, has_same_header: bool) {
+        let mut together = Vec::new();
+        for (index, state) in layers.into_iter().enumerate() {
+            if let Some(saved) = self.saved_mut(state.layer) {
+                saved.note_written(file.clone());
+                saved.set_saved_at(has_same_header.then_some(state.last_writer));
+            }
+            let DocumentLayer::Labels(id) = state.layer else { continue };
+            together.extend(state.names_inside.as_ref().map(|_| id));
+            if let Ok(layer) = self.labels.get_mut(id) {
+                layer.place_when_saved = index;
+                state.names_inside.into_iter().for_each(|names| layer.names.mark_saved_as(names));
+            }
+        }
+        self.labels.note_saved_together(file.path(), &together);
+    }
+
     /// Saves, with the labels' names, and ends the document. One that was opened in place copies no
-    /// voxel for that. Returns what the user should know of the names, if anything.
+    /// voxel for that. Returns what the user should know of the files.
     pub fn save_and_close(
         mut self,
         destinations: &Destinations,
         progress: &Progress,
-    ) -> Result<Option<String>> {
-        if destinations.labels.is_some() {
-            self.ensure_label_array()?;
-        }
-        let names = self.names_to_carry();
-        self.save_layers_and_close(destinations, progress)?;
-        let Some(labels) = &destinations.labels else { return Ok(None) };
+    ) -> Result<Vec<String>> {
+        let Some(labels) = &destinations.labels else {
+            return self.save_layers_and_close(destinations, progress);
+        };
+        self.ensure_label_array()?;
+        let names = self.names_to_carry(labels);
+        let mut notes = self.save_layers_and_close(destinations, progress)?;
         let written = Vec::from_iter(destinations.scan.iter().chain([labels]).cloned());
-        names.save_beside(labels).map_err(|error| error.after_writing(&written))
+        notes.extend(names.save_beside(labels).map_err(|error| error.after_writing(&written))?);
+        Ok(notes)
     }
 
     fn save_layers_and_close(
         mut self,
         destinations: &Destinations,
         progress: &Progress,
-    ) -> Result<()> {
-        let label_file = self.label_file_to_save(self.labels.active());
-        let Origin::InPlace(mut scan) = self.origin else {
-            let written = self.snapshot(destinations)?.write(progress);
-            return self.finish_save(written);
+    ) -> Result<Vec<String>> {
+        let mut scan = match std::mem::replace(&mut self.origin, Origin::Arrays) {
+            Origin::InPlace(scan) => scan,
+            origin => {
+                self.origin = origin;
+                let mut snapshot = self.snapshot(destinations)?;
+                let mut notes = std::mem::take(&mut snapshot.warnings);
+                let written = snapshot.write(progress);
+                notes.extend(written.notes());
+                return self.finish_save(written).map(|()| notes);
+            }
         };
-        let (frames, labels) = self.voxels.into_frames()?;
+        let outputs = self.label_outputs(&self.files_of(destinations));
+        let mut notes = self.omissions_in(&outputs);
+        let mut note = |file: Saved| notes.extend(notes_on(Some(&file), file.notes()));
+        let (frames, active) = self.voxels.take_frames()?;
         if let Some(path) = &destinations.scan {
             scan.frames = frames;
-            scan.save(path, &progress.stage(0, 2))?;
+            note(scan.save(path, &progress.stage(0, 2))?);
         }
-        if let (Some(path), Some(file), Some(labels)) = (&destinations.labels, label_file, labels) {
-            let saved = file.save(path, &labels, &progress.stage(1, 2));
-            saved
-                .map_err(|error| Error::from(error).after_writing(destinations.scan.as_slice()))?;
+        let active = active.map(Arc::new);
+        for LabelOutput { path, layers, .. } in outputs {
+            let contents = self.label_contents(&layers, active.as_ref());
+            let saved = contents.and_then(|contents| contents.save(&path, &progress.stage(1, 2)));
+            note(saved.map_err(|error| error.after_writing(destinations.scan.as_slice()))?);
         }
-        Ok(())
+        Ok(notes)
     }
 }

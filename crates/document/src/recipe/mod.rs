@@ -1,5 +1,6 @@
 //! The one set of rules for recipes, and the one order to run them in.
 
+mod numbered;
 mod rules;
 mod run;
 
@@ -7,6 +8,8 @@ use std::path::Path;
 
 use voxcarve_edit::Recipe;
 
+pub use self::numbered::NumberedRecipe;
+pub(crate) use self::numbered::{recipe_json, with_numbers};
 pub use self::rules::{LabelLayer, RecipeTarget, Refusal, check_labels, check_volumes, writes};
 pub use self::run::{EditReport, RecipeRun};
 use crate::error::{Error, Result};

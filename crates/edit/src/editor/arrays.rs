@@ -9,6 +9,14 @@ use crate::plan::ScanInfo;
 use crate::{Layer, Options};
 
 impl Editor {
+    /// Gives the labels that splitting hands out, in order, for a host whose labels stand for other
+    /// numbers. No voxel may have any of them. `None` is the rising numbers that the action asks for.
+    #[doc(hidden)]
+    pub fn set_island_labels(&mut self, labels: Option<Vec<u16>>) {
+        self.finish_background();
+        super::lock(&self.engine).island_labels = labels;
+    }
+
     /// Edits an array, with no GL. On the CPU path the array is not copied.
     pub fn from_volume(volume: Volume, options: Options) -> Result<Self> {
         Self::from_frames(vec![volume], options)

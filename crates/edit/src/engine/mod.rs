@@ -57,6 +57,8 @@ pub struct Engine {
     pub has_labels: bool,
     /// Makes drafts keep their first values though there is no history.
     pub keeps_copies_anyway: bool,
+    /// The labels that a split gives out, in order, in place of rising numbers.
+    pub island_labels: Option<Vec<u16>>,
     keeps_history: bool,
     slots: [Slots; 2],
     draft: Draft,
@@ -84,6 +86,7 @@ impl Engine {
             peak_copy_bytes: 0,
             has_labels: false,
             keeps_copies_anyway: false,
+            island_labels: None,
             keeps_history: options.history.is_some(),
             slots: [Layer::Scan, Layer::Labels].map(Slots::new),
             draft: Draft::new(scan.grid.bricks().total()),

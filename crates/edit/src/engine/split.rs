@@ -39,7 +39,10 @@ impl Engine {
             Islands::find(shape, &mask, extent.bounds, connectivity.into(), &progress.stage(0, 2))?;
         let by_size = islands.by_size(self.scan.voxels_in(min_ml))?;
         let all_but_largest = by_size.get(1..).unwrap_or_default();
-        let numbers = split.unused_numbers(all_but_largest.len(), &extents)?;
+        let numbers = match &self.island_labels {
+            Some(given) => split.first_of(given, all_but_largest.len())?,
+            None => split.unused_numbers(all_but_largest.len(), &extents)?,
+        };
         let numbered = all_but_largest.iter().copied().zip(numbers);
         let (shape, values) = islands.field_values(numbered, label, &progress.stage(1, 2))?;
         self.device.field_from_host(shape, values).map(Some)
@@ -47,6 +50,19 @@ impl Engine {
 }
 
 impl Split {
+    fn first_of(&self, given: &[u16], count: usize) -> Result<Vec<u16>> {
+        let too_few = || {
+            InvalidEdit(format!(
+                "label {} has {} islands, but only {} more labels can be numbered: leave small \
+                 islands out with min_ml, or give a lower first_label",
+                self.label,
+                count + 1,
+                given.len()
+            ))
+        };
+        Ok(given.get(..count).ok_or_else(too_few)?.to_vec())
+    }
+
     fn unused_numbers(&self, count: usize, used: &[LabelExtent]) -> Result<Vec<u16>> {
         let highest = used.last().map_or(0, |extent| extent.label);
         let below_first = self.first_label.map_or(highest, |first| first - 1);

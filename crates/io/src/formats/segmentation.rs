@@ -21,6 +21,11 @@ pub(crate) trait WriteSegmentation {
         Ok(())
     }
 
+    /// What a user should know of the file, such as that other programs will see other numbers.
+    fn losses(&self, _segmentation: &Segmentation) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Replaces `files` in one step or not at all, and returns the checksum that reading them gives.
     fn write_segmentation(
         &self,

@@ -5,15 +5,15 @@
 
 use std::array::from_fn;
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use nalgebra::{Matrix4, Vector3};
-use voxcarve_volume::{Grid, VoxelBox, try_zeros};
+use voxcarve_volume::{Grid, VoxelBox, try_copy, try_zeros};
 
-use super::file::nearest_labels;
 use super::fit::{LabelFit, Match, find_match};
 use super::lattice::{Lattice, Overlap};
 use super::misfit::{Difference, Misfit};
+use super::numbers::{LabelNumbers, codes_in};
+use super::opening::nearest_labels;
 use crate::error::{At, Cause, Result};
 use crate::{Header, LabelFile};
 
@@ -28,13 +28,14 @@ pub struct LabelPair<'a> {
     pub fixed: Cow<'a, [u16]>,
     /// The labels that were placed on them.
     pub placed: Cow<'a, [u16]>,
+    /// What the codes of both stand for.
+    pub numbers: LabelNumbers,
     /// What the user should know of how they were placed.
     pub notes: Vec<String>,
 }
 
 impl<'a> LabelPair<'a> {
-    /// Places the labels of a file that was [opened alone](LabelFile::open_alone) on `fixed`, which
-    /// are on the grid of `fixed_header`. Panics if either has fewer voxels than its grid.
+    /// As [`Self::place_on`], on labels whose codes are their numbers.
     pub fn place(
         file: &LabelFile,
         labels: &'a [u16],
@@ -42,13 +43,32 @@ impl<'a> LabelPair<'a> {
         fixed: &'a [u16],
         fit: LabelFit,
     ) -> Result<Self> {
+        Self::place_on(file, labels, fixed_header, fixed, &LabelNumbers::default(), fit)
+    }
+
+    /// Places the labels of a file that was [opened alone](LabelFile::open_alone) on `fixed`, which
+    /// are on the grid of `fixed_header`. Panics if either has fewer voxels than its grid.
+    pub fn place_on(
+        file: &LabelFile,
+        labels: &'a [u16],
+        fixed_header: &Header,
+        fixed: &'a [u16],
+        fixed_numbers: &LabelNumbers,
+        fit: LabelFit,
+    ) -> Result<Self> {
         let path = file.on_disk().map_or("the labels".as_ref(), |saved| saved.path());
-        let pair = Self {
+        let mut pair = Self {
             grid: *fixed_header.grid(),
             fixed: fixed.into(),
             placed: labels.into(),
+            numbers: fixed_numbers.clone(),
             notes: Vec::new(),
         };
+        if file.numbers() != fixed_numbers {
+            let mut recoded = try_copy(labels).at(path)?;
+            pair.numbers.adopt(file.numbers(), &mut recoded, fixed).at(path)?;
+            pair.placed = recoded.into();
+        }
         pair.fit(file.header(), fixed_header, fit).at(path)
     }
 
@@ -97,7 +117,7 @@ impl<'a> LabelPair<'a> {
         self.grow_to_hold(corners.into_iter().flatten().map(nearest), own)?;
         let resampled = nearest_labels(&self.placed, own, &self.grid)?;
         self.notes.push("the labels were resampled to the other grid".into());
-        let lost = present(&self.placed).difference(&present(&resampled)).count();
+        let lost = codes_in(&self.placed).difference(&codes_in(&resampled)).count();
         if lost > 0 {
             self.notes.push(format!("{lost} of them were too small to keep a voxel there"));
         }
@@ -137,10 +157,4 @@ impl<'a> LabelPair<'a> {
 fn labelled_box(grid: &Grid, labels: &[u16]) -> Option<VoxelBox> {
     let whole = grid.bounds();
     VoxelBox::around(grid.dims(), |voxel| labels[whole.offset_of(voxel)] != 0)
-}
-
-fn present(labels: &[u16]) -> BTreeSet<u16> {
-    let mut found = BTreeSet::new();
-    found.extend(labels.chunk_by(u16::eq).map(|run| run[0]).filter(|&label| label != 0));
-    found
 }

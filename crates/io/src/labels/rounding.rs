@@ -8,13 +8,15 @@
 use rayon::prelude::*;
 use voxcarve_volume::{Scaling, VoxelFormat, VoxelType};
 
+use super::wide::nearest_number;
+
 /// A value this near to a whole number has only the noise of arithmetic on it.
 pub(super) const NOISE: f64 = 0.01;
 
 /// A value this far from a whole number is as near to the next.
 const HALFWAY: f64 = 0.499;
 
-const VOXELS_PER_TASK: usize = 1 << 18;
+pub(super) const VOXELS_PER_TASK: usize = 1 << 18;
 
 /// Why voxels are not labels.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -24,11 +26,13 @@ pub enum NotLabels {
     Frames(usize),
     #[error("its voxels are {0}")]
     VoxelType(&'static str),
-    #[error("it holds {0}, and labels are whole numbers from 0 to 65535")]
-    Value(f64),
+    #[error("it holds {value}, and labels are whole numbers from 0 to {highest}")]
+    Value { value: f64, highest: u32 },
+    #[error("it holds more than 65535 different labels")]
+    TooMany,
     #[error(
-        "it holds both {0} and {1}, which would round to one label. Labels are whole numbers from 0 \
-         to 65535; threshold probabilities first, and resample labels by nearest neighbour"
+        "it holds both {0} and {1}, which would round to one label. Labels are whole numbers; \
+         threshold probabilities first, and resample labels by nearest neighbour"
     )]
     Merged(f64, f64),
     #[error(
@@ -40,13 +44,13 @@ pub enum NotLabels {
 
 /// NaN, which tools write outside a mask, counts as label 0.
 #[inline]
-pub(super) fn nearest_label(value: f64) -> u16 {
+fn nearest_label(value: f64) -> u16 {
     (value + 0.5) as u16
 }
 
 /// How far a value is from its label. NaN is none at all.
 #[inline]
-pub(super) fn rounding_error(value: f64) -> f64 {
+fn rounding_error(value: f64) -> f64 {
     (value - f64::from(nearest_label(value))).abs().max(0.0)
 }
 
@@ -85,29 +89,42 @@ fn check_unambiguous(
     scaling: Scaling,
     voxels: &[u8],
 ) -> Result<(), NotLabels> {
-    let is_integer = format.voxel_type.encoding().is_integer();
-    let step = if is_integer { scaling.slope.abs() } else { 0.0 };
+    let step = stored_step(format, scaling);
     // NaN until a voxel has that label.
     let mut first_values = vec![f64::NAN; 1 << 16];
     let mut check = |value: f64| {
-        let error = rounding_error(value);
         let first = &mut first_values[usize::from(nearest_label(value))];
         if first.is_nan() {
             *first = value;
         }
-        if error >= HALFWAY {
-            Err(NotLabels::Value(value))
-        } else if error > NOISE && step > 1.0 {
-            Err(NotLabels::Coarse { value, step })
-        } else if (value - *first).abs() > 2.0 * NOISE {
-            Err(NotLabels::Merged(*first, value))
-        } else {
-            Ok(())
-        }
+        check_value(value, *first, step, u16::MAX.into())
     };
-    let mut outcome = Ok(());
-    format.for_each_number(voxels, |stored| {
-        outcome = outcome.and_then(|()| check(scaling.value(stored)));
-    });
-    outcome
+    for part in voxels.chunks(VOXELS_PER_TASK * format.voxel_type.bytes()) {
+        let mut outcome = Ok(());
+        format.for_each_number(part, |stored| {
+            outcome = outcome.and_then(|()| check(scaling.value(stored)));
+        });
+        outcome?;
+    }
+    Ok(())
+}
+
+/// The least difference between two values that can be stored, or 0 for floats.
+pub(super) fn stored_step(format: VoxelFormat, scaling: Scaling) -> f64 {
+    if format.voxel_type.encoding().is_integer() { scaling.slope.abs() } else { 0.0 }
+}
+
+/// `first` is the first value that was found for the same label.
+#[inline]
+pub(super) fn check_value(value: f64, first: f64, step: f64, highest: u32) -> Result<(), NotLabels> {
+    let error = (value - f64::from(nearest_number(value).min(highest))).abs();
+    if error >= HALFWAY {
+        Err(NotLabels::Value { value, highest })
+    } else if error > NOISE && step > 1.0 {
+        Err(NotLabels::Coarse { value, step })
+    } else if (value - first).abs() > 2.0 * NOISE {
+        Err(NotLabels::Merged(first, value))
+    } else {
+        Ok(())
+    }
 }

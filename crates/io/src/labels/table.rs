@@ -1,18 +1,11 @@
-//! ITK-SNAP's label description format: one label a line, as
-//! `INDEX RED GREEN BLUE OPACITY VISIBLE MESH_VISIBLE "NAME"`, with `#` starting a comment line.
+//! The names and looks of a layer's labels, by their codes.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::error::{At, Result};
-use crate::{LabelDescription, LabelDescriptions, LabelTableError, read_text, write_atomically};
-
-const PREAMBLE: &str = "\
-# ITK-SnAP Label Description File
-# IDX   -R-  -G-  -B-  -A--  VIS MSH  LABEL
-    0     0    0    0     0    0   0  \"Clear Label\"
-";
+use super::numbers::{LabelNumbers, TooManyLabels};
+use crate::error::{At, Cause, Result};
+use crate::{LabelDescription, LabelDescriptions, TableFormat};
 
 /// How one label is named and drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +27,24 @@ impl LabelStyle {
     /// An opaque, visible label.
     pub fn new(name: impl Into<String>, rgb: [u8; 3]) -> Self {
         Self { name: name.into(), rgb, opacity: 1.0, visible: true, mesh_visible: true }
+    }
+
+    /// How the label with this number looks until something describes it.
+    pub fn default_for(number: u32) -> Self {
+        // Past 65535 the colours start again, without the black of 0.
+        let in_palette = number.checked_sub(1).map_or(0, |index| index % u32::from(u16::MAX) + 1);
+        Self::new(format!("Label {number}"), voxcarve_data::label_colour(in_palette as u16))
+    }
+
+    fn described(number: u32, description: LabelDescription) -> Self {
+        let LabelDescription { name, rgb, opacity, visible, mesh_visible } = description;
+        let named = HeaderLabel { name, rgb }.over(Self::default_for(number));
+        Self { opacity, visible, mesh_visible, ..named }
+    }
+
+    fn description(&self) -> LabelDescription {
+        let Self { name, rgb, opacity, visible, mesh_visible } = self.clone();
+        LabelDescription { name: Some(name), rgb: Some(rgb), opacity, visible, mesh_visible }
     }
 }
 
@@ -57,53 +68,85 @@ impl HeaderLabel {
     }
 }
 
-/// The names and colours of labels.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The names and colours of labels. Two tables are equal if they say the same of each number.
+#[derive(Clone, Debug, Default)]
 pub struct LabelTable {
-    /// By label. 0 is no label, and is left out.
+    /// By code. 0 is no label, and is left out.
     pub labels: BTreeMap<u16, LabelStyle>,
+    /// What the codes stand for.
+    pub numbers: LabelNumbers,
+}
+
+impl PartialEq for LabelTable {
+    fn eq(&self, other: &Self) -> bool {
+        self.by_number() == other.by_number()
+    }
 }
 
 impl LabelTable {
-    /// Reads an ITK-SNAP label description file.
+    /// Reads a table of any kind. What it does not say of a label is as by default.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&read_text(&path)?).at(path.as_ref())
+        Self::of(LabelDescriptions::open(&path)?).at(path.as_ref())
+    }
+
+    /// The same, from its text.
+    pub fn parse(text: &str) -> Result<Self> {
+        let read = || Ok::<_, Cause>(Self::of(LabelDescriptions::parse(text)?)?);
+        read().at("the label table".as_ref())
+    }
+
+    fn of(descriptions: LabelDescriptions) -> Result<Self, TooManyLabels> {
+        let mut numbers = LabelNumbers::default();
+        numbers.include(descriptions.labels.keys().copied(), &BTreeSet::new())?;
+        let entry = |(number, description)| {
+            Some((numbers.code(number)?, LabelStyle::described(number, description)))
+        };
+        Ok(Self { labels: descriptions.labels.into_iter().filter_map(entry).collect(), numbers })
+    }
+
+    /// A label's name and look, whether or not the table has it.
+    pub fn style(&self, code: u16) -> LabelStyle {
+        let default = || LabelStyle::default_for(self.numbers.number(code));
+        self.labels.get(&code).cloned().unwrap_or_else(default)
+    }
+
+    /// Its labels, by their numbers.
+    pub fn by_number(&self) -> BTreeMap<u32, &LabelStyle> {
+        self.labels.range(1..).map(|(&code, style)| (self.numbers.number(code), style)).collect()
+    }
+
+    /// The same table by other codes. A label that has none there is left out.
+    #[must_use]
+    pub fn recoded(self, numbers: &LabelNumbers) -> Self {
+        let entry = |(code, style)| Some((numbers.translate(&self.numbers, code)?, style));
+        let labels = self.labels.into_iter().filter_map(entry).collect();
+        Self { labels, numbers: numbers.clone() }
     }
 
     /// Writes an ITK-SNAP label description file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path, |out| out.write_all(self.to_itk_snap().as_bytes()))
+        self.save_as(path, TableFormat::ItkSnap)
     }
 
-    /// Reads the text of an ITK-SNAP label description.
-    pub fn parse(text: &str) -> Result<Self, LabelTableError> {
-        let entry = |(number, it): (u32, LabelDescription)| {
-            let LabelDescription { name, rgb, opacity, visible, mesh_visible } = it;
-            let name = name.unwrap_or_else(|| format!("Label {number}"));
-            let rgb = rgb.unwrap_or([128; 3]);
-            Some((number.try_into().ok()?, LabelStyle { name, rgb, opacity, visible, mesh_visible }))
-        };
-        let described = LabelDescriptions::parse(text)?.labels;
-        Ok(Self { labels: described.into_iter().filter_map(entry).collect() })
+    /// Writes a table of any kind.
+    pub fn save_as(&self, path: impl AsRef<Path>, format: TableFormat) -> Result<()> {
+        self.descriptions().save(path, format)
     }
 
-    /// The text of an ITK-SNAP label description. The format cannot escape a quote or a line break
-    /// in a name, so they become an apostrophe and a space. ITK-SNAP refuses a whole file for one
-    /// empty name, so that becomes `Label N`.
+    /// The text of an ITK-SNAP label description.
     pub fn to_itk_snap(&self) -> String {
-        let mut text = PREAMBLE.to_owned();
-        for (label, style) in self.labels.range(1..) {
-            let LabelStyle { rgb: [red, green, blue], opacity, .. } = style;
-            let [visible, mesh] = [style.visible, style.mesh_visible].map(u8::from);
-            let mut name = style.name.replace('"', "'").replace(char::is_control, " ");
-            if name.trim().is_empty() {
-                name = format!("Label {label}");
-            }
-            let _ = writeln!(
-                text,
-                "{label:5} {red:5} {green:4} {blue:4} {opacity:5} {visible:4} {mesh:3}  \"{name}\""
-            );
-        }
-        text
+        self.descriptions().to_text(TableFormat::ItkSnap)
+    }
+
+    fn descriptions(&self) -> LabelDescriptions {
+        let styles = self.by_number().into_iter();
+        let labels = styles.map(|(number, style)| (number, style.description())).collect();
+        LabelDescriptions { labels }
+    }
+}
+
+impl From<TooManyLabels> for Cause {
+    fn from(cause: TooManyLabels) -> Self {
+        Self::Unsupported(cause.to_string())
     }
 }

@@ -1,0 +1,99 @@
+//! Which label layers a save writes into each file.
+
+use std::path::{Path, PathBuf};
+
+use super::Document;
+use crate::label_layer::{LabelLayer, LabelLayerId};
+use crate::layers::DocumentLayer;
+use crate::origin::file_name;
+use crate::snapshot::SaveFiles;
+
+/// A label file that is to be written, with its layers in order.
+pub(super) struct LabelOutput {
+    pub path: PathBuf,
+    pub layers: Vec<LabelLayerId>,
+    pub is_segmentation: bool,
+}
+
+impl Document {
+    /// A layer and those that came from the same segmentation file or were saved to it, in order.
+    pub fn layers_sharing_file(&self, id: LabelLayerId) -> Vec<LabelLayerId> {
+        self.labels.sharing_with(id).map(|layer| layer.id).collect()
+    }
+
+    /// These files, with the other layers that a save would write into them.
+    pub fn with_shared_layers(&self, files: &SaveFiles) -> SaveFiles {
+        let mut all = files.clone();
+        for LabelOutput { path, layers, .. } in self.label_outputs(files) {
+            for id in layers {
+                all.entry(DocumentLayer::Labels(id)).or_insert_with(|| path.clone());
+            }
+        }
+        all
+    }
+
+    /// Segmentation files come first, so that a layer that is in two files ends with its own.
+    pub(super) fn label_outputs(&self, files: &SaveFiles) -> Vec<LabelOutput> {
+        let mut outputs: Vec<LabelOutput> = Vec::new();
+        for layer in self.labels.all().iter().filter(|layer| layer.source.file.is_some()) {
+            let Some(path) = files.get(&DocumentLayer::Labels(layer.id)) else { continue };
+            let is_segmentation = layer.holds_layers_in(path);
+            let is_same = |output: &&mut LabelOutput| output.is_segmentation && output.path == *path;
+            match outputs.iter_mut().find(is_same) {
+                Some(output) => output.layers.push(layer.id),
+                None => {
+                    let layers = vec![layer.id];
+                    outputs.push(LabelOutput { path: path.clone(), layers, is_segmentation });
+                }
+            }
+        }
+        outputs.sort_by_key(|output| !output.is_segmentation);
+        let segmentations = outputs.iter().filter(|output| output.is_segmentation);
+        let directed = Vec::from_iter(segmentations.flat_map(|output| output.layers.clone()));
+        for output in outputs.iter_mut().filter(|output| output.is_segmentation) {
+            let mut layers = self.labels.going_to(&output.path, &output.layers);
+            layers.retain(|id| output.layers.contains(id) || !directed.contains(id));
+            output.layers = layers;
+        }
+        outputs
+    }
+
+    /// Says which layers of their files these outputs leave out.
+    pub(super) fn omissions_in(&self, outputs: &[LabelOutput]) -> Vec<String> {
+        let omission = |output: &LabelOutput| {
+            let layers = output.layers.iter().filter_map(|&id| self.labels.get(id).ok());
+            let layers = Vec::from_iter(layers);
+            if output.is_segmentation {
+                dropped_layers(&output.path, &layers)
+            } else {
+                self.layers_left_behind(&output.path, layers.first()?)
+            }
+        };
+        outputs.iter().filter_map(omission).collect()
+    }
+
+    fn layers_left_behind(&self, path: &Path, layer: &LabelLayer) -> Option<String> {
+        let others = self.labels.sharing_with(layer.id).filter(|other| other.id != layer.id);
+        let others = Vec::from_iter(others.map(|other| other.name.as_str()));
+        (!others.is_empty()).then(|| {
+            format!(
+                "{}: this format holds one label layer, so it has {} and not {}; .seg.nrrd holds \
+                 them all",
+                file_name(path),
+                layer.name,
+                others.join(" or ")
+            )
+        })
+    }
+}
+
+fn dropped_layers(path: &Path, layers: &[&LabelLayer]) -> Option<String> {
+    let places = layers.iter().filter_map(|layer| layer.source.shared.as_ref());
+    let counts = Vec::from_iter(places.filter(|place| place.is_at(path)).map(|place| place.count));
+    let held = *counts.iter().max()?;
+    let dropped = held.checked_sub(counts.len()).filter(|&dropped| dropped > 0)?;
+    Some(format!(
+        "{}: it is saved without {dropped} of the {held} label layers that it had",
+        file_name(path)
+    ))
+}

@@ -1,0 +1,116 @@
+//! Saves label layers, in the format that the output's name chooses.
+
+use std::path::Path;
+
+use voxcarve_volume::{Progress, Texels, Volume};
+
+use super::file::{LabelFile, Target};
+use super::file_box::FileBox;
+use super::numbers::LabelNumbers;
+use super::segments::save_segments;
+use super::table::LabelTable;
+use super::values::{narrowest_type, new_voxels, patched_voxels, read_labels};
+use crate::error::{At, Cause, Result};
+use crate::saving::{self, EditedFrames, Originals};
+use crate::{Header, Saved, Scan};
+
+/// One layer on its way to a file.
+#[derive(Clone, Copy)]
+pub struct LabelsToSave<'a> {
+    /// The file that it came from.
+    pub file: &'a LabelFile,
+    /// Its codes, on the scan's grid.
+    pub voxels: &'a Volume,
+    /// What they stand for, with the names and colours for a format that holds them.
+    pub names: &'a LabelTable,
+}
+
+/// Saves the layers of a scan in one file. Only a format that [holds layers](LabelFile::holds_layers_in) takes
+/// several.
+pub fn save_label_layers(
+    path: &Path,
+    scan: &Header,
+    layers: &[LabelsToSave],
+    progress: &Progress,
+) -> Result<Saved> {
+    if let Some(writer) = layers.iter().find_map(|labels| labels.file.segmentation_writer(path)) {
+        return save_segments(writer, path, scan, layers, progress);
+    }
+    match layers {
+        [layer] => {
+            let (header, voxels) = layer.as_one_frame().at(path)?;
+            let unedited = EditedFrames::new(header.layout(), []).at(path)?;
+            saving::save(path, &header, Originals::InMemory(&voxels), unedited, progress)
+        }
+        _ => {
+            let advice = "this format holds one label layer; .seg.nrrd holds several";
+            Err(Cause::Unsupported(advice.into())).at(path)
+        }
+    }
+}
+
+impl LabelFile {
+    /// Saves the layer. An opened file changes only in the voxels whose label did, unless its type
+    /// or its box cannot hold one of them. Then it becomes unscaled uint8, uint16 or uint32, as a new
+    /// file is, and grows as far as it must.
+    pub fn save(
+        &self,
+        path: impl AsRef<Path>,
+        layer: &Volume,
+        progress: &Progress,
+    ) -> Result<Saved> {
+        let labels = LabelsToSave { file: self, voxels: layer, names: &self.described_styles() };
+        save_label_layers(path.as_ref(), &self.scan, &[labels], progress)
+    }
+}
+
+impl<'a> LabelsToSave<'a> {
+    pub(super) fn codes(&self) -> Result<&'a [u16], Cause> {
+        let has_scans_shape = self.voxels.grid().dims() == self.file.grid().dims();
+        match self.voxels.texels() {
+            Texels::Bits16(codes) if has_scans_shape => Ok(codes),
+            _ => Err(Cause::MismatchedFrame(0)),
+        }
+    }
+
+    /// The layer as its file holds it, and numbers that serve both that and the layer as it is now.
+    pub(super) fn stored(&self, file: &Scan) -> Result<(Vec<u16>, LabelNumbers), Cause> {
+        let (mut stored, stored_numbers) = read_labels(file, self.file.layer())?;
+        let mut numbers = self.names.numbers.clone();
+        numbers.adopt(&stored_numbers, &mut stored, self.codes()?)?;
+        Ok((stored, numbers))
+    }
+
+    fn as_one_frame(&self) -> Result<(Header, Vec<u8>), Cause> {
+        let codes = self.codes()?;
+        let LabelFile { scan, target, source, .. } = self.file;
+        // A segmentation's box is only as large as it has to be, and a mask has its scan's.
+        let takes_scans_grid = self.file.is_segmentation() && source.voxels_outside == 0;
+        let (file, lattice) = match target {
+            Target::Opened { file, lattice } if !takes_scans_grid => (file, lattice),
+            _ => {
+                let numbers = &self.names.numbers;
+                let header = scan.without_text().for_labels(narrowest_type(codes, numbers));
+                let voxels = new_voxels(header.format(), codes, numbers)?;
+                return Ok((header, voxels));
+            }
+        };
+        let (stored, numbers) = self.stored(file)?;
+        let file_box = FileBox::around(file.header(), *lattice, [codes])?;
+        let codes = file_box.place(codes, Some(&stored))?;
+        if !self.file.is_segmentation()
+            && !file_box.has_grown()
+            && let Some(voxels) = patched_voxels(file, &stored, &codes, &numbers)?
+        {
+            return Ok((file_box.header, voxels));
+        }
+        let voxel_type = narrowest_type(&codes, &numbers);
+        let header = if self.file.is_segmentation() {
+            file_box.header.for_labels(voxel_type)
+        } else {
+            file_box.header.retyped(voxel_type)
+        };
+        let voxels = new_voxels(header.format(), &codes, &numbers)?;
+        Ok((header, voxels))
+    }
+}

@@ -1,0 +1,175 @@
+//! Gathers label layers, with their names and colours, for a format that stores segments.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use voxcarve_volume::Progress;
+
+use super::file::{LabelFile, Target};
+use super::file_box::FileBox;
+use super::lattice::Lattice;
+use super::numbers::codes_in;
+use super::saving::LabelsToSave;
+use super::table::{LabelStyle, LabelTable};
+use crate::error::{At, Cause, Result};
+use crate::formats::segmentation::{LayerToWrite, Segment, Segmentation, WriteSegmentation};
+use crate::names::{ScanFiles, format_named_by};
+use crate::saving::check_labels_savable;
+use crate::{Header, Saved, Scan, overwrites};
+
+/// Whether any file of this name can hold several label layers, with their names and colours.
+pub fn holds_layers(path: &Path) -> bool {
+    format_named_by(path).is_some_and(|format| format.segmentation_writer().is_some())
+}
+
+impl LabelFile {
+    /// Whether saving under this name writes a segmentation. One that came under a plain name, such
+    /// as `a.nrrd`, stays one under such names.
+    pub fn holds_layers_in(&self, path: &Path) -> bool {
+        self.segmentation_writer(path).is_some()
+    }
+
+    pub(super) fn segmentation_writer(&self, path: &Path) -> Option<&'static dyn WriteSegmentation> {
+        let named = format_named_by(path)?;
+        named.segmentation_writer().or_else(|| {
+            let was_named = format_named_by(self.on_disk()?.path())?;
+            let original = self.header().patchable().filter(|original| original.fits(named))?;
+            let stays = self.is_segmentation() && was_named.name() == named.name();
+            original.format().segmentation_writer().filter(|_| stays)
+        })
+    }
+}
+
+pub(super) fn save_segments(
+    writer: &dyn WriteSegmentation,
+    path: &Path,
+    scan: &Header,
+    layers: &[LabelsToSave],
+    progress: &Progress,
+) -> Result<Saved> {
+    check_labels_savable(path, Some(scan))?;
+    let saved = write(writer, path, scan, layers, progress).at(path);
+    let saved = saved.inspect_err(|error| log::info!("could not save {error}"))?;
+    log::info!("saved {} with {} layers", path.display(), layers.len());
+    Ok(saved)
+}
+
+fn write(
+    writer: &dyn WriteSegmentation,
+    path: &Path,
+    scan: &Header,
+    layers: &[LabelsToSave],
+    progress: &Progress,
+) -> Result<Saved, Cause> {
+    let codes = layers.iter().map(LabelsToSave::codes).collect::<Result<Vec<_>, _>>()?;
+    let base = Base::among(layers, path);
+    let around = |base: &Base| FileBox::around(base.file.header(), base.lattice, codes);
+    let file_box = base.as_ref().map(around).transpose()?;
+
+    let mut notes = Vec::new();
+    let mut unclaimed = BTreeSet::from_iter(0..base.as_ref().map_or(0, Base::segment_layer_count));
+    let mut placed = Vec::new();
+    for labels in layers {
+        let own_file = base.as_ref().filter(|base| base.is_file_of(labels.file));
+        let outside = labels.file.source.voxels_outside;
+        if outside > 0 && own_file.is_none() {
+            notes.push(format!("{outside} labelled voxels that lie outside the scan are left out"));
+        }
+        let stored_in = own_file.filter(|_| outside > 0).map(|base| base.file);
+        let mut layer = PlacedLayer::new(labels, file_box.as_ref(), stored_in)?;
+        // A duplicate's segments are new ones.
+        let is_opened_layer = own_file.is_some() && unclaimed.remove(&labels.file.layer());
+        layer.opened_layer = is_opened_layer.then(|| labels.file.layer());
+        placed.push(layer);
+    }
+    let segmentation = Segmentation {
+        scan,
+        opened: file_box.as_ref().map(|file_box| &file_box.header),
+        layers: placed.iter_mut().map(PlacedLayer::to_write).collect(),
+    };
+    notes.extend(writer.losses(&segmentation));
+    let checksum = writer.write_segmentation(&ScanFiles::of(path), &segmentation, progress)?;
+    Ok(Saved::found(path).with_checksum(checksum).with_notes(notes))
+}
+
+/// The opened file whose header and box a segmentation keeps.
+struct Base<'a> {
+    file: &'a Scan,
+    lattice: Lattice,
+}
+
+impl<'a> Base<'a> {
+    /// The file that is being replaced, or else the first segmentation, or else the first of all.
+    fn among(layers: &[LabelsToSave<'a>], path: &Path) -> Option<Self> {
+        let opened = layers.iter().filter_map(|labels| match &labels.file.target {
+            Target::Opened { file, lattice } => Some(Self { file, lattice: *lattice }),
+            Target::New { .. } => None,
+        });
+        opened.min_by_key(|Self { file, .. }| {
+            let is_replaced = file.path().is_some_and(|opened| overwrites(path, opened));
+            (!is_replaced, !file.header().has_segments())
+        })
+    }
+
+    fn segment_layer_count(&self) -> usize {
+        self.file.header().segment_layers().map_or(0, |layers| layers.len())
+    }
+
+    fn is_file_of(&self, labels: &LabelFile) -> bool {
+        let checksum = |file: &Scan| file.on_disk().map(Saved::checksum);
+        matches!(&labels.target, Target::Opened { file, .. } if checksum(file) == checksum(self.file))
+    }
+}
+
+/// A layer in the order of the file that is written.
+struct PlacedLayer<'a> {
+    codes: Cow<'a, [u16]>,
+    segments: Vec<Segment>,
+    opened_layer: Option<usize>,
+}
+
+impl<'a> PlacedLayer<'a> {
+    /// `stored_in` is the file that has the layer's voxels beyond the scan, if there are any.
+    fn new(
+        labels: &LabelsToSave<'a>,
+        file_box: Option<&FileBox>,
+        stored_in: Option<&Scan>,
+    ) -> Result<Self, Cause> {
+        let stored = stored_in.map(|file| labels.stored(file)).transpose()?;
+        let (stored, numbers) = stored.unzip();
+        let codes = match file_box {
+            Some(file_box) => file_box.place(labels.codes()?, stored.as_deref())?,
+            None => labels.codes()?.into(),
+        };
+        let names = labels.names.clone().recoded(numbers.as_ref().unwrap_or(&labels.names.numbers));
+        let segments = segments_of(&codes, &names, labels.file);
+        Ok(Self { codes, segments, opened_layer: None })
+    }
+
+    fn to_write(&mut self) -> LayerToWrite<'_> {
+        let segments = std::mem::take(&mut self.segments);
+        LayerToWrite { opened_layer: self.opened_layer, codes: &self.codes, segments }
+    }
+}
+
+/// The labels that have voxels, a name or a colour, or that came from the file. One that was merely
+/// listed to be painted with is no segment.
+fn segments_of(codes: &[u16], names: &LabelTable, file: &LabelFile) -> Vec<Segment> {
+    let mut wanted = codes_in(codes);
+    for (&code, style) in names.labels.range(1..) {
+        let number = names.numbers.number(code);
+        let default = LabelStyle::default_for(number);
+        let is_described = style.name != default.name || style.rgb != default.rgb;
+        if is_described || file.source.in_header.contains_key(&number) {
+            wanted.insert(code);
+        }
+    }
+    let segment = |code| {
+        let LabelStyle { name, rgb, .. } = names.style(code);
+        Segment { code, number: names.numbers.number(code), name, rgb }
+    };
+    let mut segments = Vec::from_iter(wanted.into_iter().map(segment));
+    segments.sort_by_key(|segment| segment.number);
+    segments
+}
