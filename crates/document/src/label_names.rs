@@ -59,7 +59,8 @@ pub struct LabelNames {
 impl LabelNames {
     /// Every listed label, by rising number.
     pub fn listed(&self) -> impl Iterator<Item = (u16, &LabelStyle)> {
-        let mut listed = Vec::from_iter(self.table.labels.iter().map(|(&code, style)| (code, style)));
+        let mut listed =
+            Vec::from_iter(self.table.labels.iter().map(|(&code, style)| (code, style)));
         if !self.numbers().is_identity() {
             listed.sort_by_cached_key(|&(code, _)| self.number(code));
         }

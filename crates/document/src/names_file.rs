@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::{HeaderLabel, LabelFile, LabelTable, check_writable, holds_layers, label_names_path, scan_stem};
+use voxcarve_io::{
+    HeaderLabel, LabelFile, LabelTable, check_writable, holds_layers, label_names_path, scan_stem,
+};
 
 use crate::error::Result;
 use crate::label_names::{LabelNames, are_all_in};
@@ -18,7 +20,8 @@ pub(crate) fn names_beside(labels: &Path) -> Option<voxcarve_io::Result<LabelTab
 fn bids_table_of(labels: &Path) -> Option<PathBuf> {
     let mut own = scan_stem(labels).filter(|stem| stem.as_encoded_bytes().ends_with(b"dseg"))?;
     own.push(".tsv");
-    let mut candidates = [own, "dseg.tsv".into()].map(|name| labels.with_file_name(name)).into_iter();
+    let mut candidates =
+        [own, "dseg.tsv".into()].map(|name| labels.with_file_name(name)).into_iter();
     candidates.find(|path| path.is_file())
 }
 

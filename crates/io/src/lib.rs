@@ -32,8 +32,8 @@ pub use formats::{label_endings, readable_endings, scan_endings};
 pub use frames::ScanFrames;
 pub use header::Header;
 pub use labels::{
-    HeaderLabel, LabelFile, LabelFit, LabelNumbers, LabelPair, LabelStyle, LabelTable, LabelsToSave,
-    Misfit, NotLabels, TooManyLabels, codes_in, holds_layers, round_to_labels,
+    HeaderLabel, LabelFile, LabelFit, LabelNumbers, LabelPair, LabelStyle, LabelTable,
+    LabelsToSave, Misfit, NotLabels, TooManyLabels, codes_in, holds_layers, round_to_labels,
     round_to_numbered_labels, save_label_layers,
 };
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};

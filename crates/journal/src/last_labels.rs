@@ -26,7 +26,9 @@ impl<'a> LastLabels<'a> {
     pub fn take(&mut self, number: u32, progress: &Progress) -> Result<Labels, Error> {
         let (mut file, mut codes) = match self.preamble.label_layers.get(&number) {
             Some(save) => self.read(save, progress)?,
-            None => (LabelFile::new(self.scan.header()), try_zeros(self.scan.grid().voxel_count())?),
+            None => {
+                (LabelFile::new(self.scan.header()), try_zeros(self.scan.grid().voxel_count())?)
+            }
         };
         let numbers = LabelNumbers::from_iter(self.preamble.label_numbers.iter().copied());
         numbers.recode(file.numbers(), &mut codes);
@@ -40,7 +42,8 @@ impl<'a> LastLabels<'a> {
             return Ok(labels);
         }
         let path = self.preamble.locate(save, self.scan);
-        for (file, codes) in LabelFile::open_layers(&path, self.scan.header(), save.fit, progress)? {
+        for (file, codes) in LabelFile::open_layers(&path, self.scan.header(), save.fit, progress)?
+        {
             if save.matches(file.on_disk()) {
                 self.unclaimed.insert((save.checksum, file.layer()), (file, codes));
             }

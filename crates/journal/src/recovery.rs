@@ -96,8 +96,8 @@ pub(crate) fn recover(
         let is_edited = edited.contains(&Layer::Labels(number));
         let has_voxels = is_edited || preamble.label_layers.contains_key(&number);
         let progress = &progress.stage(1 + index, stages);
-        let voxels =
-            has_voxels.then(|| recover_labels(number, &mut last_labels, &compressed, scan, progress));
+        let voxels = has_voxels
+            .then(|| recover_labels(number, &mut last_labels, &compressed, scan, progress));
         match voxels.transpose() {
             Ok(voxels) => {
                 recovered.labels.push(RecoveredLabels { notes: layer, voxels, is_edited })
@@ -152,8 +152,8 @@ fn recover_frames(
     scan: &Scan,
 ) -> Result<Vec<(usize, Volume)>, Error> {
     let base = saved.unwrap_or(scan);
-    let has_same_layout = base.grid().dims() == scan.grid().dims()
-        && base.frame_count() == scan.frame_count();
+    let has_same_layout =
+        base.grid().dims() == scan.grid().dims() && base.frame_count() == scan.frame_count();
     let is_past_last_frame =
         |key: &BrickKey| matches!(key.plane, Plane::Frame(frame) if frame >= scan.frame_count());
     if !has_same_layout || compressed.keys().any(is_past_last_frame) {

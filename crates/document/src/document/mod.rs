@@ -140,7 +140,9 @@ impl Document {
         let voxels = Voxels::of_frames(frames, options)?;
         let mut document = Self::from_parts(Origin::Arrays, voxels, view_only_reason);
         if let Some(labels) = labels {
-            codes_in(label_values(&labels)).into_iter().for_each(|label| document.list_label(label));
+            codes_in(label_values(&labels))
+                .into_iter()
+                .for_each(|label| document.list_label(label));
             document.voxels.add_labels(labels)?;
         }
         Ok(document)

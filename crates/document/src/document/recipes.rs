@@ -8,7 +8,9 @@ use voxcarve_volume::Progress;
 use super::Document;
 use crate::error::{Error, Result};
 use crate::origin::{Origin, file_name};
-use crate::recipe::{EditReport, LabelLayer, NumberedRecipe, RecipeRun, RecipeTarget, Refusal, recipe_json};
+use crate::recipe::{
+    EditReport, LabelLayer, NumberedRecipe, RecipeRun, RecipeTarget, Refusal, recipe_json,
+};
 
 impl Document {
     /// A recipe in this document's codes, which any numbers that it names now have.

@@ -56,7 +56,8 @@ impl LayerToRecover {
 
     fn has_file_of(&self, open: &LabelLayerInfo) -> bool {
         let file = self.labels.as_ref().map(|labels| &labels.file);
-        let own = file.filter(|file| file.layer() == open.layer_in_file).and_then(LabelFile::on_disk);
+        let own =
+            file.filter(|file| file.layer() == open.layer_in_file).and_then(LabelFile::on_disk);
         own.zip(open.file).is_some_and(|(own, other)| overwrites(own.path(), other))
     }
 

@@ -15,7 +15,9 @@ use crate::label_layer::LabelLayerId;
 use crate::layers::{Destinations, DocumentLayer};
 use crate::open::notes_on;
 use crate::origin::Origin;
-use crate::snapshot::{Contents, FileToSave, LabelContents, LayerState, SaveFiles, Snapshot, Written, WrittenFile};
+use crate::snapshot::{
+    Contents, FileToSave, LabelContents, LayerState, SaveFiles, Snapshot, Written, WrittenFile,
+};
 
 /// What a save needs of the voxels that the editor has.
 struct Committed {

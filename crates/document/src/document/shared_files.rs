@@ -38,7 +38,8 @@ impl Document {
         for layer in self.labels.all().iter().filter(|layer| layer.source.file.is_some()) {
             let Some(path) = files.get(&DocumentLayer::Labels(layer.id)) else { continue };
             let is_segmentation = layer.holds_layers_in(path);
-            let is_same = |output: &&mut LabelOutput| output.is_segmentation && output.path == *path;
+            let is_same =
+                |output: &&mut LabelOutput| output.is_segmentation && output.path == *path;
             match outputs.iter_mut().find(is_same) {
                 Some(output) => output.layers.push(layer.id),
                 None => {

@@ -116,7 +116,8 @@ fn layers_on_scan(file: &Scan, scan: &Header, fit: LabelFit) -> Result<Vec<Layer
         let stored_count = labelled_count(&stored);
         has_labels |= stored_count > 0;
         let on_disk = file.on_disk().cloned();
-        let mut source = Source { on_disk, fit, in_header, layer, layer_count, ..Source::default() };
+        let mut source =
+            Source { on_disk, fit, in_header, layer, layer_count, ..Source::default() };
         // A file that holds no labels is refused for that, wherever it lies.
         let (target, codes) = match fitting.as_ref().map_err(Misfit::clone)? {
             Fitting::Lattice(found) => {

@@ -116,7 +116,12 @@ pub(super) fn stored_step(format: VoxelFormat, scaling: Scaling) -> f64 {
 
 /// `first` is the first value that was found for the same label.
 #[inline]
-pub(super) fn check_value(value: f64, first: f64, step: f64, highest: u32) -> Result<(), NotLabels> {
+pub(super) fn check_value(
+    value: f64,
+    first: f64,
+    step: f64,
+    highest: u32,
+) -> Result<(), NotLabels> {
     let error = (value - f64::from(nearest_number(value).min(highest))).abs();
     if error >= HALFWAY {
         Err(NotLabels::Value { value, highest })

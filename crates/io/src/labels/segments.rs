@@ -30,7 +30,10 @@ impl LabelFile {
         self.segmentation_writer(path).is_some()
     }
 
-    pub(super) fn segmentation_writer(&self, path: &Path) -> Option<&'static dyn WriteSegmentation> {
+    pub(super) fn segmentation_writer(
+        &self,
+        path: &Path,
+    ) -> Option<&'static dyn WriteSegmentation> {
         let named = format_named_by(path)?;
         named.segmentation_writer().or_else(|| {
             let was_named = format_named_by(self.on_disk()?.path())?;

@@ -39,7 +39,8 @@ pub(super) fn patched_voxels(
         let example = examples.get(&code).map(|at| &file.stored_voxels()[at * size..][..size]);
         // New voxels of a rescaled label must get its value, or the file would no longer round
         // unambiguously.
-        let is_rescaled = |voxel: &&[u8]| (value_of(layout, voxel) - f64::from(number)).abs() > NOISE;
+        let is_rescaled =
+            |voxel: &&[u8]| (value_of(layout, voxel) - f64::from(number)).abs() > NOISE;
         example.filter(is_rescaled).map(Vec::from).or_else(|| exact_voxel(layout, number))
     };
     let mut voxels = try_copy(file.stored_voxels())?;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use voxcarve_document::{Destinations, Document, OpenRequest};
-use voxcarve_edit::{Backend, Editor, Options, Recipe};
-use voxcarve_io::resolved_files;
+use voxcarve_document::{Destinations, Document, NumberedRecipe, OpenRequest};
+use voxcarve_edit::{Backend, Editor, Options};
+use voxcarve_io::{check_labels_savable, resolved_files};
 use voxcarve_volume::{Encoding, Grid, Progress, Volume};
 
 use super::Args;
@@ -27,7 +27,7 @@ impl Job<'_> {
     pub fn run(
         &self,
         args: &Args,
-        recipe: &Recipe,
+        recipe: &NumberedRecipe,
         volumes: &Volumes,
         progress: &Progress,
     ) -> Result<Report> {
@@ -43,26 +43,50 @@ impl Job<'_> {
         if args.clear_header {
             document.clear_header_text();
         }
-        // Only now is it known whether the labels have names.
+        let layer_note = choose_layer(&mut document, args)?;
+        // Only now is it known whether the format suits the scan, and whether the labels have names.
         if let Some(labels) = &self.outputs.labels {
-            document.names_to_carry().check_beside(labels)?;
+            check_labels_savable(labels, document.scan_header_as_opened())?;
+            document.names_to_carry(labels).check_beside(labels)?;
         }
         let mut report = (volumes.add_to(&mut document, self.file))
             .and_then(|()| edit(&mut document, args, recipe, &progress.stage(1, 3)))
             .with_context(|| self.file.display().to_string())?;
         report.notes = document.take_warnings();
+        report.notes.extend(layer_note);
         report.notes.extend(document.save_and_close(&self.outputs, &progress.stage(2, 3))?);
         Ok(report)
     }
 }
 
+/// Activates the layer that `--layer` names. Returns a note if there was a choice and none was made.
+fn choose_layer(document: &mut Document, args: &Args) -> Result<Option<String>> {
+    let Some(file) = args.labels.as_deref().map(Path::display) else { return Ok(None) };
+    let ids = Vec::from_iter(document.label_layers().iter().map(|layer| layer.id));
+    let count = ids.len();
+    let Some(number) = args.layer else {
+        return Ok((count > 1).then(|| {
+            format!(
+                "{file}: the recipe works on the first of its {count} label layers; --layer takes \
+                 another"
+            )
+        }));
+    };
+    let Some(&id) = ids.get(number.get() - 1) else {
+        bail!("{file}: there is no layer {number}: counted from 1, the last is {count}");
+    };
+    document.activate_label_layer(id)?;
+    Ok(None)
+}
+
 fn edit(
     document: &mut Document,
     args: &Args,
-    recipe: &Recipe,
+    recipe: &NumberedRecipe,
     progress: &Progress,
 ) -> Result<Report> {
-    let run = document.plan_recipe(recipe, args.frame).map_err(with_advice)?;
+    let recipe = document.adopt_recipe(recipe)?;
+    let run = document.plan_recipe(&recipe, args.frame).map_err(with_advice)?;
     let edits = document.run_recipe(run, progress)?;
     let is_cuda = match document.started_editor() {
         Some(editor) => editor.path().is_cuda(),

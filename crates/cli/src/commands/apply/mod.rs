@@ -5,11 +5,12 @@ mod job;
 mod report;
 mod volumes;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use voxcarve_document::{Destinations, LabelLayer, check_labels, read_recipe, writes};
-use voxcarve_edit::{Frames, Layer, Recipe};
+use voxcarve_document::{Destinations, LabelLayer, NumberedRecipe as Recipe, check_labels, writes};
+use voxcarve_edit::{Frames, Layer};
 
 use super::refusal::with_advice;
 use crate::cli::{BackendArg, LabelFitArg, Usage, note, print, print_json, with_progress_bar};
@@ -36,6 +37,9 @@ pub(crate) struct Args {
     /// Start from these labels instead of none
     #[arg(long, value_name = "IN")]
     labels: Option<PathBuf>,
+    /// Which of their layers the recipe works on, if they have several, counted from 1
+    #[arg(long, value_name = "N", requires = "labels")]
+    layer: Option<NonZeroUsize>,
     #[command(flatten)]
     label_fit: LabelFitArg,
     /// Write the labels here
@@ -69,7 +73,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if args.files.len() > 1 && args.out_dir.is_none() {
         return Err(Usage("more than one FILE needs --out-dir DIR".into()).into());
     }
-    let recipe = read_recipe(&args.recipe)?;
+    let recipe = Recipe::read(&args.recipe)?;
     // A batch should hear of this once, and not for each scan.
     let labels = if args.labels.is_some() { LabelLayer::Present } else { LabelLayer::MadeOnDemand };
     (check_labels(&recipe, labels).map_err(with_advice))
