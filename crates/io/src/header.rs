@@ -7,7 +7,7 @@ use std::sync::Arc;
 use voxcarve_volume::{Grid, Scaling, VoxelBox, VoxelFormat, VoxelType};
 
 use crate::HeaderLabel;
-use crate::error::{At, Cause};
+use crate::error::Cause;
 use crate::formats::segmentation::SegmentLayer;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::{Layout, whole_from_box};
@@ -106,6 +106,11 @@ impl Header {
         self.original.as_ref()?.segment_layers()
     }
 
+    /// Whether it gives names or colours to labels.
+    pub fn describes_labels(&self) -> bool {
+        !self.described_labels().is_empty()
+    }
+
     /// Whether its frames are label layers, and it names their labels.
     pub fn has_segments(&self) -> bool {
         self.segment_layers().is_some()
@@ -155,11 +160,6 @@ impl Header {
             Some(original) => original.reframed(layout, first),
             None => Self::new(layout),
         })
-    }
-
-    /// As much of this header as is true of the same frames on another grid.
-    pub fn on_grid(&self, grid: &Grid) -> crate::Result<Self> {
-        self.regridded(grid).at("the new grid".as_ref())
     }
 
     /// The header of the same frames on another grid.

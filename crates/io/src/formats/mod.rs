@@ -7,7 +7,7 @@
 //! - With [`Patch`], a scan that was opened from it is saved with the header that it came with.
 //! - With [`WriteSegmentation`], label layers are saved in it with their names and colours.
 
-mod dicom;
+pub(crate) mod dicom;
 mod dicom_seg;
 mod metaimage;
 mod mgh;
@@ -96,6 +96,11 @@ pub(crate) trait VoxelReader: Send {
     /// What must be given to read the same voxels again, and nothing that had no effect.
     fn options_taken(&self) -> ReadOptions {
         ReadOptions::default()
+    }
+
+    /// Whether `read_voxels` uses every core itself, and so is best given many slices at once.
+    fn is_parallel(&self) -> bool {
+        false
     }
 
     /// Fills `buffer` with the next whole voxels, as the layout describes them.
