@@ -95,9 +95,10 @@ fn a_file_that_does_not_hold_labels_is_refused_with_the_cause() {
         (Nii::new(&[4], FLOAT32, &[0.0_f32, 1.0, 0.5, 2.0]), "holds 0.5"),
         (Nii::new(&[4], FLOAT64, &[0.0, 1.0, 0.75, 2.0]), "both 1 and 0.75"),
         (Nii::new(&[4], UINT8, &[0_u8, 1, 3, 4]).with(112, &[1.25_f32]), "steps of 1.25"),
-        (Nii::new(&[4], INT32, &[0, 614_454_277, 0, 0]), "holds 614454277"),
+        (Nii::new(&[4], INT32, &[0, 614_454_277, -2, 0]), "holds -2"),
         (Nii::new(&[4], INT32, &[0, -1, 0, 0]), "holds -1"),
-        (Nii::new(&[4], INT32, &[0, 65_536, 0, 0]), "holds 65536"),
+        (Nii::new(&[4], FLOAT64, &[0.0, 4_294_967_296.0, 0.0, 0.0]), "from 0 to 4294967295"),
+        (Nii::new(&[4], FLOAT64, &[0.0, 70_000.0, 70_000.25, 0.0]), "both 70000 and 70000.25"),
         (Nii::new(&[4, 1, 1, 2], UINT8, &[0_u8; 8]), "2 frames"),
     ] {
         assert_says(&load(&scratch, &file, row()).unwrap_err().to_string(), &[cause]);

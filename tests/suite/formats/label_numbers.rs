@@ -1,1 +1,0 @@
-//! Labels above 65535.
