@@ -19,6 +19,12 @@ use crate::names::ScanFiles;
 const TYPES: [VoxelType; 4] = [VoxelType::U8, VoxelType::U16, VoxelType::I32, VoxelType::U32];
 
 impl WriteSegmentation for SegNrrd {
+    fn losses(&self, segmentation: &Segmentation) -> Vec<String> {
+        let most = greatest_label(VoxelType::I32);
+        let loss = || format!("Slicer cannot read its labels whose numbers are over {most}");
+        Vec::from_iter((greatest_number(&segmentation.layers) > most).then(loss))
+    }
+
     fn write_segmentation(
         &self,
         files: &ScanFiles,

@@ -1,1 +1,0 @@
-//! NRRD files.
