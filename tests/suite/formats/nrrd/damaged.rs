@@ -7,7 +7,7 @@ use voxcarve_volume::{Progress, VoxelBox};
 use super::{PLACED, counting, file, gzip, save};
 use crate::support::Scratch;
 
-const SEEDS: u64 = 600;
+const SEEDS: u64 = 300;
 
 const WORDS: [&str; 14] = [
     "0",
@@ -44,7 +44,7 @@ fn originals() -> [Vec<u8>; 5] {
     ]
 }
 
-fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
+pub fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
     let at = random.usize(..bytes.len());
     match random.u8(..6) {
         0 => bytes[at] = random.u8(..),

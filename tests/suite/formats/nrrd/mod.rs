@@ -1,6 +1,6 @@
 //! NRRD files.
 
-mod damaged;
+pub(super) mod damaged;
 mod derived;
 mod detached;
 mod reading;
@@ -25,18 +25,18 @@ fn file(lines: &str, data: impl AsRef<[u8]>) -> Vec<u8> {
     [format!("NRRD0005\n{}\n\n", lines.replace(';', "\n")).as_bytes(), data.as_ref()].concat()
 }
 
-fn counting(count: u8) -> Vec<u8> {
+pub(super) fn counting(count: u8) -> Vec<u8> {
     (0..count).collect()
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
 /// A file's bytes, decompressed from where gzip starts.
-fn contents(path: &Path) -> Vec<u8> {
+pub(super) fn contents(path: &Path) -> Vec<u8> {
     let bytes = fs::read(path).unwrap();
     let Some(start) = bytes.windows(3).position(|three| three == [0x1f, 0x8b, 8]) else {
         return bytes;
@@ -52,37 +52,42 @@ fn header_text(path: &Path) -> String {
     format!("{}\n", text.split("\n\n").next().unwrap().trim_end())
 }
 
-fn open(path: &Path) -> Scan {
+pub(super) fn open(path: &Path) -> Scan {
     Scan::open(path, &Progress::default()).unwrap()
 }
 
-fn refusal(path: &Path) -> String {
+pub(super) fn refusal(path: &Path) -> String {
     Scan::open(path, &Progress::default()).unwrap_err().to_string()
 }
 
 /// Saves, and opens what was saved, which must have the checksum that the save gave.
 #[track_caller]
-fn save(scan: &Scan, path: &Path, edited: &[(usize, Volume)]) -> Scan {
+pub(super) fn save(scan: &Scan, path: &Path, edited: &[(usize, Volume)]) -> Scan {
     let saved = scan.save(path, edited, &Progress::default()).unwrap();
     let again = open(path);
     assert_eq!(again.on_disk().unwrap().checksum(), saved.checksum());
     again
 }
 
-fn values(scan: &Scan) -> Vec<f64> {
+pub(super) fn values(scan: &Scan) -> Vec<f64> {
     let mut values = Vec::new();
     scan.header().format().for_each_number(scan.stored_voxels(), |value| values.push(value));
     values
 }
 
 /// A frame with one voxel changed.
-fn edit(scan: &Scan, frame: usize, voxel: [usize; 3], value: f64) -> [(usize, Volume); 1] {
+pub(super) fn edit(
+    scan: &Scan,
+    frame: usize,
+    voxel: [usize; 3],
+    value: f64,
+) -> [(usize, Volume); 1] {
     let old = scan.frame(frame);
     let value_at = |at| if at == voxel { value } else { old.value(at).unwrap() };
     [(frame, Volume::from_fn(*old.grid(), old.encoding(), value_at))]
 }
 
 /// The first three rows of the affine.
-fn rows(scan: &Scan) -> [[f64; 4]; 3] {
+pub(super) fn rows(scan: &Scan) -> [[f64; 4]; 3] {
     [0, 1, 2].map(|row| [0, 1, 2, 3].map(|column| scan.grid().world_from_voxel()[(row, column)]))
 }
