@@ -1,7 +1,17 @@
-//! MGZ.
+//! FreeSurfer's MGH, and MGZ, which is MGH in gzip.
+//!
+//! A file is 284 bytes of header, the voxels and a footer, all big-endian. Header and footer are
+//! kept as bytes, and a change overwrites single fields, so that a save alters nothing else.
 
-use super::{Format, Opening, VoxelReader};
-use crate::error::{At, Cause, Result};
+mod colour_table;
+mod fixed;
+mod footer;
+mod header;
+mod read;
+mod write;
+
+use super::{Format, Opening, VoxelReader, WriteNew};
+use crate::error::Result;
 use crate::names::ScanFiles;
 
 pub(super) struct Mgh;
@@ -16,6 +26,10 @@ impl Format for Mgh {
     }
 
     fn open(&self, files: &ScanFiles, _: &Opening) -> Result<Box<dyn VoxelReader>> {
-        Err(Cause::UnknownFormat).at(&files.header)
+        Ok(Box::new(read::MghReader::open(&files.header)?))
+    }
+
+    fn writer(&self) -> Option<&dyn WriteNew> {
+        Some(self)
     }
 }
