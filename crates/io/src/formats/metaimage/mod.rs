@@ -1,7 +1,23 @@
-//! MetaImage.
+//! ITK's MetaImage: lines of `Key = Value`, and voxels that follow them or lie in files of their own.
+//!
+//! The header is kept as its bytes, and a change replaces single values in them, so that a save
+//! alters nothing else. Where the format leaves a choice, it is read as ITK reads it.
 
-use super::{Format, Opening, VoxelReader};
-use crate::error::{At, Cause, Result};
+mod data;
+mod derived;
+mod elements;
+mod fields;
+mod geometry;
+mod header;
+mod read;
+mod source;
+mod write;
+
+use std::path::Path;
+
+use super::{Format, Opening, VoxelReader, WriteNew};
+use crate::disk::detached;
+use crate::error::Result;
 use crate::names::ScanFiles;
 
 pub(super) struct MetaImage;
@@ -15,7 +31,20 @@ impl Format for MetaImage {
         &[".mha", ".mhd"]
     }
 
-    fn open(&self, files: &ScanFiles, _: &Opening) -> Result<Box<dyn VoxelReader>> {
-        Err(Cause::UnknownFormat).at(&files.header)
+    fn files(&self, path: &Path) -> ScanFiles {
+        detached::files(path, source::data_file_named_by(path).as_deref())
     }
+
+    fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {
+        Ok(Box::new(read::MetaReader::open(&files.header, opening.options)?))
+    }
+
+    fn writer(&self) -> Option<&dyn WriteNew> {
+        Some(self)
+    }
+}
+
+/// Whether a name asks for a header with a data file beside it.
+fn is_mhd(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mhd"))
 }

@@ -1,0 +1,118 @@
+//! Which files hold a header's voxels.
+
+use std::path::{Path, PathBuf};
+
+use super::fields::{DATA_FILE, Fields, MAX_HEADER_BYTES};
+use crate::disk::detached::{self, numbered_names};
+use crate::disk::stream::Stream;
+use crate::error::Cause;
+
+/// What `ElementDataFile` says.
+pub(super) enum Source {
+    /// The voxels follow the header.
+    Local,
+    File(String),
+    /// Lines after the header name files that each hold this many dimensions.
+    List {
+        rank: Option<usize>,
+    },
+    /// A pattern such as `slice%03d.raw`, and up to three numbers: the first, the last and the step.
+    Numbered {
+        pattern: String,
+        numbers: Vec<i32>,
+    },
+}
+
+impl Source {
+    pub fn of(fields: &Fields, header: &Path) -> Self {
+        let value = fields.text(DATA_FILE).unwrap_or_default();
+        let mut words = value.split_whitespace();
+        if value.eq_ignore_ascii_case("LOCAL") {
+            return Self::Local;
+        }
+        if words.next() == Some("LIST") {
+            let rank = words.next().and_then(|word| word.trim_end_matches(['D', 'd']).parse().ok());
+            return Self::List { rank };
+        }
+        if !value.contains('%') || detached::find(header, &value).is_file() {
+            return Self::File(value.into_owned());
+        }
+        let mut pattern = value.as_ref();
+        let mut numbers = Vec::new();
+        while numbers.len() < 3
+            && let Some((before, word)) = pattern.rsplit_once([' ', '\t'])
+            && let Ok(number) = word.parse()
+        {
+            numbers.insert(0, number);
+            pattern = before.trim_end();
+        }
+        Self::Numbered { pattern: pattern.to_owned(), numbers }
+    }
+
+    /// The data files in order, each of which holds an equal part. `stream` is just past the header.
+    pub fn paths(
+        &self,
+        header: &Path,
+        lengths: &[usize],
+        stream: &mut Stream,
+    ) -> Result<Vec<PathBuf>, Cause> {
+        let last_axis = lengths.len() - 1;
+        let (mut names, needed) = match self {
+            Self::Local => return Ok(Vec::new()),
+            Self::File(name) if name.is_empty() => {
+                return Err(Cause::Header(format!("its {DATA_FILE} is empty")));
+            }
+            Self::File(name) => (vec![name.clone()], 1),
+            Self::List { rank } => {
+                let rank = rank.filter(|rank| (1..=lengths.len()).contains(rank));
+                let needed = lengths[rank.unwrap_or(last_axis)..].iter().product();
+                (read_list(stream, needed)?, needed)
+            }
+            Self::Numbered { pattern, numbers } => {
+                (number_files(pattern, numbers, lengths[last_axis])?, lengths[last_axis])
+            }
+        };
+        if names.len() < needed {
+            let found = names.len();
+            return Err(Cause::Header(format!("it needs {needed} data files, and names {found}")));
+        }
+        names.truncate(needed);
+        Ok(names.iter().map(|name| detached::find(header, name)).collect())
+    }
+}
+
+/// The one data file that a header on disk names, if it does.
+pub(super) fn data_file_named_by(header: &Path) -> Option<String> {
+    // Reading a pipe would use it up.
+    let mut stream = header.is_file().then(|| Stream::open_uncompressed(header))?.ok()?;
+    match Source::of(&Fields::read(&mut stream).ok()?, header) {
+        Source::File(name) => Some(name),
+        _ => None,
+    }
+}
+
+fn read_list(stream: &mut Stream, needed: usize) -> Result<Vec<String>, Cause> {
+    let limit = detached::MAX_DATA_FILES as u64;
+    if needed as u64 > limit {
+        return Err(Cause::Limit { what: "data files", found: needed as u128, limit });
+    }
+    let mut names = Vec::new();
+    let mut lines = Vec::new();
+    while names.len() < needed
+        && let length @ 1.. = stream.read_line(&mut lines, MAX_HEADER_BYTES)?
+    {
+        let name = lines[lines.len() - length..].trim_ascii();
+        names.extend((!name.is_empty()).then(|| String::from_utf8_lossy(name).into_owned()));
+    }
+    Ok(names)
+}
+
+fn number_files(pattern: &str, numbers: &[i32], count: usize) -> Result<Vec<String>, Cause> {
+    let count = count as i32;
+    let first = numbers.first().copied().unwrap_or(1);
+    let last = numbers.get(1).copied().unwrap_or(first.saturating_add(count - 1));
+    let step = numbers.get(2).copied().unwrap_or((last.saturating_sub(first) / count).max(1));
+    numbered_names(pattern, [first, last, step]).unwrap_or_else(|| {
+        Err(Cause::Header(format!("its {DATA_FILE} is no file, and no pattern like slice%03d.raw")))
+    })
+}
