@@ -50,7 +50,7 @@ def test_an_edited_file(voxcarve, tmp_path, shape, dtype, is_vector, name, is_co
     expected = sitk.GetArrayFromImage(image)
     expected[(expected >= 7) & (expected <= 9)] = 100
     for out in ("b.mha", "b.mhd"):
-        voxcarve.apply(ERASE, name, "-o", out)
+        voxcarve.apply(ERASE, name, "-o", out, "--frame", "all")
         saved = sitk.ReadImage(tmp_path / out)
         np.testing.assert_array_equal(sitk.GetArrayFromImage(saved), expected)
         np.testing.assert_array_equal(ras_affine(saved), ras_affine(image))
@@ -66,7 +66,9 @@ def test_an_edited_file(voxcarve, tmp_path, shape, dtype, is_vector, name, is_co
     ],
 )
 def test_synonyms_win_as_in_itk(voxcarve, tmp_path, lines):
-    header = f"NDims = 3\n{lines}\nDimSize = 2 3 4\nElementType = MET_LONG\nElementDataFile = LOCAL\n"
+    header = (
+        f"NDims = 3\n{lines}\nDimSize = 2 3 4\nElementType = MET_LONG\nElementDataFile = LOCAL\n"
+    )
     (tmp_path / "a.mha").write_bytes(header.encode() + bytes(range(96)))
     image = sitk.ReadImage(tmp_path / "a.mha")
     info = voxcarve.json("info", "a.mha")

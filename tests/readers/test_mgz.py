@@ -21,7 +21,8 @@ def test_an_edit_changes_only_its_voxels(voxcarve, tmp_path, dtype):
     assert (info["shape"], info["dtype"]) == ([3, 4, 5, 2], dtype)
     np.testing.assert_allclose(info["affine"], SHEARED, atol=1e-5)
 
-    voxcarve.apply([{"where": {"range": {"min": 7, "max": 9}}, "do": {"set": 200}}], "in.mgz", "-o", "out.mgh")
+    edit = {"where": {"range": {"min": 7, "max": 9}}, "do": {"set": 200}}
+    voxcarve.apply([edit], "in.mgz", "-o", "out.mgh", "--frame", "all")
     voxels[(voxels >= 7) & (voxels <= 9)] = 200
     np.testing.assert_array_equal(nib.load(tmp_path / "out.mgh").dataobj, voxels)
     opened = gzip.decompress((tmp_path / "in.mgz").read_bytes())
