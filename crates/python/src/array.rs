@@ -5,9 +5,10 @@ use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use voxcarve_document::{Document, OpenedVolume, writes};
 use voxcarve_edit::{Layer, Options, Recipe};
-use voxcarve_volume::{Progress, Scaling, Volume, thread_pool, try_collect};
+use voxcarve_volume::{Progress, Scaling, Volume, try_collect};
 
-use crate::error::{document_error, no_threads, raised, refused, value_error};
+use crate::error::{document_error, raised, refused, value_error};
+use crate::pool::in_own_pool;
 use crate::recipe::parse_recipe;
 use crate::voxels::{PlacedArray, Voxels, bytes_of, voxel_format};
 
@@ -32,11 +33,7 @@ pub fn apply(
         // Three calls up is the line that called `voxcarve.apply`.
         PyErr::warn(py, &py.get_type::<PyUserWarning>(), warning, 3)?;
     }
-    py.detach(|| {
-        // The global pool would hang in a process that `multiprocessing` has forked from this one.
-        let pool = thread_pool().map_err(no_threads)?;
-        pool.install(|| edit_in_place(scan, &recipe, options, labels, volumes))
-    })
+    in_own_pool(py, || edit_in_place(scan, &recipe, options, labels, volumes))
 }
 
 /// Fills `labels` with those that `values` stand for, by the rule for label files.
@@ -51,10 +48,8 @@ pub fn round_to_labels(
     let format = voxel_format(dtype, is_big_endian)?;
     let values = bytes_of(&mut values)?;
     let labels = bytemuck::try_cast_slice_mut(bytes_of(&mut labels)?).map_err(value_error)?;
-    py.detach(|| {
-        let round = || voxcarve_io::round_to_labels(format, Scaling::IDENTITY, values, labels);
-        let rounded = thread_pool().map_err(no_threads)?.install(round);
-        rounded.map_err(|cause| {
+    in_own_pool(py, || {
+        voxcarve_io::round_to_labels(format, Scaling::IDENTITY, values, labels).map_err(|cause| {
             value_error(format!("labels must round clearly, and this array does not: {cause}"))
         })
     })

@@ -2,6 +2,7 @@ use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::{PyErr, import_exception};
 use voxcarve_document::Refusal;
 use voxcarve_gl::GlError;
+use voxcarve_io::SeriesSummary;
 use voxcarve_volume::NoThreads;
 
 import_exception!(voxcarve._errors, Error);
@@ -33,6 +34,15 @@ pub fn refused(refusal: Refusal) -> PyErr {
     RecipeError::new_err(format!("{refusal}{advice}"))
 }
 
+/// The same for a document.
+pub fn document_refusal(refusal: Refusal) -> PyErr {
+    match refusal {
+        Refusal::NoLabelsToSelect => RecipeError::new_err(format!("{refusal}; give them to open")),
+        Refusal::NoSuchVolume { .. } => RecipeError::new_err(refusal.to_string()),
+        _ => refused(refusal),
+    }
+}
+
 /// The exception for a failure of a document.
 pub fn document_error(error: voxcarve_document::Error) -> PyErr {
     use voxcarve_document::Error as Cause;
@@ -42,6 +52,15 @@ pub fn document_error(error: voxcarve_document::Error) -> PyErr {
     }
     match cause {
         Cause::Editor(cause) => exception_for(cause)(error.to_string()),
+        Cause::File(cause) if let Some(series) = cause.several_series() => {
+            let line =
+                |it: &SeriesSummary| format!("\n  {}  {}: {}", it.series, it.title(), it.size());
+            let list = String::from_iter(series.iter().map(line));
+            Error::new_err(format!("{error}; give series=N:{list}"))
+        }
+        Cause::File(cause) if cause.has_uneven_slices() => {
+            Error::new_err(format!("{error}; resample_slices=True spaces them evenly"))
+        }
         Cause::ViewOnly { .. } => value_error(error),
         _ => Error::new_err(error.to_string()),
     }

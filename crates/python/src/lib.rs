@@ -3,9 +3,11 @@
 #![expect(unsafe_code, reason = "it borrows Python's buffers and the host's GL context")]
 
 mod array;
+mod document;
 mod editor;
 mod error;
 mod host_texture;
+mod pool;
 mod recipe;
 mod voxels;
 
@@ -22,6 +24,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         array::{apply, round_to_labels},
+        document::Document,
         editor::Editor,
         host_texture::sampled_texture,
     };

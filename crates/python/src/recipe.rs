@@ -3,6 +3,7 @@
 
 use pyo3::prelude::*;
 use serde_json::Value;
+use voxcarve_document::NumberedRecipe;
 use voxcarve_edit::{Edit, Recipe};
 
 use crate::error::RecipeError;
@@ -14,6 +15,12 @@ pub fn parse_edit(json: &str) -> PyResult<Edit> {
 
 pub fn parse_recipe(json: &str) -> PyResult<Recipe> {
     Recipe::from_json(json)
+        .map_err(|cause| RecipeError::new_err(faulty_edit(json).unwrap_or(cause.to_string())))
+}
+
+/// The same for a document, whose labels may have numbers over 65535.
+pub fn parse_numbered_recipe(json: &str) -> PyResult<NumberedRecipe> {
+    NumberedRecipe::from_json(json)
         .map_err(|cause| RecipeError::new_err(faulty_edit(json).unwrap_or(cause.to_string())))
 }
 
