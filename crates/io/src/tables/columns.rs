@@ -51,7 +51,8 @@ impl Headings {
 
     fn of(row: &Row, delimiter: u8) -> Option<Self> {
         let cells = records(row.text, delimiter).next()?.ok()?;
-        let key = |cell: &str| cell.to_lowercase().replace(|sign: char| !sign.is_alphanumeric(), "");
+        let key =
+            |cell: &str| cell.to_lowercase().replace(|sign: char| !sign.is_alphanumeric(), "");
         let keys: Vec<String> = cells.iter().map(key).collect();
         // A label may be called `name` or `index`.
         if row.text.split_whitespace().next().is_some_and(is_number) {
@@ -104,7 +105,8 @@ impl Headings {
         let name = name.map(|name| between_commas(name, unescape_formulas).replace('\n', " "));
         let mut label = LabelDescription::new(name, None);
         let mut opacity = byte(self.opacity)?;
-        if let Some(columns) = self.channels.filter(|all| all.iter().any(|&at| filled(at).is_some()))
+        if let Some(columns) =
+            self.channels.filter(|all| all.iter().any(|&at| filled(at).is_some()))
         {
             label.rgb = Some(words::rgb(columns.map(text))?);
         } else if let Some(cell) = self.hex.and_then(filled) {
@@ -131,9 +133,11 @@ pub(super) fn parse(
     let body = text.splitn(headings.line + 1, '\n').nth(headings.line).unwrap_or_default();
     let mut rows = Vec::new();
     for cells in records(body, headings.delimiter) {
-        let cells = cells.map_err(|error| LabelTableError::new(headings.line, error.to_string()))?;
+        let cells =
+            cells.map_err(|error| LabelTableError::new(headings.line, error.to_string()))?;
         let start = cells.position().expect("a record that was read has a position");
-        let blank_lines = body.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n');
+        let blank_lines =
+            body.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n');
         let line = headings.line + start.line() as usize + blank_lines.count();
         let has_number = cells.get(headings.number).is_some_and(is_number);
         if cells.iter().all(str::is_empty) || cells[0].starts_with('#') && !has_number {
@@ -162,7 +166,8 @@ pub(super) fn write_bids(table: &LabelDescriptions) -> String {
         rows.write_record(["index", "name", "color"])?;
         for (&number, label) in table.labels.range(1..) {
             let name = between_commas(label.name_to_write(number).trim(), escape_formulas);
-            let hex = label.rgb.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
+            let hex =
+                label.rgb.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
             rows.serialize((number, name, hex.as_deref().unwrap_or("n/a")))?;
         }
         Ok(String::from_utf8(rows.into_inner()?)?)

@@ -129,7 +129,8 @@ fn drop_other_names(entries: &mut [Entry]) -> bool {
     let is_enough = |word: usize| {
         let mut numbers = HashMap::new();
         let mut entries = entries.iter();
-        entries.all(|entry| *numbers.entry(entry.name[word]).or_insert(entry.number) == entry.number)
+        entries
+            .all(|entry| *numbers.entry(entry.name[word]).or_insert(entry.number) == entry.number)
     };
     let is_short = |word: &str| word.contains('.') || !word.contains(char::is_lowercase);
     let is_joined = |word: &str| word.contains(['-', '_']);

@@ -4,6 +4,7 @@
 //! number of visits and whatever was done to the layer. It also keeps no one waiting for the next case.
 
 use anyhow::Result;
+use rayon::prelude::*;
 use voxcarve_io::{Header, LabelFile, LabelFit};
 use voxcarve_volume::Progress;
 
@@ -15,7 +16,14 @@ pub(super) fn voxels_changed(case: &Case, scan: &Header, fit: LabelFit) -> Resul
     let progress = &Progress::default();
     // Results that were resampled on an earlier visit now fit as they lie, but their input does not.
     let fit = if fit == LabelFit::AsTheyLie { LabelFit::Resample } else { fit };
-    let (_, before) = LabelFile::open(&case.labels, scan, fit, progress)?;
-    let (_, after) = LabelFile::open(&case.labels_out, scan, fit, progress)?;
-    Ok(before.iter().zip(&after).filter(|(before, after)| before != after).count() as u64)
+    let before = LabelFile::open_layers(&case.labels, scan, fit, progress)?;
+    let after = LabelFile::open_layers(&case.labels_out, scan, fit, progress)?;
+    let number_at = |layers: &[(LabelFile, Vec<u16>)], layer: usize, voxel: usize| {
+        layers.get(layer).map_or(0, |(file, codes)| file.numbers().number(codes[voxel]))
+    };
+    let layers = 0..before.len().max(after.len());
+    let has_changed = |&voxel: &usize| {
+        layers.clone().any(|at| number_at(&before, at, voxel) != number_at(&after, at, voxel))
+    };
+    Ok((0..scan.grid().voxel_count()).into_par_iter().filter(has_changed).count() as u64)
 }

@@ -121,8 +121,8 @@ impl Table {
         let reviewed = self.cell(case, "reviewed").trim().to_lowercase();
         Record {
             is_reviewed: ["yes", "true", "1"].contains(&reviewed.as_str()),
-            mark: without_escapes(self.cell(case, "mark").trim()),
-            note: without_escapes(self.cell(case, "note")),
+            mark: voxcarve_io::unescape_formulas(self.cell(case, "mark").trim()),
+            note: voxcarve_io::unescape_formulas(self.cell(case, "note")),
             voxels_changed: self.cell(case, "voxels_changed").trim().parse().ok(),
         }
     }
@@ -185,27 +185,14 @@ fn column_in(header: &[String], name: &str) -> Option<usize> {
     header.iter().position(|heading| heading.trim().eq_ignore_ascii_case(name))
 }
 
-/// Takes out the apostrophes that [`escape_formulas`] would put back.
-fn without_escapes(cell: &str) -> String {
-    let mut text = cell.to_owned();
-    for (at, _) in cell.rmatch_indices('\'') {
-        let mut shorter = text.clone();
-        shorter.remove(at);
-        if escape_formulas(&shorter) == cell {
-            text = shorter;
-        }
-    }
-    text
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use voxcarve_io::{escape_formulas, unescape_formulas};
 
     #[test]
     fn a_note_comes_back_as_it_was_typed() {
         for note in ["=1+1", "-2 slices; +1 on top", "it's the 5'-end", "'quoted'"] {
-            assert_eq!(without_escapes(&escape_formulas(note)), note);
+            assert_eq!(unescape_formulas(&escape_formulas(note)), note);
         }
     }
 }

@@ -7,14 +7,14 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use voxcarve_document::{Destinations, writes};
+use voxcarve_document::{Destinations, NumberedRecipe, writes};
 use voxcarve_edit::Layer;
 use voxcarve_io::{copy_name, printable, resolved_files, scan_name, scan_stem};
 use voxcarve_volume::Progress;
 
+use super::Args;
 use super::job::{Job, check_outputs};
 use super::report::Report;
-use super::{Args, Recipe};
 use crate::cli::{note, print, print_json, report};
 use crate::commands::refusal::describe;
 use crate::outputs::check_layers_are_savable;
@@ -28,7 +28,7 @@ struct Outcome {
     error: Option<String>,
 }
 
-pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
+pub(super) fn run(args: &Args, recipe: &NumberedRecipe, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)
         .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
     let jobs = jobs(args, recipe, folder);
@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args, recipe: &Recipe, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn jobs<'a>(args: &'a Args, recipe: &Recipe, folder: &Path) -> Vec<Job<'a>> {
+fn jobs<'a>(args: &'a Args, recipe: &NumberedRecipe, folder: &Path) -> Vec<Job<'a>> {
     let paints = writes(recipe, Layer::Labels);
     let mut seen = HashSet::new();
     let jobs = args.files.iter().map(|file| {

@@ -155,7 +155,8 @@ impl DicomFile {
             return self.sop_class().is_none();
         };
         // CT, MR but for its spectra, secondary captures, nuclear medicine and PET.
-        let is_scan = matches!(class.split('.').next(), Some("2" | "4" | "7" | "20" | "128" | "130"));
+        let is_scan =
+            matches!(class.split('.').next(), Some("2" | "4" | "7" | "20" | "128" | "130"));
         let has_size = self.data_set.bytes(tags::BITS_ALLOCATED).is_some();
         (is_scan || has_size) && class != "4.2" && !self.is_segmentation()
     }

@@ -131,7 +131,11 @@ pub(super) fn store(samples: impl Iterator<Item = u16>, format: &PixelFormat, pi
 /// Fails unless a stream ends as all JPEG streams do, since decoders make up what is missing.
 pub(super) fn check_end_marker(data: &[u8]) -> Result<(), Cause> {
     // Padding may follow, and is not always zeros. The marker cannot occur in coded data.
-    if data.array_windows().rev().any(|pair| *pair == [0xFF, 0xD9]) { Ok(()) } else { Err(truncated()) }
+    if data.array_windows().rev().any(|pair| *pair == [0xFF, 0xD9]) {
+        Ok(())
+    } else {
+        Err(truncated())
+    }
 }
 
 pub(super) fn truncated() -> Cause {

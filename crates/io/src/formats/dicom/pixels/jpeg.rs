@@ -45,9 +45,11 @@ impl<'a> Stream<'a> {
 
     /// The marker of the frame's header, which names the coding, and what that header says.
     fn frame(&self) -> Result<(u8, StreamHeader), Cause> {
-        let is_frame = |marker| matches!(marker, 0xC0..=0xC3 | 0xC5..=0xC7 | 0xC9..=0xCB | JPEG_LS_FRAME);
+        let is_frame =
+            |marker| matches!(marker, 0xC0..=0xC3 | 0xC5..=0xC7 | 0xC9..=0xCB | JPEG_LS_FRAME);
         let frames = Vec::from_iter(self.segments.iter().filter(|(marker, _)| is_frame(*marker)));
-        let [&(marker, &[precision, y_high, y_low, x_high, x_low, samples, ..])] = frames[..] else {
+        let [&(marker, &[precision, y_high, y_low, x_high, x_low, samples, ..])] = frames[..]
+        else {
             return Err(corrupt("it must have one frame header"));
         };
         let header = StreamHeader {

@@ -65,7 +65,8 @@ impl Scan {
             (RESTART_INTERVAL, &[high, low]) => Some(usize::from(u16::from_be_bytes([high, low]))),
             _ => None,
         });
-        let interval = interval.filter(|&pixels| pixels > 0).unwrap_or(header.columns * header.rows);
+        let interval =
+            interval.filter(|&pixels| pixels > 0).unwrap_or(header.columns * header.rows);
         if interval % header.columns != 0 {
             return Err(corrupt("it restarts within a row"));
         }
