@@ -7,7 +7,8 @@ use std::thread;
 use std::time::Instant;
 
 use crc32fast::Hasher;
-use voxcarve_volume::{Grid, NoThreads, Progress, start_threads};
+use rayon::prelude::*;
+use voxcarve_volume::{Grid, NoThreads, Progress, start_threads, try_zeros};
 
 use crate::disk::pair::{self, LockedPair};
 use crate::error::{At, Cause, Result};
@@ -18,16 +19,28 @@ use crate::{Header, ReadOptions, Saved};
 
 const CHUNK_VOXELS: usize = 1 << 18;
 
+const CRC_BYTES_PER_TASK: usize = 1 << 20;
+
 /// How many chunks may wait for the thread that consumes them.
 const CHUNKS_IN_FLIGHT: usize = 4;
+
+/// How many slices a parallel reader is given for each thread, so that few wait for the slowest.
+const SLICES_PER_THREAD: usize = 16;
+
+/// A parallel reader's buffer holds at most one in so many of the slices.
+const LEAST_BATCHES: usize = 8;
 
 /// How often to try a pair that other programs are replacing.
 const MAX_ATTEMPTS: usize = 20;
 
 /// The size and place of a file's frames, from its header alone.
 pub fn read_grid(path: &Path) -> Result<Grid> {
-    let opening =
-        Opening { options: ReadOptions::default(), scan: None, progress: &Progress::default() };
+    read_grid_with(path, ReadOptions::default())
+}
+
+/// As [`read_grid`], with the user's answers to what the file leaves open.
+pub fn read_grid_with(path: &Path, options: ReadOptions) -> Result<Grid> {
+    let opening = Opening { options, scan: None, progress: &Progress::default() };
     Ok(OpenFile::open(path, &opening)?.layout().grid)
 }
 
@@ -37,11 +50,13 @@ pub(crate) struct OpenFile {
     reader: Box<dyn VoxelReader>,
     /// Taken before any byte is read, so that a change during the reading is noticed too.
     on_disk: Saved,
+    started: Instant,
 }
 
 impl OpenFile {
     pub fn open(path: &Path, opening: &Opening) -> Result<Self> {
         log::debug!("opening {}", path.display());
+        let started = Instant::now();
         start_threads().map_err(io::Error::other).at(path)?;
         let files = ScanFiles::of(path);
         for _ in 0..MAX_ATTEMPTS {
@@ -59,7 +74,7 @@ impl OpenFile {
             if !(is_pair && (pair::is_half_replaced(&files) || on_disk.changed_on_disk())) {
                 let reader = reader?;
                 let on_disk = on_disk.with_options(reader.options_taken());
-                return Ok(Self { path: path.to_owned(), reader, on_disk });
+                return Ok(Self { path: path.to_owned(), reader, on_disk, started });
             }
         }
         Err(Cause::KeepsChanging).at(path)
@@ -79,13 +94,39 @@ impl OpenFile {
         progress: &Progress,
         consume: impl FnMut(&[u8]) + Send,
     ) -> Result<(Header, Saved)> {
-        let started = Instant::now();
-        let voxels_crc = self.read_voxels(progress, consume)?;
+        let voxels_crc = if self.reader.is_parallel() {
+            self.read_batches(progress, consume)?
+        } else {
+            self.read_stream(progress, consume)?
+        };
+        self.finish(voxels_crc)
+    }
+
+    /// As [`Self::read_to_end`], into `voxels`, which has the layout's length.
+    pub fn read_into(
+        mut self,
+        progress: &Progress,
+        voxels: &mut Vec<u8>,
+    ) -> Result<(Header, Saved)> {
+        if !self.reader.is_parallel() {
+            voxels.clear();
+            return self.read_to_end(progress, |chunk| voxels.extend_from_slice(chunk));
+        }
+        let batch_bytes = self.batch_bytes(usize::MAX);
+        let batch_count = voxels.len().div_ceil(batch_bytes);
+        let mut crc = Hasher::new();
+        for (index, batch) in voxels.chunks_mut(batch_bytes).enumerate() {
+            self.read_batch(batch, &mut crc, &progress.stage(index, batch_count))?;
+        }
+        self.finish(crc)
+    }
+
+    fn finish(self, voxels_crc: Hasher) -> Result<(Header, Saved)> {
         let file = self.reader.finish(voxels_crc)?;
         log::info!(
             "opened {} in {:.0?}: {}, {:?} voxels of {}",
             self.path.display(),
-            started.elapsed(),
+            self.started.elapsed(),
             file.header.metadata().format_name,
             file.header.shape(),
             file.header.format().voxel_type.name(),
@@ -93,8 +134,51 @@ impl OpenFile {
         Ok((file.header, self.on_disk.with_checksum(file.checksum)))
     }
 
-    /// One thread must do all of a file's decompression, so everything else happens on a second.
-    fn read_voxels(
+    /// The length of as many whole slices as keep every thread busy, up to `most_slices`.
+    fn batch_bytes(&self, most_slices: usize) -> usize {
+        let slice_bytes = self.layout().frame_bytes() / self.layout().grid.dims()[2];
+        slice_bytes * most_slices.min(SLICES_PER_THREAD * rayon::current_num_threads())
+    }
+
+    fn read_batches(
+        &mut self,
+        progress: &Progress,
+        mut consume: impl FnMut(&[u8]),
+    ) -> Result<Hasher> {
+        let total_bytes = self.layout().total_bytes();
+        let slice_count = self.layout().grid.dims()[2] * self.layout().frame_count();
+        let batch_bytes = self.batch_bytes(slice_count.div_ceil(LEAST_BATCHES));
+        let batch_count = total_bytes.div_ceil(batch_bytes);
+        let mut batch = try_zeros(batch_bytes).at(&self.path)?;
+        let mut crc = Hasher::new();
+        for index in 0..batch_count {
+            batch.truncate(total_bytes - index * batch_bytes);
+            self.read_batch(&mut batch, &mut crc, &progress.stage(index, batch_count))?;
+            consume(&batch);
+        }
+        Ok(crc)
+    }
+
+    fn read_batch(
+        &mut self,
+        batch: &mut [u8],
+        crc: &mut Hasher,
+        progress: &Progress,
+    ) -> Result<()> {
+        progress.check().at(&self.path)?;
+        self.reader.read_voxels(batch)?;
+        let crc_of = |part: &[u8]| {
+            let mut crc = Hasher::new();
+            crc.update(part);
+            crc
+        };
+        let parts: Vec<_> = batch.par_chunks(CRC_BYTES_PER_TASK).map(crc_of).collect();
+        parts.iter().for_each(|part| crc.combine(part));
+        progress.report(1, 1).at(&self.path)
+    }
+
+    /// One thread must do all of a stream's decompression, so everything else happens on a second.
+    fn read_stream(
         &mut self,
         progress: &Progress,
         mut consume: impl FnMut(&[u8]) + Send,

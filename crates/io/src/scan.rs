@@ -41,9 +41,7 @@ impl Scan {
         let progress = opening.progress;
         let file = OpenFile::open(path, opening)?;
         let mut voxels = try_zeros(file.layout().total_bytes()).at(path)?;
-        voxels.clear();
-        let (header, saved) =
-            file.read_to_end(progress, |chunk| voxels.extend_from_slice(chunk))?;
+        let (header, saved) = file.read_into(progress, &mut voxels)?;
         Ok(Self { on_disk: Some(saved), ..Self::from_parts(header, voxels) })
     }
 

@@ -1,11 +1,13 @@
 //! The scans that one folder or file holds, for a user to choose from.
 
+use std::io;
 use std::path::Path;
 
 use serde::Serialize;
-use voxcarve_volume::Progress;
+use voxcarve_volume::{Progress, start_threads};
 
-use crate::error::Result;
+use crate::error::{At, Result};
+use crate::formats::dicom::{self, Slice};
 
 /// One of the scans in a DICOM folder or file.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +27,8 @@ pub struct SeriesSummary {
     pub files: usize,
     /// Why it cannot be opened as it is, if that is so.
     pub problem: Option<String>,
+    #[serde(skip)]
+    pub(crate) middle_slice: Option<Slice>,
 }
 
 /// A small grey picture, with square pixels, row by row from the top.
@@ -38,12 +42,16 @@ pub struct Thumbnail {
 
 impl SeriesSummary {
     /// Decodes its middle slice, to at most `edge` pixels a side.
-    pub fn thumbnail(&self, _edge: usize) -> Option<Thumbnail> {
-        None
+    pub fn thumbnail(&self, edge: usize) -> Option<Thumbnail> {
+        dicom::thumbnail(self.middle_slice.as_ref()?, edge)
     }
 }
 
 /// The series of a DICOM folder or file, from their headers alone. Other formats have none.
-pub fn list_series(_path: &Path, _progress: &Progress) -> Result<Vec<SeriesSummary>> {
-    Ok(Vec::new())
+pub fn list_series(path: &Path, progress: &Progress) -> Result<Vec<SeriesSummary>> {
+    start_threads().map_err(io::Error::other).at(path)?;
+    match dicom::list_series(path, progress) {
+        Err(error) if error.is_other_format() => Ok(Vec::new()),
+        listed => listed,
+    }
 }

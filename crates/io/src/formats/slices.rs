@@ -37,6 +37,10 @@ impl<D: DecodeSlices> SliceQueue<D> {
 
     /// Fills `buffer` with the next voxels. Panics past the last.
     pub fn read(&mut self, mut buffer: &mut [u8]) -> Result<()> {
+        let is_between_slices = self.bytes_handed_over == self.batch.len();
+        if is_between_slices && buffer.len().is_multiple_of(self.slice_bytes) {
+            return self.decode_into(buffer);
+        }
         while !buffer.is_empty() {
             if self.bytes_handed_over == self.batch.len() {
                 self.decode_batch()?;
@@ -59,16 +63,27 @@ impl<D: DecodeSlices> SliceQueue<D> {
             self.batch = try_zeros(count * self.slice_bytes).at(&self.decoder.path(first))?;
         }
         self.batch.truncate(count * self.slice_bytes);
-        let decoder = &self.decoder;
-        let slices = self.batch.par_chunks_mut(self.slice_bytes).zip(first..first + count);
-        slices.try_for_each(|(voxels, index)| {
-            // Headers are checked before a decoder sees them. This is for what that misses.
-            let outcome = catch_unwind(AssertUnwindSafe(|| decoder.decode(index, voxels)));
-            let corrupt = || Cause::Pixels("the compressed data is corrupt".to_owned());
-            outcome.unwrap_or_else(|_| Err(corrupt()).at(&decoder.path(index)))
-        })?;
-        self.next_slice += count;
+        let mut batch = std::mem::take(&mut self.batch);
         self.bytes_handed_over = 0;
+        self.decode_into(&mut batch)?;
+        self.batch = batch;
         Ok(())
     }
+
+    /// Fills `voxels` with the next whole slices.
+    fn decode_into(&mut self, voxels: &mut [u8]) -> Result<()> {
+        let indices = self.next_slice..self.next_slice + voxels.len() / self.slice_bytes;
+        self.next_slice = indices.end;
+        let decoder = &self.decoder;
+        voxels.par_chunks_mut(self.slice_bytes).zip(indices).try_for_each(|(voxels, index)| {
+            let outcome = catch_decoder_panic(|| decoder.decode(index, voxels));
+            outcome.unwrap_or_else(|cause| Err(cause).at(&decoder.path(index)))
+        })
+    }
+}
+
+/// Headers are checked before a decoder sees them. This is for what that misses.
+pub(super) fn catch_decoder_panic<T>(decode: impl FnOnce() -> T) -> Result<T, Cause> {
+    let corrupt = |_| Cause::Pixels("the compressed data is corrupt".to_owned());
+    catch_unwind(AssertUnwindSafe(decode)).map_err(corrupt)
 }

@@ -42,7 +42,20 @@ const IDENTIFYING: &[Tag] = &[
     tags::SERIES_DESCRIPTION,
     tags::PROTOCOL_NAME,
     tags::IMAGE_COMMENTS,
+    tags::CONTENT_CREATOR_NAME,
+    tags::CONTENT_DESCRIPTION,
 ];
+
+impl DataSet {
+    pub fn identifying_texts(&self) -> Vec<HeaderText> {
+        let text_of = |&tag: &Tag| {
+            let text = readable_text(self.text(tag)?.as_bytes());
+            let field = StandardDataDictionary.by_tag(tag)?.alias().to_owned().into();
+            Some(HeaderText { field, text })
+        };
+        IDENTIFYING.iter().filter_map(text_of).collect()
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct DicomHeader {
@@ -85,12 +98,7 @@ impl FormatHeader for DicomHeader {
     }
 
     fn texts(&self) -> Vec<HeaderText> {
-        let text_of = |&tag: &Tag| {
-            let text = readable_text(self.data_set.text(tag)?.as_bytes());
-            let field = StandardDataDictionary.by_tag(tag)?.alias().to_owned().into();
-            Some(HeaderText { field, text })
-        };
-        IDENTIFYING.iter().filter_map(text_of).collect()
+        self.data_set.identifying_texts()
     }
 
     fn lacks_spacing(&self) -> bool {

@@ -29,6 +29,14 @@ impl DataSet {
         self.elements.iter().find(|element| element.tag == tag).map(|element| &element.value)
     }
 
+    /// The tag and the VR of each element, in the file's order.
+    pub fn elements(&self) -> impl Iterator<Item = (Tag, VR)> {
+        self.elements.iter().map(|element| match element.value {
+            Value::Bytes(vr, _) => (element.tag, vr),
+            Value::Items(_) => (element.tag, VR::SQ),
+        })
+    }
+
     pub fn bytes(&self, tag: Tag) -> Option<&[u8]> {
         match self.value(tag)? {
             Value::Bytes(_, bytes) => Some(bytes),

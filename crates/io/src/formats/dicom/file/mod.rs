@@ -35,7 +35,13 @@ pub(super) mod private_tags {
     /// 0 to 3 for magnitude, phase, real and imaginary.
     pub const GE_IMAGE_TYPE: Tag = Tag(0x0043, 0x102F);
 
-    pub const ALL: [Tag; 3] = [SIEMENS_IMAGE_HEADER, SIEMENS_MOVED_IMAGE_HEADER, GE_IMAGE_TYPE];
+    /// What we add to a segmentation: label numbers, layers and long names.
+    const OUR_GROUP: u16 = 0x0063;
+
+    pub fn is_read(tag: Tag) -> bool {
+        matches!(tag, SIEMENS_IMAGE_HEADER | SIEMENS_MOVED_IMAGE_HEADER | GE_IMAGE_TYPE)
+            || tag.group() == OUR_GROUP
+    }
 }
 
 pub(crate) struct DicomFile {

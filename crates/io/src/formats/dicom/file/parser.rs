@@ -126,7 +126,7 @@ impl Parser {
             vr = StandardDataDictionary.by_tag(tag).map_or(vr, |entry| entry.vr().relaxed());
             encoding = Encoding::Little;
         }
-        let is_wanted = tag.group() % 2 == 0 || private_tags::ALL.contains(&tag);
+        let is_wanted = tag.group() % 2 == 0 || private_tags::is_read(tag);
         let value = match len.get() {
             Some(length) if !is_wanted || (vr != VR::SQ && length > MAX_VALUE_BYTES) => {
                 return self.source.skip(length.into());

@@ -8,6 +8,7 @@ use voxcarve_volume::check_room;
 use super::super::file::Fragment;
 use super::{PixelFormat, jpeg, jpeg2000, rle};
 use crate::error::Cause;
+use crate::formats::slices::catch_decoder_panic;
 
 /// A blank frame of any size compresses to almost nothing, so a file's size is no bound.
 const MAX_PIXELS: u64 = 1 << 27;
@@ -82,11 +83,12 @@ impl Codec {
 
     pub fn decode(self, data: &[u8], format: &PixelFormat, pixels: &mut [u8]) -> Result<(), Cause> {
         check_room(format.pixel_count() * format.samples_per_pixel() * WORKING_BYTES)?;
-        match self {
+        let outcome = catch_decoder_panic(|| match self {
             Self::Rle => rle::decode(data, format, pixels),
             Self::Jpeg => jpeg::decode(data, format, pixels),
             Self::Jpeg2000 => jpeg2000::decode(data, format, pixels),
-        }
+        });
+        outcome?
     }
 }
 
