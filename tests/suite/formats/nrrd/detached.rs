@@ -58,6 +58,7 @@ fn data_outside_the_folder_is_only_read() {
     for (index, name) in names.into_iter().enumerate() {
         let header = scratch.write(format!("in/{index}.nhdr"), naming(name));
         let scan = open(&header);
+        assert!(scan.header().notes()[0].contains("outside its folder"));
         assert_eq!(save(&scan, &header, &edit(&scan, 0, [0, 0, 0], 99.0)).stored_voxels()[0], 99);
         assert_eq!(contents(&outside), counting(24), "{name}");
     }

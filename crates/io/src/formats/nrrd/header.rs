@@ -28,6 +28,8 @@ pub(crate) struct NrrdHeader {
     /// The voxels as the file spelled them, if they are text.
     pub(super) spelled: Option<Arc<Vec<u8>>>,
     pub(super) opened: Option<OpenedFiles>,
+    /// Whether it names data files that no save replaces.
+    pub(super) has_read_only_data: bool,
 }
 
 /// The bytes that readers pass over.
@@ -56,8 +58,17 @@ impl NrrdHeader {
             scaling: Scaling::IDENTITY,
         };
         layout.check_frame_count()?;
-        let padding = Padding::default();
-        Ok(Self { lines, layout, storage, axes, space, padding, spelled: None, opened: None })
+        Ok(Self {
+            lines,
+            layout,
+            storage,
+            axes,
+            space,
+            padding: Padding::default(),
+            spelled: None,
+            opened: None,
+            has_read_only_data: false,
+        })
     }
 
     pub(super) fn into_header(self) -> Header {
@@ -76,6 +87,11 @@ impl FormatHeader for NrrdHeader {
         let mut notes = self.space.notes.clone();
         if let Some(line) = self.lines.all.iter().find(|line| line.kind == Kind::UnknownField) {
             notes.push(format!("NRRD has no field \"{}\", so it is not read", line.name()));
+        }
+        if self.has_read_only_data {
+            let note = "its voxels are in several files or outside its folder, so a save leaves those \
+                        as they are and writes a new data file";
+            notes.push(note.to_owned());
         }
         let extra = &self.padding.after_voxels;
         if !extra.trim_ascii().is_empty() {

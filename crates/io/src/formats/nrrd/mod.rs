@@ -8,10 +8,12 @@ mod data;
 mod derived;
 mod header;
 mod lines;
+mod placing;
 mod read;
 mod space;
 mod storage;
 mod text;
+mod words;
 mod write;
 
 use std::path::Path;

@@ -84,6 +84,8 @@ impl NrrdReader {
             header_crc.update(&header.padding.after_header);
             let paths = Vec::from_iter(names.iter().map(|name| detached::find(path, name)));
             header.opened = Some(OpenedFiles::new(path, paths.iter().map(PathBuf::as_path)));
+            let only_name = (names.len() == 1).then(|| names[0].as_str());
+            header.has_read_only_data = detached::files(path, only_name).detached_voxels.is_none();
             // Each is checked now, before memory is set aside for all of them.
             for data in &paths[1..] {
                 opening.progress.check().at(path)?;

@@ -3,9 +3,10 @@
 use nalgebra::{Matrix3, Vector3};
 use voxcarve_volume::{Grid, GridError};
 
-use super::axes::{self, Axes};
+use super::axes::Axes;
 use super::invalid;
 use super::lines::Lines;
+use super::words::{self, words};
 use crate::error::Cause;
 use crate::placement::{Placement, Reading};
 
@@ -39,10 +40,10 @@ impl Space {
         let mut notes = Vec::new();
         let name = lines.field("space");
         let named = name.as_deref().map(NamedSpace::parse).transpose()?;
-        let directions = axes::directions(lines, axes.sizes.len())?;
+        let directions = words::directions(lines, axes.sizes.len())?;
         let steps: Option<Vec<_>> = axes.spatial.iter().map(|&it| directions[it].clone()).collect();
         let origin = match lines.field("space origin") {
-            Some(word) => axes::vector(&word, "space origin")?,
+            Some(word) => words::vector(&word, "space origin")?,
             None => None,
         };
         let coordinates = steps.as_ref().map(|steps| steps[0].len());
@@ -109,10 +110,10 @@ impl Vectors {
     /// From the fields of a header that has no directions.
     fn along_axes(lines: &Lines, axes: &Axes, notes: &mut Vec<String>) -> Result<Self, Cause> {
         let count = axes.sizes.len();
-        let spacings = axes::numbers(lines, "spacings", count)?;
-        let mins = axes::numbers(lines, "axis mins", count)?;
-        let maxs = axes::numbers(lines, "axis maxs", count)?;
-        let centerings = axes::per_axis(lines, "centerings", count)?;
+        let spacings = words::numbers(lines, "spacings", count)?;
+        let mins = words::numbers(lines, "axis mins", count)?;
+        let maxs = words::numbers(lines, "axis maxs", count)?;
+        let centerings = words::per_axis(lines, "centerings", count)?;
         let mut steps = Vec::new();
         let mut origin = Some(Vector3::zeros());
         let mut unspaced = Vec::new();
@@ -196,10 +197,10 @@ fn first_three(vector: &[f64]) -> Vector3<f64> {
 
 /// The length of each coordinate's unit.
 fn units_mm(lines: &Lines, axes: &Axes, has_steps: bool, notes: &mut Vec<String>) -> Vector3<f64> {
-    let words = |field| axes::words(&lines.field(field).unwrap_or_default());
-    let mut names = words("space units");
+    let words_of = |field| words(&lines.field(field).unwrap_or_default());
+    let mut names = words_of("space units");
     if !has_steps && names.is_empty() {
-        let per_axis = words("units");
+        let per_axis = words_of("units");
         names = axes.spatial.iter().filter_map(|&axis| per_axis.get(axis).cloned()).collect();
     }
     Vector3::from_fn(|coordinate, _| {
