@@ -1,7 +1,13 @@
 //! Where programs put a file's voxels. They do not all read a header alike, and a mask lies where
 //! the program that made it put the scan.
 
+use std::path::Path;
+
 use voxcarve_volume::Grid;
+
+use crate::Header;
+use crate::formats::TIFF;
+use crate::names::format_named_by;
 
 /// Two positions count as the same within this many voxels. Headers round to `f32`, and tools that
 /// pass an affine through a quaternion lose more.
@@ -32,6 +38,18 @@ impl Default for Placement {
     fn default() -> Self {
         Self { is_stated: true, unit_mm: 1.0, is_like_itks: false, other_readings: Vec::new() }
     }
+}
+
+impl Header {
+    /// Whether its format never has a position, so that labels in it go with their scan by index.
+    pub(crate) fn is_stack(&self) -> bool {
+        self.patchable().is_some_and(|original| original.fits(TIFF))
+    }
+}
+
+/// Whether a file of this name will be [a stack](Header::is_stack).
+pub(crate) fn is_stack_name(path: &Path) -> bool {
+    format_named_by(path).is_some_and(|format| format.name() == TIFF.name())
 }
 
 /// The farthest that two grids of one size put a voxel apart.

@@ -11,6 +11,9 @@ use super::misfit::{Difference, Misfit};
 use crate::Header;
 use crate::placement::Reading;
 
+/// Completes "the labels lie where …".
+const BY_INDEX: &str = "the scan's voxels of the same index do, since a TIFF has no position";
+
 /// What may be done to labels so that they fit their scan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,6 +43,9 @@ impl Match {
 }
 
 pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit> {
+    if labels.is_stack() {
+        return match_by_index(labels.grid(), scan);
+    }
     let own = labels.placement();
     let mut matches = Vec::new();
     for (grid, reading) in readings_by_likelihood(labels, scan) {
@@ -67,6 +73,15 @@ pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit
     let is_own_too =
         matches.iter().any(|other| other.reading.is_none() && other.lattice == lattice);
     Ok(Match { lattice, reading: reading.filter(|_| !is_own_too) })
+}
+
+/// A stack's voxel size plays no part, since its maker may not have known the scan's.
+fn match_by_index(labels: &Grid, scan: &Header) -> Result<Match, Misfit> {
+    if labels.dims() != scan.grid().dims() {
+        return Err(Misfit::new(Difference::NoPosition, labels, scan.grid()));
+    }
+    let lattice = Lattice::voxel_for_voxel(labels.dims());
+    Ok(Match { lattice, reading: (!scan.is_stack()).then_some(BY_INDEX) })
 }
 
 /// The grids that the maker of the labels may have given the scan, likeliest first.

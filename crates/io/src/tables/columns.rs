@@ -14,7 +14,7 @@ const ROWS_SEARCHED: usize = 20;
 /// Headings in lower case, with letters only, best first.
 const NUMBER: &[&str] =
     &["index", "labelvalue", "id", "labelid", "idx", "number", "no", "value", "label"];
-const NAME: &[&str] = &["name", "labelname", "structname", "label", "typecodemeaning"];
+const NAME: &[&str] = &["name", "labelname", "structname", "label", "region", "structure", "typecodemeaning"];
 const HEX: &[&str] = &["color", "colour", "hex", "hexcolor", "colorhex", "colorhextriplet"];
 const CHANNELS: [&[&str]; 3] =
     [&["r", "red", "colorr"], &["g", "green", "colorg"], &["b", "blue", "colorb"]];
@@ -102,7 +102,7 @@ impl Headings {
 
         let number = words::label_number(text(self.number))?;
         let name = self.names.iter().find_map(|&column| filled(column));
-        let name = name.map(|name| between_commas(name, unescape_formulas).replace('\n', " "));
+        let name = name.map(|name| between_commas(&words::on_one_line(name), unescape_formulas));
         let mut label = LabelDescription::new(name, None);
         let mut opacity = byte(self.opacity)?;
         if let Some(columns) =
@@ -139,8 +139,11 @@ pub(super) fn parse(
         let blank_lines =
             body.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n');
         let line = headings.line + start.line() as usize + blank_lines.count();
+        // A first cell may also be a colour, or a spreadsheet's #N/A.
         let has_number = cells.get(headings.number).is_some_and(is_number);
-        if cells.iter().all(str::is_empty) || cells[0].starts_with('#') && !has_number {
+        let is_error = |after: &str| after.starts_with(char::is_uppercase) && after.contains(['/', '!', '?']);
+        let comment = cells[0].strip_prefix('#').filter(|after| !has_number && !is_error(after));
+        if cells.iter().all(str::is_empty) || comment.is_some() {
             continue;
         }
         let row = headings.read(&cells).map_err(|problem| LabelTableError::new(line, problem))?;

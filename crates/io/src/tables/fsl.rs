@@ -45,8 +45,7 @@ pub(super) fn parse(text: &str) -> Result<LabelDescriptions, LabelTableError> {
     for Structure { line, index, name } in structures {
         let number = index.checked_add(offset);
         let number = number.ok_or_else(|| LabelTableError::new(line, "the index is too large"))?;
-        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        let name = Some(name).filter(|name| !name.is_empty());
+        let name = Some(words::on_one_line(&name)).filter(|name| !name.is_empty());
         table.add(line, number, LabelDescription::new(name, None))?;
     }
     Ok(table)

@@ -44,10 +44,24 @@ pub(super) fn must_be(what: &str, wanted: &str, word: &str) -> String {
     format!("{what} must be {wanted}, not {found:?}")
 }
 
-/// Takes `7.0` too, as pandas writes it, but not `7.000`, which may be seven thousand.
+/// Takes `7.0` and `7.00e+00` too, as pandas and NumPy write it. It refuses `7.000`, which may be seven
+/// thousand, and `6.14E+08`, which has lost digits.
 pub(super) fn label_number(word: &str) -> Result<u32, String> {
     let digits = word.strip_suffix(".0").or(word.strip_suffix(".00")).unwrap_or(word);
-    digits.parse().map_err(|_| must_be("the label", "a whole number from 0 to 4294967295", word))
+    let scientific = || {
+        let mantissa = word.split_once(['e', 'E'])?.0;
+        let number: u32 = word.parse::<f64>().ok()?.to_string().parse().ok()?;
+        let is_exact = mantissa.matches(char::is_numeric).count() >= number.to_string().len();
+        is_exact.then_some(number)
+    };
+    let number = digits.parse().ok().or_else(scientific);
+    number.ok_or_else(|| must_be("the label", "a whole number from 0 to 4294967295", word))
+}
+
+/// Text with single, ordinary spaces and no control characters.
+pub(super) fn on_one_line(text: &str) -> String {
+    let words = text.split(|sign: char| sign.is_whitespace() || sign.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// Slicer writes fractions such as 127.5. One under 1 is more likely on a scale from 0 to 1.

@@ -1,0 +1,86 @@
+//! A folder with a file for each slice.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use voxcarve_volume::Progress;
+
+use super::container::Container;
+use super::description::Description;
+use super::entry::Directory;
+use super::page::Page;
+use super::slice_names::{self, file_name};
+use super::stack::{Stack, check_holds, full_pages};
+use crate::error::{At, Cause, Result};
+
+pub(super) fn stack_in(folder: &Path, progress: &Progress) -> Result<Stack> {
+    let mut paths = tiffs_in(folder).at(folder)?;
+    paths.sort();
+    let count = paths.len();
+    let first = paths.first().ok_or(Cause::Folder).at(folder)?;
+    // One stack, or an OME set, says itself how it is arranged.
+    match Stack::of_file(first, progress) {
+        Ok(stack) if stack.file_count == count => return Ok(stack),
+        // It may be a stray file. If it is a slice, the error comes again.
+        _ => progress.check().at(folder)?,
+    }
+    let mut notes = Vec::new();
+    let (paths, order) = slice_names::arrange(paths, &mut notes).at(folder)?;
+    let (first, directory) = read_slice(&paths[0], progress).at(&paths[0])?;
+    let read = |path: &PathBuf| read_slice(path, progress).map(|(page, _)| page).at(path);
+    let others: Vec<_> = paths[1..].par_iter().map(read).collect();
+    let pages = [Ok(first)].into_iter().chain(others).collect::<Result<Vec<_>>>()?;
+    // The odd one out may be the first.
+    let usual = &pages[pages.len() / 2];
+    if let Some(odd) = pages.iter().find(|page| page.pixels != usual.pixels) {
+        return Err(Cause::Unsupported(format!(
+            "its slices are not one stack: {} has {}, and {} has {}",
+            file_name(&odd.path),
+            odd.pixels,
+            file_name(&usual.path),
+            usual.pixels
+        )))
+        .at(folder);
+    }
+    let mut stack = Stack {
+        description: Description::of(&directory).at(&paths[0])?,
+        directories: vec![directory],
+        file_count: pages.len(),
+        pages,
+        order,
+        is_whole_file: false,
+        notes,
+    };
+    stack.add_samples();
+    Ok(stack)
+}
+
+/// Hidden files, such as those that macOS adds to a copy, are left out.
+fn tiffs_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        let name = file_name(&path).to_lowercase();
+        let is_tiff = super::ENDINGS.iter().any(|ending| name.ends_with(ending));
+        if is_tiff && !name.starts_with('.') && path.is_file() {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+fn read_slice(path: &Path, progress: &Progress) -> Result<(Page, Directory), Cause> {
+    let mut file = match Container::read(path, progress) {
+        Err(Cause::UnknownFormat) => Err(Cause::Header("this slice is not a TIFF".to_owned())),
+        read => read,
+    }?;
+    let [index] = full_pages(&file)[..] else {
+        return Err(Cause::Unsupported(
+            "this is a whole stack, so its folder is not one of slices; open one of the files"
+                .to_owned(),
+        ));
+    };
+    let page = Page::of(&file, &file.directories[index])?;
+    check_holds(page.stored_bytes(), file.size)?;
+    Ok((page, file.directories.swap_remove(index)))
+}
