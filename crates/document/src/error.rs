@@ -35,8 +35,8 @@ pub enum Error {
     /// An error of the editor, with a label's number in place of its code.
     #[error("{0}")]
     AboutLabel(String),
-    #[error("{file} has no such label layer: it has {count}")]
-    NoSuchLayerInFile { file: String, count: usize },
+    #[error("{file}: there is no layer {layer}: counted from 0, the last is {last}")]
+    NoSuchLayerInFile { file: String, layer: usize, last: usize },
     #[error("that label layer has been removed")]
     NoSuchLabelLayer,
     #[error("the only label layer cannot be removed")]

@@ -100,7 +100,8 @@ impl OpenedLabels {
     /// Just one of those, counted from 0.
     pub fn take_layer(self, index: usize) -> Result<Self> {
         let file = self.file.on_disk().map_or("the file".into(), |file| file_name(file.path()));
-        let refusal = Error::NoSuchLayerInFile { file, count: self.file.layer_count() };
+        let refusal =
+            Error::NoSuchLayerInFile { file, layer: index, last: self.file.layer_count() - 1 };
         self.into_layers().into_iter().nth(index).ok_or(refusal)
     }
 

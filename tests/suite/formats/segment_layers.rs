@@ -15,10 +15,11 @@ const NAMES: [&str; 4] = ["0 1 Liver", "0 2 Spleen", "0 3 Empty", "1 1 Lesion"];
 
 /// Two layers as Slicer writes them, cropped to voxels 2 to 4.
 fn with_segmentation(name: &str) -> Rig {
-    let mut header = "NRRD0004\ntype: unsigned char\ndimension: 4\nspace: right-anterior-superior\n\
+    let mut header =
+        "NRRD0004\ntype: unsigned char\ndimension: 4\nspace: right-anterior-superior\n\
         sizes: 2 3 1 1\nspace directions: none (1,0,0) (0,1,0) (0,0,1)\n\
         kinds: list domain domain domain\nencoding: raw\nspace origin: (2,0,0)\n"
-        .to_owned();
+            .to_owned();
     for (index, segment) in NAMES.iter().enumerate() {
         let [layer, number, name] = Vec::from_iter(segment.split(' '))[..] else { unreachable!() };
         for (key, value) in [
@@ -137,13 +138,18 @@ fn layers_from_anywhere_join_a_file() {
 #[test]
 fn a_file_that_is_open_twice_is_not_doubled() {
     let rig = with_segmentation("in.seg.nrrd");
-    let mut document = rig.open(Some("in.seg.nrrd"));
+    let mut document = rig.open_journalled(Some("in.seg.nrrd"));
     document.add_label_layer("", Some(rig.read("in.seg.nrrd"))).unwrap();
     paint(&mut document, 0, 2);
     let layers = ids(&document);
     rig.save(&mut document, &layers[..1], "in.seg.nrrd");
     assert_eq!(layers.len(), 4);
     assert_eq!(rig.rows("in.seg.nrrd"), [with(ORGANS, 0, 2), LESION]);
+
+    // No file holds the second copy any more.
+    assert!(document.is_layer_unsaved(DocumentLayer::Labels(layers[2])));
+    let expected = rows(&mut document);
+    assert_eq!(rows(&mut rig.crash_and_recover(document, None)), expected);
 }
 
 #[test]
@@ -194,12 +200,12 @@ fn apply_edits_one_layer_and_keeps_the_others() {
     assert_eq!(rig.rows("out.seg.nrrd"), [[0, 0, 2, 2, 2, 0, 0, 0], LESION]);
     assert_eq!(rig.names("out.seg.nrrd"), NAMES);
 
-    rig.apply(renumber(), &format!("{words} --layer 2 --clear-header")).succeeds();
+    rig.apply(renumber(), &format!("{words} --layer 1 --clear-header")).succeeds();
     assert_eq!(rig.rows("out.seg.nrrd"), [ORGANS, LESION.map(|number| 2 * number)]);
-    let error = rig.apply(renumber(), &format!("{words} --layer 3")).fails();
-    assert!(error.contains("there is no layer 3"), "{error}");
+    let error = rig.apply(renumber(), &format!("{words} --layer 2")).fails();
+    assert!(error.contains("there is no layer 2"), "{error}");
 
-    let words = "--labels in.seg.nrrd --layer 2 --labels-out lesion.nii --json";
+    let words = "--labels in.seg.nrrd --layer 1 --labels-out lesion.nii --json";
     assert!(rig.apply(json!([]), words).succeeds().contains("holds one label layer"));
     assert_eq!(rig.rows("lesion.nii"), [LESION]);
     assert_eq!(rig.names("lesion.nii"), ["0 1 Lesion"]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use voxcarve_edit::{Edit, Frames, Recipe};
+use voxcarve_edit::{Edit, Frames, Recipe, Region};
 use voxcarve_volume::Progress;
 
 use super::Document;
@@ -19,12 +19,51 @@ impl Document {
         for number in recipe.named_numbers() {
             self.code_for(number)?;
         }
-        recipe.recoded(self.label_numbers()).map_err(|cause| Error::AboutLabel(cause.to_string()))
+        let recoded = recipe.recoded(self.label_numbers());
+        let mut recoded = recoded.map_err(|cause| Error::AboutLabel(cause.to_string()))?;
+        // A number with no code is in no layer, and nor is this.
+        let absent = u32::MAX;
+        let as_code = |number| self.label_numbers().code(number).map_or(absent, u32::from);
+        self.map_labels_of_layers(&mut recoded, &as_code);
+        Ok(recoded)
     }
 
     /// The text of a recipe that is in this document's codes. It holds their numbers.
     pub fn recipe_json(&self, recipe: &Recipe) -> String {
-        recipe_json(recipe, self.label_numbers())
+        let numbers = self.label_numbers();
+        let mut recipe = recipe.clone();
+        let as_number = |code| u16::try_from(code).map_or(code, |code| numbers.number(code));
+        self.map_labels_of_layers(&mut recipe, &as_number);
+        recipe_json(&recipe, numbers)
+    }
+
+    /// Changes the label wherever a region takes just one from another label layer, whose voxels are
+    /// codes here and numbers in its file.
+    fn map_labels_of_layers(&self, recipe: &mut Recipe, map: &dyn Fn(u32) -> u32) {
+        if self.label_numbers().is_identity() {
+            return;
+        }
+        let layers = Vec::from_iter(self.label_layers().iter().map(Self::volume_name_of));
+        let mut waiting = Vec::from_iter(recipe.edits.iter_mut().map(|edit| &mut edit.region));
+        while let Some(region) = waiting.pop() {
+            match region {
+                Region::Volume { name, min: Some(min), max: Some(max) }
+                    if layers.contains(name) && min == max && *min == f64::from(*min as u32) =>
+                {
+                    *min = map(*min as u32).into();
+                    *max = *min;
+                }
+                Region::And(parts) | Region::Or(parts) => waiting.extend(parts),
+                Region::Not(of)
+                | Region::Grow { of, .. }
+                | Region::Smoothed { of, .. }
+                | Region::Largest { of, .. }
+                | Region::Connected { of, .. }
+                | Region::Islands { of, .. }
+                | Region::FillHoles { of, .. } => waiting.push(of),
+                _ => {}
+            }
+        }
     }
 
     /// Checks a whole recipe against this document. `chosen` is the frames that the user chose for

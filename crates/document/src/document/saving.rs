@@ -179,7 +179,10 @@ impl Document {
                 state.names_inside.into_iter().for_each(|names| layer.names.mark_saved_as(names));
             }
         }
-        self.labels.note_saved_together(file.path(), &together);
+        if !together.is_empty() {
+            self.labels.note_saved_together(file.path(), &together);
+            self.note_displaced_layers(file.path(), &together);
+        }
     }
 
     /// Saves, with the labels' names, and ends the document. One that was opened in place copies no

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use voxcarve_io::overwrites;
+
 use super::Document;
 use crate::label_layer::{LabelLayer, LabelLayerId};
 use crate::layers::DocumentLayer;
@@ -57,6 +59,21 @@ impl Document {
             output.layers = layers;
         }
         outputs
+    }
+
+    /// Marks as unsaved the layers that a segmentation file held until it was saved with others.
+    pub(super) fn note_displaced_layers(&mut self, path: &Path, saved: &[LabelLayerId]) {
+        let was_there = |layer: &&LabelLayer| {
+            layer.file().is_some_and(|(file, _)| overwrites(path, file.path()))
+        };
+        let ids = self.labels.all().iter().filter(was_there).map(|layer| layer.id);
+        for id in Vec::from_iter(ids.filter(|id| !saved.contains(id))) {
+            if let Ok(layer) = self.labels.get_mut(id) {
+                layer.saved.set_saved_at(None);
+                layer.saved.destination.take_if(|destination| overwrites(destination, path));
+            }
+            self.journal_layer_afresh(id);
+        }
     }
 
     /// Says which layers of their files these outputs leave out.

@@ -21,6 +21,11 @@ pub(crate) trait WriteSegmentation {
         Ok(())
     }
 
+    /// Whether layers are always on the scan's grid, and not on that of the opened file.
+    fn needs_scans_grid(&self) -> bool {
+        false
+    }
+
     /// What a user should know of the file, such as that other programs will see other numbers.
     fn losses(&self, _segmentation: &Segmentation) -> Vec<String> {
         Vec::new()
@@ -40,7 +45,8 @@ pub(crate) struct Segmentation<'a> {
     /// The scan that the labels lie on.
     pub scan: &'a Header,
     /// The label file that was opened, in any format, [reframed](Header::reframed) if its box had to
-    /// grow. The layers are on its grid or, without it, on the scan's.
+    /// grow. The layers are on its grid or, without it or if the format
+    /// [needs that](WriteSegmentation::needs_scans_grid), on the scan's.
     pub opened: Option<&'a Header>,
     pub layers: Vec<LayerToWrite<'a>>,
 }

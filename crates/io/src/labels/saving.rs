@@ -73,6 +73,12 @@ impl<'a> LabelsToSave<'a> {
         }
     }
 
+    /// For a save on the scan's grid.
+    pub(super) fn note_on_voxels_outside(&self) -> Option<String> {
+        let count = self.file.source.voxels_outside;
+        (count > 0).then(|| format!("{count} labelled voxels outside the scan are left out"))
+    }
+
     /// The layer as its file holds it, and numbers that serve both that and the layer as it is now.
     pub(super) fn stored(&self, file: &Scan) -> Result<(Vec<u16>, LabelNumbers), Cause> {
         let (mut stored, stored_numbers) = read_labels(file, self.file.layer())?;

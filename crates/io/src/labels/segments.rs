@@ -68,27 +68,28 @@ fn write(
     let codes = layers.iter().map(LabelsToSave::codes).collect::<Result<Vec<_>, _>>()?;
     let base = Base::among(layers, path);
     let around = |base: &Base| FileBox::around(base.file.header(), base.lattice, codes);
-    let file_box = base.as_ref().map(around).transpose()?;
+    let file_box = base.as_ref().filter(|_| !writer.needs_scans_grid()).map(around).transpose()?;
 
     let mut notes = Vec::new();
     let mut unclaimed = BTreeSet::from_iter(0..base.as_ref().map_or(0, Base::segment_layer_count));
     let mut placed = Vec::new();
     for labels in layers {
         let own_file = base.as_ref().filter(|base| base.is_file_of(labels.file));
-        let outside = labels.file.source.voxels_outside;
-        if outside > 0 && own_file.is_none() {
-            notes.push(format!("{outside} labelled voxels that lie outside the scan are left out"));
+        let has_more = labels.file.source.voxels_outside > 0;
+        let stored_in = own_file.filter(|_| has_more && file_box.is_some()).map(|base| base.file);
+        if stored_in.is_none() {
+            notes.extend(labels.note_on_voxels_outside());
         }
-        let stored_in = own_file.filter(|_| outside > 0).map(|base| base.file);
         let mut layer = PlacedLayer::new(labels, file_box.as_ref(), stored_in)?;
         // A duplicate's segments are new ones.
         let is_opened_layer = own_file.is_some() && unclaimed.remove(&labels.file.layer());
         layer.opened_layer = is_opened_layer.then(|| labels.file.layer());
         placed.push(layer);
     }
+    let grown = file_box.as_ref().map(|file_box| &file_box.header);
     let segmentation = Segmentation {
         scan,
-        opened: file_box.as_ref().map(|file_box| &file_box.header),
+        opened: grown.or(base.as_ref().map(|base| base.file.header())),
         layers: placed.iter_mut().map(PlacedLayer::to_write).collect(),
     };
     notes.extend(writer.losses(&segmentation));

@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use voxcarve_volume::{ByteOrder, OutOfMemory, VoxelFormat, VoxelType, try_copy, try_zeros};
+use voxcarve_volume::{
+    ByteOrder, OutOfMemory, Scaling, VoxelFormat, VoxelType, try_copy, try_zeros,
+};
 
 use super::numbers::LabelNumbers;
 use super::rounding::{NOISE, VOXELS_PER_TASK};
@@ -33,7 +35,9 @@ pub(super) fn patched_voxels(
 ) -> Result<Option<Vec<u8>>, OutOfMemory> {
     let layout = file.header().layout();
     let size = layout.bytes_per_voxel();
-    let examples = first_offsets(old);
+    let is_whole =
+        layout.format.voxel_type.encoding().is_integer() && layout.scaling == Scaling::IDENTITY;
+    let examples = if is_whole { BTreeMap::new() } else { first_offsets(old) };
     let voxel_of = |code: u16| {
         let number = numbers.number(code);
         let example = examples.get(&code).map(|at| &file.stored_voxels()[at * size..][..size]);

@@ -103,8 +103,10 @@ fn a_file_holds_up_to_65535_different_labels() {
 fn two_files_are_paired_by_number() {
     let rig = Rig::new();
     let other = [65_534, 1, ALLEN, 70_000, 0, 65_535, 65_533, 0];
-    let [(file, placed), (fixed_file, fixed)] = [("a.nii", ATLAS), ("b.nii", other)]
-        .map(|(name, row)| LabelFile::open_alone(rig.write(name, row), &Progress::default()).unwrap());
+    let [(file, placed), (fixed_file, fixed)] =
+        [("a.nii", ATLAS), ("b.nii", other)].map(|(name, row)| {
+            LabelFile::open_alone(rig.write(name, row), &Progress::default()).unwrap()
+        });
     let fit = LabelFit::AsTheyLie;
     let pair =
         LabelPair::place_on(&file, &placed, fixed_file.header(), &fixed, fixed_file.numbers(), fit);

@@ -67,3 +67,24 @@ fn a_recipe_that_is_cut_short_anywhere_is_refused() {
         assert!(NumberedRecipe::from_json(&text[..end]).is_err(), "{end}");
     }
 }
+
+#[test]
+fn a_label_of_another_layer_is_named_by_its_number() {
+    let rig = Rig::new();
+    rig.write("atlas.nii", ATLAS);
+    let mut document = rig.open(None);
+    document.ensure_labels().unwrap();
+    document.add_label_layer("", Some(rig.read("atlas.nii"))).unwrap();
+    let region = json!({"volume": {"name": "layer atlas", "min": ALLEN, "max": ALLEN}});
+    let text = json!({"version": 1, "edits": [{"where": {"and": [region]}, "do": {"paint": 3}}]});
+    let recipe = NumberedRecipe::from_json(&text.to_string()).unwrap();
+    let recipe = document.adopt_recipe(&recipe).unwrap();
+    document.apply(&recipe.edits[0]).unwrap();
+    let expected = [0, 0, 3, 3, 0, 0, 0, 0];
+    assert_eq!(rows(&mut document)[0], expected);
+
+    let exported = document.recipe_json(&document.history_as_recipe());
+    let edits = serde_json::from_str::<serde_json::Value>(&exported).unwrap()["edits"].take();
+    rig.apply(edits, "--labels-out out.nii").args(["--volume", "layer atlas=atlas.nii"]).succeeds();
+    assert_eq!(rig.rows("out.nii"), [expected]);
+}

@@ -36,7 +36,8 @@ impl Rig {
     pub fn read(&self, name: &str) -> OpenedLabels {
         let progress = &Progress::default();
         let scan = Scan::open(self.0.path("scan.nii"), progress).unwrap();
-        OpenedLabels::read(&self.0.path(name), scan.header(), LabelFit::AsTheyLie, progress).unwrap()
+        OpenedLabels::read(&self.0.path(name), scan.header(), LabelFit::AsTheyLie, progress)
+            .unwrap()
     }
 
     /// The numbers in each layer of a file.
@@ -72,7 +73,12 @@ impl Rig {
     }
 
     /// Saves layers to one name, as the viewer does. Returns the warnings.
-    pub fn save(&self, document: &mut Document, layers: &[LabelLayerId], name: &str) -> Vec<String> {
+    pub fn save(
+        &self,
+        document: &mut Document,
+        layers: &[LabelLayerId],
+        name: &str,
+    ) -> Vec<String> {
         let path = self.0.path(name);
         let files = layers.iter().map(|&id| (DocumentLayer::Labels(id), path.clone())).collect();
         let snapshot = document.snapshot_of(&files).unwrap();
@@ -89,7 +95,8 @@ impl Rig {
         drop(crashed);
         let mut document = self.open(labels);
         let abandoned = document.start_journal(&self.0.path("journals")).unwrap().unwrap();
-        let recovery = Recovery::read(abandoned, document.original().unwrap(), &Progress::default());
+        let recovery =
+            Recovery::read(abandoned, document.original().unwrap(), &Progress::default());
         document.recover(recovery.unwrap()).unwrap();
         document
     }

@@ -72,8 +72,8 @@ fn choose_layer(document: &mut Document, args: &Args) -> Result<Option<String>> 
             )
         }));
     };
-    let Some(&id) = ids.get(number.get() - 1) else {
-        bail!("{file}: there is no layer {number}: counted from 1, the last is {count}");
+    let Some(&id) = ids.get(number) else {
+        bail!("{file}: there is no layer {number}: counted from 0, the last is {}", count - 1);
     };
     document.activate_label_layer(id)?;
     Ok(None)

@@ -5,11 +5,10 @@ mod job;
 mod report;
 mod volumes;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use voxcarve_document::{Destinations, LabelLayer, NumberedRecipe as Recipe, check_labels, writes};
+use voxcarve_document::{Destinations, LabelLayer, NumberedRecipe, check_labels, writes};
 use voxcarve_edit::{Frames, Layer};
 
 use super::refusal::with_advice;
@@ -37,9 +36,9 @@ pub(crate) struct Args {
     /// Start from these labels instead of none
     #[arg(long, value_name = "IN")]
     labels: Option<PathBuf>,
-    /// Which of their layers the recipe works on, if they have several, counted from 1
+    /// Which of their layers the recipe works on, if they have several, counted from 0
     #[arg(long, value_name = "N", requires = "labels")]
-    layer: Option<NonZeroUsize>,
+    layer: Option<usize>,
     #[command(flatten)]
     label_fit: LabelFitArg,
     /// Write the labels here
@@ -73,7 +72,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if args.files.len() > 1 && args.out_dir.is_none() {
         return Err(Usage("more than one FILE needs --out-dir DIR".into()).into());
     }
-    let recipe = Recipe::read(&args.recipe)?;
+    let recipe = NumberedRecipe::read(&args.recipe)?;
     // A batch should hear of this once, and not for each scan.
     let labels = if args.labels.is_some() { LabelLayer::Present } else { LabelLayer::MadeOnDemand };
     (check_labels(&recipe, labels).map_err(with_advice))
@@ -85,7 +84,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
 }
 
-fn run_one(args: &Args, recipe: &Recipe) -> Result<()> {
+fn run_one(args: &Args, recipe: &NumberedRecipe) -> Result<()> {
     let outputs = Destinations { scan: args.out.clone(), labels: args.labels_out.clone() };
     let job = Job { file: &args.files[0], outputs };
     job::check_outputs(args, std::slice::from_ref(&job))?;
