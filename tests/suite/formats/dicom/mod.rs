@@ -2,7 +2,7 @@
 
 mod codecs;
 mod damage;
-pub(super) mod files;
+pub mod files;
 mod series;
 
 use std::path::Path;

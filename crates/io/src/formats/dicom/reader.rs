@@ -60,7 +60,8 @@ fn header(stack: &Stack, arrangement: &Arrangement, layout: &Layout) -> Result<D
     let of_files = BTreeSet::from_iter(slices.iter().flat_map(|slice| &slice.instance.notes));
     let mut notes = [&stack.notes[..], &arrangement.notes].concat();
     notes.extend(of_files.into_iter().map(|&note| note.to_owned()));
-    if slices.iter().all(|slice| slice.rescale.slope == 0.0) {
+    let first = slices[0].rescale;
+    if first.slope == 0.0 && slices.iter().all(|slice| slice.rescale == first) {
         notes.push("its rescale slope is 0, so 1 is used".to_owned());
     }
     let mut metadata = Metadata::of_layout("DICOM", layout);

@@ -157,13 +157,13 @@ impl DicomFile {
         if self.has_pixels() {
             return !self.is_segmentation();
         }
+        let has_size = self.data_set.bytes(tags::BITS_ALLOCATED).is_some();
         let Some(class) = self.storage_class() else {
-            return self.sop_class().is_none();
+            return has_size || self.sop_class().is_none();
         };
         // CT, MR but for its spectra, secondary captures, nuclear medicine and PET.
         let is_scan =
             matches!(class.split('.').next(), Some("2" | "4" | "7" | "20" | "128" | "130"));
-        let has_size = self.data_set.bytes(tags::BITS_ALLOCATED).is_some();
         (is_scan || has_size) && class != "4.2" && !self.is_segmentation()
     }
 

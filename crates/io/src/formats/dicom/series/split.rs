@@ -69,7 +69,7 @@ fn drop_duplicates(series: &mut Stack) {
         series.notes.push(format!("second copies of {dropped} of its images were passed over"));
     }
     // The order of the parts must not depend on the files' names.
-    series.slices.sort_by_key(|slice| (slice.instance_number, slice.frame));
+    series.slices.sort_by_key(|slice| slice.instance_number);
 }
 
 /// `None` if there are too many groups.
