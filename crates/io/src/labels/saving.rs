@@ -6,11 +6,13 @@ use voxcarve_volume::{Progress, Texels, Volume};
 
 use super::file::{LabelFile, Target};
 use super::file_box::FileBox;
+use super::lattice::Lattice;
 use super::numbers::LabelNumbers;
 use super::segments::save_segments;
 use super::table::LabelTable;
 use super::values::{narrowest_type, new_voxels, patched_voxels, read_labels};
 use crate::error::{At, Cause, Result};
+use crate::placement::is_stack_name;
 use crate::saving::{self, EditedFrames, Originals};
 use crate::{Header, Saved, Scan};
 
@@ -37,11 +39,7 @@ pub fn save_label_layers(
         return save_segments(writer, path, scan, layers, progress);
     }
     match layers {
-        [layer] => {
-            let (header, voxels) = layer.as_one_frame().at(path)?;
-            let unedited = EditedFrames::new(header.layout(), []).at(path)?;
-            saving::save(path, &header, Originals::InMemory(&voxels), unedited, progress)
-        }
+        [layer] => layer.save_alone(path, progress),
         _ => {
             let advice = "this format holds one label layer; .seg.nrrd holds several";
             Err(Cause::Unsupported(advice.into())).at(path)
@@ -87,20 +85,40 @@ impl<'a> LabelsToSave<'a> {
         Ok((stored, numbers))
     }
 
-    fn as_one_frame(&self) -> Result<(Header, Vec<u8>), Cause> {
-        let codes = self.codes()?;
-        let LabelFile { scan, target, source, .. } = self.file;
-        // A segmentation's box is only as large as it has to be, and a mask has its scan's.
-        let takes_scans_grid = self.file.is_segmentation() && source.voxels_outside == 0;
-        let (file, lattice) = match target {
-            Target::Opened { file, lattice } if !takes_scans_grid => (file, lattice),
-            _ => {
-                let numbers = &self.names.numbers;
-                let header = scan.without_text().for_labels(narrowest_type(codes, numbers));
-                let voxels = new_voxels(header.format(), codes, numbers)?;
-                return Ok((header, voxels));
-            }
+    fn save_alone(&self, path: &Path, progress: &Progress) -> Result<Saved> {
+        let kept = self.file_to_keep(path);
+        let frame = match kept {
+            Some((file, lattice)) => self.in_box_of(file, lattice),
+            None => self.on_scans_grid(),
         };
+        let (header, voxels) = frame.at(path)?;
+        let unedited = EditedFrames::new(header.layout(), []).at(path)?;
+        let saved = saving::save(path, &header, Originals::InMemory(&voxels), unedited, progress)?;
+        let mut notes = saved.notes().to_vec();
+        notes.extend(self.note_on_voxels_outside().filter(|_| kept.is_none()));
+        Ok(saved.with_notes(notes))
+    }
+
+    /// The opened file, if a file of this name is to have its box and voxel order.
+    fn file_to_keep(&self, path: &Path) -> Option<(&'a Scan, &'a Lattice)> {
+        let Target::Opened { file, lattice } = &self.file.target else { return None };
+        // A segmentation's box is only as large as it has to be, and a mask has its scan's.
+        let is_cropped = self.file.is_segmentation() && self.file.source.voxels_outside == 0;
+        // A stack has no position: it is matched with its scan by index.
+        let is_placed_otherwise = file.header().is_stack() != is_stack_name(path);
+        (!is_cropped && !is_placed_otherwise).then_some((file, lattice))
+    }
+
+    fn on_scans_grid(&self) -> Result<(Header, Vec<u8>), Cause> {
+        let codes = self.codes()?;
+        let numbers = &self.names.numbers;
+        let header = self.file.scan.without_text().for_labels(narrowest_type(codes, numbers));
+        let voxels = new_voxels(header.format(), codes, numbers)?;
+        Ok((header, voxels))
+    }
+
+    fn in_box_of(&self, file: &Scan, lattice: &Lattice) -> Result<(Header, Vec<u8>), Cause> {
+        let codes = self.codes()?;
         let (stored, numbers) = self.stored(file)?;
         let file_box = FileBox::around(file.header(), *lattice, [codes])?;
         let codes = file_box.place(codes, Some(&stored))?;

@@ -107,8 +107,11 @@ impl<'a> Base<'a> {
     /// The file that is being replaced, or else the first segmentation, or else the first of all.
     fn among(layers: &[LabelsToSave<'a>], path: &Path) -> Option<Self> {
         let opened = layers.iter().filter_map(|labels| match &labels.file.target {
-            Target::Opened { file, lattice } => Some(Self { file, lattice: *lattice }),
-            Target::New { .. } => None,
+            // A stack has no position of its own.
+            Target::Opened { file, lattice } if !file.header().is_stack() => {
+                Some(Self { file, lattice: *lattice })
+            }
+            _ => None,
         });
         opened.min_by_key(|Self { file, .. }| {
             let is_replaced = file.path().is_some_and(|opened| overwrites(path, opened));

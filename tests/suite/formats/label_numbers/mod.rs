@@ -132,3 +132,22 @@ fn a_bids_table_names_its_labels_unless_there_is_a_names_file() {
     rig.save(&mut document, &layers, "sub-1_dseg.nii");
     assert!(rig.names("sub-1_dseg.nii").contains(&format!("0 {ALLEN} Su3")));
 }
+
+#[test]
+fn every_format_gives_back_the_numbers_in_their_places() {
+    let rig = Rig::new();
+    let mut flipped = ATLAS;
+    flipped.reverse();
+    let mut file = Nii::new(&[LENGTH as i16], UINT32, &flipped).as_ref().to_vec();
+    let first_row_of_sform = [-1.0, 0.0, 0.0, (LENGTH - 1) as f32];
+    file[280..296].copy_from_slice(bytemuck::bytes_of(&first_row_of_sform));
+    rig.0.write("flipped.nii", file);
+    let mut from = "flipped.nii";
+    for to in ["a.tif", "b.nrrd", "c.mha", "d.seg.nrrd", "e.mgz", "f.nii.gz"] {
+        let mut document = rig.open(Some(from));
+        let layers = ids(&document);
+        rig.save(&mut document, &layers, to);
+        assert_eq!(rig.rows(to), [ATLAS], "{to}");
+        from = to;
+    }
+}
