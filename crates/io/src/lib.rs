@@ -39,7 +39,7 @@ pub use labels::{
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
 pub use names::*;
 pub use options::ReadOptions;
-pub use reading::read_grid;
+pub use reading::{read_grid, read_grid_with};
 pub use saved::Saved;
 pub use saving::*;
 pub use scan::Scan;
