@@ -7,7 +7,7 @@ use voxcarve_volume::{ByteOrder, Progress, VoxelType};
 
 use super::MetaImage;
 use super::data::{Encoding, SKIP, Surroundings};
-use super::elements::{CHANNELS, IS_BIG_ENDIAN, element_type};
+use super::elements::{CHANNELS, IS_BIG_ENDIAN, MAX_DIMENSIONS, element_type};
 use super::fields::{Fields, spaced};
 use super::geometry::{Geometry, SIDES, can_place};
 use super::header::{INTERCEPT, MetaHeader, SLOPE, is_structure};
@@ -105,6 +105,10 @@ impl MetaHeader {
     fn new(layout: Layout) -> Result<Self, Cause> {
         let (name, channels) = element_type(layout.format.voxel_type)?;
         let lengths = stored_lengths(&layout, layout.shape.len());
+        let limit = MAX_DIMENSIONS as u64;
+        if lengths.len() as u64 > limit {
+            return Err(Cause::Limit { what: "dimensions", found: lengths.len() as u128, limit });
+        }
         let mut geometry = Geometry::unit(lengths.len());
         geometry.place(&layout.grid);
         let is_big_endian = layout.format.byte_order == ByteOrder::Big;

@@ -7,7 +7,7 @@ use crate::disk::transposed::Transposition;
 use crate::error::Cause;
 use crate::metadata::readable_text;
 
-const MAX_DIMENSIONS: i64 = 10;
+pub(super) const MAX_DIMENSIONS: i64 = 10;
 
 pub(super) const CHANNELS: &str = "ElementNumberOfChannels";
 
