@@ -1,0 +1,54 @@
+//! Folders of slices.
+
+use super::*;
+use crate::support::Scratch;
+
+/// Each file has the page of [`stack`] with its place in `names`.
+fn folder_of(names: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    for (index, name) in (0..).zip(names) {
+        scratch.write(name, encode(&[Page::counting_from(6 * index)]));
+    }
+    scratch
+}
+
+#[test]
+fn slices_are_in_natural_order_among_stray_files() {
+    let scratch = folder_of(&["s8.tif", "s9.TIF", "s10.tiff", "preview.tif", "._s9.tif"]);
+    scratch.write("scan.log", "settings");
+    let scan = open(scratch.folder());
+    assert_eq!(page_numbers(&scan), [0, 1, 2]);
+    assert!(notes(&scan).contains("preview.tif") && !notes(&scan).contains("missing"));
+    assert_eq!(page_numbers(&open(folder_of(&["b.tif", "a.tif"]).folder())), [1, 0]);
+}
+
+#[test]
+fn a_gap_in_the_numbers_is_named() {
+    let scan = open(folder_of(&["10.tif", "20.tif", "40.tif"]).folder());
+    assert!(notes(&scan).contains("skip from 20 to 40"), "{}", notes(&scan));
+}
+
+#[test]
+fn channels_and_times_in_the_names_become_frames() {
+    let names = ["z1_ch0.tif", "z1_ch1.tif", "z2_ch0.tif", "z2_ch1.tif"];
+    let scan = open(folder_of(&names).folder());
+    assert_eq!((scan.frame_count(), page_numbers(&scan)), (2, vec![0, 2, 1, 3]));
+    assert!(refusal(folder_of(&names[..3]).folder()).contains("call for 4 slices"));
+}
+
+#[test]
+fn what_is_not_one_stack_is_refused_by_name() {
+    let scratch = folder_of(&["s1.tif", "s2.tif", "s3.tif"]);
+    for (contents, cause) in [
+        (encode(&[Page::counting_from(0).number(HEIGHT, 1)]), "3 x 1 pixels"),
+        (encode(&stack(2, |page| page)), "whole stack"),
+        (b"text".to_vec(), "not a TIFF"),
+        (Vec::new(), "empty"),
+    ] {
+        scratch.write("s1.tif", contents);
+        let message = refusal(scratch.folder());
+        assert!(message.contains("s1.tif") && message.contains(cause), "{message}");
+    }
+    let two_sets = folder_of(&["a1.tif", "a2.tif", "b1.tif", "b2.tif"]);
+    assert!(refusal(two_sets.folder()).contains("a1.tif and b1.tif"));
+}
