@@ -144,13 +144,15 @@ fn a_name_stays_one_name() {
         let unnamed = parse(&table_of(7, " \n", None).to_text(format));
         assert_eq!(unnamed.labels[&7].name.as_deref(), Some("Label 7"));
     }
+    let clear = parse("1 0 0 0 0 1 1 \"(none)\"").to_text(TableFormat::Slicer);
+    assert_eq!(parse(&clear).labels.len(), 1, "it is not Slicer's mark of an unused number");
     let text = table_of(1, "=A1,@B", None).to_text(TableFormat::Bids);
     assert_eq!(text, "index\tname\tcolor\n1\t'=A1,'@B\tn/a\n");
 }
 
 #[test]
 fn a_damaged_table_is_refused_or_can_be_written() {
-    let seeds = std::env::var("VOXCARVE_SEEDS").map_or(3000, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(3000, |seeds| seeds.parse().unwrap());
     let words = ["\"", "'", "\t", " ", "\n", "#", ",", ";", "0", "255", "-1", "1e9", "é", "<", "_"];
     for seed in 0..seeds {
         let mut random = fastrand::Rng::with_seed(seed);

@@ -14,7 +14,8 @@ const ROWS_SEARCHED: usize = 20;
 /// Headings in lower case, with letters only, best first.
 const NUMBER: &[&str] =
     &["index", "labelvalue", "id", "labelid", "idx", "number", "no", "value", "label"];
-const NAME: &[&str] = &["name", "labelname", "structname", "label", "region", "structure", "typecodemeaning"];
+const NAME: &[&str] =
+    &["name", "labelname", "structname", "label", "region", "structure", "typecodemeaning"];
 const HEX: &[&str] = &["color", "colour", "hex", "hexcolor", "colorhex", "colorhextriplet"];
 const CHANNELS: [&[&str]; 3] =
     [&["r", "red", "colorr"], &["g", "green", "colorg"], &["b", "blue", "colorb"]];
@@ -141,7 +142,8 @@ pub(super) fn parse(
         let line = headings.line + start.line() as usize + blank_lines.count();
         // A first cell may also be a colour, or a spreadsheet's #N/A.
         let has_number = cells.get(headings.number).is_some_and(is_number);
-        let is_error = |after: &str| after.starts_with(char::is_uppercase) && after.contains(['/', '!', '?']);
+        let is_error =
+            |after: &str| after.starts_with(char::is_uppercase) && after.contains(['/', '!', '?']);
         let comment = cells[0].strip_prefix('#').filter(|after| !has_number && !is_error(after));
         if cells.iter().all(str::is_empty) || comment.is_some() {
             continue;

@@ -12,6 +12,9 @@ use super::{GREY, LabelDescription, LabelDescriptions, LabelTableError};
 const LINE_SHAPE: &str = "a line is NUMBER NAME RED GREEN BLUE ALPHA, separated by spaces, and a \
     table with commas needs a first row such as index,name,color";
 
+/// Slicer writes every number up to the greatest, and gives this name to those that are not in use.
+const UNUSED: &str = "(none)";
+
 /// One line, cut into its parts.
 struct Entry<'a> {
     line: usize,
@@ -45,9 +48,8 @@ impl<'a> Entry<'a> {
         Ok(Self { line: row.line, number, name: words, colour })
     }
 
-    /// Slicer writes every number up to the greatest, and marks those that are not in use.
     fn is_unused(&self) -> bool {
-        self.name == ["(none)"] && self.colour.iter().all(|&word| word == "0")
+        self.name == [UNUSED] && self.colour.iter().all(|&word| word == "0")
     }
 
     fn error(&self, problem: impl Into<String>) -> LabelTableError {
@@ -159,6 +161,7 @@ pub(super) fn write_slicer(table: &LabelDescriptions) -> String {
     let mut text = format!("# Color table file\n# {count} values\n0 Background 0 0 0 0\n");
     for (&number, label) in labels {
         let name = label.name_to_write(number).trim().replace(char::is_whitespace, "_");
+        let name = if name == UNUSED { format!("Label_{number}") } else { name };
         let [red, green, blue] = label.rgb.unwrap_or(GREY);
         let opacity = (label.opacity * 255.0).round() as u8;
         let _ = writeln!(text, "{number} {name} {red} {green} {blue} {opacity}");

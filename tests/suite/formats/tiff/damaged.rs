@@ -52,7 +52,7 @@ fn a_lying_file_names_the_cause() {
 
 #[test]
 fn a_damaged_file_is_refused_or_can_be_saved() {
-    let seeds = std::env::var("VOXCARVE_SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
     let scratch = Scratch::new();
     let samples = samples();
     for seed in 0..seeds {
