@@ -9,8 +9,14 @@ use voxcarve_raycast::{LabelLook, LabelStyles, ScanProfile, Scene};
 use crate::other_labels::{LayerVoxels, OtherLabels};
 use crate::overlays::Overlays;
 
-/// A scene of a document's textures as they are now, with labels in their default colours.
+/// A scene of a document's textures as they are now, with every label layer that is shown.
 pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
+    let mut scene = scene_of_active_layers(document, profile)?;
+    OtherLabels::default().update_scene(&mut scene, document, false)?;
+    Ok(scene)
+}
+
+fn scene_of_active_layers(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let texture = document.texture(Layer::Scan).context("the document has no textures")?;
     let grid = *document.grid();
     let mut scene =
@@ -56,7 +62,7 @@ struct OpenedFrame {
 impl LiveScene {
     pub fn new(document: &Document, profile: &ScanProfile) -> Result<Self> {
         Ok(Self {
-            scene: scene_of(document, profile)?,
+            scene: scene_of_active_layers(document, profile)?,
             label_texture: label_texture(document),
             names_revision: None,
             other_labels: OtherLabels::default(),

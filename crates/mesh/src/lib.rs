@@ -38,8 +38,8 @@ pub const FEWEST_TRIANGLES: usize = 4;
 pub enum Surface {
     /// Those with at least this value, in the scan's units.
     Level(f64),
-    /// Those of a label volume that have this label.
-    Label(u16),
+    /// Those of a label volume that have the label with this number.
+    Label(u32),
 }
 
 impl Surface {

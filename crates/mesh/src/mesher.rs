@@ -1,9 +1,10 @@
 //! From voxels to the mesh that is written. Every front end takes these steps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use voxcarve_io::LabelNumbers;
 use voxcarve_volume::{Progress, Volume, VoxelBox};
 
 use crate::hidden::{HalfSpace, Hidden};
@@ -25,19 +26,26 @@ pub struct MeshOptions {
 /// Makes meshes of one volume.
 pub struct Mesher {
     volume: Volume,
-    /// With these, each of many labels costs only its own part of the volume.
+    numbers: LabelNumbers,
+    /// With these, each of many labels costs only its own part of the volume. They are by code.
     label_boxes: OnceLock<BTreeMap<u16, VoxelBox>>,
 }
 
 impl Mesher {
-    /// Takes a scan or a layer of labels.
+    /// Takes a scan, or labels whose voxels hold their numbers.
     pub fn new(volume: Volume) -> Self {
-        Self { volume, label_boxes: OnceLock::new() }
+        Self::with_numbers(volume, LabelNumbers::default())
     }
 
-    /// Every label but 0 that some voxel has, in rising order.
-    pub fn labels(&self) -> impl Iterator<Item = u16> {
-        self.label_boxes().keys().copied().filter(|&label| label != 0)
+    /// Takes a label layer, with the numbers that its codes stand for.
+    pub fn with_numbers(volume: Volume, numbers: LabelNumbers) -> Self {
+        Self { volume, numbers, label_boxes: OnceLock::new() }
+    }
+
+    /// The number of every label but 0 that some voxel has.
+    pub fn labels(&self) -> BTreeSet<u32> {
+        let codes = self.label_boxes().keys().filter(|&&code| code != 0);
+        codes.map(|&code| self.numbers.number(code)).collect()
     }
 
     /// The finished mesh.
@@ -48,17 +56,24 @@ impl Mesher {
         progress: &Progress,
     ) -> Result<Mesh, MeshError> {
         let grid = self.volume.grid();
-        let bounds = match surface {
-            Surface::Level(_) => grid.bounds(),
-            Surface::Label(label) => {
-                *self.label_boxes().get(&label).ok_or(MeshError::Empty(surface))?
+        let (in_volume, bounds) = match surface {
+            Surface::Level(_) => (surface, grid.bounds()),
+            Surface::Label(number) => {
+                let code = self.numbers.code(number).ok_or(MeshError::Empty(surface))?;
+                let bounds = self.label_boxes().get(&code).ok_or(MeshError::Empty(surface))?;
+                (Surface::Label(code.into()), *bounds)
             }
         };
         let stages = 2 + usize::from(options.most_triangles.is_some());
         let hidden = Hidden::new(&options.hidden, grid);
         let is_cut = !hidden.is_empty();
-        let mut mesh =
-            Mesh::extract(&self.volume, surface, bounds, hidden, &progress.stage(0, stages))?;
+        let extracted =
+            Mesh::extract(&self.volume, in_volume, bounds, hidden, &progress.stage(0, stages));
+        let mut mesh = extracted.map_err(|error| match error {
+            // A label with a box has voxels, so only this error can name its code.
+            MeshError::AllHidden(_) => MeshError::AllHidden(surface),
+            other => other,
+        })?;
         if options.solid {
             mesh.make_solid()?;
         }

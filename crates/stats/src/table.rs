@@ -1,58 +1,42 @@
 //! Tables of labels as CSV, each with a header row. No name can become a spreadsheet's formula.
 
 use serde::Serialize;
+use voxcarve_io::escape_formulas;
 
-use crate::{LabelComparison, LabelStats};
+use crate::{ComparisonRow, LabelComparison, LabelRow, SizeAndValues, StatsRow};
 
 /// The size and values of each label.
-pub fn label_stats_csv(rows: &[LabelStats], name: impl Fn(u16) -> Option<String>) -> String {
-    let numbers = |row: &LabelStats| (row.voxels, row.ml, row.mean, row.std, row.min, row.max);
-    let rows = rows.iter().map(|row| (row.label, numbers(row)));
-    csv_of(&["voxels", "ml", "mean", "std", "min", "max"], rows, name)
+pub fn label_stats_csv(rows: &[StatsRow]) -> String {
+    let numbers = |it: &SizeAndValues| (it.voxels, it.ml, it.mean, it.std, it.min, it.max);
+    csv_of(&["voxels", "ml", "mean", "std", "min", "max"], rows, numbers)
 }
 
 /// How each label agrees with a reference.
-pub fn comparison_csv(rows: &[LabelComparison], name: impl Fn(u16) -> Option<String>) -> String {
-    let numbers = |row: &LabelComparison| {
-        (row.dice, row.hausdorff_mm, row.hausdorff_95_mm, row.ml, row.reference_ml)
+pub fn comparison_csv(rows: &[ComparisonRow]) -> String {
+    let numbers = |it: &LabelComparison| {
+        (it.dice, it.hausdorff_mm, it.hausdorff_95_mm, it.ml, it.reference_ml)
     };
-    let rows = rows.iter().map(|row| (row.label, numbers(row)));
-    csv_of(&["dice", "hausdorff_mm", "hausdorff_95_mm", "ml", "reference_ml"], rows, name)
+    csv_of(&["dice", "hausdorff_mm", "hausdorff_95_mm", "ml", "reference_ml"], rows, numbers)
 }
 
-/// Each line has a label, its name, and then its numbers under `headings`.
-fn csv_of(
+/// Each line has a label, its name, and then its numbers under `headings`. The layer comes last, so
+/// that no column moves for a file that has several.
+fn csv_of<Figures, Numbers: Serialize>(
     headings: &[&str],
-    rows: impl Iterator<Item = (u16, impl Serialize)>,
-    name: impl Fn(u16) -> Option<String>,
+    rows: &[LabelRow<Figures>],
+    numbers: impl Fn(&Figures) -> Numbers,
 ) -> String {
     let write = || -> Result<_, Box<dyn std::error::Error>> {
         let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(["label", "name"].iter().chain(headings))?;
-        for (label, numbers) in rows {
-            table.serialize((label, escape_formulas(&name(label).unwrap_or_default()), numbers))?;
+        let layer_heading = rows.iter().find_map(|row| row.layer).map(|_| &"layer");
+        table.write_record(["label", "name"].iter().chain(headings).chain(layer_heading))?;
+        for row in rows {
+            let name = escape_formulas(row.name.as_deref().unwrap_or_default());
+            table.serialize((row.label, name, numbers(&row.figures), row.layer.as_slice()))?;
         }
         Ok(String::from_utf8(table.into_inner()?)?)
     };
     write().expect("rows of text can be written to memory")
-}
-
-/// Puts an apostrophe before a formula's first sign wherever a cell may start. A spreadsheet set to
-/// split at semicolons or tabs ignores the quotes around a name.
-pub fn escape_formulas(name: &str) -> String {
-    let mut text = String::new();
-    let mut may_start_cell = true;
-    for character in name.chars() {
-        if may_start_cell && "=+-@＝＋－＠".contains(character) {
-            text.push('\'');
-        }
-        text.push(character);
-        let is_separator = ";\t\r\n".contains(character);
-        let may_be_trimmed =
-            character.is_whitespace() || character.is_control() || character == '"';
-        may_start_cell = is_separator || (may_start_cell && may_be_trimmed);
-    }
-    text
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! `voxcarve convert`.
 
+mod labels;
+
 use voxcarve_volume::{Grid, Volume};
 
 use super::*;
@@ -201,4 +203,15 @@ fn what_is_said_of_labels_and_the_background_is_what_is_written() {
     scratch.write("scan.nii", Nii::ramp());
     let slice = converted(&scratch, "scan.nii --crop-box 0,0,2,3,4,2 --spacing 0.5");
     assert_eq!((slice.grid().dims(), slice.grid().spacing_mm()), ([8, 10, 2], [0.5; 3]));
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
+fn a_new_grid_is_leave_to_resample_uneven_slices() {
+    let scratch = Scratch::new();
+    let uneven = crate::support::shared("imports/dicom/ct_ge_tilt_uneven");
+    assert_says(&convert(&scratch, "-o out.nii").arg(&uneven).fails(), &["--resample-slices"]);
+    convert(&scratch, "-o out.nii --spacing 8").arg(&uneven).succeeds();
+    convert(&scratch, "out.nii -o like.nii --like").arg(&uneven).succeeds();
+    assert_eq!(open(scratch.path("like.nii")).grid().dims()[..2], [512, 512]);
 }

@@ -35,8 +35,8 @@ fn stats(scratch: &Scratch, words: &str) -> String {
 #[test]
 fn json_has_the_documented_keys_and_null_for_no_finite_value() {
     let rows: Value = serde_json::from_str(&stats(&scratch_with_labels(), "--json")).unwrap();
-    let first = json!({"label": 1, "voxels": 2, "ml": 2.0, "mean": -2.0, "std": 1.0, "min": -3.0, "max": -1.0});
-    let second = json!({"label": 2, "voxels": 1, "ml": 1.0, "mean": null, "std": null, "min": null, "max": null});
+    let first = json!({"label": 1, "name": null, "voxels": 2, "ml": 2.0, "mean": -2.0, "std": 1.0, "min": -3.0, "max": -1.0});
+    let second = json!({"label": 2, "name": null, "voxels": 1, "ml": 1.0, "mean": null, "std": null, "min": null, "max": null});
     assert_eq!(rows, json!([first, second]));
 }
 

@@ -85,6 +85,17 @@ impl Driver {
         driver
     }
 
+    /// Opens files of the scratch folder with only a slice to draw, and no place to save them.
+    pub fn on_axial_slice(scratch: &Scratch, file: &str, labels: Option<&str>) -> Self {
+        let mut options = options(scratch, scratch.path(file));
+        options.open.labels = labels.map(|labels| scratch.path(labels));
+        options.destinations.scan = None;
+        let mut driver = Self::launch(options);
+        driver.scan().layout.maximised = Some(AXIAL);
+        driver.settle();
+        driver
+    }
+
     pub fn show_solids(&mut self) {
         let points = [(90.0, 0.0), (110.0, 1.0)];
         let points = points.map(|(value, opacity)| TransferPoint::new(value, [0.9; 3], opacity));

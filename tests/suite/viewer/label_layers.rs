@@ -1,6 +1,7 @@
 //! Several label layers, in the document alone and through the viewer's Labels tab.
 
 mod document;
+mod one_file;
 mod panel;
 
 use std::path::PathBuf;

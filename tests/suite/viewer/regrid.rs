@@ -215,7 +215,7 @@ fn a_copy_takes_the_grid_of_an_overlay_or_of_a_file_that_reaches_the_scan() {
     open_dialog(&mut driver);
     driver.choose(&["Like another", "Save a copy…"]);
     driver.tap(Key::Enter);
-    assert_eq!(scenes::read(&scratch.path("scan_resampled.nii.gz")).grid(), coarse_core().grid());
+    assert_eq!(scenes::read(&scratch.path("scan_resampled.nii")).grid(), coarse_core().grid());
     driver.click("Stay in this scan");
 
     let far = Grid::new([4; 3], Matrix4::new_translation(&[900.0; 3].into())).unwrap();

@@ -8,6 +8,7 @@ mod demo;
 mod doctor;
 mod info;
 mod journals;
+mod label_file;
 mod label_table;
 mod mesh;
 pub(crate) mod refusal;

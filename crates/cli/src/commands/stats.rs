@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use voxcarve_document::{OpenRequest, label_values};
-use voxcarve_io::LabelTable;
-use voxcarve_stats::{LabelStats, label_stats, label_stats_csv};
+use voxcarve_io::LabelDescriptions;
+use voxcarve_stats::{SizeAndValues, StatsRow, label_stats, label_stats_csv, stats_rows};
 
+use super::label_file::{names_of, note_unread_names};
 use super::label_table::aligned;
 use crate::cli::{FrameArg, LabelFitArg, note, print, print_json, readable, with_progress_bar};
 use crate::reading::ReadArgs;
@@ -22,8 +23,9 @@ pub(crate) struct Args {
     labels: PathBuf,
     #[command(flatten)]
     label_fit: LabelFitArg,
-    /// An ITK-SNAP label description file that names the labels, in place of NAME.names.txt beside them
-    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    /// A table that names the labels, in place of NAME.names.txt beside them: ITK-SNAP's,
+    /// FreeSurfer's, 3D Slicer's, MRtrix's, FSL's or BIDS
+    #[arg(long, value_name = "FILE")]
     label_table: Option<PathBuf>,
     /// Print JSON
     #[arg(long, conflicts_with = "csv")]
@@ -36,7 +38,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let table = args.label_table.map(LabelTable::open).transpose()?;
+    let table = args.label_table.map(LabelDescriptions::open).transpose()?;
     let request = OpenRequest {
         scan: Some(args.file),
         options: args.read.options(),
@@ -46,32 +48,42 @@ pub(crate) fn run(args: Args) -> Result<()> {
     };
     let opened = with_progress_bar("Measuring", |progress| request.read(progress))?;
     opened.notes().into_iter().for_each(note);
-    let labels = opened.labels.context("the labels were not opened")?;
-    let table = match (table, labels.names_file) {
-        (Some(given), _) => given,
-        (None, Some(beside)) if !args.json => beside?,
-        (None, _) => LabelTable::default(),
-    };
-    let rows = label_stats(&opened.volume, label_values(&labels.layer))?;
+    let mut labels = opened.labels.context("the labels were not opened")?;
+    if table.is_some() {
+        labels.names_file = None;
+    } else if args.json {
+        note_unread_names(&labels);
+    } else if let Some(unread) = labels.names_file.take_if(|beside| beside.is_err()) {
+        unread?;
+    }
     let frames = opened.scan.frame_count();
     if frames > 1 && args.frame.frame.is_none() {
         note(format_args!("measured frame 0 of {frames}; --frame chooses another"));
     }
-    let mut names = labels.file.names();
-    names.extend(table.labels.into_iter().map(|(label, style)| (label, style.name)));
-    let name = |label| names.get(&label).cloned();
+    let layers = labels.into_layers();
+    let mut rows = Vec::new();
+    for (index, labels) in layers.iter().enumerate() {
+        let own_names = names_of(labels);
+        let name = |number| {
+            let in_table = table.as_ref().and_then(|it| it.labels.get(&number)?.name.as_ref());
+            in_table.or(own_names.get(&number)).cloned()
+        };
+        let stats = label_stats(&opened.volume, label_values(&labels.layer))?;
+        let of_layer = stats_rows(&stats, |code| labels.numbers().number(code), name);
+        let layer = (layers.len() > 1).then_some(index);
+        rows.extend(of_layer.into_iter().map(|row| StatsRow { layer, ..row }));
+    }
     if args.json {
         print_json(&rows)
     } else if args.csv {
-        print(label_stats_csv(&rows, name).trim_end())
+        print(label_stats_csv(&rows).trim_end())
     } else {
-        let headings = ["label", "voxels", "mL", "mean", "std", "min", "max"];
-        print(aligned(headings, rows.iter().map(|row| (cells(row), name(row.label)))))
+        print(aligned(["voxels", "mL", "mean", "std", "min", "max"], &rows, cells))
     }
 }
 
-fn cells(row: &LabelStats) -> [String; 7] {
+fn cells(row: &SizeAndValues) -> [String; 6] {
     let [ml, mean, std, min, max] = [Some(row.ml), row.mean, row.std, row.min, row.max]
         .map(|value| value.map_or("-".into(), readable));
-    [row.label.to_string(), row.voxels.to_string(), ml, mean, std, min, max]
+    [row.voxels.to_string(), ml, mean, std, min, max]
 }

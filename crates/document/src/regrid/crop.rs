@@ -12,7 +12,12 @@ pub enum Crop {
     /// The voxels with at least this value.
     AtLeast(f64),
     /// The voxels with this label.
-    Label(u16),
+    Label {
+        /// What the layer's voxels hold.
+        code: u16,
+        /// What users know it by.
+        number: u32,
+    },
     /// The voxels whose centres are in a box along the world's axes.
     Box {
         /// The least corner.
@@ -33,9 +38,9 @@ impl Crop {
                 let level = scan.comparable(level);
                 around(whole, |voxel| scan.value_at(whole.offset_of(voxel)) >= level)
             }
-            Self::Label(label) => {
+            Self::Label { code, .. } => {
                 let labels = crate::label_values(searched?);
-                around(whole, |voxel| labels[whole.offset_of(voxel)] == label)
+                around(whole, |voxel| labels[whole.offset_of(voxel)] == code)
             }
             Self::Box { min_mm, max_mm } => around(near_box(grid, min_mm, max_mm), |voxel| {
                 let centre = grid.world_mm(voxel.map(|index| index as f64));
@@ -48,7 +53,7 @@ impl Crop {
     pub fn why_empty(self) -> String {
         match self {
             Self::AtLeast(level) => format!("no voxel has a value of at least {level}"),
-            Self::Label(label) => format!("no voxel has label {label}"),
+            Self::Label { number, .. } => format!("no voxel has label {number}"),
             Self::Box { .. } => "no voxel lies in the box".to_owned(),
         }
     }

@@ -5,10 +5,10 @@
 mod crop;
 mod new_grid;
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
 use voxcarve_edit::{Backend, Interpolation, Resampler, Resampling, check_overlap};
-use voxcarve_io::{Header, Scan};
+use voxcarve_io::{Header, LabelTable, Scan};
 use voxcarve_volume::{Grid, GridMap, Progress, Volume, VoxelType};
 
 pub use self::crop::Crop;
@@ -68,15 +68,24 @@ impl Regridder {
         })
     }
 
-    /// A label layer of the scan with this header. Each voxel takes the nearest label.
-    pub fn labels(&mut self, scan: &Header, layer: &Volume, progress: &Progress) -> Result<Scan> {
-        self.scan(&Scan::from_labels(scan, layer)?, &[], Interpolation::Nearest, 0.0, progress)
+    /// A label layer of the scan with this header, ready to be saved with its names and numbers.
+    /// Each voxel takes the nearest label.
+    pub fn labels(
+        &mut self,
+        scan: &Header,
+        layer: &Volume,
+        names: LabelTable,
+        progress: &Progress,
+    ) -> Result<OpenedLabels> {
+        let codes = Scan::from_labels(scan, layer)?;
+        let codes = self.scan(&codes, &[], Interpolation::Nearest, 0.0, progress)?;
+        OpenedLabels::of_codes(&codes, names)
     }
 }
 
 impl NamesToCarry {
-    /// The names and colours of a label file, for a copy of it that gets a new header.
-    pub fn of_opened(labels: &OpenedLabels) -> Self {
-        Self { table: labels.stored_names(), in_header: BTreeMap::new() }
+    /// The names and colours of a label file, for a copy of it that has been written to `path`.
+    pub fn for_copy(original: &OpenedLabels, copy: &OpenedLabels, path: &Path) -> Self {
+        Self::with_file(original.names(), &copy.file, path)
     }
 }

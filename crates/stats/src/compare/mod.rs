@@ -28,7 +28,8 @@ const SEARCHES_PER_TASK: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct LabelComparison {
-    /// The label.
+    /// The code that its voxels have in both sets.
+    #[serde(skip)]
     pub label: u16,
     /// Twice the voxels that both give it, over the sum of their voxels.
     pub dice: f64,

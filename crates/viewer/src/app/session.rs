@@ -286,7 +286,9 @@ impl Session {
         }
     }
 
-    pub fn show_measurements(&mut self, rows: Vec<LabelStats>) {
+    pub fn show_measurements(&mut self, mut rows: Vec<LabelStats>) {
+        let numbers = self.scan.canvas.document.label_numbers();
+        rows.sort_by_key(|row| numbers.number(row.label));
         self.dialog = Some(Dialog::Measurements(rows));
     }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use egui::text::LayoutJob;
 use egui::{Button, Color32, Key, ScrollArea, TextFormat, TextStyle, Ui, vec2};
 use voxcarve_document::{Document, LabelNames};
+use voxcarve_io::LabelStyle;
 
 pub use self::search::LabelSearch;
 use crate::scan::Subject;
@@ -20,6 +21,11 @@ const LEAST_WIDTH: f32 = 230.0;
 /// A label's title after a square of its colour.
 pub fn entry(ui: &Ui, labels: &LabelNames, label: u16) -> LayoutJob {
     titled_entry(ui, labels.style(label).rgb, &labels.title(label), theme::TEXT)
+}
+
+/// The colour of the label with a number, which the layer need not have.
+pub fn colour_of(number: u32, labels: &LabelNames) -> [u8; 3] {
+    labels.code(number).map_or_else(|| LabelStyle::default_for(number), |it| labels.style(it)).rgb
 }
 
 /// Any text after a square of a colour.
@@ -73,7 +79,7 @@ pub fn list(ui: &mut Ui, labels: &LabelNames, chosen: Option<u16>) -> Option<u16
     let height = row_height * listed.min(ROWS_SHOWN) as f32;
     let mut area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
     if is_opening {
-        let row = chosen.and_then(|label| found.binary_search(&label).ok()).unwrap_or(0);
+        let row = chosen.and_then(|label| found.iter().position(|&it| it == label)).unwrap_or(0);
         area = area.vertical_scroll_offset((row as f32 * row_height - height / 2.0).max(0.0));
     }
     ui.scope(|ui| {

@@ -26,12 +26,14 @@ impl LabelSearch {
         }
         self.found_for = key;
         let words = words_of(&self.text);
-        let found = names.listed().filter(|(label, style)| matches(&words, *label, &style.name));
+        let found = names
+            .listed()
+            .filter(|(label, style)| matches(&words, names.number(*label), &style.name));
         self.found = found.map(|(label, _)| label).collect();
         true
     }
 
-    /// In rising order.
+    /// By rising number.
     pub fn found(&self) -> &[u16] {
         &self.found
     }
@@ -43,13 +45,13 @@ fn words_of(text: &str) -> Vec<String> {
 }
 
 /// Whether each word is the label's number, or a part of its name without the separators.
-fn matches(words: &[String], label: u16, name: &str) -> bool {
+fn matches(words: &[String], number: u32, name: &str) -> bool {
     if words.is_empty() {
         return true;
     }
     let mut name = name.to_lowercase();
     name.retain(char::is_alphanumeric);
-    words.iter().all(|word| name.contains(word) || word.parse() == Ok(label))
+    words.iter().all(|word| name.contains(word) || word.parse() == Ok(number))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The tables of every label's size and values, and of how it agrees with a reference.
 
 use egui::Ui;
-use voxcarve_stats::LabelStats;
+use voxcarve_stats::{ComparisonRow, LabelStats};
 
 use super::label_table;
 use super::response::DialogResponse;
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse
 }
 
 pub fn show_comparison(ui: &mut Ui, comparison: &Comparison, scan: &OpenScan) -> DialogResponse {
-    let Comparison { reference, rows, names, notes } = comparison;
+    let Comparison { reference, rows, notes } = comparison;
     ui.label(format!("The open labels, with {reference} as the reference."));
     for note in notes {
         ui.colored_label(theme::WARNING, note);
@@ -43,12 +43,11 @@ pub fn show_comparison(ui: &mut Ui, comparison: &Comparison, scan: &OpenScan) ->
     let listed = scan.canvas.document.label_names();
     let headings = ["Dice", "Hausdorff mm", "95 % mm", "mL", "Reference mL"];
     label_table::show(ui, headings, rows.len(), |ui, index| {
-        let row = &rows[index];
-        let title = match names.get(&row.label) {
-            Some(name) => format!("{}  {name}", row.label),
-            None => listed.title(row.label),
-        };
-        let name = label_picker::titled_entry(ui, listed.style(row.label).rgb, &title, theme::TEXT);
+        let ComparisonRow { label, name, figures: row, .. } = &rows[index];
+        let title =
+            name.as_ref().map_or(format!("Label {label}"), |name| format!("{label}  {name}"));
+        let rgb = label_picker::colour_of(*label, listed);
+        let name = label_picker::titled_entry(ui, rgb, &title, theme::TEXT);
         let [greatest, percentile] =
             [row.hausdorff_mm, row.hausdorff_95_mm].map(|mm| mm.map_or("none".to_owned(), amount));
         let dice = format!("{:.4}", row.dice);

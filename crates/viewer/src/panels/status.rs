@@ -106,8 +106,9 @@ impl StatusBar {
         let unit = if canvas.profile.is_ct() { " HU" } else { "" };
         let mut text = format!("value {}{unit}", value_text(value, canvas.profile.range()));
         if let Some(label) = label {
-            let name = canvas.document.label_names().given_name(label).unwrap_or_default();
-            text += format!("      label {label}  {name}").trim_end();
+            let names = canvas.document.label_names();
+            let name = names.given_name(label).unwrap_or_default();
+            text += format!("      label {}  {name}", names.number(label)).trim_end();
         }
         text
     }

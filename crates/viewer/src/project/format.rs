@@ -50,6 +50,9 @@ pub struct ScanEntry {
 #[serde(deny_unknown_fields)]
 pub struct LabelLayerEntry {
     pub file: PathBuf,
+    /// Which of the file's layers, from 0. Without it, all come, and the keys below are the first's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub layer: Option<usize>,
     /// Without it, the layer is named after its file.
     #[serde(default)]
     pub name: Option<String>,
@@ -66,9 +69,9 @@ pub struct LabelLayerEntry {
     #[serde(default)]
     pub hidden: bool,
     #[serde(default)]
-    pub hidden_labels: Vec<u16>,
+    pub hidden_labels: Vec<u32>,
     #[serde(default)]
-    pub locked_labels: Vec<u16>,
+    pub locked_labels: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -102,7 +105,7 @@ pub struct Views {
     #[serde(default)]
     pub split: Option<[f32; 2]>,
     #[serde(default)]
-    pub active_label: Option<u16>,
+    pub active_label: Option<u32>,
     #[serde(default)]
     pub highlights_changes: bool,
 }

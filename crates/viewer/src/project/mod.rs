@@ -5,6 +5,7 @@
 
 mod file;
 mod format;
+mod label_files;
 mod missing;
 mod opening;
 mod read;

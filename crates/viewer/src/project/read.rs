@@ -9,6 +9,7 @@ use voxcarve_volume::Progress;
 
 use super::file::ProjectFile;
 use super::format::{LabelLayerEntry, OverlayEntry, Project};
+use super::label_files::LabelFiles;
 
 pub struct ReadProject {
     pub project: Project,
@@ -44,9 +45,13 @@ impl Project {
         let mut label_layers = Vec::new();
         let mut misfit_labels = None;
         let mut problems = Vec::new();
+        let mut files = LabelFiles::default();
         for entry in &self.label_layers {
-            match OpenedLabels::read(&entry.file, opened.scan.header(), entry.fit, &next_stage()) {
-                Ok(labels) => label_layers.push((entry.clone(), labels)),
+            match files.read(entry, opened.scan.header(), &next_stage()) {
+                Ok(layers) => match entry.take_from(layers) {
+                    Ok(taken) => label_layers.extend(taken),
+                    Err(error) => problems.push(error),
+                },
                 Err(error) if error.misfit().is_some() && self.label_layers.len() == 1 => {
                     misfit_labels = Some((entry.file.clone(), error));
                 }

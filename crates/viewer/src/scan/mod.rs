@@ -1,6 +1,7 @@
 //! The state of one open scan. It is dropped whole when another is opened.
 
 mod brush;
+mod file_name;
 mod layout;
 mod masking;
 mod pending_edit;
@@ -19,6 +20,7 @@ use voxcarve_edit::Layer;
 use voxcarve_io::{ReadOptions, Saved};
 
 pub use self::brush::{BrushSettings, BrushTip};
+pub use self::file_name::FileName;
 pub use self::layout::ViewLayout;
 pub use self::masking::*;
 use self::preview::Advance;
@@ -59,11 +61,16 @@ impl OpenScan {
         settings.brush_hardness = self.brush.hardness;
         settings.carve_hardness = Some(self.brush.carve_hardness);
         if let Some(scan) = self.file().filter(|_| self.review.is_none()) {
-            let layers = self.canvas.document.label_layers().into_iter();
-            let labels = layers.filter_map(|layer| {
-                Some(RecentLabels { file: layer.file?.into(), fit: layer.fit })
-            });
-            settings.remember_labels(scan, labels.collect());
+            let mut labels: Vec<RecentLabels> = Vec::new();
+            for layer in self.canvas.document.label_layers() {
+                // A file of several layers brings them all.
+                let is_new = |file: &&Path| labels.iter().all(|listed| listed.file != *file);
+                if let Some(file) = layer.file.filter(is_new) {
+                    labels.push(RecentLabels { file: file.into(), fit: layer.fit });
+                }
+            }
+            settings.remember_labels(scan, labels);
+            settings.remember_options(scan, self.read_options());
         }
     }
 
@@ -135,9 +142,13 @@ impl OpenScan {
         Ok(())
     }
 
+    /// What the files that are made from the scan are named after.
+    pub fn file_name(&self) -> FileName {
+        FileName::of_scan(&self.canvas.document)
+    }
+
     /// The scan's name with no folder and no ending, to name what is exported from it.
     pub fn stem(&self) -> String {
-        let stem = self.canvas.document.opened_path(Layer::Scan).and_then(voxcarve_io::scan_stem);
-        stem.map_or("phantom".into(), |stem| stem.display().to_string())
+        self.file_name().stem()
     }
 }

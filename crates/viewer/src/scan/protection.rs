@@ -21,7 +21,7 @@ pub enum Hidden {
 pub struct Protection {
     revision: u64,
     hidden: Hidden,
-    /// In rising order.
+    /// By rising code.
     labels: Vec<u16>,
     /// The voxels that have none of them. `None` if that is every voxel.
     free: Option<Region>,
@@ -32,8 +32,9 @@ impl Protection {
         let is_protected = |&label: &u16| {
             names.is_locked(label) || hidden == Hidden::Protected && names.is_hidden(label)
         };
-        let (labels, mut others): (Vec<u16>, Vec<u16>) =
+        let (mut labels, mut others): (Vec<u16>, Vec<u16>) =
             names.listed().map(|(label, _)| label).partition(is_protected);
+        labels.sort_unstable();
         // Every step of history keeps this list, so it is the shorter of the two.
         let free = if labels.is_empty() {
             None
@@ -116,8 +117,9 @@ pub fn check_scan(document: &Document) -> Result<(), Blocked> {
 
 /// Why a protected label stays as it is.
 pub fn label_refusal(label: u16, names: &LabelNames) -> Blocked {
+    let number = names.number(label);
     // It begins a sentence.
-    let name = names.name_of(label).replace(&format!("label {label}"), &format!("Label {label}"));
+    let name = names.name_of(label).replace(&format!("label {number}"), &format!("Label {number}"));
     if names.is_locked(label) {
         Blocked::new(format!("{name} is locked."), Remedy::UnlockLabel(label))
     } else {

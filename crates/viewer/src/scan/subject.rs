@@ -51,7 +51,7 @@ impl Subject {
         self.layer == Layer::Labels
     }
 
-    /// The label that tools paint and change.
+    /// The code of the label that tools paint and change.
     pub fn active_label(&self) -> u16 {
         self.active_label
     }
@@ -61,17 +61,25 @@ impl Subject {
         self.active_label = label;
     }
 
+    /// Chooses a label by the number that users know it by.
+    pub fn choose_number(&mut self, number: u32, document: &mut Document) -> Result<()> {
+        let label = document.code_for(number)?;
+        self.choose_label(label, document);
+        Ok(())
+    }
+
     /// Makes the next listed label the active one, or after the last the first.
     pub fn choose_next_label(&mut self, document: &mut Document) {
         let listed = || document.label_names().listed().map(|(label, _)| label);
-        let next = listed().find(|&label| label > self.active_label).or_else(|| listed().next());
+        let later = listed().skip_while(|&label| label != self.active_label).nth(1);
+        let next = later.or_else(|| listed().next());
         self.step_to(next, document);
     }
 
     /// Makes the previous listed label the active one, or before the first the last.
     pub fn choose_previous_label(&mut self, document: &mut Document) {
         let listed = || document.label_names().listed().map(|(label, _)| label);
-        let earlier = listed().take_while(|&label| label < self.active_label);
+        let earlier = listed().take_while(|&label| label != self.active_label);
         let previous = earlier.last().or_else(|| listed().last());
         self.step_to(previous, document);
     }
@@ -100,8 +108,10 @@ impl Subject {
     /// that is active already.
     pub fn new_label(&mut self, document: &mut Document) -> Result<()> {
         if document.has_labels() {
-            let free = (1..=u16::MAX).find(|&label| !document.label_names().is_listed(label));
-            self.choose_label(free.context("every label number is in use")?, document);
+            let names = document.label_names();
+            let is_free = |&number: &u32| names.code(number).is_none_or(|it| !names.is_listed(it));
+            let free = (1..=u32::MAX).find(is_free).context("every label number is in use")?;
+            self.choose_number(free, document)?;
         } else {
             document.ensure_labels()?;
         }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf, absolute};
 
-use voxcarve_document::{Document, OpenRequest};
+use voxcarve_document::{Document, LabelNames, OpenRequest};
+use voxcarve_io::holds_layers;
 
 use crate::project::{LabelLayerEntry, OverlayEntry, Project, Views};
 use crate::scan::OpenScan;
@@ -52,7 +53,9 @@ fn views_of(scan: &OpenScan) -> Views {
         slice_style: scan.canvas.slice_style,
         maximised: scan.layout.maximised.map(|view| view.name().to_lowercase()),
         split: Some(scan.layout.split.clamp([0.0; 2].into(), [1.0; 2].into()).into()),
-        active_label: Some(scan.subject.active_label()),
+        active_label: Some(
+            scan.canvas.document.label_numbers().number(scan.subject.active_label()),
+        ),
         highlights_changes: scan.canvas.highlights_differences(),
     }
 }
@@ -66,17 +69,24 @@ pub fn has_unsaved_project(scan: &OpenScan) -> bool {
 
 fn label_layer_entries(document: &Document) -> Vec<LabelLayerEntry> {
     let entries = document.label_layers().into_iter().filter_map(|layer| {
-        let listed = || layer.names.listed().map(|(label, _)| label);
+        let numbers_of = |is_wanted: fn(&LabelNames, u16) -> bool| {
+            let listed = layer.names.listed().map(|(label, _)| label);
+            let wanted = listed.filter(|&label| is_wanted(layer.names, label));
+            wanted.map(|label| layer.names.number(label)).collect()
+        };
+        let has_layers =
+            holds_layers(layer.file?) || document.layers_sharing_file(layer.id).len() > 1;
         Some(LabelLayerEntry {
             file: whole_path(layer.file?),
+            layer: has_layers.then_some(layer.layer_in_file),
             name: Some(layer.name.to_owned()),
             fit: layer.fit,
             saved_in_place: layer.destination == layer.file,
             active: layer.is_active,
             reference: document.reference_label_layer() == Some(layer.id),
             hidden: !layer.is_shown,
-            hidden_labels: listed().filter(|&label| layer.names.is_hidden(label)).collect(),
-            locked_labels: listed().filter(|&label| layer.names.is_locked(label)).collect(),
+            hidden_labels: numbers_of(LabelNames::is_hidden),
+            locked_labels: numbers_of(LabelNames::is_locked),
         })
     });
     entries.collect()

@@ -3,11 +3,10 @@
 
 use anyhow::Result;
 use voxcarve_edit::{LabelExtent, Layer};
-use voxcarve_io::LabelTable;
 use voxcarve_raycast::ViewSettings;
 
 use crate::review::Review;
-use crate::scan::{Masking, OpenScan};
+use crate::scan::{Masking, OpenScan, Overwrite};
 
 /// Makes a scan the review's case with this index. `extents` are those of its labels.
 pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
@@ -36,13 +35,20 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
     let names = own_layer.map_or(earlier.canvas.document.label_names(), |layer| layer.names);
     let document = &mut scan.canvas.document;
     document.lock_scan(earlier.canvas.document.is_scan_locked());
-    let mut table = LabelTable::default();
-    table.labels.extend(names.listed().map(|(label, style)| (label, style.clone())));
-    document.suggest_label_names(table);
+    document.suggest_label_names(names.table().clone());
     for (label, _) in names.listed().filter(|&(label, _)| names.is_locked(label)) {
+        let label = document.code_for(names.number(label))?;
         document.lock_label(label, true);
     }
-    scan.subject.choose_label(earlier.subject.active_label(), document);
+    scan.subject.choose_number(names.number(earlier.subject.active_label()), document)?;
+    // Each case has its own codes.
+    let masking = &mut scan.scope.masking;
+    if let Some(label) = &mut masking.area_label {
+        *label = document.code_for(names.number(*label))?;
+    }
+    if let Overwrite::Only(label) = &mut masking.overwrite {
+        *label = document.code_for(names.number(*label))?;
+    }
     if document.view_only_reason().is_some() {
         scan.subject.layer = Layer::Labels;
     }

@@ -8,6 +8,7 @@ use voxcarve_canvas::{Canvas, OverlayWithProfile, ScanWithProfile};
 use voxcarve_document::{Document, DocumentLayer, Error, LabelLayerId, OpenedLabels};
 use voxcarve_edit::{Layer, Options};
 use voxcarve_gl::Gl;
+use voxcarve_io::is_savable_name;
 
 use crate::project::{LabelLayerEntry, OverlayEntry, ReadProject, Views};
 use crate::scan::{BrushSettings, EditScope, OpenScan, Preview, SeedStrokes, Subject, ViewLayout};
@@ -47,7 +48,8 @@ pub fn open_project(
     }
     problems.extend(of_layers);
     if project.scan.saved_in_place {
-        document.set_destination(DocumentLayer::Scan, project.scan.file);
+        let file = project.scan.file.filter(|file| is_savable_name(file));
+        document.set_destination(DocumentLayer::Scan, file);
     }
     // Someone who brings labels has come to work on those.
     document.lock_scan(project.scan.locked.unwrap_or(document.has_labels()));
@@ -104,8 +106,8 @@ fn restore_views(scan: &mut OpenScan, views: &Views) -> Result<()> {
     scan.canvas.slice_style = views.slice_style;
     scan.layout.maximised = views.maximised_view()?;
     scan.layout.split = views.split.map_or(scan.layout.split, Into::into);
-    if let Some(label) = views.active_label {
-        scan.subject.choose_label(label, &mut scan.canvas.document);
+    if let Some(number) = views.active_label {
+        scan.subject.choose_number(number, &mut scan.canvas.document)?;
     }
     scan.canvas.slices.restore(&views.slices)?;
     if views.highlights_changes {
@@ -151,9 +153,11 @@ fn add_label_layer(
     }
     if !entry.hidden_labels.is_empty() || !entry.locked_labels.is_empty() {
         document.activate_label_layer(id)?;
-        let hidden = BTreeSet::from_iter(&entry.hidden_labels);
+        let code = |&number: &u32| document.label_numbers().code(number);
+        let hidden = BTreeSet::from_iter(entry.hidden_labels.iter().filter_map(code));
         document.show_labels(|label| !hidden.contains(&label));
-        for &label in &entry.locked_labels {
+        for &number in &entry.locked_labels {
+            let label = document.code_for(number)?;
             document.lock_label(label, true);
         }
     }

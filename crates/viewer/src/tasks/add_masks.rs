@@ -11,13 +11,14 @@ use std::task::{Poll, ready};
 use anyhow::{Context, Result, ensure};
 use voxcarve_document::{Document, OpenedLabels};
 use voxcarve_edit::Layer;
-use voxcarve_io::{header_path, scan_endings, scan_stem};
-use voxcarve_volume::Cancelled;
+use voxcarve_io::{header_path, readable_endings, scan_stem};
+use voxcarve_volume::{Cancelled, Volume};
 
 use super::bring_label::Incoming;
 use super::read_labels::ReadLabels;
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::scan::OpenScan;
 use crate::services::{Dialogs, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
@@ -44,12 +45,12 @@ enum State {
 impl AddMasks {
     /// Asks for one mask.
     pub fn choose_file(dialogs: &mut Dialogs) -> Self {
-        Self::choose(FileRequest::open("Add a mask as a label", scan_endings()), dialogs)
+        Self::choose(FileRequest::open("Add a mask as a label", readable_endings()), dialogs)
     }
 
     /// Asks for a folder, and adds every mask in it.
     pub fn choose_folder(dialogs: &mut Dialogs) -> Self {
-        Self::choose(FileRequest::folder("Add a folder of masks", scan_endings()), dialogs)
+        Self::choose(FileRequest::folder("Add a folder of masks", readable_endings()), dialogs)
     }
 
     fn choose(request: FileRequest, dialogs: &mut Dialogs) -> Self {
@@ -69,21 +70,31 @@ impl AddMasks {
         for note in mask.notes() {
             context.services.notices.warn(note);
         }
-        let volume = context.scan.canvas.document.lend_volume(&self.name, Arc::new(mask.layer));
-        let incoming = Incoming {
-            step_name: format!("Add mask {}", self.name),
-            volume: volume.clone(),
-            number: None,
-            name: Some(self.name.clone()),
-            rgb: None,
-        };
-        let painted = incoming.paint(context.scan);
-        context.scan.canvas.document.take_back_volume(&volume);
-        if painted?.changed == 0 {
+        let mut changed = 0;
+        // They have one name, and so become one label.
+        for layer in mask.into_layers() {
+            changed += self.paint_layer(layer.layer, context.scan)?;
+        }
+        if changed == 0 {
             self.unchanged.push(self.name.clone());
         }
         self.added += 1;
         Ok(())
+    }
+
+    /// Returns how many voxels changed.
+    fn paint_layer(&self, voxels: Volume, scan: &mut OpenScan) -> Result<u64> {
+        let volume = scan.canvas.document.lend_volume(&self.name, Arc::new(voxels));
+        let incoming = Incoming {
+            step_name: format!("Add mask {}", self.name),
+            volume: volume.clone(),
+            label: None,
+            name: Some(self.name.clone()),
+            rgb: None,
+        };
+        let painted = incoming.paint(scan);
+        scan.canvas.document.take_back_volume(&volume);
+        Ok(painted?.changed)
     }
 
     fn report(&self, context: &mut TaskContext) {

@@ -16,8 +16,8 @@ pub(super) struct Incoming {
     pub step_name: String,
     /// The name that edits know its voxels by.
     pub volume: String,
-    /// Its number there. `None` is every voxel but 0.
-    pub number: Option<u16>,
+    /// Its code there, which every layer gives the same number. `None` is every voxel but 0.
+    pub label: Option<u16>,
     pub name: Option<String>,
     pub rgb: Option<[u8; 3]>,
 }
@@ -36,7 +36,7 @@ impl Incoming {
         let blank = blank_labels(document)?;
         let label = self.choose_label(document, &blank)?;
         let added = Vec::from_iter((!document.label_names().is_listed(label)).then_some(label));
-        let edit = Edit::new("", labelled(self.volume, self.number), Action::Paint(label));
+        let edit = Edit::new("", labelled(self.volume, self.label), Action::Paint(label));
         let mut edit = scan.scope.limit(edit, document)?;
         edit.name.clone_from(&self.step_name);
         let changed = document.apply(&edit)?;
@@ -57,10 +57,11 @@ impl Incoming {
         let names = document.label_names();
         let same = match &self.name {
             Some(name) => names.listed().find(|(_, style)| style.name == *name).map(|(at, _)| at),
-            None => self.number,
+            None => self.label,
         };
         let is_free = |label: &u16| !names.is_listed(*label) || blank.contains(label);
-        let free = || self.number.into_iter().chain(1..=u16::MAX).find(is_free);
+        let lowest_first = (1..=u16::MAX).filter_map(|number| names.code(number.into()));
+        let free = || self.label.into_iter().chain(lowest_first).find(is_free);
         same.or_else(free).context("every label number is in use")
     }
 }
@@ -115,7 +116,7 @@ impl BringLabel {
         let incoming = Incoming {
             step_name: format!("Copy {what}"),
             volume: Document::volume_name_of(&source),
-            number: Some(self.label),
+            label: Some(self.label),
             name: source.names.given_name(self.label),
             rgb: Some(source.names.style(self.label).rgb),
         };
@@ -125,7 +126,10 @@ impl BringLabel {
         }
         notices.info(match changed {
             0 => format!("Bringing {what} changed no voxels."),
-            _ => format!("Label {label} now has {what}."),
+            _ => format!(
+                "Label {} now has {what}.",
+                scan.canvas.document.label_numbers().number(label)
+            ),
         });
         Ok(())
     }

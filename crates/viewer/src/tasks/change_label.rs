@@ -29,7 +29,9 @@ impl ChangeLabel {
         let relist = move |document: &mut Document, changed: u64, notices: &mut Notices| {
             let added = match change {
                 LabelChange::SplitIslands if changed > 0 => document.labels_listed_by_last_step(),
-                LabelChange::Renumber(number) => vec![number],
+                LabelChange::Renumber(_) => {
+                    Vec::from_iter(change.successor(document.label_names()))
+                }
                 _ => Vec::new(),
             };
             let styles = change.styles(label, &added, document);
@@ -65,8 +67,9 @@ impl Task for ChangeLabel {
             return Poll::Pending;
         }
         // Tools go on with the same voxels.
-        let has_left = !scan.canvas.document.label_names().is_listed(self.label);
-        if let Some(successor) = self.change.successor().filter(|_| has_left) {
+        let names = scan.canvas.document.label_names();
+        let has_left = !names.is_listed(self.label);
+        if let Some(successor) = self.change.successor(names).filter(|_| has_left) {
             scan.subject.choose_label(successor, &mut scan.canvas.document);
         }
         Poll::Ready(Ok(Outcome::Done))

@@ -7,14 +7,15 @@
 //!    +-> ComparingLayers
 //! ```
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::task::{Poll, ready};
 
 use anyhow::Result;
 use voxcarve_document::{Error, LabelLayerId, OpenedLabels, label_values};
 use voxcarve_edit::Layer;
-use voxcarve_io::{Header, LabelFit, LabelPair, scan_endings};
-use voxcarve_stats::compare_labels;
+use voxcarve_io::{Header, LabelFit, LabelNumbers, LabelPair, readable_endings};
+use voxcarve_stats::{compare_labels, comparison_rows};
 use voxcarve_volume::{Progress, Volume};
 
 use super::read_labels::RefusedLabels;
@@ -59,7 +60,8 @@ impl Task for CompareLabels {
                     match self.layer {
                         Some(layer) => start_comparing_layers(layer, context)?,
                         None => {
-                            let request = FileRequest::open("Compare with labels", scan_endings());
+                            let request =
+                                FileRequest::open("Compare with labels", readable_endings());
                             State::ChoosingFile(context.services.dialogs.choose_file(request))
                         }
                     }
@@ -88,9 +90,9 @@ impl Task for CompareLabels {
 
 fn with_own_names(mut comparison: Comparison, context: &TaskContext) -> Outcome {
     let own = context.scan.canvas.document.label_names();
-    let labels = comparison.rows.iter().map(|row| row.label);
-    let named = labels.filter_map(|label| Some((label, own.given_name(label)?)));
-    comparison.names.extend(named);
+    for row in &mut comparison.rows {
+        row.name = own.code(row.label).and_then(|label| own.given_name(label)).or(row.name.take());
+    }
     Outcome::ShowComparison(comparison)
 }
 
@@ -101,8 +103,9 @@ fn start_comparing_layers(id: LabelLayerId, context: &mut TaskContext) -> Result
     let layer = canvas.document.label_layer(id).ok_or(Error::NoSuchLabelLayer)?;
     let title = format!("Comparing with {}", layer.name);
     let reference = layer.name.to_owned();
-    let listed = layer.names.listed().map(|(label, _)| label);
-    let names = listed.filter_map(|label| Some((label, layer.names.given_name(label)?))).collect();
+    let numbers = layer.names.numbers().clone();
+    let named = |(label, _)| Some((numbers.number(label), layer.names.given_name(label)?));
+    let names = BTreeMap::from_iter(layer.names.listed().filter_map(named));
 
     canvas.document.set_reference_label_layer(Some(id));
     if !canvas.highlights_differences() {
@@ -111,37 +114,66 @@ fn start_comparing_layers(id: LabelLayerId, context: &mut TaskContext) -> Result
     }
     let work = move |progress: &_| {
         let rows = compare_labels(own.grid(), label_values(&own), label_values(&other), progress)?;
-        Ok(Comparison { reference, rows, names, notes: Vec::new() })
+        let rows = comparison_rows(&rows, |it| numbers.number(it), |it| names.get(&it).cloned());
+        Ok(Comparison { reference, rows, notes: Vec::new() })
     };
     Ok(State::ComparingLayers(context.services.jobs.spawn(title, work)))
 }
 
 fn start_comparing(path: PathBuf, fit: LabelFit, context: &mut TaskContext) -> Result<State> {
     let document = &mut context.scan.canvas.document;
-    let header = document.original()?.header().clone();
-    let layer = document.copy_layer(Layer::Labels)?;
+    let active = document.active_label_layer().and_then(|id| document.label_layer(id));
+    let open = OpenLabels {
+        layer_in_file: active.map_or(0, |layer| layer.layer_in_file),
+        scan: document.original()?.header().clone(),
+        numbers: document.label_numbers().clone(),
+        voxels: document.copy_layer(Layer::Labels)?,
+    };
     let title = format!("Comparing with {}", file_name(&path));
     let file = path.clone();
-    let work = move |progress: &_| compare(&header, &layer, &file, fit, progress);
+    let work = move |progress: &_| compare(&open, &file, fit, progress);
     Ok(State::Comparing { path, job: context.services.jobs.spawn(title, work) })
 }
 
-/// The inner error is that the file could not be placed on the scan.
+/// A copy of the active layer, for another thread.
+struct OpenLabels {
+    scan: Header,
+    voxels: Volume,
+    numbers: LabelNumbers,
+    layer_in_file: usize,
+}
+
+/// Of a file with several layers, it takes the one in the active layer's place. The inner error is
+/// that the file could not be placed on the scan.
 fn compare(
-    scan: &Header,
-    layer: &Volume,
+    open: &OpenLabels,
     path: &Path,
     fit: LabelFit,
     progress: &Progress,
 ) -> Result<Result<Comparison, Error>> {
-    let reference = OpenedLabels::read_alone(path, &progress.stage(0, 2))?;
-    let voxels = label_values(&reference.layer);
-    let pair = match LabelPair::place(&reference.file, voxels, scan, label_values(layer), fit) {
-        Ok(pair) => pair,
-        Err(error) => return Ok(Err(error.into())),
-    };
+    let file = OpenedLabels::read_alone(path, &progress.stage(0, 2))?;
+    let mut notes = file.notes();
+    let layers = file.into_layers();
+    let index = if open.layer_in_file < layers.len() { open.layer_in_file } else { 0 };
+    let reference = &layers[index];
+    let [own, other] = [&open.voxels, &reference.layer].map(label_values);
+    let pair =
+        match LabelPair::place_on(&reference.file, other, &open.scan, own, &open.numbers, fit) {
+            Ok(pair) => pair,
+            Err(error) => return Ok(Err(error.into())),
+        };
     let rows = compare_labels(&pair.grid, &pair.fixed, &pair.placed, &progress.stage(1, 2))?;
-    let mut notes = reference.notes();
-    notes.extend(pair.notes.iter().map(|note| format!("{}: {note}", file_name(path))));
-    Ok(Ok(Comparison { reference: file_name(path), rows, names: reference.given_names(), notes }))
+    let names = reference.given_names();
+    let name = |number| names.get(&reference.numbers().code(number)?).cloned();
+    let rows = comparison_rows(&rows, |code| pair.numbers.number(code), name);
+    let reference = file_name(path);
+    notes.extend(pair.notes.iter().map(|note| format!("{reference}: {note}")));
+    if layers.len() > 1 {
+        notes.push(format!(
+            "{reference} has {} layers, and this is with layer {index}. To compare with another, \
+             add the file as layers.",
+            layers.len()
+        ));
+    }
+    Ok(Ok(Comparison { reference, rows, notes }))
 }

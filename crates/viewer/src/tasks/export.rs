@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use voxcarve_document::{Document, label_values};
 use voxcarve_edit::Layer;
 use voxcarve_io::{Scan, scan_endings};
-use voxcarve_stats::{LabelStats, comparison_csv, label_stats_csv};
+use voxcarve_stats::{LabelStats, comparison_csv, label_stats_csv, stats_rows};
 use voxcarve_volume::Progress;
 
 use super::settle::SettlePreview;
@@ -95,9 +95,10 @@ impl Exported {
         let stem = scan.stem();
         Ok(match *self {
             Self::Mask { label } => {
-                let title =
-                    format!("Export {} as a mask", document.label_names().style(label).name);
-                FileRequest::save(&title, scan_endings(), format!("{stem}_mask{label}.nii.gz"))
+                let names = document.label_names();
+                let title = format!("Export {} as a mask", names.style(label).name);
+                let name = scan.file_name().name_with(&format!("_mask{}", names.number(label)));
+                FileRequest::save(&title, scan_endings(), name)
             }
             Self::Measurements(_) => FileRequest::save(
                 "Export the measurements",
@@ -115,12 +116,12 @@ impl Exported {
         match *self {
             Self::Mask { label } => mask_writer(document, label),
             Self::Measurements(ref rows) => {
-                let name = |label| document.label_names().given_name(label);
-                Ok(text_writer(label_stats_csv(rows, name)))
+                let names = document.label_names();
+                let name = |number| names.given_name(names.code(number)?);
+                let rows = stats_rows(rows, |label| names.number(label), name);
+                Ok(text_writer(label_stats_csv(&rows)))
             }
-            Self::Comparison(Comparison { ref rows, ref names, .. }) => {
-                Ok(text_writer(comparison_csv(rows, |label| names.get(&label).cloned())))
-            }
+            Self::Comparison(ref comparison) => Ok(text_writer(comparison_csv(&comparison.rows))),
         }
     }
 }
@@ -135,9 +136,10 @@ fn text_writer(text: String) -> Writer {
 fn mask_writer(document: &mut Document, label: u16) -> Result<Writer> {
     let layer = document.copy_layer(Layer::Labels)?;
     let scan = document.original()?.clone();
+    let number = document.label_numbers().number(label);
     Ok(Box::new(move |path, progress| {
-        ensure!(label_values(&layer).contains(&label), "no voxel has label {label}");
-        Scan::mask(scan.header(), &layer, label)?.save(path, &[], progress)?;
-        Ok(String::new())
+        ensure!(label_values(&layer).contains(&label), "no voxel has label {number}");
+        let saved = Scan::mask(scan.header(), &layer, label)?.save(path, &[], progress)?;
+        Ok(saved.notes().iter().map(|note| format!("; {note}")).collect())
     }))
 }

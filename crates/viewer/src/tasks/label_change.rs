@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use voxcarve_document::{Document, LabelNames};
 use voxcarve_edit::{Action, Connectivity, Edit, Frames, Region};
 use voxcarve_io::LabelStyle;
@@ -21,8 +21,9 @@ pub enum LabelChange {
     Subtract(Operand),
     /// It keeps only its voxels within the operand.
     Intersect(Operand),
-    /// Its voxels, name and colour move to a number that is not listed.
-    Renumber(u16),
+    /// Its voxels, name and colour move to a number that is not listed. Every other label here
+    /// is a code.
+    Renumber(u32),
     SplitIslands,
     Smooth {
         sigma_mm: f64,
@@ -84,11 +85,9 @@ impl LabelChange {
             }
             Self::Renumber(number) => {
                 ensure!(number != 0, "0 is no label.");
-                ensure!(
-                    !names.is_listed(number),
-                    "{number} is taken by {}.",
-                    names.name_of(number)
-                );
+                if let Some(taken) = names.code(number).filter(|&code| names.is_listed(code)) {
+                    bail!("{number} is taken by {}.", names.name_of(taken));
+                }
             }
             Self::Subtract(Operand::Around { label: other, fills_holes, margin_mm })
             | Self::Intersect(Operand::Around { label: other, fills_holes, margin_mm }) => {
@@ -104,18 +103,17 @@ impl LabelChange {
         Ok(())
     }
 
-    pub(super) fn edit(self, label: u16, scan: &OpenScan) -> Result<Edit> {
-        let document = &scan.canvas.document;
-        let names = document.label_names();
-        self.check(label, names)?;
+    pub(super) fn edit(self, label: u16, scan: &mut OpenScan) -> Result<Edit> {
+        self.check(label, scan.canvas.document.label_names())?;
         let own = Region::Label(label);
         let (region, action) = match self {
-            Self::MergeInto(other) | Self::Renumber(other) => (own, Action::Paint(other)),
+            Self::MergeInto(other) => (own, Action::Paint(other)),
+            Self::Renumber(number) => (own, Action::Paint(scan.canvas.document.code_for(number)?)),
             Self::Subtract(operand) => (Region::And(vec![own, operand.region()]), Action::Paint(0)),
             Self::Intersect(operand) => {
                 (Region::And(vec![own, !operand.region()]), Action::Paint(0))
             }
-            Self::SplitIslands => (Region::All, split_islands(label, names)?),
+            Self::SplitIslands => (Region::All, split_islands(label, &mut scan.canvas.document)?),
             Self::Smooth { sigma_mm } => {
                 (Region::All, Action::SmoothLabels { sigma_mm, labels: Some(vec![label]) })
             }
@@ -124,7 +122,8 @@ impl LabelChange {
             }
             Self::Erase | Self::Delete => (own, Action::Paint(0)),
         };
-        let edit = Edit::new(self.step_name(label, names), region, action);
+        let document = &scan.canvas.document;
+        let edit = Edit::new(self.step_name(label, document.label_names()), region, action);
         // A recipe for a 4D scan must say which frame's values it reads.
         let has_frames = document.frame_count() > 1;
         Ok(if has_frames { edit.with_frames(Frames::One(document.frame())) } else { edit })
@@ -156,8 +155,9 @@ impl LabelChange {
         let names = document.label_names();
         match self {
             Self::MergeInto(_) | Self::Delete => [(label, None)].into(),
-            Self::Renumber(number) => {
-                [(label, None), (number, Some(document.style_as(label, number)))].into()
+            Self::Renumber(_) => {
+                let moved = added.iter().map(|&code| (code, Some(document.style_as(label, code))));
+                moved.chain([(label, None)]).collect()
             }
             Self::SplitIslands => {
                 let Some(name) = names.given_name(label) else { return BTreeMap::new() };
@@ -166,6 +166,8 @@ impl LabelChange {
                     style.name = format!("{name} {rank}");
                     (island, Some(style))
                 };
+                let mut added = added.to_vec();
+                added.sort_by_key(|&island| names.number(island));
                 added.iter().zip(2..).map(named).collect()
             }
             _ => BTreeMap::new(),
@@ -173,20 +175,23 @@ impl LabelChange {
     }
 
     /// The label that has the voxels afterwards, if that is another.
-    pub(super) fn successor(self) -> Option<u16> {
+    pub(super) fn successor(self, names: &LabelNames) -> Option<u16> {
         match self {
-            Self::MergeInto(other) | Self::Renumber(other) => Some(other),
+            Self::MergeInto(other) => Some(other),
+            Self::Renumber(number) => names.code(number),
             _ => None,
         }
     }
 }
 
 /// New islands are numbered above all that are listed, since an empty label has a name to keep too.
-fn split_islands(label: u16, names: &LabelNames) -> Result<Action> {
-    let highest = names.listed().last().map_or(0, |(highest, _)| highest);
-    let first_label = Some(highest.checked_add(1).context(
-        "islands are numbered above the highest label, which is 65535; renumber that label first",
-    )?);
+fn split_islands(label: u16, document: &mut Document) -> Result<Action> {
+    let names = document.label_names();
+    let highest = names.listed().last().map_or(0, |(highest, _)| names.number(highest));
+    let first = highest.checked_add(1).context(
+        "islands are numbered above the highest label, which is 4294967295; renumber that label first",
+    )?;
+    let first_label = Some(document.code_for(first)?);
     let connectivity = Connectivity::default();
     Ok(Action::SplitIslands { label, first_label, connectivity, min_ml: 0.0 })
 }

@@ -5,7 +5,7 @@ use std::task::{Poll, ready};
 use anyhow::Result;
 use voxcarve_document::label_values;
 use voxcarve_edit::Layer;
-use voxcarve_io::LabelTable;
+use voxcarve_io::{LabelTable, TableFormat};
 use voxcarve_stats::{LabelStats, label_stats};
 use voxcarve_volume::Volume;
 use voxcarve_volume::nalgebra::{Point3, Vector3};
@@ -17,10 +17,8 @@ use crate::scan::OpenScan;
 use crate::services::{Job, Jobs};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
-const DESCRIPTION_ENDINGS: &[&str] = &[".txt", ".label"];
-
 pub fn import_label_names() -> impl Task {
-    let request = FileRequest::open("Import an ITK-SNAP label description", DESCRIPTION_ENDINGS);
+    let request = FileRequest::open("Import a table of labels", TableFormat::READABLE_ENDINGS);
     WithFile::new(request, |path, context| {
         let table = LabelTable::open(path)?;
         let count = table.labels.len();
@@ -30,12 +28,15 @@ pub fn import_label_names() -> impl Task {
     })
 }
 
-pub fn export_label_names(scan: &OpenScan) -> impl Task + use<> {
-    let name = format!("{}_labels.txt", scan.stem());
+pub fn export_label_names(format: TableFormat, scan: &OpenScan) -> impl Task + use<> {
+    let suffix = if format == TableFormat::Bids { "dseg" } else { "labels" };
+    let name = format!("{}_{suffix}{}", scan.stem(), format.endings()[0]);
     let request =
-        FileRequest::save("Export an ITK-SNAP label description", DESCRIPTION_ENDINGS, name);
+        FileRequest::save(&format!("Export as {}", format.name()), format.endings(), name);
     WithFile::new(request, |path, context| {
-        context.scan.canvas.document.export_label_names(path)?;
+        // The dialog has given the name an ending of the format.
+        let format = TableFormat::named_by(path).unwrap_or(TableFormat::ItkSnap);
+        context.scan.canvas.document.export_label_names_as(path, format)?;
         context.services.notices.info(format!("Saved {}", file_name(path)));
         Ok(())
     })
@@ -43,7 +44,7 @@ pub fn export_label_names(scan: &OpenScan) -> impl Task + use<> {
 
 /// Moves the crosshair to the voxel of a label that is nearest its middle.
 pub struct FindLabel {
-    label: u16,
+    number: u32,
     search: Job<Option<Point3<f64>>>,
 }
 
@@ -51,7 +52,7 @@ impl FindLabel {
     pub fn start(label: u16, scan: &mut OpenScan, jobs: &mut Jobs) -> Result<Self> {
         let layer = scan.canvas.document.copy_layer(Layer::Labels)?;
         let search = jobs.spawn("Finding the label", move |_| Ok(middle_voxel_mm(&layer, label)));
-        Ok(Self { label, search })
+        Ok(Self { number: scan.canvas.document.label_numbers().number(label), search })
     }
 }
 
@@ -60,7 +61,7 @@ impl Task for FindLabel {
         match ready!(self.search.poll())? {
             Some(world_mm) => context.scan.canvas.slices.set_crosshair(world_mm),
             None => {
-                context.services.notices.info(format!("No voxel has label {} yet.", self.label))
+                context.services.notices.info(format!("No voxel has label {} yet.", self.number))
             }
         }
         Poll::Ready(Ok(Outcome::Done))

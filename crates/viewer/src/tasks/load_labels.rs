@@ -1,4 +1,5 @@
-//! Loading a label file, which replaces the active layer as one step or becomes another layer.
+//! Loading a label file, which replaces the active layer as one step or becomes another layer. A
+//! file of several layers also replaces those that share a file with the active one.
 //!
 //! ```text
 //! ChoosingFile -> Reading -> Waiting -> Confirming -> Taking
@@ -9,9 +10,9 @@ use std::path::PathBuf;
 use std::task::{Poll, ready};
 
 use anyhow::Result;
-use voxcarve_document::{Document, OpenedLabels};
+use voxcarve_document::{Document, LabelLayerId, LabelLayerInfo, OpenedLabels};
 use voxcarve_edit::Layer;
-use voxcarve_io::scan_endings;
+use voxcarve_io::readable_endings;
 
 use super::read_labels::{ReadLabels, RefusedLabels};
 use super::task::{Advance, Outcome, Task, TaskContext};
@@ -43,13 +44,13 @@ enum State {
 impl LoadLabels {
     /// Asks which file to load.
     pub fn choose(dialogs: &mut Dialogs) -> Self {
-        let reply = dialogs.choose_file(FileRequest::open("Load labels", scan_endings()));
+        let reply = dialogs.choose_file(FileRequest::open("Load labels", readable_endings()));
         Self { place: Place::ActiveLayer, state: State::ChoosingFile(reply), read: None }
     }
 
     /// Asks which file to add as another layer.
     pub fn choose_layer(dialogs: &mut Dialogs) -> Self {
-        let reply = dialogs.choose_file(FileRequest::open("Add a label layer", scan_endings()));
+        let reply = dialogs.choose_file(FileRequest::open("Add a label layer", readable_endings()));
         Self { place: Place::NewLayer, state: State::ChoosingFile(reply), read: None }
     }
 
@@ -68,7 +69,7 @@ impl LoadLabels {
         }
         let document = &mut scan.canvas.document;
         match self.place {
-            Place::ActiveLayer => document.load_labels(labels)?,
+            Place::ActiveLayer => replace_layers(document, labels)?,
             Place::NewLayer => drop(document.add_label_layer("", Some(labels))?),
         }
         Ok(())
@@ -88,7 +89,8 @@ impl Task for LoadLabels {
                 }
                 State::Waiting => {
                     ready!(context.poll_idle());
-                    let reason = reason_to_ask(&context.scan.canvas.document);
+                    let document = &context.scan.canvas.document;
+                    let reason = self.read.as_ref().and_then(|read| reason_to_ask(document, read));
                     match reason.filter(|_| self.place == Place::ActiveLayer) {
                         Some(reason) => {
                             let title = "Replace the labels?";
@@ -112,10 +114,39 @@ impl Task for LoadLabels {
     }
 }
 
-fn reason_to_ask(document: &Document) -> Option<&'static str> {
-    let names = document.label_names();
-    let has_locks = names.listed().any(|(label, _)| names.is_locked(label));
-    match (document.is_unsaved(Layer::Labels), has_locks) {
+/// The layers that a file's take the place of, in their order. None if there are no labels yet.
+fn replaced_by(coming: &OpenedLabels, document: &Document) -> Vec<LabelLayerId> {
+    let Some(active) = document.active_label_layer() else { return Vec::new() };
+    let sharing = document.layers_sharing_file(active);
+    let count = 1 + coming.further_layers.len();
+    let replaced = &sharing[..sharing.len().min(count)];
+    if count > 1 && replaced.contains(&active) { replaced.to_vec() } else { vec![active] }
+}
+
+fn replace_layers(document: &mut Document, coming: OpenedLabels) -> Result<()> {
+    let replaced = replaced_by(&coming, document);
+    let Some(active) = document.active_label_layer() else {
+        return Ok(document.load_labels(coming)?);
+    };
+    for (index, labels) in coming.into_layers().into_iter().enumerate() {
+        if let Some(&id) = replaced.get(index) {
+            document.activate_label_layer(id)?;
+            document.load_labels(labels)?;
+        } else {
+            document.add_label_layer("", Some(labels))?;
+        }
+    }
+    Ok(document.activate_label_layer(active)?)
+}
+
+fn reason_to_ask(document: &Document, coming: &OpenedLabels) -> Option<&'static str> {
+    let replaced = replaced_by(coming, document);
+    let mut layers = document.label_layers();
+    layers.retain(|layer| replaced.contains(&layer.id));
+    let has_locks = |layer: &LabelLayerInfo| {
+        layer.names.listed().any(|(label, _)| layer.names.is_locked(label))
+    };
+    match (layers.iter().any(|layer| layer.is_unsaved), layers.iter().any(has_locks)) {
         (true, true) => Some("The present labels are not saved, and some are locked."),
         (true, false) => Some("The present labels are not saved."),
         (false, true) => Some("The locked labels will be replaced too."),

@@ -75,7 +75,10 @@ impl MakeMeshes {
         let document = &mut context.scan.canvas.document;
         let mesher = match self.mesher.take() {
             Some(mesher) => mesher,
-            None => Arc::new(Mesher::new(document.copy_layer(self.order.voxels.layer)?)),
+            None => {
+                let voxels = document.copy_layer(self.order.voxels.layer)?;
+                Arc::new(Mesher::with_numbers(voxels, document.label_numbers().clone()))
+            }
         };
         let order = self.order.clone();
         let work = move |progress: &Progress| make(mesher, &order, progress);

@@ -116,8 +116,10 @@ impl Task for SaveMeshes {
 
 fn suffix(surface: Surface, document: &Document) -> String {
     match surface {
-        Surface::Label(label) => {
-            label_suffix(label, document.label_names().given_name(label).as_deref())
+        Surface::Label(number) => {
+            let names = document.label_names();
+            let name = names.code(number).and_then(|label| names.given_name(label));
+            label_suffix(number, name.as_deref())
         }
         _ => String::new(),
     }

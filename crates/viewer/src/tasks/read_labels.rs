@@ -123,9 +123,10 @@ impl ReadLabels {
 }
 
 fn start_reading(path: PathBuf, fit: LabelFit, context: &mut TaskContext) -> Result<State> {
-    let scan = context.scan.canvas.document.original()?.clone();
+    let scan = context.scan.canvas.document.scan_header_as_opened();
+    let scan = scan.ok_or(Error::NoOriginal)?.clone();
     let title = format!("Opening {}", file_name(&path));
-    let read = move |progress: &_| match OpenedLabels::read(&path, scan.header(), fit, progress) {
+    let read = move |progress: &_| match OpenedLabels::read(&path, &scan, fit, progress) {
         Err(error) if error.misfit().is_none() => Err(error.into()),
         fitted_or_not => Ok(fitted_or_not),
     };

@@ -6,9 +6,8 @@ use std::task::{Poll, ready};
 use anyhow::{Context, Result, anyhow, bail};
 use voxcarve_canvas::OverlayWithProfile;
 use voxcarve_data::BuiltinRecipe;
-use voxcarve_document::{Document, OpenedVolume, Refusal, Step, read_recipe};
+use voxcarve_document::{Document, NumberedRecipe, OpenedVolume, Refusal, Step};
 use voxcarve_edit::{Frames, Layer, Recipe};
-use voxcarve_io::scan_endings;
 
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
@@ -131,7 +130,8 @@ impl Task for RunRecipe {
                 Running::ChoosingFile(reply) => {
                     let path = ready!(reply.poll())?;
                     self.title = file_name(&path);
-                    self.recipe = read_recipe(&path)?;
+                    let recipe = NumberedRecipe::read(&path)?;
+                    self.recipe = context.scan.canvas.document.adopt_recipe(&recipe)?;
                     Running::Checking
                 }
                 Running::ConfirmingScanKind(reply) => {
@@ -141,7 +141,7 @@ impl Task for RunRecipe {
                 Running::Checking => self.check(context)?,
                 Running::ConfirmingVolume { name, reply } => {
                     ready!(reply.poll())?;
-                    let request = FileRequest::open(&format!("Open {name}"), scan_endings());
+                    let request = FileRequest::scan(&format!("Open {name}"));
                     let reply = context.services.dialogs.choose_file(request);
                     Running::ChoosingVolume { name: name.clone(), reply }
                 }
@@ -253,8 +253,8 @@ fn choose_recipe_file(context: &mut TaskContext) -> Reply<PathBuf> {
 /// Returns the notice that says how to replay it.
 fn write_recipe(path: &Path, document: &Document) -> Result<String> {
     let recipe = document.history_as_recipe();
-    let text = recipe.to_json();
-    Recipe::from_json(&text).context("this history is too long for one recipe")?;
+    let text = document.recipe_json(&recipe);
+    NumberedRecipe::from_json(&text).context("this history is too long for one recipe")?;
     voxcarve_io::write_atomically(path, |out| out.write_all(text.as_bytes()))?;
     let mut command = "voxcarve apply RECIPE SCAN -o OUT".to_owned();
     if document.opened_path(Layer::Labels).is_some() {

@@ -8,20 +8,23 @@
 //!              +-> ChoosingFile, ConfirmingReplace       for each layer that needs them
 //! ```
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::task::{Poll, ready};
 
 use anyhow::{Context, Result};
 use voxcarve_document::{DocumentLayer, LabelLayerId, NamesFile, SaveFiles, Snapshot, Written};
-use voxcarve_io::{check_savable, file_replaced_by, scan_endings};
+use voxcarve_io::{check_labels_savable, check_savable, file_replaced_by};
 use voxcarve_volume::Cancelled;
 
 pub use super::save_files::SaveMode;
-use super::save_files::{check_is_own, layers_to_save, suggested_file, title_of, usual_file};
+use super::save_files::{
+    check_is_own, file_request, file_request_for_all, layers_to_save, usual_file,
+};
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::services::{Job, Reply};
-use crate::ui::file_dialog::{FileRequest, file_name};
+use crate::ui::file_dialog::file_name;
 
 const NOT_SAVED: &str = "not saved; the work is still open, and Save as can put it elsewhere";
 const NAMES_NOT_SAVED: &str = "the labels are saved, but not their names and colours";
@@ -74,6 +77,7 @@ impl Task for Save {
                     State::FindingFiles
                 }
                 State::FindingFiles => match self.layers_left.pop() {
+                    Some(layer) if self.files.contains_key(&layer) => State::FindingFiles,
                     Some(layer) => self.find_file(layer, context)?,
                     None => self.take_snapshot(context)?,
                 },
@@ -124,12 +128,15 @@ impl Save {
             let chosen_by = if is_named { ChosenBy::User } else { ChosenBy::Program };
             return self.set_file(layer, path, chosen_by, context);
         }
-        let title = format!("Save {}", title_of(layer, document));
-        let request = FileRequest::save(&title, scan_endings(), suggested_file(layer, document));
+        let request = match self.mode {
+            SaveMode::LayersTogether => file_request_for_all(document),
+            SaveMode::Save | SaveMode::SaveAs => file_request(layer, document),
+        };
         Ok(State::ChoosingFile { layer, reply: context.services.dialogs.choose_file(request) })
     }
 
-    /// Gives a layer its file, and asks first if that would replace something unexpected.
+    /// Gives a layer its file, as well as those that go in it too, and asks first if that would
+    /// replace something unexpected.
     fn set_file(
         &mut self,
         layer: DocumentLayer,
@@ -140,10 +147,22 @@ impl Save {
         let document = &context.scan.canvas.document;
         check_is_own(layer, &path, &self.files, document)?;
         // Otherwise one layer could be replaced before the other is found to have no place.
-        check_savable(&path).context(NOT_SAVED)?;
+        let checked = match layer {
+            DocumentLayer::Scan => check_savable(&path),
+            DocumentLayer::Labels(_) => {
+                check_labels_savable(&path, document.scan_header_as_opened())
+            }
+        };
+        checked.context(NOT_SAVED)?;
         self.files.insert(layer, path.clone());
+        if self.mode == SaveMode::LayersTogether {
+            let layers = document.label_layers().into_iter();
+            self.files.extend(layers.map(|it| (DocumentLayer::Labels(it.id), path.clone())));
+        }
+        self.files = document.with_shared_layers(&self.files);
         let Some(replaced) = file_replaced_by(&path) else { return Ok(State::FindingFiles) };
-        let warning = match document.known_file_of(layer, &path) {
+        let mut sharing = self.files.iter().filter(|&(_, file)| *file == path);
+        let warning = match sharing.find_map(|(&layer, _)| document.known_file_of(layer, &path)) {
             Some(known) if known.changed_on_disk() => "has been changed by another program",
             _ if chosen_by == ChosenBy::Program => "already exists",
             _ => return Ok(State::FindingFiles),
@@ -181,6 +200,9 @@ impl Save {
                 services.settings.remember_file(path);
             }
         }
+        for note in written.notes() {
+            services.notices.warn(note);
+        }
         let outcome = scan.canvas.document.finish_save(written);
         if outcome.as_ref().is_err_and(voxcarve_document::Error::is_cancelled) {
             services.notices.info("Saving was cancelled.");
@@ -214,6 +236,8 @@ impl Save {
     }
 
     fn file_names(&self) -> String {
-        self.files.values().map(|path| file_name(path)).collect::<Vec<_>>().join(" and ")
+        let mut seen = BTreeSet::new();
+        let files = self.files.values().filter(|&path| seen.insert(path));
+        Vec::from_iter(files.map(|path| file_name(path))).join(" and ")
     }
 }

@@ -8,12 +8,12 @@ use voxcarve_document::{Document, DocumentLayer};
 use voxcarve_edit::Layer;
 
 use super::save::{Save, SaveMode};
-use super::save_files::{sibling, suffix_of};
+use super::save_files::new_file_of;
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::project::{PROJECT_ENDINGS, ProjectFile};
 use crate::review::Review;
-use crate::scan::OpenScan;
+use crate::scan::{FileName, OpenScan};
 use crate::services::Reply;
 use crate::sitting::project_of;
 use crate::ui::file_dialog::{FileRequest, file_name};
@@ -115,8 +115,9 @@ fn doubt_of_result(scan: &OpenScan) -> Option<String> {
     let document = &scan.canvas.document;
     let own = document.label_layer(scan.review.as_ref()?.layer?)?;
     let layers = document.label_layers();
-    let other =
-        layers.iter().find(|it| it.id != own.id && it.is_unsaved && it.destination.is_none())?;
+    let sharing = document.layers_sharing_file(own.id);
+    let mut others = layers.iter().filter(|it| it.id != own.id && !sharing.contains(&it.id));
+    let other = others.find(|it| it.is_unsaved && it.destination.is_none())?;
     Some(format!(
         "Only the layer {own} is this case's result, and {other} goes in a file of its own. To make \
          {other} the result, cancel and bring its labels into {own}.",
@@ -131,7 +132,7 @@ fn direct_other_layers(review: &Review, document: &mut Document) -> Result<()> {
     let layers = document.label_layers().into_iter();
     let others = layers.filter(|it| Some(it.id) != review.layer && it.is_unsaved);
     for id in Vec::from_iter(others.filter(|it| it.destination.is_none()).map(|it| it.id)) {
-        let path = sibling(&folder.join(&review.case().name), &suffix_of(id, document));
+        let path = new_file_of(id, FileName::of(&folder.join(&review.case().name)), document);
         let folder = path.parent().unwrap_or(&folder);
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         // Save asks where to put a layer whose name an earlier visit has taken.
@@ -176,7 +177,10 @@ fn tell_review(scan: &mut OpenScan) -> Result<()> {
 fn suggested_project(scan: &OpenScan) -> PathBuf {
     let beside_scan = || {
         let name = format!("{}{}", scan.stem(), PROJECT_ENDINGS[0]);
-        project_of(scan).scan.file.unwrap_or_default().with_file_name(name)
+        match scan.canvas.document.last_written(Layer::Scan) {
+            Some(saved) => saved.with_file_name(name),
+            None => scan.file_name().folder().join(name),
+        }
     };
     scan.project_file.as_ref().map_or_else(beside_scan, |file| file.path.clone())
 }

@@ -1,10 +1,9 @@
 //! What a task is, and the list of those that are under way.
 
-use std::collections::BTreeMap;
 use std::task::Poll;
 
 use anyhow::Result;
-use voxcarve_stats::{LabelComparison, LabelStats};
+use voxcarve_stats::{ComparisonRow, LabelStats};
 use voxcarve_volume::Cancelled;
 
 use crate::project::ReadProject;
@@ -33,9 +32,8 @@ impl TaskContext<'_> {
 pub struct Comparison {
     /// The name of the file or the layer.
     pub reference: String,
-    pub rows: Vec<LabelComparison>,
-    /// The open labels' names, and the file's for those that have none.
-    pub names: BTreeMap<u16, String>,
+    /// With the open labels' names, and the reference's for those that have none.
+    pub rows: Vec<ComparisonRow>,
     /// What the user should know of how the file was read and placed.
     pub notes: Vec<String>,
 }

@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut Ui, target: Target, context: &ToolContext) -> Option
             ("Changes all labels".to_owned(), theme::ACCENT, None)
         }
         Some(Layer::Labels) => {
-            let name = names.given_name(label).unwrap_or_else(|| label.to_string());
+            let name = names.given_name(label).unwrap_or_else(|| names.number(label).to_string());
             let is_protected = context.scope.protection(names).contains(label);
             let blocked = is_protected.then(|| label_refusal(label, names));
             (format!("Changes label {name}"), theme::ACCENT, blocked)

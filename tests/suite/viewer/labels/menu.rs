@@ -64,7 +64,7 @@ fn a_new_number_carries_the_name_and_colour(backend: Backend) {
     let scratch = Scratch::new();
     let mut driver = open_organs(&scratch, backend);
     driver.choose(&[LEFT, "Renumber…"]);
-    for refused in ["0", "65536", "3", "1"] {
+    for refused in ["0", "4294967296", "3", "1"] {
         driver.enter(refused);
         assert!(driver.history().is_empty() && driver.shows("Renumber a label"), "{refused}");
     }

@@ -3,6 +3,7 @@
 mod compare;
 mod list;
 mod menu;
+mod numbers;
 
 use voxcarve_document::label_values;
 use voxcarve_edit::{Backend, Layer};

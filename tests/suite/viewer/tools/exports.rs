@@ -27,7 +27,7 @@ fn a_mask_waits_for_the_preview_holds_one_label_and_cannot_replace_what_is_open(
     driver.choose(&["Holes", "Preview", "File", "Export the label as a mask…", "Apply it"]);
     driver.tap(Key::Enter);
     let expected = scenes::volume(|at| f64::from(BIG.contains(at) || at == SPECK));
-    assert!(scenes::read(&scratch.path("scan_mask3.nii.gz")) == expected);
+    assert!(scenes::read(&scratch.path("scan_mask3.nii")) == expected);
 
     driver.choose(&["File", "Export the label as a mask…"]);
     driver.enter("scan.nii");

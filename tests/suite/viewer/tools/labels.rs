@@ -95,9 +95,9 @@ fn a_names_file_that_holds_something_else_is_not_replaced_unasked() {
 fn descriptions_set_what_is_drawn_and_are_written_back() {
     let scratch = Scratch::new();
     let mut driver = labelled(&scratch);
-    driver.choose(&["Names", "Import ITK-SNAP descriptions…"]);
+    driver.choose(&["Names", "Import a table…"]);
     driver.enter_path(&scratch.write("snap.txt", DESCRIPTION));
-    driver.choose(&["Names", "Export ITK-SNAP descriptions…"]);
+    driver.choose(&["Names", "Export as ITK-SNAP label description…"]);
     driver.enter("copy");
     let copy = LabelTable::open(scratch.path("copy.txt")).unwrap();
     assert_eq!(copy, LabelTable::parse(DESCRIPTION).unwrap());

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use voxcarve_document::OpenedLabels;
 use voxcarve_document::regrid::{Crop, GridChange};
-use voxcarve_io::{Scan, read_grid};
-use voxcarve_volume::{Grid, Volume, VoxelBox};
+use voxcarve_io::{ReadOptions, Scan, read_grid_with};
+use voxcarve_volume::{Grid, VoxelBox};
 
 use crate::numbers::{Parsed, finite, length, per_axis, spacing, voxel_count};
 
@@ -17,9 +18,9 @@ pub(super) struct GridArgs {
     #[arg(long, value_name = "VALUE", group = "crop", allow_negative_numbers = true)]
     #[arg(value_parser = finite)]
     crop_level: Option<f64>,
-    /// Crop to the voxels with this label in --labels
+    /// Crop to the voxels with this label, in any layer of --labels
     #[arg(long, value_name = "N", group = "crop", requires = "labels")]
-    crop_label: Option<u16>,
+    crop_label: Option<u32>,
     /// Crop to the box between two corners, in world millimetres (RAS+)
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", group = "crop", allow_hyphen_values = true)]
     #[arg(value_parser = parse_box)]
@@ -37,7 +38,7 @@ pub(super) struct GridArgs {
     #[arg(long, value_name = "N[,N,N]", conflicts_with = "pad")]
     #[arg(value_parser = |text: &str| per_axis(text, voxel_count))]
     shape: Option<[usize; 3]>,
-    /// Resample to this file's grid
+    /// Resample to the grid of this file, or of this folder of slices
     #[arg(long, value_name = "FILE", conflicts_with_all = ["crop", "spacing", "pad", "shape"])]
     like: Option<PathBuf>,
 }
@@ -59,14 +60,19 @@ impl GridArgs {
         self.like.as_deref()
     }
 
+    /// Whether the copy is interpolated anyway, so that uneven slices are no reason to refuse it.
+    pub fn resamples(&self) -> bool {
+        self.spacing.is_some() || self.like.is_some()
+    }
+
     /// The grid that these flags give to a scan.
-    pub fn grid(&self, scan: &Scan, labels: Option<&Volume>) -> Result<Grid> {
+    pub fn grid(&self, scan: &Scan, labels: &[OpenedLabels]) -> Result<Grid> {
         if let Some(like) = &self.like {
-            return Ok(read_grid(like)?);
+            let options = ReadOptions { resample_slices: true, ..ReadOptions::default() };
+            return Ok(read_grid_with(like, options)?);
         }
-        let crop = self.crop_level.map(Crop::AtLeast).or(self.crop_label.map(Crop::Label));
         let change = GridChange {
-            kept: crop.or(self.crop_box).map(|crop| kept_by(crop, scan, labels)).transpose()?,
+            kept: self.kept(scan, labels)?,
             border_mm: self.border.unwrap_or_default(),
             spacing_mm: self.spacing,
             pad_mm: self.pad.unwrap_or_default(),
@@ -74,20 +80,28 @@ impl GridArgs {
         };
         change.of(scan.grid()).context("the new grid cannot be made")
     }
-}
 
-fn kept_by(crop: Crop, scan: &Scan, labels: Option<&Volume>) -> Result<VoxelBox> {
-    let mut kept = VoxelBox::EMPTY;
-    if let Crop::AtLeast(_) = crop {
-        for frame in 0..scan.frame_count() {
-            let in_frame = crop.bounds(scan.grid(), Some(&scan.try_frame(frame)?));
-            kept = kept.union(&in_frame.unwrap_or_default());
-        }
-    } else {
-        kept = crop.bounds(scan.grid(), labels).unwrap_or_default();
+    /// The box around all that the crop must hold, in any frame or layer.
+    fn kept(&self, scan: &Scan, labels: &[OpenedLabels]) -> Result<Option<VoxelBox>> {
+        let mut boxes = Vec::new();
+        let why_empty = if let Some(crop) = self.crop_level.map(Crop::AtLeast) {
+            for frame in 0..scan.frame_count() {
+                boxes.extend(crop.bounds(scan.grid(), Some(&scan.try_frame(frame)?)));
+            }
+            crop.why_empty()
+        } else if let Some(number) = self.crop_label {
+            for labels in labels {
+                let Some(code) = labels.numbers().code(number) else { continue };
+                boxes.extend(Crop::Label { code, number }.bounds(scan.grid(), Some(&labels.layer)));
+            }
+            format!("no voxel has label {number}")
+        } else if let Some(crop) = self.crop_box {
+            boxes.extend(crop.bounds(scan.grid(), None));
+            crop.why_empty()
+        } else {
+            return Ok(None);
+        };
+        let kept = boxes.into_iter().reduce(|all, next| all.union(&next));
+        kept.map(Some).ok_or_else(|| anyhow!("there is nothing to crop to: {why_empty}"))
     }
-    if kept.is_empty() {
-        return Err(anyhow!("there is nothing to crop to: {}", crop.why_empty()));
-    }
-    Ok(kept)
 }

@@ -1,51 +1,51 @@
-//! `voxcarve convert`: writes a scan in another format, or with its labels on another grid.
+//! `voxcarve convert`: writes a scan or labels in another format, or on another grid.
 
 mod grid;
+mod labels;
+mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use voxcarve_document::regrid::{Regridder, describe_grid};
-use voxcarve_document::{Destinations, NamesToCarry, OpenRequest, OpenedLabels};
+use voxcarve_document::{Destinations, OpenRequest, OpenedLabels};
 use voxcarve_edit::{Backend, Interpolation};
-use voxcarve_io::Scan;
-use voxcarve_raycast::ScanProfile;
-use voxcarve_volume::{Grid, GridMap, Progress};
+use voxcarve_io::{Scan, check_labels_savable, check_savable, holds_layers, label_names_path};
+use voxcarve_volume::{Grid, Progress};
 
 use self::grid::GridArgs;
-use crate::cli::{LabelFitArg, note, print, readable, with_progress_bar};
-use crate::outputs::{ForceArg, check_layers_are_savable};
+use self::labels::{LabelCopy, carry_names};
+use self::values::{ValueArgs, describe_method};
+use super::label_file::note_unread_names;
+use crate::cli::{LabelFitArg, note, print, with_progress_bar};
+use crate::outputs::ForceArg;
 use crate::reading::ReadArgs;
 
 /// About how many voxels one thread interpolates in the time that CUDA takes to start.
 const VOXELS_WHILE_CUDA_STARTS: usize = 40_000_000;
 
-/// A larger scan is not kept waiting just to see whether it looks like labels.
-const QUICKLY_PROFILED_VOXELS: usize = 1 << 25;
-
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The scan, or with --nearest a label file
+    /// The scan, or a label file
     file: PathBuf,
     #[command(flatten)]
     read: ReadArgs,
     /// The file to write; its ending chooses the format
-    #[arg(short, long)]
-    out: PathBuf,
-    /// Resample by nearest neighbour and not linearly, as labels need
-    #[arg(long)]
-    nearest: bool,
-    /// The value of voxels that the scan does not reach; otherwise that of its empty space
-    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
-    background: Option<f64>,
+    #[arg(short, long, required_unless_present = "labels_out")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    values: ValueArgs,
     /// The scan's labels, to crop to or to take along
     #[arg(long, value_name = "IN")]
     labels: Option<PathBuf>,
     #[command(flatten)]
     label_fit: LabelFitArg,
-    /// Write those labels here, on the new grid
+    /// Write those labels here with their names, on the new grid
     #[arg(long, value_name = "OUT", requires = "labels")]
     labels_out: Option<PathBuf>,
+    /// Leave the headers' text and extensions out of what is written
+    #[arg(long)]
+    clear_header: bool,
     /// Where resampling runs; auto takes the CPU if that would finish before CUDA had started
     #[arg(long, value_name = "auto|cuda|cpu", default_value_t)]
     backend: Backend,
@@ -55,123 +55,157 @@ pub(crate) struct Args {
     grid: GridArgs,
 }
 
-/// What is to be written.
-struct Converted {
-    scan: Scan,
-    labels: Option<Scan>,
-    summary: String,
-}
-
 pub(crate) fn run(args: Args) -> Result<()> {
     check_outputs(&args)?;
     if args.backend == Backend::Cuda {
         voxcarve_edit::warm_up();
     }
-    let (scan, labels) = with_progress_bar("Opening", |progress| read(&args, progress))?;
-    let names = labels.as_ref().map(NamesToCarry::of_opened);
-    let names = names.zip(args.labels_out.as_deref());
-    if let Some((names, path)) = &names {
-        names.check_beside(path)?;
+    let scan = read_scan(&args)?;
+    match &args.out {
+        Some(out) if scan.header().has_segments() || holds_layers(out) => {
+            convert_label_file(&args, &scan, out)
+        }
+        _ => convert_scan(&args, scan),
     }
-    let converted =
-        with_progress_bar("Converting", |progress| convert(&args, scan, labels, progress));
-    let Converted { scan, labels, summary } = converted?;
-
-    with_progress_bar("Saving", |progress| scan.save(&args.out, &[], progress))?;
-    if let (Some(labels), Some((names, path))) = (labels, names) {
-        let saved = with_progress_bar("Saving", |progress| labels.save(path, &[], progress));
-        let mut written = vec![args.out.clone()];
-        saved.map_err(|error| voxcarve_document::Error::from(error).after_writing(&written))?;
-        written.push(path.to_owned());
-        names
-            .save_beside(path)
-            .map_err(|error| error.after_writing(&written))?
-            .iter()
-            .for_each(note);
-    } else if args.labels.is_some() {
-        note("the labels were not saved; add --labels-out OUT for that");
-    }
-    print(summary)
 }
 
 fn check_outputs(args: &Args) -> Result<()> {
-    let outputs = Destinations { scan: Some(args.out.clone()), labels: args.labels_out.clone() };
+    let outputs = Destinations { scan: args.out.clone(), labels: args.labels_out.clone() };
     args.force.check_layers_keep_apart(&outputs, Some(&args.file), args.labels.as_deref())?;
     for out in outputs.scan.iter().chain(&outputs.labels) {
         args.force.check_inputs_are_spared(out, args.grid.like())?;
+        if holds_layers(out) {
+            check_labels_savable(out, None)?;
+        } else {
+            check_savable(out)?;
+        }
     }
-    check_layers_are_savable(&outputs)
+    Ok(())
 }
 
-fn read(args: &Args, progress: &Progress) -> Result<(Scan, Option<OpenedLabels>)> {
-    let stages = 1 + usize::from(args.labels.is_some());
-    let request = OpenRequest { options: args.read.options(), ..OpenRequest::scan(&args.file) };
-    let scan = request.read_scan(&progress.stage(0, stages))?;
-    let read_labels = |path| {
-        OpenedLabels::read(path, scan.header(), args.label_fit.fit(), &progress.stage(1, stages))
-    };
-    let labels = args.labels.as_deref().map(read_labels).transpose()?;
+fn read_scan(args: &Args) -> Result<Scan> {
+    let mut options = args.read.options();
+    options.resample_slices |= args.grid.resamples();
+    let request = OpenRequest { options, ..OpenRequest::scan(&args.file) };
+    let scan = with_progress_bar("Opening", |progress| request.read_scan(progress))?;
     for text in scan.header().notes() {
         note(format!("{}: {text}", args.file.display()));
     }
-    let label_notes = labels.as_ref().map(OpenedLabels::notes).unwrap_or_default();
-    label_notes.iter().for_each(note);
-    if !label_notes.is_empty() && args.labels_out.is_some() {
+    Ok(scan)
+}
+
+/// No layers if there is no `--labels`.
+fn read_labels(args: &Args, scan: &Scan) -> Result<Vec<OpenedLabels>> {
+    let Some(path) = &args.labels else { return Ok(Vec::new()) };
+    let labels = with_progress_bar("Opening", |progress| {
+        OpenedLabels::read(path, scan.header(), args.label_fit.fit(), progress)
+    })?;
+    let notes = labels.notes();
+    notes.iter().for_each(note);
+    if args.labels_out.is_none() {
+        note("the labels were not saved; add --labels-out OUT for that");
+    } else if !notes.is_empty() {
         note(
             "the copy is made from the labels as they lie on the scan, and has none from beyond \
              it; `convert LABELS --like OUT --nearest` starts from their own grid",
         );
     }
-    Ok((scan, labels))
+    note_unread_names(&labels);
+    Ok(labels.into_layers())
 }
 
-fn convert(
-    args: &Args,
-    scan: Scan,
-    labels: Option<OpenedLabels>,
-    progress: &Progress,
-) -> Result<Converted> {
+/// Writes the scan, its labels or both.
+fn convert_scan(args: &Args, scan: Scan) -> Result<()> {
+    if let Some(path) = &args.labels_out {
+        check_labels_savable(path, Some(scan.header()))?;
+    }
+    let layers = read_labels(args, &scan)?;
+    let (grid, mut regridder) = new_grid(args, &scan, &layers)?;
+    let is_same_grid = grid == *scan.grid();
+    let mut labels = args.labels_out.clone().map(|path| LabelCopy { layers, path });
+    // A DICOM SEG refers to the series that this header describes.
+    let mut labelled_header = scan.header().clone();
+    if let Some(labels) = &mut labels {
+        // A segmentation file has fields of its own to keep, such as each segment's terminology.
+        if !(is_same_grid && labels.is_segmentation()) {
+            with_progress_bar("Converting", |it| labels.regrid(&mut regridder, scan.header(), it))?;
+        }
+        if !is_same_grid {
+            labelled_header = labels.layers[0].file.header().clone();
+        }
+        if args.clear_header {
+            labels.clear_header_text();
+        }
+        labels.check(&labelled_header, args.force)?;
+    }
+
+    let mut method = describe_method(&regridder, Interpolation::Nearest);
+    if let Some(out) = &args.out {
+        let is_blended = args.values.blends(regridder.map());
+        let named = if is_blended { None } else { read_named_labels(args, &scan) };
+        let mut copy = scan;
+        if !is_same_grid {
+            (copy, method) = with_progress_bar("Converting", |progress| {
+                args.values.regrid(&mut regridder, &copy, progress)
+            })?;
+        }
+        save_scan(args, copy, out)?;
+        named.map(|labels| carry_names(&labels, out)).transpose()?;
+    }
+    if let Some(labels) = labels {
+        labels.save(&labelled_header, Vec::from_iter(args.out.clone()))?;
+    }
+    print(format_args!("{}, {method}", describe_grid(&grid)))
+}
+
+/// `FILE` as labels, if it is a label file with names in its header or beside it.
+fn read_named_labels(args: &Args, file: &Scan) -> Option<OpenedLabels> {
+    let has_names = file.header().describes_labels() || label_names_path(&args.file).exists();
+    let read = || OpenedLabels::read_alone(&args.file, &Progress::default()).ok();
+    (has_names && args.labels.is_none()).then(read)?.inspect(note_unread_names)
+}
+
+fn save_scan(args: &Args, mut scan: Scan, out: &Path) -> Result<()> {
+    if args.clear_header {
+        scan = scan.without_header_text();
+    }
+    let saved = with_progress_bar("Saving", |progress| scan.save(out, &[], progress))?;
+    for text in saved.notes() {
+        note(format_args!("{}: {text}", out.display()));
+    }
+    Ok(())
+}
+
+/// Writes `FILE` itself as labels, with its names. `file` is it as a scan, to find the new grid by.
+fn convert_label_file(args: &Args, file: &Scan, out: &Path) -> Result<()> {
+    ensure!(
+        args.labels.is_none(),
+        "{}: this would hold labels and not a scan; a scan's labels go to --labels-out",
+        out.display()
+    );
+    let opened =
+        with_progress_bar("Opening", |progress| OpenedLabels::read_alone(&args.file, progress))?;
+    note_unread_names(&opened);
+    let mut labels = LabelCopy { layers: opened.into_layers(), path: out.to_owned() };
+    let (grid, mut regridder) = new_grid(args, file, &labels.layers)?;
+    if grid != *file.grid() {
+        with_progress_bar("Converting", |it| labels.regrid(&mut regridder, file.header(), it))?;
+    }
+    if args.clear_header {
+        labels.clear_header_text();
+    }
+    let header = labels.layers[0].file.header();
+    labels.check(header, args.force)?;
+    labels.save(header, Vec::new())?;
+    let method = describe_method(&regridder, Interpolation::Nearest);
+    print(format_args!("{}, {method}", describe_grid(&grid)))
+}
+
+fn new_grid(args: &Args, scan: &Scan, labels: &[OpenedLabels]) -> Result<(Grid, Regridder)> {
     let file = || args.file.display().to_string();
-    let layer = labels.map(|labels| labels.layer);
-    let grid = args.grid.grid(&scan, layer.as_ref()).with_context(file)?;
+    let grid = args.grid.grid(scan, labels).with_context(file)?;
     let backend = quicker_backend(args.backend, &grid, scan.frame_count());
-    let mut regridder = Regridder::new(scan.grid(), grid, backend).with_context(file)?;
-    let map = *regridder.map();
-
-    let layer = layer.filter(|_| args.labels_out.is_some());
-    let stages = 1 + usize::from(layer.is_some());
-    let labels =
-        layer.map(|layer| regridder.labels(scan.header(), &layer, &progress.stage(0, stages)));
-    let labels = labels.transpose()?;
-    let mut summary = describe_grid(&grid);
-    if grid == *scan.grid() {
-        return Ok(Converted { scan, labels, summary: summary + ", with no value changed" });
-    }
-
-    let interpolation = if args.nearest { Interpolation::Nearest } else { Interpolation::Linear };
-    let background = look_at_values(args, &scan, &map)?;
-    let last_stage = progress.stage(stages - 1, stages);
-    let scan = regridder.scan(&scan, &[], interpolation, background, &last_stage)?;
-    summary += &match (map.keeps_lattice(), args.nearest) {
-        (true, _) => ", with no value changed".to_owned(),
-        (false, true) => format!(", resampled by nearest neighbour ({})", regridder.backend()),
-        (false, false) => format!(", resampled linearly ({})", regridder.backend()),
-    };
-    if !map.is_covered() {
-        summary += &describe_background(background, &scan);
-    }
-    Ok(Converted { scan, labels, summary })
-}
-
-/// Says what was written, which in a file of integers may be far from what was asked for.
-fn describe_background(asked_for: f64, scan: &Scan) -> String {
-    let scaling = scan.scaling();
-    let held = scaling.value(scan.encoding().nearest(scaling.stored(asked_for)).into());
-    let is_as_asked = (held - asked_for).abs() <= asked_for.abs() * 1e-6;
-    if is_as_asked || !scan.encoding().is_integer() {
-        return format!("; the background is {asked_for}");
-    }
-    format!("; the background is {}, as this file cannot hold {asked_for}", readable(held))
+    Ok((grid, Regridder::new(scan.grid(), grid, backend).with_context(file)?))
 }
 
 /// The command ends after one piece of work, so all of CUDA's start is counted against it.
@@ -179,24 +213,4 @@ fn quicker_backend(asked_for: Backend, grid: &Grid, frames: usize) -> Backend {
     let for_each_thread = grid.voxel_count().saturating_mul(frames) / rayon::current_num_threads();
     let is_small = for_each_thread < VOXELS_WHILE_CUDA_STARTS;
     if asked_for == Backend::Auto && is_small { Backend::Cpu } else { asked_for }
-}
-
-/// Returns the background, and warns of labels that are about to be blended.
-fn look_at_values(args: &Args, scan: &Scan, map: &GridMap) -> Result<f64> {
-    let needs_background = args.background.is_none() && !map.is_covered();
-    let is_blended = !args.nearest && !map.keeps_centres();
-    let is_worth_a_warning = is_blended && scan.grid().voxel_count() <= QUICKLY_PROFILED_VOXELS;
-    if !needs_background && !is_worth_a_warning {
-        return Ok(args.background.unwrap_or_default());
-    }
-    let frame = scan.try_frame(0)?;
-    let profile = ScanProfile::of(&frame);
-    let range = profile.range();
-    let is_mask = || (0..frame.grid().voxel_count()).all(|at| range.contains(&frame.value_at(at)));
-    if is_blended && (profile.is_atlas() || is_mask()) {
-        note("this looks like a label file, whose numbers are blended unless you add --nearest");
-    }
-    // Even where labels fill all of a file, the space around it has none.
-    let is_labels = args.nearest && range.iter().all(|end| *end >= 0.0 && end.fract() == 0.0);
-    Ok(args.background.unwrap_or(if is_labels { 0.0 } else { profile.background() }))
 }

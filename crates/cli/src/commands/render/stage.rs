@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use voxcarve_canvas::Overlays;
-use voxcarve_document::{Document, OpenRequest, Opened, Textures, read_recipe};
-use voxcarve_edit::{Backend, Frames, Options, Recipe};
+use voxcarve_document::{Document, NumberedRecipe, OpenRequest, Opened, Textures};
+use voxcarve_edit::{Backend, Frames, Options};
 use voxcarve_gl::HeadlessContext;
 use voxcarve_raycast::{ScanProfile, Scene};
 
@@ -20,7 +20,7 @@ pub(super) struct InputArgs {
     pub file: PathBuf,
     #[command(flatten)]
     read: ReadArgs,
-    /// A label file to draw with it
+    /// A label file to draw with it, with all its layers
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
     #[command(flatten)]
@@ -53,14 +53,15 @@ pub(super) struct Stage {
 
 #[expect(dead_code, reason = "it only keeps the textures alive")]
 enum TextureOwner {
-    /// All that is needed of a document with no overlays.
+    /// All that is needed of a document with no overlays, and one label layer at most.
     Textures(Option<Textures>),
     Document(Box<Document>),
 }
 
 impl Stage {
     pub fn open(args: &InputArgs, overlays: &OverlayArgs) -> Result<Self> {
-        let recipe = args.recipe.as_deref().map(read_recipe).transpose()?.unwrap_or_default();
+        let recipe =
+            args.recipe.as_deref().map(NumberedRecipe::read).transpose()?.unwrap_or_default();
         let overlays = overlays.read()?;
         let request = OpenRequest {
             scan: Some(args.file.clone()),
@@ -78,7 +79,7 @@ impl Stage {
     fn new(
         opened: Opened,
         overlays: ReadOverlays,
-        recipe: &Recipe,
+        recipe: &NumberedRecipe,
         backend: Backend,
     ) -> Result<Self> {
         let frame = opened.frame;
@@ -88,8 +89,9 @@ impl Stage {
         let mut document = Document::with_textures(context.gl(), opened, options)?;
         let mut overlays = overlays.add_to(&mut document)?;
 
+        let recipe = document.adopt_recipe(recipe)?;
         // Edits that name no frame go to the one that is drawn.
-        let run = document.plan_recipe(recipe, Some(Frames::One(frame))).map_err(with_advice)?;
+        let run = document.plan_recipe(&recipe, Some(Frames::One(frame))).map_err(with_advice)?;
         with_progress_bar("Applying", |progress| {
             document.run_recipe(run.for_picture_of(frame), progress)
         })?;
@@ -99,7 +101,9 @@ impl Stage {
         overlays.update_scene(&mut scene, &document)?;
         let is_colour = document.is_colour();
         let owner = match overlays.all() {
-            [] => TextureOwner::Textures(document.into_textures()),
+            [] if document.label_layers().len() < 2 => {
+                TextureOwner::Textures(document.into_textures())
+            }
             _ => TextureOwner::Document(Box::new(document)),
         };
         Ok(Self { scene, profile, is_colour, overlays, _owner: owner, context })

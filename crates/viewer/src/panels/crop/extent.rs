@@ -62,7 +62,8 @@ impl ExtentForm {
             Around::Label => {
                 let document = &mut scan.canvas.document;
                 notices.report(label_picker::active(ui, &mut scan.subject, document));
-                Some(Crop::Label(scan.subject.active_label()))
+                let code = scan.subject.active_label();
+                Some(Crop::Label { code, number: document.label_names().number(code) })
             }
             Around::CropBox => {
                 kept_box.map(|CropBox { min_mm, max_mm, .. }| Crop::Box { min_mm, max_mm })

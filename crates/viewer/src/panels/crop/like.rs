@@ -5,7 +5,7 @@ use std::task::Poll;
 
 use egui::Ui;
 use voxcarve_document::Document;
-use voxcarve_io::{read_grid, scan_endings};
+use voxcarve_io::{ReadOptions, read_grid_with};
 use voxcarve_volume::Grid;
 
 use crate::services::{Reply, Services};
@@ -35,8 +35,9 @@ impl LikeForm {
     ) -> Option<Grid> {
         if let Some(Poll::Ready(answer)) = self.asked_file.as_ref().map(Reply::poll) {
             self.asked_file = None;
+            let options = ReadOptions { resample_slices: true, ..ReadOptions::default() };
             if let Ok(path) = answer
-                && let Some(grid) = services.notices.report(read_grid(&path))
+                && let Some(grid) = services.notices.report(read_grid_with(&path, options))
             {
                 self.chosen = Some((file_name(&path), grid));
             }
@@ -48,7 +49,7 @@ impl LikeForm {
                 ui.selectable_value(&mut self.chosen, Some((name.clone(), grid)), name);
             }
             if ui.selectable_label(false, "A file…").clicked() {
-                let request = FileRequest::open("Take the grid of a file", scan_endings());
+                let request = FileRequest::scan("Take the grid of a file");
                 self.asked_file = Some(services.dialogs.choose_file(request));
             }
         });

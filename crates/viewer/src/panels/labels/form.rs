@@ -65,7 +65,8 @@ impl LabelForm {
         match &change {
             Err(reason) => ui.colored_label(theme::MUTED, reason.to_string()),
             Ok(LabelChange::MergeInto(other)) if self.dialog == LabelDialog::Renumber => {
-                let taken = format!("{other} is taken by {}.", names.name_of(*other));
+                let taken =
+                    format!("{} is taken by {}.", names.number(*other), names.name_of(*other));
                 ui.colored_label(theme::WARNING, taken + " Merging gives it these voxels.")
             }
             Ok(change) => ui.label(change.step_name(self.label, names) + "."),
@@ -116,8 +117,8 @@ impl LabelForm {
                 self.operand_controls(ui, scan);
             }
             LabelDialog::Renumber => {
-                ui.label(format!("Give {name} another number than {}.", self.label));
-                widgets::row(ui, "Number", "From 1 to 65535", |ui| {
+                ui.label(format!("Give {name} another number than {}.", names.number(self.label)));
+                widgets::row(ui, "Number", "From 1 to 4294967295", |ui| {
                     let field = ui.text_edit_singleline(&mut self.number);
                     if ui.memory(|memory| memory.focused().is_none()) {
                         field.request_focus();
@@ -167,12 +168,10 @@ impl LabelForm {
             LabelDialog::Intersect => LabelChange::Intersect(self.operand()?),
             LabelDialog::Renumber => {
                 let number = self.number.trim().parse().ok().filter(|&number| number != 0);
-                let number = number.context("Type a whole number from 1 to 65535.")?;
-                ensure!(number != self.label, "That is its number now.");
-                match names.is_listed(number) {
-                    true => LabelChange::MergeInto(number),
-                    false => LabelChange::Renumber(number),
-                }
+                let number = number.context("Type a whole number from 1 to 4294967295.")?;
+                ensure!(number != names.number(self.label), "That is its number now.");
+                let taken = names.code(number).filter(|&code| names.is_listed(code));
+                taken.map_or(LabelChange::Renumber(number), LabelChange::MergeInto)
             }
             LabelDialog::Smooth => LabelChange::Smooth { sigma_mm: self.sigma_mm },
             LabelDialog::SmoothAll => LabelChange::SmoothAll { sigma_mm: self.sigma_mm },

@@ -11,7 +11,7 @@ use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Dialogs;
 use crate::tasks::{AddMasks, BringLabel, ChangeLayers, CompareLabels, LayerChange};
-use crate::tasks::{LoadLabels, Transfer};
+use crate::tasks::{LoadLabels, Save, SaveMode, Transfer};
 use crate::ui::icons;
 use crate::ui::widgets;
 
@@ -42,7 +42,7 @@ fn change(change: LayerChange) -> Request {
     Request::start(ChangeLayers::new(change))
 }
 
-/// The menu that adds layers and masks.
+/// The menu that adds layers and masks, and saves layers together.
 pub fn adding_menu(ui: &mut Ui, document: &Document, dialogs: &mut Dialogs) -> Option<Request> {
     let mut request = None;
     let tip = "Labels of different layers can overlap";
@@ -63,6 +63,11 @@ pub fn adding_menu(ui: &mut Ui, document: &Document, dialogs: &mut Dialogs) -> O
     }
     if ui.button("Add a folder of masks…").on_hover_text("One label for each file").clicked() {
         request = Some(Request::start(AddMasks::choose_folder(dialogs)));
+    }
+    ui.separator();
+    let save = ui.add_enabled(active.is_some(), Button::new("Save all layers in one file…"));
+    if save.on_hover_text("3D Slicer's .seg.nrrd or, for a DICOM scan, a DICOM SEG").clicked() {
+        request = Some(Request::start(Save::new(SaveMode::LayersTogether)));
     }
     request
 }
@@ -137,7 +142,7 @@ impl LayerList {
             let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
             let file = layer.file.map_or("In no file yet".into(), |file| file.to_string_lossy());
             let button = ui.add_sized(size, button).accessible_name(format!("Layer {name}"));
-            (opener, button.on_hover_text(file))
+            (opener, button.on_hover_text(format!("{name}\n{file}")))
         });
         let (opener, button) = from_right.inner;
         if button.double_clicked() {

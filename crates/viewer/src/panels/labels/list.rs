@@ -4,6 +4,7 @@
 //! counts change.
 
 use egui::{Align, Button, Checkbox, Layout, Popup, RichText, ScrollArea, Ui, vec2};
+use voxcarve_document::LabelNames;
 
 use super::menu;
 use super::volumes::LabelVolumes;
@@ -14,6 +15,9 @@ use crate::services::Services;
 use crate::ui::{icons, theme, widgets};
 
 const LEAST_ROWS: f32 = 4.0;
+
+/// A longer number, such as an atlas has, would leave no room for the name after it.
+const GREATEST_LEADING_NUMBER: u32 = 99_999;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Row {
@@ -127,7 +131,12 @@ impl LabelList {
         let mut style = document.label_names().style(label);
         let title = document.label_names().title(label);
         let ink = if self.volumes.is_empty(label) { theme::MUTED } else { theme::TEXT };
-        let entry = label_picker::titled_entry(ui, style.rgb, &title, ink);
+        let entry = label_picker::titled_entry(
+            ui,
+            style.rgb,
+            &row_text(label, document.label_names()),
+            ink,
+        );
         let shows = ui.add(Checkbox::without_text(&mut style.visible));
         if shows.accessible_name(format!("Show {title}")).on_hover_text("Show or hide").changed() {
             services.notices.report(document.restyle_label(label, style));
@@ -162,5 +171,13 @@ impl LabelList {
             request = request.or(shown.and_then(|shown| shown.inner));
         }
         request
+    }
+}
+
+fn row_text(label: u16, names: &LabelNames) -> String {
+    let number = names.number(label);
+    match names.given_name(label) {
+        Some(name) if number > GREATEST_LEADING_NUMBER => format!("{name}  {number}"),
+        _ => names.title(label),
     }
 }

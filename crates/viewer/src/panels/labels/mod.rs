@@ -8,6 +8,7 @@ mod volumes;
 
 use anyhow::Result;
 use egui::{Button, TextEdit, Ui};
+use voxcarve_io::TableFormat;
 use voxcarve_raycast::{Mode, TransferFunction};
 
 pub use self::form::LabelForm;
@@ -69,11 +70,15 @@ impl LabelPanel {
                 request = Some(Request::start(LoadLabels::choose(&mut services.dialogs)));
             }
             ui.menu_button("Names", |ui| {
-                if ui.button("Import ITK-SNAP descriptions…").clicked() {
+                let tip = "Of ITK-SNAP, FreeSurfer, 3D Slicer, MRtrix, FSL or BIDS";
+                if ui.button("Import a table…").on_hover_text(tip).clicked() {
                     request = Some(Request::start(tasks::import_label_names()));
                 }
-                if ui.button("Export ITK-SNAP descriptions…").clicked() {
-                    request = Some(Request::start(tasks::export_label_names(scan)));
+                ui.separator();
+                for format in TableFormat::ALL {
+                    if ui.button(format!("Export as {}…", format.name())).clicked() {
+                        request = Some(Request::start(tasks::export_label_names(format, scan)));
+                    }
                 }
             });
             ui.menu_button("Layers", |ui| {
@@ -131,7 +136,7 @@ impl LabelPanel {
 fn style_controls(ui: &mut Ui, scan: &mut OpenScan) -> Result<()> {
     let label = scan.subject.active_label();
     let mut style = scan.canvas.document.label_names().style(label);
-    let mut changed = widgets::row(ui, "Name", "Saved beside the labels, with the colour", |ui| {
+    let mut changed = widgets::row(ui, "Name", "Saved with the labels, as the colour is", |ui| {
         ui.spacing_mut().interact_size.x = 28.0;
         let recoloured =
             ui.color_edit_button_srgb(&mut style.rgb).accessible_name("Colour").changed();

@@ -1,45 +1,56 @@
 //! The files of a copy on another grid, and the voxels that go in them.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 use voxcarve_document::regrid::{Regridder, describe_grid};
-use voxcarve_document::{Document, LabelLayerId, NamesToCarry};
+use voxcarve_document::{Document, LabelLayerId, OpenedLabels};
 use voxcarve_edit::Backend;
-use voxcarve_io::{Scan, check_savable};
+use voxcarve_io::{LabelTable, Scan, check_labels_savable, check_savable};
 use voxcarve_volume::{Grid, Progress, Volume};
 
 use super::order::GridOrder;
+use crate::scan::FileName;
 use crate::tasks::export::check_not_open;
-use crate::tasks::save_files::{sibling, suffix_of};
+use crate::tasks::save_files::new_file_of;
 use crate::ui::file_dialog::file_name;
 
 /// Where a copy goes.
 #[derive(Clone)]
 pub(super) struct CopyFiles {
     pub scan: PathBuf,
-    pub labels: Vec<(LabelLayerId, PathBuf)>,
+    /// Each label file, with its layers.
+    pub labels: BTreeMap<PathBuf, Vec<LabelLayerId>>,
 }
 
 impl CopyFiles {
     /// The labels go beside the scan. None of the files may be one that is open.
     pub fn beside(scan: PathBuf, document: &Document) -> Result<Self> {
-        let layers = document.label_layers().into_iter();
-        let labels = layers.map(|layer| (layer.id, sibling(&scan, &suffix_of(layer.id, document))));
-        let files = Self { labels: labels.collect(), scan };
-        for path in [&files.scan].into_iter().chain(files.labels.iter().map(|(_, path)| path)) {
-            check_not_open(path, document)?;
-            check_savable(path)?;
+        check_not_open(&scan, document)?;
+        check_savable(&scan)?;
+        let mut labels = BTreeMap::<_, Vec<_>>::new();
+        for layer in document.label_layers() {
+            let path = new_file_of(layer.id, FileName::of(&scan), document);
+            check_not_open(&path, document)?;
+            check_labels_savable(&path, None)?;
+            labels.entry(path).or_default().push(layer.id);
         }
-        Ok(files)
+        Ok(Self { scan, labels })
+    }
+
+    /// The file that a layer goes in, and which of its layers it becomes.
+    pub fn place_of(&self, id: LabelLayerId) -> Option<(&Path, usize)> {
+        self.labels.iter().find_map(|(path, layers)| {
+            Some((path.as_path(), layers.iter().position(|&layer| layer == id)?))
+        })
     }
 }
 
-struct LabelsToCopy {
-    path: PathBuf,
-    layer: Arc<Volume>,
-    names: NamesToCarry,
+struct LayerToCopy {
+    voxels: Arc<Volume>,
+    names: LabelTable,
 }
 
 /// The committed work, which any thread can write.
@@ -47,20 +58,20 @@ pub(super) struct WorkToCopy {
     path: PathBuf,
     scan: Scan,
     edited: Vec<(usize, Volume)>,
-    labels: Vec<LabelsToCopy>,
+    labels: Vec<(PathBuf, Vec<LayerToCopy>)>,
 }
 
 impl WorkToCopy {
     pub fn of(document: &mut Document, files: &CopyFiles) -> Result<Self> {
         let mut labels = Vec::new();
-        for (id, path) in &files.labels {
-            let Some(names) = document.label_layer(*id).map(|layer| layer.names.for_new_file())
-            else {
-                continue;
-            };
-            names.check_beside(path)?;
-            let layer = document.copy_label_layer(*id)?;
-            labels.push(LabelsToCopy { path: path.clone(), layer, names });
+        for (path, ids) in &files.labels {
+            let mut layers = Vec::new();
+            for &id in ids {
+                let voxels = document.copy_label_layer(id)?;
+                let names = document.label_layer(id).map(|layer| layer.names.table().clone());
+                layers.push(LayerToCopy { voxels, names: names.unwrap_or_default() });
+            }
+            labels.push((path.clone(), layers));
         }
         let scan = document.original()?.clone();
         Ok(Self { path: files.scan.clone(), scan, edited: document.edited_frames()?, labels })
@@ -75,23 +86,27 @@ impl WorkToCopy {
         progress: &Progress,
     ) -> Result<String> {
         let regridder = &mut Regridder::new(self.scan.grid(), grid, backend)?;
-        let layer_count = 1 + self.labels.len();
-        let stage = |layer: usize, part: usize| progress.stage(2 * layer + part, 2 * layer_count);
+        let stage = |number: usize| progress.stage(number, 2 + 2 * self.labels.len());
+        let mut label_files = Vec::new();
+        for (number, (path, layers)) in self.labels.iter().enumerate() {
+            let regrid = |(index, LayerToCopy { voxels, names }): (usize, &LayerToCopy)| {
+                let progress = stage(number).stage(index, layers.len());
+                regridder.labels(self.scan.header(), voxels, names.clone(), &progress)
+            };
+            let layers: Vec<_> = layers.iter().enumerate().map(regrid).collect::<Result<_, _>>()?;
+            OpenedLabels::check_savable(&layers, path, layers[0].file.header())?;
+            label_files.push((path, layers));
+        }
+
+        let stage = |number: usize| stage(self.labels.len() + number);
         let GridOrder { interpolation, background, .. } = *order;
         let copy =
-            regridder.scan(&self.scan, &self.edited, interpolation, background, &stage(0, 0))?;
-        copy.save(&self.path, &[], &stage(0, 1))?;
-        drop(copy);
-
+            regridder.scan(&self.scan, &self.edited, interpolation, background, &stage(0))?;
+        let mut notes = copy.save(&self.path, &[], &stage(1))?.notes().to_vec();
         let mut written = vec![self.path.clone()];
-        let mut notes = Vec::new();
-        for (number, LabelsToCopy { path, layer, names }) in (1..).zip(&self.labels) {
-            let mut write = || {
-                let copy = regridder.labels(self.scan.header(), layer, &stage(number, 0))?;
-                copy.save(path, &[], &stage(number, 1))?;
-                names.save_beside(path)
-            };
-            notes.extend(write().map_err(|error| error.after_writing(&written))?);
+        for (number, (path, layers)) in (2..).zip(label_files) {
+            let saved = OpenedLabels::save(&layers, path, copy.header(), &stage(number));
+            notes.extend(saved.map_err(|error| error.after_writing(&written))?);
             written.push(path.clone());
         }
         let names = Vec::from_iter(written.iter().map(|path| file_name(path))).join(" and ");

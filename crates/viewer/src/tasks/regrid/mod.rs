@@ -51,7 +51,7 @@ impl Regrid {
             (true, true) => "cropped",
             (true, false) => "padded",
         };
-        let name = format!("{}_{what}.nii.gz", context.scan.stem());
+        let name = context.scan.file_name().name_with(&format!("_{what}"));
         let request = FileRequest::save(&format!("Save the {what} copy"), scan_endings(), name);
         Ok(State::ChoosingFile { grid, reply: context.services.dialogs.choose_file(request) })
     }
@@ -59,7 +59,7 @@ impl Regrid {
 
 /// The file dialog has asked about the scan's file, but the user has not seen the labels' names.
 fn ask_about_replacing(files: &CopyFiles, context: &mut TaskContext) -> Option<Reply<()>> {
-    let replaced = files.labels.iter().filter_map(|(_, path)| file_replaced_by(path));
+    let replaced = files.labels.keys().filter_map(|path| file_replaced_by(path));
     let names = Vec::from_iter(replaced.map(|path| file_name(&path))).join(" and ");
     let text = "The labels of the copy go beside it. Saving replaces what is there now.";
     let dialogs = &mut context.services.dialogs;
@@ -85,14 +85,15 @@ fn project_of(files: &CopyFiles, scan: &OpenScan) -> Project {
     let document = &scan.canvas.document;
     let request = OpenRequest { frame: document.frame(), ..OpenRequest::scan(&files.scan) };
     let mut project = Project::from(request);
-    for (id, path) in &files.labels {
-        let Some(layer) = document.label_layer(*id) else { continue };
+    for layer in document.label_layers() {
+        let Some((path, index)) = files.place_of(layer.id) else { continue };
         project.label_layers.push(LabelLayerEntry {
+            layer: Some(index),
             name: Some(layer.name.to_owned()),
             active: layer.is_active,
             hidden: !layer.is_shown,
-            reference: document.reference_label_layer() == Some(*id),
-            ..LabelLayerEntry::new(path.clone(), LabelFit::AsTheyLie)
+            reference: document.reference_label_layer() == Some(layer.id),
+            ..LabelLayerEntry::new(path.to_owned(), LabelFit::AsTheyLie)
         });
     }
     project

@@ -31,7 +31,7 @@ impl GridOrder {
 pub fn kept_by(crop: Crop, document: &mut Document) -> Result<VoxelBox> {
     let searched = match crop {
         Crop::AtLeast(_) => Some(document.copy_layer(Layer::Scan)?),
-        Crop::Label(_) => Some(document.copy_layer(Layer::Labels)?),
+        Crop::Label { .. } => Some(document.copy_layer(Layer::Labels)?),
         Crop::Box { .. } => None,
     };
     let kept = crop.bounds(document.grid(), searched.as_ref());

@@ -103,13 +103,13 @@ impl Controls {
             }
             Around::ActiveLabel => {
                 label_picker::active(ui, context.subject, &mut context.canvas.document)?;
-                vec![Surface::Label(context.subject.active_label())]
+                vec![Surface::Label(context.label_names().number(context.subject.active_label()))]
             }
             Around::ShownLabels => {
                 widgets::hint(ui, "A file for each label that the Labels tab shows.");
-                let listed = context.label_names().listed();
-                let shown = listed.filter(|(_, style)| style.visible);
-                shown.map(|(label, _)| Surface::Label(label)).collect()
+                let names = context.label_names();
+                let shown = names.listed().filter(|(_, style)| style.visible);
+                shown.map(|(label, _)| Surface::Label(names.number(label))).collect()
             }
         })
     }

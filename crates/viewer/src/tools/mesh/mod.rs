@@ -15,6 +15,7 @@ use self::controls::Controls;
 use self::picture::MeshPicture;
 use self::preview::{MeshPreview, Status};
 use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
+use crate::label_picker;
 use crate::request::Request;
 use crate::tasks::SaveMeshes;
 use crate::ui::icons::{Icon, Mark::*};
@@ -90,7 +91,7 @@ impl Mesh {
             none => none.insert(MeshPicture::new(context.canvas.gl())?),
         };
         let colour = |surface| match surface {
-            Surface::Label(label) => context.label_names().style(label).rgb,
+            Surface::Label(number) => label_picker::colour_of(number, context.label_names()),
             _ => context.canvas.view.iso.colour.map(|part| (part * 255.0).round() as u8),
         };
         let colours = made.meshes.iter().map(|made| colour(made.surface)).collect();

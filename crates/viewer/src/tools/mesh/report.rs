@@ -39,7 +39,9 @@ fn show_several(ui: &mut Ui, made: &MadeMeshes, names: &LabelNames) {
         ui.colored_label(theme::WARNING, "No voxel has any of these labels.");
     }
     let title = |ui: &mut Ui, surface| {
-        if let Surface::Label(label) = surface {
+        if let Surface::Label(number) = surface
+            && let Some(label) = names.code(number)
+        {
             ui.add(egui::Label::new(label_picker::entry(ui, names, label)).truncate());
         }
     };

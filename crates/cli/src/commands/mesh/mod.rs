@@ -1,17 +1,19 @@
 //! `voxcarve mesh`.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod labels;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::RangedU64ValueParser;
-use voxcarve_document::{OpenRequest, OpenedLabels};
+use voxcarve_document::OpenRequest;
 use voxcarve_io::{read_text, scan_stem};
 use voxcarve_mesh::{
-    FEWEST_TRIANGLES, HalfSpace, MeshError, MeshFormat, MeshOptions, Mesher, Surface, label_suffix,
+    FEWEST_TRIANGLES, HalfSpace, MeshError, MeshFormat, MeshOptions, Mesher, Surface,
 };
 use voxcarve_raycast::{ClipPlane, ViewSettings};
 
+use self::labels::{LabelLayers, Names, Segment};
 use crate::cli::{FrameArg, Usage, note, print, readable, report, with_progress_bar};
 use crate::outputs::ForceArg;
 use crate::reading::ReadArgs;
@@ -29,10 +31,13 @@ pub(crate) struct Args {
     /// Enclose the voxels with this label; with --out-dir, a list such as 1,2,5
     #[arg(long, value_name = "N", group = "surface", conflicts_with = "frame")]
     #[arg(value_delimiter = ',')]
-    label: Vec<u16>,
+    label: Vec<u32>,
     /// Write a mesh of every label into --out-dir
     #[arg(long, group = "surface", conflicts_with = "frame")]
     all_labels: bool,
+    /// Take labels only from this layer, counted from 0, of a file whose segments overlap
+    #[arg(long, value_name = "N", conflicts_with = "level")]
+    layer: Option<usize>,
     /// The file to write: .stl, .ply or .obj
     #[arg(short, long, required_unless_present = "out_dir")]
     out: Option<PathBuf>,
@@ -81,53 +86,49 @@ fn write_one(args: &Args, out: &Path) -> Result<()> {
     MeshFormat::from_path(out).map_err(|error| Usage(error.to_string()))?;
     args.force.check_file(out, args.inputs())?;
     let options = args.options()?;
-    let volume = match surface {
-        Surface::Label(_) => open_labels(&args.file)?.layer,
-        _ => {
-            let frame = args.frame.or_first();
-            let request = OpenRequest {
-                frame,
-                options: args.read.options(),
-                ..OpenRequest::scan(&args.file)
-            };
-            let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
-            opened.notes().into_iter().for_each(note);
-            opened.volume
-        }
-    };
     let source = args.file.display().to_string();
-    print(write(&Mesher::new(volume), surface, &options, &source, out)?)
+    if let Surface::Label(number) = surface {
+        let layers = LabelLayers::open(&args.file, args.layer, Names::Optional)?;
+        let segments = layers.numbered(&[number]).with_context(|| source.clone())?;
+        let first = segments[0];
+        if segments.len() > 1 {
+            let count = segments.len();
+            note(format_args!("took {first}; {count} layers have it, and --layer chooses another"));
+        }
+        return print(write(first.mesher(), surface, &options, &source, out)?);
+    }
+    let request = OpenRequest {
+        frame: args.frame.or_first(),
+        options: args.read.options(),
+        ..OpenRequest::scan(&args.file)
+    };
+    let opened = with_progress_bar("Opening", |progress| request.read(progress))?;
+    opened.notes().into_iter().for_each(note);
+    print(write(&Mesher::new(opened.volume), surface, &options, &source, out)?)
 }
 
 /// Checks every output first, and then carries on past a label that fails.
 fn write_each_label(args: &Args, folder: &Path) -> Result<()> {
     let options = args.options()?;
-    let opened = open_labels(&args.file)?;
-    let mut names = opened.file.names();
-    if let Some(table) = opened.names_file.transpose()? {
-        names.extend(table.labels.into_iter().map(|(label, style)| (label, style.name)));
-    }
-    let mesher = Mesher::new(opened.layer);
-    let labels = args.chosen_labels(&mesher).with_context(|| args.file.display().to_string())?;
+    let layers = LabelLayers::open(&args.file, args.layer, Names::Needed)?;
+    let segments =
+        args.chosen_segments(&layers).with_context(|| args.file.display().to_string())?;
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-    let outputs: BTreeMap<_, _> = labels
-        .into_iter()
-        .map(|label| (label, folder.join(args.file_name(label, &names))))
-        .collect();
-    for out in outputs.values() {
+    let outputs = Vec::from_iter(segments.iter().map(|it| folder.join(args.file_name(it))));
+    for out in &outputs {
         args.force.check_new_file(out)?;
     }
 
     let mut written = 0;
     let mut failed = 0;
-    for (&label, out) in &outputs {
-        match write(&mesher, Surface::Label(label), &options, &format!("label {label}"), out) {
+    for (segment, out) in segments.iter().zip(&outputs) {
+        match write(segment.mesher(), segment.surface(), &options, &segment.to_string(), out) {
             Ok(figures) => {
                 written += 1;
                 print(format_args!("{}: {figures}", out.display()))?;
             }
             Err(error) if args.all_labels && is_all_hidden(&error) => {
-                note(format_args!("label {label} is hidden, and has no file"));
+                note(format_args!("{segment} is hidden, and has no file"));
             }
             Err(error) => {
                 failed += 1;
@@ -142,12 +143,6 @@ fn write_each_label(args: &Args, folder: &Path) -> Result<()> {
 
 fn is_all_hidden(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(MeshError::AllHidden(_)))
-}
-
-fn open_labels(file: &Path) -> Result<OpenedLabels> {
-    let opened = with_progress_bar("Opening", |progress| OpenedLabels::read_alone(file, progress))?;
-    opened.notes().into_iter().for_each(note);
-    Ok(opened)
 }
 
 /// Returns the mesh's figures. An error in making it begins with `source`.
@@ -182,22 +177,15 @@ impl Args {
         })
     }
 
-    /// Fails if one of them has no voxel, which is more likely a slip than a wish.
-    fn chosen_labels(&self, mesher: &Mesher) -> Result<BTreeSet<u16>> {
-        let present: BTreeSet<_> = mesher.labels().collect();
-        if self.all_labels {
-            ensure!(!present.is_empty(), "no voxel has a label, so there is no surface");
-            return Ok(present);
-        }
-        match self.label.iter().find(|&&label| label != 0 && !present.contains(&label)) {
-            Some(&missing) => Err(MeshError::Empty(Surface::Label(missing)).into()),
-            None => Ok(self.label.iter().copied().collect()),
-        }
+    fn chosen_segments<'a>(&self, layers: &'a LabelLayers) -> Result<Vec<Segment<'a>>> {
+        let segments = if self.all_labels { layers.all() } else { layers.numbered(&self.label)? };
+        ensure!(!segments.is_empty(), "no voxel has a label, so there is no surface");
+        Ok(segments)
     }
 
-    fn file_name(&self, label: u16, names: &BTreeMap<u16, String>) -> PathBuf {
+    fn file_name(&self, segment: &Segment) -> PathBuf {
         let mut name = scan_stem(&self.file).unwrap_or_else(|| "mesh".into());
-        name.push(label_suffix(label, names.get(&label).map(String::as_str)));
+        name.push(segment.suffix());
         name.push(format!(".{}", self.format));
         name.into()
     }
