@@ -108,8 +108,9 @@ def test_overlapping_segments_survive_an_edit(voxcarve, tmp_path, orientation):
 
 def test_new_labels_on_an_enhanced_series(voxcarve, tmp_path):
     frames = [frame_at(2 * z) for z in reversed(range(SHAPE[0]))]
-    write_series(tmp_path, [enhanced(pixels(SHAPE[0], shape=SHAPE[1:]), frames, **STUDY)])
-    source = pydicom.dcmread(tmp_path / "ct/0")
+    source = enhanced(pixels(SHAPE[0], shape=SHAPE[1:]), frames, **STUDY)
+    del source.FrameOfReferenceUID
+    write_series(tmp_path, [source])
     name = "Lésion \\ 肝 " + "x" * 70
     labels = np.uint32(masks() @ [5, 0, 70_000])
     affine = np.array(voxcarve.json("info", "ct")["affine"])

@@ -8,6 +8,7 @@ use voxcarve_volume::Grid;
 
 use super::super::flip_lps_and_ras;
 use super::item::{Characters, Item};
+use super::new_uid;
 use crate::Header;
 use crate::error::Cause;
 use crate::formats::dicom::{DicomHeader, SourceSlice};
@@ -91,11 +92,15 @@ impl<'a> Series<'a> {
     pub fn shared_identity(&self) -> Item {
         let blank = REQUIRED.iter().fold(Item::default(), |item, &tag| item.text(tag, ""));
         let wanted = [REQUIRED, OPTIONAL].concat();
-        let identity = blank.copied(&self.header.data_set, &wanted, Characters::AsTheyAre);
-        match identity.has(tags::LOSSY_IMAGE_COMPRESSION) {
-            true => identity,
-            false => identity.text(tags::LOSSY_IMAGE_COMPRESSION, "00"),
+        let mut identity = blank.copied(&self.header.data_set, &wanted, Characters::AsTheyAre);
+        if !identity.has(tags::LOSSY_IMAGE_COMPRESSION) {
+            identity = identity.text(tags::LOSSY_IMAGE_COMPRESSION, "00");
         }
+        // Anonymisers remove it, and without one readers take no notice of the frames' positions.
+        if !identity.has(tags::FRAME_OF_REFERENCE_UID) {
+            identity = identity.text(tags::FRAME_OF_REFERENCE_UID, new_uid());
+        }
+        identity
     }
 
     /// An item of `ReferencedSeriesSequence`.
