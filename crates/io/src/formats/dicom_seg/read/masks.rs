@@ -9,7 +9,6 @@ use voxcarve_volume::{Grid, VoxelType, try_reserve, try_zeros};
 use super::planes::{Footprint, Placed};
 use crate::error::Cause;
 use crate::formats::dicom::{DataSet, Pixels};
-use crate::formats::slices::catch_decoder_panic;
 use crate::metadata::readable_text;
 
 /// What a pixel's value means.
@@ -85,7 +84,7 @@ impl<'a> Masks<'a> {
     pub fn runs(&self, frame: usize) -> Result<Vec<Run>, Cause> {
         let format = &self.pixels.format;
         let mut pixels = try_zeros(format.frame_bytes())?;
-        catch_decoder_panic(|| self.pixels.decode(frame, &mut pixels))??;
+        self.pixels.decode(frame, &mut pixels)?;
         let mut runs = Vec::new();
         let rows = pixels.chunks_exact(format.frame_bytes() / format.rows).enumerate();
         // Most rows are empty, and this test has no early exit, so that it is vectorised.
