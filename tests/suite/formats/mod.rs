@@ -1,7 +1,7 @@
 //! The formats besides NIfTI. `tests/readers` checks them against other programs.
 
 mod conversions;
-mod dicom;
+pub mod dicom;
 mod dicom_seg;
 mod label_numbers;
 mod label_tables;

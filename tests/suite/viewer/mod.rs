@@ -9,6 +9,7 @@ mod label_layers;
 mod labels;
 mod layout;
 mod odd_input;
+mod opening;
 mod overlays;
 mod panels;
 mod planes;

@@ -109,7 +109,7 @@ pub(super) fn converted_layout(
     let Some(new_type) = choose_type(layout, values, capacity) else {
         return Err(refusal(format!("values from {} to {}", values.least, values.greatest)));
     };
-    let lacking = match capacity.has_type(old_type) {
+    let lacking = match layout.scaling != Scaling::IDENTITY && !capacity.has_scaling {
         true => "slope and intercept",
         false => old_type.name(),
     };
