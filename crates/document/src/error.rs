@@ -35,8 +35,6 @@ pub enum Error {
     /// An error of the editor, with a label's number in place of its code.
     #[error("{0}")]
     AboutLabel(String),
-    #[error("{file}: there is no layer {layer}: counted from 0, the last is {last}")]
-    NoSuchLayerInFile { file: String, layer: usize, last: usize },
     #[error("that label layer has been removed")]
     NoSuchLabelLayer,
     #[error("the only label layer cannot be removed")]

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use voxcarve_io::{
-    HeaderLabel, LabelFile, LabelTable, check_writable, holds_layers, label_names_path, scan_stem,
+    HeaderLabel, LabelFile, LabelTable, check_writable, label_names_path, scan_stem,
 };
 
 use crate::error::Result;
-use crate::label_names::{LabelNames, are_all_in};
+use crate::label_names::are_all_in;
 
 /// The table that names the labels in a file: its names file, or else a BIDS table.
 pub(crate) fn names_beside(labels: &Path) -> Option<voxcarve_io::Result<LabelTable>> {
@@ -26,10 +26,11 @@ fn bids_table_of(labels: &Path) -> Option<PathBuf> {
 }
 
 /// The names and colours of labels that are saved with nobody to ask. Any thread can write them.
+#[derive(Default)]
 pub struct NamesToCarry {
-    pub(crate) table: LabelTable,
+    table: LabelTable,
     /// The names and colours that the label file's own header will hold.
-    pub(crate) in_header: BTreeMap<u16, HeaderLabel>,
+    in_header: BTreeMap<u16, HeaderLabel>,
 }
 
 enum Plan {
@@ -39,18 +40,11 @@ enum Plan {
     Leave(String),
 }
 
-impl LabelNames {
-    /// These names and colours, to go with a copy of the labels that gets a new header.
-    pub fn for_new_file(&self) -> NamesToCarry {
-        NamesToCarry { table: self.table().clone(), in_header: BTreeMap::new() }
-    }
-}
-
 impl NamesToCarry {
     /// The names that go with labels that are saved through `file` to `path`.
     pub(crate) fn with_file(table: LabelTable, file: &LabelFile, path: &Path) -> Self {
         if file.holds_layers_in(path) {
-            return Self { table: LabelTable::default(), in_header: BTreeMap::new() };
+            return Self::default();
         }
         Self { in_header: file.described_when_saved(path, &table.numbers), table }
     }
@@ -66,9 +60,6 @@ impl NamesToCarry {
     }
 
     fn plan(&self, labels: &Path) -> Plan {
-        if holds_layers(labels) {
-            return Plan::Nothing;
-        }
         let path = label_names_path(labels);
         let needs_file = self.needs_file(labels);
         match path.exists().then(|| LabelTable::open(&path)) {

@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::layers::label_values;
 use crate::names_file::{NamesToCarry, names_beside};
 use crate::open::notes_on;
-use crate::origin::file_name;
 
 /// A label layer in memory, with the names that are stored in its file and beside it. All of its
 /// parts have the same codes.
@@ -97,14 +96,6 @@ impl OpenedLabels {
         [self].into_iter().chain(further).collect()
     }
 
-    /// Just one of those, counted from 0.
-    pub fn take_layer(self, index: usize) -> Result<Self> {
-        let file = self.file.on_disk().map_or("the file".into(), |file| file_name(file.path()));
-        let refusal =
-            Error::NoSuchLayerInFile { file, layer: index, last: self.file.layer_count() - 1 };
-        self.into_layers().into_iter().nth(index).ok_or(refusal)
-    }
-
     /// What its codes stand for.
     pub fn numbers(&self) -> &LabelNumbers {
         self.file.numbers()
@@ -153,10 +144,6 @@ impl OpenedLabels {
             table.labels.extend(beside.labels.clone());
         }
         table
-    }
-
-    pub(crate) fn stored_names(&self) -> LabelTable {
-        self.names()
     }
 
     /// Says, before any work is done, if [`Self::save`] would fail for its place or its scan.

@@ -3,11 +3,12 @@
 use std::fs;
 
 use serde_json::json;
-use voxcarve_document::{Document, DocumentLayer, OpenedLabels};
+use voxcarve_document::{Document, DocumentLayer, OpenRequest, OpenedLabels};
+use voxcarve_edit::{Action, Backend, Edit, Options, Region};
 use voxcarve_volume::Progress;
 
 use super::label_numbers::rig::*;
-use crate::support::CommandExt;
+use crate::support::{CommandExt, shared};
 
 const ORGANS: Row = [0, 0, 1, 1, 2, 0, 0, 0];
 const LESION: Row = [0, 0, 0, 1, 1, 0, 0, 0];
@@ -224,4 +225,33 @@ fn names_travel_between_a_segmentation_and_a_names_file() {
     assert_eq!(rig.rows("back.seg.nrrd"), [ORGANS]);
     assert_eq!(rig.names("back.seg.nrrd"), NAMES[..3]);
     assert!(!rig.0.path("back.names.txt").exists());
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
+fn a_dicom_seg_is_saved_and_recovered_after_the_header_is_cleared() {
+    let rig = Rig::new();
+    let open = || {
+        let mut request = OpenRequest::scan(shared("imports/dicom-seg/liver/ct"));
+        request.labels = Some(shared("imports/dicom-seg/liver/partial_overlaps.dcm"));
+        let opened = request.read(&Progress::default()).unwrap();
+        Document::new(opened, Options::default().with_backend(Backend::Cpu)).unwrap()
+    };
+    let renumber_all = |document: &mut Document, number| {
+        let action = Action::Paint(document.code_for(number).unwrap());
+        assert!(document.apply(&Edit::new("Merge", !Region::Label(0), action)).unwrap() > 0);
+    };
+    let mut document = open();
+    document.start_journal(&rig.0.path("journals")).unwrap();
+    document.clear_header_text();
+    renumber_all(&mut document, 70_000);
+    let layers = ids(&document);
+    rig.save(&mut document, &layers[..1], "out.seg.dcm");
+    activate(&mut document, 1);
+    renumber_all(&mut document, 9);
+    let expected = rows(&mut document);
+
+    let mut document = rig.recover_into(open(), document);
+    assert!(rows(&mut document) == expected);
+    assert_eq!(document.layers_sharing_file(layers[0]), layers);
 }

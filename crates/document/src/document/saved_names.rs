@@ -25,10 +25,8 @@ impl Document {
     }
 
     fn names_of(&self, layer: &LabelLayer, labels: &Path) -> NamesToCarry {
-        match self.label_file_to_save(layer) {
-            Some(file) => NamesToCarry::with_file(layer.names.table().clone(), &file, labels),
-            None => layer.names.for_new_file(),
-        }
+        let with_file = |file| NamesToCarry::with_file(layer.names.table().clone(), &file, labels);
+        self.label_file_to_save(layer).map(with_file).unwrap_or_default()
     }
 
     /// Saves names and colours beside a layer that was just saved. A label file keeps its header as
@@ -63,12 +61,7 @@ impl Document {
         Ok(())
     }
 
-    /// Writes the active layer's names and looks as an ITK-SNAP label description.
-    pub fn export_label_names(&mut self, path: &Path) -> Result<()> {
-        self.export_label_names_as(path, TableFormat::ItkSnap)
-    }
-
-    /// The same, as a table of any kind.
+    /// Writes the active layer's names and looks as a label table.
     pub fn export_label_names_as(&mut self, path: &Path, format: TableFormat) -> Result<()> {
         self.label_names().table().save_as(path, format)?;
         self.names_mut().mark_saved();

@@ -109,12 +109,6 @@ impl LabelFile {
         table
     }
 
-    /// The names among those.
-    pub fn names(&self) -> BTreeMap<u16, String> {
-        let described = self.described_labels().into_iter();
-        described.filter_map(|(label, described)| Some((label, described.name?))).collect()
-    }
-
     /// The names and colours that the header will give if it is saved to a file of one layer.
     pub fn described_when_saved(
         &self,

@@ -35,17 +35,6 @@ pub struct LabelPair<'a> {
 }
 
 impl<'a> LabelPair<'a> {
-    /// As [`Self::place_on`], on labels whose codes are their numbers.
-    pub fn place(
-        file: &LabelFile,
-        labels: &'a [u16],
-        fixed_header: &Header,
-        fixed: &'a [u16],
-        fit: LabelFit,
-    ) -> Result<Self> {
-        Self::place_on(file, labels, fixed_header, fixed, &LabelNumbers::default(), fit)
-    }
-
     /// Places the labels of a file that was [opened alone](LabelFile::open_alone) on `fixed`, which
     /// are on the grid of `fixed_header`. Panics if either has fewer voxels than its grid.
     pub fn place_on(

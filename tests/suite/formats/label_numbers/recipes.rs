@@ -1,7 +1,10 @@
 //! Recipes that name wide numbers.
 
 use serde_json::json;
-use voxcarve_document::NumberedRecipe;
+use voxcarve_document::{Document, NumberedRecipe};
+use voxcarve_edit::{Backend, Options};
+use voxcarve_io::round_to_numbered_labels;
+use voxcarve_volume::{ByteOrder, Encoding, Grid, Scaling, Volume, VoxelFormat, VoxelType};
 
 use super::*;
 use crate::support::CommandExt;
@@ -87,4 +90,25 @@ fn a_label_of_another_layer_is_named_by_its_number() {
     let edits = serde_json::from_str::<serde_json::Value>(&exported).unwrap()["edits"].take();
     rig.apply(edits, "--labels-out out.nii").args(["--volume", "layer atlas=atlas.nii"]).succeeds();
     assert_eq!(rig.rows("out.nii"), [expected]);
+}
+
+#[test]
+fn arrays_take_a_recipe_by_number() {
+    let grid = Grid::with_spacing([LENGTH, 1, 1], [1.0; 3]).unwrap();
+    let format = VoxelFormat { voxel_type: VoxelType::U32, byte_order: ByteOrder::NATIVE };
+    let mut codes = vec![0; LENGTH];
+    let voxels = bytemuck::bytes_of(&ATLAS);
+    let numbers = round_to_numbered_labels(format, Scaling::IDENTITY, voxels, &mut codes).unwrap();
+    let frames = vec![Volume::from_fn(grid, Encoding::U8, |_| 0.0)];
+    let labels = Volume::from_labels(grid, codes).ok();
+    let options = Options::default().with_backend(Backend::Cpu);
+    let mut document = Document::from_frames(frames, labels, None, options).unwrap();
+    document.set_label_numbers(numbers);
+
+    let text =
+        json!({"version": 1, "edits": [{"where": {"label": ALLEN}, "do": {"paint": 70_000}}]});
+    let recipe = NumberedRecipe::from_json(&text.to_string()).unwrap();
+    let recipe = document.adopt_recipe(&recipe).unwrap();
+    document.apply(&recipe.edits[0]).unwrap();
+    assert_eq!(rows(&mut document), [ATLAS.map(|it| if it == ALLEN { 70_000 } else { it })]);
 }

@@ -90,10 +90,13 @@ impl Rig {
         warnings
     }
 
-    pub fn crash_and_recover(&self, mut crashed: Document, labels: Option<&str>) -> Document {
+    pub fn crash_and_recover(&self, crashed: Document, labels: Option<&str>) -> Document {
+        self.recover_into(self.open(labels), crashed)
+    }
+
+    pub fn recover_into(&self, mut document: Document, mut crashed: Document) -> Document {
         assert!(crashed.flush_journal());
         drop(crashed);
-        let mut document = self.open(labels);
         let abandoned = document.start_journal(&self.0.path("journals")).unwrap().unwrap();
         let recovery =
             Recovery::read(abandoned, document.original().unwrap(), &Progress::default());
