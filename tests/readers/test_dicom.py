@@ -236,6 +236,83 @@ def test_repeated_positions_are_frames(voxcarve, folder, key):
     assert_reads(voxcarve, stored)
 
 
+@pytest.mark.parametrize(
+    ("tag", "vr", "values"),
+    [
+        ("DiffusionBValue", "FD", [1000, 0, 500]),
+        ("DiffusionGradientOrientation", "FD", [[0, 1, 0], [1, 0, 0], [0, 0, 1]]),
+        ("KVP", "DS", [140, 80, 100]),
+        ("ImageIndex", "US", [1, 2, 3]),
+        (0x20051413, "IS", [3, 1, 2]),
+        (0x20051596, "IS", [1, 2, 3]),
+    ],
+)
+def test_jumbled_instance_numbers_do_not_mix_volumes(voxcarve, folder, tag, vr, values):
+    stored = pixels(6).reshape(3, 2, 6, 8)
+    images = []
+    for number, (t, z) in enumerate([(0, 0), (2, 1), (0, 1), (1, 0), (1, 1), (2, 0)]):
+        images.append(image(stored[t, z], z, InstanceNumber=number, Manufacturer="Philips"))
+        images[-1].add_new(tag, vr, values[t])
+    write(folder, images)
+    assert assert_reads(voxcarve, stored)[1] == ""
+
+
+def test_frames_that_nothing_orders_get_a_note(voxcarve, folder):
+    write(folder, stack(pixels(2)), "a")
+    write(folder, stack(-pixels(2)), "b")
+    assert "files' names" in assert_reads(voxcarve, [pixels(2), -pixels(2)])[1]
+
+
+def test_echoes_that_share_one_uid_are_no_copies(voxcarve, folder):
+    stored = pixels(4).reshape(2, 2, 6, 8)
+    echoes = [stack(stored[n], EchoNumbers=n + 1, SOPInstanceUID="2.25.9") for n in (0, 1)]
+    write(folder, echoes[0] + echoes[1])
+    assert_reads(voxcarve, stored)
+
+
+def test_a_damaged_image_is_no_copy_of_another_series(voxcarve, folder):
+    write(folder, stack(pixels(3), SOPInstanceUID="2.25.9"), "a")
+    write(folder, stack(pixels(3), SOPInstanceUID="2.25.9", SeriesNumber=2), "b")
+    (folder / "b0").write_bytes((folder / "b0").read_bytes()[:-9])
+    assert "b0" in voxcarve.refuses("convert", "in", "--series", 2, "-o", "out.nii")
+
+
+@pytest.mark.parametrize(
+    ("series_uid", "place", "elements"),
+    [
+        (SERIES, "", {"StudyDate": "20000101"}),
+        ("", "", {"SeriesDescription": "T2"}),
+        ("", "later", {}),
+    ],
+)
+def test_anonymised_series_stay_apart(voxcarve, folder, series_uid, place, elements):
+    (folder / place).mkdir(exist_ok=True)
+    write(folder, stack(pixels(3), SeriesInstanceUID=series_uid), "a")
+    write(folder / place, stack(-pixels(3), SeriesInstanceUID=series_uid, **elements), "b")
+    assert_reads(voxcarve, -pixels(3), "--series", 2)
+    assert voxcarve.json("info", "in/a1")["shape"] == [8, 6, 3]
+
+
+def test_the_gates_of_a_spect_are_frames_and_its_views_are_no_slices(voxcarve, folder):
+    write(folder, [image(pixels(6), SliceVector=[1, 2, 3] * 2, SpacingBetweenSlices=-4)])
+    affine, _ = assert_reads(voxcarve, pixels(6).reshape(2, 3, 6, 8)[:, ::-1])
+    assert list(affine[2, 2:]) == [4, -8]
+    write(folder, [image(pixels(2), DetectorVector=[1, 2], SliceThickness=4)])
+    assert_reads(voxcarve, pixels(2)[:, None])
+
+
+def test_a_dose_has_its_own_offsets_and_scaling(voxcarve, folder):
+    elements = {"GridFrameOffsetVector": [0, -3, -6], "DoseGridScaling": 0.5, "RescaleSlope": 1}
+    write(folder, [image(pixels(3), **elements)])
+    affine, _ = assert_reads(voxcarve, pixels(3)[::-1] / 2)
+    assert list(affine[2, 2:]) == [3, -6]
+
+
+def test_one_slice_without_a_thickness_gets_a_note(voxcarve, folder):
+    write(folder, stack(pixels(1)))
+    assert "no thickness" in assert_reads(voxcarve, pixels(1))[1]
+
+
 def test_a_time_point_that_lacks_a_slice_is_refused(voxcarve, folder):
     passes = [stack(pixels(3), Modality="MR", AcquisitionNumber=n) for n in (1, 2)]
     write(folder, passes[0] + passes[1][:2])

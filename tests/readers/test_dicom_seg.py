@@ -167,6 +167,42 @@ def test_references_place_frames_whose_positions_are_off(voxcarve, tmp_path):
     assert "the slice that it refers to" in notes and "another frame of reference" in notes
 
 
+def test_slices_that_share_one_uid_cannot_be_referred_to(voxcarve, tmp_path):
+    series = classic(tmp_path)
+    seg = write_seg(tmp_path, series, masks()[..., :1])
+    for index, data_set in enumerate(series):
+        data_set.SOPInstanceUID = "2.25.9"
+        data_set.save_as(tmp_path / "ct" / str(index))
+    np.testing.assert_array_equal(labels_on(voxcarve, "ct")[0], masks()[..., 0])
+    arguments = ("recipe.json", "ct", "--labels", "seg", "--labels-out", "b.seg.dcm")
+    assert "no UIDs of their own" in voxcarve.refuses("apply", *arguments)
+    for frame in seg.PerFrameFunctionalGroupsSequence:
+        source = frame.DerivationImageSequence[0].SourceImageSequence[0]
+        source.ReferencedSOPInstanceUID = "2.25.9"
+        del frame.PlanePositionSequence
+    seg.save_as(tmp_path / "seg")
+    assert "ImagePositionPatient" in voxcarve.refuses("stats", "ct", "--labels", "seg")
+
+
+def test_segments_of_thicker_slices_leave_no_stripes(voxcarve, tmp_path):
+    write_seg(tmp_path, classic(tmp_path), masks()[..., 1:2])
+    affine = voxcarve.json("info", "ct")["affine"] @ np.diag([1, 1, 1 / 3, 1])
+    nib.save(nib.Nifti1Image(np.zeros((7, 5, 18), np.int16), affine), tmp_path / "thin.nii")
+    assert "--resample-labels" in voxcarve.refuses("stats", "thin.nii", "--labels", "seg")
+    found, _ = labels_on(voxcarve, "thin.nii", "--resample-labels")
+    np.testing.assert_array_equal(found[:-1], masks()[..., 1].repeat(3, axis=0)[1:])
+
+
+def test_frames_padded_to_whole_bytes_are_refused(voxcarve, tmp_path):
+    seg = write_seg(tmp_path, classic(tmp_path), masks(), omit_empty_frames=False)
+    frames = seg.pixel_array[:10].reshape(10, -1)
+    seg.NumberOfFrames = 10
+    del seg.PerFrameFunctionalGroupsSequence[10:]
+    seg.PixelData = np.packbits(frames, axis=1, bitorder="little").tobytes()
+    seg.save_as(tmp_path / "seg")
+    assert "padded" in voxcarve.refuses("stats", "ct", "--labels", "seg")
+
+
 def test_a_resampled_series_takes_the_nearest_frames(voxcarve, tmp_path):
     heights = np.array([0, 2, 4, 6, 12, 14])
     write_seg(tmp_path, classic(tmp_path, heights.tolist()), masks()[..., 1:2])

@@ -72,6 +72,9 @@ impl Arrangement {
             let taken = if voxel_size_mm.is_some() { "the one given" } else { "1 mm" };
             notes.push(format!("it states no {what}, so {taken} is used"));
         }
+        if count == 1 && stated_mm.is_none() && !is_lacking {
+            notes.push("it states no thickness for its one slice, so 1 mm is used".to_owned());
+        }
         if plane.orientation.is_none() && plane.position_mm.is_some() {
             notes.push("it states no valid orientation, so it is taken to be axial".to_owned());
         }
@@ -132,6 +135,11 @@ impl Stacking {
             stacking.notes.push(format!(
                 "its slices are tilted by {tilt:.1}°, so its grid is sheared; some programs ignore that"
             ));
+        }
+        if levels.has_ties() {
+            let note = "nothing orders the images of one position, so its frames follow the files' \
+                        names, and may be copies or mixed up";
+            stacking.notes.push(note.to_owned());
         }
         if first.is_placed_by_step {
             let note =

@@ -1,5 +1,7 @@
 //! What is kept of a series' headers once its voxels are read.
 
+use std::collections::HashSet;
+
 use dicom_core::Tag;
 use dicom_core::dictionary::{DataDictionary, DataDictionaryEntry};
 use dicom_dictionary_std::{StandardDataDictionary, tags};
@@ -81,6 +83,14 @@ pub(crate) struct SourceSlice {
     pub frame_number: Option<usize>,
     /// The centre of its first pixel, if the file states that.
     pub position_lps_mm: Option<[f64; 3]>,
+}
+
+impl DicomHeader {
+    /// Whether a reference can name one slice. Some anonymisers give every file the same UID.
+    pub fn has_distinct_uids(&self) -> bool {
+        let mut seen = HashSet::new();
+        self.slices.iter().all(|slice| seen.insert((&slice.sop_instance_uid, slice.frame_number)))
+    }
 }
 
 impl FormatHeader for DicomHeader {

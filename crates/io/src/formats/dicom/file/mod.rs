@@ -34,12 +34,16 @@ pub(super) mod private_tags {
     pub const SIEMENS_MOVED_IMAGE_HEADER: Tag = Tag(0x0029, 0x1110);
     /// 0 to 3 for magnitude, phase, real and imaginary.
     pub const GE_IMAGE_TYPE: Tag = Tag(0x0043, 0x102F);
+    pub const PHILIPS_PHASE: Tag = Tag(0x2001, 0x1008);
+    pub const PHILIPS_GRADIENT: Tag = Tag(0x2005, 0x1413);
+    pub const PHILIPS_ACQUISITION_ORDER: Tag = Tag(0x2005, 0x1596);
 
     /// What we add to a segmentation: label numbers, layers and long names.
     const OUR_GROUP: u16 = 0x0063;
 
     pub fn is_read(tag: Tag) -> bool {
         matches!(tag, SIEMENS_IMAGE_HEADER | SIEMENS_MOVED_IMAGE_HEADER | GE_IMAGE_TYPE)
+            || matches!(tag, PHILIPS_PHASE | PHILIPS_GRADIENT | PHILIPS_ACQUISITION_ORDER)
             || tag.group() == OUR_GROUP
     }
 }

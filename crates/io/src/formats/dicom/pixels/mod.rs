@@ -132,6 +132,12 @@ fn check_length(format: &PixelFormat, found: u64, swapped_bytes: usize) -> Resul
     let bits = format.native_frame_bits() * format.frame_count as u64;
     let needed = bits.div_ceil(8).next_multiple_of(swapped_bytes as u64);
     let frame_bytes = format.native_frame_bits().div_ceil(8);
+    // Frames of bits follow one another without a gap. Each would be misread by the padding before it.
+    let if_padded = frame_bytes * format.frame_count as u64;
+    if if_padded > needed + 2 && (if_padded..=if_padded + 1).contains(&found) {
+        let cause = "each frame seems to be padded to a whole byte, which DICOM does not allow";
+        return Err(Cause::Pixels(cause.to_owned()));
+    }
     if found < needed || found > needed + (frame_bytes / 4).max(8) {
         let PixelFormat { columns, rows, frame_count, .. } = format;
         return Err(Cause::Pixels(format!(

@@ -3,6 +3,7 @@
 mod frame;
 mod instance;
 mod mosaic;
+mod order;
 mod plane;
 pub(super) mod positions;
 mod slice;
@@ -18,6 +19,7 @@ use voxcarve_volume::Progress;
 
 use self::frame::Frame;
 use self::instance::{Instance, Problem, SeriesName};
+use self::order::Order;
 pub(super) use self::plane::Plane;
 pub(crate) use self::slice::Slice;
 pub(super) use self::stack::Stack;
@@ -46,8 +48,11 @@ pub(super) fn find_stacks(path: &Path, progress: &Progress) -> Result<Vec<Stack>
         return Err(Cause::Unsupported(cause)).at(path);
     }
     let slices = Slice::all_of(&file).at(path)?;
+    // Nothing could join an image with neither UID nor position to those beside it.
+    let may_have_series =
+        |slice: &Slice| !slice.instance.series.uid.is_empty() || slice.plane.position_mm.is_some();
     match &slices[..] {
-        [slice] if !slice.instance.series.uid.is_empty() => stack_around(slice, progress),
+        [slice] if may_have_series(slice) => stack_around(slice, progress),
         _ => stacks_of(Survey { slices, ..Survey::default() }, path),
     }
 }
@@ -81,12 +86,15 @@ fn stack_around(slice: &Slice, progress: &Progress) -> Result<Vec<Stack>> {
 
 fn stacks_of(survey: Survey, opened: &Path) -> Result<Vec<Stack>> {
     let Survey { slices, mut refused, unreadable_count } = survey;
-    // A damaged file does no harm beside a whole copy of itself.
-    let identity = |slice: &Slice| (slice.instance.sop_instance_uid.clone(), slice.instance_number);
-    let whole = HashSet::<_>::from_iter(slices.iter().map(identity));
+    // A damaged file does no harm beside a whole copy of itself. UIDs may all be the same.
+    let whole = HashSet::<_>::from_iter(slices.iter().map(|slice| {
+        let Instance { series, sop_instance_uid, .. } = &*slice.instance;
+        (sop_instance_uid.clone(), series.uid.clone(), series.number, slice.instance_number)
+    }));
     refused.retain(|image| {
-        let uid = image.sop_instance_uid.clone();
-        uid.is_empty() || !whole.contains(&(uid, image.instance_number))
+        let (uid, series) = (image.sop_instance_uid.clone(), &image.series);
+        uid.is_empty()
+            || !whole.contains(&(uid, series.uid.clone(), series.number, image.instance_number))
     });
     let mut stacks = split::into_stacks(slices);
     let (nameless, named): (Vec<_>, Vec<_>) =

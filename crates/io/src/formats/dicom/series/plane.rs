@@ -10,7 +10,7 @@ const COSINE_TOLERANCE: f64 = 5e-4;
 const RELATIVE_SPACING_TOLERANCE: f64 = 5e-4;
 
 /// No scanner reaches this far, and sums of such numbers stay finite.
-const MAX_MM: f64 = 1e9;
+pub(super) const MAX_MM: f64 = 1e9;
 
 /// Each part is `None` where the file lacks it, or has nonsense.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::{Plane, Slice};
+use super::{Plane, Slice, order};
 use crate::placement::rounded;
 
 /// Positions are text, and some writers round them to one decimal.
@@ -52,9 +52,19 @@ impl<'a> Levels<'a> {
             is_same
         });
         for level in &mut levels {
-            level.slices.sort_by(|first, second| first.cmp_in_time(second));
+            level.slices.sort_by(|first, second| order::compare(first, second));
+        }
+        let (model, others) = levels.split_first_mut()?;
+        for level in others.iter_mut().filter(|level| level.slices.len() == model.slices.len()) {
+            order::match_contrasts(&mut level.slices, &model.slices);
         }
         Some(Self { levels, plane })
+    }
+
+    /// Whether a position has two images of which nothing says which comes first.
+    pub fn has_ties(&self) -> bool {
+        let mut pairs = self.levels.iter().flat_map(|level| level.slices.array_windows());
+        pairs.any(|[first, second]| order::compare(first, second).is_eq())
     }
 
     /// The most images that a position has.

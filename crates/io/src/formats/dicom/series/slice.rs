@@ -1,6 +1,5 @@
 //! The slices that a file holds: its one image, its frames or the tiles of its mosaic.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use dicom_dictionary_std::tags;
@@ -8,7 +7,8 @@ use voxcarve_volume::{Scaling, check_room, try_with_capacity};
 
 use super::super::file::private_tags;
 use super::super::{DataSet, DicomFile};
-use super::{Frame, Instance, Plane, mosaic};
+use super::plane::MAX_MM;
+use super::{Frame, Instance, Order, Plane, mosaic};
 use crate::error::Cause;
 use crate::metadata::readable_text;
 
@@ -29,8 +29,7 @@ pub(crate) struct Slice {
     pub image_type: String,
     pub acquisition: Option<i64>,
     pub instance_number: Option<i64>,
-    /// What orders the images of one position, the most telling number first.
-    sequence: Vec<f64>,
+    pub order: Order,
 }
 
 impl Slice {
@@ -68,18 +67,12 @@ impl Slice {
             image_type: image_type(frame),
             acquisition: frame.data_set.integer(tags::ACQUISITION_NUMBER),
             instance_number: frame.data_set.integer(tags::INSTANCE_NUMBER),
-            sequence: sequence(frame),
+            order: Order::of(frame),
         })
     }
 
     pub fn has_type(&self, word: &str) -> bool {
         self.image_type.split('\\').any(|part| part == word)
-    }
-
-    /// Which of two images of one position is the earlier frame.
-    pub fn cmp_in_time(&self, other: &Self) -> Ordering {
-        let by_numbers = self.sequence.partial_cmp(&other.sequence);
-        by_numbers.expect("a data set's numbers are finite").then(self.frame.cmp(&other.frame))
     }
 }
 
@@ -92,7 +85,7 @@ fn rescale(frame: Frame) -> Result<Scaling, Cause> {
         number => Ok(number),
     };
     let dose_slope = frame.data_set.number(tags::DOSE_GRID_SCALING);
-    let slope = number(tags::RESCALE_SLOPE, "RescaleSlope")?.or(dose_slope).unwrap_or(1.0);
+    let slope = dose_slope.or(number(tags::RESCALE_SLOPE, "RescaleSlope")?).unwrap_or(1.0);
     let intercept = number(tags::RESCALE_INTERCEPT, "RescaleIntercept")?.unwrap_or(0.0);
     Ok(Scaling { slope, intercept })
 }
@@ -119,26 +112,6 @@ fn ge_component(data_set: &DataSet) -> Option<&'static str> {
     data_set.text(tags::MANUFACTURER)?.starts_with("GE").then_some(name)
 }
 
-fn sequence(frame: Frame) -> Vec<f64> {
-    let data_set = frame.data_set;
-    let content = tags::FRAME_CONTENT_SEQUENCE;
-    let numbers = [
-        frame.number(content, tags::TEMPORAL_POSITION_INDEX),
-        data_set.number(tags::TEMPORAL_POSITION_IDENTIFIER),
-        data_set.number(tags::ECHO_NUMBERS),
-        frame.number(tags::MR_ECHO_SEQUENCE, tags::EFFECTIVE_ECHO_TIME),
-        data_set.number(tags::ECHO_TIME),
-        data_set.number(tags::FRAME_REFERENCE_TIME),
-        data_set.number(tags::ACQUISITION_NUMBER),
-        data_set.number(tags::INSTANCE_NUMBER),
-        // In a gated scan this differs from slice to slice, so it cannot come sooner.
-        data_set.number(tags::TRIGGER_TIME),
-        data_set.number(tags::ACQUISITION_TIME),
-    ];
-    let indices = frame.numbers(content, tags::DIMENSION_INDEX_VALUES).into_iter().take(8);
-    numbers.into_iter().map(Option::unwrap_or_default).chain(indices).collect()
-}
-
 /// An older file of many frames has one position, which is that of its first.
 fn place_frames(slices: &mut [Slice], data_set: &DataSet) {
     let first = slices[0].plane;
@@ -147,16 +120,22 @@ fn place_frames(slices: &mut [Slice], data_set: &DataSet) {
     };
     let offsets_mm = data_set.numbers(tags::GRID_FRAME_OFFSET_VECTOR);
     let has_offsets = offsets_mm.len() == slices.len();
+    // Nuclear medicine numbers the slices of each gate. Its other images are views of the whole body.
+    let numbers = data_set.numbers(tags::SLICE_VECTOR);
+    let has_numbers = numbers.len() == slices.len();
+    let are_views = data_set.bytes(tags::DETECTOR_VECTOR).is_some();
     let is_cine = data_set.number(tags::FRAME_TIME).is_some_and(|time| time > 0.0);
-    if is_cine && !has_offsets {
+    if (is_cine || are_views) && !has_offsets && !has_numbers {
         return;
     }
     for (index, slice) in slices.iter_mut().enumerate() {
         let depth_mm = if has_offsets {
-            Some(offsets_mm[index] - offsets_mm[0]).filter(|mm| mm.abs() < 1e9)
+            Some(offsets_mm[index] - offsets_mm[0])
         } else {
-            first.stated_step_mm().map(|step_mm| index as f64 * step_mm)
+            let steps = if has_numbers { numbers[index] - numbers[0] } else { index as f64 };
+            first.stated_step_mm().map(|step_mm| steps * step_mm)
         };
+        let depth_mm = depth_mm.filter(|mm| mm.abs() < MAX_MM);
         slice.plane.position_mm = depth_mm.map(|mm| origin_mm + first.normal() * mm);
         slice.is_placed_by_step = !has_offsets;
     }

@@ -2,6 +2,7 @@
 //! enough: scanners put scouts, several orientations, and phase beside magnitude under one.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
 
 use voxcarve_volume::VoxelType;
 
@@ -19,7 +20,12 @@ pub(super) fn into_stacks(slices: Vec<Slice>) -> Vec<Stack> {
     for slice in slices {
         let name = &slice.instance.series;
         let new = || Stack { name: name.clone(), ..Stack::default() };
-        series.entry((name.uid.clone(), name.number)).or_insert_with(new).slices.push(slice);
+        // Anonymisers blank the UID, or give every study's series the same one.
+        let folder = slice.instance.pixels.path().parent();
+        let stand_in =
+            name.uid.is_empty().then(|| (folder.map(Path::to_owned), name.description.clone()));
+        let key = (name.uid.clone(), name.number, name.study_date.clone(), stand_in);
+        series.entry(key).or_insert_with(new).slices.push(slice);
     }
     let mut stacks = Vec::from_iter(series.into_values().flat_map(split));
     stacks
@@ -54,15 +60,17 @@ fn split(mut series: Stack) -> Vec<Stack> {
     splits.into_iter().fold(vec![series], split_each)
 }
 
-/// Some anonymisers give every file the same UID, so the place and the numbers must agree too.
+/// Some anonymisers give every file the same UID, so all else must agree too.
 fn drop_duplicates(series: &mut Stack) {
     let count_before = series.slices.len();
     let mut seen = HashSet::new();
     series.slices.retain(|slice| {
         let uid = &slice.instance.sop_instance_uid;
-        let position = slice.plane.position_mm.map(|position| position.map(f64::to_bits));
-        let numbers = (slice.frame, slice.tile, slice.instance_number, slice.acquisition);
-        uid.is_empty() || seen.insert((uid.clone(), position, numbers))
+        let vectors = slice.plane.position_mm.into_iter().chain(slice.plane.axes());
+        let numbers = vectors.flat_map(<[f64; 3]>::from).chain(slice.order.numbers());
+        let numbers = Vec::from_iter(numbers.map(f64::to_bits));
+        let image = (slice.frame, slice.tile, slice.plane.size, slice.image_type.clone());
+        uid.is_empty() || seen.insert((uid.clone(), image, numbers))
     });
     let dropped = count_before - series.slices.len();
     if dropped > 0 {

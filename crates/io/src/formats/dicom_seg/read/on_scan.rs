@@ -1,6 +1,6 @@
 //! Puts a SEG's frames on the lattice of its scan, which knows the slices that the SEG leaves out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use dicom_dictionary_std::tags;
@@ -15,13 +15,40 @@ use crate::formats::dicom::DicomHeader;
 /// `None` if they do not lie on it.
 pub(super) fn place(planes: &Planes, scan: &Header) -> Option<Placed> {
     let grid = scan.grid();
-    match scan.original_as::<DicomHeader>() {
+    let series = scan.original_as::<DicomHeader>();
+    if !series.is_some_and(|series| refers_to(planes, series)) && skips_slices(planes, grid) {
+        return None;
+    }
+    match series {
         Some(series) if series.is_resampled => {
             on_resampled_slices(planes, grid, series).or_else(|| by_position(planes, grid))
         }
         Some(series) => by_position(planes, grid).or_else(|| by_reference(planes, grid, series)),
         None => by_position(planes, grid),
     }
+}
+
+fn refers_to(planes: &Planes, series: &DicomHeader) -> bool {
+    let uid = series.data_set.text(tags::SERIES_INSTANCE_UID);
+    let referenced = planes.file.items(tags::REFERENCED_SERIES_SEQUENCE);
+    referenced.iter().any(|item| item.text(tags::SERIES_INSTANCE_UID) == uid)
+}
+
+/// Whether it was made for thicker slices, and would leave stripes on this scan. The stated spacing
+/// cannot tell that alone, as some programs give the thickness of overlapping slices there.
+fn skips_slices(planes: &Planes, scan: &Grid) -> bool {
+    let measures = planes.file.functional_group(0, tags::PIXEL_MEASURES_SEQUENCE);
+    let stated_mm = measures.and_then(|measures| measures.number(tags::SPACING_BETWEEN_SLICES));
+    let (Some(stated_mm), Some(scan), Ok(positions)) =
+        (stated_mm, in_frames_order(planes, scan), planes.positions())
+    else {
+        return false;
+    };
+    let stride = whole_index(stated_mm.abs() / scan.slice_spacing_mm()[2]).unwrap_or(1);
+    let slice_of = |position| whole_index(voxel_at(&scan, position).z.round()).unwrap_or(0);
+    let slices = Vec::from_iter(BTreeSet::from_iter(positions.into_iter().map(slice_of)));
+    let is_on_stride = |slice: &isize| (slice - slices[0]) % stride == 0;
+    stride > 1 && slices.len() > 1 && slices.iter().all(is_on_stride)
 }
 
 fn by_position(planes: &Planes, scan: &Grid) -> Option<Placed> {
@@ -38,7 +65,7 @@ fn by_position(planes: &Planes, scan: &Grid) -> Option<Placed> {
 fn by_reference(planes: &Planes, scan: &Grid, series: &DicomHeader) -> Option<Placed> {
     let [columns, rows, depth] = scan.dims();
     let has_scans_axes = planes.steps().is_err() || in_frames_order(planes, scan) == Some(*scan);
-    if planes.size != [columns, rows] || !has_scans_axes || series.is_mosaic {
+    if planes.size != [columns, rows] || !has_scans_axes || !series.has_distinct_uids() {
         return None;
     }
     let slices = series.slices.iter().enumerate();

@@ -80,6 +80,9 @@ impl<'a> Series<'a> {
         if scan.lacks_spacing() || slices.iter().any(|slice| slice.position_lps_mm.is_none()) {
             return refuse("this one does not say where they lie", "");
         }
+        if !header.has_distinct_uids() {
+            return refuse("this one's have no UIDs of their own", "");
+        }
         match (uid(tags::SERIES_INSTANCE_UID), uid(tags::STUDY_INSTANCE_UID)) {
             (Some(uid), Some(_)) if slices.iter().all(has_uids) => {
                 Ok(Self { header, grid: scan.grid(), uid })
