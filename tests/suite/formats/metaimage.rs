@@ -138,6 +138,21 @@ fn a_save_writes_to_no_data_file_but_the_headers_own() {
 }
 
 #[test]
+fn lines_after_the_last_field_are_noted_and_kept() {
+    let scratch = Scratch::new();
+    scratch.write("a.raw", counting(24));
+    let original = file(&format!("{BYTES};ElementDataFile = a.raw;Offset = 1 2 3;"), "");
+    let path = scratch.write("a.mhd", &original);
+    let scan = open(&path);
+    assert!(scan.header().notes()[0].contains("lines follow the end of its header"));
+    save(&scan, &path, &edit(&scan, 0, [0; 3], 9.0));
+    assert_eq!(fs::read(&path).unwrap(), original);
+    assert_eq!(values(&save(&scan, &scratch.path("b.mha"), &[])), counting_values(24));
+    assert!(scan.header().has_text());
+    assert!(!save(&scan.without_header_text(), &path, &[]).header().has_text());
+}
+
+#[test]
 fn slices_in_files_of_their_own_are_saved_as_one() {
     let scratch = Scratch::new();
     let slices = Vec::from_iter(counting(24).chunks(6).map(|slice| [b"xx", slice].concat()));

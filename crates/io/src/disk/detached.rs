@@ -2,20 +2,23 @@
 //!
 //! Whoever wrote a header chose that name, so a save does not trust it. A data file is replaced only
 //! if it lies within the header's folder and is that header's own. In every other case the voxels go
-//! to a new file beside the header, under a name that nothing has.
+//! to a new file beside the header, under a name that nothing has, and a note says where the old
+//! voxels still are.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::atomic::follow_links;
+use super::data::Padding;
 use super::stream::Stream;
 use crate::error::{At, Cause, Result};
-use crate::names::ScanFiles;
+use crate::names::{ScanFiles, format_named_by};
 
 pub(crate) const MAX_DATA_FILES: i64 = 1 << 18;
 
-/// What a header's field may start with to mean something other than a file.
-const KEYWORDS: [&str; 3] = ["LIST", "SKIPLIST", "LOCAL"];
+/// What a header's field may start with to mean something other than a file, or to be passed over.
+const KEYWORDS: [&str; 5] = ["LIST", "SKIPLIST", "LOCAL", "=", ":"];
 
 /// The file that a header means by `name`.
 pub(crate) fn find(header: &Path, name: &str) -> PathBuf {
@@ -52,17 +55,71 @@ fn is_within_folder(header: &Path, data: &Path) -> bool {
     data != header && header.parent().is_some_and(|folder| data.starts_with(folder))
 }
 
+/// Whether a header beside `header` names `data` too. Both names are free of links.
+fn is_shared(header: &Path, data: &Path) -> bool {
+    let Some(Ok(entries)) = header.parent().map(Path::read_dir) else { return false };
+    entries.flatten().map(|entry| ScanFiles::of(&entry.path())).any(|other| {
+        other.detached_voxels.is_some_and(|named| resolve(&named) == data)
+            && other.header.exists()
+            && resolve(&other.header) != header
+    })
+}
+
+fn resolve(path: &Path) -> PathBuf {
+    follow_links(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// The files that a scan was read from, by names free of links.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct OpenedFiles {
     header: PathBuf,
     data: Vec<PathBuf>,
+    /// Whether the scan has another size or type by now.
+    is_rearranged: bool,
 }
 
 impl OpenedFiles {
-    pub fn new<'a>(header: &Path, data: impl IntoIterator<Item = &'a Path>) -> Self {
-        let resolve = |path: &Path| follow_links(path).unwrap_or_else(|_| path.to_owned());
-        Self { header: resolve(header), data: data.into_iter().map(resolve).collect() }
+    pub fn new(header: &Path, data: &[PathBuf]) -> Self {
+        let data = data.iter().map(|path| resolve(path)).collect();
+        Self { header: resolve(header), data, is_rearranged: false }
+    }
+
+    pub fn mark_rearranged(&mut self) {
+        self.is_rearranged = true;
+    }
+
+    /// Empties `padding`. A data file that had some may serve another program too, and so is no
+    /// longer the header's own just because it was opened.
+    pub fn drop_padding(&mut self, padding: &mut Padding) {
+        if std::mem::take(padding).has_contents() {
+            self.data.clear();
+        }
+    }
+}
+
+/// The data files that a header names before it is saved over.
+pub(crate) struct OldDataFiles<'a> {
+    header: &'a Path,
+    files: BTreeSet<PathBuf>,
+}
+
+impl<'a> OldDataFiles<'a> {
+    pub fn named_by(header: &'a Path) -> Self {
+        let files = format_named_by(header).map(|format| format.data_files(header));
+        let files = files.iter().flatten().filter(|file| file.is_file());
+        Self { header, files: files.map(|file| resolve(file)).collect() }
+    }
+
+    /// After the save, says which of them it did not replace. They may hold a face that it erased.
+    pub fn note_if_left(&self) -> Option<String> {
+        let present = Self::named_by(self.header).files;
+        let mut left = self.files.difference(&present);
+        let first = left.next()?.display();
+        let place = match left.count() {
+            0 => first.to_string(),
+            more => format!("the {} files from {first} on", more + 1),
+        };
+        Some(format!("the old voxels are still in {place}, which it no longer uses"))
     }
 }
 
@@ -76,12 +133,11 @@ pub(crate) struct Destination {
 
 impl Destination {
     /// `named` is the one data file that `header` names on disk now, if any. `opened` is where the
-    /// scan came from, if it is saved with the header and the encoding that it had. `ending` is that
-    /// of a new data file, such as `raw.gz`.
+    /// scan came from. `ending` is that of a new data file, such as `raw.gz`.
     pub fn choose(
         header: &Path,
         named: Option<&str>,
-        opened: Option<&OpenedFiles>,
+        opened: &OpenedFiles,
         ending: &str,
     ) -> io::Result<Self> {
         let target = follow_links(header)?;
@@ -92,17 +148,24 @@ impl Destination {
         };
         if let (Some(name), Some(data)) = (named, files(header, named).detached_voxels) {
             let resolved = follow_links(&data)?;
-            let is_own = match opened.filter(|opened| opened.data.contains(&resolved)) {
-                Some(opened) => opened.header == target,
-                None => is_new_name(name.trim_start_matches("./"), &stem, ending),
+            let was_opened = opened.data.contains(&resolved);
+            let is_own = match was_opened {
+                true => opened.header == target,
+                false => is_new_name(name.trim_start_matches("./"), &stem, ending),
             };
-            if is_own {
+            // Another header stays true of a file in which only values change.
+            let is_patched = was_opened && !opened.is_rearranged;
+            if is_own && (is_patched || !is_shared(&target, &resolved)) {
                 return Ok(pair(name.to_owned(), data));
             }
         }
         let mut name = format!("{stem}.{ending}");
         let mut number = 1;
-        while target.with_file_name(&name).symlink_metadata().is_ok() {
+        // If the header is a link, a file beside the link would be found first.
+        let is_taken = |name: &str| {
+            [header, &target].iter().any(|it| it.with_file_name(name).symlink_metadata().is_ok())
+        };
+        while is_taken(&name) {
             number += 1;
             name = format!("{stem}.{number}.{ending}");
         }

@@ -4,6 +4,7 @@
 mod access;
 pub(crate) mod atomic;
 pub(crate) mod block;
+pub(crate) mod data;
 pub(crate) mod detached;
 pub(crate) mod gzip;
 mod lock;

@@ -21,7 +21,7 @@ mod tiff;
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crc32fast::Hasher;
@@ -62,6 +62,11 @@ pub(crate) trait Format {
     /// The files that a name with one of its endings stands for. They need not exist.
     fn files(&self, path: &Path) -> ScanFiles {
         ScanFiles::single(path)
+    }
+
+    /// The data files that the header at `path` names now, wherever they lie.
+    fn data_files(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Reads the header. If the file is in another format, it fails with a cause for which

@@ -12,6 +12,7 @@ use voxcarve_volume::Progress;
 use self::conversion::converted_layout;
 pub(crate) use self::voxels::{EditedFrames, Originals, VoxelsToSave};
 use crate::disk::atomic::check_writable;
+use crate::disk::detached::OldDataFiles;
 use crate::error::{At, Cause, Result};
 use crate::formats::{Capacity, Format, WriteNew};
 use crate::names::{ScanFiles, format_named_by};
@@ -62,8 +63,11 @@ pub(crate) fn save(
     log::debug!("saving {}", path.display());
     let started = Instant::now();
     check_savable(path)?;
+    let old_data = OldDataFiles::named_by(path);
     let written = write(path, header, VoxelsToSave::new(originals, edited), progress).at(path);
-    let (checksum, notes) = written.inspect_err(|error| log::info!("could not save {error}"))?;
+    let (checksum, mut notes) =
+        written.inspect_err(|error| log::info!("could not save {error}"))?;
+    notes.extend(old_data.note_if_left());
     log::info!("saved {} in {:.0?}", path.display(), started.elapsed());
     Ok(Saved::found(path).with_checksum(checksum).with_notes(notes))
 }

@@ -58,7 +58,6 @@ fn data_outside_the_folder_is_only_read() {
     for (index, name) in names.into_iter().enumerate() {
         let header = scratch.write(format!("in/{index}.nhdr"), naming(name));
         let scan = open(&header);
-        assert!(scan.header().notes()[0].contains("outside its folder"));
         assert_eq!(save(&scan, &header, &edit(&scan, 0, [0, 0, 0], 99.0)).stored_voxels()[0], 99);
         assert_eq!(contents(&outside), counting(24), "{name}");
     }
@@ -92,12 +91,13 @@ fn lists_and_patterns_of_files_are_read_and_saved_as_one() {
 }
 
 #[test]
-fn a_file_of_another_format_is_not_cut_down_to_its_voxels() {
+fn a_header_from_a_text_editor_is_read_or_its_fault_is_named() {
     let scratch = Scratch::new();
-    let theirs = [b"their header", &counting(24)[..]].concat();
-    let data = scratch.write("theirs.dat", &theirs);
-    let header = scratch.write("a.nhdr", naming("theirs.dat;byte skip: -1"));
-    let cleared = open(&header).without_header_text();
-    assert_eq!(save(&cleared, &header, &[]).stored_voxels(), counting(24));
-    assert_eq!(contents(&data), theirs);
+    scratch.write("a.raw", counting(24));
+    let marked = scratch.write("a.nhdr", format!("\u{feff}{}", naming("a.raw")));
+    assert_eq!(save(&open(&marked), &marked, &[]).stored_voxels(), counting(24));
+    assert_eq!(fs::read_to_string(&marked).unwrap(), naming("a.raw"));
+
+    let parted = naming("a name that is as long as the voxels").replace("data", "\ndata");
+    assert!(refusal(&scratch.write("b.nhdr", parted)).contains("a blank line ends it"));
 }

@@ -3,6 +3,7 @@
 pub(super) mod damaged;
 mod derived;
 mod detached;
+mod old_data;
 mod reading;
 mod saving;
 mod segmentations;

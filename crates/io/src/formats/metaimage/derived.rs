@@ -1,18 +1,18 @@
 //! Headers made from other headers, or from a layout alone. Each changes only the fields that it
 //! must.
 
-use std::sync::Arc;
-
 use voxcarve_volume::{ByteOrder, Progress, VoxelType};
 
 use super::MetaImage;
-use super::data::{Encoding, SKIP, Surroundings};
+use super::data::SKIP;
 use super::elements::{CHANNELS, IS_BIG_ENDIAN, MAX_DIMENSIONS, element_type};
 use super::fields::{Fields, spaced};
 use super::geometry::{Geometry, SIDES, can_place};
 use super::header::{INTERCEPT, MetaHeader, SLOPE, is_structure};
 use super::write::write;
 use crate::Header;
+use crate::disk::data::{Encoding, Padding};
+use crate::disk::detached::OpenedFiles;
 use crate::disk::gzip::Codec;
 use crate::disk::spelled::Spelling;
 use crate::error::Cause;
@@ -61,9 +61,7 @@ impl Patch for MetaHeader {
     fn without_text(&self) -> Header {
         let mut header = self.clone();
         header.fields.retain(is_structure);
-        header.fields.remove(&[SKIP]);
-        let text = self.surroundings.text.clone();
-        header.surroundings = Surroundings { text, ..Surroundings::default() }.into();
+        header.drop_padding();
         header.into_header()
     }
 
@@ -126,14 +124,27 @@ impl MetaHeader {
             fields.set(&[CHANNELS], channels);
         }
         fields.set(&["ElementType"], name);
-        let encoding = Encoding::Binary(Codec::Raw);
-        Ok(Self { layout, fields, encoding, surroundings: Arc::default(), opened: None })
+        Ok(Self {
+            layout,
+            fields,
+            encoding: Encoding::Binary(Codec::Raw),
+            padding: Padding::default(),
+            spelled: None,
+            files: OpenedFiles::default(),
+            opened: None,
+        })
+    }
+
+    fn drop_padding(&mut self) {
+        self.files.drop_padding(&mut self.padding);
+        self.fields.remove(&[SKIP]);
     }
 
     /// A copy for other voxels, without what lay around the old ones.
     fn with_voxels(&self, layout: Layout) -> Self {
-        let mut header = Self { layout, surroundings: Arc::default(), ..self.clone() };
-        header.fields.remove(&[SKIP]);
+        let mut header = Self { layout, spelled: None, ..self.clone() };
+        header.files.mark_rearranged();
+        header.drop_padding();
         header
     }
 

@@ -89,11 +89,11 @@ impl Elements {
         shape
     }
 
-    /// Takes stored vectors to frames. `None` if the file has no vectors.
-    pub fn frames_from_vectors(&self) -> Option<Transposition> {
+    /// Takes the file's numbers to the order of a layout, in which a vector's are frames.
+    pub fn transposition(&self) -> Transposition {
         let lengths = vec![self.channels, self.lengths.iter().product()];
-        let bytes = self.channel_format.voxel_type.bytes();
-        self.has_vectors().then(|| Transposition::new(lengths, vec![1, 0], bytes))
+        let order = if self.has_vectors() { vec![1, 0] } else { vec![0, 1] };
+        Transposition::new(lengths, order, self.channel_format.voxel_type.bytes())
     }
 }
 

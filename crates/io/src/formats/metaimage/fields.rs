@@ -5,11 +5,10 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::str::FromStr;
 
+use crate::disk::data::MAX_HEADER_BYTES;
 use crate::disk::stream::Stream;
 use crate::error::Cause;
 use crate::metadata::readable_text;
-
-pub(super) const MAX_HEADER_BYTES: u64 = 128 << 20;
 
 /// Tracked ultrasound has several lines for each frame.
 const MAX_LINES: u64 = 1 << 20;

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use crc32fast::Hasher;
-
-use super::data::{COMPRESSED_SIZE, Encoding, SKIP, Surroundings};
+use super::data::{COMPRESSED_SIZE, SKIP};
 use super::elements::{CHANNELS, Elements, IS_BIG_ENDIAN};
 use super::fields::{DATA_FILE, Fields};
 use super::geometry::{DIRECTIONS, ORIGIN, SIDES, SPACING};
+use crate::disk::data::{Encoding, Padding};
 use crate::disk::detached::OpenedFiles;
-use crate::disk::gzip::TRAILING_BYTES_NOTE;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::Layout;
 use crate::metadata::readable_text;
@@ -36,15 +34,17 @@ pub(super) struct MetaHeader {
     pub layout: Layout,
     pub fields: Fields,
     pub encoding: Encoding,
-    pub surroundings: Arc<Surroundings>,
+    pub padding: Padding,
+    /// The voxels as the file spelled them, if they are text.
+    pub spelled: Option<Arc<Vec<u8>>>,
+    pub files: OpenedFiles,
     /// `None` for a new header.
     pub opened: Option<Opened>,
 }
 
-/// Where a header came from.
+/// The kind of file that a header came from.
 #[derive(Clone, Debug)]
 pub(super) struct Opened {
-    pub files: OpenedFiles,
     pub is_mhd: bool,
     /// Whether the voxels followed it. Either ending may have either kind of header.
     pub is_local: bool,
@@ -95,15 +95,7 @@ impl FormatHeader for MetaHeader {
         if self.lacks_spacing() {
             notes.push("it states no spacing, so its voxels are taken to be 1 mm".to_owned());
         }
-        let after = self.surroundings.after.trim_ascii().len();
-        if after > 0 {
-            notes.push(format!(
-                "{after} bytes follow its voxels; check its DimSize, ElementType and {SKIP}"
-            ));
-        }
-        if self.surroundings.had_trailing_bytes {
-            notes.push(TRAILING_BYTES_NOTE.to_owned());
-        }
+        notes.extend(self.padding.notes());
         notes
     }
 
@@ -114,16 +106,9 @@ impl FormatHeader for MetaHeader {
     fn texts(&self) -> Vec<HeaderText> {
         let name = |key: &[u8]| if key.is_empty() { "comment".into() } else { readable_text(key) };
         let fields = self.fields.iter().filter(|(key, _)| !is_structure(key));
-        let padding = [
-            ("before the voxels".to_owned(), self.surroundings.before.as_slice()),
-            ("after the voxels".to_owned(), self.surroundings.after.as_slice()),
-        ];
-        fields
-            .map(|(key, value)| (name(key), value))
-            .chain(padding)
-            .map(|(field, bytes)| HeaderText { field: field.into(), text: readable_text(bytes) })
-            .filter(|found| !found.text.is_empty())
-            .collect()
+        let fields = fields
+            .map(|(key, value)| HeaderText { field: name(key).into(), text: readable_text(value) });
+        fields.chain(self.padding.texts()).filter(|found| !found.text.is_empty()).collect()
     }
 
     fn lacks_spacing(&self) -> bool {
@@ -137,13 +122,4 @@ impl FormatHeader for MetaHeader {
 
 pub(super) fn is_structure(key: &[u8]) -> bool {
     STRUCTURE.iter().copied().flatten().any(|known| known.as_bytes() == key)
-}
-
-/// `contents_crc` covers the voxels, as the layout orders them, and the bytes after them.
-pub(super) fn checksum(fields: &Fields, before_voxels: &[u8], contents_crc: &Hasher) -> u32 {
-    let mut crc = Hasher::new();
-    crc.update(fields.bytes());
-    crc.update(before_voxels);
-    crc.combine(contents_crc);
-    crc.finalize()
 }

@@ -13,7 +13,7 @@ mod read;
 mod source;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Format, Opening, VoxelReader, WriteNew};
 use crate::disk::detached;
@@ -35,8 +35,12 @@ impl Format for MetaImage {
         detached::files(path, source::data_file_named_by(path).as_deref())
     }
 
+    fn data_files(&self, path: &Path) -> Vec<PathBuf> {
+        source::files_on_disk(path).unwrap_or_default()
+    }
+
     fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {
-        Ok(Box::new(read::MetaReader::open(&files.header, opening.options)?))
+        Ok(Box::new(read::MetaReader::open(&files.header, opening)?))
     }
 
     fn writer(&self) -> Option<&dyn WriteNew> {

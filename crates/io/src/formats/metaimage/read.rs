@@ -1,85 +1,79 @@
-//! Reads a header, and then its voxels as a stream.
+//! Reads a header, and then its voxels.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use crc32fast::Hasher;
-use voxcarve_volume::{Scaling, try_zeros};
+use voxcarve_volume::Scaling;
 
-use super::data::{Data, PartFormat, SKIP, Surroundings};
+use super::data::{PartFormat, SKIP, gzipped_instead};
 use super::elements::Elements;
 use super::fields::Fields;
 use super::geometry::{Geometry, SPACING};
-use super::header::{MetaHeader, Opened, checksum};
+use super::header::{MetaHeader, Opened};
 use super::is_mhd;
 use super::source::Source;
 use crate::ReadOptions;
+use crate::disk::data::{DataReader, Padding};
 use crate::disk::detached::OpenedFiles;
 use crate::disk::stream::Stream;
-use crate::disk::transposed::Transposition;
 use crate::error::{At, Cause, Result};
-use crate::formats::{FinishedFile, VoxelReader};
+use crate::formats::{FinishedFile, Opening, VoxelReader};
 use crate::layout::Layout;
 
 pub(super) struct MetaReader {
-    path: PathBuf,
     header: MetaHeader,
-    /// The header as it is on disk, without the spacing that the user may have given.
-    stored_fields: Fields,
+    /// Of the header as it is on disk, without the spacing that the user may have given.
+    header_crc: Hasher,
     options_taken: ReadOptions,
-    has_several_files: bool,
-    data: Data,
-    vectors: Option<Vectors>,
-}
-
-/// The first frame needs every vector, so they are read whole.
-struct Vectors {
-    to_frames: Transposition,
-    stored: Vec<u8>,
-    bytes_handed_over: usize,
+    data: DataReader,
 }
 
 impl MetaReader {
-    pub fn open(path: &Path, options: ReadOptions) -> Result<Self> {
+    pub fn open(path: &Path, opening: &Opening) -> Result<Self> {
         let mut stream = Stream::open_uncompressed(path).at(path)?;
-        let stored_fields = Fields::read(&mut stream).at(path)?;
-        let mut fields = stored_fields.clone();
-        let voxel_size_mm = options.voxel_size_mm.filter(|_| fields.first_of(&SPACING).is_none());
+        let mut fields = Fields::read(&mut stream).at(path)?;
+        let header_bytes = fields.bytes().len();
+        let mut header_crc = Hasher::new();
+        header_crc.update(fields.bytes());
+        let lacks_spacing = fields.first_of(&SPACING).is_none();
+        let voxel_size_mm = opening.options.voxel_size_mm.filter(|_| lacks_spacing);
         let elements = Elements::parse(&fields).at(path)?;
         let layout = read_layout(&mut fields, &elements, voxel_size_mm).at(path)?;
 
         let source = Source::of(&fields, path);
-        let paths = source.paths(path, &elements.lengths, &mut stream).at(path)?;
-        let opened = Opened {
-            files: OpenedFiles::new(path, paths.iter().map(PathBuf::as_path)),
-            is_mhd: is_mhd(path),
-            is_local: matches!(source, Source::Local),
-        };
-        let has_several_files = paths.len() > 1;
+        let mut paths = source.paths(path, &elements.lengths, &mut stream).at(path)?;
+        let files = OpenedFiles::new(path, &paths);
         let part_bytes = layout.total_bytes() / paths.len().max(1);
-        let format = PartFormat::parse(&fields, &elements, part_bytes).at(path)?;
-        let data = Data::open(path, (stream, stored_fields.bytes().len()), paths, format)?;
-        let vectors = elements.frames_from_vectors().map(|to_frames| Vectors {
-            to_frames,
-            stored: Vec::new(),
-            bytes_handed_over: 0,
-        });
+        let format =
+            PartFormat::parse(&fields, &elements, part_bytes, opening.progress).at(path)?;
+        // A file that was gzipped behind the header's back is saved as the header says.
+        let was_gzipped = paths.first().is_some_and(|first| gzipped_instead(first).is_some());
+        let is_local = paths.is_empty();
+        let mut padding = Padding::default();
+        let first = if is_local {
+            format.open(stream, path, header_bytes)?
+        } else {
+            // What follows a list is more names, which a save must not keep.
+            if !matches!(source, Source::List { .. }) {
+                padding.read_after_header(stream).at(path)?;
+                header_crc.update(&padding.after_header);
+            }
+            format.open_detached(path, &paths.remove(0))?
+        };
         let header = MetaHeader {
             layout,
             fields,
-            encoding: data.part.encoding,
-            surroundings: Arc::default(),
-            opened: Some(opened),
+            encoding: if was_gzipped { format.encoding } else { first.format().encoding },
+            padding,
+            spelled: None,
+            files,
+            opened: Some(Opened { is_mhd: is_mhd(path), is_local }),
         };
-        Ok(Self {
-            path: path.to_owned(),
-            header,
-            stored_fields,
-            options_taken: ReadOptions { voxel_size_mm, ..ReadOptions::default() },
-            has_several_files,
-            data,
-            vectors,
-        })
+        let header_path = path.to_owned();
+        let open = move |data: &Path| format.open_detached(&header_path, data);
+        let data = DataReader::new(path, first, paths, open, elements.transposition())?;
+        let options_taken = ReadOptions { voxel_size_mm, ..ReadOptions::default() };
+        Ok(Self { header, header_crc, options_taken, data })
     }
 }
 
@@ -114,28 +108,18 @@ impl VoxelReader for MetaReader {
     }
 
     fn read_voxels(&mut self, buffer: &mut [u8]) -> Result<()> {
-        let Some(vectors) = &mut self.vectors else { return self.data.read(buffer) };
-        if vectors.stored.is_empty() {
-            vectors.stored = try_zeros(self.header.layout.total_bytes()).at(&self.path)?;
-            self.data.read(&mut vectors.stored)?;
-        }
-        vectors.to_frames.fill(&vectors.stored, vectors.bytes_handed_over, buffer);
-        vectors.bytes_handed_over += buffer.len();
-        Ok(())
+        self.data.read(buffer)
     }
 
     fn finish(self: Box<Self>, voxels_crc: Hasher) -> Result<FinishedFile> {
-        let Self { mut header, stored_fields, has_several_files, data, .. } = *self;
-        let mut surroundings = data.part.finish()?;
-        if has_several_files {
-            // They are saved as one file, which holds nothing else.
-            surroundings = Surroundings::default();
+        let Self { mut header, header_crc: mut crc, data, .. } = *self;
+        let data = data.finish(&voxels_crc)?;
+        crc.combine(&data.crc);
+        header.padding = Padding { after_header: header.padding.after_header, ..data.padding };
+        header.spelled = data.spelled;
+        if data.has_several_files {
             header.fields.remove(&[SKIP]);
         }
-        let mut contents_crc = voxels_crc;
-        contents_crc.update(&surroundings.after);
-        let checksum = checksum(&stored_fields, &surroundings.before, &contents_crc);
-        header.surroundings = surroundings.into();
-        Ok(FinishedFile { header: header.into_header(), checksum })
+        Ok(FinishedFile { header: header.into_header(), checksum: crc.finalize() })
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::fields::{DATA_FILE, Fields, MAX_HEADER_BYTES};
+use super::data::gzipped_instead;
+use super::elements::Elements;
+use super::fields::{DATA_FILE, Fields};
+use crate::disk::data::MAX_HEADER_BYTES;
 use crate::disk::detached::{self, numbered_names};
 use crate::disk::stream::Stream;
 use crate::error::Cause;
@@ -65,7 +68,8 @@ impl Source {
             Self::File(name) => (vec![name.clone()], 1),
             Self::List { rank } => {
                 let rank = rank.filter(|rank| (1..=lengths.len()).contains(rank));
-                let needed = lengths[rank.unwrap_or(last_axis)..].iter().product();
+                let outer = lengths[rank.unwrap_or(last_axis)..].iter();
+                let needed = outer.fold(1, |count: usize, &length| count.saturating_mul(length));
                 (read_list(stream, needed)?, needed)
             }
             Self::Numbered { pattern, numbers } => {
@@ -81,14 +85,28 @@ impl Source {
     }
 }
 
+/// The header at `path` if there is one, and the stream that follows it.
+fn read_on_disk(path: &Path) -> Option<(Fields, Stream)> {
+    // Reading a pipe would use it up.
+    let mut stream = path.is_file().then(|| Stream::open_uncompressed(path))?.ok()?;
+    Some((Fields::read(&mut stream).ok()?, stream))
+}
+
 /// The one data file that a header on disk names, if it does.
 pub(super) fn data_file_named_by(header: &Path) -> Option<String> {
-    // Reading a pipe would use it up.
-    let mut stream = header.is_file().then(|| Stream::open_uncompressed(header))?.ok()?;
-    match Source::of(&Fields::read(&mut stream).ok()?, header) {
+    let (fields, _) = read_on_disk(header)?;
+    match Source::of(&fields, header) {
         Source::File(name) => Some(name),
         _ => None,
     }
+}
+
+/// All the data files of a header on disk. `None` if it cannot be read.
+pub(super) fn files_on_disk(header: &Path) -> Option<Vec<PathBuf>> {
+    let (fields, mut stream) = read_on_disk(header)?;
+    let lengths = Elements::parse(&fields).ok()?.lengths;
+    let paths = Source::of(&fields, header).paths(header, &lengths, &mut stream).ok()?;
+    Some(paths.into_iter().map(|path| gzipped_instead(&path).unwrap_or(path)).collect())
 }
 
 fn read_list(stream: &mut Stream, needed: usize) -> Result<Vec<String>, Cause> {
@@ -108,7 +126,7 @@ fn read_list(stream: &mut Stream, needed: usize) -> Result<Vec<String>, Cause> {
 }
 
 fn number_files(pattern: &str, numbers: &[i32], count: usize) -> Result<Vec<String>, Cause> {
-    let count = count as i32;
+    let count = i32::try_from(count).unwrap_or(i32::MAX);
     let first = numbers.first().copied().unwrap_or(1);
     let last = numbers.get(1).copied().unwrap_or(first.saturating_add(count - 1));
     let step = numbers.get(2).copied().unwrap_or((last.saturating_sub(first) / count).max(1));

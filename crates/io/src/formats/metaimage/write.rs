@@ -2,19 +2,19 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 use crc32fast::Hasher;
-use voxcarve_volume::{Progress, try_reserve, try_zeros};
+use voxcarve_volume::{Progress, try_reserve};
 
-use super::data::{COMPRESSED_SIZE, Encoding, SKIP, Surroundings};
+use super::data::{COMPRESSED_SIZE, SKIP};
 use super::fields::DATA_FILE;
-use super::header::{MetaHeader, checksum};
+use super::header::MetaHeader;
 use super::is_mhd;
 use super::source::data_file_named_by;
 use crate::disk::atomic::stage;
+use crate::disk::data::{DataWriter, Encoding, Voxels};
 use crate::disk::detached::Destination;
-use crate::disk::gzip::{Codec, PieceWriter};
+use crate::disk::gzip::Codec;
 use crate::disk::pair::LockedPair;
 use crate::error::Cause;
 use crate::saving::VoxelsToSave;
@@ -42,7 +42,12 @@ pub(super) fn write(
         true => write_one_file(path, &mut header, voxels, progress)?,
         false => write_pair(path, &mut header, voxels, progress)?,
     };
-    Ok(checksum(&header.fields, &header.surroundings.before, &contents_crc))
+    let mut crc = Hasher::new();
+    crc.update(header.fields.bytes());
+    crc.update(&header.padding.after_header);
+    crc.update(&header.padding.prefix);
+    crc.combine(&contents_crc);
+    Ok(crc.finalize())
 }
 
 fn write_one_file(
@@ -54,6 +59,7 @@ fn write_one_file(
     if !header.opened.as_ref().is_some_and(|opened| opened.is_local) {
         header.fields.set(&[DATA_FILE], "LOCAL");
         header.fields.end_line();
+        header.padding.after_header.clear();
     }
     let mut staged = stage(path)?;
     let crc = if header.is_compressed() {
@@ -79,23 +85,24 @@ fn write_pair(
     progress: &Progress,
 ) -> Result<Hasher, Cause> {
     let ending = if header.is_compressed() { "zraw" } else { "raw" };
-    let opened = header.opened.as_ref().map(|opened| &opened.files);
     let named = data_file_named_by(path);
-    let Destination { files, name } = Destination::choose(path, named.as_deref(), opened, ending)?;
+    let Destination { files, name } =
+        Destination::choose(path, named.as_deref(), &header.files, ending)?;
     header.fields.set(&[DATA_FILE], name);
 
     let mut staged = stage(files.voxels())?;
-    staged.write_all(&header.surroundings.before)?;
+    staged.write_all(&header.padding.prefix)?;
     let crc = header.write_contents(&mut staged, voxels, progress)?;
     if header.is_compressed() {
-        let size = staged.metadata()?.len() - header.surroundings.before.len() as u64;
+        let size = staged.metadata()?.len() - header.padding.prefix.len() as u64;
         let was_local = header.opened.as_ref().is_some_and(|opened| opened.is_local);
         // A data file needs no size, so a header that did without one does not gain it.
         if was_local || header.fields.text(COMPRESSED_SIZE).is_some() {
             header.fields.set(&[COMPRESSED_SIZE], size);
         }
     }
-    LockedPair::acquire(&files)?.commit(staged, header.fields.bytes())?;
+    let header_bytes = [header.fields.bytes(), &header.padding.after_header].concat();
+    LockedPair::acquire(&files)?.commit(staged, &header_bytes)?;
     Ok(crc)
 }
 
@@ -106,19 +113,18 @@ impl MetaHeader {
 
     fn drop_bytes_before_voxels(&mut self) {
         self.fields.remove(&[SKIP]);
-        let rest = Surroundings { before: Vec::new(), ..(*self.surroundings).clone() };
-        self.surroundings = Arc::new(rest);
+        self.padding.prefix.clear();
     }
 
     /// Writes what comes before the voxels in a single file.
     fn write_start(&mut self, out: &mut impl Write) -> Result<(), Cause> {
         // The offset counts the header too, whose length may have changed.
-        let start = self.fields.bytes().len() + self.surroundings.before.len();
+        let start = self.fields.bytes().len() + self.padding.prefix.len();
         if self.fields.integer(SKIP)?.is_some_and(|skip| skip > 0 && skip != start as i64) {
             self.drop_bytes_before_voxels();
         }
         out.write_all(self.fields.bytes())?;
-        Ok(out.write_all(&self.surroundings.before)?)
+        Ok(out.write_all(&self.padding.prefix)?)
     }
 
     /// Writes the voxels and the bytes after them, and returns their CRC.
@@ -129,41 +135,14 @@ impl MetaHeader {
         progress: &Progress,
     ) -> Result<Hasher, Cause> {
         let elements = self.elements();
-        let to_vectors = elements.frames_from_vectors().map(|to_frames| to_frames.inverse());
-        let after = &self.surroundings.after;
-        if let (Encoding::Binary(codec), None) = (self.encoding, &to_vectors) {
-            let mut out = PieceWriter::new(out, codec)?;
-            voxels.write_to(&mut out, progress)?;
-            out.write_bytes(after)?;
-            return Ok(out.finish()?.1);
-        }
-
-        let mut bytes = voxels.into_bytes(&progress.stage(0, 2))?;
-        let mut crc = Hasher::new();
-        crc.update(&bytes);
-        crc.update(after);
-        match (self.encoding, to_vectors) {
-            (Encoding::Binary(codec), Some(to_vectors)) => {
-                let mut out = PieceWriter::new(out, codec)?;
-                to_vectors.write(&bytes, &mut out, &progress.stage(1, 2))?;
-                out.write_bytes(after)?;
-                out.finish()?;
-            }
-            (Encoding::Text(spelling), to_vectors) => {
-                if let Some(to_vectors) = to_vectors {
-                    let mut vectors = try_zeros(bytes.len())?;
-                    to_vectors.fill(&bytes, 0, &mut vectors);
-                    bytes = vectors;
-                }
-                out.write_all(&match &self.surroundings.text {
-                    Some(original) => spelling.rewrite(original, &bytes)?,
-                    None => spelling.write(&bytes, elements.channels * elements.lengths[0])?,
-                })?;
-                out.write_all(after)?;
-            }
-            (Encoding::Binary(_), None) => unreachable!("these were streamed"),
-        }
-        Ok(crc)
+        let writer = DataWriter {
+            encoding: self.encoding,
+            padding: &self.padding,
+            to_file: elements.transposition().inverse(),
+            spelled: self.spelled.as_deref().map(Vec::as_slice),
+            numbers_per_line: elements.channels * elements.lengths[0],
+        };
+        writer.write(out, Voxels::Streamed(voxels), progress)
     }
 }
 

@@ -2,14 +2,15 @@
 
 use voxcarve_volume::{Progress, VoxelFormat};
 
+use super::Nrrd;
 use super::axes::numbers_of;
-use super::header::{NrrdHeader, Padding};
+use super::header::NrrdHeader;
 use super::lines::{Kind, Lines};
 use super::placing::set_vectors;
 use super::space::{LPS, LPS_NAME};
 use super::storage::set_number_format;
-use super::{Nrrd, Voxels};
 use crate::Header;
+use crate::disk::data::Voxels;
 use crate::error::Cause;
 use crate::formats::{Format, Patch};
 use crate::layout::Layout;
@@ -61,8 +62,8 @@ impl NrrdHeader {
         Self { layout: layout.clone(), ..header }
     }
 
-    /// This header with other lines, if they describe `layout`.
-    pub(super) fn with_lines(&self, lines: Lines, layout: &Layout) -> Option<Self> {
+    /// A header of these lines, if they describe `layout`.
+    pub(super) fn with_lines(lines: Lines, layout: &Layout) -> Option<Self> {
         let parsed = Self::parse(lines).ok()?;
         let own = &parsed.layout;
         let own_from_wanted = own.grid.voxel_from_world() * layout.grid.world_from_voxel();
@@ -70,33 +71,28 @@ impl NrrdHeader {
             && own.frame_count() == layout.frame_count()
             && own.format.voxel_type == layout.format.voxel_type
             && own_from_wanted.is_identity(1e-7);
-        fits.then(|| Self {
-            layout: layout.clone(),
-            padding: self.padding.clone(),
-            opened: self.opened.clone(),
-            ..parsed
-        })
+        fits.then(|| Self { layout: layout.clone(), ..parsed })
     }
 
-    /// As [`Self::with_lines`], or else a new header with the same keys and values.
+    /// This header with other lines or, if those do not describe `layout`, a new header with the same
+    /// keys and values.
     pub(super) fn derived(&self, lines: Lines, layout: &Layout) -> Self {
-        let mut header = self.with_lines(lines, layout).unwrap_or_else(|| {
+        let Some(mut header) = Self::with_lines(lines, layout) else {
             let mut new = Self::new(layout);
             let pairs = self.lines.all.iter().filter(|line| line.kind == Kind::Pair);
             new.lines.add_pairs(new.lines.all.len(), pairs.cloned().collect());
-            new
-        });
+            return new;
+        };
+        header.opened = self.opened.clone();
+        header.opened.mark_rearranged();
         // What was skipped is often another format's header, which would now be untrue.
+        header.padding = self.padding.clone();
         header.drop_padding();
         header
     }
 
     pub(super) fn drop_padding(&mut self) {
-        let padding = std::mem::take(&mut self.padding);
-        // A data file with more than voxels in it serves another program too, and must stay whole.
-        if !(padding.skipped_lines.is_empty() && padding.skipped_bytes.is_empty()) {
-            self.opened = None;
-        }
+        self.opened.drop_padding(&mut self.padding);
         self.lines.remove_fields(&["line skip", "byte skip"]);
     }
 
@@ -127,10 +123,7 @@ impl NrrdHeader {
         }
         set_number_format(&mut lines, layout.format);
         lines.set_field("encoding", "gzip");
-        let mut header = self.with_lines(lines, layout).unwrap_or_else(|| Self::new(layout));
-        header.padding = Padding::default();
-        header.opened = None;
-        header
+        Self::with_lines(lines, layout).unwrap_or_else(|| Self::new(layout))
     }
 }
 

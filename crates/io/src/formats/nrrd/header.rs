@@ -8,8 +8,8 @@ use super::axes::Axes;
 use super::lines::{Kind, Lines};
 use super::space::Space;
 use super::storage::Storage;
+use crate::disk::data::Padding;
 use crate::disk::detached::OpenedFiles;
-use crate::disk::gzip::TRAILING_BYTES_NOTE;
 use crate::error::Cause;
 use crate::formats::{FormatHeader, Patch};
 use crate::layout::Layout;
@@ -27,23 +27,7 @@ pub(crate) struct NrrdHeader {
     pub(super) padding: Padding,
     /// The voxels as the file spelled them, if they are text.
     pub(super) spelled: Option<Arc<Vec<u8>>>,
-    pub(super) opened: Option<OpenedFiles>,
-    /// Whether it names data files that no save replaces.
-    pub(super) has_read_only_data: bool,
-}
-
-/// The bytes that readers pass over.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Padding {
-    /// What follows the blank line in a detached header.
-    pub after_header: Vec<u8>,
-    /// These precede any compressed data.
-    pub skipped_lines: Vec<u8>,
-    /// These are compressed with the voxels.
-    pub skipped_bytes: Vec<u8>,
-    pub after_voxels: Vec<u8>,
-    /// Whether bytes that are not gzip followed the compressed data.
-    pub had_trailing_bytes: bool,
+    pub(super) opened: OpenedFiles,
 }
 
 impl NrrdHeader {
@@ -66,8 +50,7 @@ impl NrrdHeader {
             space,
             padding: Padding::default(),
             spelled: None,
-            opened: None,
-            has_read_only_data: false,
+            opened: OpenedFiles::default(),
         })
     }
 
@@ -88,19 +71,7 @@ impl FormatHeader for NrrdHeader {
         if let Some(line) = self.lines.all.iter().find(|line| line.kind == Kind::UnknownField) {
             notes.push(format!("NRRD has no field \"{}\", so it is not read", line.name()));
         }
-        if self.has_read_only_data {
-            let note = "its voxels are in several files or outside its folder, so a save leaves those \
-                        as they are and writes a new data file";
-            notes.push(note.to_owned());
-        }
-        let extra = &self.padding.after_voxels;
-        if !extra.trim_ascii().is_empty() {
-            let count = extra.len();
-            notes.push(format!("{count} bytes follow its voxels; they are not shown or edited"));
-        }
-        if self.padding.had_trailing_bytes {
-            notes.push(TRAILING_BYTES_NOTE.to_owned());
-        }
+        notes.extend(self.padding.notes());
         notes
     }
 

@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::invalid;
+use crate::disk::data::MAX_HEADER_BYTES;
 use crate::disk::stream::Stream;
 use crate::error::Cause;
 use crate::metadata::readable_text;
-
-pub(super) const MAX_HEADER_BYTES: u64 = 128 << 20;
 
 /// Enough for 65,535 segments.
 const MAX_LINES: usize = 1 << 20;
@@ -165,8 +164,12 @@ impl Lines {
     pub(super) fn read(stream: &mut Stream) -> Result<Self, Cause> {
         match stream.peek()? {
             [] => return Err(Cause::Empty),
-            start if !start.starts_with(b"NRRD00") => return Err(Cause::UnknownFormat),
-            _ => {}
+            start if start.starts_with(b"NRRD00") => {}
+            // An editor's byte-order mark is not kept, as other programs refuse it.
+            start if start.starts_with("\u{feff}NRRD00".as_bytes()) => {
+                stream.read_up_to(&mut [0; 3])?;
+            }
+            _ => return Err(Cause::UnknownFormat),
         }
         let mut lines = Self { all: Vec::new(), blank_line: Vec::new() };
         let mut fields = BTreeSet::new();

@@ -16,7 +16,7 @@ mod text;
 mod words;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use voxcarve_volume::Progress;
 
@@ -24,8 +24,8 @@ pub(super) use self::header::NrrdHeader;
 pub(super) use self::lines::{Line, Lines};
 use self::read::NrrdReader;
 pub(super) use self::space::number_text;
-pub(super) use self::write::Voxels;
 use super::{Capacity, Format, Opening, VoxelReader, WriteNew};
+use crate::disk::data::Voxels;
 use crate::disk::detached;
 use crate::error::{Cause, Result};
 use crate::layout::Layout;
@@ -48,6 +48,10 @@ impl Format for Nrrd {
             return ScanFiles::single(path);
         }
         detached::files(path, data::named_on_disk(path).as_deref())
+    }
+
+    fn data_files(&self, path: &Path) -> Vec<PathBuf> {
+        data::files_on_disk(path)
     }
 
     fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {

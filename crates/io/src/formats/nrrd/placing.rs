@@ -35,7 +35,7 @@ impl NrrdHeader {
         }
         // The ends of an axis would no longer agree with its size.
         let has_ends = lines.field("axis maxs").is_some() && self.space.coordinates.is_none();
-        if !has_ends && self.with_lines(in_place.clone(), layout).is_some() {
+        if !has_ends && Self::with_lines(in_place.clone(), layout).is_some() {
             return self.derived(in_place, layout);
         }
         self.derived(self.in_three_dimensions(lines, &layout.grid), layout)

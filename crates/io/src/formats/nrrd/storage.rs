@@ -3,7 +3,8 @@
 use voxcarve_volume::{ByteOrder, VoxelFormat, VoxelType};
 
 use super::invalid;
-use super::lines::{Lines, MAX_HEADER_BYTES};
+use super::lines::Lines;
+use crate::disk::data::{ByteSkip, Encoding, MAX_HEADER_BYTES};
 use crate::disk::gzip::Codec;
 use crate::disk::spelled::Spelling;
 use crate::error::Cause;
@@ -39,22 +40,6 @@ const TYPES: [(VoxelType, &[&str]); 10] = [
     (VoxelType::F64, &["double"]),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
-    Raw,
-    Gzip,
-    Ascii,
-    Hex,
-}
-
-/// The bytes that precede the voxels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ByteSkip {
-    Count(u64),
-    /// As many as leave the voxels at the file's end.
-    AllButVoxels,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Storage {
     /// Of one number, of which a colour or complex voxel has several.
@@ -67,43 +52,34 @@ pub(super) struct Storage {
 impl Storage {
     pub fn parse(lines: &Lines) -> Result<Self, Cause> {
         let voxel_type = parse_type(&lines.required("type")?)?;
-        let encoding = parse_encoding(&lines.required("encoding")?)?;
-        let needs_order = voxel_type.bytes() > 1 && encoding != Encoding::Ascii;
-        let byte_order = match lines.field("endian").map(|name| name.to_lowercase()).as_deref() {
-            Some("little") => ByteOrder::Little,
-            Some("big") => ByteOrder::Big,
-            _ if !needs_order => ByteOrder::Little,
-            _ => return Err(invalid("it needs the field \"endian\", with little or big")),
+        let stated_order = match lines.field("endian").map(|name| name.to_lowercase()).as_deref() {
+            Some("little") => Some(ByteOrder::Little),
+            Some("big") => Some(ByteOrder::Big),
+            _ => None,
         };
-        let is_binary = matches!(encoding, Encoding::Raw | Encoding::Gzip);
+        let number =
+            VoxelFormat { voxel_type, byte_order: stated_order.unwrap_or(ByteOrder::Little) };
+        let encoding = parse_encoding(&lines.required("encoding")?, number)?;
+        let is_decimal = matches!(encoding, Encoding::Text(Spelling::Decimal(_)));
+        if stated_order.is_none() && voxel_type.bytes() > 1 && !is_decimal {
+            return Err(invalid("it needs the field \"endian\", with little or big"));
+        }
+        let is_binary = matches!(encoding, Encoding::Binary(_));
         let byte_skip = match lines.field("byte skip").as_deref() {
             Some("-1") if is_binary => ByteSkip::AllButVoxels,
             _ => ByteSkip::Count(parse_skip(lines, "byte skip")?),
         };
         let line_skip = parse_skip(lines, "line skip")?;
-        Ok(Self { number: VoxelFormat { voxel_type, byte_order }, encoding, line_skip, byte_skip })
-    }
-
-    pub fn codec(&self) -> Codec {
-        if self.encoding == Encoding::Gzip { Codec::Gzip } else { Codec::Raw }
-    }
-
-    /// `None` unless the numbers are text.
-    pub fn spelling(&self) -> Option<Spelling> {
-        match self.encoding {
-            Encoding::Raw | Encoding::Gzip => None,
-            Encoding::Ascii => Some(Spelling::Decimal(self.number)),
-            Encoding::Hex => Some(Spelling::Hex),
-        }
+        Ok(Self { number, encoding, line_skip, byte_skip })
     }
 
     /// The ending that Teem gives a data file.
     pub fn data_ending(&self) -> &'static str {
         match self.encoding {
-            Encoding::Raw => "raw",
-            Encoding::Gzip => "raw.gz",
-            Encoding::Ascii => "txt",
-            Encoding::Hex => "hex",
+            Encoding::Binary(Codec::Raw) => "raw",
+            Encoding::Binary(_) => "raw.gz",
+            Encoding::Text(Spelling::Decimal(_)) => "txt",
+            Encoding::Text(Spelling::Hex) => "hex",
         }
     }
 }
@@ -127,12 +103,12 @@ fn parse_type(name: &str) -> Result<VoxelType, Cause> {
     named.map(|(voxel_type, _)| *voxel_type).ok_or_else(|| Cause::VoxelType(format!("\"{name}\"")))
 }
 
-fn parse_encoding(name: &str) -> Result<Encoding, Cause> {
+fn parse_encoding(name: &str, number: VoxelFormat) -> Result<Encoding, Cause> {
     match name.to_lowercase().as_str() {
-        "raw" => Ok(Encoding::Raw),
-        "gzip" | "gz" => Ok(Encoding::Gzip),
-        "ascii" | "text" | "txt" => Ok(Encoding::Ascii),
-        "hex" => Ok(Encoding::Hex),
+        "raw" => Ok(Encoding::Binary(Codec::Raw)),
+        "gzip" | "gz" => Ok(Encoding::Binary(Codec::Gzip)),
+        "ascii" | "text" | "txt" => Ok(Encoding::Text(Spelling::Decimal(number))),
+        "hex" => Ok(Encoding::Text(Spelling::Hex)),
         "bzip2" | "bz2" => Err(Cause::Unsupported(
             "its voxels are compressed with bzip2, which Voxcarve cannot read; save it with gzip, \
              as `unu save -f nrrd -e gzip` and pynrrd do"

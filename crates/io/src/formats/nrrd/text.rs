@@ -20,15 +20,7 @@ impl NrrdHeader {
             field: readable_text(line.name().as_bytes()).into(),
             text: readable_text(line.value().as_bytes()),
         });
-        let padding = [
-            ("after the header", &self.padding.after_header),
-            ("skipped lines", &self.padding.skipped_lines),
-            ("before the voxels", &self.padding.skipped_bytes),
-            ("after the voxels", &self.padding.after_voxels),
-        ];
-        let padding = padding
-            .map(|(field, bytes)| HeaderText { field: field.into(), text: readable_text(bytes) });
-        lines.chain(padding).filter(|found| !found.text.is_empty()).collect()
+        lines.chain(self.padding.texts()).filter(|found| !found.text.is_empty()).collect()
     }
 
     /// Drops what [`Self::find_texts`] finds.

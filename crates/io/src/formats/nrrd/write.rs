@@ -5,24 +5,17 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use crc32fast::Hasher;
-use voxcarve_volume::{Progress, try_zeros};
+use voxcarve_volume::Progress;
 
 use super::data::{data_names, named_on_disk};
 use super::header::NrrdHeader;
 use super::lines::Kind;
 use super::names_detached_header;
 use crate::disk::atomic::stage;
+use crate::disk::data::{DataWriter, Voxels};
 use crate::disk::detached::Destination;
-use crate::disk::gzip::PieceWriter;
 use crate::disk::pair::LockedPair;
 use crate::error::Cause;
-use crate::saving::VoxelsToSave;
-
-/// Voxels in the order and the format of a header's layout.
-pub(crate) enum Voxels<'a> {
-    Streamed(VoxelsToSave<'a>),
-    InMemory(Vec<u8>),
-}
 
 impl NrrdHeader {
     /// Writes a pair if `path` ends in `.nhdr`. Returns the checksum of what was written.
@@ -43,8 +36,7 @@ impl NrrdHeader {
 
         let named = named_on_disk(path);
         let ending = self.storage.data_ending();
-        let destination =
-            Destination::choose(path, named.as_deref(), self.opened.as_ref(), ending)?;
+        let destination = Destination::choose(path, named.as_deref(), &self.opened, ending)?;
         if data_names(&lines)? != [destination.name.as_str()] {
             lines.all.retain(|line| line.kind != Kind::ListedFile);
             lines.set_field("data file", &destination.name);
@@ -66,40 +58,16 @@ impl NrrdHeader {
         crc: &mut Hasher,
         progress: &Progress,
     ) -> Result<AtomicWriteFile, Cause> {
-        file.write_all(&self.padding.skipped_lines)?;
-        crc.update(&self.padding.skipped_lines);
-        let mut out = PieceWriter::new(file, self.storage.codec())?;
-        out.write_bytes(&self.padding.skipped_bytes)?;
-        self.write_numbers(&mut out, voxels, progress)?;
-        out.write_bytes(&self.padding.after_voxels)?;
-        let (file, data_crc) = out.finish()?;
-        crc.combine(&data_crc);
+        file.write_all(&self.padding.prefix)?;
+        crc.update(&self.padding.prefix);
+        let writer = DataWriter {
+            encoding: self.storage.encoding,
+            padding: &self.padding,
+            to_file: self.axes.transposition(self.storage.number.voxel_type).inverse(),
+            spelled: self.spelled.as_deref().map(Vec::as_slice),
+            numbers_per_line: self.axes.sizes[0],
+        };
+        crc.combine(&writer.write(&mut file, voxels, progress)?);
         Ok(file)
-    }
-
-    fn write_numbers(
-        &self,
-        out: &mut PieceWriter<AtomicWriteFile>,
-        voxels: Voxels,
-        progress: &Progress,
-    ) -> Result<(), Cause> {
-        let to_file = self.axes.transposition(self.storage.number.voxel_type).inverse();
-        let spelling = self.storage.spelling();
-        let bytes = match voxels {
-            Voxels::Streamed(voxels) if to_file.is_identity() && spelling.is_none() => {
-                return voxels.write_to(out, progress);
-            }
-            Voxels::Streamed(voxels) => voxels.into_bytes(&progress.stage(0, 8))?,
-            Voxels::InMemory(bytes) => bytes,
-        };
-        let Some(spelling) = spelling else { return to_file.write(&bytes, out, progress) };
-        let mut stored = try_zeros(bytes.len())?;
-        to_file.fill(&bytes, 0, &mut stored);
-        let text = match &self.spelled {
-            Some(original) => spelling.rewrite(original, &stored)?,
-            None => spelling.write(&stored, self.axes.sizes[0])?,
-        };
-        progress.report(1, 1)?;
-        Ok(out.write_bytes(&text)?)
     }
 }

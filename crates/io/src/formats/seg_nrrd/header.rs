@@ -7,8 +7,9 @@ use voxcarve_volume::{Progress, VoxelBox};
 
 use super::segments::{self, StoredSegment, split_key};
 use super::{SegNrrd, clearing, keys};
+use crate::disk::data::Voxels;
 use crate::error::Cause;
-use crate::formats::nrrd::{Nrrd, NrrdHeader, Voxels};
+use crate::formats::nrrd::{Nrrd, NrrdHeader};
 use crate::formats::segmentation::SegmentLayer;
 use crate::formats::{Format, FormatHeader, Patch};
 use crate::layout::Layout;

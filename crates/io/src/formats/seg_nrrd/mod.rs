@@ -6,7 +6,7 @@ mod keys;
 mod segments;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use voxcarve_volume::Progress;
 
@@ -32,6 +32,10 @@ impl Format for SegNrrd {
 
     fn files(&self, path: &Path) -> ScanFiles {
         Nrrd.files(path)
+    }
+
+    fn data_files(&self, path: &Path) -> Vec<PathBuf> {
+        Nrrd.data_files(path)
     }
 
     fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {

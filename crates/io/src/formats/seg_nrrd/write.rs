@@ -8,9 +8,10 @@ use voxcarve_volume::{ByteOrder, Progress, VoxelFormat, VoxelType, thread_pool, 
 use super::header::{SegHeader, widen_extents};
 use super::segments::{self, FreeIds, StoredSegment};
 use super::{SegNrrd, keys};
+use crate::disk::data::Voxels;
 use crate::error::Cause;
 use crate::formats::FormatHeader;
-use crate::formats::nrrd::{NrrdHeader, Voxels};
+use crate::formats::nrrd::NrrdHeader;
 use crate::formats::segmentation::{LayerToWrite, Segmentation, WriteSegmentation};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
