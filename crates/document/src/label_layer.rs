@@ -38,6 +38,8 @@ pub struct LabelLayerInfo<'a> {
     pub fit: LabelFit,
     /// Which of that file's layers it is, counted from 0.
     pub layer_in_file: usize,
+    /// Whether it came from a segmentation file, or has been saved to one.
+    pub is_in_segmentation: bool,
     /// The file that it was opened from.
     pub opened_path: Option<&'a Path>,
     /// Where Save puts it without asking.
@@ -136,7 +138,11 @@ impl LabelLayer {
 
     /// Notes that a file holds its labels and their names.
     pub fn note_read(&mut self, stored: &StoredLabels) {
-        self.names.mark_stored(stored.names.clone());
+        if stored.source.shared.is_some() {
+            self.names.mark_saved_as(stored.names.clone());
+        } else {
+            self.names.mark_stored(stored.names.clone());
+        }
         self.saved.note_read(stored.source.opened.as_ref());
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use voxcarve_io::{
-    Header, LabelFile, LabelFit, LabelNumbers, LabelStyle, LabelTable, LabelsToSave, Scan,
-    check_labels_savable, codes_in, save_label_layers,
+    Header, LabelFile, LabelFit, LabelNumbers, LabelStyle, LabelTable, LabelsToSave, ReadOptions,
+    Scan, check_labels_savable, codes_in, save_label_layers,
 };
 use voxcarve_volume::{Progress, Texels, Volume, try_collect};
 
@@ -39,7 +39,12 @@ impl OpenedLabels {
 
     /// Reads labels on their own grid.
     pub fn read_alone(path: &Path, progress: &Progress) -> Result<Self> {
-        Self::first_of(LabelFile::open_layers_alone(path, progress)?)
+        Self::read_alone_with(path, ReadOptions::default(), progress)
+    }
+
+    /// The same, with the user's answers to what the file leaves open.
+    pub fn read_alone_with(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Self> {
+        Self::first_of(LabelFile::open_layers_alone(path, options, progress)?)
     }
 
     /// As [`Self::read`], with each layer by itself.

@@ -228,6 +228,70 @@ fn names_travel_between_a_segmentation_and_a_names_file() {
 }
 
 #[test]
+fn segments_keep_their_fields_on_another_grid() {
+    let rig = with_segmentation("in.seg.nrrd");
+    let convert = |words: &str| {
+        rig.0.voxcarve().arg("convert").args(words.split_whitespace()).succeeds();
+    };
+    convert("in.seg.nrrd -o fine.seg.nrrd --spacing 0.5,1,1");
+    convert("scan.nii --labels in.seg.nrrd --labels-out padded.seg.nrrd --pad 2");
+    let words = "--labels fine.seg.nrrd --resample-labels --labels-out back.seg.nrrd";
+    rig.apply(json!([]), words).succeeds();
+    for name in ["padded.seg.nrrd", "back.seg.nrrd"] {
+        assert_eq!(rig.rows(name), [ORGANS, LESION], "{name}");
+        assert_eq!(rig.names(name), NAMES, "{name}");
+        assert_eq!(count_in(&rig, name, "Kept:"), 4, "{name}");
+    }
+    convert("in.seg.nrrd -o cleared.seg.nrrd --pad 2 --clear-header");
+    assert_eq!(count_in(&rig, "cleared.seg.nrrd", "Kept:"), 0);
+}
+
+#[test]
+fn segments_that_join_another_file_are_said_to_lose_their_fields() {
+    let rig = with_segmentation("in.seg.nrrd");
+    let renumber = json!([{"where": {"label": 1}, "do": {"paint": 2}}]);
+    rig.apply(renumber, "--labels in.seg.nrrd --labels-out other.seg.nrrd").succeeds();
+    let layers = ["in.seg.nrrd", "other.seg.nrrd"].map(|name| rig.read(name).into_layers());
+    let layers = Vec::from_iter(layers.into_iter().flatten());
+    let path = rig.0.path("both.seg.nrrd");
+    let notes = OpenedLabels::save(&layers, &path, layers[0].file.header(), &Progress::default());
+    let [note] = &notes.unwrap()[..] else { panic!("there is not just one note") };
+    assert!(note.contains("the segments of other.seg.nrrd keep their names"), "{note}");
+}
+
+#[test]
+fn a_loaded_segmentation_gains_no_segments_from_the_labels_that_it_replaces() {
+    let rig = with_segmentation("in.seg.nrrd");
+    rig.write("vessels.nii", [9; LENGTH]);
+    rig.0.write("vessels.names.txt", "9 0 0 255 1 1 1 \"Aorta\"\n");
+    let mut document = rig.open(Some("vessels.nii"));
+    document.load_labels(rig.read("in.seg.nrrd")).unwrap();
+    assert!(!document.has_unsaved_work());
+    let layers = ids(&document);
+    rig.save(&mut document, &layers, "out.seg.nrrd");
+    assert_eq!(rig.names("out.seg.nrrd"), NAMES);
+    document.undo().unwrap();
+    assert_eq!(titles(&document), ["9  Aorta"]);
+}
+
+#[test]
+#[cfg_attr(not(has_shared), ignore = "needs ../shared")]
+fn a_dicom_seg_is_said_to_name_its_patient_when_the_header_is_cleared() {
+    let rig = Rig::new();
+    let notes = |words: &[&str]| {
+        let mut command = rig.0.voxcarve();
+        command.arg("convert").arg(shared("imports/dicom-seg/liver/ct"));
+        command.arg("--labels").arg(shared("imports/dicom-seg/liver/liver.dcm"));
+        let output = command.arg("--labels-out").args(words).output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_eq!(notes(&["out.seg.dcm"]), "");
+    assert!(notes(&["out.seg.dcm", "--clear-header"]).contains("still names the patient"));
+    assert!(notes(&["out.seg.nrrd"]).contains("such as their terminology"));
+}
+
+#[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn a_dicom_seg_is_saved_and_recovered_after_the_header_is_cleared() {
     let rig = Rig::new();

@@ -100,6 +100,19 @@ fn one_key_saves_and_goes_on_and_the_way_of_working_stays() {
 }
 
 #[test]
+fn a_segmentation_keeps_its_layers_and_gains_no_segment_from_the_case_before() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    scratch.write("labels/c_1.names.txt", "7 0 0 255 1 1 1 \"Aorta\"\n");
+    fs::remove_file(scratch.path("labels/c_2.nii.gz")).unwrap();
+    let input = scenes::write_overlapping(&scratch, "labels/c_2.seg.nrrd");
+    let mut driver = start(&scratch, &folders);
+    driver.tap(Key::PageDown);
+    driver.tap(Key::PageDown);
+    assert!(fs::read(scratch.path("out/c_2.seg.nrrd")).unwrap() == fs::read(input).unwrap());
+}
+
+#[test]
 fn reopening_resumes_and_changes_are_counted_over_every_visit() {
     let scratch = Scratch::new();
     let folders = write_cases(&scratch);

@@ -5,12 +5,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use voxcarve_document::OpenedLabels;
+use voxcarve_io::ReadOptions;
 
 use crate::cli::{note, with_progress_bar};
 
 /// Every layer of the file, on its own grid. There is at least one.
-pub(super) fn open_layers(file: &Path) -> Result<Vec<OpenedLabels>> {
-    let opened = with_progress_bar("Opening", |progress| OpenedLabels::read_alone(file, progress))?;
+pub(super) fn open_layers(file: &Path, options: ReadOptions) -> Result<Vec<OpenedLabels>> {
+    let opened = with_progress_bar("Opening", |progress| {
+        OpenedLabels::read_alone_with(file, options, progress)
+    })?;
     opened.notes().into_iter().for_each(note);
     Ok(opened.into_layers())
 }

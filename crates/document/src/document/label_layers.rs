@@ -41,6 +41,7 @@ impl Document {
             file: layer.file().map(|(file, _)| file.path()),
             fit: layer.file().map(|(_, fit)| fit).unwrap_or_default(),
             layer_in_file: layer.layer_in_file(),
+            is_in_segmentation: layer.source.shared.is_some(),
             opened_path: layer.source.opened.as_ref().map(|file| file.path()),
             destination: self.labels.destination_of(layer),
             names: &layer.names,
@@ -95,6 +96,11 @@ impl Document {
     /// The header that a layer is saved with.
     pub fn label_layer_header(&self, id: LabelLayerId) -> Option<&Header> {
         self.labels.get(id).ok()?.source.file.as_ref().map(LabelFile::header)
+    }
+
+    /// The file through which a layer is saved.
+    pub fn label_layer_file(&self, id: LabelLayerId) -> Result<LabelFile> {
+        self.label_file_to_save(self.labels.get(id)?).ok_or(Error::NoOriginal)
     }
 
     /// A layer's voxels, without an open transaction's changes. Only the active one's are copied.

@@ -177,8 +177,8 @@ impl Document {
         names: Option<LabelTable>,
     ) -> StylesToRestore {
         let mut styles = StylesToRestore::new();
-        if !self.has_labels() {
-            // These were listed only to be painted with.
+        // These were listed only to be painted with, or would be saved as segments of this file.
+        if !self.has_labels() || labels.file.is_segmentation() {
             styles.extend(self.label_names().listed().map(|(label, _)| (label, None)));
         }
         styles.extend(styles_after_loading(self.label_names(), labels, names));

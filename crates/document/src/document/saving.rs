@@ -95,7 +95,7 @@ impl Document {
             let layer = self.labels.get(id)?;
             let voxels = layer.parked.as_ref().map(|parked| &parked.voxels).or(active);
             Ok(LabelContents {
-                file: self.label_file_to_save(layer).ok_or(Error::NoOriginal)?,
+                file: self.label_layer_file(id)?,
                 voxels: voxels.ok_or(Error::LastSaveChanged)?.clone(),
                 names: layer.names.table().clone(),
             })

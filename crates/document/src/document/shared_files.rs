@@ -34,6 +34,12 @@ impl Document {
         all
     }
 
+    /// How many of the layers that the file at `path` holds a save would leave out of it.
+    pub fn layers_dropped_from(&self, path: &Path, files: &SaveFiles) -> usize {
+        let output = self.label_outputs(files).into_iter().find(|output| output.path == path);
+        output.and_then(|output| self.dropped_layers(&output)).map_or(0, |(dropped, _)| dropped)
+    }
+
     /// Segmentation files come first, so that a layer that is in two files ends with its own.
     pub(super) fn label_outputs(&self, files: &SaveFiles) -> Vec<LabelOutput> {
         let mut outputs: Vec<LabelOutput> = Vec::new();
@@ -79,13 +85,15 @@ impl Document {
     /// Says which layers of their files these outputs leave out.
     pub(super) fn omissions_in(&self, outputs: &[LabelOutput]) -> Vec<String> {
         let omission = |output: &LabelOutput| {
-            let layers = output.layers.iter().filter_map(|&id| self.labels.get(id).ok());
-            let layers = Vec::from_iter(layers);
-            if output.is_segmentation {
-                dropped_layers(&output.path, &layers)
-            } else {
-                self.layers_left_behind(&output.path, layers.first()?)
+            if !output.is_segmentation {
+                let layer = self.labels.get(*output.layers.first()?).ok()?;
+                return self.layers_left_behind(&output.path, layer);
             }
+            let (dropped, held) = self.dropped_layers(output)?;
+            Some(format!(
+                "{}: it is saved without {dropped} of the {held} label layers that it had",
+                file_name(&output.path)
+            ))
         };
         outputs.iter().filter_map(omission).collect()
     }
@@ -103,15 +111,13 @@ impl Document {
             )
         })
     }
-}
 
-fn dropped_layers(path: &Path, layers: &[&LabelLayer]) -> Option<String> {
-    let places = layers.iter().filter_map(|layer| layer.source.shared.as_ref());
-    let counts = Vec::from_iter(places.filter(|place| place.is_at(path)).map(|place| place.count));
-    let held = *counts.iter().max()?;
-    let dropped = held.checked_sub(counts.len()).filter(|&dropped| dropped > 0)?;
-    Some(format!(
-        "{}: it is saved without {dropped} of the {held} label layers that it had",
-        file_name(path)
-    ))
+    /// How many layers an output's file loses, if any, and how many it held.
+    fn dropped_layers(&self, output: &LabelOutput) -> Option<(usize, usize)> {
+        let place_of = |&id: &LabelLayerId| self.labels.get(id).ok()?.source.shared.as_ref();
+        let places = output.layers.iter().filter_map(place_of);
+        let staying = Vec::from_iter(places.filter(|place| place.is_at(&output.path)));
+        let held = staying.iter().map(|place| place.count).max()?;
+        (held > staying.len()).then(|| (held - staying.len(), held))
+    }
 }

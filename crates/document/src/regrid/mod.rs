@@ -8,7 +8,7 @@ mod new_grid;
 use std::path::Path;
 
 use voxcarve_edit::{Backend, Interpolation, Resampler, Resampling, check_overlap};
-use voxcarve_io::{Header, LabelTable, Scan};
+use voxcarve_io::{Header, LabelsToSave, Scan};
 use voxcarve_volume::{Grid, GridMap, Progress, Volume, VoxelType};
 
 pub use self::crop::Crop;
@@ -73,13 +73,14 @@ impl Regridder {
     pub fn labels(
         &mut self,
         scan: &Header,
-        layer: &Volume,
-        names: LabelTable,
+        labels: LabelsToSave,
         progress: &Progress,
     ) -> Result<OpenedLabels> {
-        let codes = Scan::from_labels(scan, layer)?;
+        let codes = Scan::from_labels(scan, labels.voxels)?;
         let codes = self.scan(&codes, &[], Interpolation::Nearest, 0.0, progress)?;
-        OpenedLabels::of_codes(&codes, names)
+        let mut copy = OpenedLabels::of_codes(&codes, labels.names.clone())?;
+        copy.file.become_copy_of(labels.file);
+        Ok(copy)
     }
 }
 

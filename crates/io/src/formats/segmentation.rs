@@ -21,7 +21,8 @@ pub(crate) trait WriteSegmentation {
         Ok(())
     }
 
-    /// Whether layers are always on the scan's grid, and not on that of the opened file.
+    /// Whether layers are always on the scan's grid, and not on that of the opened file. Such a file
+    /// refers to the scan's images, and so names their patient.
     fn needs_scans_grid(&self) -> bool {
         false
     }

@@ -21,13 +21,24 @@ pub struct LabelFile {
     pub(super) target: Target,
     pub(super) source: Source,
     pub(super) numbers: LabelNumbers,
+    /// Whether the user has asked for the header's text to be left out.
+    pub(super) is_cleared: bool,
 }
 
 /// What a save starts from.
 #[derive(Clone, Debug)]
 pub(super) enum Target {
-    New { scan_header: Header },
-    Opened { file: Scan, lattice: Lattice },
+    New {
+        scan_header: Header,
+    },
+    Opened {
+        file: Scan,
+        lattice: Lattice,
+    },
+    /// The header of a segmentation that was on another grid, for its segments' own fields.
+    Moved {
+        header: Header,
+    },
 }
 
 /// What is known of the file that the labels were read from, if there is one.
@@ -49,6 +60,14 @@ impl Target {
     pub fn new(scan: &Header) -> Self {
         Self::New { scan_header: scan.without_text() }
     }
+
+    /// For labels that came with this header, and have been put on the scan's grid.
+    pub fn moved(header: &Header, scan: &Header) -> Self {
+        let Some(segmentation) = header.patchable().filter(|_| header.has_segments()) else {
+            return Self::new(scan);
+        };
+        Self::Moved { header: segmentation.regridded(header.layout().on_grid(*scan.grid())) }
+    }
 }
 
 impl LabelFile {
@@ -59,6 +78,17 @@ impl LabelFile {
             target: Target::new(scan),
             source: Source::default(),
             numbers: LabelNumbers::default(),
+            is_cleared: false,
+        }
+    }
+
+    /// Makes a new layer the copy of a layer on another grid. If that is a segmentation's, its
+    /// segments keep their fields, such as their terminology.
+    pub fn become_copy_of(&mut self, original: &Self) {
+        if original.is_segmentation() {
+            let Source { on_disk, layer, layer_count, .. } = original.source.clone();
+            self.source = Source { on_disk, layer, layer_count, ..Source::default() };
+            self.target = Target::moved(original.header(), &self.scan);
         }
     }
 
@@ -67,6 +97,7 @@ impl LabelFile {
         match &self.target {
             Target::New { scan_header } => scan_header,
             Target::Opened { file, .. } => file.header(),
+            Target::Moved { header } => header,
         }
     }
 
@@ -151,9 +182,11 @@ impl LabelFile {
     /// The same labels under a header with no text, extension or padding.
     #[must_use]
     pub fn without_header_text(&self) -> Self {
-        let mut cleared = self.clone();
-        if let Target::Opened { file, .. } = &mut cleared.target {
-            *file = file.without_header_text();
+        let mut cleared = Self { is_cleared: true, ..self.clone() };
+        match &mut cleared.target {
+            Target::New { .. } => {}
+            Target::Opened { file, .. } => *file = file.without_header_text(),
+            Target::Moved { header } => *header = header.without_text(),
         }
         cleared
     }

@@ -26,7 +26,7 @@ type Layer = (LabelFile, Vec<u16>);
 impl LabelFile {
     /// Reads the labels of a scan, in the scan's voxel order: the first layer, if there are several.
     /// Labels that had to be resampled or matched by index are saved as new ones are, since their own
-    /// header does not fit the scan.
+    /// header does not fit the scan. Segments keep their fields.
     pub fn open(
         path: impl AsRef<Path>,
         scan: &Header,
@@ -49,12 +49,16 @@ impl LabelFile {
 
     /// Reads the first layer on its own grid.
     pub fn open_alone(path: impl AsRef<Path>, progress: &Progress) -> Result<Layer> {
-        Ok(Self::open_layers_alone(path, progress)?.swap_remove(0))
+        Ok(Self::open_layers_alone(path, ReadOptions::default(), progress)?.swap_remove(0))
     }
 
     /// Reads every layer on their own grid.
-    pub fn open_layers_alone(path: impl AsRef<Path>, progress: &Progress) -> Result<Vec<Layer>> {
-        let file = Scan::open(&path, progress)?;
+    pub fn open_layers_alone(
+        path: impl AsRef<Path>,
+        options: ReadOptions,
+        progress: &Progress,
+    ) -> Result<Vec<Layer>> {
+        let file = Scan::open_with(path.as_ref(), options, progress)?;
         layers_on_scan(&file, file.header(), LabelFit::AsTheyLie).at(path.as_ref())
     }
 }
@@ -125,12 +129,14 @@ fn layers_on_scan(file: &Scan, scan: &Header, fit: LabelFit) -> Result<Vec<Layer
                 source.voxels_outside = stored_count - labelled_count(&codes);
                 (Target::Opened { file: file.clone(), lattice: found.lattice }, codes)
             }
-            Fitting::ByIndex => (Target::new(scan), stored),
+            Fitting::ByIndex => (Target::moved(file.header(), scan), stored),
             Fitting::Resampled => {
-                (Target::new(scan), nearest_labels(&stored, file.grid(), scan.grid())?)
+                let codes = nearest_labels(&stored, file.grid(), scan.grid())?;
+                (Target::moved(file.header(), scan), codes)
             }
         };
-        layers.push((LabelFile { scan: scan.clone(), target, source, numbers }, codes));
+        let file = LabelFile { scan: scan.clone(), target, source, numbers, is_cleared: false };
+        layers.push((file, codes));
     }
     if has_labels && layers.iter().all(|(_, codes)| codes.par_iter().all(|&code| code == 0)) {
         let difference = Difference::elsewhere(file.grid(), scan.grid());

@@ -18,6 +18,9 @@ use crate::names::{ScanFiles, format_named_by};
 use crate::saving::check_labels_savable;
 use crate::{Header, Saved, Scan, overwrites};
 
+const NAMES_PATIENT: &str = "it still names the patient and the study, as a DICOM SEG must; to share \
+                             the labels without them, save .seg.nrrd or .nii.gz";
+
 /// Whether any file of this name can hold several label layers, with their names and colours.
 pub fn holds_layers(path: &Path) -> bool {
     format_named_by(path).is_some_and(|format| format.segmentation_writer().is_some())
@@ -67,7 +70,7 @@ fn write(
 ) -> Result<Saved, Cause> {
     let codes = layers.iter().map(LabelsToSave::codes).collect::<Result<Vec<_>, _>>()?;
     let base = Base::among(layers, path);
-    let around = |base: &Base| FileBox::around(base.file.header(), base.lattice, codes);
+    let around = |base: &Base| FileBox::around(base.header(), base.lattice, codes);
     let file_box = base.as_ref().filter(|_| !writer.needs_scans_grid()).map(around).transpose()?;
 
     let mut notes = Vec::new();
@@ -76,7 +79,7 @@ fn write(
     for labels in layers {
         let own_file = base.as_ref().filter(|base| base.is_file_of(labels.file));
         let has_more = labels.file.source.voxels_outside > 0;
-        let stored_in = own_file.filter(|_| has_more && file_box.is_some()).map(|base| base.file);
+        let stored_in = own_file.filter(|_| has_more && file_box.is_some()).and_then(Base::voxels);
         if stored_in.is_none() {
             notes.extend(labels.note_on_voxels_outside());
         }
@@ -86,10 +89,14 @@ fn write(
         layer.opened_layer = is_opened_layer.then(|| labels.file.layer());
         placed.push(layer);
     }
+    notes.extend(notes_on_fields(layers, base.as_ref(), path));
+    if writer.needs_scans_grid() && layers.iter().any(|labels| labels.file.is_cleared) {
+        notes.push(NAMES_PATIENT.to_owned());
+    }
     let grown = file_box.as_ref().map(|file_box| &file_box.header);
     let segmentation = Segmentation {
         scan,
-        opened: grown.or(base.as_ref().map(|base| base.file.header())),
+        opened: grown.or(base.as_ref().map(Base::header)),
         layers: placed.iter_mut().map(PlacedLayer::to_write).collect(),
     };
     notes.extend(writer.losses(&segmentation));
@@ -97,35 +104,71 @@ fn write(
     Ok(Saved::found(path).with_checksum(checksum).with_notes(notes))
 }
 
+/// Names the segmentation files whose segments cannot bring their own fields along.
+fn notes_on_fields(layers: &[LabelsToSave], base: Option<&Base>, path: &Path) -> BTreeSet<String> {
+    let kept = base.filter(|base| base.has_format_of(path));
+    let files = layers.iter().map(|labels| labels.file).filter(|file| file.is_segmentation());
+    let others = files.filter(|file| kept.is_none_or(|base| !base.is_file_of(file)));
+    let note = |file: &LabelFile| {
+        Some(format!(
+            "the segments of {} keep their names and colours, but no other fields, such as their \
+             terminology",
+            file.on_disk()?.path().file_name()?.display()
+        ))
+    };
+    others.filter_map(note).collect()
+}
+
 /// The opened file whose header and box a segmentation keeps.
 struct Base<'a> {
-    file: &'a Scan,
+    file: &'a LabelFile,
     lattice: Lattice,
 }
 
 impl<'a> Base<'a> {
     /// The file that is being replaced, or else the first segmentation, or else the first of all.
     fn among(layers: &[LabelsToSave<'a>], path: &Path) -> Option<Self> {
-        let opened = layers.iter().filter_map(|labels| match &labels.file.target {
-            // A stack has no position of its own.
-            Target::Opened { file, lattice } if !file.header().is_stack() => {
-                Some(Self { file, lattice: *lattice })
-            }
-            _ => None,
-        });
-        opened.min_by_key(|Self { file, .. }| {
-            let is_replaced = file.path().is_some_and(|opened| overwrites(path, opened));
-            (!is_replaced, !file.header().has_segments())
+        layers.iter().filter_map(|labels| Self::of(labels.file)).min_by_key(|base| {
+            let is_replaced = base.file.on_disk().is_some_and(|it| overwrites(path, it.path()));
+            (!is_replaced, !base.header().has_segments())
         })
     }
 
+    fn of(file: &'a LabelFile) -> Option<Self> {
+        let lattice = match &file.target {
+            Target::New { .. } => return None,
+            // A stack has no position of its own.
+            Target::Opened { .. } if file.header().is_stack() => return None,
+            Target::Opened { lattice, .. } => *lattice,
+            Target::Moved { header } => Lattice::voxel_for_voxel(header.grid().dims()),
+        };
+        Some(Self { file, lattice })
+    }
+
+    fn header(&self) -> &'a Header {
+        self.file.header()
+    }
+
+    fn voxels(&self) -> Option<&'a Scan> {
+        let Target::Opened { file, .. } = &self.file.target else { return None };
+        Some(file)
+    }
+
     fn segment_layer_count(&self) -> usize {
-        self.file.header().segment_layers().map_or(0, |layers| layers.len())
+        self.header().segment_layers().map_or(0, |layers| layers.len())
+    }
+
+    fn has_format_of(&self, path: &Path) -> bool {
+        format_named_by(path).is_some_and(|named| match self.header().patchable() {
+            Some(original) => original.fits(named),
+            None => self.header().metadata().format_name == named.name(),
+        })
     }
 
     fn is_file_of(&self, labels: &LabelFile) -> bool {
-        let checksum = |file: &Scan| file.on_disk().map(Saved::checksum);
-        matches!(&labels.target, Target::Opened { file, .. } if checksum(file) == checksum(self.file))
+        let checksum = |file: &LabelFile| file.on_disk().map(Saved::checksum);
+        Base::of(labels).is_some_and(|other| other.lattice == self.lattice)
+            && checksum(labels) == checksum(self.file)
     }
 }
 

@@ -69,8 +69,8 @@ impl OpenScan {
                     labels.push(RecentLabels { file: file.into(), fit: layer.fit });
                 }
             }
-            settings.remember_labels(scan, labels);
             settings.remember_options(scan, self.read_options());
+            settings.remember_labels(scan, labels);
         }
     }
 

@@ -2,7 +2,9 @@
 //! that has a place in one scan.
 
 use anyhow::Result;
+use voxcarve_document::{Document, LabelNames};
 use voxcarve_edit::{LabelExtent, Layer};
+use voxcarve_io::LabelTable;
 use voxcarve_raycast::ViewSettings;
 
 use crate::review::Review;
@@ -35,7 +37,7 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
     let names = own_layer.map_or(earlier.canvas.document.label_names(), |layer| layer.names);
     let document = &mut scan.canvas.document;
     document.lock_scan(earlier.canvas.document.is_scan_locked());
-    document.suggest_label_names(names.table().clone());
+    document.suggest_label_names(names_to_suggest(names, document));
     for (label, _) in names.listed().filter(|&(label, _)| names.is_locked(label)) {
         let label = document.code_for(names.number(label))?;
         document.lock_label(label, true);
@@ -56,6 +58,17 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
         scan.canvas.toggle_differences()?;
     }
     Ok(())
+}
+
+/// A segmentation would be saved with an empty segment for each name that it did not have.
+fn names_to_suggest(earlier: &LabelNames, document: &Document) -> LabelTable {
+    let mut table = earlier.table().clone();
+    if document.label_layers().iter().any(|layer| layer.is_active && layer.is_in_segmentation) {
+        let own = document.label_names();
+        let is_own = |number| own.code(number).is_some_and(|label| own.is_listed(label));
+        table.labels.retain(|&label, _| is_own(earlier.number(label)));
+    }
+    table
 }
 
 /// A window or a transfer function stays once the user has set it. Until then each case gets

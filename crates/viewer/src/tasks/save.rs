@@ -162,9 +162,12 @@ impl Save {
         self.files = document.with_shared_layers(&self.files);
         let Some(replaced) = file_replaced_by(&path) else { return Ok(State::FindingFiles) };
         let mut sharing = self.files.iter().filter(|&(_, file)| *file == path);
+        let dropped = document.layers_dropped_from(&path, &self.files);
         let warning = match sharing.find_map(|(&layer, _)| document.known_file_of(layer, &path)) {
             Some(known) if known.changed_on_disk() => "has been changed by another program",
             _ if chosen_by == ChosenBy::Program => "already exists",
+            _ if dropped == 1 => "has a label layer that this save leaves out",
+            _ if dropped > 1 => "has label layers that this save leaves out",
             _ => return Ok(State::FindingFiles),
         };
         let title = format!("Replace {}?", file_name(&replaced));

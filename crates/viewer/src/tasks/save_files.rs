@@ -159,12 +159,12 @@ fn suggested_file(layer: DocumentLayer, document: &Document) -> PathBuf {
     path
 }
 
-/// A file for a layer beside a scan's. Layers that came in one file stay in one.
+/// A file for a layer beside a scan's. Layers of a segmentation stay in one.
 pub(super) fn new_file_of(id: LabelLayerId, scan: FileName, document: &Document) -> PathBuf {
-    let sharing = document.layers_sharing_file(id);
-    if sharing.len() < 2 {
+    if !document.label_layer(id).is_some_and(|layer| layer.is_in_segmentation) {
         return scan.path_with(&suffix_of(id, document));
     }
+    let sharing = document.layers_sharing_file(id);
     let is_all = sharing.len() == document.label_layers().len();
     let suffix = if is_all { "_labels".to_owned() } else { suffix_of(sharing[0], document) };
     scan.with_ending(LAYERED_ENDINGS[0]).path_with(&suffix)

@@ -129,6 +129,18 @@ fn labels_keep_their_names_numbers_and_layers_in_every_format() {
 }
 
 #[test]
+fn labels_that_state_no_voxel_size_take_the_one_that_is_given() {
+    let scratch = Scratch::new();
+    let header = b"NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n\n";
+    scratch.write("mask.nrrd", [&header[..], &[1; 8]].concat());
+    convert(&scratch, "mask.nrrd --voxel-size 5 -o sized.seg.nrrd").succeeds();
+    assert_eq!(open(scratch.path("sized.seg.nrrd")).grid().spacing_mm(), [5.0; 3]);
+    let mesh = |words| run(&scratch, &format!("mesh {words} --label 1 -o out.stl")).succeeds();
+    assert_eq!(mesh("mask.nrrd --voxel-size 5"), mesh("sized.seg.nrrd"));
+    assert_ne!(mesh("mask.nrrd"), mesh("sized.seg.nrrd"));
+}
+
+#[test]
 fn a_crop_finds_its_label_by_number_in_any_layer() {
     let scratch = with_scan();
     let words =

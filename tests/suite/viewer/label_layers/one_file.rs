@@ -90,6 +90,23 @@ fn a_copy_on_another_grid_keeps_them_in_one_file() {
     driver.click("Open the copy");
     assert_eq!(segments(&mut driver), ["liver kidney", "lesion"]);
     assert_eq!(segments_in(&scratch, "scan_padded_labels.seg.nrrd"), overlapping_segments());
+    let copy = std::fs::read(scratch.path("scan_padded_labels.seg.nrrd")).unwrap();
+    assert!(String::from_utf8_lossy(&copy).contains("Segment2_ID:=lesion"));
+}
+
+#[test]
+fn save_asks_before_it_drops_a_layer_that_a_project_did_not_open() {
+    let scratch = Scratch::new();
+    let layer = json!({"file": "in.seg.nrrd", "layer": 0, "saved_in_place": true});
+    let project = json!({"version": 1, "scan": {"file": "scan.nii"}, "label_layers": [layer]});
+    scratch.write("one.voxcarve.json", project.to_string());
+    let mut driver = launch(&scratch, "one.voxcarve.json", None);
+    paint(driver.document(), (2, 30..31));
+    driver.key(CTRL, Key::S);
+    assert!(driver.shows("has a label layer that this save leaves out"));
+    assert_eq!(segments_in(&scratch, "in.seg.nrrd"), overlapping_segments());
+    driver.click("Replace");
+    assert_eq!(segments_in(&scratch, "in.seg.nrrd").as_array().unwrap().len(), 2);
 }
 
 #[test]

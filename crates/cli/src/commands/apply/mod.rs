@@ -30,7 +30,8 @@ pub(crate) struct Args {
     /// Write the edited scan here; with no output, the changes are only counted
     #[arg(short, long)]
     out: Option<PathBuf>,
-    /// Write each scan here under its own name, and painted labels as NAME_labels.nii.gz
+    /// Write each scan here under its own name, and painted labels as NAME_labels.nii.gz, or
+    /// .seg.nrrd if --labels is a segmentation
     #[arg(long, value_name = "DIR", conflicts_with_all = ["out", "labels_out"])]
     out_dir: Option<PathBuf>,
     /// Start from these labels instead of none

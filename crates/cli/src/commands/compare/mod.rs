@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use voxcarve_document::{Error, OpenedLabels, label_values};
-use voxcarve_io::LabelPair;
+use voxcarve_io::{LabelPair, ReadOptions};
 use voxcarve_stats::{
     ComparisonRow, LabelComparison, compare_labels, comparison_csv, comparison_rows,
 };
@@ -44,8 +44,8 @@ struct JsonRow {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let labels = open_layers(&args.labels)?;
-    let reference = open_layers(&args.reference)?;
+    let labels = open_layers(&args.labels, ReadOptions::default())?;
+    let reference = open_layers(&args.reference, ReadOptions::default())?;
     note_unread_names(&reference[0]);
     note_unread_names(&labels[0]);
     let has_layers = labels.len() > 1 || reference.len() > 1;

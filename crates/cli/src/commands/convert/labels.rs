@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use voxcarve_document::regrid::Regridder;
 use voxcarve_document::{NamesToCarry, OpenedLabels};
-use voxcarve_io::{Header, scan_stem};
+use voxcarve_io::{Header, LabelsToSave, scan_stem};
 use voxcarve_volume::Progress;
 
 use crate::cli::{note, with_progress_bar};
@@ -28,7 +28,9 @@ impl LabelCopy {
         let count = self.layers.len();
         for (index, labels) in self.layers.iter_mut().enumerate() {
             let progress = progress.stage(index, count);
-            *labels = regridder.labels(scan, &labels.layer, labels.names(), &progress)?;
+            let names = &labels.names();
+            let original = LabelsToSave { file: &labels.file, voxels: &labels.layer, names };
+            *labels = regridder.labels(scan, original, &progress)?;
         }
         Ok(())
     }

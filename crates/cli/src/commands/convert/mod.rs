@@ -126,7 +126,7 @@ fn convert_scan(args: &Args, scan: Scan) -> Result<()> {
     // A DICOM SEG refers to the series that this header describes.
     let mut labelled_header = scan.header().clone();
     if let Some(labels) = &mut labels {
-        // A segmentation file has fields of its own to keep, such as each segment's terminology.
+        // A segmentation keeps its own box, and a DICOM SEG the fields of its segments.
         if !(is_same_grid && labels.is_segmentation()) {
             with_progress_bar("Converting", |it| labels.regrid(&mut regridder, scan.header(), it))?;
         }
@@ -183,8 +183,9 @@ fn convert_label_file(args: &Args, file: &Scan, out: &Path) -> Result<()> {
         "{}: this would hold labels and not a scan; a scan's labels go to --labels-out",
         out.display()
     );
-    let opened =
-        with_progress_bar("Opening", |progress| OpenedLabels::read_alone(&args.file, progress))?;
+    let opened = with_progress_bar("Opening", |progress| {
+        OpenedLabels::read_alone_with(&args.file, args.read.options(), progress)
+    })?;
     note_unread_names(&opened);
     let mut labels = LabelCopy { layers: opened.into_layers(), path: out.to_owned() };
     let (grid, mut regridder) = new_grid(args, file, &labels.layers)?;

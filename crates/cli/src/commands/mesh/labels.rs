@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use voxcarve_io::ReadOptions;
 use voxcarve_mesh::{MeshError, Mesher, Surface, label_suffix};
 
 use crate::commands::label_file::{names_of, note_unread_names, open_layers};
@@ -28,8 +29,13 @@ pub(super) struct Segment<'a> {
 
 impl LabelLayers {
     /// Every layer, or only one.
-    pub fn open(file: &Path, only: Option<usize>, names: Names) -> Result<Self> {
-        let mut opened = open_layers(file)?;
+    pub fn open(
+        file: &Path,
+        options: ReadOptions,
+        only: Option<usize>,
+        names: Names,
+    ) -> Result<Self> {
+        let mut opened = open_layers(file, options)?;
         let last = opened.len() - 1;
         if let Some(only) = only {
             let file = file.display();

@@ -88,7 +88,8 @@ fn write_one(args: &Args, out: &Path) -> Result<()> {
     let options = args.options()?;
     let source = args.file.display().to_string();
     if let Surface::Label(number) = surface {
-        let layers = LabelLayers::open(&args.file, args.layer, Names::Optional)?;
+        let layers =
+            LabelLayers::open(&args.file, args.read.options(), args.layer, Names::Optional)?;
         let segments = layers.numbered(&[number]).with_context(|| source.clone())?;
         let first = segments[0];
         if segments.len() > 1 {
@@ -110,7 +111,7 @@ fn write_one(args: &Args, out: &Path) -> Result<()> {
 /// Checks every output first, and then carries on past a label that fails.
 fn write_each_label(args: &Args, folder: &Path) -> Result<()> {
     let options = args.options()?;
-    let layers = LabelLayers::open(&args.file, args.layer, Names::Needed)?;
+    let layers = LabelLayers::open(&args.file, args.read.options(), args.layer, Names::Needed)?;
     let segments =
         args.chosen_segments(&layers).with_context(|| args.file.display().to_string())?;
     std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use voxcarve_document::regrid::{Regridder, describe_grid};
 use voxcarve_document::{Document, LabelLayerId, OpenedLabels};
 use voxcarve_edit::Backend;
-use voxcarve_io::{LabelTable, Scan, check_labels_savable, check_savable};
+use voxcarve_io::{LabelFile, LabelTable, LabelsToSave, Scan, check_labels_savable, check_savable};
 use voxcarve_volume::{Grid, Progress, Volume};
 
 use super::order::GridOrder;
@@ -49,6 +49,7 @@ impl CopyFiles {
 }
 
 struct LayerToCopy {
+    file: LabelFile,
     voxels: Arc<Volume>,
     names: LabelTable,
 }
@@ -67,9 +68,10 @@ impl WorkToCopy {
         for (path, ids) in &files.labels {
             let mut layers = Vec::new();
             for &id in ids {
+                let file = document.label_layer_file(id)?;
                 let voxels = document.copy_label_layer(id)?;
                 let names = document.label_layer(id).map(|layer| layer.names.table().clone());
-                layers.push(LayerToCopy { voxels, names: names.unwrap_or_default() });
+                layers.push(LayerToCopy { file, voxels, names: names.unwrap_or_default() });
             }
             labels.push((path.clone(), layers));
         }
@@ -89,9 +91,13 @@ impl WorkToCopy {
         let stage = |number: usize| progress.stage(number, 2 + 2 * self.labels.len());
         let mut label_files = Vec::new();
         for (number, (path, layers)) in self.labels.iter().enumerate() {
-            let regrid = |(index, LayerToCopy { voxels, names }): (usize, &LayerToCopy)| {
+            let regrid = |(index, LayerToCopy { file, voxels, names }): (usize, &LayerToCopy)| {
                 let progress = stage(number).stage(index, layers.len());
-                regridder.labels(self.scan.header(), voxels, names.clone(), &progress)
+                regridder.labels(
+                    self.scan.header(),
+                    LabelsToSave { file, voxels, names },
+                    &progress,
+                )
             };
             let layers: Vec<_> = layers.iter().enumerate().map(regrid).collect::<Result<_, _>>()?;
             OpenedLabels::check_savable(&layers, path, layers[0].file.header())?;
