@@ -106,3 +106,17 @@ fn a_save_says_what_it_loses_of_the_position() {
         assert_eq!(open(scratch.path("a.tif")).grid().spacing_mm(), [1.0, 1.0, 2.0]);
     }
 }
+
+#[test]
+fn a_cleared_calibration_keeps_the_unit_without_which_imagej_ignores_it() {
+    let scratch = Scratch::new();
+    for (unit, intercept) in [("vunit=TEST^UNIT\n", -1000.0), ("", 0.0)] {
+        let description = format!("ImageJ=1.54f\nimages=2\ncf=0\nc0=-1000\nc1=1\n{unit}");
+        let pages = stack(2, |page| page.text(DESCRIPTION, &description));
+        let scan = open(scratch.write("a.tif", encode(&pages)));
+        for copy in [scan.without_header_text(), right_part(&scan)] {
+            assert_eq!(saved_as(&copy, &scratch.path("b.tif")).scaling().intercept, intercept);
+        }
+        assert_eq!(texts(&saved_as(&scan.without_header_text(), &scratch.path("b.tif"))), "");
+    }
+}

@@ -9,6 +9,9 @@ use crate::error::Cause;
 /// The version that programs other than ImageJ give.
 const VERSION: &str = "1.11a";
 
+/// What ImageJ calls values that have no unit.
+const PLAIN_VALUES: &str = "Gray Value";
+
 /// ImageJ shows no more channels together.
 const MAX_CHANNELS: usize = 7;
 
@@ -28,6 +31,7 @@ const NUMBERS: &[&str] = &[
     "xorigin",
     "yorigin",
     "zorigin",
+    "inverty",
     "cf",
     "c0",
     "c1",
@@ -154,8 +158,13 @@ impl ImageJ {
 
     /// Its calibration, if that is a straight line. It is how ImageJ stores signed 16-bit values.
     pub fn scaling(&self, voxel_type: VoxelType, notes: &mut Vec<String>) -> Scaling {
-        let (Some(function), Some(shift)) = (self.number("cf"), imagejs_shift(voxel_type)) else {
-            return Scaling::IDENTITY;
+        // ImageJ ignores a calibration that has no unit.
+        let function = self.get("vunit").and(self.number("cf"));
+        // It makes signed values unsigned before it calibrates them, and calibrates no wider ones.
+        let (function, shift) = match (function, voxel_type) {
+            (Some(function), VoxelType::U8 | VoxelType::U16) => (function, 0.0),
+            (Some(function), VoxelType::I16) => (function, 32768.0),
+            _ => return Scaling::IDENTITY,
         };
         let slope = self.number("c1").unwrap_or(0.0);
         let scaling =
@@ -174,7 +183,10 @@ impl ImageJ {
 
     pub fn without_text(&self) -> Self {
         let kept = self.0.iter().skip(1).filter(|line| !is_text(line)).cloned();
-        Self(Self::default().0.into_iter().chain(kept).collect())
+        let mut cleared = Self(Self::default().0.into_iter().chain(kept).collect());
+        // The calibration needs a unit.
+        cleared.set("vunit", self.get("vunit").map(|_| PLAIN_VALUES));
+        cleared
     }
 
     /// For a stack on another grid, where the first voxel is another.
@@ -197,15 +209,6 @@ impl ImageJ {
         self.set("slices", Some(slices));
         self.set("frames", (times > 1).then_some(times));
         self.set("hyperstack", (times * channels > 1).then_some(true));
-    }
-
-    pub fn set_scaling(&mut self, scaling: Scaling, voxel_type: VoxelType) {
-        if scaling != Scaling::IDENTITY {
-            let shift = imagejs_shift(voxel_type).unwrap_or(0.0);
-            self.set("cf", Some(0));
-            self.set("c0", Some(scaling.intercept - scaling.slope * shift));
-            self.set("c1", Some(scaling.slope));
-        }
     }
 
     /// Returns the tags that go with it. It keeps its unit, or else takes centimetres: of all units,
@@ -233,22 +236,13 @@ impl ImageJ {
             match byte {
                 b'\\' => line += "\\\\",
                 b'\n' => line += "\\n",
-                // ImageJ looks for its keys anywhere.
+                // ImageJ looks for `images=` anywhere.
                 b'=' => line += "\\u003d",
                 ..b' ' => line.push(' '),
                 _ => line.push(byte.into()),
             }
         }
         self.set("description", Some(line));
-    }
-}
-
-/// What ImageJ adds to stored values before it calibrates them. `None` if it does not calibrate.
-fn imagejs_shift(voxel_type: VoxelType) -> Option<f64> {
-    match voxel_type {
-        VoxelType::U8 | VoxelType::U16 => Some(0.0),
-        VoxelType::I16 => Some(32768.0),
-        _ => None,
     }
 }
 
@@ -262,7 +256,7 @@ fn is_text(line: &str) -> bool {
         }
         "tunit" => spacing::unit_seconds(value).is_some(),
         "mode" => ["composite", "color", "grayscale"].contains(&value),
-        "vunit" => value == "Gray Value",
+        "vunit" => value == PLAIN_VALUES,
         _ => {
             NUMBERS.contains(&key)
                 && (value.parse::<f64>().is_ok() || value.parse::<bool>().is_ok())

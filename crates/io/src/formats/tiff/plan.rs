@@ -49,7 +49,6 @@ impl Plan {
         let keeps_spacing = opened.is_some() && !header.spacing.is_new;
         let mut imagej = opened.unwrap_or_default();
         imagej.set_lengths(header.lengths());
-        imagej.set_scaling(header.layout.scaling, header.layout.format.voxel_type);
         let resolution = match keeps_spacing {
             true => header.resolution.clone(),
             false => imagej.set_sizes(header.spacing.known),
