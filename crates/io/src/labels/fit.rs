@@ -54,6 +54,8 @@ pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit
             _ if !own.is_stated => Overlap::SameBox,
             // Under another reading, boxes may overlap a little by chance.
             Some(_) => Overlap::Nested,
+            // So may labels and a stack, which lies at the origin for want of a position.
+            None if scan.is_stack() => Overlap::Nested,
             None => Overlap::Partial,
         };
         let lattice = Lattice::between(labels.grid(), &grid);
@@ -63,10 +65,10 @@ pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit
     let best = matches.iter().map(|found| found.lattice.overlap()).max();
     matches.retain(|found| Some(found.lattice.overlap()) == best);
     let Some(&Match { lattice, reading }) = matches.first() else {
-        let difference = if own.is_stated {
-            Difference::between(labels.grid(), scan.grid())
-        } else {
-            Difference::NoPosition
+        let difference = match Difference::between(labels.grid(), scan.grid()) {
+            _ if !own.is_stated => Difference::NoPosition,
+            Difference::Elsewhere { .. } if scan.is_stack() => Difference::BesideStack,
+            difference => difference,
         };
         return Err(Misfit::new(difference, labels.grid(), scan.grid()));
     };

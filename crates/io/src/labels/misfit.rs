@@ -32,6 +32,8 @@ pub(super) enum Difference {
     Elsewhere {
         centres_apart_mm: f64,
     },
+    /// They are not within a scan that has no position.
+    BesideStack,
     NoPosition,
     Shape,
 }
@@ -43,7 +45,7 @@ impl Misfit {
 
     /// Whether [`LabelFit::Resample`](super::LabelFit::Resample) could load them.
     pub fn can_resample(&self) -> bool {
-        !matches!(*self.difference, Difference::Elsewhere { .. })
+        !matches!(*self.difference, Difference::Elsewhere { .. } | Difference::BesideStack)
     }
 
     /// Whether [`LabelFit::ByIndex`](super::LabelFit::ByIndex) would load them.
@@ -115,6 +117,9 @@ impl fmt::Display for Misfit {
                 "they all lie outside the scan, and the middles of the two files are {} mm apart",
                 rounded(centres_apart_mm)
             ),
+            Difference::BesideStack => {
+                "they do not lie within the scan, which is a TIFF and has no position".to_owned()
+            }
             Difference::NoPosition => "their file does not say where they lie".to_owned(),
             Difference::Shape => "to be matched by index, they need the scan's shape".to_owned(),
         };

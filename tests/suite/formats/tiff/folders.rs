@@ -52,3 +52,23 @@ fn what_is_not_one_stack_is_refused_by_name() {
     let two_sets = folder_of(&["a1.tif", "a2.tif", "b1.tif", "b2.tif"]);
     assert!(refusal(two_sets.folder()).contains("a1.tif and b1.tif"));
 }
+
+#[test]
+fn projections_are_not_taken_for_slices_because_they_are_more() {
+    let folder = |slice: &str| {
+        let slices = (0..10).map(|index| format!("{slice}{index}.tif"));
+        let names: Vec<_> = slices.chain((0..25).map(|index| format!("b_{index}.tif"))).collect();
+        folder_of(&Vec::from_iter(names.iter().map(String::as_str)))
+    };
+    let scan = open(folder("b__rec").folder());
+    assert_eq!(page_numbers(&scan), Vec::from_iter(0..10));
+    assert!(notes(&scan).contains("25 TIFFs, such as b_0.tif"), "{}", notes(&scan));
+    assert!(refusal(folder("slice").folder()).contains("b_0.tif and slice0.tif"));
+}
+
+#[test]
+fn a_lone_preview_and_a_repeated_number_are_named() {
+    assert!(notes(&open(folder_of(&["b_rec_spr.tif"]).folder())).contains("b_rec_spr.tif"));
+    let repeated = folder_of(&["s01.tif", "s02.tif", "s2.tif"]);
+    assert!(refusal(repeated.folder()).contains("s02.tif and s2.tif"));
+}

@@ -56,3 +56,26 @@ fn labels_stay_in_place_on_their_way_into_a_tiff_and_out_of_it() {
         assert_eq!(labels_on(&scan, &scratch.path(to)).unwrap().1, labels, "{to}");
     }
 }
+
+#[test]
+fn a_masks_times_or_channels_are_its_scans_slices() {
+    let scratch = Scratch::new();
+    let scan = Scan::from_volume(&counting_on(Matrix4::identity()));
+    for axis in ["frames", "channels"] {
+        let description = format!("ImageJ=1.54f\nimages=2\n{axis}=2\n");
+        let pages = stack(2, |page| page.text(DESCRIPTION, &description));
+        let (file, labels) = labels_on(&scan, &scratch.write("a.tif", encode(&pages))).unwrap();
+        assert_eq!(labels, Vec::from_iter(0..12));
+        assert!(file.notes().concat().contains("taken to be the scan's slices"));
+    }
+}
+
+#[test]
+fn labels_that_touch_a_stack_by_chance_do_not_fit_it() {
+    let scratch = Scratch::new();
+    let scan = open(scratch.write("a.tif", encode(&stack(2, |page| page))));
+    let mask = Scan::from_volume(&counting_on(Matrix4::identity()));
+    mask.save(scratch.path("mask.nii"), &[], &Progress::default()).unwrap();
+    let message = labels_on(&scan, &scratch.path("mask.nii")).unwrap_err().to_string();
+    assert!(message.contains("is a TIFF and has no position"), "{message}");
+}

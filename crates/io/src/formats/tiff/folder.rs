@@ -10,7 +10,7 @@ use super::description::Description;
 use super::entry::Directory;
 use super::page::Page;
 use super::slice_names::{self, file_name};
-use super::stack::{Stack, check_holds, full_pages};
+use super::stack::{Stack, check_holds, full_pages, has_other_images};
 use crate::error::{At, Cause, Result};
 
 pub(super) fn stack_in(folder: &Path, progress: &Progress) -> Result<Stack> {
@@ -20,14 +20,20 @@ pub(super) fn stack_in(folder: &Path, progress: &Progress) -> Result<Stack> {
     let first = paths.first().ok_or(Cause::Folder).at(folder)?;
     // One stack, or an OME set, says itself how it is arranged.
     match Stack::of_file(first, progress) {
-        Ok(stack) if stack.file_count == count => return Ok(stack),
+        Ok(mut stack) if stack.file_count == count => {
+            // It may be the preview of slices that are in another format.
+            if count == 1 {
+                stack.notes.push(format!("its only TIFF, {}, is opened", file_name(first)));
+            }
+            return Ok(stack);
+        }
         // It may be a stray file. If it is a slice, the error comes again.
         _ => progress.check().at(folder)?,
     }
     let mut notes = Vec::new();
     let (paths, order) = slice_names::arrange(paths, &mut notes).at(folder)?;
-    let (first, directory) = read_slice(&paths[0], progress).at(&paths[0])?;
-    let read = |path: &PathBuf| read_slice(path, progress).map(|(page, _)| page).at(path);
+    let (first, directory, has_other_images) = read_slice(&paths[0], progress).at(&paths[0])?;
+    let read = |path: &PathBuf| read_slice(path, progress).map(|(page, ..)| page).at(path);
     let others: Vec<_> = paths[1..].par_iter().map(read).collect();
     let pages = [Ok(first)].into_iter().chain(others).collect::<Result<Vec<_>>>()?;
     // The odd one out may be the first.
@@ -48,7 +54,7 @@ pub(super) fn stack_in(folder: &Path, progress: &Progress) -> Result<Stack> {
         file_count: pages.len(),
         pages,
         order,
-        is_whole_file: false,
+        has_other_images,
         notes,
     };
     stack.add_samples();
@@ -69,7 +75,8 @@ fn tiffs_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn read_slice(path: &Path, progress: &Progress) -> Result<(Page, Directory), Cause> {
+/// Also returns whether the file holds other images, such as a thumbnail.
+fn read_slice(path: &Path, progress: &Progress) -> Result<(Page, Directory, bool), Cause> {
     let mut file = match Container::read(path, progress) {
         Err(Cause::UnknownFormat) => Err(Cause::Header("this slice is not a TIFF".to_owned())),
         read => read,
@@ -82,5 +89,6 @@ fn read_slice(path: &Path, progress: &Progress) -> Result<(Page, Directory), Cau
     };
     let page = Page::of(&file, &file.directories[index])?;
     check_holds(page.stored_bytes(), file.size)?;
-    Ok((page, file.directories.swap_remove(index)))
+    let has_other_images = has_other_images(std::slice::from_ref(&file), 1);
+    Ok((page, file.directories.swap_remove(index), has_other_images))
 }

@@ -31,7 +31,8 @@ impl Original {
     /// `None` if the file cannot be patched. One with a thumbnail is not, since that would still
     /// show what has been erased.
     pub fn of(stack: &Stack, description: &[u8]) -> Result<Option<Self>, Cause> {
-        if !stack.is_whole_file || !stack.pages.iter().all(Page::is_stored_as_voxels) {
+        let is_whole_file = stack.file_count == 1 && !stack.has_other_images;
+        if !is_whole_file || !stack.pages.iter().all(Page::is_stored_as_voxels) {
             return Ok(None);
         }
         let mut runs: Vec<Range<u64>> = Vec::new();

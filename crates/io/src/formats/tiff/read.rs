@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crc32fast::Hasher;
-use voxcarve_volume::{ByteOrder, Scaling, VoxelFormat};
+use voxcarve_volume::{Scaling, VoxelFormat};
 
 use super::decode::decode;
 use super::description::descriptions_in;
@@ -28,10 +28,13 @@ pub(super) struct TiffReader {
 
 impl TiffReader {
     pub fn open(path: &Path, opening: &Opening) -> Result<Self> {
-        let stack = match path.is_dir() {
+        let mut stack = match path.is_dir() {
             true => folder::stack_in(path, opening.progress)?,
             false => Stack::of_file(path, opening.progress)?,
         };
+        if let Some(scan) = opening.scan {
+            stack.take_as_slices(scan.grid().dims()[2]);
+        }
         let header = header_of(&stack, opening).at(path)?;
         let count = stack.order.count();
         let slices = SliceQueue::new(stack, count, header.layout.total_bytes() / count);
@@ -66,7 +69,7 @@ fn header_of(stack: &Stack, opening: &Opening) -> Result<TiffHeader, Cause> {
     let imagej = stack.description.imagej.as_ref().filter(|_| stack.description.ome.is_none());
     let layout = Layout {
         shape: dims.into_iter().chain(frame_lengths).collect(),
-        format: VoxelFormat { voxel_type, byte_order: byte_order_of(stack) },
+        format: VoxelFormat { voxel_type, byte_order: stack.pages[0].byte_order },
         grid: grid_of(dims, spacing.sizes_mm())?,
         scaling: imagej.map_or(Scaling::IDENTITY, |imagej| imagej.scaling(voxel_type, &mut notes)),
     };
@@ -91,15 +94,11 @@ fn header_of(stack: &Stack, opening: &Opening) -> Result<TiffHeader, Cause> {
     })
 }
 
-fn byte_order_of(stack: &Stack) -> ByteOrder {
-    stack.pages[0].byte_order
-}
-
 impl DecodeSlices for Stack {
     fn decode(&self, index: usize, voxels: &mut [u8]) -> Result<()> {
         let (page, sample) = self.locate(index);
         let (page, shift) = self.page(page);
-        decode(page, shift, sample, voxels, byte_order_of(self)).at(&page.path)
+        decode(page, shift, sample, voxels, self.pages[0].byte_order).at(&page.path)
     }
 
     fn path(&self, index: usize) -> PathBuf {

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use super::order::{Axis, PlaneOrder};
 use crate::error::Cause;
 
+/// More files than this with like names are a set of slices, and no previews.
+const MAX_PREVIEWS: usize = 9;
+
 /// A file's name, cut at its numbers.
 struct Name {
     path: PathBuf,
@@ -31,6 +34,11 @@ impl Name {
         Self { path, words, numbers }
     }
 
+    /// Whether it is like `bone_rec0001`, as SkyScan names the slices beside its projections.
+    fn is_reconstruction(&self) -> bool {
+        matches!(&self.words[..], [.., before, after] if before.ends_with("_rec") && after.is_empty())
+    }
+
     /// What a number counts, by the letters before it, as in `t01_z002_ch1`.
     fn axis_of(&self, field: usize) -> Axis {
         let before = self.words[field].trim_end_matches(|sign: char| !sign.is_alphabetic());
@@ -51,66 +59,75 @@ pub(super) fn arrange(
     paths: Vec<PathBuf>,
     notes: &mut Vec<String>,
 ) -> Result<(Vec<PathBuf>, PlaneOrder), Cause> {
-    let mut names = largest_set(paths.into_iter().map(Name::of).collect(), notes)?;
-    let is_one_pattern = names.iter().all(|name| name.words == names[0].words);
-    let values = |field: usize| BTreeSet::from_iter(names.iter().map(|name| name.numbers[field]));
-    let fields = 0..if is_one_pattern { names[0].numbers.len() } else { 0 };
-    let varying: Vec<_> =
-        fields.map(|field| (field, values(field))).filter(|(_, all)| all.len() > 1).collect();
+    let mut names = slices_among(paths.into_iter().map(Name::of).collect(), notes)?;
+    let order = if names.iter().all(|name| name.words == names[0].words) {
+        names.sort_by(|one, other| one.numbers.cmp(&other.numbers));
+        order_of(&names, notes)?
+    } else {
+        names.sort_by(|one, other| alphanumeric_sort::compare_path(&one.path, &other.path));
+        PlaneOrder::of_slices(names.len())
+    };
+    Ok((names.into_iter().map(|name| name.path).collect(), order))
+}
 
-    let mut order = PlaneOrder::of_slices(names.len());
-    let axes: Vec<_> =
-        varying.iter().map(|(field, all)| (names[0].axis_of(*field), all.len())).collect();
-    let mut along_z = varying.first().filter(|(_, all)| all.len() == names.len());
-    if along_z.is_none() && varying.len() > 1 {
-        let slice_fields = axes.iter().filter(|(axis, _)| *axis == Axis::Z).count();
-        if slice_fields > 1 {
-            notes.push(
-                "several numbers vary in the files' names, and all are taken to count slices"
-                    .to_owned(),
-            );
-        } else {
-            along_z = varying.iter().find(|(field, _)| names[0].axis_of(*field) == Axis::Z);
-            order = PlaneOrder(axes.into_iter().rev().collect());
-        }
+/// For sorted names that differ only in their numbers.
+fn order_of(names: &[Name], notes: &mut Vec<String>) -> Result<PlaneOrder, Cause> {
+    if let Some(pair) = names.windows(2).find(|pair| pair[0].numbers == pair[1].numbers) {
+        return Err(Cause::Unsupported(format!(
+            "{} and {} have the same number; move one out of the folder",
+            file_name(&pair[0].path),
+            file_name(&pair[1].path)
+        )));
     }
-    let distinct = BTreeSet::from_iter(names.iter().map(|name| &name.numbers)).len();
-    if is_one_pattern && (order.count() != names.len() || distinct != names.len()) {
+    let values = |field: usize| BTreeSet::from_iter(names.iter().map(|name| name.numbers[field]));
+    let fields = (0..names[0].numbers.len()).map(|field| (names[0].axis_of(field), values(field)));
+    let varying: Vec<_> = fields.filter(|(_, numbers)| numbers.len() > 1).collect();
+    if let Some((_, numbers)) = varying.first().filter(|(_, all)| all.len() == names.len()) {
+        notes.extend(note_on_gaps(numbers));
+        return Ok(PlaneOrder::of_slices(names.len()));
+    }
+    let along_z: Vec<_> = varying.iter().filter(|(axis, _)| *axis == Axis::Z).collect();
+    if along_z.len() > 1 {
+        notes.push(
+            "several numbers vary in the files' names, and all are taken to count slices"
+                .to_owned(),
+        );
+        return Ok(PlaneOrder::of_slices(names.len()));
+    }
+    let order = PlaneOrder(varying.iter().rev().map(|(axis, all)| (*axis, all.len())).collect());
+    if order.count() != names.len() {
         return Err(Cause::Unsupported(format!(
             "the numbers in its files' names call for {} slices, and it has {} files",
-            if distinct < names.len() { distinct } else { order.count() },
+            order.count(),
             names.len()
         )));
     }
-    notes.extend(along_z.and_then(|(_, numbers)| note_on_gaps(numbers)));
-    if is_one_pattern {
-        names.sort_by(|one, other| one.numbers.cmp(&other.numbers));
-    } else {
-        names.sort_by(|one, other| alphanumeric_sort::compare_path(&one.path, &other.path));
-    }
-    Ok((names.into_iter().map(|name| name.path).collect(), order))
+    notes.extend(along_z.first().and_then(|(_, numbers)| note_on_gaps(numbers)));
+    Ok(order)
 }
 
 /// The files whose names differ only in their numbers, without previews and the like. If no two do,
 /// it is all of them.
-fn largest_set(names: Vec<Name>, notes: &mut Vec<String>) -> Result<Vec<Name>, Cause> {
+fn slices_among(names: Vec<Name>, notes: &mut Vec<String>) -> Result<Vec<Name>, Cause> {
     let mut by_pattern: BTreeMap<Vec<String>, Vec<Name>> = BTreeMap::new();
     for name in names {
         by_pattern.entry(name.words.clone()).or_default().push(name);
     }
     let mut sets: Vec<_> = by_pattern.into_values().collect();
-    sets.sort_by_key(|set| std::cmp::Reverse(set.len()));
+    let is_reconstruction = |set: &[Name]| set.len() > 1 && set[0].is_reconstruction();
+    sets.sort_by_key(|set| std::cmp::Reverse((is_reconstruction(set), set.len())));
     if sets[0].len() == 1 {
         return Ok(sets.into_iter().flatten().collect());
     }
-    let largest = sets.remove(0);
-    let Some(second) = sets.first() else { return Ok(largest) };
+    let slices = sets.remove(0);
+    let Some(second) = sets.first() else { return Ok(slices) };
     let example = file_name(&second[0].path);
-    if second.len() > 1 && 2 * second.len() > largest.len() {
+    let is_few = second.len() <= (slices.len() / 2).min(MAX_PREVIEWS);
+    if !is_few && is_reconstruction(second) == is_reconstruction(&slices) {
         return Err(Cause::Unsupported(format!(
             "it holds more than one set of slices, such as {} and {example}; give each set a \
              folder of its own",
-            file_name(&largest[0].path)
+            file_name(&slices[0].path)
         )));
     }
     notes.push(match sets.iter().map(Vec::len).sum() {
@@ -119,7 +136,7 @@ fn largest_set(names: Vec<Name>, notes: &mut Vec<String>) -> Result<Vec<Name>, C
             "{count} TIFFs, such as {example}, are not named as the slices are, and are passed over"
         ),
     });
-    Ok(largest)
+    Ok(slices)
 }
 
 fn note_on_gaps(numbers: &BTreeSet<u128>) -> Option<String> {

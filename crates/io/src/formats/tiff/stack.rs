@@ -28,8 +28,8 @@ pub(super) struct Stack {
     /// Of planes: a page has one for each sample, unless they are a colour.
     pub order: PlaneOrder,
     pub description: Description,
-    /// Whether it is all the images of one file.
-    pub is_whole_file: bool,
+    /// Whether its files also hold thumbnails, a pyramid or further images.
+    pub has_other_images: bool,
     pub file_count: usize,
     pub notes: Vec<String>,
 }
@@ -52,17 +52,14 @@ impl Stack {
         if pages.len() < order.count() {
             check_follows_first(&pages[0], order.count(), files[0].size).at(path)?;
         }
-        let has_pyramid = |directory: &Directory| directory.get(tag::SUB_DIRECTORIES).is_some();
-        let is_whole_file = files.len() == 1
-            && files[0].directories.len() == pages.len()
-            && !files[0].directories.iter().any(has_pyramid);
+        let has_other_images = has_other_images(&files, pages.len());
         let take = |address: &PageAddress| {
             std::mem::take(&mut files[address.file].directories[address.directory])
         };
         let directories = addresses.iter().map(take).collect();
         let file_count = files.len();
         let mut stack =
-            Self { pages, directories, order, description, is_whole_file, file_count, notes };
+            Self { pages, directories, order, description, has_other_images, file_count, notes };
         stack.add_samples();
         Ok(stack)
     }
@@ -86,6 +83,15 @@ impl Stack {
         self.order.0.insert(0, (axis, self.pixels().planes()));
     }
 
+    /// Fiji and tifffile often call a mask's slices times or channels. Its scan shows what is meant.
+    pub fn take_as_slices(&mut self, count: usize) {
+        let [_, times, channels] = self.order.lengths();
+        if count > 1 && self.order.count() == count && [times, channels].contains(&count) {
+            self.order = PlaneOrder::of_slices(count);
+            self.notes.push(format!("its {count} frames are taken to be the scan's slices"));
+        }
+    }
+
     /// The index of the page that holds a slice, and of its sample there.
     pub fn locate(&self, slice: usize) -> (usize, usize) {
         let plane = self.order.plane_of(slice);
@@ -99,6 +105,12 @@ impl Stack {
             None => (&self.pages[0], index as u64 * self.pages[0].stored_bytes()),
         }
     }
+}
+
+pub(super) fn has_other_images(files: &[Container], pages_read: usize) -> bool {
+    let mut directories = files.iter().flat_map(|file| &file.directories);
+    directories.clone().count() > pages_read
+        || directories.any(|directory| directory.get(tag::SUB_DIRECTORIES).is_some())
 }
 
 /// The indices of the directories that are no thumbnail, level of a pyramid or mask.
