@@ -205,6 +205,11 @@ pub(crate) trait Patch {
         self.format().name() == format.name()
     }
 
+    /// What a user should know of a save with this header, such as what it leaves out.
+    fn losses(&self, _files: &ScanFiles) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Like [`WriteNew::write_new`], but with this header.
     fn write_patched(
         &self,

@@ -83,7 +83,7 @@ fn write(
     let files = format.files(path);
     let original = header.patchable().filter(|original| original.fits(format));
     if let Some(original) = original.filter(|_| !header.awaits_conversion()) {
-        return Ok((original.write_patched(&files, voxels, progress)?, Vec::new()));
+        return Ok((original.write_patched(&files, voxels, progress)?, original.losses(&files)));
     }
     let capacity = match original {
         Some(_) => Capacity { byte_order: None, ..writer.capacity() },
@@ -94,7 +94,10 @@ fn write(
     let mut notes = Vec::from_iter(note);
     let retyped = original.map(|original| original.retyped(layout.clone()));
     let checksum = match retyped.as_ref().and_then(Header::patchable) {
-        Some(retyped) => retyped.write_patched(&files, voxels, progress)?,
+        Some(retyped) => {
+            notes.extend(retyped.losses(&files));
+            retyped.write_patched(&files, voxels, progress)?
+        }
         None => {
             notes.extend(writer.losses(&layout));
             writer.write_new(&files, voxels, progress)?

@@ -108,6 +108,24 @@ fn a_save_says_what_it_loses_of_the_position() {
 }
 
 #[test]
+fn a_stack_says_what_it_loses_when_it_is_written_anew() {
+    const EXIF: u16 = 34665;
+    let scratch = Scratch::new();
+    let losses = |scan: &Scan, name: &str| {
+        scan.save(scratch.path(name), &[], &Progress::default()).unwrap().notes().concat()
+    };
+    let scan = open(scratch.write("a.tif", encode(&stack(2, |page| page.number(EXIF, 8)))));
+    assert_eq!(losses(&scan, "b.tif"), "");
+    assert_eq!(losses(&scan.without_header_text(), "b.tif"), "");
+    assert_eq!(losses(&scan, "b.ome.tif"), "it is written anew, without EXIF");
+    assert!(losses(&right_part(&scan), "b.tif").contains("no position"));
+
+    let with_thumbnail = stack(3, |page| page.number(254, 1));
+    let scan = open(scratch.write("a.tif", encode(&with_thumbnail)));
+    assert!(losses(&scan, "b.tif").contains("thumbnails"));
+}
+
+#[test]
 fn a_cleared_calibration_keeps_the_unit_without_which_imagej_ignores_it() {
     let scratch = Scratch::new();
     for (unit, intercept) in [("vunit=TEST^UNIT\n", -1000.0), ("", 0.0)] {

@@ -12,7 +12,7 @@ use super::spacing::{Resolution, Spacing, grid_of};
 use super::tags::Tags;
 use super::{Tiff, tag, write};
 use crate::error::Cause;
-use crate::formats::{Format, FormatHeader, Patch};
+use crate::formats::{Format, FormatHeader, Patch, WriteNew};
 use crate::layout::Layout;
 use crate::metadata::readable_text;
 use crate::names::ScanFiles;
@@ -32,6 +32,8 @@ pub(super) struct TiffHeader {
     pub shaped_order: Option<PlaneOrder>,
     pub tags: Arc<Tags>,
     pub is_compressed: bool,
+    /// Whether its files hold thumbnails, a pyramid or further images, which no save keeps.
+    pub has_other_images: bool,
     pub file_count: usize,
     pub notes: Vec<String>,
     /// `None` unless the file can be written back as it was.
@@ -50,6 +52,7 @@ impl TiffHeader {
             shaped_order: None,
             tags: Arc::default(),
             is_compressed: false,
+            has_other_images: false,
             file_count: 1,
             notes: Vec::new(),
             original: None,
@@ -88,6 +91,12 @@ impl TiffHeader {
         self.tags = Arc::new(self.tags.without_text());
         self.original = None;
         self
+    }
+
+    /// The opened bytes, if a save under this name patches them.
+    fn original_for(&self, files: &ScanFiles) -> Option<&Original> {
+        let becomes_ome = is_named_ome(&files.header) && self.description.ome.is_none();
+        self.original.as_deref().filter(|_| !becomes_ome)
     }
 
     fn into_header(self) -> Header {
@@ -154,16 +163,31 @@ impl Patch for TiffHeader {
         &Tiff
     }
 
+    fn losses(&self, files: &ScanFiles) -> Vec<String> {
+        let mut losses = Tiff.losses(&self.layout);
+        if self.has_other_images {
+            losses.push(
+                "it has only the stack, and not the thumbnails, pyramid or other images that were \
+                 opened with it"
+                    .to_owned(),
+            );
+        }
+        let names = self.tags.names_left_behind();
+        if !names.is_empty() && self.original_for(files).is_none() {
+            losses.push(format!("it is written anew, without {}", names.join(", ")));
+        }
+        losses
+    }
+
     fn write_patched(
         &self,
         files: &ScanFiles,
         voxels: VoxelsToSave,
         progress: &Progress,
     ) -> Result<u32, Cause> {
-        let becomes_ome = is_named_ome(&files.header) && self.description.ome.is_none();
-        match &self.original {
-            Some(original) if !becomes_ome => original.write(files, voxels, progress),
-            _ => write::write(files, self, voxels, progress),
+        match self.original_for(files) {
+            Some(original) => original.write(files, voxels, progress),
+            None => write::write(files, self, voxels, progress),
         }
     }
 
@@ -190,6 +214,7 @@ impl Patch for TiffHeader {
     fn for_labels(&self, layout: Layout) -> Header {
         let mut header = self.derived(layout).cleared();
         header.channels = 1;
+        header.has_other_images = false;
         header.tags = Arc::new(header.tags.without_look());
         header.notes.clear();
         header.description.imagej.iter_mut().for_each(|imagej| imagej.forget_values());

@@ -88,6 +88,7 @@ fn header_of(stack: &Stack, opening: &Opening) -> Result<TiffHeader, Cause> {
         shaped_order,
         tags: Arc::new(Tags::of(stack)),
         is_compressed: stack.pages[0].compression != UNCOMPRESSED,
+        has_other_images: stack.has_other_images,
         file_count: stack.file_count,
         notes,
         original: None,

@@ -1,6 +1,6 @@
 //! The tags that say nothing of how a stack is stored, which a save carries over.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::description::{Description, descriptions_in};
 use super::entry::{Directory, Entry};
@@ -75,6 +75,12 @@ impl Tags {
             tags.by_slice.insert(slice, kept.cloned().collect());
         }
         tags
+    }
+
+    /// The names of those that are lost when the stack is written anew.
+    pub fn names_left_behind(&self) -> Vec<String> {
+        let tags = BTreeSet::from_iter(self.left_behind.iter().map(|entry| entry.tag));
+        tags.into_iter().map(tag::name).collect()
     }
 
     pub fn texts(&self) -> Vec<HeaderText> {
