@@ -12,13 +12,13 @@ fn each_bad_file_is_named_with_its_cause_and_nothing_is_written() {
     let dicom = [&[0; 128][..], b"DICM", &[0; 400]].concat();
     fs::create_dir(scratch.path("series")).unwrap();
     scratch.write("series/IM0001", &dicom);
-    let mut cases = vec![("series", "dcm2niix"), ("missing.nii", "os error 2")];
+    let mut cases = vec![("series", "the header is invalid"), ("missing.nii", "os error 2")];
     for (name, bytes, cause) in [
         ("empty.nii", vec![], "empty"),
         ("text.nii", b"<html>Not found</html>".into(), "not a NIfTI"),
-        ("slice.dcm", dicom, "dcm2niix"),
-        ("old.dcm", b"\x08\0\x05\0\x0a\0\0\0ISO_IR 100".into(), "dcm2niix"),
-        ("scan.nrrd", b"NRRD0004\ntype: short\n".into(), "NRRD"),
+        ("slice.dcm", dicom, "the header is invalid"),
+        ("old.dcm", b"\x08\0\x05\0\x0a\0\0\0ISO_IR 100".into(), "DICOM"),
+        ("scan.nrrd", b"NRRD0004\ntype: short\n".into(), "truncated"),
         ("half-header.nii", ramp().0[..200].into(), "truncated"),
         ("half-voxels.nii", ramp().0[..400].into(), "needs 592 bytes, and there are 400"),
         ("half-voxels.nii.gz", gzip(&ramp().0[..400]), "needs 592 bytes, and there are 400"),
