@@ -177,7 +177,7 @@ impl Header {
         })
     }
 
-    /// This header for unscaled voxels of another type.
+    /// This header for unscaled voxels of another type. It is the last change before a save.
     pub(crate) fn retyped(&self, voxel_type: VoxelType) -> Self {
         let layout = self.layout.retyped(voxel_type);
         match self.patchable() {

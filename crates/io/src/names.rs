@@ -11,6 +11,7 @@ use same_file::is_same_file;
 use crate::disk::atomic::follow_links;
 use crate::disk::gzip::without_gz;
 use crate::formats::{DICOM, FORMATS, Format, TIFF};
+use crate::holds_layers;
 
 /// The one or two files of a scan. Two files are called a pair.
 #[derive(Clone, Debug)]
@@ -94,6 +95,11 @@ pub fn is_dicom_image(path: &Path) -> bool {
     let mut start = [0; MARK.end];
     let mut read_start = || File::open(path).and_then(|mut file| file.read_exact(&mut start));
     path.is_file() && read_start().is_ok() && start[MARK] == *b"DICM"
+}
+
+/// Whether a label file is, by its name or its first bytes, one that can hold several layers.
+pub fn is_segmentation_file(labels: &Path) -> bool {
+    holds_layers(labels) || is_dicom_image(labels)
 }
 
 /// Whether a scan can be written under this name.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
 use pyo3::types::PyByteArray;
 use voxcarve_document::{Destinations, OpenRequest, label_values};
 use voxcarve_edit::Layer;
@@ -20,6 +21,12 @@ struct WithoutGl(voxcarve_document::Document);
 // makes the context current first.
 unsafe impl Send for WithoutGl {}
 
+impl WithoutGl {
+    fn get(&mut self) -> &mut voxcarve_document::Document {
+        &mut self.0
+    }
+}
+
 #[pyclass(frozen, module = "voxcarve._native")]
 pub struct Document(Mutex<WithoutGl>);
 
@@ -32,7 +39,9 @@ impl Document {
         py: Python<'_>,
         work: impl FnOnce(&mut voxcarve_document::Document) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        in_own_pool(py, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).0))
+        let mut locked = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        let document = &mut *locked;
+        in_own_pool(py, || work(document.get()))
     }
 }
 
@@ -59,7 +68,16 @@ impl Document {
     }
 
     fn take_notes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        self.with(py, |document| Ok(document.take_warnings()))
+        self.with(py, |document| {
+            let mut notes = document.take_warnings();
+            if let layers @ 2.. = document.label_layers().len() {
+                notes.push(format!(
+                    "the labels have {layers} layers; only the first is shown and edited, and a \
+                     segmentation file saves them all"
+                ));
+            }
+            Ok(notes)
+        })
     }
 
     fn layout(&self, py: Python<'_>) -> PyResult<Layout> {

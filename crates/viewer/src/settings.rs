@@ -215,6 +215,10 @@ impl Settings {
     /// Notes how a recent scan was read.
     pub fn remember_options(&mut self, scan: &Path, options: ReadOptions) {
         let Some(scan) = storable(scan).filter(|it| self.recent_files.contains(it)) else { return };
+        // Another series of the same folder has other labels.
+        if self.options_of(&scan).series_key != options.series_key {
+            self.recent_labels.remove(&scan);
+        }
         if options.is_default() {
             self.recent_options.remove(&scan);
         } else {

@@ -70,6 +70,10 @@ fn fractions_are_rounded_with_a_note_and_whole_numbers_never() {
     assert_eq!(values(&copy), [0.1_f32.into(), 2.0]);
     assert!(saved.notes()[0].contains("rounded to float32"), "{:?}", saved.notes());
 
+    scratch.write("atlas.nii", Nii::new(&[2, 1, 1], FLOAT64, &[614_454_277.0, 2.0]));
+    let atlas = Scan::open(scratch.path("atlas.nii"), &Progress::default()).unwrap();
+    assert_eq!(values(&save_and_open(&atlas, &[], scratch.path("atlas.mgz")).1), values(&atlas));
+
     scratch.write("wide.nii", Nii::new(&[2, 1, 1], UINT32, &[1, 4_000_000_001_u32]));
     let refusal = scratch.voxcarve().args(["convert", "wide.nii", "-o", "wide.mgz"]).fails();
     assert!(refusal.contains("cannot hold values from 1 to 4000000001"), "{refusal}");

@@ -148,9 +148,14 @@ fn a_review_takes_a_folder_of_dicom_files_as_one_scan() {
     let scratch = Scratch::new();
     write_series(&scratch, "scans/case_1", 1, &[0, 1, 2]);
     fs::create_dir(scratch.path("labels")).unwrap();
-    scratch.voxcarve().args(["convert", "scans/case_1", "-o", "labels/case_1.nrrd"]).succeeds();
+    let paint = r#"{"version": 1, "edits": [{"where": "all", "do": {"paint": 1}}]}"#;
+    scratch.write("paint.json", paint);
+    let apply = ["apply", "paint.json", "scans/case_1", "--labels-out", "a.seg.dcm"];
+    scratch.voxcarve().args(apply).succeeds();
+    fs::rename(scratch.path("a.seg.dcm"), scratch.path("labels/case_1.dcm")).unwrap();
     let [scans, labels, out] = ["scans", "labels", "out"].map(|name| scratch.path(name));
     let review = Review::open(ReviewFolders { scans, labels, out }).unwrap();
     assert_eq!(review.case().scan, scratch.path("scans/case_1"));
+    assert_eq!(review.case().labels_out, scratch.path("out/case_1.seg.nrrd"));
     assert_eq!(review.case().scan_out, scratch.path("out/edited_scans/case_1.nii.gz"));
 }

@@ -134,25 +134,27 @@ fn choose_type(layout: &Layout, values: Values, capacity: Capacity) -> Option<Vo
     if !is_float && values.magnitude() >= EXACT_INTEGERS {
         return None;
     }
-    let has_integers = !is_float && values.are_whole;
     let integer_types = INTEGER_TYPES.into_iter().filter(|&(voxel_type, least, greatest)| {
         // A CT that happens to be dark should still take bright edits.
         let is_narrower = voxel_type == VoxelType::U8 && old_type.bytes() > 1;
-        has_integers && !is_narrower && least <= values.least && values.greatest <= greatest
+        values.are_whole && !is_narrower && least <= values.least && values.greatest <= greatest
     });
     let harmless_error = match old_type {
+        _ if values.are_whole => 0.0,
         VoxelType::F32 => values.magnitude() * f64::from(f32::EPSILON),
         VoxelType::F64 => 0.0,
-        _ if has_integers => 0.0,
         _ => layout.scaling.slope.abs() * HARMLESS_STEP,
     };
     let close_float32 = (values.float32_error <= harmless_error).then_some(VoxelType::F32);
+    let mut types = Vec::from_iter(close_float32.into_iter().chain([VoxelType::F64]));
+    // Floats stay floats and integers stay integers, where they can.
+    let place = if is_float { types.len() } else { 0 };
+    types.splice(place..place, integer_types.map(|(voxel_type, ..)| voxel_type));
     // Whole numbers may be labels, which must never be rounded.
-    let may_round = !has_integers && values.float32_error.is_finite();
-    let last_resort = may_round.then_some(VoxelType::F32);
-    let types = integer_types.map(|(voxel_type, ..)| voxel_type).chain(close_float32);
-    let mut types = types.chain([VoxelType::F64]).chain(last_resort);
-    types.find(|&voxel_type| capacity.has_type(voxel_type))
+    if !values.are_whole && values.float32_error.is_finite() {
+        types.push(VoxelType::F32);
+    }
+    types.into_iter().find(|&voxel_type| capacity.has_type(voxel_type))
 }
 
 /// The same values as `to` stores them.

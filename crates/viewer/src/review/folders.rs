@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use voxcarve_io::{copy_name, header_path, is_dicom_image, overwrites, resolved_files, scan_stem};
+use voxcarve_io::{
+    copy_name, header_path, holds_layers, is_dicom_image, is_savable_name, is_segmentation_file,
+    overwrites, resolved_files, scan_name, scan_stem,
+};
 use walkdir::{DirEntry, WalkDir};
 
 use super::pairing::{Pair, Pairing, is_named_as_labels, pair};
@@ -56,6 +59,8 @@ impl ReviewFolders {
         );
         let mut scans = files_in(&scans_folder, &[Some(&labels_folder), out.as_ref()])?;
         let mut labels = files_in(&labels_folder, &[Some(&scans_folder), out.as_ref()])?;
+        scans = as_series(&scans_folder, scans);
+        scans.retain(|file| !holds_layers(file));
         if scans_folder == labels_folder {
             scans.retain(|file| !is_named_as_labels(file));
             labels.retain(|file| is_named_as_labels(file));
@@ -79,6 +84,12 @@ impl ReviewFolders {
     }
 
     fn case(&self, Pair { scan, labels }: &Pair) -> Case {
+        // A DICOM SEG cannot be written once its scan has been edited, and so is no longer DICOM.
+        let given = self.labels.join(labels);
+        let labels_name = match is_segmentation_file(&given) && !is_savable_name(&given) {
+            true => PathBuf::from(scan_name(&given)).with_added_extension("seg.nrrd"),
+            false => copy_name(&given),
+        };
         Case {
             name: name_of(labels),
             scan_name: name_of(scan),
@@ -89,7 +100,7 @@ impl ReviewFolders {
                 .join(EDITED_SCANS)
                 .join(scan)
                 .with_file_name(copy_name(&self.scans.join(scan))),
-            labels_out: self.out.join(labels),
+            labels_out: self.out.join(labels).with_file_name(labels_name),
         }
     }
 }
@@ -136,16 +147,22 @@ fn files_in(folder: &Path, other_folders: &[Option<&PathBuf>]) -> Result<Vec<Pat
             }
             Err(error) => return Err(error.into()),
         };
-        // The slices of a DICOM series are listed by their folder, and a pair by its header.
-        let parent = path.parent().and_then(|parent| parent.strip_prefix(folder).ok());
-        let series = parent.filter(|parent| parent.file_name().is_some());
-        if let Some(series) = series.filter(|_| is_dicom_image(&path)) {
-            files.push(series.to_owned());
-        } else if scan_stem(&path).is_some() && !path.is_dir() && header_path(&path) == path {
+        // A pair of files is listed by its header.
+        let is_volume = scan_stem(&path).is_some() || is_dicom_image(&path);
+        if is_volume && !path.is_dir() && header_path(&path) == path {
             files.push(path.strip_prefix(folder)?.to_owned());
         }
     }
     alphanumeric_sort::sort_path_slice(&mut files);
-    files.dedup();
     Ok(files)
+}
+
+/// The same scans, with the DICOM slices of each subfolder given as that folder.
+fn as_series(folder: &Path, scans: Vec<PathBuf>) -> Vec<PathBuf> {
+    let series_of = |scan: PathBuf| match scan.parent().filter(|it| it.file_name().is_some()) {
+        Some(series) if is_dicom_image(&folder.join(&scan)) => series.to_owned(),
+        _ => scan,
+    };
+    let mut seen = BTreeSet::new();
+    scans.into_iter().map(series_of).filter(|scan| seen.insert(scan.clone())).collect()
 }

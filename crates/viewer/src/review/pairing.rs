@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::scan_name;
+use voxcarve_io::{holds_layers, scan_name};
 
 use super::bids::BidsName;
 
@@ -66,7 +66,7 @@ impl<'a> Named<'a> {
 
 /// Whether a file's name marks it as labels, for a folder that holds scans too.
 pub fn is_named_as_labels(path: &Path) -> bool {
-    Named::new(path).before_label_word().is_some()
+    holds_layers(path) || Named::new(path).before_label_word().is_some()
 }
 
 type Rule = for<'s, 'a> fn(&Named, &'s [Named<'a>]) -> Vec<&'s Named<'a>>;

@@ -9,7 +9,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use voxcarve_document::{Destinations, NumberedRecipe, writes};
 use voxcarve_edit::Layer;
-use voxcarve_io::{copy_name, printable, resolved_files, scan_name, scan_stem};
+use voxcarve_io::{
+    copy_name, is_segmentation_file, printable, resolved_files, scan_name, scan_stem,
+};
 use voxcarve_volume::Progress;
 
 use super::Args;
@@ -70,11 +72,13 @@ pub(super) fn run(args: &Args, recipe: &NumberedRecipe, folder: &Path) -> Result
 
 fn jobs<'a>(args: &'a Args, recipe: &NumberedRecipe, folder: &Path) -> Vec<Job<'a>> {
     let paints = writes(recipe, Layer::Labels);
+    let is_segmentation = args.labels.as_deref().is_some_and(is_segmentation_file);
+    let labels_ending = if is_segmentation { "_labels.seg.nrrd" } else { "_labels.nii.gz" };
     let mut seen = HashSet::new();
     let jobs = args.files.iter().map(|file| {
         let out = folder.join(copy_name(file));
         let mut labels_name = scan_name(file);
-        labels_name.push("_labels.nii.gz");
+        labels_name.push(labels_ending);
         let labels_out = paints.then(|| folder.join(labels_name));
         Job { file, outputs: Destinations { scan: Some(out), labels: labels_out } }
     });

@@ -1,7 +1,13 @@
 //! The streams that share JPEG's markers: baseline, lossless and JPEG-LS.
 
+mod bits;
+mod ls;
+mod ls_contexts;
+mod ls_parameters;
+
 use jpeg_decoder::{ColorTransform, Decoder};
 
+pub(super) use self::bits::Bits;
 use super::codec::{StreamHeader, check_end_marker, corrupt, store, truncated, unsupported};
 use super::format::Colours;
 use super::{PixelFormat, lossless_jpeg};
@@ -71,7 +77,7 @@ pub(super) fn decode(data: &[u8], format: &PixelFormat, pixels: &mut [u8]) -> Re
         LOSSLESS_FRAME => lossless_jpeg::decode(&stream, &header, format, pixels)?,
         JPEG_LS_FRAME => {
             check_end_marker(stream.coded)?;
-            decode_jpeg_ls(data, format, pixels)?;
+            ls::decode(&stream, &header, format, pixels)?;
             // The sign is the highest bit that was coded.
             bits = bits.min(header.precision);
         }
@@ -82,17 +88,6 @@ pub(super) fn decode(data: &[u8], format: &PixelFormat, pixels: &mut [u8]) -> Re
         }
     }
     format.keep_bits(pixels, 0, bits);
-    Ok(())
-}
-
-fn decode_jpeg_ls(data: &[u8], format: &PixelFormat, pixels: &mut [u8]) -> Result<(), Cause> {
-    match jpegls::decode(data, format.columns as u32, format.rows as u32) {
-        Ok((samples, ..)) => store(samples.into_iter(), format, pixels),
-        Err(jpegls::CodecError::Unsupported(_)) => {
-            return Err(unsupported("JPEG-LS with colours, restarts or a mapping table"));
-        }
-        Err(error) => return Err(corrupt(error)),
-    }
     Ok(())
 }
 

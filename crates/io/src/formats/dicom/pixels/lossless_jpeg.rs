@@ -6,7 +6,7 @@
 
 use super::PixelFormat;
 use super::codec::{StreamHeader, corrupt, store, truncated, unsupported};
-use super::jpeg::Stream;
+use super::jpeg::{Bits, Stream};
 use crate::error::Cause;
 
 const HUFFMAN_TABLES: u8 = 0xC4;
@@ -211,31 +211,4 @@ fn take_interval(coded: &mut &[u8]) -> Vec<u8> {
         bytes.push(0xFF);
     }
     bytes
-}
-
-struct Bits<'a> {
-    bytes: &'a [u8],
-    position: usize,
-}
-
-impl<'a> Bits<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
-    }
-
-    /// At least the next 57 bits, from the highest down, with zeros past the end.
-    #[inline]
-    fn peek(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 8];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        });
-        u64::from_be_bytes(word) << (self.position % 8)
-    }
-
-    fn is_past_end(&self) -> bool {
-        self.position > 8 * self.bytes.len()
-    }
 }
