@@ -37,11 +37,14 @@ pub use labels::{
     round_to_numbered_labels, save_label_layers,
 };
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
-pub use names::*;
+pub use names::{
+    copy_name, file_replaced_by, header_path, is_dicom_image, is_savable_name,
+    is_segmentation_file, label_names_path, overwrites, resolved_files, scan_name, scan_stem,
+};
 pub use options::ReadOptions;
 pub use reading::{read_grid, read_grid_with};
 pub use saved::Saved;
-pub use saving::*;
+pub use saving::{check_labels_savable, check_savable};
 pub use scan::Scan;
 pub use series::{SeriesSummary, Thumbnail, list_series};
 pub use tables::{LabelDescription, LabelDescriptions, LabelTableError, TableFormat};
