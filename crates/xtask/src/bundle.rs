@@ -32,10 +32,11 @@ pub fn pack(flags: &[&str]) -> Result<()> {
     let programs = stage_programs(profile, &parts)?;
     let mut volumes =
         vec!["volumes/scans/ct_abdomen.nii.gz", "volumes/scans/ct_abdomen_seg.nii.gz"];
+    let imports = parts.contains(&"imports").then_some("imports");
     for part in parts {
         match part {
             "scans" => volumes = vec!["volumes"],
-            "hosts" => {}
+            "imports" | "hosts" => {}
             "window" => copy_cached("window.tar.xz", "tools/pack-xvfb", "bash", &bundle)?,
             "vtk" => copy_cached("vtk.tar.xz", "peers/trim_vtk.py", "python3", &bundle)?,
             _ => bail!("unknown part {part}"),
@@ -43,8 +44,9 @@ pub fn pack(flags: &[&str]) -> Result<()> {
     }
     let archive = bundle.join("programs.tar.xz");
     command!("tar", "-I", "xz -T0 -6", "-cf", archive, "-C", programs, ".").run()?;
-    command!("tar", "-cf", bundle.join("shared.tar"), "-C", SHARED, "jobs", "peers")
+    command!("tar", "-czf", bundle.join("shared.tar.gz"), "-C", SHARED, "jobs", "peers")
         .args(volumes)
+        .args(imports)
         .run()?;
     fs::copy("crates/xtask/run-on-gpu", bundle.join("run"))?;
     command!("du", "--all", "--human-readable", &bundle).run()

@@ -207,7 +207,7 @@ fn what_is_said_of_labels_and_the_background_is_what_is_written() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn a_new_grid_is_leave_to_resample_uneven_slices() {
+fn a_new_grid_is_leave_to_resample_uneven_slices_with_imports() {
     let scratch = Scratch::new();
     let uneven = crate::support::shared("imports/dicom/ct_ge_tilt_uneven");
     assert_says(&convert(&scratch, "-o out.nii").arg(&uneven).fails(), &["--resample-slices"]);

@@ -148,7 +148,7 @@ fn a_damaged_file_is_refused_or_saves_as_it_reads() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn the_samples_have_the_voxels_that_highdicom_finds() {
+fn the_samples_have_the_voxels_that_highdicom_finds_with_imports() {
     let folder = shared("imports/dicom-seg/liver");
     let scan = open(&folder.join("ct"));
     let layers = |name: &str| layers_in(&folder.join(name), &scan).unwrap();

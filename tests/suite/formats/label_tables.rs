@@ -171,7 +171,7 @@ fn a_damaged_table_is_refused_or_can_be_written() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn public_tables_are_read() {
+fn public_tables_are_read_with_imports() {
     for (file, count, number, name, rgb) in [
         ("allen2017.label", 1327, 304_325_711, "retina", Some([127, 46, 126])),
         ("fastsurfer.tsv", 78, 10, "Left-Thalamus", Some([0, 118, 14])),

@@ -67,7 +67,7 @@ fn check(scan: &Scan, expected: &Expected, name: &str) {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn every_sample_has_the_values_and_the_place_that_other_readers_find() {
+fn every_sample_has_the_values_and_the_place_that_other_readers_find_with_imports() {
     let mut samples = samples();
     samples.remove(UNEVEN).unwrap();
     assert!(samples.len() > 20);
@@ -78,7 +78,7 @@ fn every_sample_has_the_values_and_the_place_that_other_readers_find() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn the_uneven_sample_is_refused_until_it_may_be_resampled() {
+fn the_uneven_sample_is_refused_until_it_may_be_resampled_with_imports() {
     assert!(open(UNEVEN).unwrap_err().has_uneven_slices());
     let options = ReadOptions { resample_slices: true, ..ReadOptions::default() };
     let path = shared("imports").join(UNEVEN);
@@ -88,7 +88,7 @@ fn the_uneven_sample_is_refused_until_it_may_be_resampled() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn every_small_sample_keeps_its_values_and_its_place_in_every_format() {
+fn every_small_sample_keeps_its_values_and_its_place_in_every_format_with_imports() {
     let scratch = Scratch::new();
     let progress = &Progress::default();
     let is_small = |expected: &Expected| expected.voxels * expected.frames <= 1 << 20;
@@ -106,7 +106,7 @@ fn every_small_sample_keeps_its_values_and_its_place_in_every_format() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn an_unedited_save_of_an_attached_sample_has_the_contents_that_were_opened() {
+fn an_unedited_save_of_an_attached_sample_has_the_contents_that_were_opened_with_imports() {
     let scratch = Scratch::new();
     let is_attached = |name: &String| [".nrrd", ".mgz"].iter().any(|ending| name.ends_with(ending));
     for name in samples().into_keys().filter(is_attached) {

@@ -276,7 +276,7 @@ fn a_loaded_segmentation_gains_no_segments_from_the_labels_that_it_replaces() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn a_dicom_seg_is_said_to_name_its_patient_when_the_header_is_cleared() {
+fn a_dicom_seg_is_said_to_name_its_patient_when_the_header_is_cleared_with_imports() {
     let rig = Rig::new();
     let notes = |words: &[&str]| {
         let mut command = rig.0.voxcarve();
@@ -293,7 +293,7 @@ fn a_dicom_seg_is_said_to_name_its_patient_when_the_header_is_cleared() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn a_dicom_seg_is_saved_and_recovered_after_the_header_is_cleared() {
+fn a_dicom_seg_is_saved_and_recovered_after_the_header_is_cleared_with_imports() {
     let rig = Rig::new();
     let open = || {
         let mut request = OpenRequest::scan(shared("imports/dicom-seg/liver/ct"));

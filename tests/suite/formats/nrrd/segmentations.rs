@@ -235,7 +235,7 @@ fn clearing_keeps_names_and_terminology() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs the shared scans")]
-fn slicers_own_files_are_saved_as_they_were() {
+fn slicers_own_files_are_saved_as_they_were_with_imports() {
     let scratch = Scratch::new();
     let out = scratch.path("a.seg.nrrd");
     let scan = open(&shared("imports/nrrd/CTChest4.nrrd"));

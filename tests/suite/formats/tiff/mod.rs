@@ -119,7 +119,7 @@ fn open_sized(path: &Path, voxel_size_mm: [f64; 3]) -> Scan {
 }
 
 fn refusal(path: impl AsRef<Path>) -> String {
-    Scan::open(path, &Progress::default()).err().expect("it must be refused").to_string()
+    Scan::open(path, &Progress::default()).expect_err("it must be refused").to_string()
 }
 
 /// Which page of [`stack`] each slice is.

@@ -111,7 +111,7 @@ fn save_asks_before_it_drops_a_layer_that_a_project_did_not_open() {
 
 #[test]
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
-fn what_is_made_from_a_dicom_series_goes_beside_its_folder() {
+fn what_is_made_from_a_dicom_series_goes_beside_its_folder_with_imports() {
     let scratch = Scratch::new();
     let folder = scratch.path("ct");
     std::fs::create_dir(&folder).unwrap();
