@@ -4,9 +4,13 @@ use std::fs;
 use std::path::PathBuf;
 
 use egui::{Event, Key};
+use voxcarve_document::OpenRequest;
 use voxcarve_edit::{Action, Edit, Layer, Region};
+use voxcarve_viewer::project::{OverlayEntry, Project};
+use voxcarve_viewer::request::Request;
 use voxcarve_viewer::review::Review;
 use voxcarve_viewer::settings::ReviewFolders;
+use voxcarve_viewer::tasks::OpenScanFile;
 
 use super::driver::{AXIAL, CTRL, Driver, options};
 use super::scenes::{self, plates};
@@ -99,6 +103,23 @@ fn work_on_one_series_is_offered_for_that_series_alone() {
     answer(&mut driver, "Recover unsaved work?", &[Key::Enter]);
     driver.settle();
     assert!(driver.voxels(Layer::Scan) == work);
+}
+
+#[test]
+fn each_overlay_from_one_folder_gets_its_own_series() {
+    let scratch = Scratch::new();
+    let study = two_series(&scratch);
+    let mut project = Project::from(OpenRequest::scan(&study));
+    project.scan.read.series = Some(1);
+    project.overlays = vec![OverlayEntry::new(study); 2];
+    let mut driver = Driver::on(&scratch, &plates());
+    driver.app().request(Request::start(OpenScanFile::new(project)));
+    answer(&mut driver, "study holds 2 series", &[Key::ArrowDown, Key::Enter]);
+    answer(&mut driver, "study holds 2 series", &[Key::Enter]);
+    wait_for_slices(&mut driver, 5);
+    let volumes = driver.document().volumes().iter();
+    let series = Vec::from_iter(volumes.map(|volume| volume.opened.options.series));
+    assert_eq!(series, [Some(2), Some(1)]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use voxcarve_document::{Error, Refusal};
 
 use super::series_list::series_lines;
 
-const SERIES_ADVICE: &str = "Add --series N, or if this is not the main scan, convert it with that";
+const SERIES_ADVICE: &str = "Add --series N (an overlay or a volume must be converted first)";
 const RESAMPLING_ADVICE: &str = "Add --resample-slices to interpolate them to an even spacing";
 
 pub(super) fn with_advice(refusal: Refusal) -> anyhow::Error {

@@ -97,7 +97,7 @@ fn write(
     let segmentation = Segmentation {
         scan,
         opened: grown.or(base.as_ref().map(Base::header)),
-        layers: placed.iter_mut().map(PlacedLayer::to_write).collect(),
+        layers: placed.iter_mut().map(PlacedLayer::take_to_write).collect(),
     };
     notes.extend(writer.losses(&segmentation));
     let checksum = writer.write_segmentation(&ScanFiles::of(path), &segmentation, progress)?;
@@ -197,7 +197,7 @@ impl<'a> PlacedLayer<'a> {
         Ok(Self { codes, segments, opened_layer: None })
     }
 
-    fn to_write(&mut self) -> LayerToWrite<'_> {
+    fn take_to_write(&mut self) -> LayerToWrite<'_> {
         let segments = std::mem::take(&mut self.segments);
         LayerToWrite { opened_layer: self.opened_layer, codes: &self.codes, segments }
     }

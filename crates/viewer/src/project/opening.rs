@@ -107,22 +107,16 @@ impl Opening {
         read: Result<ReadProject>,
         services: &mut Services,
     ) -> Option<Result<ReadProject>> {
-        let Project { scan, overlays, .. } = &self.project;
-        let mut about_overlay = |(index, overlay): (usize, &OverlayEntry), problem: &Error| {
-            let cause = problem.downcast_ref();
-            let is_its = matches!(cause, Some(FileError(cause)) if cause.path() == overlay.file);
-            let ask =
-                || ReadQuestion::about_failure(problem, &overlay.file, overlay.read, services);
-            Some((is_its.then(ask)??, Some(index)))
-        };
+        let scan = &self.project.scan;
         let asked = match (&read, &scan.file) {
             (Err(error), Some(file)) => {
-                ReadQuestion::about_failure(error, file, scan.read, services).zip(Some(None))
+                let question = ReadQuestion::about_failure(error, file, scan.read, services);
+                question.map(|question| (question, None))
             }
             (Err(_), None) => None,
-            (Ok(read), _) => overlays.iter().enumerate().find_map(|overlay| {
-                read.problems.iter().find_map(|problem| about_overlay(overlay, problem))
-            }),
+            (Ok(read), _) => {
+                read.problems.iter().find_map(|it| self.ask_about_overlay(it, services))
+            }
         };
         if let Some((question, overlay)) = asked {
             self.asking = Some(Box::new(Asking { question, overlay, read: None }));
@@ -138,6 +132,25 @@ impl Opening {
             }
             None => Some(read),
         }
+    }
+
+    /// A question that would let an overlay be read, and that overlay's index.
+    fn ask_about_overlay(
+        &self,
+        problem: &Error,
+        services: &mut Services,
+    ) -> Option<(ReadQuestion, Option<usize>)> {
+        let Some(FileError(cause)) = problem.downcast_ref() else { return None };
+        let overlays = &self.project.overlays;
+        // The same folder may be given twice, for two of its series.
+        let lacks_answer = |it: &OverlayEntry| match cause.has_uneven_slices() {
+            true => !it.read.resample_slices,
+            false => it.read.series.is_none(),
+        };
+        let index = overlays.iter().position(|it| it.file == cause.path() && lacks_answer(it))?;
+        let overlay = &overlays[index];
+        let question = ReadQuestion::about_failure(problem, &overlay.file, overlay.read, services)?;
+        Some((question, Some(index)))
     }
 
     fn read(&mut self, services: &mut Services) -> Poll<Result<ReadProject>> {

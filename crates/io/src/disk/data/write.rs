@@ -12,6 +12,7 @@ use crate::error::Cause;
 use crate::saving::VoxelsToSave;
 
 /// Voxels in the order and the format of a header's layout.
+#[expect(clippy::large_enum_variant, reason = "a save has only one")]
 pub(crate) enum Voxels<'a> {
     Streamed(VoxelsToSave<'a>),
     InMemory(Vec<u8>),

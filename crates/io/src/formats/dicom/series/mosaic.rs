@@ -34,8 +34,8 @@ fn unpack(whole: &Slice, data_set: &DataSet) -> Option<Vec<Slice>> {
     let size = plane.size.map(|length| length / across);
     // The stated position is that of an image as large as the mosaic, centred on the first slice.
     let mut origin_mm = plane.position_mm?;
-    for axis in 0..2 {
-        let margin = (plane.size[axis] - size[axis]) as f64 / 2.0;
+    for (axis, tile_length) in size.into_iter().enumerate() {
+        let margin = (plane.size[axis] - tile_length) as f64 / 2.0;
         origin_mm += plane.orientation?[axis] * plane.pixel_mm?[axis] * margin;
     }
     let step_mm = plane.normal() * plane.stated_step_mm()?.abs() * alignment.signum();
