@@ -15,7 +15,7 @@ use voxcarve_volume::Progress;
 use crate::format::{NOTES, read_preamble, read_records};
 use crate::preamble::{JsonPath, LastSave, Preamble};
 use crate::recovery::{Recovered, recover};
-use crate::store::{EXTENSION, Store};
+use crate::store::{EXTENSION, Store, unlock};
 use crate::{Error, Layer, Notes};
 
 /// Unsaved work that a crash left. While this is held, no other viewer is offered it.
@@ -194,5 +194,11 @@ impl Abandoned {
     /// Removes it. If that fails, it is offered again next time.
     pub fn discard(self) -> Result<(), Error> {
         fs::remove_file(&self.path).map_err(|error| Error::Remove(self.path.clone(), error))
+    }
+}
+
+impl Drop for Abandoned {
+    fn drop(&mut self) {
+        unlock(&self.file);
     }
 }

@@ -141,6 +141,17 @@ impl Store {
     }
 }
 
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.file.iter().for_each(unlock);
+    }
+}
+
+/// Closing is not enough, as a program that another thread is starting shares the lock for a moment.
+pub(crate) fn unlock(file: &File) {
+    let _ = file.unlock();
+}
+
 fn create_private(path: &Path) -> io::Result<AtomicWriteFile> {
     let mut folder = DirBuilder::new();
     let mut file = AtomicWriteFile::options();
@@ -183,4 +194,25 @@ fn wipe(mut file: &File, mut ranges: Vec<Range<u64>>) -> io::Result<()> {
         io::copy(&mut io::repeat(0).take(end - start), &mut file)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use voxcarve_io::Scan;
+    use voxcarve_volume::{Encoding, Grid, Volume};
+
+    use super::*;
+
+    #[test]
+    fn the_lock_ends_with_the_store_though_its_file_is_shared() {
+        let folder = tempfile::tempdir().unwrap();
+        let grid = Grid::with_spacing([1; 3], [1.0; 3]).unwrap();
+        let scan = Scan::from_volume(&Volume::from_fn(grid, Encoding::U8, |_| 0.0));
+        let mut store = Store::new(folder.path(), Preamble::new(&scan));
+        store.record(0, [(NOTES, b"{}".to_vec())].into()).unwrap();
+        let _inherited = store.file.as_ref().unwrap().try_clone().unwrap();
+        assert!(crate::list(folder.path()).is_empty());
+        drop(store);
+        assert_eq!(crate::list(folder.path()).len(), 1);
+    }
 }
