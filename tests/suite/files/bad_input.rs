@@ -11,8 +11,8 @@ fn each_bad_file_is_named_with_its_cause_and_nothing_is_written() {
     wrong_crc[packed.len() - 6] ^= 1;
     let dicom = [&[0; 128][..], b"DICM", &[0; 400]].concat();
     fs::create_dir(scratch.path("series")).unwrap();
-    scratch.write("series/IM0001", &dicom);
-    let mut cases = vec![("series", "the header is invalid"), ("missing.nii", "os error 2")];
+    scratch.write("series/notes.txt", "no slice");
+    let mut cases = vec![("series", "holds no DICOM image"), ("missing.nii", "os error 2")];
     for (name, bytes, cause) in [
         ("empty.nii", vec![], "empty"),
         ("text.nii", b"<html>Not found</html>".into(), "not a NIfTI"),

@@ -17,11 +17,14 @@ use super::scenes::{self, plates};
 use crate::formats::dicom::files::Elements;
 use crate::support::{CommandExt, Scratch};
 
+const STUDY_UID: u32 = 0x0020_000D;
+
 /// Writes slices of a series, which lie 2 mm apart, into a folder.
 fn write_series(scratch: &Scratch, folder: &str, series: usize, slices: &[usize]) -> PathBuf {
     fs::create_dir_all(scratch.path(folder)).unwrap();
     for &slice in slices {
-        scratch.write(format!("{folder}/{series}-{slice}"), Elements::slice(series, slice).file());
+        let elements = Elements::slice(series, slice).with(STUDY_UID, "UI", "2.25.8");
+        scratch.write(format!("{folder}/{series}-{slice}"), elements.file());
     }
     scratch.path(folder)
 }
