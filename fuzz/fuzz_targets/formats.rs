@@ -46,7 +46,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         match Scan::open(path("out"), progress) {
             Ok(reopened) => {
                 assert_eq!(reopened.on_disk().unwrap().checksum(), saved.checksum());
-                assert!(reopened.frame_stored_like(&derived, 0).unwrap() == derived.frame_texels(0));
+                assert!(
+                    reopened.frame_stored_like(&derived, 0).unwrap() == derived.frame_texels(0)
+                );
             }
             // An affine near the largest float may overflow when it is written.
             Err(error) => assert!(error.to_string().contains("not finite"), "{error}"),
