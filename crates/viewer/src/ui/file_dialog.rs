@@ -1,10 +1,12 @@
 //! A file dialog inside the window, which needs no desktop portal.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::env::home_dir;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::rc::Rc;
 
+use alphanumeric_sort::compare_str;
 use egui::{Button, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use voxcarve_io::{check_writable, file_replaced_by, resolved_files};
@@ -23,6 +25,14 @@ struct Entry {
     name: String,
     /// `None` for a folder.
     bytes: Option<u64>,
+}
+
+impl Entry {
+    /// Folders come first, and `slice2` before `Slice10`.
+    fn order(&self, other: &Self) -> Ordering {
+        let by_kind = self.bytes.is_some().cmp(&other.bytes.is_some());
+        by_kind.then_with(|| compare_str(self.name.to_lowercase(), other.name.to_lowercase()))
+    }
 }
 
 pub struct FileDialog {
@@ -83,7 +93,7 @@ impl FileDialog {
         let entry_count = self.entries.len();
         self.entries.retain(|entry| entry.bytes.is_none() || self.request.accepts(&entry.name));
         self.unlisted_files = entry_count - self.entries.len();
-        self.entries.sort_by_cached_key(|entry| (entry.bytes.is_some(), entry.name.to_lowercase()));
+        self.entries.sort_by(Entry::order);
         self.folder = folder;
         self.problem = None;
         self.replacing = None;
@@ -267,4 +277,17 @@ impl Entry {
 /// The last part of a path, to show.
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_come_first_and_numbers_count_by_value() {
+        let entry = |name: &str, bytes| Entry { path: name.into(), name: name.into(), bytes };
+        let mut entries = [entry("Z10", Some(1)), entry("z2", Some(1)), entry("zz", None)];
+        entries.sort_by(Entry::order);
+        assert_eq!(entries.map(|entry| entry.name), ["zz", "z2", "Z10"]);
+    }
 }
