@@ -13,18 +13,29 @@ pub struct ReadArgs {
     /// Interpolate DICOM slices that are unevenly spaced or missing to an even spacing
     #[arg(long)]
     resample_slices: bool,
+    #[command(flatten)]
+    voxel_size: VoxelSizeArg,
+}
+
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub(crate) struct VoxelSizeArg {
     /// The size of a voxel, for a file that states none
     #[arg(long, value_name = "MM[,MM,MM]", value_parser = |text: &str| per_axis(text, spacing))]
     voxel_size: Option<[f64; 3]>,
+}
+
+impl VoxelSizeArg {
+    pub fn options(self) -> ReadOptions {
+        ReadOptions { voxel_size_mm: self.voxel_size, ..ReadOptions::default() }
+    }
 }
 
 impl ReadArgs {
     pub fn options(self) -> ReadOptions {
         ReadOptions {
             series: self.series,
-            series_key: None,
-            voxel_size_mm: self.voxel_size,
             resample_slices: self.resample_slices,
+            ..self.voxel_size.options()
         }
     }
 }

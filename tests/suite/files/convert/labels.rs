@@ -138,6 +138,9 @@ fn labels_that_state_no_voxel_size_take_the_one_that_is_given() {
     let mesh = |words| run(&scratch, &format!("mesh {words} --label 1 -o out.stl")).succeeds();
     assert_eq!(mesh("mask.nrrd --voxel-size 5"), mesh("sized.seg.nrrd"));
     assert_ne!(mesh("mask.nrrd"), mesh("sized.seg.nrrd"));
+    let compared = run(&scratch, "compare mask.nrrd mask.nrrd --voxel-size 5 --json").succeeds();
+    let rows: serde_json::Value = serde_json::from_str(&compared).unwrap();
+    assert_eq!([&rows[0]["ml"], &rows[0]["reference_ml"]], [1.0; 2]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use voxcarve_document::{Error, OpenedLabels, label_values};
-use voxcarve_io::{LabelPair, ReadOptions};
+use voxcarve_io::LabelPair;
 use voxcarve_stats::{
     ComparisonRow, LabelComparison, compare_labels, comparison_csv, comparison_rows,
 };
@@ -17,6 +17,7 @@ use self::pairing::{LayerPair, pair_segments};
 use super::label_file::{names_of, note_unread_names, open_layers};
 use super::label_table::aligned;
 use crate::cli::{LabelFitArg, note, print, print_json, readable, with_progress_bar};
+use crate::reading::VoxelSizeArg;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,6 +27,8 @@ pub(crate) struct Args {
     reference: PathBuf,
     #[command(flatten)]
     label_fit: LabelFitArg,
+    #[command(flatten)]
+    voxel_size: VoxelSizeArg,
     /// Print JSON
     #[arg(long, conflicts_with = "csv")]
     json: bool,
@@ -44,8 +47,8 @@ struct JsonRow {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let labels = open_layers(&args.labels, ReadOptions::default())?;
-    let reference = open_layers(&args.reference, ReadOptions::default())?;
+    let labels = open_layers(&args.labels, args.voxel_size.options())?;
+    let reference = open_layers(&args.reference, args.voxel_size.options())?;
     note_unread_names(&reference[0]);
     note_unread_names(&labels[0]);
     let has_layers = labels.len() > 1 || reference.len() > 1;
