@@ -39,7 +39,8 @@ pub use labels::{
 pub use metadata::{Extension, FieldValue, HeaderField, HeaderText, Metadata};
 pub use names::{
     copy_name, file_replaced_by, header_path, is_dicom_image, is_savable_name,
-    is_segmentation_file, label_names_path, overwrites, resolved_files, scan_name, scan_stem,
+    is_segmentation_file, is_tiff_name, label_names_path, overwrites, resolved_files, scan_name,
+    scan_stem,
 };
 pub use options::ReadOptions;
 pub use reading::{read_grid, read_grid_with};

@@ -97,6 +97,11 @@ pub fn is_dicom_image(path: &Path) -> bool {
     path.is_file() && read_start().is_ok() && start[MARK] == *b"DICM"
 }
 
+/// Whether a file has one of TIFF's endings.
+pub fn is_tiff_name(path: &Path) -> bool {
+    ending_of(path, TIFF).is_some()
+}
+
 /// Whether a label file is, by its name or its first bytes, one that can hold several layers.
 pub fn is_segmentation_file(labels: &Path) -> bool {
     holds_layers(labels) || is_dicom_image(labels)
@@ -152,8 +157,7 @@ pub fn overwrites(out: &Path, other: &Path) -> bool {
 
 /// Of the formats that folders are read in, only TIFF is written.
 fn is_slice_in(file: &Path, folder: &Path) -> bool {
-    let is_tiff = ending_of(file, TIFF).is_some();
-    is_tiff && file.exists() && file.parent() == folder.canonicalize().ok().as_deref()
+    is_tiff_name(file) && file.exists() && file.parent() == folder.canonicalize().ok().as_deref()
 }
 
 fn are_hard_links(first: &Path, second: &Path) -> bool {

@@ -7,7 +7,7 @@ use voxcarve_edit::{Action, Backend, Edit, Layer, Region};
 use voxcarve_viewer::app::Launch;
 use voxcarve_viewer::review::Review;
 use voxcarve_viewer::settings::ReviewFolders;
-use voxcarve_volume::{Volume, VoxelBox};
+use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
 
 use super::driver::{AXIAL, CTRL, Driver, options};
 use super::scenes::{self, differences, plates, read};
@@ -97,6 +97,35 @@ fn one_key_saves_and_goes_on_and_the_way_of_working_stays() {
     assert_eq!(table(&scratch), expected);
     driver.tap(Key::PageDown);
     assert!(driver.notices().contains("the last case. 3 of 3 cases are reviewed"));
+}
+
+#[test]
+fn tiffs_in_a_subfolder_are_slices_unless_one_has_labels() {
+    let scratch = Scratch::new();
+    let [scans, labels, out] = ["scans", "labels", "out"].map(|name| scratch.path(name));
+    for folder in [scans.join("bone"), scans.join("stacks"), labels.clone()] {
+        fs::create_dir_all(folder).unwrap();
+    }
+    let [width, height, depth] = plates().grid().dims();
+    let plane = Grid::with_spacing([width, height, 1], [1.0; 3]).unwrap();
+    for z in 0..depth {
+        let slice = Volume::from_fn(plane, Encoding::U8, |_| z as f64);
+        scenes::write(&scratch, &format!("scans/bone/z{z}.tif"), &slice);
+    }
+    for name in ["scans/stacks/tooth_1.tif", "scans/stacks/tooth_2.tif"] {
+        scenes::write(&scratch, name, &plates());
+    }
+    for name in ["labels/bone.tif", "labels/tooth_1.tif"] {
+        scenes::write(&scratch, name, &labels_of(1));
+    }
+    let mut driver = start(&scratch, &ReviewFolders { scans, labels, out });
+    assert!(driver.notices().contains("tooth_2.tif has no labels"));
+    let stacked = scenes::volume(|[.., z]| z as f64);
+    assert!(differences(&driver.voxels(Layer::Scan), &stacked).is_empty());
+    assert!(differences(&driver.voxels(Layer::Labels), &labels_of(1)).is_empty());
+    driver.tap(Key::PageDown);
+    assert_eq!(case(&mut driver), "tooth_1.tif");
+    assert!(differences(&driver.voxels(Layer::Scan), &plates()).is_empty());
 }
 
 #[test]

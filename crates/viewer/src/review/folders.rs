@@ -1,12 +1,12 @@
 //! The three folders of a review, and the cases that are in them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use voxcarve_io::{
     copy_name, header_path, holds_layers, is_dicom_image, is_savable_name, is_segmentation_file,
-    overwrites, resolved_files, scan_name, scan_stem,
+    is_tiff_name, overwrites, resolved_files, scan_name, scan_stem,
 };
 use walkdir::{DirEntry, WalkDir};
 
@@ -67,7 +67,7 @@ impl ReviewFolders {
         }
         ensure!(!scans.is_empty(), "{} holds no scans", self.scans.display());
         ensure!(!labels.is_empty(), "{} holds no label files", self.labels.display());
-        let Pairing { pairs, unpaired } = pair(&scans, &labels);
+        let Pairing { pairs, unpaired } = pair(&as_tiff_stacks(&scans, &labels), &labels);
         ensure!(
             !pairs.is_empty(),
             "no label file pairs with a scan by its name; the first scan is {}, and {}",
@@ -163,6 +163,29 @@ fn as_series(folder: &Path, scans: Vec<PathBuf>) -> Vec<PathBuf> {
         Some(series) if is_dicom_image(&folder.join(&scan)) => series.to_owned(),
         _ => scan,
     };
+    without_repeats(scans.into_iter().map(series_of))
+}
+
+/// The same scans, with the TIFFs of a subfolder given as that folder if they are several and none
+/// has labels of its own. Only the labels tell a folder of slices from a folder of stacks.
+fn as_tiff_stacks(scans: &[PathBuf], labels: &[PathBuf]) -> Vec<PathBuf> {
+    let subfolder_of = |scan: &Path| {
+        let folder = scan.parent().filter(|it| it.file_name().is_some() && is_tiff_name(scan));
+        folder.map(Path::to_owned)
+    };
+    let mut tiff_counts = BTreeMap::<PathBuf, usize>::new();
+    for folder in scans.iter().filter_map(|scan| subfolder_of(scan)) {
+        *tiff_counts.entry(folder).or_default() += 1;
+    }
+    for folder in pair(scans, labels).pairs.iter().filter_map(|pair| subfolder_of(&pair.scan)) {
+        tiff_counts.remove(&folder);
+    }
+    let holds_slices = |folder: &PathBuf| tiff_counts.get(folder).is_some_and(|&count| count > 1);
+    let stack_of = |scan: &PathBuf| subfolder_of(scan).filter(holds_slices).unwrap_or(scan.clone());
+    without_repeats(scans.iter().map(stack_of))
+}
+
+fn without_repeats(scans: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut seen = BTreeSet::new();
-    scans.into_iter().map(series_of).filter(|scan| seen.insert(scan.clone())).collect()
+    scans.filter(|scan| seen.insert(scan.clone())).collect()
 }
