@@ -402,3 +402,23 @@ def test_a_mosaic_is_unpacked_or_refused(voxcarve, folder):
     write(folder, [data_set])
     affine, _ = assert_reads(voxcarve, tiles[2::-1])
     assert list(affine[:3, 3]) == [10 + 4 * 0.75, 20 + 3 * 0.5, -6] and affine[2, 2] == 3
+
+
+@pytest.mark.parametrize(
+    ("sequence", "echoes_ms", "expected"),
+    [
+        (["GR", "EP"], [30, 30], (2.5, "sec")),
+        (["GR", "EP"], [15, 30], (1, "unknown")),
+        ("GR", [30, 30], (1, "unknown")),
+    ],
+)
+def test_only_an_echo_planar_series_with_one_echo_has_a_time_step(
+    voxcarve, folder, sequence, echoes_ms, expected
+):
+    timing = {"Modality": "MR", "ScanningSequence": sequence, "RepetitionTime": 2500}
+    for time, echo_ms in enumerate(echoes_ms):
+        images = stack(pixels(3), AcquisitionNumber=time, EchoTime=echo_ms, **timing)
+        write(folder, images, prefix=f"{time}_")
+    read(voxcarve)
+    header = nibabel.load(voxcarve.folder / "out.nii").header
+    assert (header.get_zooms()[3], header.get_xyzt_units()[1]) == expected

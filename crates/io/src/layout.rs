@@ -16,9 +16,20 @@ pub(crate) struct Layout {
     pub format: VoxelFormat,
     pub grid: Grid,
     pub scaling: Scaling,
+    /// The step along the fourth dimension, if the file says that it is time.
+    pub time_step_s: Option<f64>,
 }
 
 impl Layout {
+    /// The layout of unscaled voxels with no time step.
+    pub fn new(shape: Vec<usize>, format: VoxelFormat, grid: Grid) -> Self {
+        Self { shape, format, grid, scaling: Scaling::IDENTITY, time_step_s: None }
+    }
+
+    pub fn with_scaling(self, scaling: Scaling) -> Self {
+        Self { scaling, ..self }
+    }
+
     /// Refuses a shape with too many frames. A reader calls this before it counts any bytes.
     pub fn check_frame_count(&self) -> Result<(), Cause> {
         let frame_lengths = self.shape.iter().skip(3);
@@ -81,6 +92,7 @@ impl Layout {
     pub fn for_labels(&self, voxel_type: VoxelType) -> Self {
         let mut layout = self.retyped(voxel_type);
         layout.shape.truncate(3);
+        layout.time_step_s = None;
         layout
     }
 }

@@ -25,6 +25,7 @@ mod scan;
 mod series;
 mod tables;
 mod text;
+mod time_step;
 
 pub use disk::atomic::{check_writable, write_atomically};
 pub use error::{Error, Result};

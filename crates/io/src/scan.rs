@@ -48,12 +48,9 @@ impl Scan {
     /// A new scan of a volume. The name that it is saved under chooses its format.
     pub fn from_volume(volume: &Volume) -> Self {
         let voxel_type = VoxelType::holding(volume.encoding());
-        let header = Header::new(Layout {
-            shape: volume.grid().dims().into(),
-            format: VoxelFormat { voxel_type, byte_order: ByteOrder::Little },
-            grid: *volume.grid(),
-            scaling: volume.scaling(),
-        });
+        let format = VoxelFormat { voxel_type, byte_order: ByteOrder::Little };
+        let layout = Layout::new(volume.grid().dims().into(), format, *volume.grid());
+        let header = Header::new(layout.with_scaling(volume.scaling()));
         if voxel_type.encoding() == volume.encoding() {
             return Self::from_texels(header, volume.texels());
         }

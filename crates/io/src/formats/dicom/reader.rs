@@ -8,7 +8,7 @@ use dicom_dictionary_std::tags;
 
 use super::arrangement::Arrangement;
 use super::decoder::{Mosaics, StackDecoder};
-use super::series::{Slice, Stack};
+use super::series::{Slice, Stack, Timing};
 use super::values::Values;
 use super::{DicomFile, DicomHeader, SourceSlice};
 use crate::error::{At, Result};
@@ -35,7 +35,9 @@ impl StackReader {
         let Arrangement { grid, frame_count, .. } = arrangement;
         let mut shape = grid.dims().to_vec();
         shape.extend((frame_count > 1).then_some(frame_count));
-        let layout = Layout { shape, format: values.format(), grid, scaling: values.scaling() };
+        let layout = Layout::new(shape, values.format(), grid)
+            .with_scaling(values.scaling())
+            .with_time_step_s(Timing::step_s(&arrangement.slices));
         layout.check_frame_count().at(path)?;
         let header = header(stack, &arrangement, &layout)?;
         let options_taken = ReadOptions {

@@ -109,6 +109,7 @@ impl MetaHeader {
         }
         let mut geometry = Geometry::unit(lengths.len());
         geometry.place(&layout.grid);
+        geometry.set_time_step_s(layout.time_step_s);
         let is_big_endian = layout.format.byte_order == ByteOrder::Big;
 
         let mut fields = Fields::new();

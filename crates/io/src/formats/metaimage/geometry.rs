@@ -82,6 +82,17 @@ impl Geometry {
         self.spacing.iter_mut().zip(spacing_mm).for_each(|(own, given)| *own = given);
     }
 
+    /// ITK takes the fourth spacing for seconds. It is 1 wherever nobody gave it.
+    pub fn time_step_s(&self) -> Option<f64> {
+        self.spacing.get(3).copied().filter(|&step| step != 1.0)
+    }
+
+    pub fn set_time_step_s(&mut self, seconds: Option<f64>) {
+        if let Some((step, seconds)) = self.spacing.get_mut(3).zip(seconds) {
+            *step = seconds;
+        }
+    }
+
     pub fn write_spacing(&self, fields: &mut Fields) {
         fields.set(&SPACING, spaced(&self.spacing));
     }

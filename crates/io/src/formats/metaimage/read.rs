@@ -2,9 +2,6 @@
 
 use std::path::Path;
 
-use crc32fast::Hasher;
-use voxcarve_volume::Scaling;
-
 use super::data::{PartFormat, SKIP, gzipped_instead};
 use super::elements::Elements;
 use super::fields::Fields;
@@ -19,6 +16,7 @@ use crate::disk::stream::Stream;
 use crate::error::{At, Cause, Result};
 use crate::formats::{FinishedFile, Opening, VoxelReader};
 use crate::layout::Layout;
+use crc32fast::Hasher;
 
 pub(super) struct MetaReader {
     header: MetaHeader,
@@ -88,12 +86,9 @@ fn read_layout(
         geometry.set_spacing_mm(spacing_mm);
         geometry.write_spacing(fields);
     }
-    let layout = Layout {
-        shape: elements.shape(),
-        format: elements.voxel_format(),
-        grid: geometry.grid(&elements.lengths)?,
-        scaling: Scaling::IDENTITY,
-    };
+    let grid = geometry.grid(&elements.lengths)?;
+    let layout = Layout::new(elements.shape(), elements.voxel_format(), grid)
+        .with_time_step_s(geometry.time_step_s());
     layout.check_frame_count()?;
     Ok(layout)
 }

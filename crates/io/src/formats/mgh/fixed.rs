@@ -97,7 +97,7 @@ impl FixedHeader {
         let mut shape = dims.to_vec();
         shape.extend((frames > 1).then_some(frames));
         let format = VoxelFormat { voxel_type, byte_order: ByteOrder::Big };
-        let layout = Layout { shape, format, grid, scaling: Scaling::IDENTITY };
+        let layout = Layout::new(shape, format, grid);
         layout.check_frame_count()?;
         Ok(layout)
     }

@@ -37,9 +37,17 @@ enum Block<'a> {
 }
 
 impl Footer {
-    /// The footer of a file whose acquisition is unknown.
-    pub fn blank() -> Self {
-        Self(vec![0; PARAMETER_BYTES])
+    /// A footer that says nothing else of the acquisition.
+    pub fn new(repetition_time_s: Option<f64>) -> Self {
+        let milliseconds = 1e3 * repetition_time_s.unwrap_or(0.0);
+        let mut bytes = (milliseconds as f32).to_be_bytes().to_vec();
+        bytes.resize(PARAMETER_BYTES, 0);
+        Self(bytes)
+    }
+
+    pub fn repetition_time_s(&self) -> Option<f64> {
+        let milliseconds = f32::from_be_bytes(Bytes(&self.0).word()?);
+        Some(f64::from(milliseconds) / 1e3)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = HeaderField> {

@@ -51,6 +51,7 @@ impl VoxelReader for MghReader {
         crc.update(fixed.bytes());
         crc.combine(&voxels_crc);
         crc.update(&footer.0);
+        let layout = layout.with_time_step_s(footer.repetition_time_s());
         let had_trailing_bytes = block.has_trailing_bytes();
         let header = MghHeader { layout, fixed, footer, had_trailing_bytes }.into_header();
         Ok(FinishedFile { header, checksum: crc.finalize() })

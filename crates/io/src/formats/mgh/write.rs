@@ -42,7 +42,8 @@ impl WriteNew for Mgh {
         let unsupported =
             || Cause::VoxelType(format!("{} in MGZ", layout.format.voxel_type.name()));
         let fixed = FixedHeader::new(&layout).ok_or_else(unsupported)?;
-        MghHeader::new(layout, fixed, Footer::blank()).write_patched(files, voxels, progress)
+        let footer = Footer::new(layout.step_between_frames_s());
+        MghHeader::new(layout, fixed, footer).write_patched(files, voxels, progress)
     }
 }
 
@@ -98,7 +99,7 @@ impl Patch for MghHeader {
 
     fn for_labels(&self, layout: Layout) -> Header {
         match self.fixed.for_labels(&layout) {
-            Some(fixed) => Self::new(layout, fixed, Footer::blank()).into_header(),
+            Some(fixed) => Self::new(layout, fixed, Footer::new(None)).into_header(),
             None => Header::new(layout),
         }
     }

@@ -20,6 +20,7 @@ use crate::saving::VoxelsToSave;
 
 pub(super) const FORM_ALIGNED: f64 = 2.0;
 const UNITS_MM: f64 = 2.0;
+const UNITS_SECONDS: f64 = 8.0;
 
 /// The bytes of an Analyze header to which NIfTI-1 gave new meanings.
 const REDEFINED_BYTES: [Range<usize>; 6] = [39..40, 56..70, 74..76, 120..124, 132..140, 252..348];
@@ -101,8 +102,12 @@ impl StoredHeader {
         }
         let mut raw = RawHeader::blank(layout.format.byte_order);
         let [x, y, z] = layout.grid.spacing_mm();
-        raw.set(raw::PIXDIM, &[1.0, x, y, z, 1.0, 1.0, 1.0, 1.0]);
-        raw.set(raw::XYZT_UNITS, &[UNITS_MM]);
+        let (time_step, units) = match layout.time_step_s {
+            Some(seconds) => (seconds, UNITS_MM + UNITS_SECONDS),
+            None => (1.0, UNITS_MM),
+        };
+        raw.set(raw::PIXDIM, &[1.0, x, y, z, time_step, 1.0, 1.0, 1.0]);
+        raw.set(raw::XYZT_UNITS, &[units]);
         raw.set(raw::SFORM_CODE, &[FORM_ALIGNED]);
         raw.set_sform(layout.grid.world_from_voxel());
         if raw.try_set_qform(layout.grid.world_from_voxel()) {

@@ -31,6 +31,8 @@ pub(super) enum Dialect {
 #[derive(Clone, Debug)]
 pub(super) struct NiftiFields {
     pub xyzt_units: i32,
+    /// `pixdim[4]`.
+    pub time_step: f64,
     pub qform_code: i32,
     pub sform_code: i32,
     /// The imaginary parts b, c and d.
@@ -80,6 +82,18 @@ impl Fields {
         self.analyze().map_or(&MatFile::Absent, |analyze| &analyze.mat_file)
     }
 
+    /// `None` unless the header names a unit of time.
+    pub fn time_step_s(&self) -> Option<f64> {
+        let nifti = self.nifti()?;
+        let per_second = match nifti.xyzt_units & 0b111_000 {
+            8 => 1.0,
+            16 => 1e3,
+            24 => 1e6,
+            _ => return None,
+        };
+        Some(nifti.time_step / per_second)
+    }
+
     fn parse_nifti1_or_analyze(raw: &RawHeader, mat_file: MatFile) -> Result<Self, Cause> {
         // NIfTI-1 kept Analyze's layout, so the crate can parse either once it finds a magic.
         let size = raw.size_field();
@@ -103,6 +117,7 @@ impl Fields {
             let srows = [header.srow_x, header.srow_y, header.srow_z];
             Dialect::Nifti(NiftiFields {
                 xyzt_units: header.xyzt_units.into(),
+                time_step: header.pixdim[4].into(),
                 qform_code: header.qform_code.into(),
                 sform_code: header.sform_code.into(),
                 quaternion: [header.quatern_b, header.quatern_c, header.quatern_d].map(f64::from),
@@ -136,6 +151,7 @@ impl Fields {
             scl_inter: number(raw::SCL_INTER),
             dialect: Dialect::Nifti(NiftiFields {
                 xyzt_units: number(raw::XYZT_UNITS) as i32,
+                time_step: raw.read::<5>(raw::PIXDIM.nifti2)[4],
                 qform_code: number(raw::QFORM_CODE) as i32,
                 sform_code: number(raw::SFORM_CODE) as i32,
                 quaternion: raw.read(raw::QUATERNION.nifti2),

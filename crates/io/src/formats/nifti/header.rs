@@ -64,12 +64,11 @@ impl StoredHeader {
         let fields = Fields::parse(&raw, mat_file)?;
         let shape = fields.shape()?;
         let voxel_type = voxel_type(fields.datatype)?;
-        let layout = Layout {
-            format: VoxelFormat { voxel_type, byte_order: raw.byte_order },
-            grid: fields.grid(&shape)?,
-            scaling: scaling(&fields, voxel_type),
-            shape,
-        };
+        let format = VoxelFormat { voxel_type, byte_order: raw.byte_order };
+        let grid = fields.grid(&shape)?;
+        let layout = Layout::new(shape, format, grid)
+            .with_scaling(scaling(&fields, voxel_type))
+            .with_time_step_s(fields.time_step_s());
         layout.check_frame_count()?;
         Ok(Self {
             raw,

@@ -7,6 +7,7 @@ use super::lines::Lines;
 use super::words::{directions, numbers, per_axis};
 use crate::disk::transposed::Transposition;
 use crate::error::Cause;
+use crate::time_step::unit_seconds;
 
 const MAX_AXES: usize = 16;
 
@@ -87,6 +88,15 @@ impl Axes {
         let grid_axes = if self.frames.is_empty() { self.spatial.len() } else { 3 };
         let frames = self.frames.iter().map(|&axis| self.sizes[axis]);
         self.dims().into_iter().take(grid_axes).chain(frames).collect()
+    }
+
+    /// The spacing of the first axis of frames, if its unit is one of time.
+    pub fn time_step_s(&self, lines: &Lines) -> Option<f64> {
+        let axis = *self.frames.first()?;
+        let count = self.sizes.len();
+        let step = numbers(lines, "spacings", count).ok()?[axis]?;
+        let units = per_axis(lines, "units", count).ok()??;
+        Some(step * unit_seconds(units[axis].trim_matches('"'))?)
     }
 
     /// Takes the file's numbers to the order of a layout.

@@ -7,7 +7,7 @@ use super::axes::numbers_of;
 use super::header::NrrdHeader;
 use super::lines::{Kind, Lines};
 use super::placing::set_vectors;
-use super::space::{LPS, LPS_NAME};
+use super::space::{LPS, LPS_NAME, number_text};
 use super::storage::set_number_format;
 use crate::Header;
 use crate::disk::data::Voxels;
@@ -57,6 +57,10 @@ impl NrrdHeader {
         lines.set_field("kinds", &kinds.join(" "));
         let spatial = [first, first + 1, first + 2];
         set_vectors(&mut lines, &spatial, &layout.grid, LPS, 3);
+        if let Some(seconds) = layout.step_between_frames_s() {
+            lines.set_word("spacings", first + 3, &number_text(seconds));
+            lines.set_word("units", first + 3, "\"s\"");
+        }
         lines.set_field("encoding", "gzip");
         let header = Self::parse(lines).expect("NRRD can describe every layout");
         Self { layout: layout.clone(), ..header }

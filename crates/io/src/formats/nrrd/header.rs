@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use voxcarve_volume::{Scaling, VoxelFormat};
+use voxcarve_volume::VoxelFormat;
 
 use super::axes::Axes;
 use super::lines::{Kind, Lines};
@@ -35,12 +35,9 @@ impl NrrdHeader {
         let storage = Storage::parse(&lines)?;
         let axes = Axes::parse(&lines, storage.number.voxel_type)?;
         let space = Space::parse(&lines, &axes)?;
-        let layout = Layout {
-            shape: axes.shape(),
-            format: VoxelFormat { voxel_type: axes.voxel_type, ..storage.number },
-            grid: space.grid,
-            scaling: Scaling::IDENTITY,
-        };
+        let format = VoxelFormat { voxel_type: axes.voxel_type, ..storage.number };
+        let layout = Layout::new(axes.shape(), format, space.grid)
+            .with_time_step_s(axes.time_step_s(&lines));
         layout.check_frame_count()?;
         Ok(Self {
             lines,

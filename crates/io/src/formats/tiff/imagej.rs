@@ -5,6 +5,7 @@ use voxcarve_volume::{Scaling, VoxelType};
 use super::order::{Axis, PlaneOrder};
 use super::spacing::{self, CENTIMETRE_MM, Resolution, Sizes, Spacing, positive, tidy};
 use crate::error::Cause;
+use crate::time_step::unit_seconds;
 
 /// The version that programs other than ImageJ give.
 const VERSION: &str = "1.11a";
@@ -152,7 +153,7 @@ impl ImageJ {
     }
 
     pub fn time_step_s(&self) -> Option<f64> {
-        let unit = spacing::unit_seconds(self.get("tunit").unwrap_or("s"))?;
+        let unit = unit_seconds(self.get("tunit").unwrap_or("s"))?;
         positive(self.number("finterval")? * unit)
     }
 
@@ -211,6 +212,11 @@ impl ImageJ {
         self.set("hyperstack", (times * channels > 1).then_some(true));
     }
 
+    pub fn set_time_step_s(&mut self, seconds: f64) {
+        self.set("finterval", Some(seconds));
+        self.set("tunit", None::<&str>);
+    }
+
     /// Returns the tags that go with it. It keeps its unit, or else takes centimetres: of all units,
     /// only in those do ImageJ and ITK read the same size.
     pub fn set_sizes(&mut self, sizes: Sizes) -> Resolution {
@@ -254,7 +260,7 @@ fn is_text(line: &str) -> bool {
         "unit" | "yunit" | "zunit" => {
             spacing::unit_mm(value).is_some() || value.starts_with("pixel") && value.len() <= 6
         }
-        "tunit" => spacing::unit_seconds(value).is_some(),
+        "tunit" => unit_seconds(value).is_some(),
         "mode" => ["composite", "color", "grayscale"].contains(&value),
         "vunit" => value == PLAIN_VALUES,
         _ => {

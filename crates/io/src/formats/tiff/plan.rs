@@ -53,6 +53,9 @@ impl Plan {
             true => header.resolution.clone(),
             false => imagej.set_sizes(header.spacing.known),
         };
+        if let (None, Some(seconds)) = (imagej.time_step_s(), header.layout.time_step_s) {
+            imagej.set_time_step_s(seconds);
+        }
         for remark in others.texts_besides_omes() {
             imagej.add_remark(&remark);
         }
@@ -68,7 +71,7 @@ impl Plan {
             ));
         }
         let description = &header.description;
-        let bare = Ome::bare(Axis::IMAGEJ, description.time_step_s());
+        let bare = Ome::bare(Axis::IMAGEJ, description.time_step_s().or(header.layout.time_step_s));
         let ome = description.ome.as_ref().unwrap_or(&bare);
         let lengths = header.lengths();
         let sizes = header.spacing.known;

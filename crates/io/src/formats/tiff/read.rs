@@ -67,12 +67,12 @@ fn header_of(stack: &Stack, opening: &Opening) -> Result<TiffHeader, Cause> {
     let dims = [pixels.width, pixels.height, slices];
     let frame_lengths = [times, channels].into_iter().filter(|&length| length > 1);
     let imagej = stack.description.imagej.as_ref().filter(|_| stack.description.ome.is_none());
-    let layout = Layout {
-        shape: dims.into_iter().chain(frame_lengths).collect(),
-        format: VoxelFormat { voxel_type, byte_order: stack.pages[0].byte_order },
-        grid: grid_of(dims, spacing.sizes_mm())?,
-        scaling: imagej.map_or(Scaling::IDENTITY, |imagej| imagej.scaling(voxel_type, &mut notes)),
-    };
+    let scaling = imagej.map_or(Scaling::IDENTITY, |imagej| imagej.scaling(voxel_type, &mut notes));
+    let shape = dims.into_iter().chain(frame_lengths).collect();
+    let format = VoxelFormat { voxel_type, byte_order: stack.pages[0].byte_order };
+    let layout = Layout::new(shape, format, grid_of(dims, spacing.sizes_mm())?)
+        .with_scaling(scaling)
+        .with_time_step_s(stack.description.time_step_s().filter(|_| times > 1));
     layout.check_frame_count()?;
 
     let shaped = stack.description.shaped.as_ref();

@@ -33,18 +33,6 @@ pub(super) fn unit_mm(name: &str) -> Option<f64> {
     })
 }
 
-/// The length of a unit of time, as ImageJ or OME spells it.
-pub(super) fn unit_seconds(name: &str) -> Option<f64> {
-    Some(match name.trim().to_lowercase().as_str() {
-        "us" | "\u{b5}s" | "\\u00b5s" => 1e-6,
-        "ms" | "msec" => 1e-3,
-        "s" | "sec" | "second" | "seconds" => 1.0,
-        "min" | "minute" | "minutes" => 60.0,
-        "h" | "hr" | "hour" | "hours" => 3600.0,
-        _ => return None,
-    })
-}
-
 pub(super) fn positive(number: f64) -> Option<f64> {
     (number.is_finite() && number > 0.0).then_some(number)
 }

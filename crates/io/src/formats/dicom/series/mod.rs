@@ -10,6 +10,7 @@ mod slice;
 mod split;
 mod stack;
 mod survey;
+mod timing;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -24,6 +25,7 @@ pub(super) use self::plane::Plane;
 pub(crate) use self::slice::Slice;
 pub(super) use self::stack::Stack;
 use self::survey::{Survey, files_in};
+pub(super) use self::timing::Timing;
 use super::DicomFile;
 use crate::error::{At, Cause, Result};
 

@@ -8,7 +8,7 @@ use voxcarve_volume::{Scaling, check_room, try_with_capacity};
 use super::super::file::private_tags;
 use super::super::{DataSet, DicomFile};
 use super::plane::MAX_MM;
-use super::{Frame, Instance, Order, Plane, mosaic};
+use super::{Frame, Instance, Order, Plane, Timing, mosaic};
 use crate::error::Cause;
 use crate::metadata::readable_text;
 
@@ -30,6 +30,7 @@ pub(crate) struct Slice {
     pub acquisition: Option<i64>,
     pub instance_number: Option<i64>,
     pub order: Order,
+    pub timing: Option<Timing>,
 }
 
 impl Slice {
@@ -68,6 +69,7 @@ impl Slice {
             acquisition: frame.data_set.integer(tags::ACQUISITION_NUMBER),
             instance_number: frame.data_set.integer(tags::INSTANCE_NUMBER),
             order: Order::of(frame),
+            timing: Timing::of(frame),
         })
     }
 

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use crc32fast::Hasher;
 use dicom_dictionary_std::tags;
-use voxcarve_volume::{ByteOrder, Scaling, VoxelFormat};
+use voxcarve_volume::{ByteOrder, VoxelFormat};
 
 use self::layers::Layers;
 use self::masks::Masks;
@@ -51,7 +51,7 @@ impl SegReader {
         let mut shape = placed.grid.dims().to_vec();
         shape.extend((voxels.len() > 1).then_some(voxels.len()));
         let format = VoxelFormat { voxel_type, byte_order: ByteOrder::Little };
-        let layout = Layout { shape, format, grid: placed.grid, scaling: Scaling::IDENTITY };
+        let layout = Layout::new(shape, format, placed.grid);
         let mut layers = vec![SegmentLayer::new(); voxels.len()];
         for (number, place) in &places {
             layers[place.layer].insert(place.label, segments::described(segments[number]));

@@ -12,6 +12,7 @@ pub(super) use self::rewrite::Changes;
 use super::order::Axis;
 use super::spacing::{self, Sizes, positive};
 use crate::error::Cause;
+use crate::time_step::unit_seconds;
 
 const MAX_DEPTH: usize = 100;
 
@@ -130,7 +131,7 @@ impl Ome {
     }
 
     pub fn time_step_s(&self) -> Option<f64> {
-        self.quantity("TimeIncrement", "s", spacing::unit_seconds)
+        self.quantity("TimeIncrement", "s", unit_seconds)
     }
 }
 
