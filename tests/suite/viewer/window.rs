@@ -210,11 +210,14 @@ fn discarding_edits_for_another_scan_gives_no_error() {
     // A dialog dims the side panel, where nothing else changes.
     let undimmed = display.screenshot().pixel(100, 800);
     display.xdotool("key ctrl+o");
-    // The file's line, Open, and Discard changes. Each is harmless until its dialog shows.
-    let mut clicks = [[450, 275], [1000, 685], [790, 478]].into_iter().cycle();
+    Display::wait_for("the file dialog", || {
+        (display.screenshot().pixel(100, 800) != undimmed).then_some(())
+    });
+    display.xdotool("type other.nii");
+    display.xdotool("key Return");
     Display::wait_for("the other scan", || {
-        let [x, y] = clicks.next()?;
-        display.xdotool(&format!("mousemove --window {} {x} {y} click 1", viewer.id));
+        // This is Discard changes, and is harmless until its dialog shows.
+        display.xdotool(&format!("mousemove --window {} 790 478 click 1", viewer.id));
         let title = display.xdotool(&format!("getwindowname {}", viewer.id));
         title.starts_with("other.nii").then_some(())
     });

@@ -60,7 +60,8 @@ mod tests {
         let xml = "<CaretExtension><Date>2020</Date><LabelTable><Label Key=\"0\">???</Label>\
                    <Label Key=\"5\"><![CDATA[liver]]></Label><Label Key=\"70000\">far</Label>\
                    <Label Key=\"6\">L4 &amp; L5</Label></LabelTable></CaretExtension>\0\0";
-        let expected = [(5, described(Some("liver"), None)), (6, described(Some("L4 & L5"), None))];
+        let names = [(5, "liver"), (70_000, "far"), (6, "L4 & L5")];
+        let expected = names.map(|(label, name)| (label, described(Some(name), None)));
         assert_eq!(labels(xml.as_bytes()), expected);
         assert_eq!(labels(b"\x08\x00DICM <Label Key=\"1\">x</Label>"), []);
     }
