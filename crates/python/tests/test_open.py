@@ -77,7 +77,7 @@ def test_labels_over_65535_are_edited_and_saved_as_themselves(backend, tmp_path)
 def test_a_stack_with_no_spacing_warns_until_it_is_given(tmp_path):
     tifffile = pytest.importorskip("tifffile")
     tifffile.imwrite(tmp_path / "stack.tif", STORED.T.astype("i2"))
-    with pytest.warns(UserWarning, match="spacing"):
+    with pytest.warns(UserWarning, match="no voxel size.*; voxel_size gives"):
         np.testing.assert_array_equal(voxcarve.open(tmp_path / "stack.tif").voxels, STORED)
     scan = voxcarve.open(tmp_path / "stack.tif", voxel_size=(0.5, 0.5, 2))
     np.testing.assert_allclose(np.abs(np.diag(scan.affine)), [0.5, 0.5, 2, 1])

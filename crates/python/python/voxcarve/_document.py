@@ -125,4 +125,5 @@ def _read_only(values: NDArray[Any]) -> NDArray[Any]:
 
 def _warn_of(notes: list[str]) -> None:
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        # Notes name the command line's flag, which is an argument here.
+        warnings.warn(note.replace("--voxel-size", "voxel_size"), stacklevel=3)
