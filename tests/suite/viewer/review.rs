@@ -129,6 +129,32 @@ fn tiffs_in_a_subfolder_are_slices_unless_one_has_labels() {
 }
 
 #[test]
+fn scans_that_state_no_voxel_size_take_the_one_that_is_given() {
+    let scratch = Scratch::new();
+    let [scans, labels, out] = ["scans", "labels", "out"].map(|name| scratch.path(name));
+    let header = b"NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n\n";
+    fs::create_dir(&scans).unwrap();
+    fs::create_dir(&labels).unwrap();
+    let grid = Grid::with_spacing([2; 3], [2.0, 3.0, 4.0]).unwrap();
+    for case in [1, 2] {
+        scratch.write(format!("scans/{case}.nrrd"), [&header[..], &[case; 8]].concat());
+        let mask = Volume::from_fn(grid, Encoding::U8, |_| 1.0);
+        scenes::write(&scratch, &format!("labels/{case}.tif"), &mask);
+    }
+    let review = Review::open(ReviewFolders { scans, labels, out }).unwrap();
+    let review = review.with_voxel_size_mm(Some([2.0, 3.0, 4.0]));
+    let launch = Launch::of_review(review, options(&scratch, "").places, Backend::Auto);
+    let mut driver = Driver::start(launch.unwrap());
+    // Going back opens the labels that were saved.
+    for (key, name) in [(Key::PageDown, "2.tif"), (Key::PageUp, "1.tif")] {
+        driver.tap(key);
+        assert_eq!(case(&mut driver), name);
+        assert_eq!(driver.voxels(Layer::Labels).grid().spacing_mm(), [2.0, 3.0, 4.0]);
+    }
+    assert_eq!(table(&scratch)[1], "1.tif,1.nrrd,yes,,,0");
+}
+
+#[test]
 fn a_segmentation_keeps_its_layers_and_gains_no_segment_from_the_case_before() {
     let scratch = Scratch::new();
     let folders = write_cases(&scratch);

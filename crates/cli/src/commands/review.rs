@@ -8,6 +8,7 @@ use voxcarve_viewer::review::Review;
 use voxcarve_viewer::settings::{Places, ReviewFolders};
 
 use crate::cli::{BackendArg, note};
+use crate::reading::VoxelSizeArg;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,12 +21,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     out_dir: PathBuf,
     #[command(flatten)]
+    voxel_size: VoxelSizeArg,
+    #[command(flatten)]
     backend: BackendArg,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let folders = ReviewFolders { scans: args.scans, labels: args.labels, out: args.out_dir };
-    let review = Review::open(folders)?;
+    let review = Review::open(folders)?.with_voxel_size_mm(args.voxel_size.options().voxel_size_mm);
     review.unpaired().iter().for_each(note);
     note(review.summary());
     let launch = Launch::of_review(review, Places::of_user(), args.backend.backend)?;

@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow};
 use voxcarve_document::OpenRequest;
 use voxcarve_edit::LabelExtent;
+use voxcarve_io::ReadOptions;
 use voxcarve_volume::Progress;
 
 use super::folders::Case;
@@ -21,7 +22,8 @@ impl Case {
     pub(super) fn project(&self) -> Project {
         let scan = if self.scan_out.exists() { &self.scan_out } else { &self.scan };
         let labels = if self.labels_out.exists() { &self.labels_out } else { &self.labels };
-        OpenRequest { labels: Some(labels.clone()), ..OpenRequest::scan(scan) }.into()
+        let options = ReadOptions { voxel_size_mm: self.voxel_size_mm, ..ReadOptions::default() };
+        OpenRequest { options, labels: Some(labels.clone()), ..OpenRequest::scan(scan) }.into()
     }
 }
 

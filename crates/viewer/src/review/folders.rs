@@ -30,6 +30,8 @@ pub struct Case {
     pub labels: PathBuf,
     pub scan_out: PathBuf,
     pub labels_out: PathBuf,
+    /// For a scan that states none.
+    pub voxel_size_mm: Option<[f64; 3]>,
 }
 
 impl Case {
@@ -101,6 +103,7 @@ impl ReviewFolders {
                 .join(scan)
                 .with_file_name(copy_name(&self.scans.join(scan))),
             labels_out: self.out.join(labels).with_file_name(labels_name),
+            voxel_size_mm: None,
         }
     }
 }

@@ -53,6 +53,12 @@ impl Review {
         Ok(Self { folders, listing, records, current, note, layer: None, next_case: None, counts })
     }
 
+    /// This review, with a size for the voxels of each scan that states none.
+    pub fn with_voxel_size_mm(mut self, size_mm: Option<[f64; 3]>) -> Self {
+        self.listing.cases.iter_mut().for_each(|case| case.voxel_size_mm = size_mm);
+        self
+    }
+
     pub fn cases(&self) -> impl ExactSizeIterator<Item = (&Case, &Record)> {
         self.listing.cases.iter().zip(&self.records)
     }
