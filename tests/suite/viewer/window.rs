@@ -209,12 +209,14 @@ fn discarding_edits_for_another_scan_gives_no_error() {
     viewer.wait_for_title("*scan.nii");
     // A dialog dims the side panel, where nothing else changes.
     let undimmed = display.screenshot().pixel(100, 800);
+    // Only the file dialog is wide enough to cover the black backdrop there.
+    let shows_file_dialog = || display.screenshot().pixel(402, 230)[..3] != [0; 3];
     display.xdotool("key ctrl+o");
-    Display::wait_for("the file dialog", || {
-        (display.screenshot().pixel(100, 800) != undimmed).then_some(())
-    });
+    Display::wait_for("the file dialog", || shows_file_dialog().then_some(()));
     display.xdotool("type other.nii");
     display.xdotool("key Return");
+    // A click that came in the same slow frame as the keys would take the focus from them.
+    Display::wait_for("the file dialog to go", || (!shows_file_dialog()).then_some(()));
     Display::wait_for("the other scan", || {
         // This is Discard changes, and is harmless until its dialog shows.
         display.xdotool(&format!("mousemove --window {} 790 478 click 1", viewer.id));
