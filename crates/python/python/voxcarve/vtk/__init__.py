@@ -23,10 +23,10 @@ from vtkmodules.vtkRenderingCore import vtkRenderWindow
 from vtkmodules.vtkRenderingOpenGL2 import vtkShaderProgram
 from vtkmodules.vtkRenderingVolume import vtkGPUVolumeRayCastMapper
 
-from . import _native
-from ._editor import Box, Changes, Editor
-from ._errors import Error, TextureError
-from ._inputs import Backend
+from .. import _native
+from .._editor import Box, Changes, Editor
+from .._errors import Error, TextureError
+from .._inputs import Backend
 
 __all__ = ["EditsLostWarning", "VolumeEditor", "attach"]
 
