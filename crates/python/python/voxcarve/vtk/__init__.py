@@ -8,5 +8,6 @@ with voxcarve.vtk.attach(mapper, window, volume=volume) as editor:
 
 from ._editor import EditsLostWarning, VolumeEditor, attach
 from ._texture import drawn_texture as _drawn_texture  # noqa: F401 (tests of `Editor` need it)
+from ._tools import Tools, add_tools
 
-__all__ = ["EditsLostWarning", "VolumeEditor", "attach"]
+__all__ = ["EditsLostWarning", "Tools", "VolumeEditor", "add_tools", "attach"]

@@ -1,0 +1,52 @@
+"""Takes the events that the tools use, and leaves the others to the host's camera."""
+
+from collections.abc import Callable
+
+from vtkmodules.vtkCommonCore import vtkCommand
+from vtkmodules.vtkRenderingCore import vtkRenderWindowInteractor
+
+# After widgets, which observe at 0.5, and before interactor styles, which observe at 0.
+_PRIORITY = 0.25
+
+
+class Events:
+    """Observers of an interactor. Its style stays, so the host's own navigation is kept."""
+
+    def __init__(self, interactor: vtkRenderWindowInteractor) -> None:
+        self._interactor = interactor
+        self._observers: list[int] = []
+
+    def on(self, event: str, handler: Callable[[], bool]) -> None:
+        """Later observers do not get an event for which the handler returns True."""
+
+        def observe(*_: object) -> None:
+            if handler():
+                command.SetAbortFlag(1)
+
+        event_id = vtkCommand.GetEventIdFromString(event)
+        observer = self._interactor.AddObserver(event_id, observe, _PRIORITY)
+        command = self._interactor.GetCommand(observer)
+        self._observers.append(observer)
+
+    def on_exit(self, close: Callable[[], None]) -> None:
+        """Call `close`, which must `stop` these events, just before VTK destroys its own window."""
+        interactor = self._interactor
+
+        def observe(*_: object) -> None:
+            interactor.RemoveObserver(observer)
+            # VTK leaves the exit to observers if there are any, and the host's may refuse it.
+            if interactor.HasObserver(vtkCommand.ExitEvent):
+                self.on_exit(close)
+                return
+            close()
+            interactor.TerminateApp()
+
+        # In a toolkit's window, the keys that exit do nothing.
+        if interactor.IsA("vtkXRenderWindowInteractor"):
+            observer = interactor.AddObserver(vtkCommand.ExitEvent, observe)
+            self._observers.append(observer)
+
+    def stop(self) -> None:
+        for observer in self._observers:
+            self._interactor.RemoveObserver(observer)
+        self._observers.clear()

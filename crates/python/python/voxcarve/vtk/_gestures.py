@@ -1,0 +1,128 @@
+"""The brush and the scissors, each of which turns a drag into an edit.
+
+On X, VTK reports a move with the place of the pointer when the event is handled. After a slow
+frame, that can be where the hand went once it had let go. So a release, whose place is true,
+takes the place of the last move.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ._cursor import ring
+from ._drawn import DrawnVolume
+from ._picking import Picker
+from ._view import Floats, Pixel, View, transformed
+
+Region = dict[str, Any]
+
+
+class Sight:
+    """A volume through a camera, in the millimetres of an editor.
+
+    Those were the world's when the editor was attached, but the actor may have moved since.
+    """
+
+    def __init__(self, drawn: DrawnVolume, view: View, mm_from_voxel: Floats) -> None:
+        self._view = view
+        self._picker = Picker(drawn)
+        voxel_from_mm = np.linalg.inv(mm_from_voxel)
+        self._world_from_mm = drawn.world_from_voxel @ voxel_from_mm
+        self._planes = drawn.planes @ voxel_from_mm
+
+    def pick(self, pixel: Pixel) -> Floats | None:
+        point = self._picker.pick(self._view.ray(pixel))
+        return None if point is None else transformed(np.linalg.inv(self._world_from_mm), point)
+
+    def pixels_per_mm(self, point_mm: Floats) -> float:
+        scale = np.cbrt(abs(np.linalg.det(self._world_from_mm)))
+        return float(scale * self._view.pixels_per_unit(transformed(self._world_from_mm, point_mm)))
+
+    def lasso(self, outline: list[Pixel]) -> Region:
+        clip_from_mm = self._view.clip_from_world @ self._world_from_mm
+        points = self._view.to_clip(outline)
+        return {"lasso": {"clip_from_world": clip_from_mm.tolist(), "outline": points.tolist()}}
+
+    def shown_part(self, region: Region) -> Region:
+        """Spare the voxels that clipping hides, since nobody would see them change."""
+        sides = []
+        for plane in self._planes:
+            normal = plane[:3]
+            point = -plane[3] * normal / (normal @ normal)
+            sides.append({"half_space": {"point_mm": point.tolist(), "normal": normal.tolist()}})
+        return {"and": [region, *sides]} if sides else region
+
+
+class Brush:
+    """Follows the surface as it was at the press, so a stroke never digs into its own hole."""
+
+    name = "Brush"
+
+    def __init__(self, sight: Sight, radius_mm: float, pixel: Pixel, point_mm: Floats) -> None:
+        self._sight = sight
+        self._radius_mm = radius_mm
+        self._pixel = pixel
+        self._radius_pixels = radius_mm * sight.pixels_per_mm(point_mm)
+        # None lifts the pen.
+        self._points: list[Floats | None] = [point_mm]
+        self._before_last_move = (pixel, 1)
+
+    def move(self, pixel: Pixel) -> None:
+        self._before_last_move = (self._pixel, len(self._points))
+        # A quick drag reports few pixels, and a chord between them would leave the surface.
+        spacing = max(self._radius_pixels / 2, 1)
+        count = math.ceil(math.dist(self._pixel, pixel) / spacing)
+        for x, y in np.linspace(self._pixel, pixel, count + 1)[1:]:
+            self._add(self._sight.pick((x, y)))
+        self._pixel = pixel
+
+    def cursor(self) -> Floats:
+        return ring(self._pixel, self._radius_pixels)
+
+    def region_while_dragging(self) -> Region | None:
+        points = [None if point is None else point.tolist() for point in self._points]
+        stroke = {"stroke": {"points_mm": points, "radius_mm": self._radius_mm}}
+        return self._sight.shown_part(stroke)
+
+    def release(self, pixel: Pixel) -> Region | None:
+        if pixel != self._pixel:
+            self._pixel, count = self._before_last_move
+            del self._points[count:]
+            self.move(pixel)
+        return self.region_while_dragging()
+
+    def _add(self, point: Floats | None) -> None:
+        last = self._points[-1]
+        # Off an edge onto something far behind it, a joined stroke would bore between the two.
+        if last is not None and (point is None or math.dist(point, last) > 2 * self._radius_mm):
+            self._points.append(None)
+        if point is not None:
+            self._points.append(point)
+            self._radius_pixels = self._radius_mm * self._sight.pixels_per_mm(point)
+
+
+class Scissors:
+    """Cuts at the release, through the whole depth of the volume."""
+
+    name = "Scissors"
+
+    def __init__(self, sight: Sight, pixel: Pixel) -> None:
+        self._sight = sight
+        self._outline = [pixel]
+
+    def move(self, pixel: Pixel) -> None:
+        if pixel != self._outline[-1]:
+            self._outline.append(pixel)
+
+    def cursor(self) -> Floats:
+        return np.array(self._outline, np.float64)
+
+    def region_while_dragging(self) -> Region | None:
+        return None
+
+    def release(self, pixel: Pixel) -> Region | None:
+        self._outline[-1] = pixel
+        if len(self._outline) < 3:
+            return None
+        return self._sight.shown_part(self._sight.lasso(self._outline))
