@@ -19,6 +19,8 @@ pub static RESAMPLE: &str = include_str!("../ptx/resample.ptx");
 pub static SEEDS: &str = include_str!("../ptx/seeds.ptx");
 /// Smoothing masks and labels.
 pub static SMOOTHING: &str = include_str!("../ptx/smoothing.ptx");
+/// Copies to and from other libraries' arrays.
+pub static STRIDED: &str = include_str!("../ptx/strided.ptx");
 /// The value range and the histogram.
 pub static SURVEY: &str = include_str!("../ptx/survey.ptx");
 /// The size of each label, and the values under it.

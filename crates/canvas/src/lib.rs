@@ -19,7 +19,7 @@ pub use canvas::{Canvas, Redraw, ScanWithProfile};
 pub use exposure::{ExposedFigure, Exposure};
 pub use measurement::*;
 pub use overlays::{Overlay, OverlayBar, OverlayWithProfile, Overlays};
-pub use scene::scene_of;
+pub use scene::{scene_of, scene_of_textures};
 pub use slices::*;
 pub use view_id::ViewId;
 pub use voxcarve_raycast::OverlayStyle;

@@ -18,10 +18,20 @@ pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
 
 fn scene_of_active_layers(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let texture = document.texture(Layer::Scan).context("the document has no textures")?;
+    scene_of_textures(document, texture, document.texture(Layer::Labels), profile)
+}
+
+/// A scene of a document's scan and active labels, which the caller has uploaded.
+pub fn scene_of_textures(
+    document: &Document,
+    texture: &VolumeTexture,
+    labels: Option<&VolumeTexture>,
+    profile: &ScanProfile,
+) -> Result<Scene> {
     let grid = *document.grid();
     let mut scene =
         Scene::new(texture.gl(), texture.name(), grid, document.encoding(), document.scaling())?;
-    scene.set_labels(label_texture(document))?;
+    scene.set_labels(labels.map(|labels| labels.name()))?;
     scene.set_label_styles(&styles_of(document.label_names()));
     scene.find_walls(profile)?;
     scene.set_cut_bounds(&document.cut_bounds());

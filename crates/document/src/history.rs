@@ -98,7 +98,7 @@ impl History {
 
     /// Adds a step in place of any that are undone.
     pub(crate) fn push(&mut self, mut step: Step) {
-        self.truncate(self.done);
+        self.forget_undone();
         self.last_id += 1;
         step.cut = step.cut.union(&self.cut_bounds());
         if let Some(last) = self.all_steps_done().last() {
@@ -115,6 +115,10 @@ impl History {
         }
         self.steps.push(step);
         self.done += 1;
+    }
+
+    pub(crate) fn forget_undone(&mut self) {
+        self.truncate(self.done);
     }
 
     pub(crate) fn next(&mut self, direction: Direction) -> Option<&mut Step> {

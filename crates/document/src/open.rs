@@ -75,6 +75,11 @@ impl Opened {
         Self { volume: scan.frame(0), frame: 0, scan, labels: None }
     }
 
+    /// As [`Self::new`], for a frame that may not fit in memory twice.
+    pub fn try_new(scan: Scan) -> Result<Self> {
+        Ok(Self { volume: scan.try_frame(0)?, frame: 0, scan, labels: None })
+    }
+
     /// What the user should know of how the files were read.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = notes_on(self.scan.on_disk(), &self.scan.header().notes());

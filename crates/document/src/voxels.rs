@@ -38,6 +38,8 @@ pub(crate) struct Voxels {
     layout: FrameLayout,
     frame_count: usize,
     has_labels: bool,
+    /// Whether the voxels came from GPU memory, and are to stay there.
+    is_gpu_array: bool,
     options: Options,
 }
 
@@ -52,6 +54,7 @@ impl Voxels {
             original: Some(scan.clone()),
             frame_count: scan.frame_count(),
             has_labels: false,
+            is_gpu_array: false,
             options,
         }
     }
@@ -67,8 +70,29 @@ impl Voxels {
             on_host: OnHost { frames, shown: 0, labels: None },
             original: None,
             has_labels: false,
+            is_gpu_array: false,
             options,
         })
+    }
+
+    /// Those that an editor has taken from arrays on the GPU.
+    pub fn of_gpu_editor(editor: Editor, options: Options) -> Self {
+        let layout = FrameLayout {
+            grid: *editor.grid(),
+            encoding: editor.encoding(),
+            scaling: editor.scaling(),
+        };
+        Self {
+            textures: None,
+            layout,
+            frame_count: 1,
+            on_host: OnHost { frames: Vec::new(), shown: 0, labels: None },
+            original: None,
+            has_labels: editor.has_labels(),
+            is_gpu_array: true,
+            options,
+            editor: Some(editor),
+        }
     }
 
     /// Shows the scan in a texture from now on. This comes before any labels and any edit.
@@ -173,6 +197,16 @@ impl Voxels {
         if let Some(textures) = &mut self.textures {
             textures.labels = texture;
         }
+        self.has_labels = true;
+        Ok(())
+    }
+
+    /// As [`Self::add_labels`], with all labels 0.
+    pub fn add_empty_labels(&mut self) -> Result<()> {
+        if !self.is_gpu_array {
+            return self.add_labels(self.layout.empty_labels()?);
+        }
+        self.editor_of_scan()?.add_empty_labels_on_gpu()?;
         self.has_labels = true;
         Ok(())
     }

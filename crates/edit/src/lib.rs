@@ -33,10 +33,12 @@ pub use action::{Action, Growth, Seeds};
 pub use awaited_thread::WarmUpGuard;
 pub use changes::{ChangedBricks, Changes, LayerChange, Step};
 pub use cuda::warm_up;
+#[doc(hidden)]
+pub use cuda::{GpuArray, free_spare_gpu_memory};
 pub use edit::{Edit, Frames, Layer};
 pub use editor::{Editor, KernelTarget};
 #[doc(hidden)]
-pub use editor::{Fault, Profile, check_overlap};
+pub use editor::{Fault, GivenMask, Profile, check_overlap};
 pub use engine::BrickCopy;
 pub use error::Error;
 pub use options::{Attachment, Backend, EditPath, HistoryBudget, Options};

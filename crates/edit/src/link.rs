@@ -12,6 +12,8 @@ pub struct Link {
     layer: Layer,
     texture: Texture3d,
     route: Route,
+    /// The texture is its owner's to replace, and may be gone.
+    is_suspended: bool,
 }
 
 enum Route {
@@ -26,7 +28,7 @@ enum Route {
 impl Link {
     /// Ties a texture to a layer whose changes will be uploaded.
     pub fn uploaded(layer: Layer, texture: Texture3d) -> Self {
-        Self { layer, texture, route: Route::Uploaded }
+        Self { layer, texture, route: Route::Uploaded, is_suspended: false }
     }
 
     /// Makes a texture the layer that `cuda` edits.
@@ -45,7 +47,25 @@ impl Link {
             cuda.share_texture(layer, texture.name())?;
             Route::Shared
         };
-        Ok(Self { layer, texture, route })
+        Ok(Self { layer, texture, route, is_suspended: false })
+    }
+
+    pub fn suspend(&mut self, cuda: Option<&mut Cuda>) -> Result<()> {
+        self.is_suspended = true;
+        match (&self.route, cuda) {
+            (Route::Shared, Some(cuda)) => cuda.unshare_texture(self.layer),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn resume(&mut self, name: u32, cuda: Option<&mut Cuda>) -> Result<()> {
+        let texture = self.inspect_alike(name)?;
+        if let (Route::Shared, Some(cuda)) = (&self.route, cuda) {
+            cuda.share_texture(self.layer, name)?;
+        }
+        self.texture = texture;
+        self.is_suspended = false;
+        Ok(())
     }
 
     pub fn texture(&self) -> &Texture3d {
@@ -79,11 +99,19 @@ impl Link {
     /// Fails if the context is not current, or the texture is no longer the one attached to.
     pub fn check(&self) -> Result<()> {
         self.check_context()?;
-        let now = Texture3d::inspect(self.texture.gl(), self.texture.name())?;
-        if now.dims() != self.texture.dims() || now.format() != self.texture.format() {
-            return Err(Error::TextureChanged(self.texture.name()));
+        if self.is_suspended {
+            return Err(Error::WrongState("the editor has let go of its texture"));
         }
-        Ok(())
+        self.inspect_alike(self.texture.name()).map(drop)
+    }
+
+    /// A texture as it is now, if it has the size and the format that were attached to.
+    fn inspect_alike(&self, name: u32) -> Result<Texture3d> {
+        let now = Texture3d::inspect(self.texture.gl(), name)?;
+        if now.dims() != self.texture.dims() || now.format() != self.texture.format() {
+            return Err(Error::TextureChanged(name));
+        }
+        Ok(now)
     }
 
     /// Brings the texture up to date with what the engine has written. Nothing may be mapped.

@@ -28,10 +28,16 @@ unsafe impl Sync for Device {}
 impl Device {
     /// The first GPU.
     pub fn first() -> Result<&'static Self> {
+        Self::numbered(0)
+    }
+
+    /// The GPU that CUDA gives this number.
+    #[doc(hidden)]
+    pub fn numbered(ordinal: i32) -> Result<&'static Self> {
         start_driver()?;
         let mut handle = 0;
         // SAFETY: writes one handle.
-        unsafe { sys::cuDeviceGet(&mut handle, 0) }.while_("looking for a GPU")?;
+        unsafe { sys::cuDeviceGet(&mut handle, ordinal) }.while_("looking for a GPU")?;
         Self::open(handle)
     }
 

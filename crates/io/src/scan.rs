@@ -66,6 +66,20 @@ impl Scan {
         Ok(Self::from_volume(volume))
     }
 
+    /// A new scan of an array's bytes, with x fastest. `shape` has the grid's three lengths, and then
+    /// those of any frames. Panics if the bytes do not fill it.
+    pub fn from_array(
+        voxels: Vec<u8>,
+        shape: Vec<usize>,
+        format: VoxelFormat,
+        grid: Grid,
+        scaling: Scaling,
+    ) -> Self {
+        let layout = Layout::new(shape, format, grid).with_scaling(scaling);
+        assert_eq!(voxels.len(), layout.total_bytes());
+        Self::from_parts(Header::new(layout), voxels)
+    }
+
     pub(crate) fn try_from_texels(header: Header, texels: &Texels) -> Result<Self, OutOfMemory> {
         check_room(header.layout().frame_bytes())?;
         Ok(Self::from_texels(header, texels))

@@ -7,13 +7,15 @@ use voxcarve_document::{Document, OpenedVolume, writes};
 use voxcarve_edit::{Layer, Options, Recipe};
 use voxcarve_volume::{Progress, Scaling, Volume, try_collect};
 
-use crate::error::{document_error, raised, refused, value_error};
-use crate::pool::in_own_pool;
+use crate::error::{document_error, not_labels, raised, refused, value_error};
+use crate::masks::{Masks, set_document_masks};
+use crate::pool::{OnProgress, in_own_pool, watched};
 use crate::recipe::parse_recipe;
 use crate::voxels::{PlacedArray, Voxels, bytes_of, voxel_format};
 
 /// Edits `scan` and `labels` in place.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are those of `voxcarve.apply`")]
 pub fn apply(
     py: Python<'_>,
     mut scan: PlacedArray,
@@ -21,6 +23,8 @@ pub fn apply(
     backend: &str,
     mut labels: Option<PyBuffer<u8>>,
     mut volumes: Vec<(String, PlacedArray)>,
+    masks: Masks,
+    on_progress: OnProgress,
 ) -> PyResult<()> {
     let scan = scan.voxels()?;
     let recipe = parse_recipe(recipe)?;
@@ -28,12 +32,74 @@ pub fn apply(
     let labels = labels.as_mut().map(bytes_of).transpose()?;
     let volumes = volumes.iter_mut().map(|(name, array)| Ok((name.as_str(), array.voxels()?)));
     let volumes = volumes.collect::<PyResult<_>>()?;
-    if labels.is_none() && writes(&recipe, Layer::Labels) && !writes(&recipe, Layer::Scan) {
-        let warning = c"the recipe only paints labels, which apply_with_labels would return";
-        // Three calls up is the line that called `voxcarve.apply`.
-        PyErr::warn(py, &py.get_type::<PyUserWarning>(), warning, 3)?;
+    if labels.is_none() {
+        warn_if_only_labels(py, &recipe)?;
     }
-    in_own_pool(py, || edit_in_place(scan, &recipe, options, labels, volumes))
+    watched(py, &on_progress, |progress| {
+        edit_in_place(scan, &recipe, options, labels, (volumes, masks), progress)
+    })
+}
+
+/// Warns of a recipe whose whole result `voxcarve.apply` would drop.
+fn warn_if_only_labels(py: Python<'_>, recipe: &Recipe) -> PyResult<()> {
+    if !writes(recipe, Layer::Labels) || writes(recipe, Layer::Scan) {
+        return Ok(());
+    }
+    let warning = c"the recipe only paints labels, which apply_with_labels would return";
+    // Three calls up is the line that called `voxcarve.apply`.
+    PyErr::warn(py, &py.get_type::<PyUserWarning>(), warning, 3)
+}
+
+/// As [`apply`], for an array on the GPU that a document was made of for this recipe alone.
+#[pyfunction]
+pub fn apply_on_gpu(
+    py: Python<'_>,
+    document: &crate::document::Document,
+    recipe: &str,
+    mut masks: Masks,
+    keeps_labels: bool,
+    on_progress: OnProgress,
+) -> PyResult<()> {
+    let recipe = parse_recipe(recipe)?;
+    if !keeps_labels {
+        warn_if_only_labels(py, &recipe)?;
+    }
+    document.watching(py, &on_progress, |document, progress| {
+        if keeps_labels {
+            document.ensure_labels().map_err(document_error)?;
+        }
+        run(document, &recipe, &mut masks, progress)
+    })
+}
+
+fn run(
+    document: &mut Document,
+    recipe: &Recipe,
+    masks: &mut Masks,
+    progress: &Progress,
+) -> PyResult<()> {
+    set_document_masks(document, masks)?;
+    let run = document.plan_recipe(recipe, None).map_err(refused)?;
+    // Asking for CUDA fails without it, even when there is nothing to do.
+    document.start_editor().map_err(document_error)?;
+    document.run_recipe(run, progress).map(drop).map_err(document_error)
+}
+
+/// Copies an array of this shape from C order to Fortran order.
+#[pyfunction]
+pub fn reverse_axes(
+    py: Python<'_>,
+    source: PyBuffer<u8>,
+    shape: Vec<usize>,
+    mut target: PyBuffer<u8>,
+) -> PyResult<bool> {
+    let target = bytes_of(&mut target)?;
+    if !source.is_c_contiguous() {
+        return Ok(false);
+    }
+    // SAFETY: the buffer pins these bytes. As in NumPy, a thread that writes them meanwhile races.
+    let source = unsafe { std::slice::from_raw_parts(source.buf_ptr().cast(), source.len_bytes()) };
+    in_own_pool(py, || Ok(voxcarve_volume::reverse_axes(source, &shape, target)))
 }
 
 /// Fills `labels` with those that `values` stand for, by the rule for label files.
@@ -42,16 +108,13 @@ pub fn round_to_labels(
     py: Python<'_>,
     mut values: PyBuffer<u8>,
     dtype: &str,
-    is_big_endian: bool,
     mut labels: PyBuffer<u8>,
 ) -> PyResult<()> {
-    let format = voxel_format(dtype, is_big_endian)?;
+    let format = voxel_format(dtype, cfg!(target_endian = "big"))?;
     let values = bytes_of(&mut values)?;
     let labels = bytemuck::try_cast_slice_mut(bytes_of(&mut labels)?).map_err(value_error)?;
     in_own_pool(py, || {
-        voxcarve_io::round_to_labels(format, Scaling::IDENTITY, values, labels).map_err(|cause| {
-            value_error(format!("labels must round clearly, and this array does not: {cause}"))
-        })
+        voxcarve_io::round_to_labels(format, Scaling::IDENTITY, values, labels).map_err(not_labels)
     })
 }
 
@@ -60,7 +123,8 @@ fn edit_in_place(
     recipe: &Recipe,
     options: Options,
     labels: Option<&mut [u8]>,
-    volumes: Vec<(&str, Voxels)>,
+    (volumes, mut masks): (Vec<(&str, Voxels)>, Masks),
+    progress: &Progress,
 ) -> PyResult<()> {
     let to_layer = |bytes: &[u8]| -> Result<_, voxcarve_edit::Error> {
         let labels = bytes.as_chunks().0.iter().map(|&label| u16::from_ne_bytes(label));
@@ -77,11 +141,7 @@ fn edit_in_place(
         let volume = voxels.into_volume().map_err(raised)?;
         document.add_volume(OpenedVolume::of_voxels(name, volume)).map_err(document_error)?;
     }
-
-    let run = document.plan_recipe(recipe, None).map_err(refused)?;
-    // Asking for CUDA fails without it, even when there is nothing to do.
-    document.start_editor().map_err(document_error)?;
-    document.run_recipe(run, &Progress::default()).map_err(document_error)?;
+    run(&mut document, recipe, &mut masks, progress)?;
 
     let (frames, painted) = document.into_frames().map_err(document_error)?;
     if writes(recipe, Layer::Scan) {

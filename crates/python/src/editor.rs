@@ -1,25 +1,33 @@
 //! An editor on a host's texture.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use voxcarve_document::RecipeTarget;
-use voxcarve_edit::{Attachment, Changes, Layer};
-use voxcarve_gl::{HostContext, Texture3d, glow};
-use voxcarve_volume::{Scaling, VoxelBox, VoxelType, start_threads};
+use voxcarve_edit::{Attachment, Changes, Edit, Layer};
+use voxcarve_gl::{HostContext, Texture3d, VolumeTexture, glow};
+use voxcarve_stats::stats_rows;
+use voxcarve_volume::{Scaling, Volume, VoxelBox, VoxelType, start_threads, try_copy};
 
-use crate::error::{Error, RecipeError, no_threads, raised};
+use crate::changes::{Triple, Written, written};
+use crate::dlpack::BorrowedArray;
+use crate::error::{Error, RecipeError, no_threads, raised, value_error};
 use crate::host_texture;
+use crate::masks::{Masks, set_masks};
+use crate::pool::{WATCH_INTERVAL, call_back, lock};
 use crate::recipe::{parse_edit, parse_recipe};
-use crate::voxels::PlacedArray;
+use crate::voxels::{PlacedArray, byte_array, bytes_of};
 
-type Triple = (usize, usize, usize);
-
-/// The corners of what was written, and the number of voxels that the step has changed.
-type Written = (Option<(Triple, Triple)>, u64);
-
-struct Attached(voxcarve_edit::Editor);
+/// Fields drop in order: the editor goes before the texture that it is attached to.
+struct Attached {
+    editor: voxcarve_edit::Editor,
+    scan_texture: glow::Texture,
+    /// The texture of the labels, unless that is the host's.
+    own_labels: Option<VolumeTexture>,
+}
 
 // SAFETY: the editor is tied to its GL context and not to a thread. It is used and dropped only
 // where that context is current, which is one thread at a time, and it shares nothing with others.
@@ -28,28 +36,39 @@ unsafe impl Send for Attached {}
 #[pyclass(frozen, module = "voxcarve._native")]
 pub struct Editor {
     context: HostContext,
-    texture: glow::Texture,
     attached: Mutex<Option<Attached>>,
 }
 
 impl Editor {
-    fn lock(&self) -> MutexGuard<'_, Option<Attached>> {
-        self.attached.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self, py: Python<'_>) -> PyResult<MutexGuard<'_, Option<Attached>>> {
+        lock(py, &self.attached)
     }
 
-    /// Works on the editor without the GIL, once it is known that its context is current.
+    /// Works without the GIL, once it is known that the context is current.
+    fn with_attached<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Attached) -> PyResult<T> + Send,
+    ) -> PyResult<T> {
+        let mut attached = self.lock(py)?;
+        let attached = attached.as_mut().ok_or_else(|| Error::new_err("the editor is closed"))?;
+        self.context.check_current().map_err(raised)?;
+        py.detach(|| work(attached))
+    }
+
     fn with<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut voxcarve_edit::Editor) -> Result<T, voxcarve_edit::Error> + Send,
     ) -> PyResult<T> {
-        py.detach(|| {
-            let mut attached = self.lock();
-            let Attached(editor) =
-                attached.as_mut().ok_or_else(|| Error::new_err("the editor is closed"))?;
-            self.context.check_current().map_err(raised)?;
-            work(editor).map_err(raised)
-        })
+        self.with_attached(py, |attached| work(&mut attached.editor).map_err(raised))
+    }
+
+    fn let_go_of(&self, attached: Option<Attached>) {
+        if self.context.check_current().is_err() {
+            // In another context, its GL names are someone else's objects.
+            std::mem::forget(attached);
+        }
     }
 }
 
@@ -73,7 +92,8 @@ impl Editor {
             let texture = Texture3d::inspect(context.gl(), texture).map_err(raised)?.handle();
             let editor =
                 voxcarve_edit::Editor::attach(context.gl(), attachment, options).map_err(raised)?;
-            Ok(Self { context, texture, attached: Mutex::new(Some(Attached(editor))) })
+            let attached = Attached { editor, scan_texture: texture, own_labels: None };
+            Ok(Self { context, attached: Mutex::new(Some(attached)) })
         })
     }
 
@@ -89,13 +109,25 @@ impl Editor {
         self.with(py, |editor| Ok(editor.grid().dims().into()))
     }
 
+    fn affine(&self, py: Python<'_>) -> PyResult<[[f64; 4]; 4]> {
+        self.with(py, |editor| Ok(editor.grid().world_from_voxel().transpose().into()))
+    }
+
     fn dtype(&self, py: Python<'_>) -> PyResult<&'static str> {
         self.with(py, |editor| Ok(VoxelType::holding(editor.encoding()).name()))
     }
 
     fn apply(&self, py: Python<'_>, edit: &str) -> PyResult<Written> {
         let edit = parse_edit(edit)?;
-        self.with(py, |editor| editor.apply(&edit).map(written))
+        self.with_attached(py, |attached| apply_watching(&mut attached.editor, edit).map(written))
+    }
+
+    fn shares_gpu(&self, py: Python<'_>, array: &BorrowedArray) -> PyResult<bool> {
+        self.with(py, |editor| Ok(array.is_on(editor.gpu())))
+    }
+
+    fn set_masks(&self, py: Python<'_>, mut masks: Masks) -> PyResult<()> {
+        self.with_attached(py, |attached| set_masks(&mut attached.editor, &mut masks))
     }
 
     fn check_recipe(&self, py: Python<'_>, recipe: &str) -> PyResult<()> {
@@ -159,52 +191,115 @@ impl Editor {
         py: Python<'py>,
         min: [usize; 3],
         end: [usize; 3],
+        is_labels: bool,
     ) -> PyResult<Bound<'py, PyByteArray>> {
-        let texels =
-            self.with(py, |editor| editor.read_box(Layer::Scan, &VoxelBox { min, end }))?;
-        // Unlike `new`, this raises `MemoryError` and does not panic.
-        PyByteArray::new_with(py, texels.as_bytes().len(), |bytes| {
-            bytes.copy_from_slice(texels.as_bytes());
+        let layer = if is_labels { Layer::Labels } else { Layer::Scan };
+        let texels = self.with(py, |editor| editor.read_box(layer, &VoxelBox { min, end }))?;
+        byte_array(py, texels.as_bytes())
+    }
+
+    /// Whether there are labels, whether a transaction is open, and the steps to undo and to redo.
+    fn state(&self, py: Python<'_>) -> PyResult<(bool, bool, usize, usize)> {
+        self.with(py, |editor| {
+            let done = editor.steps_done();
+            Ok((editor.has_labels(), editor.in_transaction(), done, editor.history().len() - done))
+        })
+    }
+
+    /// Makes a texture of these 16-bit labels, and returns its name.
+    fn add_labels(&self, py: Python<'_>, mut labels: PyBuffer<u8>) -> PyResult<u32> {
+        let labels: &[u16] =
+            bytemuck::try_cast_slice(bytes_of(&mut labels)?).map_err(value_error)?;
+        self.with_attached(py, |Attached { editor, own_labels, .. }| {
+            let labels = try_copy(labels).map_err(raised)?;
+            let labels = Volume::from_labels(*editor.grid(), labels).map_err(raised)?;
+            let texture = VolumeTexture::from_labels(self.context.gl(), &labels).map_err(raised)?;
+            let texels = &mut Some(labels.into_texels());
+            editor.attach_labels_holding(texture.name(), texels).map_err(raised)?;
+            Ok(own_labels.insert(texture).name())
+        })
+    }
+
+    fn attach_labels(&self, py: Python<'_>, texture: u32) -> PyResult<()> {
+        self.with(py, |editor| editor.attach_labels(texture))
+    }
+
+    /// The rows of `voxcarve stats --json`.
+    fn label_stats(&self, py: Python<'_>) -> PyResult<String> {
+        let stats = self.with(py, |editor| editor.label_stats())?;
+        serde_json::to_string(&stats_rows(&stats, u32::from, |_| None)).map_err(value_error)
+    }
+
+    fn suspend(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, |editor| editor.suspend())
+    }
+
+    fn resume(&self, py: Python<'_>, texture: u32) -> PyResult<()> {
+        self.with_attached(py, |attached| {
+            let handle = Texture3d::inspect(self.context.gl(), texture).map_err(raised)?.handle();
+            attached.editor.resume(texture).map_err(raised)?;
+            attached.scan_texture = handle;
             Ok(())
         })
     }
 
-    fn mark_texture(&self) -> PyResult<()> {
-        self.context.check_current().map_err(raised)?;
-        host_texture::mark(self.context.gl(), self.texture);
-        Ok(())
+    fn mark_texture(&self, py: Python<'_>) -> PyResult<()> {
+        self.with_attached(py, |attached| {
+            host_texture::mark(self.context.gl(), attached.scan_texture);
+            Ok(())
+        })
     }
 
-    fn is_texture_marked(&self) -> bool {
-        let is_usable = self.lock().is_some() && self.context.check_current().is_ok();
-        is_usable && host_texture::is_marked(self.context.gl(), self.texture)
+    fn is_texture_marked(&self, py: Python<'_>) -> bool {
+        let is_marked =
+            |it: &mut Attached| Ok(host_texture::is_marked(self.context.gl(), it.scan_texture));
+        self.with_attached(py, is_marked).unwrap_or(false)
     }
 
-    fn close(&self) -> PyResult<()> {
-        if self.lock().is_some() {
+    fn close(&self, py: Python<'_>) -> PyResult<()> {
+        if self.lock(py)?.is_some() {
             self.context.check_current().map_err(raised)?;
-            self.abandon();
         }
-        Ok(())
+        self.abandon(py)
     }
 
     /// Closes even if the context is not current, or is gone.
-    fn abandon(&self) {
-        let attached = self.lock().take();
-        if self.context.check_current().is_err() {
-            // In another context, its GL names are someone else's objects.
-            std::mem::forget(attached);
-        }
+    fn abandon(&self, py: Python<'_>) -> PyResult<()> {
+        self.let_go_of(self.lock(py)?.take());
+        Ok(())
     }
 }
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        self.abandon();
+        let attached = self.attached.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        self.let_go_of(attached);
     }
 }
 
-fn written(changes: Changes) -> Written {
-    let bounds = changes.scan.bounds;
-    ((!bounds.is_empty()).then(|| (bounds.min.into(), bounds.end.into())), changes.changed)
+/// As [`voxcarve_edit::Editor::apply`], but what runs on the CPU can be stopped with Ctrl+C.
+fn apply_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<Changes> {
+    editor.begin().map_err(raised)?;
+    let applied = update_watching(editor, edit).and_then(|changes| {
+        Python::attach(|py| call_back(py, &None, 1.0))?;
+        editor.commit().map_err(raised)?;
+        Ok(changes)
+    });
+    // The first error is the cause; a GPU that is lost cannot cancel either.
+    applied.inspect_err(|_| drop(editor.cancel()))
+}
+
+fn update_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<Changes> {
+    editor.update_in_background(edit).map_err(raised)?;
+    let started = Instant::now();
+    loop {
+        if let Some(updated) = editor.poll() {
+            return updated.map_err(raised);
+        }
+        // Waiting a share of the time so far delays no edit by much.
+        std::thread::sleep((started.elapsed() / 16).min(WATCH_INTERVAL));
+        if started.elapsed() > WATCH_INTERVAL {
+            Python::attach(|py| call_back(py, &None, 0.0))?;
+        }
+    }
 }

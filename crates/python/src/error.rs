@@ -2,7 +2,7 @@ use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::{PyErr, import_exception};
 use voxcarve_document::Refusal;
 use voxcarve_gl::GlError;
-use voxcarve_io::SeriesSummary;
+use voxcarve_io::{NotLabels, SeriesSummary};
 use voxcarve_volume::NoThreads;
 
 import_exception!(voxcarve._errors, Error);
@@ -13,6 +13,10 @@ import_exception!(voxcarve._errors, TextureError);
 
 pub fn value_error(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())
+}
+
+pub fn not_labels(cause: NotLabels) -> PyErr {
+    value_error(format!("labels must round clearly, and this array does not: {cause}"))
 }
 
 pub fn no_threads(cause: NoThreads) -> PyErr {
@@ -37,8 +41,12 @@ pub fn refused(refusal: Refusal) -> PyErr {
 /// The same for a document.
 pub fn document_refusal(refusal: Refusal) -> PyErr {
     match refusal {
-        Refusal::NoLabelsToSelect => RecipeError::new_err(format!("{refusal}; give them to open")),
-        Refusal::NoSuchVolume { .. } => RecipeError::new_err(refusal.to_string()),
+        Refusal::NoLabelsToSelect => {
+            RecipeError::new_err(format!("{refusal}; give them as labels="))
+        }
+        Refusal::NoSuchVolume { .. } => {
+            RecipeError::new_err(format!("{refusal}; give it to set_volume"))
+        }
         _ => refused(refusal),
     }
 }
@@ -61,6 +69,13 @@ pub fn document_error(error: voxcarve_document::Error) -> PyErr {
         Cause::File(cause) if cause.has_uneven_slices() => {
             Error::new_err(format!("{error}; resample_slices=True spaces them evenly"))
         }
+        Cause::File(cause) if let Some(misfit) = cause.misfit() => {
+            let resample = misfit.can_resample().then_some("; label_fit=\"resample\" moves them");
+            let by_index =
+                misfit.has_scans_shape().then_some("; label_fit=\"by_index\" ignores their place");
+            Error::new_err(format!("{error}{}{}", resample.unwrap_or(""), by_index.unwrap_or("")))
+        }
+        Cause::RecipeFile { .. } | Cause::AboutLabel(_) => RecipeError::new_err(error.to_string()),
         Cause::ViewOnly { .. } => value_error(error),
         _ => Error::new_err(error.to_string()),
     }

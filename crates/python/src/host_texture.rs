@@ -1,10 +1,13 @@
-//! Finding a host's texture, and recognising it later.
+//! Finding a host's texture, recognising it later, and uploading to it.
 
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
-use voxcarve_gl::HostContext;
 use voxcarve_gl::glow::{self, HasContext};
+use voxcarve_gl::{HostContext, Texture3d};
+use voxcarve_volume::{Texels, VoxelBox};
 
-use crate::error::{TextureError, raised};
+use crate::error::{TextureError, raised, value_error};
+use crate::voxels::bytes_of;
 
 /// A new texture can have the name of a deleted one, but never its debug label.
 const MARK: &str = "edited by Voxcarve";
@@ -26,6 +29,56 @@ pub fn sampled_texture(program: std::num::NonZeroU32, sampler: &str) -> PyResult
         let name = gl.get_parameter_i32(glow::TEXTURE_BINDING_3D);
         gl.active_texture(active as u32);
         Ok(name as u32)
+    }
+}
+
+/// A 3D texture of the current context, which shows voxels that are edited elsewhere.
+#[pyclass(frozen, module = "voxcarve._native")]
+pub struct Texture {
+    context: HostContext,
+    name: u32,
+}
+
+impl Texture {
+    fn inspect(&self) -> PyResult<Texture3d> {
+        self.context.check_current().map_err(raised)?;
+        Texture3d::inspect(self.context.gl(), self.name).map_err(raised)
+    }
+}
+
+#[pymethods]
+impl Texture {
+    #[new]
+    fn new(name: u32) -> PyResult<Self> {
+        let texture = Self { context: HostContext::current().map_err(raised)?, name };
+        texture.inspect()?;
+        Ok(texture)
+    }
+
+    fn shape(&self) -> PyResult<(usize, usize, usize)> {
+        Ok(self.inspect()?.dims().into())
+    }
+
+    fn write_box(&self, min: [usize; 3], end: [usize; 3], mut bytes: PyBuffer<u8>) -> PyResult<()> {
+        let texture = self.inspect()?;
+        let bounds = VoxelBox { min, end };
+        let encoding = texture.format().plain_encoding();
+        let bytes = bytes_of(&mut bytes)?;
+        if bytes.len() != bounds.voxel_count() * encoding.texel_bytes() {
+            return Err(value_error("the texels do not fill the box"));
+        }
+        let mut texels = Texels::try_zeroed(encoding, bounds.voxel_count()).map_err(raised)?;
+        texels.as_bytes_mut().copy_from_slice(bytes);
+        texture.write_box(&bounds, &texels).map_err(raised)
+    }
+
+    fn mark(&self) -> PyResult<()> {
+        mark(self.context.gl(), self.inspect()?.handle());
+        Ok(())
+    }
+
+    fn is_marked(&self) -> bool {
+        self.inspect().is_ok_and(|texture| is_marked(self.context.gl(), texture.handle()))
     }
 }
 

@@ -2,40 +2,60 @@
 //! names the edit and not a line.
 
 use pyo3::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 use voxcarve_document::NumberedRecipe;
 use voxcarve_edit::{Edit, Recipe};
 
-use crate::error::RecipeError;
+use crate::error::{RecipeError, value_error};
+
+type Parser<T> = fn(&str) -> Result<T, voxcarve_edit::RecipeError>;
 
 pub fn parse_edit(json: &str) -> PyResult<Edit> {
-    let value = serde_json::from_str(json).map_err(|cause| cause.to_string());
-    value.and_then(checked).map_err(RecipeError::new_err)
+    let edit: Edit = serde_json::from_str(json).map_err(|cause| recipe_error(&cause))?;
+    edit.validate().map_err(|cause| RecipeError::new_err(cause.to_string()))?;
+    Ok(edit)
 }
 
 pub fn parse_recipe(json: &str) -> PyResult<Recipe> {
-    Recipe::from_json(json)
-        .map_err(|cause| RecipeError::new_err(faulty_edit(json).unwrap_or(cause.to_string())))
+    parse(json, Recipe::from_json)
 }
 
 /// The same for a document, whose labels may have numbers over 65535.
 pub fn parse_numbered_recipe(json: &str) -> PyResult<NumberedRecipe> {
-    NumberedRecipe::from_json(json)
-        .map_err(|cause| RecipeError::new_err(faulty_edit(json).unwrap_or(cause.to_string())))
+    parse(json, NumberedRecipe::from_json)
 }
 
-fn checked(edit: Value) -> Result<Edit, String> {
-    let edit: Edit = serde_json::from_value(edit).map_err(|cause| cause.to_string())?;
-    edit.validate().map_err(|cause| cause.to_string())?;
-    Ok(edit)
+/// The text of a recipe that comes with Voxcarve.
+#[pyfunction]
+pub fn shipped_recipe(name: &str) -> PyResult<&'static str> {
+    let found = voxcarve_data::RECIPES.iter().find(|recipe| recipe.name == name);
+    Ok(found.ok_or_else(|| value_error(format!("there is no recipe {name:?}")))?.json)
 }
 
-fn faulty_edit(json: &str) -> Option<String> {
+fn parse<T>(json: &str, parser: Parser<T>) -> PyResult<T> {
+    parser(json).map_err(|cause| match faulty_edit(json, parser) {
+        Some(fault) => RecipeError::new_err(fault),
+        None => recipe_error(&cause),
+    })
+}
+
+fn faulty_edit<T>(json: &str, parser: Parser<T>) -> Option<String> {
     let recipe: Value = serde_json::from_str(json).ok()?;
     // The edits of another version are not ours to judge.
     let edits = recipe["edits"].as_array().filter(|_| recipe["version"] == 1)?;
     let fault = |(number, edit): (u32, &Value)| {
-        checked(edit.clone()).err().map(|cause| format!("edit {number}: {cause}"))
+        let cause = parser(&json!({"version": 1, "edits": [edit]}).to_string()).err()?;
+        Some(format!("edit {number}: {}", without_place(&cause.to_string())))
     };
     (1..).zip(edits).find_map(fault)
+}
+
+fn recipe_error(cause: &dyn std::error::Error) -> PyErr {
+    RecipeError::new_err(without_place(&cause.to_string()).to_owned())
+}
+
+/// A parser's message, up to where it says which line it is about.
+fn without_place(message: &str) -> &str {
+    let before = |text, place| str::rsplit_once(text, place).map_or(text, |(cause, _)| cause);
+    before(before(message, " at line "), ", in the edit").trim_end_matches(',')
 }

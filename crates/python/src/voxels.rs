@@ -5,9 +5,10 @@ use std::sync::Arc;
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
 use voxcarve_edit::Error;
 use voxcarve_volume::{
-    ByteOrder, ExactValues, Grid, Scaling, Volume, VoxelFormat, VoxelType, try_copy,
+    ByteOrder, ExactValues, Grid, Scaling, Volume, VolumeError, VoxelFormat, VoxelType, try_copy,
 };
 
 use crate::error::{raised, value_error};
@@ -30,15 +31,19 @@ pub struct Voxels<'a> {
     pub bytes: &'a mut [u8],
     pub format: VoxelFormat,
     pub grid: Grid,
-    scaling: Scaling,
+    pub scaling: Scaling,
 }
 
 impl PlacedArray {
     pub fn voxels(&mut self) -> PyResult<Voxels<'_>> {
+        let scaling = Scaling { slope: self.slope, intercept: self.intercept };
+        if !scaling.is_valid() {
+            return Err(raised(VolumeError::Scaling(scaling)));
+        }
         Ok(Voxels {
             format: voxel_format(&self.dtype, self.is_big_endian)?,
             grid: Grid::new(self.shape, crate::matrix(&self.affine)).map_err(raised)?,
-            scaling: Scaling { slope: self.slope, intercept: self.intercept },
+            scaling,
             bytes: bytes_of(&mut self.voxels)?,
         })
     }
@@ -86,4 +91,12 @@ pub fn bytes_of(buffer: &mut PyBuffer<u8>) -> PyResult<&mut [u8]> {
     }
     // SAFETY: the Python half passes copies that nothing else refers to, and the buffer pins them.
     Ok(unsafe { std::slice::from_raw_parts_mut(buffer.buf_ptr().cast(), buffer.len_bytes()) })
+}
+
+/// Unlike `PyByteArray::new`, this raises `MemoryError` and does not panic.
+pub fn byte_array<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyByteArray>> {
+    PyByteArray::new_with(py, bytes.len(), |copy| {
+        copy.copy_from_slice(bytes);
+        Ok(())
+    })
 }

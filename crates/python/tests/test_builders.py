@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import voxcarve
-from voxcarve import do, where
-from voxcarve._edits import Edit, Slices
+from voxcarve import Edit, do, where
+from voxcarve._edits import Slices
 
 SHAPE = (24, 22, 20)
 AFFINE = np.diag([1.0, 1.5, 2.0, 1.0])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import voxcarve
 from voxcarve import do, where
-from voxcarve._edits import Edit, Region
+from voxcarve import Edit, Region
 
 ct: NDArray[np.int16] = np.zeros((4, 4, 4), np.int16)
 mask: NDArray[np.bool_] = ct > 0

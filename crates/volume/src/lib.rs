@@ -16,6 +16,7 @@ mod progress;
 mod survey;
 mod texels;
 mod threads;
+mod transpose;
 mod volume;
 mod voxel_box;
 mod voxel_format;
@@ -45,5 +46,6 @@ pub use {
     survey::Binning,
     texels::Texel,
     threads::{NoThreads, start_threads, thread_pool},
+    transpose::reverse_axes,
     voxel_format::{ByteOrder, VoxelFormat, VoxelType},
 };

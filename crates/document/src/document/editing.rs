@@ -46,6 +46,31 @@ impl Document {
         Ok(changed)
     }
 
+    /// Lets the edits that `work` makes report to `progress`, and be cancelled by it.
+    pub fn reporting_to<T>(&mut self, progress: Progress, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.progress = progress;
+        let outcome = work(self);
+        self.progress = Progress::default();
+        if let Some(editor) = self.voxels.started_mut() {
+            editor.report_to(Progress::default());
+        }
+        outcome
+    }
+
+    /// Undoes the steps after the first `kept`, and forgets them. Returns false, and does nothing,
+    /// if undo no longer reaches that far.
+    pub fn take_back_steps_after(&mut self, kept: usize) -> Result<bool> {
+        let Some(steps_done) = kept.checked_sub(self.history.dropped_steps()) else {
+            return Ok(false);
+        };
+        if steps_done < self.history.steps_done() {
+            self.go_to_step(steps_done)?;
+            self.editor()?.forget_undone_steps()?;
+            self.history.forget_undone();
+        }
+        Ok(true)
+    }
+
     /// Whether an edit is shown that is neither committed nor cancelled.
     pub fn in_transaction(&self) -> bool {
         self.started_editor().is_some_and(Editor::in_transaction)
@@ -54,8 +79,14 @@ impl Document {
     /// Makes the open transaction be this edit, opening one if there is none. Returns how many
     /// voxels now differ from its start. A failure cancels the transaction.
     pub fn update(&mut self, edit: &Edit) -> Result<u64> {
+        let revised = self.revise(edit);
+        revised.inspect_err(|_| self.cancel_after_failure())
+    }
+
+    /// As [`Self::update`], but after a failure the last update still stands.
+    pub fn revise(&mut self, edit: &Edit) -> Result<u64> {
         let updated = self.transaction_for(edit).and_then(|editor| Ok(editor.update(edit)?));
-        let changes = self.cancel_on_error(updated)?;
+        let changes = updated.map_err(|error| self.with_label_numbers(error))?;
         Ok(self.note_changes(changes))
     }
 
@@ -156,6 +187,7 @@ impl Document {
             self.check_editable()?;
         }
         self.give_volumes_to_editor(edit)?;
+        self.voxels.editor_of_scan()?.report_to(self.progress.clone());
         if !edit.uses_labels() {
             return self.voxels.editor_of_scan();
         }
@@ -198,13 +230,17 @@ impl Document {
     }
 
     fn cancel_on_error<T>(&mut self, result: Result<T>) -> Result<T> {
-        // The first error is the cause; a GPU that is lost cannot cancel either.
-        if result.is_err()
-            && let Err(error) = self.cancel()
-        {
-            log::warn!("a failed edit could not be taken back: {error}");
+        if result.is_err() {
+            self.cancel_after_failure();
         }
         result.map_err(|error| self.with_label_numbers(error))
+    }
+
+    /// The first error is the cause; a GPU that is lost cannot cancel either.
+    fn cancel_after_failure(&mut self) {
+        if let Err(error) = self.cancel() {
+            log::warn!("a failed edit could not be taken back: {error}");
+        }
     }
 
     fn move_in_history(&mut self, direction: Direction) -> Result<()> {
@@ -281,15 +317,18 @@ impl Document {
     }
 
     /// Notes what the editor wrote, for the views. Returns how many voxels that changed.
-    fn note_changes(&mut self, changes: Changes) -> u64 {
+    fn note_changes(&mut self, mut changes: Changes) -> u64 {
         let changed = changes.changed;
         self.open_cut.note_write(&changes.scan.bounds);
         self.differences.forget(&changes.labels.bounds);
         if !changes.is_empty() {
             self.redraw.revision += 1;
-            if self.texture(Layer::Scan).is_some() {
-                self.redraw.unseen.merge(changes);
+            // Only a texture's reader needs the bricks, and merging them takes time.
+            if self.texture(Layer::Scan).is_none() {
+                changes.scan.bricks.clear();
+                changes.labels.bricks.clear();
             }
+            self.redraw.unseen.merge(changes);
         }
         changed
     }

@@ -30,7 +30,7 @@ impl Document {
     /// Even a colour scan can have an empty label file saved for it.
     pub(super) fn ensure_label_array(&mut self) -> Result<()> {
         if !self.has_labels() {
-            self.voxels.add_labels(self.voxels.layout().empty_labels()?)?;
+            self.voxels.add_empty_labels()?;
             self.labels.active_mut().source.file = self.origin.header().map(LabelFile::new);
             self.labels.note_change();
         }

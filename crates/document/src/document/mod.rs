@@ -1,6 +1,7 @@
 //! The document, which joins the parts of this crate. Each part keeps its own state; the files here
 //! hold only what involves several of them.
 
+mod arrays;
 mod editing;
 mod files;
 mod journalling;
@@ -20,8 +21,8 @@ use std::path::Path;
 
 use voxcarve_edit::{Changes, Editor, Layer, Options};
 use voxcarve_gl::{Gl, VolumeTexture};
-use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames, codes_in};
-use voxcarve_volume::{Encoding, Grid, Progress, Scaling, Volume};
+use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames};
+use voxcarve_volume::{Encoding, Grid, Progress, Scaling};
 
 pub use self::recovery::Recovery;
 pub use self::saved_names::NamesFile;
@@ -32,7 +33,6 @@ use crate::history::History;
 use crate::journal::JournalFeed;
 use crate::label_layers::LabelLayers;
 use crate::label_names::StylesToRestore;
-use crate::layers::label_values;
 use crate::open::{OpenRequest, Opened};
 use crate::opened_labels::OpenedLabels;
 use crate::origin::{Origin, file_name};
@@ -62,6 +62,8 @@ pub struct Document {
     redraw: PendingRedraw,
     open_cut: OpenCut,
     warnings: Vec<String>,
+    /// What the edit that is being made reports to.
+    progress: Progress,
 }
 
 /// A name that is being typed, or a colour that is being dragged. It shows, but is no step yet.
@@ -129,25 +131,6 @@ impl Document {
         Ok(document)
     }
 
-    /// A document of the caller's arrays, which [`Self::into_frames`] gives back. If they have lost
-    /// bits on the way to becoming texels, `view_only_reason` says so.
-    pub fn from_frames(
-        frames: Vec<Volume>,
-        labels: Option<Volume>,
-        view_only_reason: Option<String>,
-        options: Options,
-    ) -> Result<Self> {
-        let voxels = Voxels::of_frames(frames, options)?;
-        let mut document = Self::from_parts(Origin::Arrays, voxels, view_only_reason);
-        if let Some(labels) = labels {
-            codes_in(label_values(&labels))
-                .into_iter()
-                .for_each(|label| document.list_label(label));
-            document.voxels.add_labels(labels)?;
-        }
-        Ok(document)
-    }
-
     fn from_parts(origin: Origin, voxels: Voxels, view_only_reason: Option<String>) -> Self {
         Self {
             saved_scan: SavedFiles::new(origin.on_disk()),
@@ -168,12 +151,8 @@ impl Document {
             journal: None,
             redraw: PendingRedraw::default(),
             open_cut: OpenCut::default(),
+            progress: Progress::default(),
         }
-    }
-
-    /// Ends a document made by [`Self::from_frames`], and returns its frames and its labels.
-    pub fn into_frames(mut self) -> Result<(Vec<Volume>, Option<Volume>)> {
-        self.voxels.take_frames()
     }
 
     /// Ends the document and keeps just its textures, for whoever only draws them from now on.
@@ -285,7 +264,7 @@ impl Document {
         self.redraw.revision
     }
 
-    /// What has been written to the textures since the last call, for whoever draws them.
+    /// What has been written since the last call, for whoever draws it.
     pub fn take_changes(&mut self) -> Changes {
         std::mem::take(&mut self.redraw.unseen)
     }
@@ -302,8 +281,13 @@ impl Document {
 
     /// Starts the editor now, and not at the first edit.
     pub fn start_editor(&mut self) -> Result<()> {
+        self.editor_of_scan().map(drop)
+    }
+
+    /// The editor, started now if it was not, to read from or to be given masks. It may lack the labels.
+    pub fn editor_of_scan(&mut self) -> Result<&mut Editor> {
         self.check_not_colour()?;
-        self.voxels.editor_of_scan().map(drop)
+        self.voxels.editor_of_scan()
     }
 
     /// The editor, for tests and benchmarks to read from or to break. History, the journal and the

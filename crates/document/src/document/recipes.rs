@@ -73,8 +73,9 @@ impl Document {
         recipe: &Recipe,
         chosen: Option<Frames>,
     ) -> Result<RecipeRun, Refusal> {
+        let volumes = self.named_volumes().into_iter().map(|(name, _)| name);
         let target = RecipeTarget {
-            volumes: self.named_volumes().into_iter().map(|(name, _)| name).collect(),
+            volumes: volumes.chain(self.mask_names().iter().cloned()).collect(),
             frame_count: self.frame_count(),
             labels: if self.has_labels() { LabelLayer::Present } else { LabelLayer::MadeOnDemand },
             view_only_reason: self.view_only_reason(),
@@ -94,8 +95,8 @@ impl Document {
         progress: &Progress,
     ) -> Result<Vec<EditReport>> {
         while let Some(edit) = run.next_edit() {
-            run.report_to(progress)?;
-            let changed = self.apply(&edit).map_err(|cause| run.blame_next_edit(cause))?;
+            let applied = self.reporting_to(run.next_stage(progress)?, |it| it.apply(&edit));
+            let changed = applied.map_err(|cause| run.blame_next_edit(cause))?;
             run.finish_edit(changed);
         }
         Ok(run.reports())

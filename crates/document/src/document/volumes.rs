@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use voxcarve_edit::{Edit, Layer, check_overlap};
+use voxcarve_edit::{Edit, Editor, Layer, check_overlap};
 use voxcarve_gl::VolumeTexture;
 use voxcarve_volume::Volume;
 
@@ -71,6 +71,20 @@ impl Document {
         }
     }
 
+    /// Gives the voxels that edits mean by exactly this name from now on, or with `None` frees them.
+    /// History may then mean two things by the name, so it cannot become a recipe.
+    pub fn set_named_volume(&mut self, name: &str, voxels: Option<Volume>) -> Result<()> {
+        voxels.iter().try_for_each(|voxels| check_overlap(name, voxels.grid(), self.grid()))?;
+        self.volumes.take_back(name);
+        if let Some(editor) = self.voxels.started_mut() {
+            editor.remove_volume(name);
+        }
+        if let Some(voxels) = voxels {
+            self.volumes.lend(name, Arc::new(voxels));
+        }
+        Ok(())
+    }
+
     fn let_go_of(&mut self, file: NamedFile) {
         if let Some(editor) = self.voxels.started_mut() {
             editor.remove_volume(&file.name);
@@ -104,9 +118,17 @@ impl Document {
         })
     }
 
+    /// The names of the masks that a host has given the editor itself.
+    pub(super) fn mask_names(&self) -> &[String] {
+        self.started_editor().map(Editor::mask_names).unwrap_or_default()
+    }
+
     /// The editor gets a volume only when an edit names it, as most are merely shown.
     pub(super) fn give_volumes_to_editor(&mut self, edit: &Edit) -> Result<()> {
         for name in edit.volume_names() {
+            if self.mask_names().iter().any(|mask| mask == name) {
+                continue;
+            }
             let found = self.named_volumes().into_iter().find(|(known, _)| known == name);
             let (_, voxels) =
                 found.ok_or_else(|| voxcarve_edit::Error::NoSuchVolume(name.into()))?;

@@ -57,7 +57,8 @@ impl RecipeTarget<'_> {
     pub fn of_editor(editor: &Editor) -> Self {
         let labels =
             if editor.has_labels() { LabelLayer::Present } else { LabelLayer::Unavailable };
-        let volumes = editor.volume_names().map(str::to_owned).collect();
+        let volumes = editor.volume_names().map(str::to_owned);
+        let volumes = volumes.chain(editor.mask_names().iter().cloned()).collect();
         Self { frame_count: 1, labels, view_only_reason: None, volumes }
     }
 

@@ -1,6 +1,7 @@
 //! A recipe that has passed the rules, as the edits that are left to make.
 
 use voxcarve_edit::{Edit, Frames, Layer, Recipe};
+use voxcarve_volume::{Cancelled, Progress};
 
 use super::rules::{RecipeTarget, Refusal, edit_title, writes};
 use crate::error::Error;
@@ -130,10 +131,9 @@ impl RecipeRun {
         self.recipe.edits.iter().enumerate().map(report).collect()
     }
 
-    pub(crate) fn report_to(
-        &self,
-        progress: &voxcarve_volume::Progress,
-    ) -> Result<(), voxcarve_volume::Cancelled> {
-        progress.report(self.passes_done, self.passes.len())
+    /// Reports what is done, and returns the part of `progress` that is the next edit's.
+    pub(crate) fn next_stage(&self, progress: &Progress) -> Result<Progress, Cancelled> {
+        progress.report(self.passes_done, self.passes.len())?;
+        Ok(progress.stage(self.passes_done, self.passes.len()))
     }
 }

@@ -23,7 +23,11 @@ pub struct Threads {
 impl Threads {
     /// A block for each brick or plane.
     pub fn blocks(count: usize) -> Self {
-        Self { blocks: [count, 1, 1], per_block: [THREADS, 1, 1] }
+        Self::grid_of_blocks([count, 1, 1])
+    }
+
+    pub fn grid_of_blocks(blocks: [usize; 3]) -> Self {
+        Self { blocks, per_block: [THREADS, 1, 1] }
     }
 
     /// At least this many along each axis.

@@ -3,7 +3,9 @@
 use voxcarve_interop::{Array3d, DeviceBuffer, Mapping, Shareable, SharedVolume, Stream, Surface};
 use voxcarve_volume::{BRICK_VOXELS, Texels};
 
+use super::SPARE_BYTES;
 use super::arguments::LayerArgument;
+use super::spare::Spare;
 use crate::Layer;
 use crate::backend::SLOTS_PER_PAGE;
 use crate::error::{Error, Result};
@@ -27,11 +29,30 @@ pub struct Layers {
     mapped: Option<Mapping>,
     storage: [Option<Storage>; 2],
     pages: [Pages; 2],
+    /// Arrays that another editor left. With `Some`, this one leaves its own too.
+    recycled: Option<[Option<Array3d>; 2]>,
 }
 
 impl Layers {
     pub fn new(scan: ScanInfo, stream: Stream) -> Self {
-        Self { scan, stream, mapped: None, storage: [None, None], pages: Default::default() }
+        Self {
+            scan,
+            stream,
+            mapped: None,
+            storage: [None, None],
+            pages: Default::default(),
+            recycled: None,
+        }
+    }
+
+    /// Takes those of another editor's arrays that fit.
+    pub fn recycle(&mut self, mut arrays: [Option<Array3d>; 2]) {
+        for layer in [Layer::Scan, Layer::Labels] {
+            let wanted = (self.scan.grid.dims(), self.scan.encoding_of(layer).texel_bytes());
+            let size_of = |array: &Array3d| (array.surface().dims(), array.surface().texel_bytes());
+            arrays[layer as usize].take_if(|array| size_of(array) != wanted);
+        }
+        self.recycled = Some(arrays);
     }
 
     pub fn share_texture(&mut self, layer: Layer, name: u32) -> Result<()> {
@@ -41,13 +62,29 @@ impl Layers {
         Ok(())
     }
 
-    /// Overwrites a layer. One that has no storage yet gets an array of its own.
+    pub fn drop_storage(&mut self, layer: Layer) -> Result<()> {
+        self.unmap()?;
+        self.storage[layer as usize] = None;
+        Ok(())
+    }
+
+    /// Gives a layer that has no storage yet an array of its own, with undefined contents.
+    pub fn ensure_storage(&mut self, layer: Layer) -> Result<()> {
+        if self.storage[layer as usize].is_some() {
+            return Ok(());
+        }
+        let texel_bytes = self.scan.encoding_of(layer).texel_bytes();
+        let array = match self.recycled.as_mut().and_then(|it| it[layer as usize].take()) {
+            Some(array) => array,
+            None => Array3d::new(&self.stream, self.scan.grid.dims(), texel_bytes)?,
+        };
+        self.storage[layer as usize] = Some(Storage::Own(array));
+        Ok(())
+    }
+
     pub fn write_all(&mut self, layer: Layer, texels: &Texels) -> Result<()> {
         let dims = self.scan.grid.dims();
-        if self.storage[layer as usize].is_none() {
-            let array = Array3d::new(&self.stream, dims, texels.texel_bytes())?;
-            self.storage[layer as usize] = Some(Storage::Own(array));
-        }
+        self.ensure_storage(layer)?;
         Ok(self.surface(layer)?.write([0; 3], dims, texels.as_bytes())?)
     }
 
@@ -121,5 +158,20 @@ impl Layers {
             .map(|page| page.as_ref().map_or(0, DeviceBuffer::address))
             .collect();
         Ok(pages.table.insert(DeviceBuffer::from_slice(&self.stream, &addresses)?).address())
+    }
+}
+
+impl Drop for Layers {
+    fn drop(&mut self) {
+        let Some(mut arrays) = self.recycled.take() else { return };
+        for (array, storage) in arrays.iter_mut().zip(&mut self.storage) {
+            if let Some(Storage::Own(own)) = storage.take() {
+                *array = Some(own);
+            }
+        }
+        self.pages = Default::default();
+        if self.stream.release_memory(SPARE_BYTES).is_ok() {
+            Spare { stream: self.stream.clone(), arrays }.keep();
+        }
     }
 }

@@ -11,6 +11,8 @@ mod masks;
 mod resample;
 mod seeds;
 mod smoothing;
+mod spare;
+mod strided;
 mod tally;
 
 use std::borrow::Cow;
@@ -23,6 +25,9 @@ use self::arguments::{PassArgument, WriteArgument};
 use self::launcher::{Launcher, THREADS, Threads};
 use self::layers::Layers;
 pub use self::resample::Resampler;
+use self::spare::Spare;
+pub use self::spare::free_spare_gpu_memory;
+pub use self::strided::GpuArray;
 use crate::backend::{Device, MaskShape, Pass, Report, Scratch, Slot, Target, Write};
 use crate::error::Result;
 use crate::plan::ScanInfo;
@@ -69,9 +74,23 @@ enum Direction {
 
 impl Cuda {
     pub fn new(device: &'static interop::Device, scan: ScanInfo) -> Result<Self> {
+        Self::on_stream(Stream::new(device)?, scan)
+    }
+
+    /// As [`Self::new`], with the memory that the last such back end left, and leaving its own.
+    pub fn recycling(device: &'static interop::Device, scan: ScanInfo) -> Result<Self> {
+        let Spare { stream, arrays } = match Spare::take(device) {
+            Some(spare) => spare,
+            None => Spare { stream: Stream::new(device)?, arrays: [None, None] },
+        };
+        let mut cuda = Self::on_stream(stream, scan)?;
+        cuda.layers.recycle(arrays);
+        Ok(cuda)
+    }
+
+    fn on_stream(stream: Stream, scan: ScanInfo) -> Result<Self> {
         // A card that cannot run the kernels should fail now, while the CPU can still take over.
-        launcher::module(device, write_module(&scan, Layer::Scan))?;
-        let stream = Stream::new(device)?;
+        launcher::module(stream.device(), write_module(&scan, Layer::Scan))?;
         let shape = MaskShape::new(scan.grid.dims());
         Ok(Self {
             scan,
@@ -84,6 +103,15 @@ impl Cuda {
     /// Makes a GL texture the layer, for kernels to write in place.
     pub fn share_texture(&mut self, layer: Layer, name: u32) -> Result<()> {
         self.layers.share_texture(layer, name)
+    }
+
+    /// Unregisters a layer's texture. The layer has no voxels until it is given another.
+    pub fn unshare_texture(&mut self, layer: Layer) -> Result<()> {
+        self.layers.drop_storage(layer)
+    }
+
+    pub fn gpu(&self) -> &'static interop::Device {
+        self.gpu.stream.device()
     }
 
     /// The layer as a CUDA surface, until the next [`Self::unmap_textures`], and its stream.

@@ -79,6 +79,24 @@ impl Editor {
         Ok(())
     }
 
+    /// Lets go of the scan's texture, so that its owner can upload the same voxels again or delete it.
+    /// History, labels and volumes stay. Until [`Self::resume`], calls that need voxels fail.
+    #[doc(hidden)]
+    pub fn suspend(&mut self) -> Result<()> {
+        self.links.iter().try_for_each(Link::check_context)?;
+        self.finish_background();
+        let Some(link) = self.links.first_mut() else { return Ok(()) };
+        link.suspend(cuda_of(&mut lock(&self.engine)))
+    }
+
+    /// Goes on in a texture of the same size and format, which holds the same voxels.
+    #[doc(hidden)]
+    pub fn resume(&mut self, name: u32) -> Result<()> {
+        self.suspend()?;
+        let link = self.links.first_mut().ok_or(Error::WrongState("this editor has no texture"))?;
+        link.resume(name, cuda_of(&mut lock(&self.engine)))
+    }
+
     /// Starts again from what the textures hold now, after their owner has uploaded to them.
     /// History, frames and any transaction are forgotten. If this fails, so does every later edit.
     pub fn reload(&mut self) -> Result<()> {

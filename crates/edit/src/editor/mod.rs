@@ -6,6 +6,7 @@ mod attach;
 mod background;
 mod diagnostics;
 mod frames;
+mod gpu_arrays;
 mod host_writes;
 mod reading;
 mod start;
@@ -22,6 +23,7 @@ use voxcarve_volume::{Encoding, Grid, Scaling, Volume};
 
 use self::background::Background;
 pub use self::diagnostics::{Fault, Profile};
+pub use self::gpu_arrays::GivenMask;
 pub use self::host_writes::KernelTarget;
 use self::start::Started;
 pub use self::volumes::check_overlap;
@@ -72,6 +74,7 @@ pub struct Editor {
     frame: usize,
     edited_frames: Vec<usize>,
     volumes: BTreeMap<String, Arc<Volume>>,
+    mask_names: Vec<String>,
 }
 
 impl Editor {
@@ -128,6 +131,7 @@ impl Editor {
             frame: 0,
             edited_frames: Vec::new(),
             volumes: BTreeMap::new(),
+            mask_names: Vec::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use voxcarve_volume::{Binning, Histogram, Texels, Volume, VoxelBox};
+use voxcarve_volume::{Binning, ExactValues, Histogram, Texels, Volume, VoxelBox};
 
 use super::{Editor, lock};
 use crate::engine::owned;
@@ -75,6 +75,12 @@ impl Editor {
     pub fn read_box(&mut self, layer: Layer, bounds: &VoxelBox) -> Result<Texels> {
         self.require_inside(bounds)?;
         self.run(|engine, _| owned(engine.read_box(layer, bounds)?))
+    }
+
+    /// The values that the texels shown now are roundings of, if they are.
+    #[doc(hidden)]
+    pub fn shown_exact_values(&self) -> Option<ExactValues> {
+        lock(&self.engine).shown_exact_values().cloned()
     }
 
     /// One voxel as it shows now, in the scan's units, or its label.

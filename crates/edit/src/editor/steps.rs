@@ -81,6 +81,13 @@ impl Editor {
         changes.inspect_err(|_| self.in_transaction = true)
     }
 
+    /// Lets edits on the caller's thread report to `progress` from now on, and be cancelled by it.
+    #[doc(hidden)]
+    pub fn report_to(&mut self, progress: Progress) {
+        self.finish_background();
+        super::lock(&self.engine).progress = progress;
+    }
+
     /// Whether a transaction is open.
     pub fn in_transaction(&self) -> bool {
         self.in_transaction
@@ -162,7 +169,8 @@ impl Editor {
 }
 
 pub(super) fn update(engine: &mut Engine, history: &mut History, edit: &Edit) -> Result<()> {
-    history.making_room(engine, |_, engine| engine.update(edit, &Progress::default()))
+    let progress = engine.progress.clone();
+    history.making_room(engine, |_, engine| engine.update(edit, &progress))
 }
 
 fn apply(engine: &mut Engine, history: &mut History, edit: &Edit) -> Result<Option<Step>> {

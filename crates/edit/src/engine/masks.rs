@@ -108,7 +108,10 @@ impl Engine {
                     None => self.nothing()?,
                 }
             }
-            Region::Volume { name, min, max } => self.volume_range(name, *min, *max)?,
+            Region::Volume { name, min, max } => match self.given_masks.get(name) {
+                Some(mask) => return Ok(mask.clone()),
+                None => self.volume_range(name, *min, *max)?,
+            },
             Region::CtTable => self.ct_table(progress)?,
             Region::Lasso { clip_from_world, outline } => {
                 self.device.lasso(&LassoPlan::new(clip_from_world, outline, &grid), progress)?

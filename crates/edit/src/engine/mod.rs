@@ -27,9 +27,10 @@ mod update;
 mod volumes;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use voxcarve_interop::CudaError;
-use voxcarve_volume::{BRICK_VOXELS, ExactValues, OutOfMemory};
+use voxcarve_volume::{BRICK_VOXELS, ExactValues, OutOfMemory, Progress};
 
 use self::draft::Draft;
 use self::first_copies::FirstCopies;
@@ -41,7 +42,7 @@ pub use self::read::{BrickCopy, owned};
 pub use self::segment::Proposal;
 use self::slots::Slots;
 use self::tally::ExtentCache;
-use crate::backend::{Device, MaskingVolume, NO_SLOT, Slot};
+use crate::backend::{Device, Mask, MaskingVolume, NO_SLOT, Slot};
 use crate::error::{Error, Result};
 use crate::plan::ScanInfo;
 use crate::{Changes, Fault, Layer, Options};
@@ -59,6 +60,8 @@ pub struct Engine {
     pub keeps_copies_anyway: bool,
     /// The labels that a split gives out, in order, in place of rising numbers.
     pub island_labels: Option<Vec<u16>>,
+    /// What updates on the caller's thread report to.
+    pub progress: Progress,
     keeps_history: bool,
     slots: [Slots; 2],
     draft: Draft,
@@ -69,6 +72,8 @@ pub struct Engine {
     /// For each frame, if the texels are rounded.
     exact: Vec<ExactValues>,
     volumes: HashMap<String, MaskingVolume>,
+    /// Regions that a host gave whole. Edits name them as they name volumes.
+    given_masks: HashMap<String, Arc<Mask>>,
     masks: MaskCache,
     proposal: Option<Proposal>,
     seed_boxes: SeedBoxes,
@@ -87,6 +92,7 @@ impl Engine {
             has_labels: false,
             keeps_copies_anyway: false,
             island_labels: None,
+            progress: Progress::default(),
             keeps_history: options.history.is_some(),
             slots: [Layer::Scan, Layer::Labels].map(Slots::new),
             draft: Draft::new(scan.grid.bricks().total()),
@@ -94,6 +100,7 @@ impl Engine {
             opened_labels: vec![NO_SLOT; scan.grid.bricks().total()],
             exact: Vec::new(),
             volumes: HashMap::new(),
+            given_masks: HashMap::new(),
             masks: MaskCache::default(),
             proposal: None,
             seed_boxes: SeedBoxes::default(),

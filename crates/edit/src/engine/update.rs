@@ -35,7 +35,7 @@ impl Engine {
         if edit.uses_labels() {
             self.require(Layer::Labels)?;
         }
-        if let Some(name) = edit.volume_names().iter().find(|&&it| !self.volumes.contains_key(it)) {
+        if let Some(name) = edit.volume_names().iter().find(|&&it| !self.has_volume(it)) {
             return Err(Error::NoSuchVolume((*name).to_owned()));
         }
         if edit.action == Action::Restore && !self.keeps_history {

@@ -1,9 +1,12 @@
 //! The other volumes that regions name.
 
-use voxcarve_volume::Encoding;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use voxcarve_volume::{Encoding, try_zeros};
 
 use super::Engine;
-use crate::backend::{Mask, MaskingVolume};
+use crate::backend::{Mask, MaskShape, MaskingVolume};
 use crate::cpu::select_by_value;
 use crate::error::{Error, Result};
 use crate::plan::{ScanInfo, StoredRange};
@@ -16,10 +19,40 @@ impl Engine {
             None => self.volumes.remove(name),
         };
         if earlier.is_some() {
-            self.masks.clear();
-            self.seed_boxes.clear();
-            self.draft.is_outdated = true;
+            self.forget_derived();
         }
+    }
+
+    pub fn replace_given_masks(&mut self, masks: Vec<(String, Arc<Mask>)>) {
+        self.given_masks = masks.into_iter().collect();
+        self.forget_derived();
+    }
+
+    fn forget_derived(&mut self) {
+        self.masks.clear();
+        self.seed_boxes.clear();
+        self.draft.is_outdated = true;
+    }
+
+    pub(super) fn has_volume(&self, name: &str) -> bool {
+        self.volumes.contains_key(name) || self.given_masks.contains_key(name)
+    }
+
+    /// The voxels whose byte is not zero, with x fastest.
+    pub fn mask_of_bytes(&mut self, bytes: &[u8]) -> Result<Mask> {
+        if bytes.len() != self.scan.grid.voxel_count() {
+            return Err(Error::WrongState("a mask must have a byte for each voxel"));
+        }
+        let shape = MaskShape::new(self.scan.grid.dims());
+        let mut words = try_zeros::<u32>(shape.words())?;
+        let rows = words.par_chunks_mut(shape.row_words()).zip(bytes.par_chunks(shape.dims()[0]));
+        rows.for_each(|(words, row)| {
+            for (word, bytes) in words.iter_mut().zip(row.chunks(32)) {
+                let bits = bytes.iter().enumerate().map(|(x, &byte)| u32::from(byte != 0) << x);
+                *word = bits.sum();
+            }
+        });
+        self.device.mask_from_host(words)
     }
 
     /// The voxels whose nearest voxel of a volume has a value in a range.

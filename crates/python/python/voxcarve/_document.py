@@ -1,129 +1,327 @@
-"""Scans in files: open, edit and save them, as the program does."""
+"""An open scan: edit, measure, draw and save it, as the program does."""
 
+import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import Backend, Json, json_text
+from ._arguments import HIGHEST_LABEL, finite_numbers, whole_number
+from ._changes import Box, Changes, EditReport, Report, checked_box
+from ._errors import Error
+from ._inputs import Array, Backend, Json, StrPath, placed_volume, read_only
+from ._json import Encoded, encoded
+from ._mesh import Mesh, MeshRequest
+from ._picture import Mode, Picture, PictureRequest, View
+from ._progress import Progress, shown
+from ._store import Store
+from ._transactions import _Transactions
 
-StrPath = str | os.PathLike[str]
 
-_CHANNELS = {"rgb": 3, "rgba": 4}
+class Document(_Transactions):
+    """An open scan with its labels and its history. `voxcarve.open` and `from_array` make one.
 
+    Ctrl+C stops any long call. Those that take `progress` show a percentage if it is True, and call
+    it with the fraction that is done if it is a function.
+    """
 
-class Document:
-    """An open scan with its labels and its history. `voxcarve.open` makes one."""
+    def __init__(self, store: Store) -> None:
+        if not isinstance(store, Store):
+            raise TypeError("voxcarve.open and Document.from_array make a Document")
+        self._store = store
+        self._native = store.native
+        self._in_transaction = False
 
-    def __init__(self, native: _native.Document) -> None:
-        self._native = native
+    @classmethod
+    def from_array(
+        cls,
+        array: Array,
+        affine: ArrayLike,
+        labels: Array | None = None,
+        *,
+        slope: float = 1.0,
+        intercept: float = 0.0,
+        backend: Backend = "auto",
+    ) -> Self:
+        """Edit a copy of an array, in which `array[i, j, k]` lies at `affine @ [i, j, k, 1]`.
+
+        Further axes are frames, and edits speak of the values `slope * array + intercept`. If the
+        array is CuPy's or PyTorch's on a GPU, so are `voxels` and `labels`.
+        """
+        return cls(Store.of_array(array, affine, labels, (slope, intercept), backend))
+
+    def __repr__(self) -> str:
+        has_labels, _ = _native.label_state(self._native)
+        return f"<Document of {self._store.describe()} voxels{', with labels' * has_labels}>"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of voxels along each axis. Axes after the third are frames."""
+        return self._store.shape
 
     @property
     def affine(self) -> NDArray[np.float64]:
         """Puts `voxels[i, j, k]` at `affine @ [i, j, k, 1]` millimetres (RAS+), as in nibabel."""
-        return np.array(self._native.layout()[3])
+        return self._store.affine.copy()
 
     @property
-    def voxels(self) -> NDArray[Any]:
+    def voxels(self) -> Any:
         """A read-only copy of the values, with any slope and intercept applied.
 
-        Axes after the third are frames. A colour has its channels last.
+        A colour has its channels last.
         """
-        shape, dtype, is_big_endian, _, slope, intercept = self._native.layout()
-        stored = self._native.stored_voxels()
-        values: NDArray[Any]
-        if dtype in _CHANNELS:
-            values = np.frombuffer(stored, np.uint8).reshape(_CHANNELS[dtype], *shape, order="F")
-            return _read_only(np.moveaxis(values, 0, -1))
-        stored_type = np.dtype(dtype).newbyteorder(">" if is_big_endian else "<")
-        values = np.frombuffer(stored, stored_type).astype(dtype, copy=False)
-        if (slope, intercept) != (1, 0):
-            values = values * np.float64(slope) + intercept
-        return _read_only(values.reshape(shape, order="F"))
+        return read_only(self._store.voxels())
 
     @property
-    def labels(self) -> NDArray[np.uint32] | None:
-        """A read-only copy of the labels, or None if none were opened or painted.
+    def labels(self) -> Any:
+        """A read-only copy of the labels, or None if none were opened or painted."""
+        return read_only(self._store.labels())
 
-        Of a segmentation with overlapping segments, this is the first layer.
+    @property
+    def path(self) -> str:
+        """Where edits run, in words that any release may change."""
+        return _native.edit_path(self._native)[0]
+
+    @property
+    def path_reason(self) -> str:
+        """Why they run there."""
+        return _native.edit_path(self._native)[1]
+
+    def read(self, box: Box | None = None, *, frame: int = 0) -> NDArray[Any]:
+        """Copy the values in a box of one frame, or all of it, to a NumPy array."""
+        return self._store.read(checked_box(box, self._store.grid_shape), self._frame(frame))
+
+    def read_labels(self, box: Box | None = None) -> NDArray[np.uint32]:
+        """Copy the labels in a box, or all of them, to a NumPy array."""
+        return self._store.read_labels(checked_box(box, self._store.grid_shape))
+
+    def apply(
+        self, edits: Json | Sequence[Json] | StrPath, *, progress: Progress = False
+    ) -> Report:
+        """Make an edit, a list of them, a recipe or the recipe in a file, with a step for each edit.
+
+        If one of them fails or is interrupted, none is made.
         """
-        numbers = self._native.labels()
-        if numbers is None:
-            return None
-        shape = self._native.layout()[0][:3]
-        return _read_only(np.frombuffer(numbers, np.uint32).reshape(shape, order="F"))
+        self._require_no_transaction()
+        with shown(progress, "Applying") as on_progress:
+            if isinstance(edits, str | os.PathLike):
+                counts, written = _native.apply_file(self._native, edits, on_progress)
+            else:
+                recipe = self._encoded(_as_recipe(edits))
+                counts, written = _native.apply_json(self._native, *recipe, on_progress)
+        reports = tuple(EditReport(name=name, changed=changed) for name, changed in counts)
+        return replace(Report._of(written), edits=reports)
 
-    def apply(self, edits: Json | Sequence[Json]) -> list[int]:
-        """Make an edit, a list of them or a recipe. Return how many voxels each changed."""
-        if not isinstance(edits, Mapping):
-            recipe: Json = {"version": 1, "edits": edits}
-        elif "edits" in edits:
-            recipe = edits
-        else:
-            recipe = {"version": 1, "edits": [edits]}
-        return self._native.apply(json_text(recipe, "recipe"))
+    def write_labels(self, labels: Array) -> Changes:
+        """Replace all labels by those of an array, as one step."""
+        self._require_no_transaction()
+        return Changes._of(self._store.write_labels(labels, is_step=True))
 
-    def undo(self) -> None:
-        """Take back the last edit that changed something, if there is one."""
-        self._native.undo()
+    def set_volume(self, name: str, array: Array, affine: ArrayLike) -> None:
+        """Copy in the volume that edits mean by this name, on any grid that overlaps the scan."""
+        _native.set_volume(self._native, name, placed_volume(name, array, affine))
 
-    def redo(self) -> None:
-        """Make the last undone edit again, if there is one."""
-        self._native.redo()
+    def remove_volume(self, name: str) -> None:
+        """Free the volume of this name, if there is one."""
+        _native.set_volume(self._native, name, None)
 
-    def save(self, path: StrPath, *, clear_header: bool = False) -> None:
+    def begin(self) -> None:
+        """Open a step for a gesture, such as a drag of a brush or a slider."""
+        self._require_no_transaction()
+        self._in_transaction = True
+
+    def update(self, edit: Json) -> Changes:
+        """Replace the open step's edit. For a brush, pass the whole stroke so far."""
+        self._require_transaction()
+        recipe = self._encoded({"version": 1, "edits": [edit]})
+        return Changes._of(_native.update(self._native, *recipe))
+
+    def commit(self) -> None:
+        """Keep the open step."""
+        self._require_transaction()
+        # A commit that fails takes the step back.
+        self._in_transaction = False
+        _native.commit(self._native)
+
+    def cancel(self) -> Changes:
+        """Take the open step back, if there is one."""
+        self._in_transaction = False
+        return Changes._of(_native.cancel(self._native))
+
+    @property
+    def in_transaction(self) -> bool:
+        """Whether a step is open."""
+        return self._in_transaction
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is a step to take back."""
+        return _native.step_counts(self._native)[0] > 0
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether there is an undone step to make again."""
+        return _native.step_counts(self._native)[1] > 0
+
+    def undo(self) -> Changes:
+        """Take the last step back, if there is one. An edit that changed nothing is no step."""
+        self._require_no_transaction()
+        return Changes._of(_native.undo(self._native))
+
+    def redo(self) -> Changes:
+        """Make the last undone step again, if there is one."""
+        self._require_no_transaction()
+        return Changes._of(_native.redo(self._native))
+
+    @property
+    def label_names(self) -> dict[int, str]:
+        """The names that a file or `name_label` gave to labels."""
+        return dict(sorted(_native.label_names(self._native)))
+
+    def name_label(self, label: int, name: str) -> None:
+        """Give a label a name, as one step. `save_labels` writes it."""
+        self._require_no_transaction()
+        _native.name_label(self._native, whole_number("label", label, 1, HIGHEST_LABEL), name)
+
+    @property
+    def layer(self) -> int:
+        """Which layer "the labels" are, from 0, of a segmentation whose segments overlap."""
+        return _native.label_layers(self._native)[1]
+
+    @layer.setter
+    def layer(self, index: int) -> None:
+        self._require_no_transaction()
+        count, _ = _native.label_layers(self._native)
+        if whole_number("layer", index, 0, max(count - 1, 0)) != self.layer:
+            _native.activate_layer(self._native, index)
+
+    def stats(self, *, frame: int = 0) -> list[dict[str, Any]]:
+        """Each label's size and the values under it: the rows of `voxcarve stats --json`."""
+        return list(json.loads(_native.stats(self._native, self._frame(frame))))
+
+    def mesh(
+        self,
+        *,
+        label: int | None = None,
+        level: float | None = None,
+        solid: bool = False,
+        smooth: int = 0,
+        triangles: int | None = None,
+        frame: int = 0,
+        progress: Progress = False,
+    ) -> Mesh:
+        """The surface around a `label`, or around the values from `level` up.
+
+        `solid` keeps the largest piece and fills its cavities. `smooth` is a number of passes, of
+        which 20 suit a label. `triangles` is the most that it may have.
+        """
+        request = MeshRequest(
+            label=None if label is None else whole_number("label", label, 0, HIGHEST_LABEL),
+            level=None if level is None else finite_numbers("level", level, 1)[0],
+            frame=self._frame(frame),
+            solid=bool(solid),
+            smooth=whole_number("smooth", smooth, 0, 1000),
+            triangles=None if triangles is None else whole_number("triangles", triangles, 4, 2**32),
+        )
+        with shown(progress, "Meshing") as on_progress:
+            return Mesh(_native.Mesh(self._native, request, on_progress))
+
+    def render(
+        self,
+        size: tuple[int, int] = (800, 600),
+        view: View = "anterior",
+        *,
+        mode: Mode | None = None,
+        preset: str | None = None,
+        level: float | None = None,
+        window: tuple[float, float] | None = None,
+        at_mm: ArrayLike | None = None,
+        labels: bool = True,
+        annotate: bool = False,
+        draft: bool = False,
+        frame: int = 0,
+        progress: Progress = False,
+    ) -> Picture:
+        """Draw a picture of `size` (width, height), with no display.
+
+        `view` is a side to look from, a slice through `at_mm`, or "four" for three slices and the
+        3D view. The other arguments are the flags of `voxcarve render`.
+        """
+        finite_numbers("size", size, 2)
+        pixels = [whole_number("size", edge, 1, 16384) for edge in size]
+        request = PictureRequest(
+            size=pixels,
+            view=str(view),
+            mode=None if mode is None else str(mode),
+            preset=None if preset is None else str(preset),
+            level=None if level is None else finite_numbers("level", level, 1)[0],
+            window=None if window is None else _rising_pair(window),
+            at_mm=None if at_mm is None else finite_numbers("at_mm", at_mm, 3),
+            labels=bool(labels),
+            annotate=bool(annotate),
+            draft=bool(draft),
+            frame=self._frame(frame),
+        )
+        with shown(progress, "Drawing") as on_progress:
+            return Picture(_native.Picture(self._native, request, on_progress), pixels)
+
+    def save(
+        self, path: StrPath, *, clear_header: bool = False, progress: Progress = False
+    ) -> None:
         """Write the scan, in the format that the name's ending chooses.
 
         `clear_header` leaves the header's text out of this save and all later ones.
         """
-        _warn_of(self._native.save(path, clear_header))
+        self._require_no_transaction()
+        with shown(progress, "Saving") as on_progress:
+            notes = _native.save_scan(self._store.savable(), path, clear_header, on_progress)
+        warn_of(notes)
 
-    def save_labels(self, path: StrPath) -> None:
+    def save_labels(self, path: StrPath, *, progress: Progress = False) -> None:
         """Write the labels with their names, in the format that the name's ending chooses."""
-        _warn_of(self._native.save_labels(path))
+        self._require_no_transaction()
+        with shown(progress, "Saving") as on_progress:
+            notes = _native.save_labels(self._store.savable(), path, on_progress)
+        warn_of(notes)
+
+    def _encoded(self, recipe: Json) -> Encoded:
+        return encoded(recipe, "recipe", self.shape, self._store.shares_gpu)
+
+    def _frame(self, frame: int) -> int:
+        return whole_number("frame", frame, 0, self._store.frame_count - 1)
+
+    def _require_transaction(self) -> None:
+        if not self._in_transaction:
+            raise Error("no transaction is open; call begin first")
+
+    def _require_no_transaction(self) -> None:
+        if self._in_transaction:
+            raise Error("a transaction is open; commit or cancel it first")
 
 
-def open(
-    path: StrPath,
-    labels: StrPath | None = None,
-    *,
-    series: int | None = None,
-    resample_slices: bool = False,
-    voxel_size: float | Sequence[float] | None = None,
-    backend: Backend = "auto",
-) -> Document:
-    """Open a scan in any format that Voxcarve reads, or a folder of DICOM or TIFF slices.
-
-    `series` chooses among a DICOM folder's series, from 1. `resample_slices` interpolates uneven
-    slices to an even spacing. `voxel_size` is in millimetres, for a file that states none. Whatever
-    had to be assumed in reading is given as a warning.
-    """
-    if series is not None and series < 1:
-        raise ValueError(f"series are counted from 1, so there is no series {series}")
-    size_mm = None if voxel_size is None else _three_lengths(voxel_size)
-    native = _native.Document(path, labels, series, resample_slices, size_mm, backend)
-    _warn_of(native.take_notes())
-    return Document(native)
+def _as_recipe(edits: Json | Sequence[Json]) -> Json:
+    if isinstance(edits, Mapping):
+        is_recipe = "edits" in edits or "version" in edits
+        return edits if is_recipe else {"version": 1, "edits": [edits]}
+    if not isinstance(edits, Sequence):
+        kind = type(edits).__name__
+        raise TypeError(f"give an edit, a list of them, a recipe or its path, not a {kind}")
+    return {"version": 1, "edits": list(edits)}
 
 
-def _three_lengths(given: float | Sequence[float]) -> list[float]:
-    lengths = np.asarray(given, np.float64)
-    if lengths.shape not in [(), (3,)] or not (np.isfinite(lengths) & (lengths > 0)).all():
-        raise ValueError(f"voxel_size must be one or three lengths above 0, not {given!r}")
-    return [float(length) for length in np.broadcast_to(lengths, 3)]
+def _rising_pair(window: tuple[float, float]) -> list[float]:
+    least, greatest = finite_numbers("window", window, 2)
+    if least >= greatest:
+        raise ValueError(f"window must be a value and a greater one, not {window!r}")
+    return [least, greatest]
 
 
-def _read_only(values: NDArray[Any]) -> NDArray[Any]:
-    # Writing to a copy would look like an edit, and be none.
-    values.flags.writeable = False
-    return values
-
-
-def _warn_of(notes: list[str]) -> None:
+def warn_of(notes: list[str]) -> None:
     for note in notes:
         # Notes name the command line's flag, which is an argument here.
         warnings.warn(note.replace("--voxel-size", "voxel_size"), stacklevel=3)

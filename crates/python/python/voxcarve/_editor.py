@@ -1,39 +1,19 @@
 """Undoable edits on an OpenGL 3D texture."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import json
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._inputs import Backend, Json, affine_rows, json_text, placed_volume
+from ._changes import Box, Changes, checked_box, size_of
+from ._inputs import Array, Backend, Json, affine_rows, bytes_of, placed_volume, rounded_labels
+from ._json import encoded
+from ._transactions import _Transactions
 
 
-@dataclass(frozen=True)
-class Box:
-    """The voxels from `min` up to but not including `end`, each as (x, y, z)."""
-
-    min: tuple[int, int, int]
-    end: tuple[int, int, int]
-
-    @property
-    def slices(self) -> tuple[slice, ...]:
-        """The box as an index into an array whose axes are x, y, z."""
-        return tuple(map(slice, self.min, self.end))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Changes:
-    """What a call wrote: a box around it, or None, and how many voxels the step has changed."""
-
-    box: Box | None
-    changed: int
-
-
-class Editor:
+class Editor(_Transactions):
     """Edits a `GL_TEXTURE_3D` that the caller owns and draws.
 
     The texture's context must be current for every call, `close` included. Size and format are
@@ -67,16 +47,23 @@ class Editor:
         """The number of voxels along x, y and z."""
         return self._ready().shape()
 
+    @property
+    def affine(self) -> NDArray[np.float64]:
+        """Puts voxel (x, y, z) at `affine @ [x, y, z, 1]` millimetres."""
+        return np.array(self._ready().affine())
+
     def apply(self, edit: Json) -> Changes:
         """Make one edit, as one step."""
-        return self._wrote(self._ready().apply(json_text(edit, "edit")))
+        attached = self._ready()
+        return self._wrote(attached.apply(_handed_over(attached, edit, "edit")))
 
     def apply_recipe(self, recipe: Json) -> list[Changes]:
         """Check a whole recipe, and then make each of its edits as a step."""
-        self._ready().check_recipe(json_text(recipe, "recipe"))
+        attached = self._ready()
+        attached.check_recipe(_handed_over(attached, recipe, "recipe"))
         return [self.apply(edit) for edit in recipe["edits"]]
 
-    def set_volume(self, name: str, array: ArrayLike, affine: ArrayLike) -> None:
+    def set_volume(self, name: str, array: Array, affine: ArrayLike) -> None:
         """Copy in the volume that edits mean by this name, on any grid that overlaps the scan."""
         self._ready().set_volume(name, placed_volume(name, array, affine))
 
@@ -84,16 +71,48 @@ class Editor:
         """Free the volume of this name, if there is one."""
         self._ready().remove_volume(name)
 
-    @contextmanager
-    def transaction(self) -> Iterator[Self]:
-        """`begin`, and then `commit`, or `cancel` if the block or the commit raises."""
-        self.begin()
-        try:
-            yield self
-            self.commit()
-        except BaseException:
-            self.cancel()
-            raise
+    @property
+    def has_labels(self) -> bool:
+        """Whether there is a label layer, which edits of labels need."""
+        return self._ready().state()[0]
+
+    def add_labels(self, labels: Array | None = None) -> int:
+        """Make the label layer, from an array whose axes are x, y, z, or else empty.
+
+        Return the name of its `GL_R16UI` texture, which you may draw until the editor is closed.
+        """
+        shape = self.shape
+        given = np.zeros(shape, np.uint16, order="F") if labels is None else labels
+        return self._ready().add_labels(bytes_of(rounded_labels(given, shape)))
+
+    def attach_labels(self, texture: int) -> None:
+        """Take a `GL_R16UI` or `GL_R16` texture of your own, of the scan's size, as the labels."""
+        self._ready().attach_labels(texture)
+
+    def read_labels(self, box: Box | None = None) -> NDArray[np.uint16]:
+        """Copy the labels of a box, or all of them, into an array whose axes are x, y, z."""
+        box = checked_box(box, self.shape)
+        labels = np.frombuffer(self._ready().read_box(box.min, box.end, True), np.uint16)
+        return labels.reshape(size_of(box), order="F")
+
+    def label_stats(self) -> list[dict[str, Any]]:
+        """Each label's size and the values under it: the rows of `voxcarve stats --json`."""
+        return list(json.loads(self._ready().label_stats()))
+
+    @property
+    def in_transaction(self) -> bool:
+        """Whether a step is open."""
+        return self._ready().state()[1]
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is a step to take back."""
+        return self._ready().state()[2] > 0
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether there is an undone step to make again."""
+        return self._ready().state()[3] > 0
 
     def begin(self) -> None:
         """Open a step for a gesture, such as a drag of a brush or a slider."""
@@ -101,7 +120,8 @@ class Editor:
 
     def update(self, edit: Json) -> Changes:
         """Replace the open step's edit. For a brush, pass the whole stroke so far."""
-        return self._wrote(self._ready().update(json_text(edit, "edit")))
+        attached = self._ready()
+        return self._wrote(attached.update(_handed_over(attached, edit, "edit")))
 
     def commit(self) -> None:
         """Keep the open step."""
@@ -134,14 +154,9 @@ class Editor:
     def read(self, box: Box | None = None) -> NDArray[Any]:
         """Copy the stored values of a box, or of all, into an array whose axes are x, y, z."""
         attached = self._ready()
-        if box is None:
-            box = Box((0, 0, 0), attached.shape())
-        elif not isinstance(box, Box):
-            raise TypeError(f"the box must be a voxcarve.Box, not a {type(box).__name__}")
-        elif min(*box.min, *box.end) < 0:
-            raise ValueError(f"the box must have no negative index, but it is {box}")
-        texels = np.frombuffer(attached.read_box(box.min, box.end), attached.dtype())
-        return texels.reshape(np.subtract(box.end, box.min), order="F")
+        box = checked_box(box, attached.shape())
+        texels = np.frombuffer(attached.read_box(box.min, box.end, False), attached.dtype())
+        return texels.reshape(size_of(box), order="F")
 
     def close(self) -> None:
         """Let go of the texture, which keeps its edits. Do so before it is resized or deleted."""
@@ -157,5 +172,11 @@ class Editor:
         return self._attached
 
     def _wrote(self, written: "_native.Written") -> Changes:
-        corners, changed = written
-        return Changes(box=Box(*corners) if corners else None, changed=changed)
+        return Changes._of(written)
+
+
+def _handed_over(attached: _native.Editor, value: Json, what: str) -> str:
+    """Give the editor the masks of an edit or a recipe, and return its text."""
+    text, masks = encoded(value, what, attached.shape(), attached.shares_gpu)
+    attached.set_masks(masks)
+    return text

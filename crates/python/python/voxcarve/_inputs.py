@@ -1,17 +1,29 @@
 """Turns what callers pass into what the native module takes."""
 
-import json
+import os
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import RecipeError
+from . import _native
+from ._gpu import gpu_of, is_on_gpu
 
 Backend = Literal["auto", "cuda", "cpu"]
 Json = Mapping[str, Any]
-Volumes = Mapping[str, tuple[ArrayLike, ArrayLike]]
+StrPath = str | os.PathLike[str]
+Values = TypeVar("Values")
+
+
+class DLPackArray(Protocol):
+    """An array of CuPy, PyTorch or any other library that has DLPack."""
+
+    def __dlpack_device__(self) -> Any: ...
+
+
+Array = ArrayLike | DLPackArray
+Volumes = Mapping[str, tuple[Array, ArrayLike]]
 
 
 class PlacedArray(NamedTuple):
@@ -42,18 +54,68 @@ def placed(
     )
 
 
-def placed_volume(name: str, array: ArrayLike, affine: ArrayLike) -> PlacedArray:
+def placed_volume(name: str, array: Array, affine: ArrayLike) -> PlacedArray:
     """Copy an array that regions will name."""
-    values = unmasked(array)
+    values = on_host(array)
     if any(length != 1 for length in values.shape[3:]):
         raise ValueError(f"the volume {name!r} must be one frame, not of shape {values.shape}")
-    return placed(np.array(values, np.uint8 if values.dtype == bool else None, order="F"), affine)
+    return placed(fortran_copy(values.view(np.uint8) if values.dtype == bool else values), affine)
 
 
-def unmasked(array: ArrayLike) -> NDArray[Any]:
+def label_values(labels: Array, shape: tuple[int, ...]) -> NDArray[Any]:
+    """Copy an array of labels to Fortran order, in a type that a label file could have."""
+    values = on_host(labels)
+    if values.shape != shape:
+        raise ValueError(f"the labels must have shape {shape}, not {values.shape}")
+    if values.dtype.kind not in "biuf":
+        raise TypeError(f"labels must be numbers, not {values.dtype.name}")
+    if values.dtype == bool:
+        return fortran_copy(values.view(np.uint8))
+    # No file has half or extended precision, so the native half does not know them.
+    is_known = values.dtype.kind != "f" or values.dtype.itemsize in (4, 8)
+    return fortran_copy(values.astype(values.dtype.name if is_known else np.float64, copy=False))
+
+
+def rounded_labels(labels: Array, shape: tuple[int, ...]) -> NDArray[np.uint16]:
+    """Copy labels to 16 bits in Fortran order, rounding them as those of a file are."""
+    values = label_values(labels, shape)
+    if values.size == 0 or np.can_cast(values.dtype, np.uint16):
+        return values.astype(np.uint16, copy=False)
+    rounded = np.empty(shape, np.uint16, order="F")
+    _native.round_to_labels(bytes_of(values), values.dtype.name, bytes_of(rounded))
+    return rounded
+
+
+def on_host(array: Any) -> NDArray[Any]:
+    """Any array as NumPy's, which is a copy only if it was on a GPU."""
     if np.ma.is_masked(array):
         raise TypeError("a masked array would lose its mask; pass its `filled` copy")
+    if is_on_gpu(array):
+        return gpu_of(array).to_host(array)
+    if hasattr(array, "__dlpack__") and not hasattr(array, "__array__"):
+        return np.from_dlpack(array)
     return np.asarray(array)
+
+
+def fortran_copy(array: NDArray[Any]) -> NDArray[Any]:
+    copy = np.empty(array.shape, array.dtype, order="F")
+    # NumPy's own copy from one order to the other misses the cache at every voxel.
+    is_reversed = array.flags.c_contiguous and not array.flags.f_contiguous
+    is_numbers = array.dtype.kind in "biuf"
+    if not (
+        is_reversed
+        and is_numbers
+        and _native.reverse_axes(bytes_of(array.T), array.shape, bytes_of(copy))
+    ):
+        copy[...] = array
+    return copy
+
+
+def read_only(values: Values) -> Values:
+    # Writing to a copy would look like an edit, and be none. A GPU's arrays have no such flag.
+    if isinstance(values, np.ndarray):
+        values.flags.writeable = False
+    return values
 
 
 def bytes_of(voxels: NDArray[Any]) -> NDArray[np.uint8]:
@@ -67,20 +129,3 @@ def affine_rows(affine: ArrayLike) -> list[float]:
     if matrix.shape != (4, 4):
         raise ValueError(f"the affine must be 4 x 4, not of shape {matrix.shape}")
     return [float(entry) for entry in matrix.flat]
-
-
-def json_text(value: Json, what: str) -> str:
-    if not isinstance(value, Mapping):
-        raise TypeError(f"the {what} must be a dict, not a {type(value).__name__}")
-    try:
-        return json.dumps(value, default=_plain, allow_nan=False)
-    except (ValueError, RecursionError) as error:
-        raise RecipeError(f"the {what} is not finite JSON: {error}") from None
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    raise TypeError(f"a recipe cannot hold a {type(value).__name__}")

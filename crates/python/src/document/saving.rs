@@ -1,0 +1,74 @@
+//! Saves, which write the same bytes as the command's.
+
+use std::path::{Path, PathBuf};
+
+use pyo3::prelude::*;
+use voxcarve_document::Destinations;
+use voxcarve_edit::Layer;
+use voxcarve_io::overwrites;
+use voxcarve_volume::Progress;
+
+use super::Document;
+use crate::error::{document_error, value_error};
+use crate::pool::OnProgress;
+
+/// Returns notes on what the format could not hold.
+#[pyfunction]
+pub fn save_scan(
+    py: Python<'_>,
+    document: &Document,
+    path: PathBuf,
+    clears_header: bool,
+    on_progress: OnProgress,
+) -> PyResult<Vec<String>> {
+    document.watching(py, &on_progress, |document, progress| {
+        check_spares(document, Layer::Labels, &path)?;
+        if clears_header {
+            document.clear_header_text();
+        }
+        save(document, &Destinations { scan: Some(path), labels: None }, progress)
+    })
+}
+
+#[pyfunction]
+pub fn save_labels(
+    py: Python<'_>,
+    document: &Document,
+    path: PathBuf,
+    on_progress: OnProgress,
+) -> PyResult<Vec<String>> {
+    document.watching(py, &on_progress, |document, progress| {
+        check_spares(document, Layer::Scan, &path)?;
+        if !document.has_labels() {
+            return Err(document_error(voxcarve_document::Error::NoLabels));
+        }
+        let names = document.names_to_carry(&path);
+        names.check_beside(&path).map_err(document_error)?;
+        let destinations = Destinations { scan: None, labels: Some(path.clone()) };
+        let mut notes = save(document, &destinations, progress)?;
+        notes.extend(names.save_beside(&path).map_err(document_error)?);
+        Ok(notes)
+    })
+}
+
+/// Refuses to write one layer over the file that the other was opened from.
+fn check_spares(document: &voxcarve_document::Document, other: Layer, out: &Path) -> PyResult<()> {
+    let Some(file) = document.opened_path(other).filter(|file| overwrites(out, file)) else {
+        return Ok(());
+    };
+    let what = if other == Layer::Scan { "the scan" } else { "the labels" };
+    Err(value_error(format!("{} holds {what}; choose another name", file.display())))
+}
+
+fn save(
+    document: &mut voxcarve_document::Document,
+    destinations: &Destinations,
+    progress: &Progress,
+) -> PyResult<Vec<String>> {
+    let mut snapshot = document.snapshot(destinations).map_err(document_error)?;
+    let mut notes = std::mem::take(&mut snapshot.warnings);
+    let written = snapshot.write(progress);
+    notes.extend(written.notes());
+    document.finish_save(written).map_err(document_error)?;
+    Ok(notes)
+}

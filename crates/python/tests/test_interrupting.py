@@ -1,0 +1,82 @@
+"""Ctrl+C, and progress."""
+
+import multiprocessing
+import signal
+
+import numpy as np
+import pytest
+
+import voxcarve
+from voxcarve import Document, Edit, do, where
+
+NOISE = np.random.default_rng(1).integers(0, 1000, (64, 64, 64)).astype("i2")
+CUT = Edit(where.range(min=900), do.set(0))
+# Minutes of work, so a test ends only if it is stopped.
+ENDLESS = [CUT] + [Edit(where.all(), do.smooth(sigma_mm=30), strength=1e-6)] * 50_000
+
+
+def press_ctrl_c(fraction):
+    if fraction > 0:
+        signal.raise_signal(signal.SIGINT)
+
+
+def test_ctrl_c_stops_a_document_and_takes_back_its_edits(backend):
+    scan = Document.from_array(NOISE, np.eye(4), backend=backend)
+    scan.apply(Edit(where.range(max=10), do.set(0)))
+    before = scan.voxels
+    with pytest.raises(KeyboardInterrupt):
+        scan.apply(ENDLESS, progress=press_ctrl_c)
+    np.testing.assert_array_equal(scan.voxels, before)
+    assert not scan.can_redo
+    assert scan.apply(CUT).changed == (NOISE >= 900).sum()
+    scan.undo()
+    scan.undo()
+    np.testing.assert_array_equal(scan.voxels, NOISE)
+
+
+def test_a_signal_stops_work_that_shows_no_progress(backend):
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    native = voxcarve._native.apply
+
+    def apply_after_setting_the_alarm(*arguments):
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        native(*arguments)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(voxcarve._native, "apply", apply_after_setting_the_alarm)
+        voxcarve.apply(NOISE, np.eye(4), {"version": 1, "edits": ENDLESS}, backend=backend)
+    signal.signal(signal.SIGALRM, earlier)
+
+
+def test_ctrl_c_as_an_edit_ends_still_changes_nothing():
+    scan = Document.from_array(NOISE, np.eye(4))
+    with pytest.raises(KeyboardInterrupt):
+        scan.apply(CUT, progress=lambda fraction: fraction == 1 and press_ctrl_c(fraction))
+    np.testing.assert_array_equal(scan.voxels, NOISE)
+
+
+def test_progress_rises_to_one_and_can_be_printed(capsys):
+    fractions = []
+    scan = Document.from_array(NOISE, np.eye(4))
+    scan.apply(ENDLESS[:30], progress=fractions.append)
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+    scan.mesh(level=890, progress=True)
+    assert capsys.readouterr().err.endswith("\rMeshing: 100%\n")
+
+
+def test_a_callback_that_uses_its_document_gets_an_error_and_no_deadlock():
+    scan = Document.from_array(NOISE, np.eye(4))
+    with pytest.raises(voxcarve.Error, match="busy"):
+        scan.apply(CUT, progress=lambda _: scan.voxels)
+
+
+def count_cut():
+    return Document.from_array(NOISE, np.eye(4), backend="cpu").apply(CUT).changed
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_does_not_wait_for_its_parents_threads():
+    changed = count_cut()
+    with multiprocessing.get_context("fork").Pool(1) as workers:
+        assert workers.apply_async(count_cut).get(timeout=120) == changed
