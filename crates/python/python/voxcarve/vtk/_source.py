@@ -1,16 +1,16 @@
 """The image that a mapper fills its texture from."""
 
+import mmap
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import reference, vtkDataArray
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkRenderingVolume import vtkGPUVolumeRayCastMapper
 
-from .._errors import TextureError
-
-# VTK squeezes wider types into floats from 0 to 1, which could not be written back exactly.
-_EXACT_TYPES = ("uint8", "int8", "uint16", "int16", "float32")
+from .._changes import Box
+from .._errors import Error, TextureError
 
 
 class Source(NamedTuple):
@@ -24,6 +24,16 @@ class Source(NamedTuple):
         # VTK's arrays compare element by element.
         is_same_data = self.image is other.image and self.scalars is other.scalars
         return is_same_data and self.modified == other.modified
+
+    def voxels(self) -> NDArray[Any]:
+        """The image's own memory, with axes x, y, z."""
+        values: NDArray[Any] = vtk_to_numpy(self.scalars)
+        return values.reshape(self.image.GetDimensions(), order="F")
+
+    def write(self, box: Box, values: NDArray[Any]) -> None:
+        if _is_read_only_file(self.scalars):
+            raise Error("the image's memory is a file that was mapped read-only; give VTK a copy")
+        self.voxels()[box.slices] = values
 
 
 def source_of(mapper: vtkGPUVolumeRayCastMapper) -> Source:
@@ -40,7 +50,14 @@ def source_of(mapper: vtkGPUVolumeRayCastMapper) -> Source:
     )
     if scalars is None or on_cells != 0 or scalars.GetNumberOfComponents() != 1:
         raise TextureError("the image must have point scalars with one component")
-    dtype = vtk_to_numpy(scalars).dtype.name
-    if dtype not in _EXACT_TYPES:
-        raise TextureError(f"VTK does not keep {dtype} exactly; use {', '.join(_EXACT_TYPES)}")
     return Source(image, scalars, image.GetMTime())
+
+
+def _is_read_only_file(scalars: vtkDataArray) -> bool:
+    """VTK shares a NumPy array whatever its flags, and a write to such a file's would crash."""
+    # VTK keeps the array on its buffer, or in older versions on the scalars.
+    holder = getattr(scalars, "GetBuffer", lambda: scalars)()
+    owner: Any = getattr(holder, "_numpy_reference", None)
+    while hasattr(owner, "base"):
+        owner = owner.base
+    return isinstance(owner, mmap.mmap) and memoryview(owner).readonly
