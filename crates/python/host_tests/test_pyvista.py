@@ -33,8 +33,15 @@ def grid_of(voxels):
 
 
 def xdotool(words):
-    run = subprocess.run(["xdotool", *words.split()], check=True, capture_output=True, text=True)
-    return run.stdout
+    subprocess.run(["xdotool", *words.split()], check=True, timeout=60)
+
+
+def wait_for(condition, plotter):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "the window did not respond"
+        plotter.iren.process_events()
+        time.sleep(0.005)
 
 
 class Hand:
@@ -55,11 +62,7 @@ class Hand:
         """Events keep their order, so all have been handled once a last key has."""
         self.has_caught_up = False
         xdotool(f"{words} key F8")
-        deadline = time.monotonic() + 60
-        while not self.has_caught_up:
-            assert time.monotonic() < deadline, "the window got no events"
-            self.plotter.iren.process_events()
-            time.sleep(0.005)
+        wait_for(lambda: self.has_caught_up, self.plotter)
 
     def move(self, x, y):
         across = round(SIZE / 2 + x * PIXELS_PER_VOXEL)
@@ -228,6 +231,29 @@ def test_what_pyvista_copied_is_edited_and_the_original_is_not(backend, plotter)
         add_tools(plotter)
 
 
+@pytest.mark.parametrize("host_observes_exit", [False, True])
+def test_subplots_have_their_own_tools_and_quitting_loses_nothing(host_observes_exit, backend):
+    plotter = pyvista.Plotter(off_screen=False, window_size=(SIZE, SIZE), shape=(1, 2))
+    arrays, tools = [ball("uint8"), ball("uint8")], []
+    for column, array in enumerate(arrays):
+        plotter.subplot(0, column)
+        actor = plotter.add_volume(array, show_scalar_bar=False)
+        tools.append(add_tools(plotter, volume=actor, backend=backend))
+    interactor = plotter.iren.interactor
+    if host_observes_exit:
+        interactor.AddObserver("ExitEvent", lambda *_: interactor.TerminateApp())
+    plotter.show(interactive_update=True)
+    Hand(plotter).do("mousemove 225 150 click 1 mousemove 75 150 key k")
+    assert [each.tool for each in tools] == ["scissors", "brush"]
+    assert [(array != ball("uint8")).any() for array in arrays] == [False, True]
+
+    tools[0].editor.apply(CLEAR_FRONT)
+    xdotool("key q")
+    wait_for(interactor.GetDone, plotter)
+    assert (arrays[0][..., 30:] == 3).all()
+    plotter.close()
+
+
 def test_a_read_only_array_is_not_written(backend, plotter, tmp_path):
     np.save(tmp_path / "ball.npy", ball("uint8"))
     mapped = np.load(tmp_path / "ball.npy", mmap_mode="r")
@@ -247,7 +273,7 @@ def test_the_manuals_example_saves_what_was_carved(documented, tmp_path):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, **pipes) as example:
         try:
-            subprocess.run(["xdotool", "search", "--sync", "--name", "^Carving$"], timeout=60)
+            xdotool("search --sync --name ^Carving$")
             xdotool("mousemove 140 150 mousedown 1 mousemove 160 150 mouseup 1 key q")
             _, errors = example.communicate(timeout=60)
         finally:

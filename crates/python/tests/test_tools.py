@@ -322,6 +322,16 @@ def test_a_maximum_projection_picks_the_brightest(scene):
     scene.assert_bitten_at((0, 0, -8.5))
 
 
+def test_an_isosurface_is_picked_behind_opaque_values(scene):
+    scene.voxels[IN_BALL & (POSITIONS[..., 2] > 4)] = 150
+    scene.original = scene.voxels.copy()
+    scene.volume.GetMapper().SetBlendModeToIsoSurface()
+    scene.volume.GetProperty().GetIsoSurfaceValues().SetValue(0, 200)
+    scene.add_tools()
+    scene.drag(MIDDLE)
+    scene.assert_bitten_at((0, 0, 4.5))
+
+
 @pytest.mark.parametrize("is_parallel", [False, True])
 def test_scissors_draw_an_outline_and_cut_inside_it(is_parallel, scene):
     scene.renderer.SetViewport(0.1, 0.05, 1, 1)

@@ -7,10 +7,11 @@ lost if the window goes without notice.
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from vtkmodules.vtkRenderingVolume import vtkGPUVolumeRayCastMapper
 
-from ._drawn import DrawnVolume, drawn_volume, voxels_of
+from ._drawn import DrawnVolume, drawn_volume
 from ._editor import VolumeEditor
 from ._gestures import Brush, Region, Scissors, Sight
 from ._host import Host
@@ -20,19 +21,25 @@ from ._view import Floats, Pixel, View
 
 
 def copy_if_read_only(mapper: vtkGPUVolumeRayCastMapper) -> None:
-    """VTK shares a NumPy array even if it is read-only, and writing a mapped file's would crash."""
+    """VTK shares a NumPy array even if it is read-only. Such a one is not ours to change."""
     source = source_of(mapper)
-    # VTK keeps the array on its buffer, or in older versions on the scalars.
-    holder = getattr(source.scalars, "GetBuffer", lambda: source.scalars)()
-    shared = getattr(holder, "_numpy_reference", None)
-    if shared is not None and not shared.flags.writeable:
+    arrays = source.image.GetPointData()
+    # PyVista may draw a second name for the same memory, which no longer knows its flags.
+    shared = [_shared_array(arrays.GetArray(at)) for at in range(arrays.GetNumberOfArrays())]
+    read_only = [array for array in shared if array is not None and not array.flags.writeable]
+    if any(np.may_share_memory(array, source.voxels()) for array in read_only):
         copy = source.scalars.NewInstance()
         copy.DeepCopy(source.scalars)
-        arrays = source.image.GetPointData()
         if arrays.GetScalars() is source.scalars:
             arrays.SetScalars(copy)
         else:
             arrays.AddArray(copy)
+
+
+def _shared_array(scalars: object) -> NDArray[Any] | None:
+    """VTK keeps it on the buffer, or in older versions on the scalars."""
+    holder = getattr(scalars, "GetBuffer", lambda: scalars)()
+    return getattr(holder, "_numpy_reference", None)
 
 
 class Carving:
@@ -53,15 +60,15 @@ class Carving:
         return self._gesture is not None
 
     def voxels(self) -> NDArray[Any]:
-        self._write_back()
-        return voxels_of(source_of(self._mapper))
+        self.write_back()
+        return source_of(self._mapper).voxels()
 
     def drawn(self) -> DrawnVolume:
-        self._write_back()
+        self.write_back()
         return drawn_volume(self._host.volume, self._mapper, self._host.window)
 
     def sight(self) -> Sight:
-        return Sight(self.drawn(), View(self._host.renderer), self._editor.affine)
+        return Sight(self.drawn(), View(self._host.renderer))
 
     def begin(self, gesture: Brush | Scissors, fill: float | None) -> None:
         self._fill = invisible_value(self.drawn()) if fill is None else fill
@@ -80,7 +87,7 @@ class Carving:
         self._carve(self._gesture.name, self._gesture.release(pixel))
         self._editor.commit()
         self._gesture = None
-        self._write_back()
+        self.write_back()
 
     def cancel(self) -> None:
         if self._gesture:
@@ -92,28 +99,14 @@ class Carving:
     def undo(self) -> None:
         self.cancel()
         self._editor.undo()
-        self._write_back()
+        self.write_back()
 
     def redo(self) -> None:
         self.cancel()
         self._editor.redo()
-        self._write_back()
+        self.write_back()
 
-    def close(self) -> None:
-        try:
-            self.cancel()
-            self._write_back()
-        finally:
-            self._is_open = False
-            self._editor.close()
-        if self._has_unannounced_edits:
-            source_of(self._mapper).scalars.Modified()
-
-    def _carve(self, name: str, region: Region | None) -> None:
-        if region is not None:
-            self._editor.update({"name": name, "where": region, "do": {"set": self._fill}})
-
-    def _write_back(self) -> None:
+    def write_back(self) -> None:
         """This takes in edits that were made on the editor directly, too."""
         # With no texture, the editor would render to get one, and so open a closed window again.
         if self.is_dragging or not self._is_open or not self._host.has_texture():
@@ -122,3 +115,19 @@ class Carving:
             self._editor.write_back(notify=True)
         elif self._editor.write_back():
             self._has_unannounced_edits = True
+
+    def close(self) -> None:
+        try:
+            self.cancel()
+            self.write_back()
+        finally:
+            self._is_open = False
+            self._editor.close()
+        if self._has_unannounced_edits:
+            source = source_of(self._mapper)
+            source.scalars.Modified()
+            source.image.Modified()
+
+    def _carve(self, name: str, region: Region | None) -> None:
+        if region is not None:
+            self._editor.update({"name": name, "where": region, "do": {"set": self._fill}})

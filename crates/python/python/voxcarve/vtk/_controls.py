@@ -46,9 +46,7 @@ class Settings:
 class Controls:
     """Drives a `Carving` from an interactor. Each handler says whether it has used its event."""
 
-    def __init__(
-        self, host: Host, carving: Carving, settings: Settings, close: Callable[[], None]
-    ) -> None:
+    def __init__(self, host: Host, carving: Carving, settings: Settings) -> None:
         self._host = host
         self._carving = carving
         self._settings = settings
@@ -57,6 +55,7 @@ class Controls:
         # From our press to its release, which outlasts a gesture that is cancelled.
         self._has_button = False
         self._last_pixel: Pixel | None = None
+        self._last_failure = ""
         self._events = Events(host.interactor)
         handlers = {
             "LeftButtonPressEvent": self._press,
@@ -70,7 +69,6 @@ class Controls:
             self._events.on(event, partial(self._guarded, handler))
         for event in _CAMERA_EVENTS:
             self._events.on(event, self._yield_to_camera)
-        self._events.on_exit(close)
         self.refresh()
 
     def refresh(self) -> None:
@@ -91,7 +89,10 @@ class Controls:
         except BaseException as error:
             is_expected = isinstance(error, Error | ValueError | MemoryError)
             message = f"The tools failed: {str(error) or type(error).__name__}"
-            _log.error(message, exc_info=not is_expected)
+            # One that comes with each move of the pointer is logged once.
+            if message != self._last_failure:
+                _log.error(message, exc_info=not is_expected)
+            self._last_failure = message
             self._carving.cancel()
             self._cursor.hide()
             self._show_hint(message)
@@ -117,6 +118,7 @@ class Controls:
             return self._yield_to_camera()
         self._has_button = True
         self._last_pixel = pixel
+        self._last_failure = ""
         self._carving.begin(gesture, self._settings.fill)
         self._show_hint()
         self._drag(pixel)
@@ -160,6 +162,7 @@ class Controls:
         return self._carving.is_dragging
 
     def _key(self) -> bool:
+        """Keys go on to the host too, whose user may have bound them."""
         interactor = self._host.interactor
         key = (interactor.GetKeySym() or "").lower()
         has_control = interactor.GetControlKey()
@@ -180,7 +183,7 @@ class Controls:
         self._place_ring()
         self._show_hint()
         self._host.window.Render()
-        return True
+        return False
 
     def _pixel(self) -> Pixel:
         return self._host.interactor.GetEventPosition()

@@ -4,13 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkRenderingCore import vtkRenderWindow, vtkVolume
 from vtkmodules.vtkRenderingVolume import vtkGPUVolumeRayCastMapper
 
 from ._placement import Placement
-from ._source import Source, source_of
+from ._source import source_of
 from ._view import Floats
 
 # Of the 27 regions that cropping planes make, the box between them.
@@ -42,17 +41,12 @@ def drawn_volume(
     return DrawnVolume(
         actor=actor,
         mapper=mapper,
-        voxels=voxels_of(source),
+        voxels=source.voxels(),
         value_range=source.scalars.GetFiniteRange(),
         spacing=source.image.GetSpacing(),
         world_from_voxel=world_from_voxel,
         planes=np.reshape(planes, (-1, 4)),
     )
-
-
-def voxels_of(source: Source) -> NDArray[Any]:
-    voxels: NDArray[Any] = vtk_to_numpy(source.scalars)
-    return voxels.reshape(source.image.GetDimensions(), order="F")
 
 
 def _clipping_planes(mapper: vtkGPUVolumeRayCastMapper) -> list[Floats]:

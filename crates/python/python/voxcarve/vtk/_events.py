@@ -28,24 +28,6 @@ class Events:
         command = self._interactor.GetCommand(observer)
         self._observers.append(observer)
 
-    def on_exit(self, close: Callable[[], None]) -> None:
-        """Call `close`, which must `stop` these events, just before VTK destroys its own window."""
-        interactor = self._interactor
-
-        def observe(*_: object) -> None:
-            interactor.RemoveObserver(observer)
-            # VTK leaves the exit to observers if there are any, and the host's may refuse it.
-            if interactor.HasObserver(vtkCommand.ExitEvent):
-                self.on_exit(close)
-                return
-            close()
-            interactor.TerminateApp()
-
-        # In a toolkit's window, the keys that exit do nothing.
-        if interactor.IsA("vtkXRenderWindowInteractor"):
-            observer = interactor.AddObserver(vtkCommand.ExitEvent, observe)
-            self._observers.append(observer)
-
     def stop(self) -> None:
         for observer in self._observers:
             self._interactor.RemoveObserver(observer)

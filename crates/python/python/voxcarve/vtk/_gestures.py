@@ -13,36 +13,29 @@ import numpy as np
 from ._cursor import ring
 from ._drawn import DrawnVolume
 from ._picking import Picker
-from ._view import Floats, Pixel, View, transformed
+from ._view import Floats, Pixel, View
 
 Region = dict[str, Any]
 
 
 class Sight:
-    """A volume through a camera, in the millimetres of an editor.
+    """A volume through a camera."""
 
-    Those were the world's when the editor was attached, but the actor may have moved since.
-    """
-
-    def __init__(self, drawn: DrawnVolume, view: View, mm_from_voxel: Floats) -> None:
+    def __init__(self, drawn: DrawnVolume, view: View) -> None:
         self._view = view
         self._picker = Picker(drawn)
-        voxel_from_mm = np.linalg.inv(mm_from_voxel)
-        self._world_from_mm = drawn.world_from_voxel @ voxel_from_mm
-        self._planes = drawn.planes @ voxel_from_mm
+        self._planes = drawn.planes @ np.linalg.inv(drawn.world_from_voxel)
 
     def pick(self, pixel: Pixel) -> Floats | None:
-        point = self._picker.pick(self._view.ray(pixel))
-        return None if point is None else transformed(np.linalg.inv(self._world_from_mm), point)
+        return self._picker.pick(self._view.ray(pixel))
 
     def pixels_per_mm(self, point_mm: Floats) -> float:
-        scale = np.cbrt(abs(np.linalg.det(self._world_from_mm)))
-        return float(scale * self._view.pixels_per_unit(transformed(self._world_from_mm, point_mm)))
+        return self._view.pixels_per_mm(point_mm)
 
     def lasso(self, outline: list[Pixel]) -> Region:
-        clip_from_mm = self._view.clip_from_world @ self._world_from_mm
-        points = self._view.to_clip(outline)
-        return {"lasso": {"clip_from_world": clip_from_mm.tolist(), "outline": points.tolist()}}
+        matrix = self._view.clip_from_world.tolist()
+        points = self._view.to_clip(outline).tolist()
+        return {"lasso": {"clip_from_world": matrix, "outline": points}}
 
     def shown_part(self, region: Region) -> Region:
         """Spare the voxels that clipping hides, since nobody would see them change."""

@@ -1,5 +1,6 @@
 """Finds the window, the renderer and the volume that the tools are for, and when they end."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -58,9 +59,13 @@ class Host:
         if hasattr(self._plotter, "close"):
             close = self._plotter.close
 
-            def close_after_callback(*arguments: object, **options: object) -> object:
-                callback()
-                return close(*arguments, **options)
+            def close_after_callback(*arguments: object, **options: object) -> None:
+                try:
+                    # A Qt plotter closes itself as Python exits, when nothing can be imported.
+                    if not sys.is_finalizing():
+                        callback()
+                finally:
+                    close(*arguments, **options)
 
             self._plotter.close = close_after_callback
 

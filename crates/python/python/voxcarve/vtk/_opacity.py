@@ -8,8 +8,8 @@ from ._drawn import DrawnVolume
 from ._view import Floats
 
 _TABLE_SIZE = 4096
-# PyVista's sigmoid ramps end a step or two of 255 above zero.
-_ALMOST_CLEAR = 0.01
+# Some of PyVista's ramps end a few steps of 255 above zero.
+_ALMOST_CLEAR = 0.02
 
 
 class Opacity:

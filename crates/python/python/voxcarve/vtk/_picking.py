@@ -71,12 +71,22 @@ class Picker:
             case vtkVolumeMapper.MINIMUM_INTENSITY_BLEND:
                 seen = np.nan_to_num(values, nan=np.inf).argmin()
                 shown = opacity[seen]
+            case vtkVolumeMapper.ISOSURFACE_BLEND:
+                contours = look.GetIsoSurfaceValues()
+                levels = [contours.GetValue(at) for at in range(contours.GetNumberOfContours())]
+                is_above = values[:, None] >= np.array(levels)
+                crossed = (is_above[1:] != is_above[:-1]) * self._opacity.of(levels)
+                seen, shown = _half_gathered(crossed.max(axis=1, initial=0))
             case _:
                 passed = (1 - opacity) ** (step / look.GetScalarOpacityUnitDistance())
-                gathered = 1 - np.cumprod(passed)
-                shown = gathered[-1]
-                seen = np.searchsorted(gathered, shown / 2)
+                seen, shown = _half_gathered(1 - passed)
         return int(seen) if shown >= _FAINTEST else None
+
+
+def _half_gathered(opacity: Floats) -> tuple[np.intp, float]:
+    """The sample at which a ray has half of its opacity, and the whole of that."""
+    gathered = 1 - np.cumprod(1 - opacity)
+    return np.argmax(gathered >= gathered[-1] / 2), gathered[-1]
 
 
 def _shown_part(near: Floats, far: Floats, planes: Floats) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from .._inputs import Backend
 from ._carving import Carving, copy_if_read_only
 from ._controls import Controls, Settings, Tool
 from ._editor import VolumeEditor, attach
+from ._exit import ExitListener, listen, stop_listening
 from ._host import Host
 from ._mappers import gpu_mapper
 from ._opacity import invisible_value
@@ -60,7 +61,7 @@ def add_tools(
     old_mapper = host.volume.GetMapper()
     with gpu_mapper(host.volume, host.window) as mapper:
         copy_if_read_only(mapper)
-        editor = attach(mapper, host.window, volume=host.volume, backend=backend)
+        editor = attach(mapper, host.window, volume=host.volume, allow_copy=True, backend=backend)
         try:
             carving = Carving(host, editor, notify=notify)
             if fill is None:
@@ -85,9 +86,11 @@ class Tools:
         self._editor = editor
         self._carving = carving
         self._settings = settings
-        self._controls = Controls(host, carving, settings, self.close)
+        self._controls = Controls(host, carving, settings)
         self._is_open = True
         _open_tools[host.renderer] = self
+        self._exit_listener = ExitListener(host.interactor, carving.write_back, self.close)
+        listen(self._exit_listener)
         host.before_plotter_closes(self.close)
 
     @property
@@ -98,8 +101,7 @@ class Tools:
     @property
     def voxels(self) -> NDArray[Any]:
         """A copy of the edited voxels, with axes x, y, z. It can be had after closing, too."""
-        voxels = self._carving.voxels()
-        return voxels.copy(order="F")
+        return self._carving.voxels().copy(order="F")
 
     @property
     def tool(self) -> Tool | None:
@@ -145,6 +147,7 @@ class Tools:
         if self._is_open:
             self._is_open = False
             del _open_tools[self._host.renderer]
+            stop_listening(self._exit_listener)
             self._controls.remove()
             self._carving.close()
 

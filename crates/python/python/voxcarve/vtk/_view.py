@@ -41,8 +41,8 @@ class View:
         near, far = transformed(self._world_from_clip, [[x, y, -1], [x, y, 1]])
         return Ray(near, far)
 
-    def pixels_per_unit(self, point: Floats) -> float:
-        """How long a unit of the world looks at the depth of `point`."""
+    def pixels_per_mm(self, point: Floats) -> float:
+        """How long a millimetre, or whatever the world's unit is, looks at the depth of `point`."""
         depth = self.clip_from_world[3] @ [*point, 1]
         zoom = np.linalg.norm(self.clip_from_world[1, :3])
         return float(zoom * self._size[1] / 2 / abs(depth))
