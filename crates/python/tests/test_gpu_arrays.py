@@ -12,7 +12,7 @@ from voxcarve import Document, Edit, do, where
 pytestmark = pytest.mark.gpu
 
 AFFINE = np.array([[0, -2.0, 0, 30], [1.5, 0, 0.25, -7], [0, 0, 3, 1], [0, 0, 0, 1]])
-SHAPE = (69, 18, 35)
+SHAPE = (69, 19, 67)
 SMOOTH = Edit(where.ball([10, 40, 50], 30), do.smooth(sigma_mm=3))
 RECIPE = {"version": 1, "edits": [SMOOTH, Edit(where.range(min=70), do.set(-3))]}
 

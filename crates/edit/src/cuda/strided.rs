@@ -11,7 +11,7 @@ use crate::backend::Mask;
 use crate::error::Result;
 
 /// The voxels that one block copies, as in kernels/strided.cu.
-const TILE: [usize; 3] = [32, 4, 32];
+const TILE: [usize; 3] = [32, 2, 64];
 
 /// Someone else's array in GPU memory, with the size of the scan.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -63,15 +63,18 @@ impl Cuda {
     }
 
     unsafe fn copy(&mut self, kernel: &str, layer: Layer, array: GpuArray) -> Result<()> {
-        let flip: u32 = match self.scan.encoding_of(layer) {
+        let encoding = self.scan.encoding_of(layer);
+        let kernel = &format!("{kernel}_{}", 8 * encoding.texel_bytes());
+        let flip: u32 = match encoding {
             Encoding::I8Flipped => 0x80,
             Encoding::I16Flipped => 0x8000,
             _ => 0,
         };
-        let layer = self.layers.argument(layer)?;
+        let surface = self.layers.surface(layer)?.raw();
+        let shape = self.shape;
         let threads = self.block_per_tile();
         // SAFETY: the caller's promise.
-        unsafe { self.gpu.launch(STRIDED, kernel, threads, &[&array, &layer, &flip]) }?;
+        unsafe { self.gpu.launch(STRIDED, kernel, threads, &[&array, &surface, &shape, &flip]) }?;
         // The array's owner may then use or free it on any stream.
         Ok(self.gpu.stream.synchronize()?)
     }

@@ -94,7 +94,7 @@ pub fn document_of_gpu_array(
     let scaling = Scaling { slope: scan.slope, intercept: scan.intercept };
     let voxels = scan.voxels.get().checked(Some(gpu), dims, encoding.texel_bytes())?;
     let labels = labels.as_ref().map(|it| it.get().checked(Some(gpu), dims, 2)).transpose()?;
-    in_own_pool(py, || {
+    py.detach(|| {
         // SAFETY: both arrays were checked, and are borrowed until this returns.
         let editor = unsafe {
             let mut editor = Editor::from_gpu_array(gpu, voxels, grid, encoding, scaling, options)

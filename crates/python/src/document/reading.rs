@@ -51,7 +51,10 @@ pub fn copy_to_gpu(
     is_labels: bool,
     target: &BorrowedArray,
 ) -> PyResult<()> {
-    document.with(py, |document| {
+    let document = &mut *document.lock(py)?;
+    // The GPU does all the work, and waking a pool would only add to the time.
+    py.detach(|| {
+        let document = document.get();
         let (layer, element_bytes) = match is_labels {
             true => (Layer::Labels, size_of::<u16>()),
             false => (Layer::Scan, document.encoding().texel_bytes()),
