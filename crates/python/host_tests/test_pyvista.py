@@ -16,7 +16,7 @@ SHAPE = (40, 40, 40)
 OFFSETS = np.moveaxis(np.indices(SHAPE), 0, -1) - 19.5
 IN_BALL = np.linalg.norm(OFFSETS, axis=-1) <= 16
 VALUES = {"uint8": (3, 250), "int16": (-1000, 3000), "int32": (-7, 100_001), "float64": (0.1, 0.7)}
-SIZE = 300
+SIZE = 150
 # The camera of `look_down` shows 50 voxels across the window.
 PIXELS_PER_VOXEL = SIZE / 50
 
@@ -120,7 +120,7 @@ def test_brush_scissors_and_undo(dtype, backend, plotter, caplog):
     assert (x.min(), x.max()) == pytest.approx((-11.5, 11.5), abs=1)
     assert (y.min(), y.max()) == (-3.5, 3.5)
     assert z.min() > 8
-    assert (hand.picture() != whole).any(axis=-1).sum() > 2000
+    assert (hand.picture() != whole).any(axis=-1).sum() > 500
 
     hand.do("key k")
     hand.drag((-5, 5), (5, 5), (5, 12), (-5, 12))
@@ -128,7 +128,7 @@ def test_brush_scissors_and_undo(dtype, backend, plotter, caplog):
     expected = np.where(in_outline, original.min(), brushed)
     np.testing.assert_array_equal(tools.voxels, expected)
     picture = hand.picture()
-    assert (picture[85:115, 130:170] == picture[0, 0]).all()
+    assert (picture[43:57, 65:85] == picture[0, 0]).all()
 
     hand.do("key ctrl+z key ctrl+z")
     np.testing.assert_array_equal(tools.voxels, original)
@@ -172,7 +172,7 @@ def test_a_hand_that_is_quicker_than_the_window_carves_only_where_it_pressed(bac
     tools = add_tools(plotter, radius_mm=3, backend=backend)
     hand = show(plotter)
     hand.move(-10, 0)
-    hand.do("mousedown 1 mousemove 120 150 mouseup 1 mousemove 220 150")
+    hand.do("mousedown 1 mousemove 60 75 mouseup 1 mousemove 110 75")
     x = OFFSETS[tools.voxels != ball("uint8")][:, 0]
     assert x.max() == pytest.approx(-2.5, abs=1)
 
@@ -243,7 +243,7 @@ def test_subplots_have_their_own_tools_and_quitting_loses_nothing(host_observes_
     if host_observes_exit:
         interactor.AddObserver("ExitEvent", lambda *_: interactor.TerminateApp())
     plotter.show(interactive_update=True)
-    Hand(plotter).do("mousemove 225 150 click 1 mousemove 75 150 key k")
+    Hand(plotter).do("mousemove 112 75 click 1 mousemove 37 75 key k")
     assert [each.tool for each in tools] == ["scissors", "brush"]
     assert [(array != ball("uint8")).any() for array in arrays] == [False, True]
 
@@ -267,14 +267,14 @@ def test_a_read_only_array_is_not_written(backend, plotter, tmp_path):
 def test_the_manuals_example_saves_what_was_carved(documented, tmp_path):
     affine = np.diag([-1.0, 1.5, 2.0, 1.0])
     nibabel.save(nibabel.Nifti1Image(ball("int16"), affine), tmp_path / "ct.nii.gz")
-    # The title comes once `show` has sized and drawn the window.
-    titled_show = f"plotter.show(window_size=({SIZE}, {SIZE}), title='Carving')"
-    script = documented("PyVista").replace("plotter.show()", titled_show)
+    script = f"import pyvista\npyvista.global_theme.window_size = [{SIZE}, {SIZE}]\n"
+    # The title comes once `show` has drawn the window.
+    script += documented("PyVista").replace("plotter.show()", "plotter.show(title='Carving')")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, **pipes) as example:
         try:
             xdotool("search --sync --name ^Carving$")
-            xdotool("mousemove 140 150 mousedown 1 mousemove 160 150 mouseup 1 key q")
+            xdotool("mousemove 70 75 mousedown 1 mousemove 80 75 mouseup 1 key q")
             _, errors = example.communicate(timeout=60)
         finally:
             example.kill()
