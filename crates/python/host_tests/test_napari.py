@@ -3,6 +3,7 @@
 Where a voxel lies on the screen is taken from vispy's own transform, which the plugin does not use.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -49,7 +50,11 @@ class User:
         self.canvas = viewer.window._qt_viewer.canvas
         self.dock, self.panel = viewer.window.add_plugin_dock_widget("voxcarve")
         self.form = self.panel._form
-        viewer.window.resize(900, 620)
+        # Every pixel is drawn in software, so the window is kept small.
+        viewer.window._qt_viewer.dockLayerControls.hide()
+        viewer.window._qt_viewer.dockLayerList.hide()
+        self.settle()
+        viewer.window.resize(600, 360)
         viewer.window._qt_window.move(0, 0)
         self.xdotool("windowfocus", int(viewer.window._qt_window.winId()))
 
@@ -144,7 +149,10 @@ def window(installed, tmp_path_factory):
         raised = []
         patch.setattr(sys, "excepthook", lambda kind, error, trace: raised.append(error))
         viewer = napari.Viewer(ndisplay=3)
+        # napari collects garbage whenever a layer is removed, which is slow with all this alive.
+        gc.freeze()
         yield User(viewer), raised
+        gc.unfreeze()
         viewer.close()
 
 
@@ -243,6 +251,7 @@ def test_a_stroke_is_one_step_in_the_layers_own_array(user):
         ((1, 0, 2), 60, ball(">i4")[::-1]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Non-orthogonal slicing")
 def test_tools_land_under_the_pointer_however_the_layer_lies(user, order, perspective, data):
     layer = add_ball(user, data, **PLACED)
     original = data.copy()
@@ -423,6 +432,19 @@ def test_paint_preserves_labels_and_refuses_one_that_does_not_fit(user):
     user.drag(*stroke(user, labels))
     assert np.array_equal(labels.data == 1, original)
     assert (labels.data == 2).any()
+
+
+def test_naparis_new_labels_lie_on_the_image_and_negative_ones_are_refused(user):
+    image = add_ball(user, scale=(1.5, 1, 1), translate=(3, 4, 5))
+    user.viewer._new_labels()
+    labels = user.viewer.layers[-1]
+    user.click("Paint")
+    user.drag(user.pixel(image))
+    assert labels.data[35, 24, 28] == 1
+    labels.data = np.full(SHAPE, -1, np.int8)
+    user.click("Paint")
+    assert "-1" in user.reads()
+    assert user.button("Move").isChecked()
 
 
 def test_seeds_drawn_on_a_slice_grow_into_the_ball(user):

@@ -25,7 +25,7 @@ class Form(QWidget):
         self.high = QDoubleSpinBox(keyboardTracking=False)
         self.kept = QDoubleRangeSlider(Qt.Orientation.Horizontal)
         self.fill = QDoubleSpinBox(keyboardTracking=False)
-        self.scan = QComboBox()
+        self.scan = QComboBox(placeholderText="None on this grid")
         self.background = QSpinBox(maximum=2**31 - 1, specialValueText="None")
         self.reach = QSpinBox(maximum=10_000, value=20)
         self.apply = QPushButton("Apply")
@@ -71,8 +71,7 @@ class Form(QWidget):
         self._scans = scans
         self.scan.clear()
         self.scan.addItems([scan.name for scan in scans])
-        if chosen in scans:
-            self.scan.setCurrentIndex(scans.index(chosen))
+        self.scan.setCurrentIndex(scans.index(chosen) if chosen in scans else 0)
 
     def fit_to(self, layer: Image) -> None:
         """Fill with the layer's least value, and keep what is above its lower contrast limit."""

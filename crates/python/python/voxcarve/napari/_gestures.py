@@ -40,7 +40,7 @@ class Stroke:
         self._action = action
         self._limits = [*limits, *_shown_slice(view, editor.affine)]
         self._pointer: Floats | None = None
-        self._points: list[Floats | None] = []
+        self._points: list[list[float] | None] = []
         self._changed = 0
         editor.begin()
 
@@ -48,7 +48,7 @@ class Stroke:
         known = len(self._points)
         pointer = self._view.point(event.position)
         if self._view.slice:
-            self._points.append(moved(self._editor.affine, pointer))
+            self._points.append(moved(self._editor.affine, pointer).tolist())
         else:
             for point in self._steps_to(pointer):
                 self._add(self._surface.hit(self._view.ray(point)))
@@ -82,7 +82,7 @@ class Stroke:
         # The pen lifts where the surface jumps, so that no tunnel joins the near and the far.
         if last is not None and np.linalg.norm(point - last) > max(2 * self._radius, 3):
             self._points.append(None)
-        self._points.append(point)
+        self._points.append(point.tolist())
 
 
 class Lasso:

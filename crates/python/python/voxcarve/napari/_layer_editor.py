@@ -9,6 +9,7 @@ from napari.utils.notifications import show_warning
 
 from .._changes import Box, Changes
 from .._document import Document
+from .._errors import Error
 from .._inputs import Json
 from ._checks import Refusal, check_editable, check_readable
 from ._mirror import Mirror
@@ -75,7 +76,12 @@ class LayerEditor:
         return changes.changed
 
     def commit(self) -> None:
-        self._document.commit()
+        try:
+            self._document.commit()
+        except Error:
+            # The document has dropped the step, which the layer already holds.
+            self._start_again("has an edit that could not be recorded")
+            raise
         show_thumbnail(self._layer)
 
     def cancel(self) -> None:
@@ -102,17 +108,21 @@ class LayerEditor:
         # A document of its own lets the scan be edited or swapped without costing this history.
         grown = Document.from_array(scan.data, self._affine, self._layer.data)
         grown.apply({"where": "all", "do": {"grow_seeds": settings}})
-        changes = self._document.write_labels(grown.read_labels())
+        changes = self._document.write_labels(grown.read_labels().transpose(self._axes))
         self._finish(changes)
         return changes.changed
 
     def _open(self) -> None:
         data = self._layer.data
         affine = grid_from_data(self._viewer, self._layer)
+        # A document's first axis is its fastest. Given the axes that way, it never transposes.
+        axes = (0, 1, 2) if data.flags.f_contiguous else (2, 1, 0)
+        voxels, placed = data.transpose(axes), affine[:, [*axes, 3]]
         if self._has_labels:
-            self._document = Document.from_array(np.zeros_like(data, np.uint8), affine, data)
+            self._document = Document.from_array(np.zeros_like(voxels, np.uint8), placed, voxels)
         else:
-            self._document = Document.from_array(data, affine)
+            self._document = Document.from_array(voxels, placed)
+        self._axes = axes
         self._affine = affine
         self._mirror = Mirror(data)
 
@@ -132,13 +142,19 @@ class LayerEditor:
             self._mirror.array = data
         elif self._has_labels and is_alike:
             # What napari's own tools did becomes a step, so that undo goes back in order.
-            self._document.write_labels(data)
+            self._document.write_labels(data.transpose(self._axes))
             self._mirror = Mirror(data)
         else:
             self._start_again("was changed by other means")
 
     def _box_of(self, changes: Changes) -> Box | None:
-        return changes.label_box if self._has_labels else changes.box
+        return self._swapped(changes.label_box if self._has_labels else changes.box)
+
+    def _swapped(self, box: Box | None) -> Box | None:
+        """A box of the document in the layer's axes, or the other way round."""
+        if box is None or self._axes == (0, 1, 2):
+            return box
+        return Box(box.min[::-1], box.end[::-1])
 
     def _finish(self, changes: Changes) -> None:
         self._write(self._box_of(changes))
@@ -148,7 +164,7 @@ class LayerEditor:
         if box is None:
             return
         read = self._document.read_labels if self._has_labels else self._document.read
-        self._mirror.write(box, read(box))
+        self._mirror.write(box, read(self._swapped(box)).transpose(self._axes))
         # The layer may have been given another array, or removed, in the middle of a gesture.
         if self._layer in self._viewer.layers:
             if self._layer.data is self._mirror.array:

@@ -59,7 +59,9 @@ def start_drag(
     # As with napari's brush, preserving labels paints only the empty and erases only the selected.
     limits = [{"label": 0 if label else selected}] if layer.preserve_labels else []
     scan = settings.scan
-    is_on_scan = label != 0 and scan is not None and scan.visible
+    is_on_scan = (
+        label != 0 and scan is not None and scan.visible and scan in scans_under(viewer, layer)
+    )
     surface = Surface(scan if is_on_scan else layer, view)
     return Stroke(editor, view, surface, radius, {"paint": label}, limits)
 

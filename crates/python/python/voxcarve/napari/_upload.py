@@ -8,7 +8,7 @@ import logging
 
 import numpy as np
 from napari import Viewer
-from napari.layers import Layer
+from napari.layers import Labels, Layer
 
 from .._changes import Box
 
@@ -28,7 +28,9 @@ def show_box(viewer: Viewer, layer: Layer, box: Box) -> None:
 
 
 def show_thumbnail(layer: Layer) -> None:
-    layer.refresh(data_displayed=False, extent=False)
+    # That of a large Labels layer takes a second, and napari's own brush leaves it too.
+    if not isinstance(layer, Labels):
+        layer.refresh(data_displayed=False, extent=False)
 
 
 def _upload_box(viewer: Viewer, layer: Layer, box: Box) -> bool:
