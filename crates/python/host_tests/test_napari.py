@@ -26,6 +26,8 @@ AIR = -1000
 INDICES = np.moveaxis(np.indices(SHAPE), 0, -1)
 BALL = np.linalg.norm(INDICES - CENTRE, axis=-1) <= RADIUS
 SHEAR = np.array([[1, 0.2, 0, 5], [0, -1, 0.1, -9], [0, 0, 1, 2], [0, 0, 0, 1]])
+# A projection is quicker to draw, but does not show a dent.
+ISO = {"rendering": "iso", "iso_threshold": 100}
 PLACED = {
     "scale": (1.5, 1, 0.8),
     "translate": (30, -20, 7),
@@ -173,8 +175,11 @@ def user(window):
 
 
 def add_ball(user, data=None, **options):
-    options = {"rendering": "iso", "iso_threshold": 100, **options}
     return user.viewer.add_image(ball() if data is None else data, **options)
+
+
+def add_labels(user, data, **options):
+    return user.viewer.add_labels(data, rendering="translucent", **options)
 
 
 def stroke(user, layer):
@@ -218,7 +223,7 @@ def test_the_manual_example_carves_a_scan(user, documented, tmp_path, monkeypatc
 
 def test_a_stroke_is_one_step_in_the_layers_own_array(user):
     data = ball()
-    layer = add_ball(user, data)
+    layer = add_ball(user, data, **ISO)
     user.click("Carve")
     before, angles = user.picture(), user.viewer.scene.camera.angles
     uploads = []
@@ -253,7 +258,7 @@ def test_a_stroke_is_one_step_in_the_layers_own_array(user):
 )
 @pytest.mark.filterwarnings("ignore:Non-orthogonal slicing")
 def test_tools_land_under_the_pointer_however_the_layer_lies(user, order, perspective, data):
-    layer = add_ball(user, data, **PLACED)
+    layer = add_ball(user, data, **ISO, **PLACED)
     original = data.copy()
     user.viewer.dims.order = order
     user.viewer.scene.camera.angles = (20, -35, 50)
@@ -283,7 +288,7 @@ def test_tools_land_under_the_pointer_however_the_layer_lies(user, order, perspe
 
 def test_layers_in_other_units_and_in_a_viewer_with_more_axes(user):
     user.viewer.add_image(np.zeros((2, 2, 2, 2)), units="um", visible=False)
-    layer = add_ball(user, units="mm", scale=(0.002,) * 3, translate=(0, 0.01, 0.02))
+    layer = add_ball(user, **ISO, units="mm", scale=(0.002,) * 3, translate=(0, 0.01, 0.02))
     user.viewer.reset_view()
     user.click("Carve")
     user.drag(user.pixel(layer))
@@ -312,8 +317,15 @@ def test_the_brush_does_not_dig_while_it_lingers_or_bridge_a_gap(user):
         ({"rendering": "mip", "contrast_limits": (0, 1000)}, 10),
         ({"rendering": "mip", "contrast_limits": (0, 200)}, 30),
         ({"rendering": "translucent", "contrast_limits": (300, 1000)}, 10),
-        ({"experimental_clipping_planes": [{"position": (20, 0, 0), "normal": (-1, 0, 0)}]}, 10),
-        ({"depiction": "plane", "plane": {"position": (10, 0, 0), "normal": (1, 0, 0)}}, 10),
+        (ISO, 30),
+        (
+            {
+                **ISO,
+                "experimental_clipping_planes": [{"position": (20, 0, 0), "normal": (-1, 0, 0)}],
+            },
+            10,
+        ),
+        ({**ISO, "depiction": "plane", "plane": {"position": (10, 0, 0), "normal": (1, 0, 0)}}, 10),
     ],
 )
 def test_the_brush_takes_what_is_seen(user, options, depth):
@@ -397,7 +409,7 @@ def test_a_threshold_previews_until_it_is_applied(user):
 @pytest.mark.parametrize(("dtype", "label"), [(np.uint8, 3), (np.int64, 70_000)])
 def test_paint_lies_on_the_image_and_erases(user, dtype, label):
     image = add_ball(user)
-    labels = user.viewer.add_labels(np.zeros(SHAPE, dtype))
+    labels = add_labels(user, np.zeros(SHAPE, dtype))
     labels.selected_label = label
     user.click("Paint")
     before = user.picture()
@@ -421,7 +433,7 @@ def test_paint_lies_on_the_image_and_erases(user, dtype, label):
 def test_paint_preserves_labels_and_refuses_one_that_does_not_fit(user):
     original = (BALL & (INDICES[..., 2] < CENTRE[2])).astype(np.uint8)
     add_ball(user)
-    labels = user.viewer.add_labels(original.copy().view(np.int8))
+    labels = add_labels(user, original.copy().view(np.int8))
     labels.preserve_labels = True
     user.click("Paint")
     labels._selected_label = 200
@@ -450,7 +462,7 @@ def test_naparis_new_labels_lie_on_the_image_and_negative_ones_are_refused(user)
 def test_seeds_drawn_on_a_slice_grow_into_the_ball(user):
     noise = np.random.default_rng(1).integers(-20, 20, SHAPE, np.int16)
     image = add_ball(user, ball() + noise, scale=(1.2, 1, 1))
-    labels = user.viewer.add_labels(np.zeros(SHAPE, np.int32), scale=(1.2, 1, 1))
+    labels = add_labels(user, np.zeros(SHAPE, np.int32), scale=(1.2, 1, 1))
     user.viewer.dims.ndisplay = 2
     user.viewer.dims.order = (1, 0, 2)
     user.viewer.dims.set_point(1, 22)
@@ -488,7 +500,7 @@ def test_scissors_cut_only_the_shown_slice_of_an_oblique_layer(user):
 
 def test_naparis_own_paint_survives_and_undoes_in_order(user):
     add_ball(user)
-    labels = user.viewer.add_labels(np.zeros(SHAPE, np.uint16))
+    labels = add_labels(user, np.zeros(SHAPE, np.uint16))
     user.click("Paint")
     user.drag(*stroke(user, labels))
     ours = labels.data.copy()
@@ -591,7 +603,7 @@ def test_an_interrupted_stroke_is_taken_back(user, interruption):
 
 
 def test_a_refresh_stands_in_when_private_names_move(user, monkeypatch):
-    layer = add_ball(user)
+    layer = add_ball(user, **ISO)
     pixels = stroke(user, layer)
     user.click("Carve")
     before = user.picture()
