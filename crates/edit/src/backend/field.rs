@@ -12,7 +12,13 @@ use crate::plan::Tap;
 
 pub trait Fields {
     /// Reads a layer as it was when the transaction began.
-    fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field>;
+    fn gather(
+        &mut self,
+        jobs: &[Job],
+        shape: FieldShape,
+        channel: Channel,
+        progress: &Progress,
+    ) -> Result<Field>;
     fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field>;
     fn blur(&mut self, field: Field, weights: &[Vec<f32>; 3], progress: &Progress)
     -> Result<Field>;

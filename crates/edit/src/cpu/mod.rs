@@ -177,10 +177,22 @@ impl Masks for Cpu {
 }
 
 impl Fields for Cpu {
-    fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
+    fn gather(
+        &mut self,
+        jobs: &[Job],
+        shape: FieldShape,
+        channel: Channel,
+        progress: &Progress,
+    ) -> Result<Field> {
         let layer = channel.layer();
-        let values =
-            read::gather(self.view(layer), self.scan.encoding_of(layer), jobs, shape, channel)?;
+        let values = read::gather(
+            self.view(layer),
+            self.scan.encoding_of(layer),
+            jobs,
+            shape,
+            channel,
+            progress,
+        )?;
         self.field_from_host(shape, values)
     }
 

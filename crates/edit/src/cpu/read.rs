@@ -2,7 +2,7 @@
 //! The twin of kernels/read.cu.
 
 use rayon::prelude::*;
-use voxcarve_volume::{BRICK_EDGE, Encoding, Texel, try_zeros};
+use voxcarve_volume::{BRICK_EDGE, Encoding, Progress, Texel, try_zeros};
 
 use super::layer::{Brick, BrickReader, View, jobs_of_slab, row_at};
 use super::selection::{Selector, bits_where};
@@ -48,6 +48,7 @@ pub fn gather(
     jobs: &[Job],
     shape: FieldShape,
     channel: Channel,
+    progress: &Progress,
 ) -> Result<Vec<f32>> {
     let mut values = try_zeros(shape.len())?;
     let bounds = shape.bounds();
@@ -55,7 +56,7 @@ pub fn gather(
     let first_planes = ((first_slab + 1) * BRICK_EDGE).min(bounds.end[2]) - bounds.min[2];
     let (head, tail) = values.split_at_mut(first_planes * shape.plane_len());
     let slabs = rayon::iter::once(head).chain(tail.par_chunks_mut(BRICK_EDGE * shape.plane_len()));
-    slabs.enumerate().for_each(|(index, planes)| {
+    slabs.enumerate().try_for_each(|(index, planes)| {
         for job in &jobs[jobs_of_slab(jobs, first_slab + index)] {
             let gather = Gather {
                 codec: Codec::new(encoding),
@@ -66,7 +67,8 @@ pub fn gather(
             };
             scan.visit(job, job.kept(), gather);
         }
-    });
+        progress.check()
+    })?;
     Ok(values)
 }
 

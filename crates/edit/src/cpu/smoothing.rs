@@ -1,7 +1,7 @@
 //! From masks to fields and back, and the vote between labels. The twin of kernels/smoothing.cu.
 
 use rayon::prelude::*;
-use voxcarve_volume::{BRICK_EDGE, try_zeros};
+use voxcarve_volume::{BRICK_EDGE, Progress, try_zeros};
 
 use super::Cpu;
 use super::selection::bits_where;
@@ -31,7 +31,7 @@ impl Smoothing for Cpu {
     }
 
     fn field_of_label(&mut self, jobs: &[Job], shape: FieldShape, label: u16) -> Result<Field> {
-        let mut field = self.gather(jobs, shape, Channel::Label)?;
+        let mut field = self.gather(jobs, shape, Channel::Label, &Progress::default())?;
         field.values.host_mut().par_chunks_mut(1 << 16).for_each(|values| {
             values.iter_mut().for_each(|value| *value = f32::from(*value == f32::from(label)));
         });

@@ -19,7 +19,13 @@ impl Cuda {
 }
 
 impl Fields for Cuda {
-    fn gather(&mut self, jobs: &[Job], shape: FieldShape, channel: Channel) -> Result<Field> {
+    fn gather(
+        &mut self,
+        jobs: &[Job],
+        shape: FieldShape,
+        channel: Channel,
+        _: &Progress,
+    ) -> Result<Field> {
         let layer = self.layers.argument(channel.layer())?;
         let list = self.gpu.upload(jobs)?;
         let field = self.new_field(shape)?;

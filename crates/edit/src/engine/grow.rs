@@ -90,8 +90,8 @@ impl Engine {
             growing.iter().for_each(|&label| numbering.number_of_label[usize::from(label)] = 0);
         }
         let mut voxels = SeededVoxels {
-            values: self.gather(shape, Channel::Value)?,
-            labels: self.gather(shape, Channel::Label)?,
+            values: self.gather(shape, Channel::Value, progress)?,
+            labels: self.gather(shape, Channel::Label, progress)?,
             stamps: self.device.blank_stamps(shape)?,
             number_of_label: numbering.number_of_label,
         };

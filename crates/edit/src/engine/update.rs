@@ -164,7 +164,7 @@ impl Engine {
             _ if bounds.is_empty() => Ok(None),
             Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore | FillBetween { .. } => Ok(None),
             Action::Median => {
-                let values = self.gather(around([1; 3]), Channel::Value)?;
+                let values = self.gather(around([1; 3]), Channel::Value, progress)?;
                 self.device.median(&values, progress).map(Some)
             }
             Action::Smooth { sigma_mm } => {
@@ -192,7 +192,7 @@ impl Engine {
     ) -> Result<Field> {
         let is_integer = self.scan.encoding.is_integer();
         let mut blurred = |channel, progress: &Progress| {
-            let values = self.gather(shape, channel)?;
+            let values = self.gather(shape, channel, progress)?;
             self.gaussian_means(values, gaussian, progress)
         };
         if is_integer {
@@ -204,10 +204,15 @@ impl Engine {
         self.device.divide(sums, &finite_shares)
     }
 
-    pub(super) fn gather(&mut self, shape: FieldShape, channel: Channel) -> Result<Field> {
+    pub(super) fn gather(
+        &mut self,
+        shape: FieldShape,
+        channel: Channel,
+        progress: &Progress,
+    ) -> Result<Field> {
         let bricks: Vec<u32> = self.scan.grid.bricks().touching(&shape.bounds()).collect();
         let jobs = self.jobs(channel.layer(), &bricks);
-        self.device.gather(&jobs, shape, channel)
+        self.device.gather(&jobs, shape, channel, progress)
     }
 }
 
