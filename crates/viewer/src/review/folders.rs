@@ -180,6 +180,9 @@ fn as_tiff_stacks(scans: &[PathBuf], labels: &[PathBuf]) -> Vec<PathBuf> {
     for folder in scans.iter().filter_map(|scan| subfolder_of(scan)) {
         *tiff_counts.entry(folder).or_default() += 1;
     }
+    if tiff_counts.is_empty() {
+        return without_repeats(scans.iter().cloned());
+    }
     for folder in pair(scans, labels).pairs.iter().filter_map(|pair| subfolder_of(&pair.scan)) {
         tiff_counts.remove(&folder);
     }

@@ -33,6 +33,18 @@ impl Entry {
         let by_kind = self.bytes.is_some().cmp(&other.bytes.is_some());
         by_kind.then_with(|| compare_str(self.name.to_lowercase(), other.name.to_lowercase()))
     }
+
+    fn button(&self, typed: &str, width: f32) -> Button<'static> {
+        let button = match self.bytes {
+            None => {
+                let name = RichText::new(format!("{}{MAIN_SEPARATOR}", self.name));
+                Button::selectable(false, name.color(theme::ACCENT)).right_text("")
+            }
+            Some(bytes) => Button::selectable(typed == self.name, self.name.clone())
+                .right_text(RichText::new(indicatif::DecimalBytes(bytes).to_string()).weak()),
+        };
+        button.truncate().min_size(egui::vec2(width, 0.0))
+    }
 }
 
 pub struct FileDialog {
@@ -257,20 +269,6 @@ impl FileDialog {
         }
         self.problem = Some(format!("{} is not a folder", path.display()));
         None
-    }
-}
-
-impl Entry {
-    fn button(&self, typed: &str, width: f32) -> Button<'static> {
-        let button = match self.bytes {
-            None => {
-                let name = RichText::new(format!("{}{MAIN_SEPARATOR}", self.name));
-                Button::selectable(false, name.color(theme::ACCENT)).right_text("")
-            }
-            Some(bytes) => Button::selectable(typed == self.name, self.name.clone())
-                .right_text(RichText::new(indicatif::DecimalBytes(bytes).to_string()).weak()),
-        };
-        button.truncate().min_size(egui::vec2(width, 0.0))
     }
 }
 

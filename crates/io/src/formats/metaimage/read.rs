@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crc32fast::Hasher;
+
 use super::data::{PartFormat, SKIP, gzipped_instead};
 use super::elements::Elements;
 use super::fields::Fields;
@@ -16,7 +18,6 @@ use crate::disk::stream::Stream;
 use crate::error::{At, Cause, Result};
 use crate::formats::{FinishedFile, Opening, VoxelReader};
 use crate::layout::Layout;
-use crc32fast::Hasher;
 
 pub(super) struct MetaReader {
     header: MetaHeader,
