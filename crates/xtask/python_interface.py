@@ -23,6 +23,9 @@ def print_item(path: str, item: object) -> None:
     print(path)
     if inspect.isfunction(item):
         print_parameters(path, item)
+    elif inspect.ismodule(item):
+        for name in item.__all__:
+            print_item(f"{path}.{name}", getattr(item, name))
     elif inspect.isclass(item):
         for base in item.__mro__[1:]:
             if not base.__name__.startswith("_"):

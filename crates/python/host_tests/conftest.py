@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 HAS_GPU = "VOXCARVE_REQUIRE_GPU" in os.environ or Path("/dev/nvidiactl").exists()
-MANUAL = Path(os.environ.get("VOXCARVE_DOCS", Path(__file__).parents[3] / "docs/python.md"))
+MANUAL = Path(__file__).parents[3] / "docs/hosts.md"
 
 
 def pytest_configure(config):

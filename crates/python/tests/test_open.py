@@ -125,8 +125,8 @@ def test_recipes_statistics_meshes_and_pictures_are_those_of_the_commands(backen
     (tmp_path / "bone.json").write_text(json.dumps(recipe))
     scan = voxcarve.open(tmp_path / "head.nii", backend=backend)
     report = scan.apply(recipe)
-    words = ["apply", "bone.json", "head.nii", "-o", "bone.nii", "--labels-out", "labels.nii", "--json"]
-    printed = json.loads(printed_by(tmp_path, *words))
+    words = "apply bone.json head.nii -o bone.nii --labels-out labels.nii --json"
+    printed = json.loads(printed_by(tmp_path, *words.split()))
     assert [dataclasses.asdict(edit) for edit in report.edits] == printed["edits"]
     assert scan.stats() == json.loads(
         printed_by(tmp_path, "stats", "bone.nii", "--labels", "labels.nii", "--json")

@@ -37,8 +37,8 @@ pub fn pack(flags: &[&str]) -> Result<()> {
         match part {
             "scans" => volumes = vec!["volumes"],
             "imports" | "hosts" => {}
-            "window" => copy_cached("window.tar.xz", "tools/pack-xvfb", "bash", &bundle)?,
-            "vtk" => copy_cached("vtk.tar.xz", "peers/trim_vtk.py", "python3", &bundle)?,
+            "window" => copy_cached("window.tar.xz", "../shared/tools/pack-xvfb", "bash", &bundle)?,
+            "vtk" => copy_cached("vtk.tar.xz", "crates/xtask/pack_vtk.py", "python3", &bundle)?,
             _ => bail!("unknown part {part}"),
         }
     }
@@ -65,18 +65,19 @@ fn stage_programs(profile: &str, parts: &[&str]) -> Result<PathBuf> {
     }
     if with_hosts {
         stage.add_libraries()?;
-        command!("cp", "-r", "crates/python/tests", stage.folder.join("python-tests")).run()?;
+        let files = ["crates/python/tests", "crates/xtask/python_speed.py", "docs/python.md"];
+        command!("cp", "-r", "--parents", "-t", &stage.folder).args(files).run()?;
     }
     Ok(stage.folder)
 }
 
-/// Adds an archive that a shared script takes long to make, and that never changes.
+/// Adds an archive that a script takes long to make, and that never changes.
 fn copy_cached(name: &str, script: &str, interpreter: &str, bundle: &Path) -> Result<()> {
     let cached = work_path(name);
     if !cached.exists() {
         println!("packing {name}, once");
         let unfinished = cached.with_extension("part");
-        command!(interpreter, Path::new(SHARED).join(script), &unfinished).run()?;
+        command!(interpreter, script, &unfinished).run()?;
         fs::rename(unfinished, &cached)?;
     }
     fs::copy(cached, bundle.join(name))?;

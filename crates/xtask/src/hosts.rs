@@ -113,9 +113,12 @@ impl Stage {
 
     /// A pytest command that finds the staged program, package and libraries.
     pub fn pytest(&self) -> Result<Command> {
+        self.with_stage(Command::new(install::python_tools()?.join("pytest")))
+    }
+
+    fn with_stage(&self, mut pytest: Command) -> Result<Command> {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let path = [self.folder.join("bin")].into_iter().chain(std::env::split_paths(&path));
-        let mut pytest = Command::new(install::python_tools()?.join("pytest"));
         pytest
             .args(["-q", "-rs"])
             .env("PATH", std::env::join_paths(path)?)
@@ -148,4 +151,19 @@ pub fn python_tests(arguments: &[&str]) -> Result<()> {
         .run()?;
     // Arguments choose among the Python tests.
     if arguments.is_empty() { stage.run_tests_with_hosts() } else { Ok(()) }
+}
+
+/// Runs the package in PyVista, Slicer and napari, in real windows.
+pub fn host_tests(arguments: &[&str]) -> Result<()> {
+    install::system_packages(&[install::GL, install::QT])?;
+    let stage = Stage::build()?;
+    // Qt and VTK each want the process's windows to themselves.
+    for tests in ["test_pyvista.py", "test_slicer.py", "test_napari.py"] {
+        let mut pytest = Command::new("xvfb-run");
+        pytest.args(["--auto-servernum", "--server-args=-screen 0 1440x900x24"]);
+        pytest.arg(install::python_hosts()?.join("pytest"));
+        let tests = Path::new("crates/python/host_tests").join(tests);
+        stage.with_stage(pytest)?.arg(tests).args(arguments).run()?;
+    }
+    Ok(())
 }

@@ -7,14 +7,15 @@ use anyhow::Result;
 
 use crate::shell::{Run, command, work_path};
 
-const PYTHON_REQUIREMENTS: &str = "crates/xtask/requirements.txt";
-
 /// Software GL without and with a display, and the libraries that the window loads.
 pub const GL: &str = "libegl1 libegl-mesa0 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri xvfb \
     xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1";
 pub const VIDEO: &str = "ffmpeg";
 pub const C: &str = "gcc pkgconf libegl-dev libopengl-dev";
 pub const VTK: &str = "cmake make g++ libvtk9-dev";
+/// What Qt loads for a window on X.
+pub const QT: &str = "libdbus-1-3 libfontconfig1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 \
+    libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1 fonts-dejavu-core";
 pub const PYTHON: &str = "python3-venv";
 
 /// Installs all that the tests need. Doing so first saves a build, since the suite is rebuilt
@@ -50,14 +51,26 @@ pub fn system_packages(groups: &[&str]) -> Result<()> {
 
 /// The `bin` folder of a virtual environment that holds the Python tools and test dependencies.
 pub fn python_tools() -> Result<PathBuf> {
-    let venv = work_path("venv");
-    let wanted = fs::read(PYTHON_REQUIREMENTS)?;
+    python_environment("venv", "crates/xtask/requirements.txt")
+}
+
+/// The same for one that holds PyVista, Slicer and napari.
+pub fn python_hosts() -> Result<PathBuf> {
+    python_environment("hosts-venv", "crates/xtask/host-requirements.txt")
+}
+
+fn python_environment(name: &str, requirements: &str) -> Result<PathBuf> {
+    let venv = work_path(name);
+    let wanted = fs::read(requirements)?;
     let installed = venv.join("requirements.txt");
     if fs::read(&installed).ok().as_ref() != Some(&wanted) {
         system_packages(&[PYTHON])?;
-        println!("installing {PYTHON_REQUIREMENTS} in {}", venv.display());
+        println!("installing {requirements} in {}", venv.display());
         command!("python3", "-m", "venv", &venv).run()?;
-        command!(venv.join("bin/pip"), "install", "-q", "--no-compile", "-r", PYTHON_REQUIREMENTS)
+        // uv unpacks these gigabytes in a fraction of pip's time.
+        command!(venv.join("bin/pip"), "install", "--quiet", "uv").run()?;
+        command!(venv.join("bin/uv"), "pip", "install", "--quiet", "--requirement", requirements)
+            .env("VIRTUAL_ENV", &venv)
             .run()?;
         fs::write(installed, wanted)?;
     }

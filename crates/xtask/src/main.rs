@@ -17,6 +17,7 @@ const USAGE: &str = "\
 usage: cargo xtask CHORE
 
   test [rust|c|python]  Install the packages that are missing, and run all tests or one kind
+  hosts                 Install PyVista, Slicer and napari, and test the Python package in them
   setup                 Only install what the tests need
   lint                  Run rustfmt, clippy, rustdoc, ruff and mypy
   compatibility         Check that every earlier release keeps working
@@ -49,6 +50,7 @@ fn run() -> Result<()> {
         ["test", "rust"] => checks::rust_tests(),
         ["test", "c"] => hosts::c_tests(),
         ["test", "python", pytest_arguments @ ..] => hosts::python_tests(pytest_arguments),
+        ["hosts", pytest_arguments @ ..] => hosts::host_tests(pytest_arguments),
         ["lint"] => checks::lint(),
         ["compatibility"] => compatibility::check(),
         ["list-commands", program] => compatibility::print_commands(&started_in.join(program)),

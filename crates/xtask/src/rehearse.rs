@@ -21,10 +21,12 @@ recipe = {"version": 1, "edits": [{"where": "all", "do": {"set": 2}}]}
 assert voxcarve.apply(numpy.zeros((3, 4, 5), "i2"), numpy.eye(4), recipe).sum() == 120
 wheel = importlib.metadata.distribution("voxcarve")
 assert "-abi3-" in wheel.read_text("WHEEL")
-assert "import nibabel" in wheel.read_text("METADATA"), "the wheel lacks its README"
+assert "voxcarve.open" in wheel.read_text("METADATA"), "the wheel lacks its README"
 for licence in map(pathlib.Path, sys.argv[1:]):
     assert wheel.read_text(f"licenses/{licence.name}") == licence.read_text(), licence.name
-assert importlib.resources.files("voxcarve").joinpath("py.typed").is_file()
+for data in ("py.typed", "napari/napari.yaml"):
+    assert importlib.resources.files("voxcarve").joinpath(data).is_file(), data
+assert wheel.entry_points.select(group="napari.manifest"), "napari would not find the plugin"
 "#;
 
 pub fn installs() -> Result<()> {
