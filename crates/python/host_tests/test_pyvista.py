@@ -198,7 +198,7 @@ def test_pyvista_goes_on_working_with_the_new_mapper(backend, plotter):
 def test_a_slider_keeps_its_drags(backend, plotter):
     plotter.add_volume(grid_of(ball("uint8")), show_scalar_bar=False)
     values = []
-    plotter.add_slider_widget(values.append, (0, 10), 5, pointa=(0.1, 0.5), pointb=(0.9, 0.5))
+    plotter.add_slider_widget(values.append, (0, 10), value=5, pointa=(0.1, 0.5), pointb=(0.9, 0.5))
     tools = add_tools(plotter, backend=backend)
     show(plotter).drag((0, 0), (10, 0))
     assert values[-1] == pytest.approx(7.5, abs=0.5)

@@ -11,7 +11,8 @@ use crate::error::{RecipeError, value_error};
 type Parser<T> = fn(&str) -> Result<T, voxcarve_edit::RecipeError>;
 
 pub fn parse_edit(json: &str) -> PyResult<Edit> {
-    let edit: Edit = serde_json::from_str(json).map_err(|cause| recipe_error(&cause))?;
+    let value = serde_json::from_str(json).map_err(|cause| recipe_error(&cause))?;
+    let edit: Edit = serde_json::from_value(value).map_err(|cause| recipe_error(&cause))?;
     edit.validate().map_err(|cause| RecipeError::new_err(cause.to_string()))?;
     Ok(edit)
 }
@@ -45,17 +46,23 @@ fn faulty_edit<T>(json: &str, parser: Parser<T>) -> Option<String> {
     let edits = recipe["edits"].as_array().filter(|_| recipe["version"] == 1)?;
     let fault = |(number, edit): (u32, &Value)| {
         let cause = parser(&json!({"version": 1, "edits": [edit]}).to_string()).err()?;
-        Some(format!("edit {number}: {}", without_place(&cause.to_string())))
+        let mut cause = cause.to_string();
+        // So the parser of text speaks of a list or a number in a region's place. That of values says more.
+        if cause.starts_with("not valid JSON") {
+            cause = serde_json::from_value::<Edit>(edit.clone()).err()?.to_string();
+        }
+        Some(format!("edit {number}: {}", for_python(&cause)))
     };
     (1..).zip(edits).find_map(fault)
 }
 
 fn recipe_error(cause: &dyn std::error::Error) -> PyErr {
-    RecipeError::new_err(without_place(&cause.to_string()).to_owned())
+    RecipeError::new_err(for_python(&cause.to_string()))
 }
 
-/// A parser's message, up to where it says which line it is about.
-fn without_place(message: &str) -> &str {
+/// A parser's message, without the line that it is about, or Rust's name for a label's type.
+fn for_python(message: &str) -> String {
     let before = |text, place| str::rsplit_once(text, place).map_or(text, |(cause, _)| cause);
-    before(before(message, " at line "), ", in the edit").trim_end_matches(',')
+    let cause = before(before(message, " at line "), ", in the edit").trim_end_matches(',');
+    cause.replace("expected u16", "expected a label's number")
 }

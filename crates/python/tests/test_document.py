@@ -209,6 +209,11 @@ def test_a_picture_shows_the_edits_and_is_an_array_and_a_png(backend, tmp_path):
         ),
         (lambda it: it.apply({"version": 2, "edits": []}), ValueError, "version 1, not 2$"),
         (lambda it: it.apply({"version": 1, "edit": []}), ValueError, "`edit`.*`edits`$"),
+        (lambda it: it.apply(CUT | {"where": [[True]]}), ValueError, "^edit 1: .*sequence"),
+        (lambda it: it.apply(CUT | {"do": {"paint": -1}}), ValueError, "-1.*a label's number$"),
+        (lambda it: it.apply(Edit(where.range(min=-np.inf), do.set(0))), ValueError, "bound out"),
+        (lambda _: voxcarve.open("ct.nii", noise()), TypeError, "from_array"),
+        (lambda _: voxcarve.open("ct", series=1.5), TypeError, "series"),
         (lambda it: it.apply(where.all()), TypeError, "not a Region"),
         (lambda it: it.apply("absent.json"), voxcarve.Error, "absent.json"),
         (lambda it: it.apply(CUT, progress="yes"), TypeError, "progress"),
@@ -250,3 +255,30 @@ def test_an_array_of_another_library_goes_in_by_dlpack():
     scan = Document.from_array(Foreign(noise()), AFFINE)
     scan.apply({"where": Foreign(noise() > 50), "do": {"set": 0}})
     np.testing.assert_array_equal(scan.voxels, np.where(noise() > 50, 0, noise()))
+
+
+def test_the_scan_and_its_labels_are_never_saved_over_each_other(tmp_path):
+    scan = Document.from_array(noise(), AFFINE, noise() > 50)
+    for _ in range(2):
+        scan.save(tmp_path / "scan.nii")
+        scan.save_labels(tmp_path / "labels.nii")
+    with pytest.raises(ValueError, match="holds the scan"):
+        scan.save_labels(tmp_path / "scan.nii")
+    with pytest.raises(ValueError, match="holds the labels"):
+        scan.save(tmp_path / "labels.nii")
+    np.testing.assert_array_equal(voxcarve.open(tmp_path / "scan.nii").voxels, noise())
+
+
+def test_a_scan_of_one_frame_takes_masks_and_labels_of_its_own_shape():
+    scan = Document.from_array(noise(shape=(*SHAPE, 1)), AFFINE)
+    scan.write_labels(scan.voxels > 90)
+    scan.apply(Edit(scan.voxels < 10, do.paint(1)))
+    np.testing.assert_array_equal(scan.labels, (noise() > 90) | (noise() < 10))
+
+
+def test_negative_zero_and_nan_are_read_back_with_their_bits(backend):
+    array = noise("f4")
+    array[0, 0, :2] = np.array([0x80000000, 0x7FC01234], "u4").view("f4")
+    scan = Document.from_array(array, AFFINE, backend=backend)
+    scan.apply(CUT)
+    assert scan.voxels[0, 0, :2].tobytes() == array[0, 0, :2].tobytes()

@@ -1,5 +1,4 @@
 import ctypes
-import os
 import warnings
 
 import numpy as np
@@ -13,9 +12,6 @@ from vtkmodules.vtkRenderingVolumeOpenGL2 import vtkOpenGLGPUVolumeRayCastMapper
 
 import voxcarve
 import voxcarve.vtk
-
-# NVIDIA gives VTK the GL 3.2 that it asks for, where Mesa would give 4.5.
-os.environ["MESA_GL_VERSION_OVERRIDE"] = "3.2"
 
 SHAPE, SPACING, ORIGIN, FIRST = (37, 30, 26), (1.0, 1.25, 1.5), (-5.0, 3.0, 11.0), (2, 0, -3)
 DIRECTION = np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])

@@ -7,10 +7,12 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::install;
-use crate::shell::{Built, Run, cargo, command, empty_folder, root, work_path};
+use crate::shell::{Built, Run, cargo, command, empty_folder, files_in, root, work_path};
 
 /// All that is tested, with the features of `cargo test --workspace` so that no crate is built twice.
 pub const WHOLE_BUILD: &str = "build --workspace --lib --test suite --example overlay";
+
+const PYTHON_TESTS: &str = "crates/python/tests";
 
 pub const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
@@ -144,13 +146,18 @@ pub fn c_tests() -> Result<()> {
 
 pub fn python_tests(arguments: &[&str]) -> Result<()> {
     let stage = Stage::build()?;
-    stage
-        .pytest()?
-        .args(["crates/python/tests", "tests/readers", "workflows"])
-        .args(arguments)
-        .run()?;
+    let mut all = stage.pytest()?;
+    all.args([PYTHON_TESTS, "tests/readers", "workflows"]);
     // Arguments choose among the Python tests.
-    if arguments.is_empty() { stage.run_tests_with_hosts() } else { Ok(()) }
+    if !arguments.is_empty() {
+        return all.args(arguments).run();
+    }
+    all.arg("--ignore-glob=*/test_vtk*").run()?;
+    // NVIDIA gives VTK the GL 3.2 that it asks for, where Mesa would give 4.5. Pictures need more.
+    let is_of_vtk = |file: &PathBuf| file.to_string_lossy().contains("test_vtk");
+    let of_vtk = files_in(PYTHON_TESTS, "py")?.into_iter().filter(is_of_vtk);
+    stage.pytest()?.args(of_vtk).env("MESA_GL_VERSION_OVERRIDE", "3.2").run()?;
+    stage.run_tests_with_hosts()
 }
 
 /// Runs the package in PyVista, Slicer and napari, in real windows.
@@ -162,6 +169,8 @@ pub fn host_tests(arguments: &[&str]) -> Result<()> {
         let mut pytest = Command::new("xvfb-run");
         pytest.args(["--auto-servernum", "--server-args=-screen 0 1440x900x24"]);
         pytest.arg(install::python_hosts()?.join("pytest"));
+        // napari's own pytest plugin would load it for the other hosts too.
+        pytest.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
         let tests = Path::new("crates/python/host_tests").join(tests);
         stage.with_stage(pytest)?.arg(tests).args(arguments).run()?;
     }

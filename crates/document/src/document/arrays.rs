@@ -1,8 +1,10 @@
 //! Documents of a caller's arrays, and arrays of a document's voxels.
 
 use voxcarve_edit::{Editor, Layer, Options};
-use voxcarve_io::{LabelFile, LabelNumbers, codes_in};
-use voxcarve_volume::{ExactValues, Texels, Volume, VoxelBox, VoxelFormat, VoxelType, try_zeros};
+use voxcarve_io::{LabelFile, LabelNumbers, Scan, codes_in};
+use voxcarve_volume::{
+    ByteOrder, ExactValues, Texels, Volume, VoxelBox, VoxelFormat, VoxelType, try_zeros,
+};
 
 use super::Document;
 use crate::error::{Error, Result};
@@ -99,32 +101,26 @@ impl Document {
             return Err(voxcarve_edit::Error::NoSuchFrame { frame, count }.into());
         }
         let whole = self.grid().bounds();
-        let voxel_bytes = format.voxel_type.bytes();
-        let mut bytes = try_zeros(bounds.voxel_count() * voxel_bytes)?;
+        let mut bytes = try_zeros(bounds.voxel_count() * format.voxel_type.bytes())?;
         if bounds.is_empty() {
             return Ok(bytes);
         }
-        // Texels are patched over the opened voxels, as in a save, so that no other bit changes.
-        if let Ok(scan) = self.original() {
-            let opened = &scan.stored_voxels()[frame * whole.voxel_count() * voxel_bytes..];
-            let rows = bytes.chunks_mut(bounds.size()[0] * voxel_bytes).zip(bounds.rows());
-            for (row, (y, z)) in rows {
-                let start = whole.offset_of([bounds.min[0], y, z]) * voxel_bytes;
-                row.copy_from_slice(&opened[start..][..row.len()]);
-            }
-        }
         let is_editable = self.view_only_reason.is_none();
-        let Some(editor) = self.voxels.started_mut().filter(|_| is_editable) else {
-            return Ok(bytes);
+        let (texels, exact) = match self.voxels.started_mut().filter(|_| is_editable) {
+            Some(editor) if frame == editor.frame() => {
+                (editor.read_box(Layer::Scan, bounds)?, editor.shown_exact_values())
+            }
+            Some(editor) if editor.edited_frames().contains(&frame) => {
+                let volume = editor.snapshot_frame(frame)?;
+                let texels = volume.texels().try_read_box(whole.size(), bounds)?;
+                (texels, volume.exact_values().cloned())
+            }
+            _ => {
+                copy_opened(&mut bytes, self.original()?, frame, bounds);
+                return Ok(bytes);
+            }
         };
-        let (texels, exact) = if frame == editor.frame() {
-            (editor.read_box(Layer::Scan, bounds)?, editor.shown_exact_values())
-        } else if editor.edited_frames().contains(&frame) {
-            let volume = editor.snapshot_frame(frame)?;
-            (volume.texels().try_read_box(whole.size(), bounds)?, volume.exact_values().cloned())
-        } else {
-            return Ok(bytes);
-        };
+        // But for float64, the texels of a scan that can be edited hold its values exactly.
         match exact.filter(|_| format.voxel_type == VoxelType::F64) {
             Some(exact) => write_exact(&mut bytes, format, &texels, &exact, bounds, &whole),
             None => format.patch(&mut bytes, &texels, 0),
@@ -142,6 +138,17 @@ impl Document {
     }
 }
 
+/// Fills `bytes` with a box of one frame as it was opened.
+fn copy_opened(bytes: &mut [u8], scan: &Scan, frame: usize, bounds: &VoxelBox) {
+    let whole = scan.grid().bounds();
+    let voxel_bytes = scan.header().format().voxel_type.bytes();
+    let opened = &scan.stored_voxels()[frame * whole.voxel_count() * voxel_bytes..];
+    for (row, (y, z)) in bytes.chunks_mut(bounds.size()[0] * voxel_bytes).zip(bounds.rows()) {
+        let start = whole.offset_of([bounds.min[0], y, z]) * voxel_bytes;
+        row.copy_from_slice(&opened[start..][..row.len()]);
+    }
+}
+
 /// Fills `bytes` with the float64 values of a box, which has these texels.
 fn write_exact(
     bytes: &mut [u8],
@@ -156,6 +163,6 @@ fn write_exact(
     for (index, (voxel, offset)) in bytes.as_chunks_mut().0.iter_mut().zip(offsets).enumerate() {
         *voxel = exact.stored(offset, f32::from_bits(texels.bits(index))).to_ne_bytes();
     }
-    let native = VoxelFormat { byte_order: voxcarve_volume::ByteOrder::NATIVE, ..format };
+    let native = VoxelFormat { byte_order: ByteOrder::NATIVE, ..format };
     native.reorder(bytes, format.byte_order);
 }

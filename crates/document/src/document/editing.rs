@@ -48,13 +48,17 @@ impl Document {
 
     /// Lets the edits that `work` makes report to `progress`, and be cancelled by it.
     pub fn reporting_to<T>(&mut self, progress: Progress, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.progress = progress;
+        self.report_to(progress);
         let outcome = work(self);
-        self.progress = Progress::default();
-        if let Some(editor) = self.voxels.started_mut() {
-            editor.report_to(Progress::default());
-        }
+        self.report_to(Progress::default());
         outcome
+    }
+
+    fn report_to(&mut self, progress: Progress) {
+        if let Some(editor) = self.voxels.started_mut() {
+            editor.report_to(progress.clone());
+        }
+        self.progress = progress;
     }
 
     /// Undoes the steps after the first `kept`, and forgets them. Returns false, and does nothing,

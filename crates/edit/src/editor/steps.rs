@@ -169,7 +169,10 @@ impl Editor {
 }
 
 pub(super) fn update(engine: &mut Engine, history: &mut History, edit: &Edit) -> Result<()> {
-    let progress = engine.progress.clone();
+    let progress = match spans_frames(engine, edit) {
+        true => engine.progress.stage(engine.frames.shown(), engine.frames.count()),
+        false => engine.progress.clone(),
+    };
     history.making_room(engine, |_, engine| engine.update(edit, &progress))
 }
 

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +37,9 @@ class Document(_Transactions):
         self._store = store
         self._native = store.native
         self._in_transaction = False
+        # What has been saved, so that neither is saved over the other.
+        self._scan_files: list[Path] = []
+        self._label_files: list[Path] = []
 
     @classmethod
     def from_array(
@@ -136,7 +140,10 @@ class Document(_Transactions):
         self._in_transaction = True
 
     def update(self, edit: Json) -> Changes:
-        """Replace the open step's edit. For a brush, pass the whole stroke so far."""
+        """Replace the open step's edit. For a brush, pass the whole stroke so far.
+
+        An edit of all frames shows on one of them, until `commit` makes it on the others.
+        """
         self._require_transaction()
         recipe = self._encoded({"version": 1, "edits": [edit]})
         return Changes._of(_native.update(self._native, *recipe))
@@ -190,7 +197,10 @@ class Document(_Transactions):
 
     @property
     def layer(self) -> int:
-        """Which layer "the labels" are, from 0, of a segmentation whose segments overlap."""
+        """Which layer "the labels" are, from 0, of a segmentation whose segments overlap.
+
+        Undo and redo go to the layer that their step changed.
+        """
         return _native.label_layers(self._native)[1]
 
     @layer.setter
@@ -279,14 +289,17 @@ class Document(_Transactions):
         """
         self._require_no_transaction()
         with shown(progress, "Saving") as on_progress:
-            notes = _native.save_scan(self._store.savable(), path, clear_header, on_progress)
+            native = self._store.savable()
+            notes = _native.save_scan(native, path, clear_header, self._label_files, on_progress)
+        self._scan_files.append(Path(path).absolute())
         warn_of(notes)
 
     def save_labels(self, path: StrPath, *, progress: Progress = False) -> None:
         """Write the labels with their names, in the format that the name's ending chooses."""
         self._require_no_transaction()
         with shown(progress, "Saving") as on_progress:
-            notes = _native.save_labels(self._store.savable(), path, on_progress)
+            notes = _native.save_labels(self._store.savable(), path, self._scan_files, on_progress)
+        self._label_files.append(Path(path).absolute())
         warn_of(notes)
 
     def _encoded(self, recipe: Json) -> Encoded:

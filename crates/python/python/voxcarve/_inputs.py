@@ -97,6 +97,12 @@ def on_host(array: Any) -> NDArray[Any]:
     return np.asarray(array)
 
 
+def one_frame(array: Any) -> Any:
+    """The array without its axes of frames, if it has a single frame, as some 3D files do."""
+    shape = tuple(array.shape)
+    return array.reshape(shape[:3]) if set(shape[3:]) == {1} else array
+
+
 def fortran_copy(array: NDArray[Any]) -> NDArray[Any]:
     copy = np.empty(array.shape, array.dtype, order="F")
     # NumPy's own copy from one order to the other misses the cache at every voxel.

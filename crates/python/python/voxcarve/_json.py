@@ -11,7 +11,7 @@ from . import _native
 from ._edits import Action, Region
 from ._errors import RecipeError
 from ._gpu import dtype_name, gpu_of, is_on_gpu
-from ._inputs import Json, bytes_of, fortran_copy, on_host
+from ._inputs import Json, bytes_of, fortran_copy, on_host, one_frame
 
 NativeMask = _native.BorrowedArray | NDArray[np.uint8]
 SharesGpu = Callable[[_native.BorrowedArray], bool]
@@ -45,8 +45,11 @@ def encoded(
 
     try:
         text = json.dumps(value, default=plain, allow_nan=False)
-    except (ValueError, RecursionError) as error:
-        raise RecipeError(f"the {what} is not finite JSON: {error}") from None
+    except (ValueError, RecursionError):
+        raise RecipeError(
+            f"the {what} must have only finite numbers, and must not contain itself; "
+            "for a range with no end, leave that bound out"
+        ) from None
     masks = [(name, _native_mask(array, shape[:3], shares_gpu)) for name, array in arrays.values()]
     return Encoded(text, masks)
 
@@ -65,9 +68,11 @@ def _native_mask(array: Any, shape: tuple[int, ...], shares_gpu: SharesGpu | Non
         raise RecipeError(
             f"an array must be boolean to be a region, not {dtype_name(array)}; try `array > 0`"
         )
+    array = one_frame(array)
     if tuple(array.shape) != shape:
         raise RecipeError(
-            f"an array must have the scan's shape {shape} to be a region, not {tuple(array.shape)}"
+            f"to be a region, an array must have the shape {shape} of one frame of the scan, "
+            f"not {tuple(array.shape)}"
         )
     if shares_gpu and is_on_gpu(array) and array.ndim == 3:
         borrowed = gpu_of(array).borrow(array)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -77,9 +78,15 @@ def label_layers(document: Document) -> tuple[int, int]: ...
 def activate_layer(document: Document, index: int) -> None: ...
 def stats(document: Document, frame: int) -> str: ...
 def save_scan(
-    document: Document, path: StrPath, clears_header: bool, on_progress: Watcher
+    document: Document,
+    path: StrPath,
+    clears_header: bool,
+    label_files: list[Path],
+    on_progress: Watcher,
 ) -> list[str]: ...
-def save_labels(document: Document, path: StrPath, on_progress: Watcher) -> list[str]: ...
+def save_labels(
+    document: Document, path: StrPath, scan_files: list[Path], on_progress: Watcher
+) -> list[str]: ...
 
 class Mesh:
     def __init__(self, document: Document, request: MeshRequest, on_progress: Watcher) -> None: ...

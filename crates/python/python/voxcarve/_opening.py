@@ -1,11 +1,13 @@
 """Opening files."""
 
+import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from . import _native
+from ._arguments import whole_number
 from ._document import Document, warn_of
 from ._inputs import Backend, StrPath
 from ._progress import Progress, shown
@@ -39,10 +41,12 @@ def open(
     `label_fit` says what to do with labels on another grid. Whatever had to be assumed in reading
     is given as a warning.
     """
-    if series is not None and series < 1:
-        raise ValueError(f"series are counted from 1, so there is no series {series}")
+    if not isinstance(path, str | os.PathLike) or not isinstance(labels, str | os.PathLike | None):
+        raise TypeError("open takes the paths of files; Document.from_array takes arrays")
+    if series is not None:
+        series = whole_number("series", series, 1, 2**32)
     size_mm = None if voxel_size is None else _three_lengths(voxel_size)
-    request = FileRequest(path, labels, series, resample_slices, size_mm, label_fit)
+    request = FileRequest(path, labels, series, bool(resample_slices), size_mm, str(label_fit))
     with shown(progress, "Opening") as on_progress:
         native = _native.open(request, backend, on_progress)
     notes = _native.take_notes(native)

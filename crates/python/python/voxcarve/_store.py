@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._changes import Box, Triple, size_of
 from ._gpu import Gpu, PlacedGpuArray, dtype_name, gpu_of, is_on_gpu
-from ._inputs import Backend, affine_rows, bytes_of, fortran_copy, label_values, on_host, placed
+from ._inputs import (
+    Backend,
+    affine_rows,
+    bytes_of,
+    fortran_copy,
+    label_values,
+    on_host,
+    one_frame,
+    placed,
+)
 
 _CHANNELS = {"rgb": 3, "rgba": 4}
 
@@ -94,7 +103,7 @@ class Store:
         return _native.shares_gpu(self.native, array)
 
     def write_labels(self, labels: Any, *, is_step: bool) -> "_native.Written":
-        values = label_values(labels, self.shape[:3])
+        values = label_values(one_frame(on_host(labels)), self.shape[:3])
         return _native.write_labels(self.native, bytes_of(values), values.dtype.name, is_step)
 
     def read(self, box: Box, frame: int) -> NDArray[Any]:

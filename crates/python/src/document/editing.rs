@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use voxcarve_document::NumberedRecipe;
 use voxcarve_edit::Changes;
 
-use super::Document;
+use super::{Document, WithoutGl};
 use crate::changes::{Written, written};
 use crate::error::{Error, RecipeError, document_error, document_refusal, raised};
 use crate::masks::{Masks, set_document_masks};
@@ -59,16 +59,23 @@ fn apply(
         let reports = document.run_recipe(run, progress).map_err(document_error)?;
         let changed = reports.iter().map(|report| report.changed).sum();
         let edits = reports.into_iter().map(|report| (report.name, report.changed)).collect();
-        Ok((edits, written_since(document, changed)))
+        Ok((edits, unreported(document, changed)))
     });
-    if let Err(error) = &applied {
-        let take_back =
-            || document.get().take_back_steps_after(steps_before).map_err(document_error);
-        if !in_own_pool(py, take_back)? {
-            error.add_note(py, "The edits before it stay, as they were too large to undo.")?;
-        }
+    take_back_on_error(py, document, steps_before, applied)
+}
+
+/// Leaves only the first `kept` steps if the work has failed, even by Ctrl+C as it ended.
+fn take_back_on_error<T>(
+    py: Python<'_>,
+    document: &mut WithoutGl,
+    kept: usize,
+    outcome: PyResult<T>,
+) -> PyResult<T> {
+    let Err(error) = &outcome else { return outcome };
+    if !in_own_pool(py, || document.get().take_back_steps_after(kept).map_err(document_error))? {
+        error.add_note(py, "The edits before it stay, as they were too large to undo.")?;
     }
-    applied
+    outcome
 }
 
 /// Makes the open gesture be the one edit of this recipe, and opens one if there is none.
@@ -80,31 +87,34 @@ pub fn update(
     mut masks: Masks,
 ) -> PyResult<Written> {
     let recipe = parse_numbered_recipe(recipe)?;
-    document.watching(py, &None, |document, progress| {
-        document.take_changes();
+    let document = &mut *document.lock(py)?;
+    let changed = watched(py, &None, |progress| {
+        let document = document.get();
         set_document_masks(document, &mut masks)?;
         let recipe = document.adopt_recipe(&recipe).map_err(document_error)?;
         let run = document.plan_recipe(&recipe, None).map_err(document_refusal)?;
         let edit = run.next_edit().ok_or_else(|| RecipeError::new_err("there is no edit"))?;
-        let updated = document.reporting_to(progress.clone(), |it| it.revise(&edit));
-        Ok(written_since(document, updated.map_err(document_error)?))
-    })
+        document.reporting_to(progress.clone(), |it| it.revise(&edit)).map_err(document_error)
+    })?;
+    Ok(unreported(document.get(), changed))
 }
 
 #[pyfunction]
 pub fn commit(py: Python<'_>, document: &Document) -> PyResult<()> {
-    document.watching(py, &None, |document, progress| {
-        let committed = document.reporting_to(progress.clone(), |it| it.commit());
+    let document = &mut *document.lock(py)?;
+    let steps_before = document.get().history().all_steps_done().len();
+    let committed = watched(py, &None, |progress| {
+        let committed = document.get().reporting_to(progress.clone(), |it| it.commit());
         committed.map(drop).map_err(document_error)
-    })
+    });
+    take_back_on_error(py, document, steps_before, committed)
 }
 
 #[pyfunction]
 pub fn cancel(py: Python<'_>, document: &Document) -> PyResult<Written> {
     document.with(py, |document| {
-        document.take_changes();
         document.cancel().map_err(document_error)?;
-        Ok(written_since(document, 0))
+        Ok(unreported(document, 0))
     })
 }
 
@@ -115,7 +125,7 @@ pub fn undo(py: Python<'_>, document: &Document) -> PyResult<Written> {
         let changed = history.steps()[..history.steps_done()].last().map_or(0, |it| it.changed);
         document.take_changes();
         document.undo().map_err(document_error)?;
-        Ok(written_since(document, changed))
+        Ok(unreported(document, changed))
     })
 }
 
@@ -126,7 +136,7 @@ pub fn redo(py: Python<'_>, document: &Document) -> PyResult<Written> {
         let changed = history.steps().get(history.steps_done()).map_or(0, |it| it.changed);
         document.take_changes();
         document.redo().map_err(document_error)?;
-        Ok(written_since(document, changed))
+        Ok(unreported(document, changed))
     })
 }
 
@@ -153,7 +163,8 @@ pub fn set_volume(
     })
 }
 
-pub(super) fn written_since(document: &mut voxcarve_document::Document, changed: u64) -> Written {
+/// What has been written since a call last said so, which includes what a failed one took back.
+pub(super) fn unreported(document: &mut voxcarve_document::Document, changed: u64) -> Written {
     let mut changes: Changes = document.take_changes();
     changes.changed = changed;
     written(changes)

@@ -10,7 +10,7 @@ use voxcarve_stats::{StatsRow, label_stats, stats_rows};
 use voxcarve_volume::{Scaling, VoxelBox, try_collect, try_zeros};
 
 use super::Document;
-use super::editing::written_since;
+use super::editing::unreported;
 use crate::changes::Written;
 use crate::error::{document_error, not_labels, raised, value_error};
 use crate::voxels::{byte_array, bytes_of, voxel_format};
@@ -55,7 +55,7 @@ pub fn write_labels(
         let numbers = round_to_numbered_labels(format, Scaling::IDENTITY, values, &mut codes);
         document.take_changes();
         let changed = document.write_labels(codes, &numbers.map_err(not_labels)?, is_step);
-        Ok(written_since(document, changed.map_err(document_error)?))
+        Ok(unreported(document, changed.map_err(document_error)?))
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use voxcarve_document::{OpenRequest, Opened};
-use voxcarve_edit::{Editor, Options};
+use voxcarve_edit::{Backend, Editor, Options};
 use voxcarve_io::{ReadOptions, Scan};
 use voxcarve_volume::{Grid, Scaling, try_copy};
 
@@ -53,9 +53,9 @@ pub fn open(
             .map_err(|cause| value_error(format!("label_fit: {cause}")))?,
         ..OpenRequest::scan(scan)
     };
-    let options = crate::options(backend)?;
+    let backend = backend.parse().map_err(value_error)?;
     watched(py, &on_progress, |progress| {
-        of_opened(request.read(progress).map_err(document_error)?, options)
+        of_opened(request.read(progress).map_err(document_error)?, backend)
     })
 }
 
@@ -66,12 +66,12 @@ pub fn document_of_array(
     shape: Vec<usize>,
     backend: &str,
 ) -> PyResult<Document> {
-    let options = crate::options(backend)?;
+    let backend = backend.parse().map_err(value_error)?;
     let voxels = array.voxels()?;
     in_own_pool(py, || {
         let bytes = try_copy(voxels.bytes).map_err(raised)?;
         let scan = Scan::from_array(bytes, shape, voxels.format, voxels.grid, voxels.scaling);
-        of_opened(Opened::try_new(scan).map_err(document_error)?, options)
+        of_opened(Opened::try_new(scan).map_err(document_error)?, backend)
     })
 }
 
@@ -120,9 +120,14 @@ pub fn take_notes(py: Python<'_>, document: &Document) -> PyResult<Vec<String>> 
     Ok(document.lock(py)?.get().take_warnings())
 }
 
-fn of_opened(opened: Opened, options: Options) -> PyResult<Document> {
+fn of_opened(opened: Opened, backend: Backend) -> PyResult<Document> {
     let shape = opened.scan.header().shape().to_vec();
     let format = opened.scan.header().format();
-    let document = voxcarve_document::Document::new(opened, options).map_err(document_error)?;
+    let options = Options::default().with_backend(backend);
+    let mut document = voxcarve_document::Document::new(opened, options).map_err(document_error)?;
+    // Asking for CUDA fails without it now, and not at the first edit.
+    if backend == Backend::Cuda && !document.is_colour() {
+        document.start_editor().map_err(document_error)?;
+    }
     Ok(Document { document: Mutex::new(WithoutGl(document)), shape, format })
 }

@@ -1,6 +1,7 @@
 //! Pictures of a document, drawn in a context of their own that needs no display.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use pyo3::prelude::*;
@@ -109,6 +110,7 @@ impl Picture {
         on_progress: OnProgress,
     ) -> PyResult<Self> {
         let figure = request.figure()?;
+        check_not_forked_since_drawing()?;
         // The pool's thread has no context of the host's to disturb.
         let drawn = document.watching(py, &on_progress, |document, progress| {
             draw(document, &request, &figure, progress).map_err(|error| match error.downcast() {
@@ -135,6 +137,17 @@ impl Picture {
             voxcarve_io::write_atomically(&path, write).map_err(|it| Error::new_err(it.to_string()))
         })
     }
+}
+
+/// A GL driver's threads do not survive a fork, and it would wait for them for ever.
+fn check_not_forked_since_drawing() -> PyResult<()> {
+    static FIRST_TO_DRAW: OnceLock<u32> = OnceLock::new();
+    if *FIRST_TO_DRAW.get_or_init(std::process::id) == std::process::id() {
+        return Ok(());
+    }
+    Err(Error::new_err(
+        "a process cannot draw if it was forked from one that has; start it with \"spawn\"",
+    ))
 }
 
 fn draw(
@@ -181,6 +194,7 @@ fn draw(
         is_colour: document.is_colour(),
         is_cut: true,
     };
-    let effort = if request.draft { Effort::Draft } else { Effort::Finished };
+    // This ends in the finished picture too, by steps between which Ctrl+C can stop it.
+    let effort = if request.draft { Effort::Draft } else { Effort::Responsive };
     Figure::compose(figure, &views)?.draw(&mut TileRenderer::new(gl)?, &mut scene, effort, progress)
 }

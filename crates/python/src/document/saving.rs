@@ -19,10 +19,11 @@ pub fn save_scan(
     document: &Document,
     path: PathBuf,
     clears_header: bool,
+    label_files: Vec<PathBuf>,
     on_progress: OnProgress,
 ) -> PyResult<Vec<String>> {
     document.watching(py, &on_progress, |document, progress| {
-        check_spares(document, Layer::Labels, &path)?;
+        check_spares(document, Layer::Labels, &label_files, &path)?;
         if clears_header {
             document.clear_header_text();
         }
@@ -35,10 +36,11 @@ pub fn save_labels(
     py: Python<'_>,
     document: &Document,
     path: PathBuf,
+    scan_files: Vec<PathBuf>,
     on_progress: OnProgress,
 ) -> PyResult<Vec<String>> {
     document.watching(py, &on_progress, |document, progress| {
-        check_spares(document, Layer::Scan, &path)?;
+        check_spares(document, Layer::Scan, &scan_files, &path)?;
         if !document.has_labels() {
             return Err(document_error(voxcarve_document::Error::NoLabels));
         }
@@ -51,9 +53,15 @@ pub fn save_labels(
     })
 }
 
-/// Refuses to write one layer over the file that the other was opened from.
-fn check_spares(document: &voxcarve_document::Document, other: Layer, out: &Path) -> PyResult<()> {
-    let Some(file) = document.opened_path(other).filter(|file| overwrites(out, file)) else {
+/// Refuses to write one layer over a file that the other was opened from, or has been `saved` to.
+fn check_spares(
+    document: &voxcarve_document::Document,
+    other: Layer,
+    saved: &[PathBuf],
+    out: &Path,
+) -> PyResult<()> {
+    let mut files = saved.iter().map(PathBuf::as_path).chain(document.opened_path(other));
+    let Some(file) = files.find(|file| overwrites(out, file)) else {
         return Ok(());
     };
     let what = if other == Layer::Scan { "the scan" } else { "the labels" };

@@ -1,5 +1,4 @@
 import gc
-import os
 
 import numpy as np
 import pytest
@@ -21,9 +20,6 @@ from vtkmodules.vtkRenderingVolumeOpenGL2 import vtkSmartVolumeMapper
 
 import voxcarve
 from voxcarve.vtk import add_tools
-
-# NVIDIA gives VTK the GL 3.2 that it asks for, where Mesa would give 4.5.
-os.environ["MESA_GL_VERSION_OVERRIDE"] = "3.2"
 
 SHAPE, SPACING, ORIGIN = (44, 40, 36), (1.0, 1.1, 1.2), (-21.3, -21.4, -21.1)
 POSITIONS = np.moveaxis(np.indices(SHAPE), 0, -1) * SPACING + ORIGIN
