@@ -5,7 +5,7 @@ use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use voxcarve_document::{Document, OpenedVolume, writes};
 use voxcarve_edit::{Layer, Options, Recipe};
-use voxcarve_volume::{Progress, Scaling, Volume, try_collect};
+use voxcarve_volume::{Progress, Scaling, Texels, Volume, try_collect, try_zeros};
 
 use crate::error::{document_error, not_labels, raised, refused, value_error};
 use crate::masks::{Masks, set_document_masks};
@@ -13,12 +13,13 @@ use crate::pool::{OnProgress, in_own_pool, watched};
 use crate::recipe::parse_recipe;
 use crate::voxels::{PlacedArray, Voxels, bytes_of, voxel_format};
 
-/// Edits `scan` and `labels` in place.
+/// Edits `scan` and `labels` in place. With `c_order_shape`, which is its own, `scan` ends in C order.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "they are those of `voxcarve.apply`")]
 pub fn apply(
     py: Python<'_>,
     mut scan: PlacedArray,
+    c_order_shape: Option<Vec<usize>>,
     recipe: &str,
     backend: &str,
     mut labels: Option<PyBuffer<u8>>,
@@ -26,7 +27,7 @@ pub fn apply(
     masks: Masks,
     on_progress: OnProgress,
 ) -> PyResult<()> {
-    let scan = scan.voxels()?;
+    let mut scan = scan.voxels()?;
     let recipe = parse_recipe(recipe)?;
     let options = crate::options(backend)?;
     let labels = labels.as_mut().map(bytes_of).transpose()?;
@@ -36,7 +37,8 @@ pub fn apply(
         warn_if_only_labels(py, &recipe)?;
     }
     watched(py, &on_progress, |progress| {
-        edit_in_place(scan, &recipe, options, labels, (volumes, masks), progress)
+        let spent = edit_in_place(&mut scan, &recipe, options, labels, (volumes, masks), progress)?;
+        c_order_shape.map_or(Ok(()), |shape| turn_to_c_order(scan.bytes, shape, spent))
     })
 }
 
@@ -118,14 +120,27 @@ pub fn round_to_labels(
     })
 }
 
+/// The system takes longer to give fresh memory than the turning does, so `spare` is used if it fits.
+fn turn_to_c_order(bytes: &mut [u8], mut shape: Vec<usize>, mut spare: Texels) -> PyResult<()> {
+    if spare.as_bytes().len() != bytes.len() {
+        drop(spare);
+        spare = try_zeros::<u8>(bytes.len()).map_err(raised)?.into();
+    }
+    spare.as_bytes_mut().copy_from_slice(bytes);
+    shape.reverse();
+    let is_turned = voxcarve_volume::reverse_axes(spare.as_bytes(), &shape, bytes);
+    is_turned.then_some(()).ok_or_else(|| value_error("the array does not have this shape"))
+}
+
+/// Returns the first frame's texels, for their memory.
 fn edit_in_place(
-    scan: Voxels,
+    scan: &mut Voxels,
     recipe: &Recipe,
     options: Options,
     labels: Option<&mut [u8]>,
     (volumes, mut masks): (Vec<(&str, Voxels)>, Masks),
     progress: &Progress,
-) -> PyResult<()> {
+) -> PyResult<Texels> {
     let to_layer = |bytes: &[u8]| -> Result<_, voxcarve_edit::Error> {
         let labels = bytes.as_chunks().0.iter().map(|&label| u16::from_ne_bytes(label));
         Ok(Volume::from_labels(scan.grid, try_collect(labels)?)?)
@@ -143,15 +158,15 @@ fn edit_in_place(
     }
     run(&mut document, recipe, &mut masks, progress)?;
 
-    let (frames, painted) = document.into_frames().map_err(document_error)?;
+    let (mut frames, painted) = document.into_frames().map_err(document_error)?;
     if writes(recipe, Layer::Scan) {
         let frame_bytes = scan.frame_bytes();
-        for (bytes, frame) in scan.bytes.chunks_mut(frame_bytes).zip(frames) {
-            scan.format.patch_from(bytes, &frame, 0);
+        for (bytes, frame) in scan.bytes.chunks_mut(frame_bytes).zip(&frames) {
+            scan.format.patch_from(bytes, frame, 0);
         }
     }
     if let (Some(bytes), Some(painted)) = (labels, painted) {
         bytes.copy_from_slice(painted.texels().as_bytes());
     }
-    Ok(())
+    Ok(frames.swap_remove(0).into_texels())
 }

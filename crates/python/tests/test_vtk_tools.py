@@ -334,7 +334,13 @@ def test_scissors_draw_an_outline_and_cut_inside_it(is_parallel, scene):
     scene.camera.SetParallelProjection(is_parallel)
     scene.volume.SetOrientation(10, 20, 30)
     scene.add_tools(tool="scissors")
+    before = scene.shown()
+    renders = []
+    scene.renderer.AddObserver("StartEvent", lambda *_: renders.append(1))
     scene.hold(*SQUARE)
+    # A slow render would lose the moves that come meanwhile.
+    assert not renders
+    assert (scene.shown() != before).any(axis=-1).sum() == len(scene.cursor())
     np.testing.assert_allclose(scene.cursor().min(axis=0), SQUARE[0], atol=1)
     np.testing.assert_allclose(scene.cursor().max(axis=0), SQUARE[2], atol=1)
     assert not scene.carved().any()

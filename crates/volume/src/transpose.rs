@@ -41,7 +41,12 @@ fn reverse<const BYTES: usize>(source: &[u8], shape: &[usize], target: &mut [u8]
             for start in (0..first).step_by(TILE_EDGE) {
                 let width = TILE_EDGE.min(first - start);
                 for (run, plane) in tile.iter_mut().zip(start..first) {
-                    run[..depth].copy_from_slice(&source[plane * source_plane..][..depth]);
+                    let source = &source[plane * source_plane..];
+                    // With a constant length, many copies can wait for memory at once.
+                    match source.first_chunk() {
+                        Some(whole) => *run = *whole,
+                        None => run[..depth].copy_from_slice(&source[..depth]),
+                    }
                 }
                 for plane in 0..depth.min(TILE_EDGE) {
                     let run = &mut target[plane * target_plane + start..][..width];

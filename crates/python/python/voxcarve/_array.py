@@ -177,8 +177,11 @@ def _run_on_host(
     voxels = fortran_copy(array)
     scan = placed(voxels, job.affine, *job.scaling)
     recipe = encoded(job.recipe, "recipe", array.shape)
+    is_c_order = array.flags.c_contiguous and not array.flags.f_contiguous
+    turns_back = is_c_order and array.itemsize <= 8
     _native.apply(
         scan,
+        array.shape if turns_back else None,
         recipe.text,
         job.backend,
         None if labels is None else bytes_of(labels),
@@ -186,6 +189,8 @@ def _run_on_host(
         recipe.masks,
         job.on_progress,
     )
+    if turns_back:
+        return voxels.reshape(-1, order="F").reshape(array.shape)
     return _laid_out_like(array, voxels)
 
 

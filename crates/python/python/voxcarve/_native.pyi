@@ -25,6 +25,7 @@ Watcher: TypeAlias = OnProgress | None
 # Arrays
 def apply(
     scan: PlacedArray,
+    c_order_shape: Sequence[int] | None,
     recipe: str,
     backend: str,
     labels: Bytes | None,

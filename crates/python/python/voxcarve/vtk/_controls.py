@@ -12,6 +12,7 @@ from ._cursor import Cursor, Hint, ring
 from ._events import Events
 from ._gestures import Brush, Scissors
 from ._host import Host
+from ._outline import Still
 from ._view import Pixel
 
 Tool: TypeAlias = Literal["brush", "scissors"]
@@ -56,6 +57,8 @@ class Controls:
         self._has_button = False
         self._last_pixel: Pixel | None = None
         self._last_failure = ""
+        # What the scissors' outline is drawn over, during their drag.
+        self._still: Still | None = None
         self._events = Events(host.interactor)
         handlers = {
             "LeftButtonPressEvent": self._press,
@@ -105,6 +108,7 @@ class Controls:
         # The release of an earlier drag can go to another window.
         self._carving.cancel()
         self._has_button = False
+        self._still = None
         if not self._is_aiming():
             return self._yield_to_camera()
         pixel = self._pixel()
@@ -112,6 +116,7 @@ class Controls:
         gesture: Brush | Scissors
         if self._settings.tool == "scissors":
             gesture = Scissors(sight, pixel)
+            self._still = Still(self._host.window)
         elif (point := sight.pick(pixel)) is not None:
             gesture = Brush(sight, self._settings.radius_mm, pixel, point)
         else:
@@ -138,12 +143,17 @@ class Controls:
         return self._has_button
 
     def _drag(self, pixel: Pixel) -> None:
-        self._cursor.show(self._carving.drag(pixel))
-        self._host.window.Render()
+        line = self._carving.drag(pixel)
+        if self._still:
+            self._still.show_with(line)
+        else:
+            self._cursor.show(line)
+            self._host.window.Render()
 
     def _release(self) -> bool:
         had_button = self._has_button
         self._has_button = False
+        self._still = None
         if self._carving.is_dragging:
             self._carving.finish(self._pixel())
             self._place_ring()

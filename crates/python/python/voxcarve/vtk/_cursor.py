@@ -1,4 +1,4 @@
-"""What the tools draw over the view: the brush's ring or the scissors' outline, and a hint."""
+"""What the tools draw over the view: the brush's ring, and a hint."""
 
 import numpy as np
 import vtkmodules.vtkRenderingFreeType  # noqa: F401 (VTK draws no text without it)
@@ -14,6 +14,8 @@ from vtkmodules.vtkRenderingCore import (
 )
 
 from ._view import Floats, Pixel
+
+CURSOR_COLOUR = (1, 0.25, 0.75)
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 _UNIT_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -37,7 +39,7 @@ class Cursor:
         mapper.TransformCoordinateUseDoubleOn()
         self._actor = vtkActor2D()
         self._actor.SetMapper(mapper)
-        self._actor.GetProperty().SetColor(1, 0.25, 0.75)
+        self._actor.GetProperty().SetColor(*CURSOR_COLOUR)
         self._actor.GetProperty().SetLineWidth(2)
         self._actor.PickableOff()
         self._actor.VisibilityOff()
