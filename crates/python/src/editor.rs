@@ -1,13 +1,12 @@
 //! An editor on a host's texture.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
 
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use voxcarve_document::RecipeTarget;
-use voxcarve_edit::{Attachment, Changes, Edit, Layer};
+use voxcarve_edit::{Attachment, Layer};
 use voxcarve_gl::{HostContext, Texture3d, VolumeTexture, glow};
 use voxcarve_stats::stats_rows;
 use voxcarve_volume::{Scaling, Volume, VoxelBox, VoxelType, start_threads, try_copy};
@@ -16,8 +15,9 @@ use crate::changes::{Triple, Written, written};
 use crate::dlpack::BorrowedArray;
 use crate::error::{Error, RecipeError, no_threads, raised, value_error};
 use crate::host_texture;
+use crate::interruptible::apply_watching;
 use crate::masks::{Masks, set_masks};
-use crate::pool::{WATCH_INTERVAL, call_back, lock};
+use crate::pool::lock;
 use crate::recipe::{parse_edit, parse_recipe};
 use crate::voxels::{PlacedArray, byte_array, bytes_of};
 
@@ -274,32 +274,5 @@ impl Drop for Editor {
     fn drop(&mut self) {
         let attached = self.attached.get_mut().unwrap_or_else(PoisonError::into_inner).take();
         self.let_go_of(attached);
-    }
-}
-
-/// As [`voxcarve_edit::Editor::apply`], but what runs on the CPU can be stopped with Ctrl+C.
-fn apply_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<Changes> {
-    editor.begin().map_err(raised)?;
-    let applied = update_watching(editor, edit).and_then(|changes| {
-        Python::attach(|py| call_back(py, &None, 1.0))?;
-        editor.commit().map_err(raised)?;
-        Ok(changes)
-    });
-    // The first error is the cause; a GPU that is lost cannot cancel either.
-    applied.inspect_err(|_| drop(editor.cancel()))
-}
-
-fn update_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<Changes> {
-    editor.update_in_background(edit).map_err(raised)?;
-    let started = Instant::now();
-    loop {
-        if let Some(updated) = editor.poll() {
-            return updated.map_err(raised);
-        }
-        // Waiting a share of the time so far delays no edit by much.
-        std::thread::sleep((started.elapsed() / 16).min(WATCH_INTERVAL));
-        if started.elapsed() > WATCH_INTERVAL {
-            Python::attach(|py| call_back(py, &None, 0.0))?;
-        }
     }
 }

@@ -9,6 +9,7 @@ mod document;
 mod editor;
 mod error;
 mod host_texture;
+mod interruptible;
 mod masks;
 mod pool;
 mod recipe;

@@ -201,3 +201,6 @@ def test_bad_arrays_are_named(library):
         scan.apply(Edit(library.upload(noise()[1:]) > 0, do.set(0)))
     with pytest.raises(ValueError, match="labels must"):
         Document.from_array(library.upload(noise()), AFFINE, library.upload(noise()))
+    wide = library.upload(np.full(SHAPE, 70_000))
+    with pytest.raises(ValueError, match="65535"):
+        voxcarve.apply_with_labels(library.upload(noise()), AFFINE, RECIPE, wide)

@@ -15,6 +15,14 @@ CUT = Edit(where.range(min=900), do.set(0))
 ENDLESS = [CUT] + [Edit(where.all(), do.smooth(sigma_mm=30), strength=1e-6)] * 50_000
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_interrupts():
+    """A process that was started in the background ignores it."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
 def press_ctrl_c(fraction):
     if fraction > 0:
         signal.raise_signal(signal.SIGINT)

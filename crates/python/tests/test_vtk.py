@@ -1,4 +1,5 @@
 import ctypes
+import signal
 import warnings
 
 import numpy as np
@@ -324,3 +325,16 @@ def test_a_named_volume_masks_the_texture_until_it_is_removed(backend, show):
         editor.remove_volume("bite")
         with pytest.raises(voxcarve.RecipeError, match="bite"):
             editor.apply_recipe({"version": 1, "edits": [bite]})
+
+
+def test_ctrl_c_stops_an_edit_on_the_cpu_and_changes_nothing(show):
+    volume = Volume("uint8")
+    slow = [{"smoothed": {"of": "all", "sigma_mm": 100 + step / 100}} for step in range(4000)]
+    with voxcarve.vtk.attach(volume.mapper, show(volume), backend="cpu") as editor:
+        earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        with pytest.raises(KeyboardInterrupt):
+            editor.apply({"where": {"or": slow}, "do": {"set": 1}})
+        signal.signal(signal.SIGALRM, earlier)
+        np.testing.assert_array_equal(editor.read(), volume.voxels)
+        assert editor.apply(volume.bite()).changed > 0

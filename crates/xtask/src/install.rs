@@ -27,6 +27,7 @@ pub fn test_tools() -> Result<()> {
 
 /// Installs those of the named Debian packages that are missing, through sudo if need be.
 pub fn system_packages(groups: &[&str]) -> Result<()> {
+    let _turn = wait_for_turn("system-packages")?;
     let names = groups.join(" ");
     let format = "--showformat=${Package} ${db:Status-Status}\n";
     let Ok(states) = command!("dpkg-query", "--show", format).read() else {
@@ -60,6 +61,7 @@ pub fn python_hosts() -> Result<PathBuf> {
 }
 
 fn python_environment(name: &str, requirements: &str) -> Result<PathBuf> {
+    let _turn = wait_for_turn(name)?;
     let venv = work_path(name);
     let wanted = fs::read(requirements)?;
     let installed = venv.join("requirements.txt");
@@ -75,4 +77,12 @@ fn python_environment(name: &str, requirements: &str) -> Result<PathBuf> {
         fs::write(installed, wanted)?;
     }
     Ok(venv.join("bin"))
+}
+
+/// Keeps chores that run at once from installing the same thing at once, until it is dropped.
+fn wait_for_turn(name: &str) -> Result<fs::File> {
+    fs::create_dir_all(work_path(""))?;
+    let file = fs::File::create(work_path(&format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
 }

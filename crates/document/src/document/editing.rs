@@ -1,4 +1,4 @@
-//! Edits, undo and redo. Every write ends in `note_changes` and `record`, which are where the views, history
+//! Edits. Every write ends in `note_changes` and `record`, which are where the views, history
 //! and the journal hear of it.
 
 use voxcarve_edit::{Action, Changes, Edit, Editor, Frames, HistoryBudget, Layer};
@@ -6,7 +6,7 @@ use voxcarve_volume::{Progress, Texels, VoxelBox};
 
 use super::Document;
 use crate::error::Result;
-use crate::history::{Direction, History, Step};
+use crate::history::{History, Step};
 use crate::label_names::StylesToRestore;
 use crate::layers::WrittenBricks;
 
@@ -59,20 +59,6 @@ impl Document {
             editor.report_to(progress.clone());
         }
         self.progress = progress;
-    }
-
-    /// Undoes the steps after the first `kept`, and forgets them. Returns false, and does nothing,
-    /// if undo no longer reaches that far.
-    pub fn take_back_steps_after(&mut self, kept: usize) -> Result<bool> {
-        let Some(steps_done) = kept.checked_sub(self.history.dropped_steps()) else {
-            return Ok(false);
-        };
-        if steps_done < self.history.steps_done() {
-            self.go_to_step(steps_done)?;
-            self.editor()?.forget_undone_steps()?;
-            self.history.forget_undone();
-        }
-        Ok(true)
     }
 
     /// Whether an edit is shown that is neither committed nor cancelled.
@@ -153,24 +139,6 @@ impl Document {
         Ok(())
     }
 
-    /// Undoes the last step, if there is one.
-    pub fn undo(&mut self) -> Result<()> {
-        self.move_in_history(Direction::Undo)
-    }
-
-    /// Does the next undone step again, if there is one.
-    pub fn redo(&mut self) -> Result<()> {
-        self.move_in_history(Direction::Redo)
-    }
-
-    /// Undoes or redoes until this many of the history's steps are done.
-    pub fn go_to_step(&mut self, steps_done: usize) -> Result<()> {
-        self.end_restyling();
-        let now = self.history.steps_done();
-        (steps_done..now).try_for_each(|_| self.undo())?;
-        (now..steps_done).try_for_each(|_| self.redo())
-    }
-
     /// Shows another frame of the scan, with its edits.
     pub fn show_frame(&mut self, frame: usize) -> Result<()> {
         if frame == self.frame() {
@@ -247,53 +215,6 @@ impl Document {
         }
     }
 
-    fn move_in_history(&mut self, direction: Direction) -> Result<()> {
-        self.end_restyling();
-        let Some(step) = self.history.next(direction) else { return Ok(()) };
-        let changes_voxels = step.changes_voxels();
-        let changes_file = step.source_to_restore.is_some();
-        match (step.label_layer, step.removed_layer, direction) {
-            (Some(id), ..) => self.activate_label_layer(id)?,
-            (_, Some(id), Direction::Undo) => self.restore_layer(id)?,
-            (_, Some(id), Direction::Redo) => self.set_layer_aside(id)?,
-            (None, None, _) => {}
-        }
-        if changes_voxels {
-            self.swap_voxels(direction)?;
-        }
-        if let Some(step) = self.history.next(direction) {
-            if !step.styles_to_restore.is_empty() {
-                self.labels.active_mut().names.swap(&mut step.styles_to_restore);
-            }
-            if let Some(source) = &mut step.source_to_restore {
-                self.labels.swap_source(source);
-            }
-        }
-        self.history.advance(direction);
-        if changes_file {
-            self.journal_layer_afresh(self.labels.active().id);
-        }
-        self.drop_unreachable_steps();
-        Ok(())
-    }
-
-    fn swap_voxels(&mut self, direction: Direction) -> Result<()> {
-        let editor = self.editor()?;
-        let (done, undone) = editor.history().split_at(editor.steps_done());
-        let step = match direction {
-            Direction::Undo => done.last(),
-            Direction::Redo => undone.first(),
-        };
-        let written = step.map(WrittenBricks::of_step).unwrap_or_default();
-        let changes = match direction {
-            Direction::Undo => editor.undo()?,
-            Direction::Redo => editor.redo()?,
-        };
-        self.note_changes(changes);
-        self.journal_bricks(written);
-        Ok(())
-    }
-
     /// Replaces a layer's voxels in the frame shown. Returns the step and its bricks, for the caller
     /// to add to and to record.
     pub(super) fn overwrite(
@@ -321,7 +242,7 @@ impl Document {
     }
 
     /// Notes what the editor wrote, for the views. Returns how many voxels that changed.
-    fn note_changes(&mut self, mut changes: Changes) -> u64 {
+    pub(super) fn note_changes(&mut self, mut changes: Changes) -> u64 {
         let changed = changes.changed;
         self.open_cut.note_write(&changes.scan.bounds);
         self.differences.forget(&changes.labels.bounds);
@@ -379,7 +300,7 @@ impl Document {
         }
     }
 
-    fn drop_unreachable_steps(&mut self) {
+    pub(super) fn drop_unreachable_steps(&mut self) {
         if let Some(editor) = self.voxels.started() {
             self.history.drop_unreachable_steps(editor);
         }

@@ -15,6 +15,7 @@ mod relisting;
 mod saved_names;
 mod saving;
 mod shared_files;
+mod undoing;
 mod volumes;
 
 use std::path::Path;

@@ -163,10 +163,12 @@ def _run_on_gpu(
     gpu = gpu_of(array)
     recipe = encoded(job.recipe, "recipe", tuple(array.shape), gpu.has_borrowed)
     store = Store.on_gpu(array, job.affine, labels, job.scaling, job.backend, recipe.text)
-    if store:
-        for name, volume in _placed_volumes(job.volumes):
-            _native.set_volume(store.native, name, volume)
-        _native.apply_on_gpu(store.native, *recipe, keeps_labels, job.on_progress)
+    # Labels over 65535 are for documents, and the host's way says so.
+    if store is None or store.has_wide_labels():
+        return None
+    for name, volume in _placed_volumes(job.volumes):
+        _native.set_volume(store.native, name, volume)
+    _native.apply_on_gpu(store.native, *recipe, keeps_labels, job.on_progress)
     return store
 
 

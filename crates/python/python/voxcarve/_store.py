@@ -102,6 +102,10 @@ class Store:
     def shares_gpu(self, array: _native.BorrowedArray) -> bool:
         return _native.shares_gpu(self.native, array)
 
+    def has_wide_labels(self) -> bool:
+        _, are_narrow = _native.label_state(self.native)
+        return not are_narrow
+
     def write_labels(self, labels: Any, *, is_step: bool) -> "_native.Written":
         values = label_values(one_frame(on_host(labels)), self.shape[:3])
         return _native.write_labels(self.native, bytes_of(values), values.dtype.name, is_step)

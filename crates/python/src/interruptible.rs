@@ -1,0 +1,36 @@
+//! Lets Ctrl+C stop an edit of a host's texture, though its calls must stay on the context's thread.
+
+use std::time::Instant;
+
+use pyo3::prelude::*;
+use voxcarve_edit::{Changes, Edit};
+
+use crate::error::raised;
+use crate::pool::{WATCH_INTERVAL, call_back};
+
+/// As [`voxcarve_edit::Editor::apply`], but what runs on the CPU can be stopped with Ctrl+C.
+pub fn apply_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<Changes> {
+    editor.begin().map_err(raised)?;
+    let applied = update_watching(editor, edit).and_then(|changes| {
+        Python::attach(|py| call_back(py, &None, 1.0))?;
+        editor.commit().map_err(raised)?;
+        Ok(changes)
+    });
+    // The first error is the cause; a GPU that is lost cannot cancel either.
+    applied.inspect_err(|_| drop(editor.cancel()))
+}
+
+fn update_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<Changes> {
+    editor.update_in_background(edit).map_err(raised)?;
+    let started = Instant::now();
+    loop {
+        if let Some(updated) = editor.poll() {
+            return updated.map_err(raised);
+        }
+        // Waiting a share of the time so far delays no edit by much.
+        std::thread::sleep((started.elapsed() / 16).min(WATCH_INTERVAL));
+        if started.elapsed() > WATCH_INTERVAL {
+            Python::attach(|py| call_back(py, &None, 0.0))?;
+        }
+    }
+}
