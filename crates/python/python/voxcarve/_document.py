@@ -14,17 +14,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arguments import HIGHEST_LABEL, finite_numbers, whole_number
 from ._changes import Box, Changes, EditReport, Report, checked_box
-from ._errors import Error
 from ._inputs import Array, Backend, Json, StrPath, placed_volume, read_only
 from ._json import Encoded, encoded
 from ._mesh import Mesh, MeshRequest
 from ._picture import Mode, Picture, PictureRequest, View
 from ._progress import Progress, shown
 from ._store import Store
-from ._transactions import _Transactions
+from ._transactions import _Transactions, _TransactionState
 
 
-class Document(_Transactions):
+class Document(_Transactions, _TransactionState):
     """An open scan with its labels and its history. `voxcarve.open` and `from_array` make one.
 
     Ctrl+C stops any long call. Those that take `progress` show a percentage if it is True, and call
@@ -36,7 +35,6 @@ class Document(_Transactions):
             raise TypeError("voxcarve.open and Document.from_array make a Document")
         self._store = store
         self._native = store.native
-        self._in_transaction = False
         # What has been saved, so that neither is saved over the other.
         self._scan_files: list[Path] = []
         self._label_files: list[Path] = []
@@ -307,14 +305,6 @@ class Document(_Transactions):
 
     def _frame(self, frame: int) -> int:
         return whole_number("frame", frame, 0, self._store.frame_count - 1)
-
-    def _require_transaction(self) -> None:
-        if not self._in_transaction:
-            raise Error("no transaction is open; call begin first")
-
-    def _require_no_transaction(self) -> None:
-        if self._in_transaction:
-            raise Error("a transaction is open; commit or cancel it first")
 
 
 def _as_recipe(edits: Json | Sequence[Json]) -> Json:

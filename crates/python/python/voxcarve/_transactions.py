@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from ._changes import Changes
+from ._errors import Error
 
 
 class _Transactions:
@@ -27,3 +28,17 @@ class _Transactions:
         except BaseException:
             self.cancel()
             raise
+
+
+class _TransactionState:
+    """For users of a native document, which opens a transaction only at the first update."""
+
+    _in_transaction = False
+
+    def _require_transaction(self) -> None:
+        if not self._in_transaction:
+            raise Error("no transaction is open; call begin first")
+
+    def _require_no_transaction(self) -> None:
+        if self._in_transaction:
+            raise Error("a transaction is open; commit or cancel it first")

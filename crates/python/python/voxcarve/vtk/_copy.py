@@ -17,6 +17,7 @@ from .._changes import Box, Changes, Triple
 from .._errors import Error, RecipeError
 from .._inputs import Backend, PlacedArray, bytes_of
 from .._store import Store
+from .._transactions import _TransactionState
 from ._boxes import joined
 from ._squeezed import SqueezedTexture
 
@@ -24,7 +25,7 @@ _HIGHEST_LABEL = 65535
 _MOST_BINS = 4096
 
 
-class CopyEditor:
+class CopyEditor(_TransactionState):
     """Has the methods of the native editor, whose place it takes."""
 
     def __init__(
@@ -40,7 +41,6 @@ class CopyEditor:
         self._texture = SqueezedTexture(texture, scalars)
         self._store = Store.of_array(voxels, affine, None, (1, 0), backend)
         self._masks: _native.Masks = []
-        self._in_transaction = False
         # Where the open step has written, and what of that no call has told of since it failed.
         self._drafted: Box | None = None
         self._unreported: Box | None = None
@@ -207,11 +207,3 @@ class CopyEditor:
     def _require_labels(self) -> None:
         if not self.state()[0]:
             raise Error("there is no label layer; call add_labels first")
-
-    def _require_transaction(self) -> None:
-        if not self._in_transaction:
-            raise Error("no transaction is open; call begin first")
-
-    def _require_no_transaction(self) -> None:
-        if self._in_transaction:
-            raise Error("a transaction is open; commit or cancel it first")

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from vtkmodules.vtkCommonCore import vtkCollection
 from vtkmodules.vtkCommonDataModel import vtkImageData
-from vtkmodules.vtkCommonMath import vtkMatrix4x4
 from vtkmodules.vtkRenderingCore import vtkAssembly, vtkProp3D, vtkRenderWindow, vtkVolume
 from vtkmodules.vtkRenderingVolume import vtkGPUVolumeRayCastMapper, vtkMultiVolume
 
 from .._errors import TextureError
 from .._inputs import affine_rows
+from ._view import array_of
 
 Matrix = NDArray[np.float64]
 # An actor, after the assemblies that hold it, outermost first.
@@ -60,7 +60,7 @@ class Placement:
         """From the index of a voxel, counted from the start of the extent, to its position now."""
         if self._stated is not None:
             return self._stated
-        image_from_voxel = _array_of(image.GetIndexToPhysicalMatrix())
+        image_from_voxel = array_of(image.GetIndexToPhysicalMatrix())
         image_from_voxel[:, 3] = image_from_voxel @ [*image.GetExtent()[::2], 1]
         return _world_from_image(self._chain) @ image_from_voxel
 
@@ -94,9 +94,5 @@ def _is_moved(chain: Chain) -> bool:
 def _world_from_image(chain: Chain) -> Matrix:
     matrix = np.eye(4)
     for prop in chain:
-        matrix = matrix @ _array_of(prop.GetMatrix())
+        matrix = matrix @ array_of(prop.GetMatrix())
     return matrix
-
-
-def _array_of(matrix: vtkMatrix4x4) -> Matrix:
-    return np.array([[matrix.GetElement(row, column) for column in range(4)] for row in range(4)])

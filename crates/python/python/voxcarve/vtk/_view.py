@@ -4,6 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from vtkmodules.vtkCommonMath import vtkMatrix4x4
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -24,9 +25,7 @@ class View:
     def __init__(self, renderer: vtkRenderer) -> None:
         aspect = renderer.GetTiledAspectRatio()
         matrix = renderer.GetActiveCamera().GetCompositeProjectionTransformMatrix(aspect, -1, 1)
-        self.clip_from_world = np.array(
-            [[matrix.GetElement(row, column) for column in range(4)] for row in range(4)]
-        )
+        self.clip_from_world = array_of(matrix)
         self._world_from_clip = np.linalg.inv(self.clip_from_world)
         self._corner = np.array(renderer.GetOrigin())
         self._size = np.array(renderer.GetSize())
@@ -53,3 +52,7 @@ def transformed(matrix: ArrayLike, points: ArrayLike) -> Floats:
     rows = np.asarray(matrix, np.float64)
     moved = np.asarray(points, np.float64) @ rows[:, :3].T + rows[:, 3]
     return np.asarray(moved[..., :3] / moved[..., 3:])
+
+
+def array_of(matrix: vtkMatrix4x4) -> Floats:
+    return np.array([[matrix.GetElement(row, column) for column in range(4)] for row in range(4)])
