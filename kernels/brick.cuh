@@ -29,6 +29,9 @@ struct RowAt {
 
     INLINE RowAt(int brick_x, int brick_y, int brick_z)
         : x(brick_x * EDGE), y(brick_y * EDGE + threadIdx.x % EDGE), z(brick_z * EDGE + threadIdx.x / EDGE) {}
+
+    // Any other row, from its first voxel.
+    INLINE RowAt(int3 voxel) : x(voxel.x), y(voxel.y), z(voxel.z) {}
 };
 
 // 16 texels of BYTES bytes each. Indices must be constants after unrolling, to stay in registers.
@@ -139,19 +142,19 @@ struct Layer {
         }
     }
 
-    INLINE uint4 *slot_row(u32 slot, int bytes) const {
-        return pages[slot / SLOTS_PER_PAGE] + (slot % SLOTS_PER_PAGE * BRICK_THREADS + threadIdx.x) * bytes;
+    INLINE uint4 *slot_row(u32 slot, u32 row_in_brick, int bytes) const {
+        return pages[slot / SLOTS_PER_PAGE] + (slot % SLOTS_PER_PAGE * BRICK_THREADS + row_in_brick) * bytes;
     }
 
-    template <int BYTES> INLINE Row<BYTES> read_slot(u32 slot) const {
+    template <int BYTES> INLINE Row<BYTES> read_slot(u32 slot, u32 row_in_brick = threadIdx.x) const {
         Row<BYTES> row;
-        const uint4 *quads = slot_row(slot, BYTES);
+        const uint4 *quads = slot_row(slot, row_in_brick, BYTES);
         UNROLL for (int q = 0; q < BYTES; ++q) row.set_quad(q, quads[q]);
         return row;
     }
 
     template <int BYTES> INLINE void write_slot(u32 slot, const Row<BYTES> &row) const {
-        uint4 *quads = slot_row(slot, BYTES);
+        uint4 *quads = slot_row(slot, threadIdx.x, BYTES);
         UNROLL for (int q = 0; q < BYTES; ++q) quads[q] = row.quad(q);
     }
 

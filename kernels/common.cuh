@@ -48,6 +48,27 @@ struct MaskShape {
     INLINE u32 valid_bits(int word_x) const { return bit_span(0, nx - word_x * 32); }
 };
 
+// A box of voxels as bits, with no voxel outside it. Its first x is a multiple of 32.
+struct Mask {
+    u32 *words;
+    MaskShape shape;
+    int min[3];
+    int padding;
+
+    // The bits of the volume's voxels from this one to the end of its word.
+    INLINE u32 bits_from(int x, int y, int z) const {
+        const u32 word_x = (x - min[0]) >> 5;
+        const u32 own_y = y - min[1];
+        const u32 own_z = z - min[2];
+        if (word_x >= shape.row_words || own_y >= shape.ny || own_z >= shape.nz) return 0;
+        return words[shape.row(own_y, own_z) + word_x] >> (x & 31);
+    }
+
+    // The word of one of the volume's voxels, which lies in the box.
+    INLINE u32 *word_of(int x, int y, int z) const { return words + shape.row(y - min[1], z - min[2]) + (x - min[0]) / 32; }
+};
+static_assert(sizeof(Mask) == 40, "must match crates/edit/src/cuda/arguments.rs");
+
 // A box of floats. Its first x and its pitch are multiples of 16, so a brick's row is four float4.
 struct FieldShape {
     int min[3];

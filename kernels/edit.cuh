@@ -114,7 +114,7 @@ template <int BYTES, bool LABELS, bool FILL> INLINE void write_brick(const Pass 
     const Row<BYTES> current = layer.read<BYTES>(at);
     const Row<BYTES> old = job.is_kept() ? layer.read_slot<BYTES>(job.before) : current;
 
-    u32 voxels = selection.by_place(at, layer.ny);
+    u32 voxels = selection.by_place(at);
     if constexpr (LABELS) {
         const Layer &scan = pass.scan;
         if (selection.label_set) voxels &= selection.by_label(old);

@@ -1,26 +1,34 @@
-// Set operations on masks, the lasso, and growth by a distance.
-// The twins of crates/edit/src/cpu/mask.rs, grow.rs and grow_sheared.rs.
+// Set operations on masks, and the lasso. The twin of crates/edit/src/cpu/mask.rs.
 #include "limits.cuh"
 
-enum Combination : u32 { AND, OR, NOT };
+enum Combination : u32 { AND, OR, AND_NOT, NOT };
 
-KERNEL void combine(const MaskShape shape, const Combination how, const u32 *a, const u32 *b, u32 *out) {
+// Each of the three masks has a box of its own. A thread takes one word of plane blockIdx.y of `out`.
+KERNEL void combine(const Combination how, const Mask first, const Mask second, const Mask out) {
     const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;
-    if (in_plane >= shape.plane_words()) return;
-    const u64 word = shape.row(0, blockIdx.y) + in_plane;
-    out[word] = how == AND  ? a[word] & b[word]
-                : how == OR ? a[word] | b[word]
-                            : ~a[word] & shape.valid_bits(in_plane % shape.row_words);
+    if (in_plane >= out.shape.plane_words()) return;
+    const int word_x = in_plane % out.shape.row_words;
+    const int x = out.min[0] + word_x * WARP;
+    const int y = out.min[1] + in_plane / out.shape.row_words;
+    const int z = out.min[2] + blockIdx.y;
+    const u32 a = first.bits_from(x, y, z);
+    const u32 b = second.bits_from(x, y, z);
+    const u32 bits = how == AND ? a & b : how == OR ? a | b : how == AND_NOT ? a & ~b : ~a;
+    out.words[out.shape.row(0, blockIdx.y) + in_plane] = bits & out.shape.valid_bits(word_x);
 }
 
-// Widens a box over a mask's voxels. A thread takes one word of plane blockIdx.y.
-KERNEL void mask_bounds(const MaskShape shape, const u32 *mask, Limits<BOX_LIMITS> *box) {
-    const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;
-    const u32 bits = in_plane < shape.plane_words() ? mask[shape.row(0, blockIdx.y) + in_plane] : 0;
-    if (!__any_sync(ALL_LANES, bits)) return;
+// Widens a box over a mask's voxels. A block takes one plane, so that few warps contend for the box.
+KERNEL void mask_bounds(const Mask mask, Limits<BOX_LIMITS> *box) {
+    const MaskShape &shape = mask.shape;
+    const u32 *plane = mask.words + shape.row(0, blockIdx.x);
     Limits<BOX_LIMITS> own = {};
-    if (bits) own.widen(bits, in_plane % shape.row_words * 32, in_plane / shape.row_words, blockIdx.y);
-    own.merge_warp_into(box);
+    _Pragma("unroll 4") for (u32 word = threadIdx.x; word < shape.plane_words(); word += blockDim.x) {
+        const u32 bits = plane[word];
+        if (!bits) continue;
+        const u32 x = mask.min[0] + word % shape.row_words * WARP;
+        own.widen(bits, x, mask.min[1] + word / shape.row_words, mask.min[2] + blockIdx.x);
+    }
+    if (__any_sync(ALL_LANES, own.values[0])) own.merge_warp_into(box);
 }
 
 // The outline's edges are sorted into horizontal bands, so a voxel is tested only against the few at its height.
@@ -66,115 +74,4 @@ KERNEL void lasso(const MaskShape shape, const Lasso lasso, const u32 *band_star
         const u32 bits = __ballot_sync(ALL_LANES, inside);
         if (threadIdx.x == 0) out[shape.row(y, z) + word] = bits;
     }
-}
-
-// For each voxel, the steps along z to the nearest voxel of the mask, or `far` if that is less.
-KERNEL void steps_along_z(const MaskShape shape, const u32 far, const u32 *__restrict__ mask, u16 *__restrict__ steps) {
-    const int x = blockIdx.x * WARP + threadIdx.x;
-    const int y = blockIdx.y * blockDim.y + threadIdx.y;
-    if (y >= shape.ny) return;
-    const u64 plane = shape.plane_words();
-    mask += shape.row(y, 0) + blockIdx.x;
-    steps += shape.row(y, 0) * WARP + x;
-    u32 count = far;
-    _Pragma("unroll 8") for (int z = 0; z < shape.nz; ++z) {
-        count = mask[z * plane] >> threadIdx.x & 1 ? 0 : min(count + 1, far);
-        steps[z * plane * WARP] = count;
-    }
-    // Loading a batch before storing any of it keeps several loads in flight.
-    constexpr int BATCH = 8;
-    for (int top = shape.nz - 1; top >= 0; top -= BATCH) {
-        u32 upward[BATCH];
-        UNROLL for (int i = 0; i < BATCH; ++i) upward[i] = top >= i ? steps[(top - i) * plane * WARP] : 0;
-        UNROLL for (int i = 0; i < BATCH; ++i) {
-            count = min(count + 1, upward[i]);
-            if (count < upward[i]) steps[(top - i) * plane * WARP] = count;
-        }
-    }
-}
-
-// `widths[dy * (far + 1) + dz]` is one more than the ball's reach along x at that offset, or 0.
-// A warp takes one word. Each lane finds its widest reach, and their spans are ORed into the row.
-KERNEL void spread(const MaskShape shape, const u32 far, const int reach_y, const u16 *__restrict__ widths,
-                   const u16 *__restrict__ steps, u32 *out) {
-    const int x = blockIdx.x * WARP + threadIdx.x;
-    const int y = blockIdx.y * blockDim.y + threadIdx.y;
-    const int z = blockIdx.z;
-    if (y >= shape.ny) return;
-    const long long row_stride = shape.row_words * WARP;
-    steps += shape.row(y, z) * WARP + x;
-    int width = widths[steps[0]];
-    for (int dy = 1; dy <= reach_y; ++dy) {
-        widths += far + 1;
-        if (widths[0] <= width) break;
-        const u32 before = y >= dy ? steps[-dy * row_stride] : far;
-        const u32 after = y + dy < shape.ny ? steps[dy * row_stride] : far;
-        width = max(width, (int)widths[min(before, after)]);
-    }
-    if (!__any_sync(ALL_LANES, width)) return;
-    const int word_x = blockIdx.x * WARP;
-    const u32 own = warp_or(width ? bit_span(threadIdx.x - width + 1, threadIdx.x + width) : 0);
-    const int first = warp_reduce(width ? x - width + 1 : word_x, [](int a, int b) { return min(a, b); });
-    const int end = warp_reduce(width ? x + width : word_x, [](int a, int b) { return max(a, b); });
-    const int last_word = min((end - 1) / WARP, shape.row_words - 1);
-    for (int word = max(first, 0) / WARP + threadIdx.x; word <= last_word; word += WARP) {
-        const u32 bits = word == blockIdx.x ? own : bit_span(first - word * WARP, end - word * WARP);
-        if (bits) atomicOr(&out[shape.row(y, z) + word], bits & shape.valid_bits(word));
-    }
-}
-
-// The offsets of a ball on a sheared grid in one row: from `first` to `last` along x.
-struct __align__(8) Chord {
-    short dy, dz, first, last;
-};
-static_assert(sizeof(Chord) == 8, "must match crates/edit/src/plan/chords.rs");
-
-// The 32 bits of a row from any x, with zeros beyond its ends.
-INLINE u32 bits_from(const u32 *row, int row_words, int x) {
-    const auto word = [&](int index) { return index >= 0 && index < row_words ? row[index] : 0u; };
-    return (u32)(((u64)word((x >> 5) + 1) << 32 | word(x >> 5)) >> (x & 31));
-}
-
-// Bit i says whether the row has any bit from `x + i` to `x + i + length`.
-INLINE u32 any_within(const u32 *row, int row_words, int x, int length) {
-    const u32 head = bits_from(row, row_words, x);
-    if (length < WARP) {
-        u64 bits = (u64)bits_from(row, row_words, x + WARP) << 32 | head;
-        for (int done = 0; bits && done < length;) {
-            const int shift = min(done + 1, length - done);
-            bits |= bits >> shift;
-            done += shift;
-        }
-        return (u32)bits;
-    }
-    // Every bit's window holds all that lies between the head and the tail.
-    const int tail_x = x + length;
-    for (int at = max(x + WARP, 0); at < min(tail_x, row_words * WARP); at += WARP)
-        if (bits_from(row, row_words, at) & bit_span(0, tail_x - at)) return ~0u;
-    const u32 tail = bits_from(row, row_words, tail_x);
-    const u32 up_to_last_of_head = bit_span(0, WARP - __clz((int)head));
-    const u32 from_first_of_tail = tail | (0u - tail);
-    return up_to_last_of_head | from_first_of_tail;
-}
-
-// Adds to `out` the mask moved by each offset of the chords. A thread takes one word.
-KERNEL void spread_chords(const MaskShape shape, const Chord *__restrict__ chords, const u32 count,
-                          const u32 *__restrict__ mask, u32 *out) {
-    const u32 in_plane = blockIdx.x * blockDim.x + threadIdx.x;
-    if (in_plane >= shape.plane_words()) return;
-    const int word_x = in_plane % shape.row_words;
-    const int y = in_plane / shape.row_words;
-    const int z = blockIdx.y;
-    const u32 valid = shape.valid_bits(word_x);
-    out += shape.row(y, z) + word_x;
-    u32 bits = *out;
-    for (u32 index = 0; index < count && bits != valid; ++index) {
-        const Chord chord = chords[index];
-        const int from_y = y - chord.dy;
-        const int from_z = z - chord.dz;
-        if (from_y < 0 || from_y >= shape.ny || from_z < 0 || from_z >= shape.nz) continue;
-        const u32 *row = mask + shape.row(from_y, from_z);
-        bits |= any_within(row, shape.row_words, word_x * WARP - chord.last, chord.last - chord.first) & valid;
-    }
-    *out = bits;
 }

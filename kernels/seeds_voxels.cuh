@@ -23,13 +23,12 @@ INLINE u64 offset_of(const FieldShape &shape, int x, int y, int z) {
     return shape.offset(x - shape.min[0], y - shape.min[1], z - shape.min[2]);
 }
 
-KERNEL void stamp(const MaskShape mask_shape, const u32 *mask, const Corners box, const u32 number,
-                  const FieldShape shape, u16 *stamps) {
+KERNEL void stamp(const Mask mask, const Corners box, const u32 number, const FieldShape shape, u16 *stamps) {
     const int x = box.min[0] + blockIdx.x * blockDim.x + threadIdx.x;
     const int y = box.min[1] + blockIdx.y * blockDim.y + threadIdx.y;
     const int z = box.min[2] + blockIdx.z;
     if (x >= box.end[0] || y >= box.end[1]) return;
-    if (mask[mask_shape.row(y, z) + x / 32] >> x % 32 & 1) stamps[offset_of(shape, x, y, z)] = number;
+    if (mask.bits_from(x, y, z) & 1) stamps[offset_of(shape, x, y, z)] = number;
 }
 
 KERNEL void shrink(const SeededVoxels voxels, const CellGrid grid, float *values, u16 *seeds) {

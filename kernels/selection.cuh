@@ -31,7 +31,8 @@ struct Segment {
 struct Selection {
     const Plane *planes;
     const u32 *label_set;
-    const u16 *mask;
+    // Without words, it holds every voxel.
+    Mask mask;
     const Segment *segments;
     // The segments near job j are those listed from segment_starts[j] to segment_starts[j + 1].
     const u32 *segment_starts;
@@ -41,13 +42,11 @@ struct Selection {
     float axes_mm[3][3];
     u32 has_inside, has_outside;
     u32 plane_count;
-    u32 mask_row_words;
-    u32 padding;
 
     INLINE bool tests_values() const { return has_inside | has_outside; }
 
     // The voxels of a row that pass the tests of position: bounds, planes and mask.
-    INLINE u32 by_place(RowAt at, int ny) const {
+    INLINE u32 by_place(RowAt at) const {
         if (at.y < min[1] || at.y >= end[1] || at.z < min[2] || at.z >= end[2]) return 0;
         u32 voxels = 0xffff;
         if (at.x < min[0] || at.x + EDGE > end[0]) voxels &= bit_span(min[0] - at.x, end[0] - at.x);
@@ -59,7 +58,7 @@ struct Selection {
             else if (plane.x_sign < 0) voxels &= bit_span(0, whole + 1);
             else if (whole < 0) voxels = 0;
         }
-        if (mask && voxels) voxels &= mask[((u64)at.z * ny + at.y) * mask_row_words * 2 + at.x / EDGE];
+        if (mask.words && voxels) voxels &= mask.bits_from(at.x, at.y, at.z);
         return voxels;
     }
 
@@ -140,4 +139,4 @@ struct Pass {
     u32 slots_hold_labels;
     u32 padding;
 };
-static_assert(sizeof(Pass) == 272, "must match crates/edit/src/cuda/arguments.rs");
+static_assert(sizeof(Pass) == 296, "must match crates/edit/src/cuda/arguments.rs");

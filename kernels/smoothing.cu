@@ -1,33 +1,32 @@
 // From masks to fields and back, and the vote between labels.
 // The twin of crates/edit/src/cpu/smoothing.rs.
-#include "brick.cuh"
+#include "first_values.cuh"
 
-KERNEL void field_of_mask(const MaskShape mask_shape, const u32 *mask, const float value, const FieldShape shape,
-                          float *field) {
+KERNEL void field_of_mask(const Mask mask, const float value, const FieldShape shape, float *field) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
     const int z = blockIdx.z;
     if (x >= shape.pitch || y >= shape.size[1]) return;
-    const int volume_x = shape.min[0] + x;
-    const u32 word = mask[mask_shape.row(shape.min[1] + y, shape.min[2] + z) + volume_x / 32];
-    field[shape.offset(x, y, z)] = word >> volume_x % 32 & 1 ? value : 0.0f;
+    const bool is_inside = mask.bits_from(shape.min[0] + x, shape.min[1] + y, shape.min[2] + z) & 1;
+    field[shape.offset(x, y, z)] = is_inside ? value : 0.0f;
 }
 
-BRICK_KERNEL field_of_label(const Job *jobs, const Layer labels, const u32 label, const FieldShape shape, float *field) {
-    const Job job = jobs[blockIdx.x];
-    const RowAt at(job.x, job.y, job.z);
+// A block takes one of the bricks that touch the field.
+BRICK_KERNEL field_of_label(const FirstValues labels, const float label, float *field) {
+    const FieldShape &shape = labels.shape;
+    const RowAt at(shape.min[0] / EDGE + blockIdx.x, shape.min[1] / EDGE + blockIdx.y, shape.min[2] / EDGE + blockIdx.z);
     const int y = at.y - shape.min[1];
     const int z = at.z - shape.min[2];
     if (y < 0 || y >= shape.size[1] || z < 0 || z >= shape.size[2]) return;
-    const Row<2> row = labels.read_first<2>(at, job.is_kept(), job.before);
-    const auto one_at = [&](int i) { return row.get(i) == label ? 1.0f : 0.0f; };
+    float4 row[4];
+    labels.read_row_of<2>(at, row);
     float4 *quads = (float4 *)(field + shape.offset(at.x - shape.min[0], y, z));
     UNROLL for (int q = 0; q < 4; ++q)
-        quads[q] = make_float4(one_at(4 * q), one_at(4 * q + 1), one_at(4 * q + 2), one_at(4 * q + 3));
+        quads[q] = make_float4(row[q].x == label, row[q].y == label, row[q].z == label, row[q].w == label);
 }
 
 // A warp makes one word of the mask, which may start before the field does.
-KERNEL void mask_of_field(const FieldShape shape, const float *field, const MaskShape mask_shape, u32 *mask) {
+KERNEL void mask_of_field(const FieldShape shape, const float *field, const Mask mask) {
     const int word_x = shape.min[0] / WARP + blockIdx.x;
     const int x = word_x * WARP + (int)threadIdx.x - shape.min[0];
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
@@ -35,7 +34,7 @@ KERNEL void mask_of_field(const FieldShape shape, const float *field, const Mask
     if (y >= shape.size[1]) return;
     const bool is_inside = x >= 0 && x < shape.size[0] && field[shape.offset(x, y, z)] >= 0.5f;
     const u32 bits = __ballot_sync(ALL_LANES, is_inside);
-    if (threadIdx.x == 0) mask[mask_shape.row(shape.min[1] + y, shape.min[2] + z) + word_x] = bits;
+    if (threadIdx.x == 0) *mask.word_of(word_x * WARP, shape.min[1] + y, shape.min[2] + z) = bits;
 }
 
 // Gives a label the voxels where its mean is greater than the greatest so far.

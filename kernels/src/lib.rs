@@ -3,12 +3,18 @@
 //! `cargo xtask ptx` makes `ptx/` from the `.cu` files. It has no stable API.
 #![doc(hidden)]
 
-/// Gaussian and median filters.
-pub static FILTER: &str = include_str!("../ptx/filter.ptx");
+/// A Gaussian of any width.
+pub static GAUSSIAN: &str = include_str!("../ptx/gaussian.ptx");
+/// Growing a mask by a distance.
+pub static GROW: &str = include_str!("../ptx/grow.ptx");
 /// Connected components.
 pub static ISLANDS: &str = include_str!("../ptx/islands.ptx");
-/// Set operations, the lasso and growth.
+/// Set operations and the lasso.
 pub static MASK: &str = include_str!("../ptx/mask.ptx");
+/// The median filter.
+pub static MEDIAN: &str = include_str!("../ptx/median.ptx");
+/// A narrow Gaussian, in two passes.
+pub static NARROW_GAUSSIAN: &str = include_str!("../ptx/narrow_gaussian.ptx");
 /// Converting a video frame to NV12.
 pub static NV12: &str = include_str!("../ptx/nv12.ptx");
 /// Reading bricks into masks, fields and packed arrays.

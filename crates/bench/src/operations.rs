@@ -113,7 +113,7 @@ pub fn measure_masking(
     Ok(())
 }
 
-fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 7] {
+fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 10] {
     let grid = scan.grid();
     let voxel_mm = finest_mm(scan.grid());
     let bone = || Box::new(Region::at_least(BONE));
@@ -133,6 +133,7 @@ fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 7] {
         ];
         erase(Region::Lasso { clip_from_world, outline: (0..points).map(point).collect() })
     };
+    let small = || Box::new(Region::ball(grid.centre_mm().into(), 20.0 * voxel_mm));
     [
         (
             "brush",
@@ -148,6 +149,12 @@ fn undoable_edits(scan: &Volume) -> [(&'static str, Edit); 7] {
             erase(Region::Largest { of: bone(), connectivity: Connectivity::Faces }),
         ),
         ("grow_5", erase(Region::Grow { of: bone(), mm: 5.0 * voxel_mm })),
+        ("grow_5_small", erase(Region::Grow { of: small(), mm: 5.0 * voxel_mm })),
+        (
+            "largest_island_small",
+            erase(Region::Largest { of: small(), connectivity: Connectivity::Faces }),
+        ),
+        ("fill_holes_small", erase(Region::FillHoles { of: small(), per_slice: None })),
         ("lasso_50", lasso(50)),
         ("lasso_5000", lasso(5000)),
     ]

@@ -5,26 +5,35 @@ use std::array::from_fn;
 use bytemuck::{Pod, Zeroable};
 use voxcarve_volume::{BRICK_EDGE, Progress, VoxelBox};
 
-use super::{Job, Scratch};
+use super::{Scratch, Slot};
 use crate::Layer;
 use crate::error::Result;
 use crate::plan::Tap;
 
 pub trait Fields {
-    /// Reads a layer as it was when the transaction began.
-    fn gather(
+    fn gather(&mut self, source: &FirstValues, progress: &Progress) -> Result<Field>;
+    /// As [`Self::gather`] and then [`Self::blur`], with less traffic to memory.
+    fn gather_blurred(
         &mut self,
-        jobs: &[Job],
-        shape: FieldShape,
-        channel: Channel,
+        source: &FirstValues,
+        weights: &[Vec<f32>; 3],
         progress: &Progress,
     ) -> Result<Field>;
+    fn gather_medians(&mut self, source: &FirstValues, progress: &Progress) -> Result<Field>;
     fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field>;
     fn blur(&mut self, field: Field, weights: &[Vec<f32>; 3], progress: &Progress)
     -> Result<Field>;
     fn convolve(&mut self, field: &Field, taps: &[Tap], progress: &Progress) -> Result<Field>;
     fn divide(&mut self, numerators: Field, denominators: &Field) -> Result<Field>;
-    fn median(&mut self, field: &Field, progress: &Progress) -> Result<Field>;
+}
+
+/// A box of a layer as it was when the transaction began.
+pub struct FirstValues {
+    pub shape: FieldShape,
+    pub channel: Channel,
+    /// For each brick of the volume, the slot of its first values if the layer no longer holds
+    /// them. It is empty if the layer holds them all.
+    pub slots: Vec<Slot>,
 }
 
 /// A box of stored values, as floats.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Field, FieldShape, Job, Mask};
+use super::{Field, FieldShape, FirstValues, Mask};
 use crate::LabelExtent;
 use crate::error::Result;
 use crate::tally::Moments;
@@ -18,8 +18,8 @@ pub trait Tallies {
 pub trait Smoothing {
     /// A field that is `value` within a mask, and 0 elsewhere.
     fn field_of_mask(&mut self, mask: &Mask, shape: FieldShape, value: f32) -> Result<Field>;
-    /// A field that is 1 where a label was when the transaction began, from the bricks that touch it.
-    fn field_of_label(&mut self, jobs: &[Job], shape: FieldShape, label: u16) -> Result<Field>;
+    /// A field that is 1 where a label was when the transaction began.
+    fn field_of_label(&mut self, labels: &FirstValues, label: u16) -> Result<Field>;
     /// The voxels where a field is at least 0.5.
     fn mask_of_field(&mut self, field: &Field) -> Result<Mask>;
     /// Gives a label the voxels where its mean is greater than the greatest so far.

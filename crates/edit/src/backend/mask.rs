@@ -11,17 +11,25 @@ use crate::error::Result;
 use crate::plan::{Ball, Chord, LassoPlan, StoredRange};
 use crate::{Connectivity, InvalidEdit};
 
+/// Each operation costs the box of the mask that it makes.
 pub trait Masks {
     fn select(&mut self, pass: &Pass) -> Result<Mask>;
     /// The voxels whose nearest texel of another volume is in a range.
     fn select_in_volume(&mut self, volume: &mut MaskingVolume, range: &StoredRange)
     -> Result<Mask>;
-    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask>;
+    /// The part of a combination that lies in a box.
+    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask, within: MaskBox) -> Result<Mask>;
     /// The smallest box around a mask's voxels, if it has any.
     fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>>;
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask>;
+    /// This and the next two take the mask's box for the whole volume.
     fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask>;
-    fn grow_sheared(&mut self, mask: &Mask, chords: &[Chord], progress: &Progress) -> Result<Mask>;
+    fn grow_by_chords(
+        &mut self,
+        mask: &Mask,
+        chords: &[Chord],
+        progress: &Progress,
+    ) -> Result<Mask>;
     fn islands(
         &mut self,
         mask: &Mask,
@@ -40,9 +48,56 @@ pub struct MaskingVolume {
     pub on_gpu: Option<DeviceBuffer>,
 }
 
-/// One bit per voxel, x fastest. Rows are padded to whole words, and the padding is always zero.
-pub type Mask = Scratch<u32>;
+/// A set of voxels within a box.
+#[derive(Debug)]
+pub struct Mask {
+    pub within: MaskBox,
+    pub words: Scratch<u32>,
+}
 
+impl Mask {
+    /// The bits of the volume's voxels from this one to the end of its word, for a mask on the host.
+    #[inline]
+    pub fn bits_from(&self, voxel @ [x, y, z]: [usize; 3]) -> u32 {
+        let bounds = self.within.bounds();
+        if !bounds.contains(voxel) {
+            return 0;
+        }
+        let row = self.within.shape().row(y - bounds.min[1], z - bounds.min[2]);
+        self.words.host()[row + (x - bounds.min[0]) / 32] >> (x % 32)
+    }
+}
+
+/// A box that holds whole words of the volume's rows, so that masks in different boxes combine
+/// without shifting bits. It is never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MaskBox(VoxelBox);
+
+impl MaskBox {
+    pub fn whole(dims: [usize; 3]) -> Self {
+        Self(VoxelBox::whole(dims))
+    }
+
+    /// The smallest that holds some voxels of a volume.
+    pub fn around(voxels: VoxelBox, dims: [usize; 3]) -> Self {
+        let mut bounds = if voxels.is_empty() { VoxelBox::whole([1; 3]) } else { voxels };
+        bounds.min[0] -= bounds.min[0] % 32;
+        bounds.end[0] = bounds.end[0].next_multiple_of(32).min(dims[0]);
+        Self(bounds)
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> VoxelBox {
+        self.0
+    }
+
+    #[inline]
+    pub fn shape(&self) -> MaskShape {
+        MaskShape::new(self.0.size())
+    }
+}
+
+/// One bit per voxel, x fastest. Rows are padded to whole words, and the padding is always zero.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct MaskShape {
@@ -79,25 +134,14 @@ impl MaskShape {
     pub fn row(&self, y: usize, z: usize) -> usize {
         z * self.plane_words() + y * self.row_words()
     }
-
-    /// The smallest box around a mask's voxels, if it has any.
-    pub fn bounds_of(&self, mask: &[u32]) -> Option<VoxelBox> {
-        let rows = VoxelBox::whole(self.dims()).rows().zip(mask.chunks(self.row_words()));
-        let of_rows = rows.filter_map(|((y, z), words)| {
-            let first = words.iter().position(|&word| word != 0)?;
-            let last = words.iter().rposition(|&word| word != 0)?;
-            let min_x = first * 32 + words[first].trailing_zeros() as usize;
-            let end_x = (last + 1) * 32 - words[last].leading_zeros() as usize;
-            Some(VoxelBox { min: [min_x, y, z], end: [end_x, y + 1, z + 1] })
-        });
-        of_rows.reduce(|all, row| all.union(&row))
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Combination {
     And,
     Or,
+    /// The first mask without the second.
+    AndNot,
     /// Of the first mask alone.
     Not,
 }
@@ -120,6 +164,7 @@ impl From<Connectivity> for Joins {
 #[derive(Clone, Copy, Debug)]
 pub enum Keep {
     Largest,
+    /// The one at a voxel, counted from the first of the mask's box.
     At([usize; 3]),
     AtLeast(u64),
     /// Those at neither end of any axis that joins.
@@ -134,20 +179,4 @@ pub fn run_count(runs: u64) -> Result<u32> {
             format!("the region has {runs} separate runs of voxels, and the limit is {LIMIT}");
         InvalidEdit(cause).into()
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_masks_bounds_are_exact() {
-        let shape = MaskShape::new([70, 3, 4]);
-        let mut mask = vec![0; shape.words()];
-        assert_eq!(shape.bounds_of(&mask), None);
-        for [x, y, z] in [[31, 2, 1], [64, 1, 2]] {
-            mask[shape.row(y, z) + x / 32] |= 1 << (x % 32);
-        }
-        assert_eq!(shape.bounds_of(&mask), Some(VoxelBox { min: [31, 1, 1], end: [65, 3, 3] }));
-    }
 }

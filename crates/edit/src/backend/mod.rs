@@ -12,9 +12,11 @@ use std::borrow::Cow;
 
 use voxcarve_volume::{Binning, Texels, VoxelBox};
 
-pub use self::field::{Channel, Field, FieldShape, Fields};
+pub use self::field::{Channel, Field, FieldShape, Fields, FirstValues};
 pub use self::labels::{Smoothing, Tallies, Votes};
-pub use self::mask::{Combination, Joins, Keep, Mask, MaskShape, MaskingVolume, Masks, run_count};
+pub use self::mask::{
+    Combination, Joins, Keep, Mask, MaskBox, MaskShape, MaskingVolume, Masks, run_count,
+};
 pub use self::pass::{Job, Pass, Report, Target, Write};
 pub use self::scratch::Scratch;
 use self::seeds::Seeding;
@@ -41,6 +43,7 @@ pub trait Device: Masks + Fields + Seeding + Smoothing + Tallies + Any + Send {
     fn stored_range(&mut self) -> Result<Option<[f32; 2]>>;
     fn histogram(&mut self, binning: &Binning) -> Result<Vec<u64>>;
 
+    /// Takes the words of a mask of the whole volume.
     fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Mask>;
 
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()>;

@@ -1,4 +1,4 @@
-//! Growth by a distance, as [`Ball`] describes. The twin of `spread` in kernels/mask.cu.
+//! Growth by a distance, as [`Ball`] describes. The twin of `spread` in kernels/grow.cu.
 
 use voxcarve_volume::{Progress, try_zeros};
 

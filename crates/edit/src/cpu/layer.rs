@@ -75,6 +75,13 @@ impl Pool {
         self.with_slot(slot, |bytes| bytemuck::pod_read_unaligned(bytes))
     }
 
+    pub fn read_row<T: Texel>(&self, slot: Slot, row: usize) -> Row<T> {
+        let row_bytes = size_of::<Row<T>>();
+        self.with_slot(slot, |bytes| {
+            bytemuck::pod_read_unaligned(&bytes[row * row_bytes..][..row_bytes])
+        })
+    }
+
     pub fn write(&self, slot: Slot, brick: &[u8]) {
         self.with_slot(slot, |bytes| bytes.copy_from_slice(brick));
     }

@@ -1,11 +1,13 @@
 //! The rayon back end. Each file is the twin of a file in `kernels/`, and gives the same bits.
 
-mod filter;
+mod first_values;
+mod gaussian;
 mod grow;
-mod grow_sheared;
+mod grow_by_chords;
 mod islands;
 mod layer;
 mod mask;
+mod median;
 mod read;
 mod resample;
 mod seeds;
@@ -20,15 +22,16 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use voxcarve_volume::{Binning, Progress, Texels, VoxelBox, with_texels};
+use voxcarve_volume::{Binning, Progress, Texels, VoxelBox, try_zeros, with_texels};
 
+use self::first_values::Reader;
 use self::layer::{Pool, View};
 pub use self::resample::resample;
 pub use self::split::Islands;
 pub use self::volume_mask::select_by_value;
 use crate::Layer;
 use crate::backend::{
-    Channel, Combination, Device, Field, FieldShape, Fields, Job, Joins, Keep, Mask, MaskShape,
+    Combination, Device, Field, FieldShape, Fields, FirstValues, Joins, Keep, Mask, MaskBox,
     MaskingVolume, Masks, Pass, Report, Scratch, Slot, Write,
 };
 use crate::error::Result;
@@ -36,7 +39,6 @@ use crate::plan::{Ball, Chord, LassoPlan, ScanInfo, StoredRange, Tap};
 
 pub struct Cpu {
     scan: ScanInfo,
-    shape: MaskShape,
     /// The scan, then the labels. A layer that is absent is empty.
     texels: [Texels; 2],
     pools: [Pool; 2],
@@ -47,10 +49,14 @@ impl Cpu {
         let layers = [Layer::Scan, Layer::Labels].map(|layer| scan.encoding_of(layer));
         Self {
             scan,
-            shape: MaskShape::new(scan.grid.dims()),
             texels: layers.map(|encoding| Texels::zeroed(encoding, 0)),
             pools: layers.map(|encoding| Pool::new(encoding.texel_bytes())),
         }
+    }
+
+    fn reader<'a>(&'a self, source: &'a FirstValues) -> Reader<'a> {
+        let layer = source.channel.layer();
+        Reader::new(source, self.view(layer), self.scan.encoding_of(layer))
     }
 
     fn view(&self, layer: Layer) -> View<'_> {
@@ -91,7 +97,7 @@ impl Device for Cpu {
     }
 
     fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Mask> {
-        Ok(Mask::Host(words))
+        Ok(Mask { within: MaskBox::whole(self.scan.grid.dims()), words: Scratch::Host(words) })
     }
 
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()> {
@@ -129,12 +135,7 @@ impl Device for Cpu {
 
 impl Masks for Cpu {
     fn select(&mut self, pass: &Pass) -> Result<Mask> {
-        Ok(Mask::Host(read::select(
-            &self.scan,
-            pass,
-            self.view(Layer::Scan),
-            self.view(Layer::Labels),
-        )?))
+        read::select(&self.scan, pass, self.view(Layer::Scan), self.view(Layer::Labels))
     }
 
     fn select_in_volume(
@@ -142,27 +143,37 @@ impl Masks for Cpu {
         volume: &mut MaskingVolume,
         range: &StoredRange,
     ) -> Result<Mask> {
-        Ok(Mask::Host(volume_mask::select_by_texel(volume, range)?))
+        self.mask_from_host(volume_mask::select_by_texel(volume, range)?)
     }
 
-    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask) -> Result<Mask> {
-        Ok(Mask::Host(mask::combine(self.shape, how, a.host(), b.host())?))
+    fn combine(&mut self, how: Combination, a: &Mask, b: &Mask, within: MaskBox) -> Result<Mask> {
+        mask::combine(how, a, b, within)
     }
 
     fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>> {
-        Ok(self.shape.bounds_of(mask.host()))
+        Ok(mask::bounds_of(mask))
     }
 
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask> {
-        Ok(Mask::Host(mask::lasso(self.shape, plan, progress)?))
+        let shape = MaskBox::whole(self.scan.grid.dims()).shape();
+        self.mask_from_host(mask::lasso(shape, plan, progress)?)
     }
 
     fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask> {
-        Ok(Mask::Host(grow::grow(self.shape, mask.host(), ball, progress)?))
+        let within = mask.within;
+        let words = grow::grow(within.shape(), mask.words.host(), ball, progress)?;
+        Ok(Mask { within, words: Scratch::Host(words) })
     }
 
-    fn grow_sheared(&mut self, mask: &Mask, chords: &[Chord], progress: &Progress) -> Result<Mask> {
-        Ok(Mask::Host(grow_sheared::grow(self.shape, mask.host(), chords, progress)?))
+    fn grow_by_chords(
+        &mut self,
+        mask: &Mask,
+        chords: &[Chord],
+        progress: &Progress,
+    ) -> Result<Mask> {
+        let within = mask.within;
+        let words = grow_by_chords::grow(within.shape(), mask.words.host(), chords, progress)?;
+        Ok(Mask { within, words: Scratch::Host(words) })
     }
 
     fn islands(
@@ -172,28 +183,36 @@ impl Masks for Cpu {
         keep: Keep,
         progress: &Progress,
     ) -> Result<Mask> {
-        islands::keep_islands(self.shape, mask.host(), joins, keep, progress).map(Mask::Host)
+        let within = mask.within;
+        let words =
+            islands::keep_islands(within.shape(), mask.words.host(), joins, keep, progress)?;
+        Ok(Mask { within, words: Scratch::Host(words) })
     }
 }
 
 impl Fields for Cpu {
-    fn gather(
+    fn gather(&mut self, source: &FirstValues, progress: &Progress) -> Result<Field> {
+        let values = self.reader(source).all(progress)?;
+        self.field_from_host(source.shape, values)
+    }
+
+    fn gather_blurred(
         &mut self,
-        jobs: &[Job],
-        shape: FieldShape,
-        channel: Channel,
+        source: &FirstValues,
+        weights: &[Vec<f32>; 3],
         progress: &Progress,
     ) -> Result<Field> {
-        let layer = channel.layer();
-        let values = read::gather(
-            self.view(layer),
-            self.scan.encoding_of(layer),
-            jobs,
-            shape,
-            channel,
-            progress,
-        )?;
-        self.field_from_host(shape, values)
+        let reader = self.reader(source);
+        let mut values = try_zeros(source.shape.len())?;
+        gaussian::blur(source.shape, &mut values, weights, |y, _| reader.sheet(y), progress)?;
+        self.field_from_host(source.shape, values)
+    }
+
+    fn gather_medians(&mut self, source: &FirstValues, progress: &Progress) -> Result<Field> {
+        let values = self.reader(source).all(progress)?;
+        let may_be_non_finite = !self.scan.encoding.is_integer();
+        let medians = median::median(source.shape, &values, may_be_non_finite, progress)?;
+        self.field_from_host(source.shape, medians)
     }
 
     fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field> {
@@ -207,12 +226,12 @@ impl Fields for Cpu {
         progress: &Progress,
     ) -> Result<Field> {
         let mut values = field.values.into_host();
-        filter::blur(field.shape, &mut values, weights, progress)?;
+        gaussian::blur(field.shape, &mut values, weights, |_, rows| rows.concat(), progress)?;
         self.field_from_host(field.shape, values)
     }
 
     fn convolve(&mut self, field: &Field, taps: &[Tap], progress: &Progress) -> Result<Field> {
-        let values = filter::convolve(field.shape, field.values.host(), taps, progress)?;
+        let values = gaussian::convolve(field.shape, field.values.host(), taps, progress)?;
         self.field_from_host(field.shape, values)
     }
 
@@ -220,12 +239,6 @@ impl Fields for Cpu {
         let mut values = numerators.values.into_host();
         values.iter_mut().zip(denominators.values.host()).for_each(|(value, by)| *value /= by);
         self.field_from_host(numerators.shape, values)
-    }
-
-    fn median(&mut self, field: &Field, progress: &Progress) -> Result<Field> {
-        let may_be_non_finite = !self.scan.encoding.is_integer();
-        let values = filter::median(field.shape, field.values.host(), may_be_non_finite, progress)?;
-        self.field_from_host(field.shape, values)
     }
 }
 

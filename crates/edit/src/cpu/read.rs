@@ -1,22 +1,30 @@
-//! Passes that read bricks, as they were when the transaction began, into a mask or a field.
-//! The twin of kernels/read.cu.
+//! The pass that reads bricks, as they were when the transaction began, into a mask.
+//! The twin of `select` in kernels/read.cu.
 
 use rayon::prelude::*;
-use voxcarve_volume::{BRICK_EDGE, Encoding, Progress, Texel, try_zeros};
+use voxcarve_volume::{BRICK_EDGE, try_zeros};
 
-use super::layer::{Brick, BrickReader, View, jobs_of_slab, row_at};
+use super::layer::{View, jobs_of_slab, row_at};
 use super::selection::{Selector, bits_where};
-use super::write::Codec;
 use crate::Layer;
-use crate::backend::{Channel, FieldShape, Job, MaskShape, Pass};
+use crate::backend::{Mask, MaskBox, Pass, Scratch};
 use crate::error::Result;
 use crate::plan::ScanInfo;
 
-pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Result<Vec<u32>> {
-    let shape = MaskShape::new(scan.dims);
+pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Result<Mask> {
+    let within = MaskBox::around(pass.selection.bounds, scan.dims);
+    let shape = within.shape();
+    let [first_x, first_y, first_z] = within.bounds().min;
     let selector = Selector::new(info, pass);
     let mut mask = try_zeros::<u32>(shape.words())?;
-    mask.par_chunks_mut(BRICK_EDGE * shape.plane_words()).enumerate().for_each(|(slab, words)| {
+    // Each task takes the planes of one slab of bricks.
+    let first_planes = (BRICK_EDGE - first_z % BRICK_EDGE).min(shape.dims()[2]);
+    let (head, tail) = mask.split_at_mut(first_planes * shape.plane_words());
+    let slabs =
+        rayon::iter::once(head).chain(tail.par_chunks_mut(BRICK_EDGE * shape.plane_words()));
+    slabs.enumerate().for_each(|(index, words)| {
+        let slab = first_z / BRICK_EDGE + index;
+        let slab_z = first_z.max(slab * BRICK_EDGE);
         for index in jobs_of_slab(pass.jobs, slab) {
             let job = &pass.jobs[index];
             let kept = |layer| job.kept().filter(|_| pass.layer == layer);
@@ -35,74 +43,10 @@ pub fn select(info: &ScanInfo, pass: &Pass, scan: View, labels: View) -> Result<
                     let weights = selector.weigh(index, at);
                     voxels &= bits_where(|i| weights[i] > 0.0);
                 }
-                words[shape.row(y, z % BRICK_EDGE) + x / 32] |= u32::from(voxels) << (x % 32);
+                let word = shape.row(y - first_y, z - slab_z) + (x - first_x) / 32;
+                words[word] |= u32::from(voxels) << (x % 32);
             }
         }
     });
-    Ok(mask)
-}
-
-pub fn gather(
-    scan: View,
-    encoding: Encoding,
-    jobs: &[Job],
-    shape: FieldShape,
-    channel: Channel,
-    progress: &Progress,
-) -> Result<Vec<f32>> {
-    let mut values = try_zeros(shape.len())?;
-    let bounds = shape.bounds();
-    let first_slab = bounds.min[2] / BRICK_EDGE;
-    let first_planes = ((first_slab + 1) * BRICK_EDGE).min(bounds.end[2]) - bounds.min[2];
-    let (head, tail) = values.split_at_mut(first_planes * shape.plane_len());
-    let slabs = rayon::iter::once(head).chain(tail.par_chunks_mut(BRICK_EDGE * shape.plane_len()));
-    slabs.enumerate().try_for_each(|(index, planes)| {
-        for job in &jobs[jobs_of_slab(jobs, first_slab + index)] {
-            let gather = Gather {
-                codec: Codec::new(encoding),
-                channel,
-                shape,
-                origin: job.origin(),
-                planes,
-            };
-            scan.visit(job, job.kept(), gather);
-        }
-        progress.check()
-    })?;
-    Ok(values)
-}
-
-struct Gather<'a> {
-    codec: Codec,
-    channel: Channel,
-    shape: FieldShape,
-    origin: [usize; 3],
-    /// The field's planes that lie in this brick's slab.
-    planes: &'a mut [f32],
-}
-
-impl BrickReader for Gather<'_> {
-    type Output = ();
-
-    fn read<T: Texel>(self, brick: &Brick<T>) {
-        let bounds = self.shape.bounds();
-        let planes_before = self.origin[2].saturating_sub(bounds.min[2]);
-        for (index, row) in brick.iter().enumerate() {
-            let at = row_at(self.origin, index);
-            if !bounds.contains(at) {
-                continue;
-            }
-            // Adding zero makes -0 into +0, so that equal values have equal bits.
-            let values = row.map(|texel| self.codec.decode(texel) + 0.0);
-            let values = match self.channel {
-                Channel::Value | Channel::Label => values,
-                Channel::FiniteOrZero => {
-                    values.map(|value| if value.is_finite() { value } else { 0.0 })
-                }
-                Channel::IsFinite => values.map(|value| f32::from(value.is_finite())),
-            };
-            let offset = self.shape.offset_of(at) - planes_before * self.shape.plane_len();
-            self.planes[offset..][..BRICK_EDGE].copy_from_slice(&values);
-        }
-    }
+    Ok(Mask { within, words: Scratch::Host(mask) })
 }

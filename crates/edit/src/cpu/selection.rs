@@ -6,7 +6,7 @@ use std::array::from_fn;
 use voxcarve_volume::{BRICK_EDGE, Texel};
 
 use super::layer::{Brick, BrickReader, ROWS, Row, row_at};
-use crate::backend::{Job, MaskShape, Pass};
+use crate::backend::{Job, Pass};
 use crate::plan::{LabelSet, ScanInfo, Segment, StoredRange};
 
 /// A bit for each voxel of a brick.
@@ -19,16 +19,14 @@ pub fn bits_where(holds: impl Fn(usize) -> bool) -> u16 {
 
 pub struct Selector<'a> {
     pass: &'a Pass<'a>,
-    shape: MaskShape,
     order_flip: u32,
     axes_mm: [[f32; 3]; 3],
 }
 
 impl<'a> Selector<'a> {
     pub fn new(scan: &ScanInfo, pass: &'a Pass<'a>) -> Self {
-        let shape = MaskShape::new(scan.grid.dims());
         let order_flip = scan.encoding.order_flip();
-        Self { pass, shape, order_flip, axes_mm: scan.grid.axes_mm().cast().into() }
+        Self { pass, order_flip, axes_mm: scan.grid.axes_mm().cast().into() }
     }
 
     /// The voxels of a brick that pass the tests of position: bounds, mask and planes.
@@ -37,14 +35,13 @@ impl<'a> Selector<'a> {
         let origin = job.origin();
         let along = |axis: usize| selection.bounds.min[axis]..selection.bounds.end[axis];
         let in_bounds = bits_where(|i| along(0).contains(&(origin[0] + i)));
-        let mask = selection.mask.as_ref().map(|mask| mask.host());
+        let mask = selection.mask.as_deref();
         from_fn(|row| {
-            let at @ [x, y, z] = row_at(origin, row);
+            let at @ [_, y, z] = row_at(origin, row);
             if !along(1).contains(&y) || !along(2).contains(&z) {
                 return 0;
             }
-            let masked = mask
-                .map_or(u16::MAX, |mask| (mask[self.shape.row(y, z) + x / 32] >> (x % 32)) as u16);
+            let masked = mask.map_or(u16::MAX, |mask| mask.bits_from(at) as u16);
             selection
                 .planes
                 .iter()

@@ -5,20 +5,19 @@ use voxcarve_volume::{BRICK_EDGE, Progress, try_zeros};
 
 use super::Cpu;
 use super::selection::bits_where;
-use crate::backend::{Channel, Field, FieldShape, Fields, Job, Mask, Scratch, Smoothing, Votes};
+use crate::backend::{
+    Field, FieldShape, Fields, FirstValues, Mask, MaskBox, Scratch, Smoothing, Votes,
+};
 use crate::error::Result;
 
 impl Smoothing for Cpu {
     fn field_of_mask(&mut self, mask: &Mask, shape: FieldShape, value: f32) -> Result<Field> {
-        let mask_shape = self.shape;
-        let mask = mask.host();
         let min = shape.bounds().min;
         let mut values = try_zeros::<f32>(shape.len())?;
         values.par_chunks_mut(shape.plane_len()).enumerate().for_each(|(z, plane)| {
             for (y, row) in plane.chunks_mut(shape.pitch()).enumerate() {
-                let words = &mask[mask_shape.row(min[1] + y, min[2] + z)..];
                 for (part, x) in row.chunks_mut(BRICK_EDGE).zip((min[0]..).step_by(BRICK_EDGE)) {
-                    let bits = (words[x / 32] >> (x % 32)) as u16;
+                    let bits = mask.bits_from([x, min[1] + y, min[2] + z]) as u16;
                     if bits != 0 {
                         for (i, voxel) in part.iter_mut().enumerate() {
                             *voxel = if bits >> i & 1 == 1 { value } else { 0.0 };
@@ -30,8 +29,8 @@ impl Smoothing for Cpu {
         Ok(Field { shape, values: Scratch::Host(values) })
     }
 
-    fn field_of_label(&mut self, jobs: &[Job], shape: FieldShape, label: u16) -> Result<Field> {
-        let mut field = self.gather(jobs, shape, Channel::Label, &Progress::default())?;
+    fn field_of_label(&mut self, labels: &FirstValues, label: u16) -> Result<Field> {
+        let mut field = self.gather(labels, &Progress::default())?;
         field.values.host_mut().par_chunks_mut(1 << 16).for_each(|values| {
             values.iter_mut().for_each(|value| *value = f32::from(*value == f32::from(label)));
         });
@@ -39,25 +38,19 @@ impl Smoothing for Cpu {
     }
 
     fn mask_of_field(&mut self, field: &Field) -> Result<Mask> {
-        let mask_shape = self.shape;
         let shape = field.shape;
         let bounds = shape.bounds();
-        let mut mask = try_zeros::<u32>(mask_shape.words())?;
-        let of_mask =
-            mask[mask_shape.row(0, bounds.min[2])..].par_chunks_mut(mask_shape.plane_words());
-        of_mask.zip(field.values.host().par_chunks(shape.plane_len())).for_each(
-            |(words, plane)| {
-                for (row, y) in plane.chunks(shape.pitch()).zip(bounds.min[1]..) {
-                    for (part, x) in
-                        row.chunks(BRICK_EDGE).zip((bounds.min[0]..).step_by(BRICK_EDGE))
-                    {
-                        let bits = bits_where(|i| x + i < bounds.end[0] && part[i] >= 0.5);
-                        words[mask_shape.row(y, 0) + x / 32] |= u32::from(bits) << (x % 32);
-                    }
-                }
-            },
-        );
-        Ok(Mask::Host(mask))
+        let within = MaskBox::around(bounds, self.scan.grid.dims());
+        let first_x = within.bounds().min[0];
+        let mut mask = try_zeros::<u32>(within.shape().words())?;
+        let of_mask = mask.par_chunks_mut(within.shape().row_words());
+        of_mask.zip(field.values.host().par_chunks(shape.pitch())).for_each(|(words, row)| {
+            for (part, x) in row.chunks(BRICK_EDGE).zip((bounds.min[0]..).step_by(BRICK_EDGE)) {
+                let bits = bits_where(|i| x + i < bounds.end[0] && part[i] >= 0.5);
+                words[(x - first_x) / 32] |= u32::from(bits) << (x % 32);
+            }
+        });
+        Ok(Mask { within, words: Scratch::Host(mask) })
     }
 
     fn vote(&mut self, votes: &mut Votes, means: &Field, label: u16) -> Result<()> {

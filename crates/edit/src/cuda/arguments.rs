@@ -1,4 +1,4 @@
-//! The structs that the kernels over bricks take, as in kernels/brick.cuh, selection.cuh and edit.cuh.
+//! The structs that several kernels take, as in the headers in `kernels/`.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use voxcarve_interop::DeviceBuffer;
@@ -6,7 +6,7 @@ use voxcarve_volume::{Encoding, VoxelBox};
 
 use super::launcher::Launcher;
 use crate::Layer;
-use crate::backend::{FieldShape, MaskShape, Pass, Target, Write};
+use crate::backend::{FieldShape, FirstValues, Mask, MaskShape, Pass, Target, Write};
 use crate::error::Result;
 use crate::plan::{ScanInfo, StoredRange};
 
@@ -39,10 +39,56 @@ impl LayerArgument {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
+pub struct MaskArgument {
+    words: u64,
+    shape: MaskShape,
+    min: [u32; 3],
+    padding: u32,
+}
+const _: () = assert!(size_of::<MaskArgument>() == 40);
+
+impl MaskArgument {
+    pub fn of(mask: &Mask) -> Self {
+        Self {
+            words: mask.words.address(),
+            shape: mask.within.shape(),
+            min: mask.within.bounds().min.map(|at| at as u32),
+            padding: 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct FirstValuesArgument {
+    layer: LayerArgument,
+    slots: u64,
+    pub shape: FieldShape,
+    channel: u32,
+    padding: u32,
+}
+const _: () = assert!(size_of::<FirstValuesArgument>() == 96);
+
+impl FirstValuesArgument {
+    /// Uploads the slots. Their buffer must be kept until the kernels are launched.
+    pub fn new(
+        launcher: &Launcher,
+        layer: LayerArgument,
+        source: &FirstValues,
+    ) -> Result<(Self, DeviceBuffer)> {
+        let uploaded = launcher.upload(&source.slots)?;
+        let slots = if source.slots.is_empty() { 0 } else { uploaded.address() };
+        let channel = source.channel as u32;
+        Ok((Self { layer, slots, shape: source.shape, channel, padding: 0 }, uploaded))
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct SelectionArgument {
     planes: u64,
     label_set: u64,
-    mask: u64,
+    mask: MaskArgument,
     segments: u64,
     segment_starts: u64,
     segment_list: u64,
@@ -54,8 +100,6 @@ struct SelectionArgument {
     has_inside: u32,
     has_outside: u32,
     plane_count: u32,
-    mask_row_words: u32,
-    padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -67,7 +111,7 @@ pub struct PassArgument {
     slots_hold_labels: u32,
     padding: u32,
 }
-const _: () = assert!(size_of::<PassArgument>() == 272);
+const _: () = assert!(size_of::<PassArgument>() == 296);
 
 impl PassArgument {
     /// Uploads what a pass refers to. The buffers must be kept until the kernel is launched.
@@ -89,7 +133,7 @@ impl PassArgument {
         let selection = SelectionArgument {
             planes,
             label_set: if selection.labels.is_some() { label_set } else { 0 },
-            mask: selection.mask.as_ref().map_or(0, |mask| mask.address()),
+            mask: selection.mask.as_deref().map_or(MaskArgument::zeroed(), MaskArgument::of),
             segments: if selection.strokes.is_some() { segments } else { 0 },
             segment_starts,
             segment_list,
@@ -101,8 +145,6 @@ impl PassArgument {
             has_inside: selection.inside.is_some().into(),
             has_outside: selection.outside.is_some().into(),
             plane_count: selection.planes.len() as u32,
-            mask_row_words: MaskShape::new(scan.grid.dims()).row_words() as u32,
-            padding: 0,
         };
         let slots_hold_labels = (pass.layer == Layer::Labels).into();
         let jobs = launcher.upload(pass.jobs)?;

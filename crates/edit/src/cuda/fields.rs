@@ -1,11 +1,16 @@
 //! Launches the kernels that make fields.
 
-use voxcarve_kernels::{FILTER, READ};
-use voxcarve_volume::Progress;
+use std::ops::Range;
+
+use voxcarve_interop::DeviceBuffer;
+use voxcarve_kernels::{GAUSSIAN, READ};
+use voxcarve_volume::{BRICK_EDGE, Progress};
 
 use super::Cuda;
+use super::arguments::FirstValuesArgument;
+use super::filters::NarrowWeights;
 use super::launcher::{TILE, Threads};
-use crate::backend::{Channel, Field, FieldShape, Fields, Job, Scratch};
+use crate::backend::{Field, FieldShape, Fields, FirstValues, Scratch};
 use crate::error::Result;
 use crate::plan::Tap;
 
@@ -16,30 +21,65 @@ impl Cuda {
     pub(super) fn new_field(&self, shape: FieldShape) -> Result<Field> {
         Ok(Field { shape, values: Scratch::Gpu(self.gpu.buffer::<f32>(shape.len())?) })
     }
+
+    pub(super) fn first_values(
+        &mut self,
+        source: &FirstValues,
+    ) -> Result<(FirstValuesArgument, DeviceBuffer)> {
+        let layer = self.layers.argument(source.channel.layer())?;
+        FirstValuesArgument::new(&self.gpu, layer, source)
+    }
+
+    /// # Safety
+    /// The planes are within the source's field, and there is room for them at `target`.
+    pub(super) unsafe fn gather_planes(
+        &mut self,
+        source: &FirstValuesArgument,
+        planes: Range<usize>,
+        target: u64,
+    ) -> Result<()> {
+        let threads = block_per_brick(source.shape, &planes);
+        let [first, count] = [planes.start, planes.len()].map(|it| it as u32);
+        // SAFETY: the caller's promise. The field's pitch holds whole rows of bricks.
+        unsafe { self.gpu.launch(READ, "gather", threads, &[source, &first, &count, &target]) }
+    }
+}
+
+/// A block for each brick that touches some planes of a field.
+pub(super) fn block_per_brick(shape: FieldShape, planes: &Range<usize>) -> Threads {
+    let mut bounds = shape.bounds();
+    bounds.end[2] = bounds.min[2] + planes.end;
+    bounds.min[2] += planes.start;
+    let count = |axis: usize| bounds.end[axis].div_ceil(BRICK_EDGE) - bounds.min[axis] / BRICK_EDGE;
+    Threads::grid_of_blocks(std::array::from_fn(count))
 }
 
 impl Fields for Cuda {
-    fn gather(
-        &mut self,
-        jobs: &[Job],
-        shape: FieldShape,
-        channel: Channel,
-        _: &Progress,
-    ) -> Result<Field> {
-        let layer = self.layers.argument(channel.layer())?;
-        let list = self.gpu.upload(jobs)?;
-        let field = self.new_field(shape)?;
-        // SAFETY: the jobs are the bricks that touch the field, whose pitch holds their whole rows.
+    fn gather(&mut self, source: &FirstValues, _: &Progress) -> Result<Field> {
+        let (argument, _slots) = self.first_values(source)?;
+        let field = self.new_field(source.shape)?;
+        // SAFETY: the field has room for all planes.
         unsafe {
-            let threads = Threads::blocks(jobs.len());
-            self.gpu.launch(
-                READ,
-                "gather",
-                threads,
-                &[&list.address(), &layer, &(channel as u32), &shape, &field.values.address()],
-            )
+            self.gather_planes(&argument, 0..source.shape.size()[2], field.values.address())
         }?;
         Ok(field)
+    }
+
+    fn gather_blurred(
+        &mut self,
+        source: &FirstValues,
+        weights: &[Vec<f32>; 3],
+        progress: &Progress,
+    ) -> Result<Field> {
+        if let Some(weights) = NarrowWeights::of_each_axis(weights) {
+            return self.narrow_gaussian(source, &weights);
+        }
+        let values = self.gather(source, progress)?;
+        self.blur(values, weights, progress)
+    }
+
+    fn gather_medians(&mut self, source: &FirstValues, _: &Progress) -> Result<Field> {
+        self.medians(source)
     }
 
     fn field_from_host(&mut self, shape: FieldShape, values: Vec<f32>) -> Result<Field> {
@@ -51,7 +91,7 @@ impl Fields for Cuda {
         let [width, height, depth] = field.shape.size();
         let mut from = field;
         let mut to = self.new_field(shape)?;
-        // As in kernels/filter.cu, a thread makes 8 results across rows, or 4 along one.
+        // As in kernels/gaussian.cu, a thread makes 8 results across rows, or 4 along one.
         let threads = [
             [width.div_ceil(4), height, depth],
             [width, height.div_ceil(8), depth],
@@ -66,7 +106,7 @@ impl Fields for Cuda {
             // SAFETY: both fields have this shape, and there is a weight for each tap.
             unsafe {
                 self.gpu.launch(
-                    FILTER,
+                    GAUSSIAN,
                     "blur",
                     threads,
                     &[&shape, &(axis as u32), &taps.address(), &reach, &input, &output],
@@ -92,7 +132,7 @@ impl Fields for Cuda {
             // SAFETY: both fields have this shape, and the planes are within it.
             unsafe {
                 self.gpu.launch(
-                    FILTER,
+                    GAUSSIAN,
                     "convolve",
                     threads,
                     &[&shape, &(first_z as u32), &list.address(), &count, &input, &output],
@@ -109,31 +149,12 @@ impl Fields for Cuda {
         // SAFETY: both fields have this many values.
         unsafe {
             self.gpu.launch(
-                FILTER,
+                GAUSSIAN,
                 "divide",
                 Threads::at_least(count),
                 &[&above, &below, &(count as u64)],
             )
         }?;
         Ok(numerators)
-    }
-
-    fn median(&mut self, field: &Field, _: &Progress) -> Result<Field> {
-        let shape = field.shape;
-        let medians = self.new_field(field.shape)?;
-        let may_be_non_finite = u32::from(!self.scan.encoding.is_integer());
-        let threads = Threads::covering(shape.size(), TILE);
-        let input = field.values.address();
-        let output = medians.values.address();
-        // SAFETY: both fields have this shape.
-        unsafe {
-            self.gpu.launch(
-                FILTER,
-                "median",
-                threads,
-                &[&shape, &may_be_non_finite, &input, &output],
-            )
-        }?;
-        Ok(medians)
     }
 }

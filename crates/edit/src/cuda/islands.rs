@@ -27,16 +27,16 @@ const NO_CHOICE: [u64; 2] = [0, u64::MAX];
 
 pub fn keep_islands(
     gpu: &mut Launcher,
-    shape: MaskShape,
     mask: &Mask,
     joins: Joins,
     keep: Keep,
 ) -> Result<DeviceBuffer> {
+    let shape = mask.within.shape();
     let [_, ny, nz] = shape.dims();
     let before_word = gpu.buffer::<u32>(shape.words())?;
     let of_plane = gpu.buffer::<u32>(nz)?;
     let runs = Runs {
-        mask: mask.address(),
+        mask: mask.words.address(),
         before_word: before_word.address(),
         shape,
         joins: joins.axes.map(u32::from),

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod fields;
+mod filters;
 mod islands;
 mod launcher;
 mod layers;
@@ -28,7 +29,7 @@ pub use self::resample::Resampler;
 use self::spare::Spare;
 pub use self::spare::free_spare_gpu_memory;
 pub use self::strided::GpuArray;
-use crate::backend::{Device, MaskShape, Pass, Report, Scratch, Slot, Target, Write};
+use crate::backend::{Device, Mask, MaskBox, Pass, Report, Scratch, Slot, Target, Write};
 use crate::error::Result;
 use crate::plan::ScanInfo;
 use crate::{Layer, Profile};
@@ -60,7 +61,6 @@ pub fn warm_up() {
 
 pub struct Cuda {
     scan: ScanInfo,
-    shape: MaskShape,
     layers: Layers,
     gpu: Launcher,
 }
@@ -91,13 +91,7 @@ impl Cuda {
     fn on_stream(stream: Stream, scan: ScanInfo) -> Result<Self> {
         // A card that cannot run the kernels should fail now, while the CPU can still take over.
         launcher::module(stream.device(), write_module(&scan, Layer::Scan))?;
-        let shape = MaskShape::new(scan.grid.dims());
-        Ok(Self {
-            scan,
-            shape,
-            layers: Layers::new(scan, stream.clone()),
-            gpu: Launcher::new(stream),
-        })
+        Ok(Self { scan, layers: Layers::new(scan, stream.clone()), gpu: Launcher::new(stream) })
     }
 
     /// Makes a GL texture the layer, for kernels to write in place.
@@ -213,8 +207,9 @@ impl Device for Cuda {
         Ok(counts.to_vec()?)
     }
 
-    fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Scratch<u32>> {
-        Ok(Scratch::Gpu(self.gpu.upload(&words[..])?))
+    fn mask_from_host(&mut self, words: Vec<u32>) -> Result<Mask> {
+        let within = MaskBox::whole(self.scan.grid.dims());
+        Ok(Mask { within, words: Scratch::Gpu(self.gpu.upload(&words)?) })
     }
 
     fn add_page(&mut self, layer: Layer, page: usize) -> Result<()> {

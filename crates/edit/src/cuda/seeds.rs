@@ -6,6 +6,7 @@ use voxcarve_kernels::SEEDS;
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::Cuda;
+use super::arguments::MaskArgument;
 use super::launcher::{TILE, Threads};
 use crate::backend::seeds::{
     Bins, CellGrid, Cells, Floats, Odds, Outcome, Race, RaceStart, SeededVoxels, Seeding,
@@ -143,7 +144,7 @@ impl Seeding for Cuda {
                 SEEDS,
                 "stamp",
                 Threads::covering(bounds.size(), TILE),
-                &[&self.shape, &mask.address(), &corners, &u32::from(number), &shape, &stamps],
+                &[&MaskArgument::of(mask), &corners, &u32::from(number), &shape, &stamps],
             )
         }
     }

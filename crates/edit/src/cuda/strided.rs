@@ -7,7 +7,7 @@ use voxcarve_volume::Encoding;
 use super::Cuda;
 use super::launcher::Threads;
 use crate::Layer;
-use crate::backend::Mask;
+use crate::backend::{Mask, MaskBox, MaskShape};
 use crate::error::Result;
 
 /// The voxels that one block copies, as in kernels/strided.cu.
@@ -51,15 +51,14 @@ impl Cuda {
     /// # Safety
     /// As for [`Self::copy_in`], with elements of one byte.
     pub unsafe fn mask_of_array(&mut self, array: GpuArray) -> Result<Mask> {
-        let shape = self.shape;
-        let mask = self.gpu.buffer::<u32>(shape.words())?;
+        let mask = self.new_mask(MaskBox::whole(self.scan.grid.dims()))?;
+        let shape = mask.within.shape();
+        let words = mask.words.address();
         let threads = self.block_per_tile();
         // SAFETY: the caller's promise, and the mask has this shape.
-        unsafe {
-            self.gpu.launch(STRIDED, "array_to_mask", threads, &[&array, &shape, &mask.address()])
-        }?;
+        unsafe { self.gpu.launch(STRIDED, "array_to_mask", threads, &[&array, &shape, &words]) }?;
         self.gpu.stream.synchronize()?;
-        Ok(Mask::Gpu(mask))
+        Ok(mask)
     }
 
     unsafe fn copy(&mut self, kernel: &str, layer: Layer, array: GpuArray) -> Result<()> {
@@ -71,7 +70,7 @@ impl Cuda {
             _ => 0,
         };
         let surface = self.layers.surface(layer)?.raw();
-        let shape = self.shape;
+        let shape = MaskShape::new(self.scan.grid.dims());
         let threads = self.block_per_tile();
         // SAFETY: the caller's promise.
         unsafe { self.gpu.launch(STRIDED, kernel, threads, &[&array, &surface, &shape, &flip]) }?;
@@ -80,7 +79,7 @@ impl Cuda {
     }
 
     fn block_per_tile(&self) -> Threads {
-        let dims = self.shape.dims();
+        let dims = self.scan.grid.dims();
         Threads::grid_of_blocks(std::array::from_fn(|axis| dims[axis].div_ceil(TILE[axis])))
     }
 }

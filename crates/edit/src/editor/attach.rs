@@ -40,10 +40,13 @@ impl Editor {
 
     /// Gives an attached editor its label layer: an `R16UI` or `R16` texture of the scan's size.
     pub fn attach_labels(&mut self, name: u32) -> Result<()> {
-        self.attach_labels_holding(name, &mut None)
+        self.attach_labels_holding(name, &mut None)?;
+        lock(&self.engine).host_shares_labels = self.links.iter().all(Link::is_shared);
+        Ok(())
     }
 
-    /// As [`Self::attach_labels`], with `texels` as in [`Self::attach_holding`].
+    /// As [`Self::attach_labels`], with `texels` as in [`Self::attach_holding`]. Only the editor
+    /// may write this texture.
     #[doc(hidden)]
     pub fn attach_labels_holding(&mut self, name: u32, texels: &mut Option<Texels>) -> Result<()> {
         let Some(scan_link) = self.links.first() else {

@@ -7,7 +7,9 @@ use voxcarve_volume::VoxelBox;
 use super::Engine;
 use super::exact::DraftValues;
 use super::precision::Rounding;
-use crate::backend::{Job, NO_SLOT, Pass, Report, Slot, Target, Write};
+use crate::backend::{
+    Channel, FieldShape, FirstValues, Job, NO_SLOT, Pass, Report, Slot, Target, Write,
+};
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
 use crate::plan::Selection;
@@ -98,6 +100,14 @@ impl Engine {
             }
         };
         bricks.iter().map(job).collect()
+    }
+
+    pub(super) fn first_values(&self, shape: FieldShape, channel: Channel) -> FirstValues {
+        let mut slots = Vec::new();
+        if channel.layer() == self.draft.layer && !self.draft.bricks.is_empty() {
+            slots.extend(self.draft.kept.iter().map(|kept| kept.slot));
+        }
+        FirstValues { shape, channel, slots }
     }
 
     /// Gives a fresh slot to each job that has no copy, and returns those slots.

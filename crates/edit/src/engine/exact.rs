@@ -154,7 +154,8 @@ impl Engine {
         }
 
         let dims = self.scan.grid.dims();
-        let selected = self.select(selection)?.download()?;
+        let selected = self.select(selection)?;
+        let selected = self.words_on_host(&selected)?;
         let committed = self.committed_box(selection.bounds.grown([1; 3], dims), &before)?;
         let changed_below_texels = AtomicU64::new(changed_earlier);
         let values = earlier.changed(|offsets| {

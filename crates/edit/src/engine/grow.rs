@@ -117,7 +117,7 @@ impl Engine {
         self.seed_boxes.truncate(unchanged);
         for Seeds { region, .. } in &further[unchanged..] {
             let mask = self.mask(region, &Progress::default())?;
-            let bounds = self.device.mask_bounds(&mask)?.unwrap_or(VoxelBox::EMPTY);
+            let bounds = self.bounds_of(&mask)?;
             self.seed_boxes.push(SeedBox { region: region.clone(), bounds });
         }
         Ok(self.seed_boxes.iter().map(|known| known.bounds).collect())

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::Engine;
-use crate::backend::{Combination, Joins, Keep, Mask, Pass};
+use crate::backend::{Combination, Joins, Keep, Mask, MaskBox, Pass};
 use crate::error::Result;
-use crate::plan::{Ball, Gaussian, LabelSet, LassoPlan, Selection, Softness, ball_chords};
+use crate::plan::{Gaussian, LabelSet, LassoPlan, Selection, Softness};
 use crate::{Connectivity, Region};
 
 const CACHED_MASKS: usize = 6;
@@ -25,47 +25,75 @@ pub struct CachedMask {
 }
 
 impl Engine {
-    /// The voxels in all of `regions`, or `None` if there are no regions.
-    pub(super) fn mask_of_all(
+    /// Narrows a selection to the voxels in all of `regions`, and its bounds to where those can be.
+    pub(super) fn narrow(
         &mut self,
+        selection: &mut Selection,
         regions: &[&Region],
         progress: &Progress,
-    ) -> Result<Option<Arc<Mask>>> {
-        self.fold(Combination::And, regions, progress)
-    }
-
-    fn fold(
-        &mut self,
-        how: Combination,
-        regions: &[&Region],
-        progress: &Progress,
-    ) -> Result<Option<Arc<Mask>>> {
-        let mut folded: Option<Arc<Mask>> = None;
+    ) -> Result<()> {
+        if regions.is_empty() {
+            return Ok(());
+        }
+        self.narrow_to_its_labels(selection)?;
+        let mut included: Option<Arc<Mask>> = None;
+        let mut excluded = Vec::new();
         for (index, region) in regions.iter().enumerate() {
-            let mask = self.mask(region, &progress.stage(index, regions.len()))?;
-            folded = Some(match folded {
-                Some(earlier) => Arc::new(self.device.combine(how, &earlier, &mask)?),
+            let stage = &progress.stage(index, regions.len());
+            // An inverse would fill the whole volume, however small the rest is.
+            if let Region::Not(of) = region {
+                excluded.push(self.mask(of, stage)?);
+                continue;
+            }
+            let mask = self.mask(region, stage)?;
+            included = Some(match included {
+                Some(earlier) => Arc::new(self.intersection(&earlier, &mask)?),
                 None => mask,
             });
         }
-        Ok(folded)
+        if let Some(mask) = included {
+            selection.bounds = selection.bounds.intersection(&self.bounds_of(&mask)?);
+            selection.mask = Some(mask);
+        }
+        let within = self.box_around(selection.bounds);
+        for mask in excluded {
+            selection.mask = Some(Arc::new(match &selection.mask {
+                Some(kept) => self.device.combine(Combination::AndNot, kept, &mask, within)?,
+                None => self.inverse(&mask, within)?,
+            }));
+        }
+        Ok(())
     }
 
-    /// As [`Self::mask_of_all`], but the intersection is kept too, so that each new piece of a stroke
+    /// As [`Self::narrow`], but the whole intersection is kept, so that each new piece of a stroke
     /// costs only its own bricks.
-    pub(super) fn mask_for_stroke(
+    pub(super) fn narrow_stroke(
         &mut self,
+        selection: &mut Selection,
         regions: &[&Region],
         progress: &Progress,
-    ) -> Result<Option<Arc<Mask>>> {
-        if regions.len() < 2 {
-            return self.mask_of_all(regions, progress);
-        }
-        let all = Region::And(regions.iter().copied().cloned().collect());
-        let intersect = |engine: &mut Self| {
-            Ok(engine.mask_of_all(regions, progress)?.expect("there are regions"))
+    ) -> Result<()> {
+        let mask = match *regions {
+            [] => return Ok(()),
+            [only] => self.mask(only, progress)?,
+            _ => {
+                self.cached(&Region::And(regions.iter().copied().cloned().collect()), |engine| {
+                    let mut everywhere = Selection::of_box(engine.scan.grid.bounds());
+                    engine.narrow(&mut everywhere, regions, progress)?;
+                    Ok(everywhere.mask.expect("there are regions"))
+                })?
+            }
         };
-        self.cached(&all, intersect).map(Some)
+        selection.bounds = selection.bounds.intersection(&mask.within.bounds());
+        selection.mask = Some(mask);
+        Ok(())
+    }
+
+    fn narrow_to_its_labels(&mut self, selection: &mut Selection) -> Result<()> {
+        if let Some(labels) = &selection.labels {
+            selection.bounds = selection.bounds.intersection(&self.first_box_of_labels(labels)?);
+        }
+        Ok(())
     }
 
     pub(super) fn mask(&mut self, region: &Region, progress: &Progress) -> Result<Arc<Mask>> {
@@ -100,14 +128,9 @@ impl Engine {
         let mask = match region {
             Region::Not(of) => {
                 let of = self.mask(of, progress)?;
-                self.invert(&of)?
+                self.inverse(&of, MaskBox::whole(grid.dims()))?
             }
-            Region::Or(parts) => {
-                match self.fold(Combination::Or, &Vec::from_iter(parts), progress)? {
-                    Some(mask) => return Ok(mask),
-                    None => self.nothing()?,
-                }
-            }
+            Region::Or(parts) => return self.mask_of_any(parts, progress),
             Region::Volume { name, min, max } => match self.given_masks.get(name) {
                 Some(mask) => return Ok(mask.clone()),
                 None => self.volume_range(name, *min, *max)?,
@@ -119,11 +142,9 @@ impl Engine {
             Region::Grow { of, mm } => {
                 let of = self.mask(of, first)?;
                 if *mm >= 0.0 {
-                    self.grow(&of, *mm, second)?
+                    self.grown_by(&of, *mm, second)?
                 } else {
-                    let outside = self.invert(&of)?;
-                    let grown = self.grow(&outside, -mm, second)?;
-                    self.invert(&grown)?
+                    self.shrunk_by(&of, -mm, second)?
                 }
             }
             Region::Smoothed { of, sigma_mm } => {
@@ -149,9 +170,7 @@ impl Engine {
                 let joins =
                     Joins { axes: [0, 1, 2].map(|axis| Some(axis) != across), diagonals: false };
                 let of = self.mask(of, first)?;
-                let outside = self.invert(&of)?;
-                let holes = self.device.islands(&outside, joins, Keep::Enclosed, second)?;
-                self.device.combine(Combination::Or, &of, &holes)?
+                self.with_holes_filled(&of, joins, second)?
             }
             &Region::Range { min, max } if self.scan.has_exact_values => {
                 self.exact_range(min, max)?
@@ -166,20 +185,24 @@ impl Engine {
             | Region::And(_) => {
                 let (mut selection, masked_parts) =
                     Selection::plan(region, Softness::Hardened, 0, &self.scan)?;
-                selection.mask = self.mask_of_all(&masked_parts, progress)?;
+                self.narrow_to_its_labels(&mut selection)?;
+                self.narrow(&mut selection, &masked_parts, progress)?;
                 self.select(&selection)?
             }
         };
         Ok(Arc::new(mask))
     }
 
-    pub(super) fn grow(&mut self, mask: &Mask, mm: f64, progress: &Progress) -> Result<Mask> {
-        let grid = &self.scan.grid;
-        if grid.is_sheared() {
-            self.device.grow_sheared(mask, &ball_chords(mm, grid)?, progress)
-        } else {
-            self.device.grow(mask, &Ball::new(mm, grid), progress)
+    fn mask_of_any(&mut self, regions: &[Region], progress: &Progress) -> Result<Arc<Mask>> {
+        let mut all: Option<Arc<Mask>> = None;
+        for (index, region) in regions.iter().enumerate() {
+            let mask = self.mask(region, &progress.stage(index, regions.len()))?;
+            all = Some(match all {
+                Some(earlier) => Arc::new(self.union(&earlier, &mask)?),
+                None => mask,
+            });
         }
+        all.map_or_else(|| self.nothing().map(Arc::new), Ok)
     }
 
     fn islands(
@@ -190,11 +213,7 @@ impl Engine {
         progress: &Progress,
     ) -> Result<Mask> {
         let of = self.mask(of, &progress.stage(0, 2))?;
-        self.device.islands(&of, connectivity.into(), keep, &progress.stage(1, 2))
-    }
-
-    pub(super) fn invert(&mut self, mask: &Mask) -> Result<Mask> {
-        self.device.combine(Combination::Not, mask, mask)
+        self.kept_islands(&of, connectivity.into(), keep, &progress.stage(1, 2))
     }
 
     /// The voxels that had one of some labels when the draft began, all of which lie in `bounds`.

@@ -17,6 +17,7 @@ mod patch;
 mod precision;
 mod read;
 mod segment;
+mod shapes;
 mod slots;
 mod smoothing;
 mod split;
@@ -56,6 +57,8 @@ pub struct Engine {
     pub fault: Option<Fault>,
     pub peak_copy_bytes: usize,
     pub has_labels: bool,
+    /// Whether the labels are a host's own texture, which it can write without the engine's knowing.
+    pub host_shares_labels: bool,
     /// Makes drafts keep their first values though there is no history.
     pub keeps_copies_anyway: bool,
     /// The labels that a split gives out, in order, in place of rising numbers.
@@ -90,6 +93,7 @@ impl Engine {
             fault: None,
             peak_copy_bytes: 0,
             has_labels: false,
+            host_shares_labels: false,
             keeps_copies_anyway: false,
             island_labels: None,
             progress: Progress::default(),
@@ -114,15 +118,18 @@ impl Engine {
 
     /// Gives back the memory that the last step needed only while it ran. Asking the system for
     /// memory takes longer than a threshold does, so some is kept if `spare_bytes` allows: enough
-    /// slots for one step on the whole scan, and as much scratch memory again.
+    /// slots for one step on the whole scan, and the scratch memory of a filter over it.
     pub fn release_memory(&mut self, spare_bytes: u64) {
-        let slot_bytes = self.slot_bytes(Layer::Scan);
-        let scan_bytes = self.scan.grid.bricks().total() * slot_bytes;
-        let kept_bytes = (spare_bytes / 2).min(scan_bytes as u64) as usize;
+        /// A field, and the slabs or masks beside it.
+        const SCRATCH_BYTES_PER_VOXEL: usize = 5;
+        let bricks = self.scan.grid.bricks().total();
+        let allowed_bytes = usize::try_from(spare_bytes / 2).unwrap_or(usize::MAX);
+        let kept_slots = bricks.min(allowed_bytes / self.slot_bytes(Layer::Scan));
         let [scan_slots, label_slots] = &mut self.slots;
-        scan_slots.drop_empty_pages(kept_bytes / slot_bytes, &mut *self.device);
+        scan_slots.drop_empty_pages(kept_slots, &mut *self.device);
         label_slots.drop_empty_pages(0, &mut *self.device);
-        self.device.release_memory(kept_bytes);
+        let scratch_bytes = bricks * BRICK_VOXELS * SCRATCH_BYTES_PER_VOXEL;
+        self.device.release_memory(scratch_bytes.min(allowed_bytes));
     }
 
     fn slot_bytes(&self, layer: Layer) -> usize {

@@ -73,7 +73,7 @@ impl Engine {
         }
         if self.rounds_target_of(&edit.action)
             && let Some(value) = constant_of(&edit.action)
-            && self.select(selection)?.download()?.iter().any(|&word| word != 0)
+            && self.select(selection)?.words.download()?.iter().any(|&word| word != 0)
         {
             let name = VoxelType::holding(self.scan.encoding).name();
             return Err(InvalidEdit(format!(

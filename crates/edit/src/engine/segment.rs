@@ -6,7 +6,7 @@ use std::sync::Arc;
 use voxcarve_volume::{Progress, Texels, VoxelBox, WorldAxis};
 
 use super::Engine;
-use crate::backend::{Combination, Field, FieldShape, MaskShape, Target};
+use crate::backend::{Field, FieldShape, MaskShape, Target};
 use crate::error::Result;
 use crate::plan::{LabelSet, Selection};
 use crate::segment::{Filling, Stack, fill_between};
@@ -73,7 +73,7 @@ impl Engine {
         let words = filling.mask(MaskShape::new(self.scan.grid.dims()))?;
         let filled = self.device.mask_from_host(words)?;
         selection.mask = Some(Arc::new(match &selection.mask {
-            Some(region) => self.device.combine(Combination::And, region, &filled)?,
+            Some(region) => self.intersection(region, &filled)?,
             None => filled,
         }));
 
@@ -159,6 +159,7 @@ impl Engine {
                 }
             },
         };
-        Ok(Drawn::One { label, mask: self.mask_of_labels(&[label], bounds)?.download()? })
+        let mask = self.mask_of_labels(&[label], bounds)?;
+        Ok(Drawn::One { label, mask: self.words_on_host(&mask)? })
     }
 }

@@ -8,8 +8,7 @@
 use voxcarve_volume::{Progress, VoxelBox};
 
 use super::Engine;
-use crate::Layer;
-use crate::backend::{Field, FieldShape, Mask, Votes};
+use crate::backend::{Channel, Field, FieldShape, Mask, Votes};
 use crate::error::Result;
 use crate::plan::{Gaussian, LabelSet, Selection};
 
@@ -83,7 +82,7 @@ impl Engine {
             return self.device.field_of_mask(&union, shape, only.into()).map(Some);
         }
 
-        let outside = self.invert(&union)?;
+        let outside = self.inverse(&union, self.box_around(shape.bounds()))?;
         let mut votes = Votes {
             means: self.device.field_of_mask(&outside, shape, UNBEATABLE)?,
             labels: self.device.field_of_mask(&union, shape, 0.0)?,
@@ -99,7 +98,6 @@ impl Engine {
         Ok(Some(votes.labels))
     }
 
-    /// It makes no mask of the whole volume, which would cost more than a small label's means.
     fn means_of_label(
         &mut self,
         label: u16,
@@ -107,9 +105,8 @@ impl Engine {
         gaussian: &Gaussian,
         progress: &Progress,
     ) -> Result<Field> {
-        let bricks = Vec::from_iter(self.scan.grid.bricks().touching(&bounds));
-        let jobs = self.jobs(Layer::Labels, &bricks);
-        let ones = self.device.field_of_label(&jobs, FieldShape::around(bounds), label)?;
+        let labels = self.first_values(FieldShape::around(bounds), Channel::Label);
+        let ones = self.device.field_of_label(&labels, label)?;
         self.gaussian_means(ones, gaussian, progress)
     }
 

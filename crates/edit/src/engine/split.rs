@@ -33,7 +33,8 @@ impl Engine {
         selection.keep_labels(LabelSet::of_labels(&[label]));
         selection.bounds = selection.bounds.intersection(&extent.bounds);
 
-        let mask = self.mask_of_labels(&[label], extent.bounds)?.download()?;
+        let mask = self.mask_of_labels(&[label], extent.bounds)?;
+        let mask = self.words_on_host(&mask)?;
         let shape = MaskShape::new(self.scan.grid.dims());
         let islands =
             Islands::find(shape, &mask, extent.bounds, connectivity.into(), &progress.stage(0, 2))?;

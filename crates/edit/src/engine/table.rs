@@ -15,12 +15,8 @@ impl Engine {
         self.device.mask_from_host(try_copy(table.words())?)
     }
 
-    fn bits_of(&self, mask: &Mask) -> Result<Bits> {
-        let words = match mask {
-            Mask::Host(words) => try_copy(words)?,
-            Mask::Gpu(buffer) => buffer.to_vec()?,
-        };
-        Ok(Bits::from_words(self.scan.grid.dims(), words))
+    fn bits_of(&mut self, mask: &Mask) -> Result<Bits> {
+        Ok(Bits::from_words(self.scan.grid.dims(), self.words_on_host(mask)?))
     }
 }
 
@@ -32,7 +28,7 @@ impl MaskSource for Engine {
 
     fn grown(&mut self, bits: &Bits, mm: f64, progress: &Progress) -> Result<Bits> {
         let mask = self.device.mask_from_host(try_copy(bits.words())?)?;
-        let grown = self.grow(&mask, mm, progress)?;
+        let grown = self.grown_by(&mask, mm, progress)?;
         self.bits_of(&grown)
     }
 }

@@ -7,6 +7,7 @@ use voxcarve_volume::{BRICK_EDGE, Grid, VoxelBox};
 
 use super::{Engine, owned};
 use crate::error::Result;
+use crate::plan::LabelSet;
 use crate::tally::{LabelArray, stats_of};
 use crate::{LabelExtent, LabelStats, Layer};
 
@@ -59,6 +60,25 @@ impl Engine {
             }
         }
         Ok(self.extents.whole.insert(whole.into_values().collect()).clone())
+    }
+
+    /// A box around the voxels that had one of some labels when the draft began.
+    pub(super) fn first_box_of_labels(&mut self, labels: &LabelSet) -> Result<VoxelBox> {
+        let whole = self.scan.grid.bounds();
+        if labels.contains(0) {
+            return Ok(whole);
+        }
+        if self.draft.first_extents.is_none() {
+            if self.draft.layer == Layer::Labels && self.draft.changed > 0 {
+                return Ok(whole);
+            }
+            if !self.host_shares_labels {
+                self.draft.first_extents = Some(self.label_extents()?);
+            }
+        }
+        let extents = self.first_label_extents()?;
+        let wanted = extents.iter().filter(|extent| labels.contains(extent.label));
+        Ok(wanted.fold(VoxelBox::EMPTY, |all, extent| all.union(&extent.bounds)))
     }
 
     /// The labels as the last step left them, in rising order. They are counted once for each draft,

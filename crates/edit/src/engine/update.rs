@@ -66,10 +66,11 @@ impl Engine {
         let field_stages = usize::from(needs_field(&edit.action));
         let stage = |index| progress.stage(index, mask_stages + field_stages);
         if !selection.bounds.is_empty() {
-            selection.mask = match selection.strokes {
-                Some(_) => self.mask_for_stroke(&masked_parts, &stage(0))?,
-                None => self.mask_of_all(&masked_parts, &stage(0))?,
-            };
+            if selection.strokes.is_some() {
+                self.narrow_stroke(&mut selection, &masked_parts, &stage(0))?;
+            } else {
+                self.narrow(&mut selection, &masked_parts, &stage(0))?;
+            }
         }
         self.check_precision(edit, &selection)?;
         let field;
@@ -164,8 +165,8 @@ impl Engine {
             _ if bounds.is_empty() => Ok(None),
             Set(_) | Lower(_) | Raise(_) | Paint(_) | Restore | FillBetween { .. } => Ok(None),
             Action::Median => {
-                let values = self.gather(around([1; 3]), Channel::Value, progress)?;
-                self.device.median(&values, progress).map(Some)
+                let values = self.first_values(around([1; 3]), Channel::Value);
+                self.device.gather_medians(&values, progress).map(Some)
             }
             Action::Smooth { sigma_mm } => {
                 let gaussian = Gaussian::new(sigma_mm, &self.scan.grid)?;
@@ -192,7 +193,11 @@ impl Engine {
     ) -> Result<Field> {
         let is_integer = self.scan.encoding.is_integer();
         let mut blurred = |channel, progress: &Progress| {
-            let values = self.gather(shape, channel, progress)?;
+            let values = self.first_values(shape, channel);
+            if gaussian.taps.is_empty() {
+                return self.device.gather_blurred(&values, &gaussian.weights, progress);
+            }
+            let values = self.device.gather(&values, progress)?;
             self.gaussian_means(values, gaussian, progress)
         };
         if is_integer {
@@ -210,9 +215,8 @@ impl Engine {
         channel: Channel,
         progress: &Progress,
     ) -> Result<Field> {
-        let bricks: Vec<u32> = self.scan.grid.bricks().touching(&shape.bounds()).collect();
-        let jobs = self.jobs(channel.layer(), &bricks);
-        self.device.gather(&jobs, shape, channel, progress)
+        let source = self.first_values(shape, channel);
+        self.device.gather(&source, progress)
     }
 }
 

@@ -1,7 +1,16 @@
+use std::cmp::Reverse;
+
 use voxcarve_volume::Grid;
+
+use super::Chord;
 
 /// A radius of a whole number of voxels must reach the last of them, even if the spacing was rounded.
 pub(super) const SLACK: f64 = 1e-4;
+
+/// At least as many voxels as a distance spans along each axis, on any grid.
+pub fn reach_of(mm: f64, grid: &Grid) -> [usize; 3] {
+    grid.slice_spacing_mm().map(|spacing| (mm * (1.0 + SLACK) / spacing).ceil() as usize)
+}
 
 /// The voxel offsets within a distance on a grid with no shear, as a table of widths along x.
 ///
@@ -36,6 +45,27 @@ impl Ball {
         };
         let widths = (0..=reach_y).flat_map(|dy| (0..=far).map(move |dz| width(dy, dz))).collect();
         Self { reach_y, far, widths }
+    }
+
+    /// The same offsets as chords, longest first, if the ball is small. Chords move 32 voxels at a
+    /// time, which is quicker until there are many.
+    pub fn few_chords(&self) -> Option<Vec<Chord>> {
+        const MAX_ROWS: usize = 625;
+        let rows = (2 * self.reach_y + 1) * (2 * self.far - 1);
+        if rows > MAX_ROWS {
+            return None;
+        }
+        let reach_y = self.reach_y as i16;
+        let reach_z = self.far as i16 - 1;
+        let chord = |dy: i16, dz: i16| {
+            let width = self.widths_at(dy.unsigned_abs().into())[usize::from(dz.unsigned_abs())];
+            let last = width.checked_sub(1)? as i16;
+            Some(Chord { dy, dz, first: -last, last })
+        };
+        let of_plane = |dz| (-reach_y..=reach_y).filter_map(move |dy| chord(dy, dz));
+        let mut chords = Vec::from_iter((-reach_z..=reach_z).flat_map(of_plane));
+        chords.sort_by_key(|chord| Reverse(chord.length()));
+        Some(chords)
     }
 
     /// The widths at one offset along y, by offset along z.

@@ -23,7 +23,7 @@ pub struct Chord {
     pub last: i16,
 }
 
-const _: () = assert!(size_of::<Chord>() == 8, "must match kernels/mask.cu");
+const _: () = assert!(size_of::<Chord>() == 8, "must match kernels/grow.cu");
 
 impl Chord {
     /// The steps from its first voxel to its last.

@@ -28,7 +28,7 @@ pub struct Tap {
     pub weight: f32,
 }
 
-const _: () = assert!(size_of::<Tap>() == 16, "must match kernels/filter.cu");
+const _: () = assert!(size_of::<Tap>() == 16, "must match kernels/gaussian.cu");
 
 #[derive(Debug)]
 pub struct Gaussian {

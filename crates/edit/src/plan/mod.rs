@@ -13,7 +13,7 @@ mod range;
 mod selection;
 mod stroke;
 
-pub use ball::Ball;
+pub use ball::{Ball, reach_of};
 pub use chords::{Chord, ball_chords};
 pub use gaussian::{Gaussian, Tap};
 pub use label_set::LabelSet;

@@ -29,7 +29,7 @@ impl Seeding for Cpu {
         bounds: &VoxelBox,
         number: u16,
     ) -> Result<()> {
-        voxels::stamp(voxels, self.shape, mask.host(), bounds, number);
+        voxels::stamp(voxels, mask, bounds, number);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use voxcarve_volume::{VoxelBox, try_zeros};
 
 use super::likeness;
 use crate::backend::seeds::{CellGrid, Cells, OUTSIDE, SeededVoxels, ShrunkCells, Vote};
-use crate::backend::{Field, MaskShape, Scratch};
+use crate::backend::{Field, Mask, Scratch};
 use crate::error::Result;
 
 /// Leaves room for the differences between values, and for their sums.
@@ -18,17 +18,11 @@ const LEAST_VOTE: f32 = 0.05;
 
 const NEIGHBOURS: usize = 27;
 
-pub fn stamp(
-    voxels: &mut SeededVoxels,
-    mask_shape: MaskShape,
-    mask: &[u32],
-    bounds: &VoxelBox,
-    number: u16,
-) {
+pub fn stamp(voxels: &mut SeededVoxels, mask: &Mask, bounds: &VoxelBox, number: u16) {
     let shape = voxels.labels.shape;
     let stamps = voxels.stamps.host_mut();
-    for voxel @ [x, y, z] in bounds.voxels() {
-        if mask[mask_shape.row(y, z) + x / 32] >> (x % 32) & 1 == 1 {
+    for voxel in bounds.voxels() {
+        if mask.bits_from(voxel) & 1 == 1 {
             stamps[shape.offset_of(voxel)] = number;
         }
     }

@@ -1,4 +1,4 @@
-//! Growth by a ball's chords. It gives the bits of `spread_chords` in kernels/mask.cu.
+//! Growth by a ball's chords. It gives the bits of `spread_chords` in kernels/grow.cu.
 //!
 //! Spreading each row along its own chord would repeat most of the work. Rows are instead added to
 //! one sum, longest chord first, and the sum is spread by the difference to the next chord's length.

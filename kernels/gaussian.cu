@@ -1,5 +1,5 @@
-// Filters from one field to another, with the field's edge repeated.
-// The twin of crates/edit/src/cpu/filter.rs.
+// A Gaussian of any width from one field to another, with the field's edge repeated.
+// The twin of crates/edit/src/cpu/gaussian.rs.
 #include "common.cuh"
 
 // One axis of a Gaussian. A thread makes COUNT neighbouring results from two windows that slide
@@ -69,44 +69,4 @@ KERNEL void convolve(const FieldShape shape, const int first_z, const Tap *__res
 
 KERNEL void divide(float *numerators, const float *denominators, const u64 count) {
     if (thread_index() < count) numerators[thread_index()] /= denominators[thread_index()];
-}
-
-INLINE void order(float &low, float &high) {
-    const float least = fminf(low, high);
-    high = fmaxf(low, high);
-    low = least;
-}
-
-// Forgetful selection (Perrot, Domas and Couturier, 2014): neither extreme of more than half of the
-// values can be their median, so both are dropped and the next value is taken in.
-KERNEL void median(const FieldShape shape, const u32 may_be_non_finite, const float *in, float *out) {
-    const int x = blockIdx.x * blockDim.x + threadIdx.x;
-    const int y = blockIdx.y * blockDim.y + threadIdx.y;
-    const int z = blockIdx.z;
-    if (x >= shape.size[0] || y >= shape.size[1]) return;
-    const auto near = [&](int at, int step, int axis) { return min(max(at + step - 1, 0), shape.size[axis] - 1); };
-    float values[27];
-    UNROLL for (int row = 0; row < 9; ++row) {
-        const float *start = in + shape.offset(0, near(y, row % 3, 1), near(z, row / 3, 2));
-        UNROLL for (int i = 0; i < 3; ++i) values[3 * row + i] = __ldg(start + near(x, i, 0));
-    }
-    if (may_be_non_finite) {
-        // They become -infinity and +infinity in turn, which leaves the median of the others in the middle.
-        float end = -infinity();
-        UNROLL for (int i = 0; i < 27; ++i) {
-            if (!is_finite(values[i])) {
-                values[i] = end;
-                end = -end;
-            }
-        }
-    }
-    constexpr int LAST = 14;
-    UNROLL for (int first = 0; first < LAST - 1; ++first) {
-        const int count = LAST - first + 1;
-        UNROLL for (int i = 0; i < count / 2; ++i) order(values[first + i], values[LAST - i]);
-        UNROLL for (int i = 1; i < (count + 1) / 2; ++i) order(values[first], values[first + i]);
-        UNROLL for (int i = 1; i < (count + 1) / 2; ++i) order(values[LAST - i], values[LAST]);
-        if (count > 3) values[LAST] = values[LAST + 1 + first];
-    }
-    out[shape.offset(x, y, z)] = values[LAST - 1];
 }
