@@ -85,8 +85,32 @@ fn allocate<T, Allocated>(
 
 /// `count` zeros, which take memory only as they are written.
 pub fn try_zeros<T: Zeroable>(count: usize) -> Result<Vec<T>, OutOfMemory> {
-    allocate::<T, _>(count, || try_zeroed_vec(count).ok())
+    allocate::<T, _>(count, || try_zeroed_vec(count).ok()).inspect(prefer_huge_pages)
 }
+
+/// Filling a volume in pages of 4 KiB takes longer than most edits of it, and Linux usually gives
+/// huge pages only to those who ask.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "calls the system")]
+fn prefer_huge_pages<T>(values: &Vec<T>) {
+    /// A smaller array would not gain enough to make up for its partly used pages.
+    const LEAST_BYTES: usize = 8 * MIB;
+    let bytes = values.capacity() * size_of::<T>();
+    if bytes < LEAST_BYTES {
+        return;
+    }
+    // SAFETY: takes a constant, and no memory.
+    let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    // Advice for only a part of the allocator's mapping would split it, and then it could not grow.
+    let lead = values.as_ptr().addr() % page_bytes;
+    let start = values.as_ptr().cast::<std::ffi::c_void>().wrapping_byte_sub(lead).cast_mut();
+    // SAFETY: these pages are mapped, and the advice changes none of their contents. A system that
+    // has no huge pages refuses it, and is merely slower.
+    unsafe { libc::madvise(start, lead + bytes, libc::MADV_HUGEPAGE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_: &Vec<T>) {}
 
 /// Makes room for `additional` more values, growing as [`Vec::reserve`] does.
 #[inline]
@@ -102,6 +126,7 @@ pub fn try_reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<(), OutO
 pub fn try_with_capacity<T>(count: usize) -> Result<Vec<T>, OutOfMemory> {
     let mut values = Vec::new();
     try_reserve(&mut values, count)?;
+    prefer_huge_pages(&values);
     Ok(values)
 }
 
