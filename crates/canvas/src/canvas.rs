@@ -1,12 +1,13 @@
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use voxcarve_document::{Document, Opened};
 use voxcarve_edit::Options;
 use voxcarve_gl::Gl;
 use voxcarve_raycast::{
-    Effort, FaceStyle, FrozenDepth, Hit, Picture, ScanProfile, Scene, SliceStyle, ViewSettings,
-    VolumeView,
+    Compiler, Effort, FaceStyle, FrozenDepth, Hit, Picture, ScanProfile, Scene, SliceStyle,
+    ViewSettings, VolumeView,
 };
 use voxcarve_volume::Histogram;
 
@@ -103,6 +104,12 @@ impl Canvas {
     /// Spares the first picture the wait for shaders that an earlier canvas has.
     pub fn share_programs_of(&mut self, earlier: &Self) {
         self.scene.share_programs_of(&earlier.scene);
+    }
+
+    /// Lets the 3D view go on as a draft while its slowest shaders are compiled.
+    pub fn set_compiler(&mut self, compiler: Arc<Compiler>) -> Result<()> {
+        self.scene()?.set_compiler(compiler);
+        Ok(())
     }
 
     pub(crate) fn scene(&mut self) -> Result<&mut Scene> {

@@ -1,10 +1,10 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use glow::{HasContext, UniformLocation};
+use glow::{HasContext, ProgramBinary, UniformLocation};
 
 use crate::home_context::HomeContext;
-use crate::{Gl, GlError, Sampler, Texture3d, WorkTexture};
+use crate::{Gl, GlError, Sampler, Texture3d, WorkTexture, check_errors};
 
 /// A compute shader that is deleted when dropped.
 #[derive(Debug)]
@@ -33,6 +33,27 @@ impl ComputeProgram {
             gl.detach_shader(program, shader);
             gl.delete_shader(shader);
             log.map_or(Ok(owned), |log| Err(GlError::Shader(log)))
+        }
+    }
+
+    /// The program as the driver has compiled it, if the driver will say.
+    #[doc(hidden)]
+    pub fn binary(&self) -> Option<ProgramBinary> {
+        // SAFETY: the program is linked and alive.
+        unsafe { self.gl.get_program_binary(self.program) }
+    }
+
+    /// The reverse of [`Self::binary`]. It gives `None` for another driver's binary.
+    #[doc(hidden)]
+    pub fn from_binary(gl: &Gl, binary: &ProgramBinary) -> Option<Self> {
+        // SAFETY: GL copies and checks the bytes; the program is deleted on drop.
+        unsafe {
+            let program = gl.create_program().ok()?;
+            let home = HomeContext::current();
+            let owned = Self { gl: gl.clone(), home, program, locations: RefCell::default() };
+            gl.program_binary(program, binary);
+            let is_accepted = check_errors(gl, "loading a program").is_ok();
+            (is_accepted && gl.get_program_link_status(program)).then_some(owned)
         }
     }
 

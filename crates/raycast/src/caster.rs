@@ -1,7 +1,5 @@
 //! Keeps what rays need up to date, and casts them.
 
-use std::rc::Rc;
-
 use voxcarve_gl::{ComputeProgram, Pass};
 use voxcarve_volume::{Grid, VoxelBox};
 
@@ -9,11 +7,12 @@ use crate::blockers::Blockers;
 use crate::change_log::Revision;
 use crate::draw_call::{Cast, DrawCall};
 use crate::material::{self, Material};
-use crate::programs::{Shader, Variant};
+use crate::programs::Shader;
+use crate::ray_programs::{CompositeKind, projection_variant};
 use crate::rect::Rect;
 use crate::skip_field::SkipField;
 use crate::space::ShownSpace;
-use crate::{Mode, Result, Scene, ViewSettings, overlay, walls};
+use crate::{Result, Scene, ViewSettings, overlay, walls};
 
 /// The opacity at which a ray stops early.
 const OPAQUE_ENOUGH: f32 = 0.99;
@@ -76,7 +75,7 @@ impl Caster {
     pub fn cast(&self, call: &DrawCall, cast: Cast, pixels: Rect) -> Result<()> {
         let DrawCall { scene, settings, .. } = call;
         if let Some(window) = settings.window() {
-            let program = projection_program(scene, settings)?;
+            let program = scene.program(Shader::Projection, projection_variant(scene, settings))?;
             let pass = scene.begin(&program, window.fraction_from_value());
             pass.sample(8, &scene.colour_maps)
                 .sample(6, scene.scan_ranges())
@@ -85,7 +84,8 @@ impl Caster {
         } else if let Some(cache) = &self.cache {
             let parts = call.parts_by_walls(pixels);
             for (index, &(part, finds_walls)) in parts.iter().enumerate() {
-                let program = composite_program(scene, settings, cast, finds_walls)?;
+                let kind = CompositeKind { is_smooth: cast.is_smooth(), finds_walls };
+                let program = scene.program(Shader::Composite, kind.variant(scene, settings))?;
                 let pass = cache.begin(call, &program);
                 let groups = call.bind(&pass, cast, part);
                 // The parts run side by side, and the last waits for all.
@@ -100,33 +100,6 @@ impl Caster {
             None => Ok(()),
         }
     }
-}
-
-fn ray_variant(scene: &Scene, settings: &ViewSettings) -> Variant {
-    material::variant(scene, settings).define_if("HOLLOWS", !settings.hiding().hollows.is_empty())
-}
-
-fn projection_program(scene: &Scene, settings: &ViewSettings) -> Result<Rc<ComputeProgram>> {
-    let variant = ray_variant(scene, settings)
-        .define_if("MINIMUM", settings.mode == Mode::Minip)
-        .define_if("AVERAGE", settings.mode == Mode::Average);
-    scene.program(Shader::Projection, variant)
-}
-
-fn composite_program(
-    scene: &Scene,
-    settings: &ViewSettings,
-    cast: Cast,
-    finds_walls: bool,
-) -> Result<Rc<ComputeProgram>> {
-    let has_faces = (finds_walls || !settings.hiding().is_empty()) && !settings.is_discrete();
-    let variant = ray_variant(scene, settings)
-        .define_if("SMOOTH", matches!(cast, Cast::Sample { .. }))
-        .define_if("SOFTWARE", scene.is_software)
-        .define_if("WALLS", finds_walls)
-        .define_if("SLICE_FACES", has_faces && settings.faces.is_some())
-        .define_if("CONES", settings.traces_cones());
-    scene.program(Shader::Composite, variant)
 }
 
 impl CompositeCache {

@@ -66,6 +66,10 @@ pub(crate) enum Cast {
 }
 
 impl Cast {
+    pub fn is_smooth(self) -> bool {
+        matches!(self, Self::Sample { .. })
+    }
+
     /// How many pixels along each axis get one ray.
     pub fn reduction(self) -> u32 {
         match self {
@@ -81,6 +85,8 @@ pub(crate) struct DrawCall<'a> {
     pub settings: &'a ViewSettings,
     pub tile: Tile,
     pub targets: &'a Targets,
+    /// The ray caster that finds walls is still being compiled.
+    pub omits_walls: bool,
 }
 
 impl DrawCall<'_> {
@@ -99,7 +105,8 @@ impl DrawCall<'_> {
     /// Splits pixels into those that may show a wall and those that cannot. The shader that finds
     /// walls takes up to twice as long, even over a ray that meets none.
     pub fn parts_by_walls(&self, pixels: Rect) -> Vec<(Rect, bool)> {
-        let walls = self.scene.walls.as_ref().filter(|_| !self.settings.is_discrete());
+        let shows_walls = !self.omits_walls && !self.settings.is_discrete();
+        let walls = self.scene.walls.as_ref().filter(|_| shows_walls);
         let bounds = walls.map(|walls| walls.bounds).filter(|bounds| !bounds.is_empty());
         let walled = bounds.map_or(Rect::default(), |of| self.footprint(&of).intersection(pixels));
         // A brush's few pixels take a GPU longer in several parts than in one.
@@ -115,8 +122,7 @@ impl DrawCall<'_> {
         let Self { scene, settings, targets, .. } = self;
         ShownSpace::new(scene.grid(), &settings.hiding()).bind(pass);
         // On a CPU, refinement lets its several jittered samples make up for a longer step.
-        let is_refining = matches!(cast, Cast::Sample { .. });
-        let takes_long_steps = scene.is_software && is_refining && settings.window().is_none();
+        let takes_long_steps = scene.is_software && cast.is_smooth() && settings.window().is_none();
         let step_voxels = settings.step_voxels * if takes_long_steps { 2.0 } else { 1.0 };
         // Overlays need to know how opaque the scan is, so they add the background.
         let background = if targets.overlays.is_some() { [0.0; 4] } else { settings.background };

@@ -1,11 +1,16 @@
 //! Assembles and compiles the variants of each shader.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
+use voxcarve_gl::glow::ProgramBinary;
 use voxcarve_gl::{ComputeProgram, Gl};
 
-use crate::{Result, blockers, cells, colour_map, material, skip_field};
+use crate::{Compiler, Result, blockers, cells, colour_map, material, skip_field};
 
 /// A pass of `voxcarve-shaders`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,28 +73,87 @@ struct ProgramKey {
     variant: Variant,
 }
 
-/// Programs, each compiled when it is first needed.
-#[derive(Debug, Default)]
-pub(crate) struct Programs(HashMap<ProgramKey, Rc<ComputeProgram>>);
+/// Programs, each compiled when it is first needed, or ahead of that by a [`Compiler`].
+#[derive(Default)]
+pub(crate) struct Programs {
+    ready: HashMap<ProgramKey, Rc<ComputeProgram>>,
+    compiler: Option<Arc<Compiler>>,
+    ordered: HashMap<ProgramKey, Receiver<ProgramBinary>>,
+}
 
 impl Programs {
     pub fn get(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
         let key = ProgramKey { shader, variant };
-        if let Some(program) = self.0.get(&key) {
+        self.collect(gl, &key, Duration::ZERO);
+        if let Some(program) = self.ready.get(&key) {
             return Ok(program.clone());
         }
+        let started = Instant::now();
         let program = Rc::new(ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?);
-        self.0.insert(key, program.clone());
+        log::debug!("compiled {key:?} in {:.0?}", started.elapsed());
+        self.ordered.remove(&key);
+        self.ready.insert(key, program.clone());
         Ok(program)
+    }
+
+    pub fn set_compiler(&mut self, compiler: Arc<Compiler>) {
+        self.compiler = Some(compiler);
+    }
+
+    /// Has the compiler, if there is one, start on a program. Returns whether this is a new order.
+    pub fn order(&mut self, shader: Shader, variant: Variant) -> bool {
+        let key = ProgramKey { shader, variant };
+        let is_known = self.ready.contains_key(&key) || self.ordered.contains_key(&key);
+        let Some(compiler) = self.compiler.as_ref().filter(|_| !is_known) else { return false };
+        let binary = compiler.submit(assemble(key.shader, &key.variant));
+        self.ordered.insert(key, binary);
+        true
+    }
+
+    /// Orders a program, and says whether the compiler is still at work on it.
+    pub fn is_awaited(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> bool {
+        /// Long enough for a program that the driver has cached, so that no stand-in flashes up.
+        const FIRST_WAIT: Duration = Duration::from_millis(60);
+        let is_new = self.order(shader, variant.clone());
+        let key = ProgramKey { shader, variant };
+        self.collect(gl, &key, if is_new { FIRST_WAIT } else { Duration::ZERO });
+        self.compiler.is_some() && self.ordered.contains_key(&key)
+    }
+
+    /// Takes an order's binary, if it has come. A compiler that has failed once is used no more.
+    fn collect(&mut self, gl: &Gl, key: &ProgramKey, wait: Duration) {
+        let Some(order) = self.ordered.get(key) else { return };
+        let binary = match order.recv_timeout(wait) {
+            Err(RecvTimeoutError::Timeout) => return,
+            binary => binary.ok(),
+        };
+        self.ordered.remove(key);
+        let started = Instant::now();
+        match binary.and_then(|binary| ComputeProgram::from_binary(gl, &binary)) {
+            Some(program) => {
+                log::debug!("loaded {key:?} in {:.0?}", started.elapsed());
+                self.ready.insert(key.clone(), Rc::new(program));
+            }
+            None => {
+                log::info!("the shader compiler gave no program that this driver takes");
+                self.compiler = None;
+            }
+        }
     }
 
     /// Takes a share in those that another set has.
     pub fn share(&mut self, other: &Self) {
-        self.0.extend(other.0.iter().map(|(key, program)| (key.clone(), program.clone())));
+        self.ready.extend(other.ready.iter().map(|(key, program)| (key.clone(), program.clone())));
     }
 
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.ready.len()
+    }
+}
+
+impl fmt::Debug for Programs {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_list().entries(self.ready.keys()).finish()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use voxcarve_gl::{
     ComputeProgram, Gl, GlInfo, Pass, Sampler, Texture2d, Texture3d, TextureFormat, WorkTexture,
@@ -14,7 +15,7 @@ use crate::error::require;
 use crate::overlay::Overlays;
 use crate::programs::{Programs, Shader, Variant};
 use crate::walls::Walls;
-use crate::{ColourMap, Error, LabelStyles, Result, ScanProfile};
+use crate::{ColourMap, Compiler, Error, LabelStyles, Result, ScanProfile};
 
 /// A switch for each shortcut, so that pictures with and without it can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +86,7 @@ pub struct Scene {
     pub(crate) overlays: Overlays,
     pub(crate) linear: Sampler,
     pub(crate) nearest: Sampler,
-    programs: RefCell<Programs>,
+    pub(crate) programs: RefCell<Programs>,
 }
 
 impl Scene {
@@ -275,6 +276,12 @@ impl Scene {
     /// cache, NVIDIA's driver takes seconds to compile them again.
     pub fn share_programs_of(&mut self, other: &Self) {
         self.programs.get_mut().share(&other.programs.borrow());
+    }
+
+    /// Lets [`Effort::Responsive`](crate::Effort::Responsive) go on without the largest ray casters
+    /// while these are compiled: the picture stays a draft, and shows no walls.
+    pub fn set_compiler(&mut self, compiler: Arc<Compiler>) {
+        self.programs.get_mut().set_compiler(compiler);
     }
 
     /// How many programs it has compiled or shares.

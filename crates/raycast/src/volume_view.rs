@@ -1,15 +1,13 @@
-use std::time::{Duration, Instant};
-
-use voxcarve_gl::{Gl, Texture2d, check_errors, clear_stale_errors, finish};
-use voxcarve_volume::VoxelBox;
+use voxcarve_gl::{Gl, Texture2d, check_errors, clear_stale_errors};
 
 use crate::caster::Caster;
 use crate::change_log::Revision;
 use crate::depth::Viewpoint;
-use crate::draw_call::{Cast, DrawCall, Targets};
+use crate::draw_call::{DrawCall, Targets};
 use crate::picture::Tile;
-use crate::rect::Rect;
-use crate::schedule::{BLOCKING_PIECE, Band, Pace, Schedule};
+use crate::ray_programs::awaits_walls;
+use crate::refining::{draft, refine};
+use crate::schedule::Schedule;
 use crate::{FrozenDepth, Hit, Picture, Result, Scene, ViewSettings};
 
 /// How much one call to [`VolumeView::draw`] does.
@@ -43,6 +41,7 @@ struct LastDraw {
     settings: ViewSettings,
     tile: Tile,
     revision: Revision,
+    omits_walls: bool,
 }
 
 /// A 3D picture of a [`Scene`] that is kept between draws, with the depth of each pixel.
@@ -118,11 +117,11 @@ impl VolumeView {
         if self.last_draw.as_ref().is_some_and(|last_draw| !last_draw.costs_like(settings, tile)) {
             self.schedule.forget_cost();
         }
+        let omits_walls = effort == Effort::Responsive && awaits_walls(scene, settings);
         // Until this draw has succeeded, nothing in the targets can be trusted.
-        let before = self
-            .last_draw
-            .take()
-            .filter(|last_draw| last_draw.settings == *settings && last_draw.tile == tile);
+        let before = self.last_draw.take().filter(|last| {
+            last.settings == *settings && last.tile == tile && last.omits_walls == omits_walls
+        });
         let changed = before.and_then(|last_draw| scene.changes.since(last_draw.revision));
         let mut drawn = Drawn { finished: false, cast_pixels: 0, reduction: 1 };
         if changed.is_none_or(|changed| !changed.is_empty()) {
@@ -132,93 +131,19 @@ impl VolumeView {
             if changed.is_none() {
                 self.schedule.restart();
             }
-            drawn = self.draft(scene, settings, tile, changed, effort)?;
+            let call = DrawCall { scene, settings, tile, targets: &self.targets, omits_walls };
+            drawn = draft(&self.caster, &mut self.schedule, &call, changed, effort)?;
         }
         if effort != Effort::Responsive || drawn.cast_pixels == 0 {
-            drawn.cast_pixels += self.refine(scene, settings, tile, effort)?;
+            let call = DrawCall { scene, settings, tile, targets: &self.targets, omits_walls };
+            drawn.cast_pixels += refine(&self.caster, &mut self.schedule, &call, effort)?;
         }
         if drawn.cast_pixels > 0 {
             check_errors(&scene.gl, "casting rays")?;
         }
-        self.last_draw =
-            Some(LastDraw { settings: settings.clone(), tile, revision: scene.changes.now() });
+        let revision = scene.changes.now();
+        self.last_draw = Some(LastDraw { settings: settings.clone(), tile, revision, omits_walls });
         Ok(Drawn { finished: self.schedule.is_finished(), ..drawn })
-    }
-
-    /// Works through the schedule as far as the effort goes, and returns the number of rays cast.
-    fn refine(
-        &mut self,
-        scene: &Scene,
-        settings: &ViewSettings,
-        tile: Tile,
-        effort: Effort,
-    ) -> Result<u64> {
-        let call = DrawCall { scene, settings, tile, targets: &self.targets };
-        let pace = Pace::of(scene);
-        let started = Instant::now();
-        let mut rays = 0;
-        let piece = if effort == Effort::Responsive { pace.refinement / 2 } else { BLOCKING_PIECE };
-        loop {
-            let should_continue = match effort {
-                Effort::Responsive => started.elapsed() < pace.refinement,
-                Effort::Draft => !self.schedule.is_drafted(),
-                Effort::Finished => true,
-            };
-            if !should_continue {
-                return Ok(rays);
-            }
-            let Some(Band { cast, pixels }) = self.schedule.next(piece, pace) else {
-                return Ok(rays);
-            };
-            let took = timed_cast(&self.caster, &call, cast, pixels)?;
-            rays += pixels.area();
-            if effort != Effort::Responsive {
-                log::trace!("{cast:?} of {pixels:?} took {took:?}");
-                self.schedule.record_band(took.unwrap_or_default());
-            }
-        }
-    }
-
-    /// Casts the pixels that a change has touched, or leaves them to the bands if they are too many.
-    /// With no box, it casts all.
-    fn draft(
-        &mut self,
-        scene: &Scene,
-        settings: &ViewSettings,
-        tile: Tile,
-        changed: Option<VoxelBox>,
-        effort: Effort,
-    ) -> Result<Drawn> {
-        let whole = Rect::whole(tile.size);
-        let call = DrawCall { scene, settings, tile, targets: &self.targets };
-        let pixels_of = |voxels: Option<VoxelBox>| voxels.map_or(whole, |of| call.footprint(&of));
-        let touched = pixels_of(changed.map(|voxels| self.caster.affected(scene.grid(), &voxels)));
-        let influenced = pixels_of(changed.map(|voxels| Caster::influenced(scene, &voxels)));
-        let pace = Pace::of(scene);
-        // A CPU has no watchdog, and its cost is guessed well enough.
-        if touched == whole && !scene.is_software && !self.schedule.is_measured() {
-            let time = |reduction| time_draft(&self.caster, &call, reduction);
-            self.schedule.measure(whole, pace, time)?;
-        }
-
-        // An edit's shadow may fall anywhere, so with shadows the whole picture is refined again.
-        let to_refine = if settings.traces_cones() { whole } else { influenced };
-        let may_reduce = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
-        if effort != Effort::Responsive && !self.schedule.fits_one_piece(touched, pace) {
-            self.schedule.defer_draft(touched, to_refine);
-            return Ok(Drawn { finished: false, cast_pixels: 0, reduction: 1 });
-        }
-
-        let reduction = if may_reduce { self.schedule.reduction(touched, pace) } else { 1 };
-        let rays = touched.area().div_ceil(u64::from(reduction.pow(2)));
-        let cast = Cast::Draft { reduction };
-        if effort == Effort::Draft || touched != whole {
-            self.caster.cast(&call, cast, touched)?;
-        } else if let Some(took) = timed_cast(&self.caster, &call, cast, touched)? {
-            self.schedule.record_time(rays, took);
-        }
-        self.schedule.record_draft(touched, reduction, to_refine);
-        Ok(Drawn { finished: false, cast_pixels: rays, reduction })
     }
 }
 
@@ -228,31 +153,5 @@ impl LastDraw {
         self.tile.origin == tile.origin
             && self.settings.mode == settings.mode
             && self.settings.transfer.discrete == settings.transfer.discrete
-    }
-}
-
-/// Casts and waits. There is no time for a cast that had to compile a shader, as it would mislead.
-fn timed_cast(
-    caster: &Caster,
-    call: &DrawCall,
-    cast: Cast,
-    pixels: Rect,
-) -> Result<Option<Duration>> {
-    finish(&call.scene.gl);
-    let program_count = call.scene.program_count();
-    let started = Instant::now();
-    caster.cast(call, cast, pixels)?;
-    finish(&call.scene.gl);
-    Ok((program_count == call.scene.program_count()).then(|| started.elapsed()))
-}
-
-/// The time of a whole draft, which is cast again if the first had to compile a shader.
-fn time_draft(caster: &Caster, call: &DrawCall, reduction: u32) -> Result<Duration> {
-    let whole = Rect::whole(call.tile.size);
-    loop {
-        if let Some(took) = timed_cast(caster, call, Cast::Draft { reduction }, whole)? {
-            log::debug!("a draft of {:?} pixels at 1/{reduction} took {took:?}", call.tile.size);
-            return Ok(took);
-        }
     }
 }

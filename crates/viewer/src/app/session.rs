@@ -273,8 +273,11 @@ impl Session {
                     self.panels.set_frame_time(frame_started.elapsed());
                 }
                 // Panels were drawn before the views, so they need one more frame to catch up.
-                if redraw.pixels > 0 || !redraw.finished {
+                if redraw.pixels > 0 {
                     ui.ctx().request_repaint();
+                } else if !redraw.finished {
+                    // A shader is still being compiled.
+                    ui.ctx().request_repaint_after(Duration::from_millis(50));
                 }
             }
             let painted = views::paint(ui, self.toolbox.chosen(), &self.gestures, scan, services);

@@ -5,7 +5,10 @@ mod jobs;
 mod notices;
 mod remedy;
 
+use std::sync::Arc;
+
 use voxcarve_edit::Backend;
+use voxcarve_raycast::Compiler;
 
 pub use self::dialogs::{Dialogs, Question, Reply};
 pub use self::jobs::{Job, JobStatus, Jobs};
@@ -20,6 +23,7 @@ pub struct Services {
     pub notices: Notices,
     pub jobs: Jobs,
     pub dialogs: Dialogs,
+    pub compiler: Option<Arc<Compiler>>,
 }
 
 impl Services {
@@ -37,7 +41,15 @@ impl Services {
             None => {}
         }
         let jobs = Jobs::default();
-        Self { settings, places, backend, notices, jobs, dialogs: Dialogs::default() }
+        Self {
+            settings,
+            places,
+            backend,
+            notices,
+            jobs,
+            dialogs: Dialogs::default(),
+            compiler: None,
+        }
     }
 
     pub fn save_settings(&mut self) {

@@ -34,6 +34,9 @@ pub fn open_project(
     let ReadProject { project, file, scan, label_layers, overlays, .. } = read;
     let mut problems = read.problems;
     let mut canvas = new_canvas(gl, scan, services)?;
+    if let Some(compiler) = &services.compiler {
+        canvas.set_compiler(compiler.clone())?;
+    }
     let mut layout = ViewLayout::default();
     if let Some(earlier) = earlier {
         canvas.share_programs_of(&earlier.canvas);

@@ -1,7 +1,9 @@
 //! The event loop. It draws only when input or the application asks, so an idle window sleeps.
 
+mod compiler;
 mod context;
 mod hidden;
+mod latency;
 mod shell;
 
 use std::time::{Duration, Instant};
@@ -12,6 +14,7 @@ use winit::event::{DeviceEvent, DeviceId, ElementState, StartCause, WindowEvent}
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
+pub use self::compiler::{COMPILER_COMMAND, serve_compiler};
 pub use self::hidden::with_hidden_window;
 use self::shell::{Next, Shell};
 use crate::app::Launch;

@@ -13,7 +13,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::compiler;
 use super::context::GlWindow;
+use super::latency::Latency;
 use crate::app::{Launch, Program};
 use crate::ui::fonts;
 
@@ -29,6 +31,7 @@ pub struct Shell {
     /// The edit path that was last printed.
     edit_path: Option<EditPath>,
     pub next_notch_is_echo: bool,
+    latency: Latency,
     painter: Painter,
     input: egui_winit::State,
     ctx: egui::Context,
@@ -36,7 +39,7 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn new(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self> {
+    pub fn new(event_loop: &ActiveEventLoop, mut launch: Launch) -> Result<Self> {
         let mut size = LogicalSize::<f32>::from(launch.services.settings.window_size);
         if let Some(monitor) = event_loop.available_monitors().next() {
             let screen = monitor.size().to_logical::<f32>(monitor.scale_factor());
@@ -47,6 +50,7 @@ impl Shell {
             .with_inner_size(size)
             .with_min_inner_size(LogicalSize::new(720.0, 480.0));
         let surface = GlWindow::new(event_loop, attributes)?;
+        launch.services.compiler = compiler::start(&surface.gl);
         let painter = Painter(egui_glow::Painter::new(surface.gl.clone(), "", None, false)?);
         let ctx = egui::Context::default();
         let input = egui_winit::State::new(
@@ -63,6 +67,7 @@ impl Shell {
             program,
             edit_path: None,
             next_notch_is_echo: false,
+            latency: Latency::default(),
             painter,
             input,
             ctx,
@@ -75,6 +80,7 @@ impl Shell {
     }
 
     pub fn take_input(&mut self, event: &WindowEvent) {
+        self.latency.note(event);
         match event {
             WindowEvent::Resized(_) => self.surface.fit_surface(),
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.next_notch_is_echo) => {
@@ -135,6 +141,7 @@ impl Shell {
         self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
         outcome?;
         self.announce_missing_font();
+        self.latency.end_frame(&self.surface.gl);
         let window = &self.surface.window;
         if let Err(error) = self.surface.present() {
             self.program.display_failed(error.into());

@@ -1,0 +1,73 @@
+//! Which variant of the ray caster a picture needs, and which of them can be had without a wait.
+
+use crate::programs::{Shader, Variant};
+use crate::{Mode, Scene, ViewSettings, material};
+
+fn ray_variant(scene: &Scene, settings: &ViewSettings) -> Variant {
+    material::variant(scene, settings).define_if("HOLLOWS", !settings.hiding().hollows.is_empty())
+}
+
+pub(crate) fn projection_variant(scene: &Scene, settings: &ViewSettings) -> Variant {
+    ray_variant(scene, settings)
+        .define_if("MINIMUM", settings.mode == Mode::Minip)
+        .define_if("AVERAGE", settings.mode == Mode::Average)
+}
+
+/// One of the four ray casters that a composite picture can use.
+#[derive(Clone, Copy)]
+pub(crate) struct CompositeKind {
+    pub is_smooth: bool,
+    pub finds_walls: bool,
+}
+
+impl CompositeKind {
+    const SMOOTH: Self = Self { is_smooth: true, finds_walls: false };
+    const WALLS: Self = Self { is_smooth: false, finds_walls: true };
+    const SMOOTH_WALLS: Self = Self { is_smooth: true, finds_walls: true };
+
+    pub fn variant(self, scene: &Scene, settings: &ViewSettings) -> Variant {
+        let is_cut = self.finds_walls || !settings.hiding().is_empty();
+        let has_faces = is_cut && !settings.is_discrete() && settings.faces.is_some();
+        ray_variant(scene, settings)
+            .define_if("SMOOTH", self.is_smooth)
+            .define_if("SOFTWARE", scene.is_software)
+            .define_if("WALLS", self.finds_walls)
+            .define_if("SLICE_FACES", has_faces)
+            .define_if("CONES", settings.traces_cones())
+    }
+
+    fn is_awaited(self, scene: &Scene, settings: &ViewSettings) -> bool {
+        let is_composite = settings.window().is_none();
+        let variant = self.variant(scene, settings);
+        is_composite
+            && scene.programs.borrow_mut().is_awaited(&scene.gl, Shader::Composite, variant)
+    }
+}
+
+fn may_show_walls(scene: &Scene, settings: &ViewSettings) -> bool {
+    scene.walls.is_some() && settings.window().is_none() && !settings.is_discrete()
+}
+
+fn shows_walls(scene: &Scene, settings: &ViewSettings) -> bool {
+    may_show_walls(scene, settings) && scene.walls.iter().any(|walls| !walls.bounds.is_empty())
+}
+
+/// Whether a draft with walls would have to wait for the compiler.
+pub(crate) fn awaits_walls(scene: &Scene, settings: &ViewSettings) -> bool {
+    shows_walls(scene, settings) && CompositeKind::WALLS.is_awaited(scene, settings)
+}
+
+/// Whether refining would have to wait for the compiler.
+pub(crate) fn awaits_smoothing(scene: &Scene, settings: &ViewSettings) -> bool {
+    CompositeKind::SMOOTH.is_awaited(scene, settings)
+        || shows_walls(scene, settings) && CompositeKind::SMOOTH_WALLS.is_awaited(scene, settings)
+}
+
+/// Has what the first cut will need compiled before it is made.
+pub(crate) fn order_walls(scene: &Scene, settings: &ViewSettings) {
+    if may_show_walls(scene, settings) {
+        for kind in [CompositeKind::WALLS, CompositeKind::SMOOTH_WALLS] {
+            scene.programs.borrow_mut().order(Shader::Composite, kind.variant(scene, settings));
+        }
+    }
+}
