@@ -31,9 +31,9 @@ pub struct Growth {
     /// Further seeds, laid over those of the label layer in this order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub seeds: Vec<Seeds>,
-    /// Whether the voxels that the labels have are seeds. If not, they grow from [`Self::seeds`]
-    /// alone, and keep their voxels but for those under a seed. That suits a finished label, which
-    /// would otherwise spread from its whole outline.
+    /// Whether the labels' present voxels are seeds too. If not, the labels grow from
+    /// [`Self::seeds`] alone, and keep all their voxels except those under a seed. That suits a
+    /// finished label, which would otherwise spread from its whole outline.
     #[serde(skip_serializing_if = "Clone::clone")]
     pub from_voxels: bool,
 }

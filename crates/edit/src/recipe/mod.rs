@@ -1,3 +1,5 @@
+//! Reads and writes recipes, which are lists of edits in JSON.
+
 use std::fmt;
 
 use serde::de::value::MapAccessDeserializer;
@@ -12,7 +14,7 @@ const VERSION: u32 = 1;
 const MAX_BYTES: usize = 64 << 20;
 const MAX_EDITS: usize = 100_000;
 
-/// Why a text is no recipe.
+/// Why a text could not be read as a recipe.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecipeError {
@@ -78,7 +80,8 @@ impl<'de> Deserialize<'de> for CheckedEdit {
     }
 }
 
-/// Fails at the edit's closing brace. With `try_from`, the parser has moved on to the next edit.
+/// Checks an edit while the parser is still at its closing brace. With `try_from`, an error would
+/// name the line of the next edit.
 struct EditChecker;
 
 impl<'de> Visitor<'de> for EditChecker {

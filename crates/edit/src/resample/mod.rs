@@ -17,9 +17,9 @@ const SLAB_VOXELS: usize = 1 << 25;
 /// How a value is found between the centres of voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
-    /// From the eight voxels around it.
+    /// Trilinear, from the eight voxels around it.
     Linear,
-    /// It is that of the nearest voxel, as labels need.
+    /// The value of the nearest voxel, as labels need.
     Nearest,
 }
 
@@ -28,11 +28,11 @@ pub enum Interpolation {
 pub struct Resampling {
     /// Where the new voxels lie among the old.
     pub map: GridMap,
-    /// The type and byte order of both.
+    /// The voxel type and byte order, which the source and the target share.
     pub format: VoxelFormat,
-    /// How their values are found.
+    /// How the new voxels' values are found.
     pub interpolation: Interpolation,
-    /// The stored value of those that the source does not reach, in each channel.
+    /// The stored value of new voxels that lie outside the source, in each channel.
     pub background: f64,
 }
 
@@ -113,6 +113,7 @@ impl Resampler {
         if map.keeps_centres() {
             resampling.interpolation = Interpolation::Nearest;
         }
+        // The nearest voxel is copied and never read as a number, so its byte order does not matter.
         let is_copied = resampling.interpolation == Interpolation::Nearest;
         if is_copied || format.byte_order == ByteOrder::NATIVE {
             return self.run_on_backend(&resampling, source, target, progress);

@@ -5,28 +5,29 @@ use bytemuck::Pod;
 pub trait Number: Pod + Send + Sync {
     /// `f32` where that holds every value, and otherwise `f64`.
     type Real: Copy;
-    /// NumPy's name for it, which its kernel has too.
+    /// NumPy's name for the type, which is also in the name of its kernel.
     const NAME: &str;
 
     fn widened(self) -> Self::Real;
     /// Halves round to even, and integers saturate.
     fn narrowed(value: Self::Real) -> Self;
     fn nearest_to(value: f64) -> Self;
-    /// The value at a fraction of the way from one to another, in units of 2⁻³².
+    /// Interpolates from `below` to `above`. `fraction` is in units of 2⁻³².
     fn mix(below: Self::Real, above: Self::Real, fraction: u32) -> Self::Real;
 }
 
 #[inline]
-fn short_share(fraction: u32) -> f32 {
+fn f32_share(fraction: u32) -> f32 {
     (fraction >> 8) as f32 * (1.0 / (1 << 24) as f32)
 }
 
 #[inline]
-fn long_share(fraction: u32) -> f64 {
+fn f64_share(fraction: u32) -> f64 {
     f64::from(fraction) * (1.0 / (1_u64 << 32) as f64)
 }
 
-/// The sum has no bits left for a fraction. `round_ties_even` would call a library for each voxel.
+/// Rounds by adding a number so large that the sum has no bits left for a fraction.
+/// `round_ties_even` would make a library call for each voxel.
 #[inline]
 fn round_small(value: f32) -> f32 {
     const SHIFT: f32 = (3 << 22) as f32;
@@ -64,17 +65,19 @@ macro_rules! numbers {
     )*};
 }
 
+// The type, its name, its float, how a fraction becomes that float, how the float is rounded, and
+// whether the type is a float itself.
 numbers! {
-    u8, "uint8", f32, short_share, round_small, false;
-    i8, "int8", f32, short_share, round_small, false;
-    u16, "uint16", f32, short_share, round_small, false;
-    i16, "int16", f32, short_share, round_small, false;
-    u32, "uint32", f64, long_share, f64::round_ties_even, false;
-    i32, "int32", f64, long_share, f64::round_ties_even, false;
-    u64, "uint64", f64, long_share, f64::round_ties_even, false;
-    i64, "int64", f64, long_share, f64::round_ties_even, false;
-    f32, "float32", f32, short_share, std::convert::identity, true;
-    f64, "float64", f64, long_share, std::convert::identity, true;
+    u8, "uint8", f32, f32_share, round_small, false;
+    i8, "int8", f32, f32_share, round_small, false;
+    u16, "uint16", f32, f32_share, round_small, false;
+    i16, "int16", f32, f32_share, round_small, false;
+    u32, "uint32", f64, f64_share, f64::round_ties_even, false;
+    i32, "int32", f64, f64_share, f64::round_ties_even, false;
+    u64, "uint64", f64, f64_share, f64::round_ties_even, false;
+    i64, "int64", f64, f64_share, f64::round_ties_even, false;
+    f32, "float32", f32, f32_share, std::convert::identity, true;
+    f64, "float64", f64, f64_share, std::convert::identity, true;
 }
 
 /// Evaluates an expression with the [`Number`] that a voxel type is made of, and how many it has.

@@ -6,16 +6,18 @@
 //! the scan clear of the body. Air is taken only where a slice joins it to the table, by a path
 //! that crosses neither the body nor the padding around the field of view.
 
+mod axial;
 mod bits;
+mod hull;
+mod islands;
 mod slice;
-mod stack;
 
 use voxcarve_volume::{Grid, Progress};
 
+use self::axial::AxialSlices;
 pub use self::bits::Bits;
-use self::bits::{Corners, Island};
+use self::islands::{Corners, Island};
 use self::slice::Slice;
-use self::stack::Stack;
 use crate::Region;
 use crate::error::Result;
 
@@ -26,12 +28,13 @@ const SOFT_TISSUE_HU: [f64; 2] = [-200.0, 100.0];
 const HAZE_HU: f64 = -900.0;
 const AIR_HU: [f64; 2] = [-1010.0, -999.5];
 
-/// An island is of the body if it holds a ball of this radius, or of the next with soft tissue at its centre.
+/// An island belongs to the body if it holds a ball of this radius.
 const BODY_RADIUS_MM: f64 = 9.0;
+/// A ball of this radius is enough if it has soft tissue at its centre.
 const SOFT_BODY_RADIUS_MM: f64 = 6.0;
 
-/// The least size of a table: within the slices, and across them.
-struct Sheet {
+/// The least size of a table: its width within the slices, and its depth across them.
+struct MinSize {
     width_mm: f64,
     depth_mm: f64,
 }
@@ -39,16 +42,19 @@ struct Sheet {
 const MIN_DEPTH_MM: f64 = 40.0;
 
 /// A crop may leave a narrow strip, which must then be longer than any ear.
-const SHEETS: [Sheet; 2] =
-    [Sheet { width_mm: 40.0, depth_mm: MIN_DEPTH_MM }, Sheet { width_mm: 15.0, depth_mm: 100.0 }];
+const MIN_SIZES: [MinSize; 2] = [
+    MinSize { width_mm: 40.0, depth_mm: MIN_DEPTH_MM },
+    MinSize { width_mm: 15.0, depth_mm: 100.0 },
+];
 
 /// In a scan too thin for those, a table is this wide, and in this share of the slices.
 const SLAB_WIDTH_MM: f64 = 70.0;
 const SLAB_SHARE: f64 = 0.75;
 
-/// A thin shell breaks into fragments, which go with the air around them. They hold no ball of this
-/// radius, and are joined to the table across so many gaps of this size.
+/// A table's thin shell breaks into fragments, which are removed with the air around them. A
+/// fragment is too thin to hold a ball of this radius.
 const FRAGMENT_RADIUS_MM: f64 = 3.0;
+/// A fragment is reached from the table in at most this many jumps of [`FRAGMENT_GAP_MM`].
 const FRAGMENT_ROUNDS: usize = 2;
 const FRAGMENT_GAP_MM: f64 = 40.0;
 
@@ -56,13 +62,14 @@ const FRAGMENT_GAP_MM: f64 = 40.0;
 const EAR_REACH_MM: f64 = 20.0;
 const EAR_LENGTH_MM: f64 = 80.0;
 
-/// What is kept around the patient, for the skin's blur.
+/// The margin that is kept around the patient, since the skin is blurred.
 const MARGIN_MM: f64 = 4.0;
 
-/// What is taken around the table, for its own. It is too little to pass through the kept margin.
+/// The margin that is removed around the table, which is blurred too. It is too narrow to reach
+/// through the kept margin.
 const TABLE_MARGIN_MM: f64 = 2.0 * MARGIN_MM;
 
-/// What the search has done where edits run.
+/// The steps that the search leaves to the back end: selecting a region, and growing a mask.
 pub trait MaskSource {
     fn voxels_in(&mut self, region: &Region, progress: &Progress) -> Result<Bits>;
     fn grown(&mut self, bits: &Bits, mm: f64, progress: &Progress) -> Result<Bits>;
@@ -79,9 +86,10 @@ struct Levels {
 
 pub fn find_table(source: &mut impl MaskSource, grid: Grid, progress: &Progress) -> Result<Bits> {
     let stage = |index| progress.stage(index, 11);
-    let stack = Stack::new(grid);
+    let axial = AxialSlices::new(grid);
     // A ball that is smaller than a pixel would fit in anything.
-    let radius = |mm: f64| stack.pixel_mm().into_iter().fold(mm, f64::max);
+    let radius = |mm: f64| axial.pixel_mm().into_iter().fold(mm, f64::max);
+    // The centres of the balls of this radius that fit in something solid.
     let cores = |mm| Region::Grow { of: Box::new(Region::at_least(SOLID_HU)), mm: -radius(mm) };
     let soft_tissue = Region::between(SOFT_TISSUE_HU[0], SOFT_TISSUE_HU[1]);
     let soft_cores = Region::And(vec![cores(SOFT_BODY_RADIUS_MM), soft_tissue]);
@@ -99,18 +107,20 @@ pub fn find_table(source: &mut impl MaskSource, grid: Grid, progress: &Progress)
         above_air: select(2, Region::at_least(AIR_HU[1]))?,
         below_air: select(3, !Region::at_least(AIR_HU[0]))?,
     };
+    // Solid islands with a thick part are the body. The loose ones that remain may be the table.
     let mut loose = levels.solid.islands(Corners::Apart)?;
     let mut body = Bits::empty(grid.dims())?;
     loose.extract_if(.., |island| island.touches(&thick)).for_each(|it| body.add_island(&it));
 
-    let slice = |index| Slice::new(&stack, &levels, &body, index);
-    let through_slab = Sheet { width_mm: SLAB_WIDTH_MM, depth_mm: SLAB_SHARE * stack.depth_mm() };
-    let sizes = if stack.is_slab() { &[through_slab][..] } else { &SHEETS };
+    let slice = |index| Slice::new(&axial, &levels, &body, index);
+    // The table is each loose island that is deep enough, and mostly a wide sheet in air.
+    let through_slab = MinSize { width_mm: SLAB_WIDTH_MM, depth_mm: SLAB_SHARE * axial.depth_mm() };
+    let sizes = if axial.is_slab() { &[through_slab][..] } else { &MIN_SIZES };
     for (index, size) in sizes.iter().enumerate() {
-        let is_deep = |island: &Island| stack.depth_of_mm(island) >= size.depth_mm;
+        let is_deep = |island: &Island| axial.depth_of_mm(island) >= size.depth_mm;
         if loose.iter().any(is_deep) {
             let progress = stage(2).stage(index, sizes.len());
-            let sheets = stack.gather(&progress, |index| slice(index)?.sheets(size.width_mm))?;
+            let sheets = axial.gather(&progress, |index| slice(index)?.sheets(size.width_mm))?;
             let is_table = |island: &mut Island| is_deep(island) && island.is_mostly_in(&sheets);
             loose.extract_if(.., is_table).for_each(|island| table.add_island(&island));
         }
@@ -119,17 +129,18 @@ pub fn find_table(source: &mut impl MaskSource, grid: Grid, progress: &Progress)
         return Ok(table);
     }
 
-    let rim = stack.gather(&stage(3), |index| slice(index)?.rim(FRAGMENT_RADIUS_MM))?;
+    let rim = axial.gather(&stage(3), |index| slice(index)?.rim(FRAGMENT_RADIUS_MM))?;
     let fragment_cores = source.voxels_in(&cores(FRAGMENT_RADIUS_MM), &stage(4))?;
     let near_body = source.grown(&body, EAR_REACH_MM, &stage(5))?;
     let not_faint = source.voxels_in(&Region::at_least(FAINT_HU), &stage(6))?;
     // A crop can leave a piece of an ear, or a sliver of skin, that is as thin as a fragment.
     let may_be_patient = |island: &Island| {
-        let may_be_ear = stack.depth_of_mm(island) < EAR_LENGTH_MM
+        let may_be_ear = axial.depth_of_mm(island) < EAR_LENGTH_MM
             && island.touches(&near_body)
-            && (stack.is_slab() || island.touches(&not_faint));
+            && (axial.is_slab() || island.touches(&not_faint));
         may_be_ear || island.is_mostly_in(&rim) || island.touches(&fragment_cores)
     };
+    // Fragments of the table leave the loose islands, so that no margin is kept around them.
     let mut pieces = Bits::empty(grid.dims())?;
     pieces.add(&table);
     for round in 0..FRAGMENT_ROUNDS {
@@ -138,14 +149,15 @@ pub fn find_table(source: &mut impl MaskSource, grid: Grid, progress: &Progress)
         let is_fragment = |island: &mut Island| island.touches(&near) && !may_be_patient(island);
         loose.extract_if(.., is_fragment).for_each(|island| pieces.add_island(&island));
     }
+    // All else is kept. Outside it, the table takes a margin and the air that it is joined to.
     let mut kept = Bits::empty(grid.dims())?;
     kept.add(&body);
     loose.iter().for_each(|island| kept.add_island(island));
     let kept = source.grown(&kept, radius(MARGIN_MM), &stage(8))?;
 
     table.add(&source.grown(&table, radius(TABLE_MARGIN_MM), &stage(9))?.without(&kept)?);
-    let air = stack.gather(&stage(10), |index| {
-        slice(index)?.air_around(&stack.slice(&table, index)?, &stack.slice(&kept, index)?)
+    let air = axial.gather(&stage(10), |index| {
+        slice(index)?.air_around(&axial.slice(&table, index)?, &axial.slice(&kept, index)?)
     })?;
     table.add(&air);
     Ok(table)

@@ -1,8 +1,9 @@
 //! What one axial slice says about the table and the air around it.
 
 use super::Levels;
-use super::bits::{Bits, Corners, Island};
-use super::stack::Stack;
+use super::axial::AxialSlices;
+use super::bits::Bits;
+use super::islands::{Corners, Island};
 use crate::error::Result;
 
 /// How far from a table's shell there must be air, past any foam.
@@ -14,7 +15,7 @@ const MIN_LUNG_MM2: f64 = 1500.0;
 type Pixel = [usize; 3];
 
 pub struct Slice<'a> {
-    stack: &'a Stack,
+    axial: &'a AxialSlices,
     levels: Levels,
     body: Bits,
     /// The body's convex hull.
@@ -24,17 +25,17 @@ pub struct Slice<'a> {
 }
 
 impl<'a> Slice<'a> {
-    pub fn new(stack: &'a Stack, levels: &Levels, body: &Bits, index: usize) -> Result<Self> {
+    pub fn new(axial: &'a AxialSlices, levels: &Levels, body: &Bits, index: usize) -> Result<Self> {
         let levels = Levels {
-            solid: stack.slice(&levels.solid, index)?,
-            hazy: stack.slice(&levels.hazy, index)?,
-            above_air: stack.slice(&levels.above_air, index)?,
-            below_air: stack.slice(&levels.below_air, index)?,
+            solid: axial.slice(&levels.solid, index)?,
+            hazy: axial.slice(&levels.hazy, index)?,
+            above_air: axial.slice(&levels.above_air, index)?,
+            below_air: axial.slice(&levels.below_air, index)?,
         };
-        let body = stack.slice(body, index)?;
+        let body = axial.slice(body, index)?;
         let outline = body.convex_hull()?;
         let view = levels.above_air.convex_hull()?;
-        Ok(Self { stack, levels, body, outline, view })
+        Ok(Self { axial, levels, body, outline, view })
     }
 
     /// The pixels that look like a table's: of a wide section, clear of the body, with air on both sides.
@@ -43,7 +44,7 @@ impl<'a> Slice<'a> {
         let outside = self.outside(&loose, &self.body, |space| self.is_mostly_hazy(space))?;
         let mut sheets = Bits::empty(loose.dims())?;
         for section in loose.islands(Corners::Joined)? {
-            if self.stack.width_of_mm(&section) < min_width_mm {
+            if self.axial.width_of_mm(&section) < min_width_mm {
                 continue;
             }
             for pixel in section.voxels().filter(|&pixel| outside.has(pixel)) {
@@ -58,7 +59,7 @@ impl<'a> Slice<'a> {
     /// The solid pixels near the edge of the field of view.
     pub fn rim(&self, mm: f64) -> Result<Bits> {
         let dims = self.view.dims();
-        let reach = self.stack.pixel_mm().map(|pixel_mm| (mm / pixel_mm).ceil() as usize);
+        let reach = self.axial.pixel_mm().map(|pixel_mm| (mm / pixel_mm).ceil() as usize);
         let is_near_edge = |pixel: Pixel, axis: usize| {
             let steps = reach[axis];
             [pixel[axis].wrapping_sub(steps), pixel[axis].saturating_add(steps)].into_iter().any(
@@ -113,7 +114,7 @@ impl<'a> Slice<'a> {
     /// lung that it has reached through padding that looks like air.
     fn may_reach_lung(&self, space: &Island) -> bool {
         let hazy = space.count_in([&self.outline, &self.levels.hazy]);
-        let hazy_mm2 = hazy as f64 * self.stack.pixel_mm().iter().product::<f64>();
+        let hazy_mm2 = hazy as f64 * self.axial.pixel_mm().iter().product::<f64>();
         hazy_mm2 >= MIN_LUNG_MM2 && 2 * hazy > space.count_in([&self.outline])
     }
 
@@ -123,7 +124,7 @@ impl<'a> Slice<'a> {
             return false;
         };
         // A sliver of an arm at the edge of the field of view has air on one side and padding on
-        // the other. Only in a scan with no noise or blur does the view end at a table.
+        // the other. A table lies at that edge only in a scan with no noise or blur.
         let is_same_air = !above_air.has(before)
             && !above_air.has(after)
             && below_air.has(before) == below_air.has(after);
@@ -136,7 +137,7 @@ impl<'a> Slice<'a> {
             pixel[axis] = pixel[axis].checked_add_signed(step)?;
             (pixel[axis] < self.body.dims()[axis] && !self.body.has(pixel)).then_some(pixel)
         };
-        let steps = (AIR_WITHIN_MM / self.stack.pixel_mm()[axis]).ceil() as usize;
+        let steps = (AIR_WITHIN_MM / self.axial.pixel_mm()[axis]).ceil() as usize;
         let mut path = std::iter::successors(next(&from), next).take(steps);
         let flank = path.find(|&pixel| !self.levels.solid.has(pixel))?;
         let is_air = |pixel| !self.levels.hazy.has(pixel);

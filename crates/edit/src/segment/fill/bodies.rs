@@ -9,11 +9,11 @@ use super::pieces::{ABOVE, BELOW, Pieces};
 use super::shape::Shape;
 use super::stack::Plane;
 
-/// This many sheets in a row are no accident, though they are narrow.
+/// This many linked sheets count as drawn on purpose, even if they are narrow.
 const SHEETS_IN_A_ROW: usize = 3;
 
-/// Sheets of this many pixels or fewer, or no wider than a slice is thick, do not count toward those.
-/// Noisy labels have rows of them.
+/// A sheet is a speck if it has at most this many pixels, or is no wider than a slice is thick.
+/// Specks do not count toward [`SHEETS_IN_A_ROW`], since noisy labels have rows of them.
 const SPECK_PIXELS: usize = 3;
 
 /// How sure it is that linked faces were drawn to be filled.
@@ -23,8 +23,9 @@ pub(super) enum Evidence {
     None,
     /// Flat ends that face each other, as where slices were erased, or just two small sheets.
     Slight,
-    /// A drawing so narrow that it might be one across any axis.
+    /// A drawing so narrow that the axis of its slices is in doubt.
     Narrow,
+    /// A drawing that is plainly on the slices across this axis.
     Clear,
 }
 
@@ -38,9 +39,9 @@ pub(super) struct Outline {
 pub(super) struct Body {
     pub plane: Plane,
     pub evidence: Evidence,
-    /// On the gap's lower and upper side. One is empty if the body tapers away.
+    /// The shapes on the gap's lower and upper side. One is empty if the body tapers away.
     pub ends: [Outline; 2],
-    /// Further out, where they say how the body curves.
+    /// Shapes on slices beyond the two ends, which say how the body curves.
     pub beyond: Vec<Outline>,
 }
 
@@ -153,7 +154,7 @@ fn beyond(
     }
 }
 
-/// `chosen` are on one slice.
+/// The union of the `chosen` faces, which must all be on one slice.
 fn outline(chosen: &[usize], faces: &[Face]) -> Outline {
     let shape = Shape::union(chosen.iter().map(|&face| &faces[face].shape));
     Outline { slice: faces[chosen[0]].slice, shape }

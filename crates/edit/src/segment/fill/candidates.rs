@@ -9,13 +9,15 @@ use super::pieces::{ABOVE, BELOW, Pieces};
 use super::shape::ShapeIndex;
 use super::stack::Plane;
 
-/// How far apart two faces that do not overlap may be, in sides of a square of their joint area.
+/// How far apart two faces that do not overlap may be. The unit is the side of a square that has
+/// the area of both together.
 const REACH: f32 = 3.0;
 
 /// How far such faces may lie to the side of each other, in lengths of their gap.
 const SLANT: f32 = 2.0;
 
 struct Candidate {
+    /// The second number breaks ties of the first.
     cost: [f32; 2],
     faces: [usize; 2],
 }

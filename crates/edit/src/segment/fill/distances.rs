@@ -8,7 +8,8 @@ use voxcarve_volume::{OutOfMemory, check_room, try_zeros};
 
 use super::stack::Plane;
 
-/// If there is no other side, the distance is about the window's extent.
+/// Each pixel's distance to the nearest on the other side. If all pixels are on one side, the
+/// distances are about the window's extent.
 pub(super) fn distances_mm(
     size @ [width, height]: [usize; 2],
     plane: &Plane,
@@ -98,8 +99,8 @@ fn along_run(run: &mut [f32], is_bounded: [bool; 2], column_mm: f32, envelope: &
     }
 }
 
-/// Another column comes nearest to a pixel at some other row, so its pixels on both sides of that
-/// row are tried.
+/// The same distances where rows and columns are not at right angles. There another column passes
+/// closest to a pixel at a different row, so the search tries that column's pixels around that row.
 fn sheared(
     [width, height]: [usize; 2],
     plane: &Plane,

@@ -13,7 +13,7 @@ const WIDE_PIXELS: usize = 3;
 /// by at least this many pixels, and this many times the thickness of a slice.
 const ATTACHED_WIDTH: usize = 5;
 
-/// A slab is this many times as wide as it is thick, or more.
+/// A slab is at least this many times as wide as it is thick.
 const SLAB_WIDTH: usize = 2;
 
 /// The least number of slices behind an end that say whether it is flat.
@@ -53,7 +53,7 @@ impl Face {
         self.shape.holds([WIDE_PIXELS; 2])
     }
 
-    /// A stricter test, since stray parts of a label are wide too where slices are thick.
+    /// Stricter than [`Self::is_wide`], since stray parts of a label are wide too where slices are thick.
     pub fn is_wider_than_thick(&self, plane: &Plane) -> bool {
         self.shape.holds(plane.square(SLAB_WIDTH, WIDE_PIXELS))
     }
@@ -67,7 +67,8 @@ impl Face {
         self.kind != Kind::Finished || behind.all(|area| area <= 2 * end_area)
     }
 
-    /// A stricter test for ends with no drawing near, which the side of a round rod must not pass.
+    /// Stricter than [`Self::goes_on`], for a gap between two finished parts. The side of a round rod
+    /// must not pass for a cut.
     pub fn is_cut_clean(&self, pieces: &Pieces, side: usize) -> bool {
         let end_area = pieces.sections[self.section].end_areas[side];
         self.areas_behind(pieces, side).take(2).all(|area| 5 * area <= 7 * end_area)
@@ -83,7 +84,7 @@ impl Face {
 
 /// The faces in the order of their slices. If the user has named the slices, a slab need not have flat
 /// ends, as one drawn with a ball does not.
-pub(super) fn faces(pieces: &Pieces, plane: &Plane, is_named: bool) -> Vec<Face> {
+pub(super) fn faces(pieces: &Pieces, plane: &Plane, is_axis_named: bool) -> Vec<Face> {
     let slab_thickness = slab_thickness(pieces, plane);
     let faces_of = |(index, section): (usize, &Section)| {
         let piece = &pieces.pieces[section.piece];
@@ -96,7 +97,7 @@ pub(super) fn faces(pieces: &Pieces, plane: &Plane, is_named: bool) -> Vec<Face>
             return attached;
         }
         let is_flat = pieces.sections[piece.largest_section].area <= 2 * section.area;
-        let is_slab = piece.thickness <= slab_thickness && (is_flat || is_named);
+        let is_slab = piece.thickness <= slab_thickness && (is_flat || is_axis_named);
         vec![Face::whole(if is_slab { Kind::Slab } else { Kind::Finished }, pieces, index)]
     };
     pieces.sections.par_iter().enumerate().flat_map_iter(faces_of).collect()
@@ -111,8 +112,9 @@ pub(super) fn faces_beside_empty_slices(pieces: &Pieces) -> Vec<Face> {
     pieces.sections.iter().enumerate().filter_map(face_of).collect()
 }
 
-/// The thickness up to which pieces count as drawn. A drawing's small pieces are no wider than they
-/// are thick, but they are as thick as its large ones, of which it takes two to make a gap.
+/// The thickness in slices up to which pieces count as drawn. A drawing's small pieces are not flat
+/// enough to be recognised, but are as thick as its large ones, so those decide. There must be two
+/// large ones, since it takes two to make a gap.
 fn slab_thickness(pieces: &Pieces, plane: &Plane) -> usize {
     let is_slab = |piece: &&Piece| {
         let square = plane.square(SLAB_WIDTH * piece.thickness, WIDE_PIXELS);

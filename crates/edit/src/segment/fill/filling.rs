@@ -29,7 +29,7 @@ struct Claim {
     depth_mm: f32,
 }
 
-/// What filling adds, whether or not those voxels are free.
+/// The voxels that filling would add, including any that already have a label.
 pub(crate) struct Filling {
     /// The runs of each z. Where they overlap, the last counts.
     slices: Vec<Vec<FilledRun>>,
@@ -147,7 +147,7 @@ fn bounds_of(slices: &[Vec<FilledRun>]) -> VoxelBox {
     slices.par_iter().enumerate().map(of_slice).reduce(|| VoxelBox::EMPTY, |a, b| a.union(&b))
 }
 
-/// The claims on one slice's voxels, with no depths yet.
+/// A claim for each body on each voxel of one slice that two labels fill. Depths are added later.
 fn claims(z: usize, runs: &mut [FilledRun]) -> Result<Vec<Claim>, OutOfMemory> {
     runs.sort_unstable_by_key(|filled| (filled.run, filled.body));
     let mut claims = Vec::new();

@@ -12,16 +12,17 @@ use super::faces::Face;
 use super::pieces::{ABOVE, BELOW, Pieces};
 use super::stack::Plane;
 
-/// Faces that do not overlap are the ends of two structures if their gap is this many times their others.
+/// Two faces that do not overlap are the ends of separate structures if the gap between them is this
+/// many times as long as the gaps on their other sides.
 const BREAK: usize = 4;
 
 pub(super) struct Links<'a> {
     faces: &'a [Face],
-    /// For each face and side. A face's partners on one side share a slice.
+    /// The faces that each face is linked to, below and above. Those on one side share a slice.
     partners: Vec<[Vec<usize>; 2]>,
     /// For each side, the shortest link from each slice, in slices.
     shortest: [HashMap<usize, usize>; 2],
-    /// From a face to the nearest that overlaps it.
+    /// The median number of slices from a face to the nearest that overlaps it.
     median_steps: usize,
 }
 
@@ -106,8 +107,9 @@ impl<'a> Links<'a> {
         self.steps_to_partners(lower, BELOW).max(self.steps_to_partners(upper, ABOVE))
     }
 
-    /// At how many of its ends an unusually long link would skip a slice that the faces beside them go
-    /// on to. The user then drew that slice and left this structure out, as where a bowel turns away.
+    /// For an unusually long link, how many of its two ends share their slice with a face that has a
+    /// shorter link. The user then drew a slice within this gap and left this structure out of it, as
+    /// where a bowel turns away.
     fn skipping_ends(&self, pair @ [lower, upper]: [usize; 2]) -> usize {
         let steps = self.steps(pair);
         // Two stray dots have no other links to go by.

@@ -24,15 +24,16 @@ const MOST_SECTIONS: usize = 4;
 pub(super) struct Loft<'a> {
     body: &'a Body,
     window: Window,
-    /// Those at the gap's ends, and then any beyond them.
-    sections: Vec<Section>,
+    /// The sections at the gap's ends, and then any beyond them.
+    sections: Vec<DepthSection>,
     /// How far a body that has only one end must shrink to vanish.
     taper_mm: f32,
+    /// From 0 to 1: how far the sections are slid onto each other's centres before they are mixed.
     slide_share: f32,
 }
 
-/// A body's shape on one slice.
-struct Section {
+/// A body's shape on one slice, as signed distances.
+struct DepthSection {
     position: f32,
     centre: [f32; 2],
     depths: Depths,
@@ -44,7 +45,11 @@ impl<'a> Loft<'a> {
         let section = |Outline { slice, shape }: &'a Outline| {
             let window = window(&body.plane, ends().chain([shape]));
             let depths = Depths::new(&body.plane, window, shape)?;
-            Ok(Section { position: position_of(*slice, body), centre: shape.centroid(), depths })
+            Ok(DepthSection {
+                position: position_of(*slice, body),
+                centre: shape.centroid(),
+                depths,
+            })
         };
         let outlines = body.ends.par_iter().chain(&body.beyond);
         let sections: Result<Vec<_>, OutOfMemory> =
@@ -99,7 +104,7 @@ impl<'a> Loft<'a> {
 struct Blend<'a> {
     loft: &'a Loft<'a>,
     weights: [f32; MOST_SECTIONS],
-    /// In pixels.
+    /// How far each section is slid, in pixels.
     slides: [[f32; 2]; MOST_SECTIONS],
     shrink_mm: f32,
 }
@@ -153,12 +158,12 @@ fn position_of(slice: usize, body: &Body) -> f32 {
 
 /// The share of each section at a position: a straight line through the first two, bent toward the
 /// parabola through each further one.
-fn weights(sections: &[Section], position: f32) -> [f32; MOST_SECTIONS] {
+fn weights(sections: &[DepthSection], position: f32) -> [f32; MOST_SECTIONS] {
     if sections.len() == 1 {
         return [1.0, 0.0, 0.0, 0.0];
     }
     let mut weights = [1.0 - position, position, 0.0, 0.0];
-    for (index, &Section { position: outer, .. }) in sections.iter().enumerate().skip(2) {
+    for (index, &DepthSection { position: outer, .. }) in sections.iter().enumerate().skip(2) {
         let nearness = match sections.len() {
             3 => 1.0,
             _ if outer < 0.0 => 1.0 - position,

@@ -4,9 +4,17 @@
 //! from slice to slice and slid onto each other, so that a slanting vessel does not break. And the
 //! distances follow a cubic through four slices, so that a round organ bulges between them.
 //!
-//! A label is cut into `pieces`, whose open `faces` are joined by `links`. Linked faces make `bodies`,
-//! and each becomes a `loft` across its gap. All of it works on runs of voxels, so its time goes with
-//! the label's surface and not with its volume.
+//! Each step has a module:
+//!
+//! 1. `pieces` cuts a label into its connected components, and those into a *section* for each
+//!    island on each slice.
+//! 2. `faces` finds the sections that have empty space above or below them. It tells those that
+//!    were *drawn* on a slice to be filled from the ends of *finished* parts, which are already solid.
+//! 3. `links` pairs the faces on the two sides of each gap.
+//! 4. `bodies` groups linked faces into one body for each gap, and rates how surely it is wanted.
+//! 5. `loft` interpolates a body's shape on each slice of its gap.
+//!
+//! All of it works on runs of voxels, so its time goes with the label's surface and not its volume.
 
 mod bodies;
 mod candidates;
@@ -36,7 +44,8 @@ use self::stack::Plane;
 pub(crate) use self::stack::Stack;
 use super::SegmentError;
 
-/// The memory that the search for gaps takes, in many small parts, if each run is a piece.
+/// The memory that the search for gaps takes for each run in the worst case, where every run is a
+/// piece of its own. It is taken in many small allocations, so the room is checked beforehand.
 const BYTES_PER_RUN: usize = 640;
 
 /// Fills the gaps of the labels in `drawn`, across `axis` if that is named. `label` is the one that
@@ -58,12 +67,15 @@ pub(crate) fn fill_between(
     let of_labels: Result<Vec<_>, SegmentError> = drawn.par_iter().map(of_label).collect();
     let mut found: Vec<_> = of_labels?.into_iter().flatten().collect();
 
-    // While anything is drawn, all that may be finished is left alone.
+    // If any gap lies between drawn slices, gaps between parts that may be finished are left alone.
     let is_drawn = |(_, body): &(u16, Body)| body.evidence >= Evidence::Narrow;
     if found.iter().any(is_drawn) {
         found.retain(is_drawn);
-    } else if let (Some(axis), 1, Some((&label, stack))) = (axis, drawn.len(), drawn.iter().next())
+    } else if let Some(axis) = axis
+        && drawn.len() == 1
+        && let Some((&label, stack)) = drawn.first_key_value()
     {
+        // With one label and a named axis, the user means every empty slice, whatever lies beside it.
         let pieces = Pieces::new(stack.across(axis));
         let joins =
             bodies(&faces_beside_empty_slices(&pieces), &pieces, &Plane::across(axis, grid));
@@ -84,7 +96,7 @@ pub(crate) fn fill_between(
 fn bodies_of(
     stack: &Stack,
     grid: &Grid,
-    named: Option<usize>,
+    named_axis: Option<usize>,
     progress: &Progress,
 ) -> Result<Vec<Body>, SegmentError> {
     let across = |axis: usize| {
@@ -94,9 +106,10 @@ fn bodies_of(
         check_room(stack.run_count() * BYTES_PER_RUN)?;
         let pieces = Pieces::new(stack);
         let plane = Plane::across(axis, grid);
-        Ok(bodies(&faces(&pieces, &plane, named.is_some()), &pieces, &plane))
+        let is_axis_named = named_axis.is_some();
+        Ok(bodies(&faces(&pieces, &plane, is_axis_named), &pieces, &plane))
     };
-    let axes = (0..3).into_par_iter().filter(|&axis| named.is_none_or(|named| named == axis));
+    let axes = (0..3).into_par_iter().filter(|&axis| named_axis.is_none_or(|named| named == axis));
     let of_axes: Vec<Vec<Body>> = axes.map(across).collect::<Result<_, SegmentError>>()?;
 
     let likelihood = |bodies: &&Vec<Body>| {

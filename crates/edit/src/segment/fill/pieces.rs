@@ -22,9 +22,9 @@ pub(super) struct Section {
     pub end_areas: [usize; 2],
 }
 
-/// Sections that touch.
+/// A connected component of the label: sections that touch from slice to slice.
 pub(super) struct Piece {
-    /// In slices.
+    /// The number of slices that it spans.
     pub thickness: usize,
     pub largest_section: usize,
 }
@@ -93,7 +93,7 @@ impl Pieces {
     }
 }
 
-/// `piece` lists the sections of one piece in order.
+/// Fills in [`Section::end_areas`] for one piece, whose sections `piece` lists in order.
 fn sum_end_areas(sections: &mut [Section], mut piece: &[usize]) {
     while let Some(&first) = piece.first() {
         let count = piece.partition_point(|&at| sections[at].slice == sections[first].slice);

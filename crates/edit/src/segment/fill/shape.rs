@@ -37,7 +37,7 @@ impl Run {
     }
 }
 
-/// Its runs are in order, and no two of a row touch.
+/// A set of pixels. Its runs are in order, and no two of a row touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Shape(Vec<Run>);
 

@@ -15,7 +15,7 @@ pub(super) struct Plane {
     pub size: [usize; 2],
     pub spacing_mm: [f32; 2],
     pub thickness_mm: f32,
-    /// Between its two axes; 0 unless they are sheared.
+    /// The cosine of the angle between its two axes, which is 0 unless they are sheared.
     pub cosine: f32,
 }
 
@@ -36,7 +36,7 @@ impl Plane {
         (1.0 - self.cosine * self.cosine).max(f32::EPSILON).sqrt()
     }
 
-    /// Of a move by these distances along its two axes.
+    /// The squared length of a move by these distances along its two axes.
     pub fn squared_length(&self, across_mm: f32, down_mm: f32) -> f32 {
         let square = across_mm * across_mm + down_mm * down_mm;
         (square + 2.0 * self.cosine * across_mm * down_mm).max(0.0)
@@ -157,8 +157,8 @@ fn push_runs_of_bits(words: &[u32], row: i32, shape: &mut Shape) {
         while word != 0 {
             let first = word.trailing_zeros();
             let end = first + (word >> first).trailing_ones();
-            let [start, run_end] = [first, end].map(|bit| 32 * index as i32 + bit as i32);
-            shape.push(Run { row, start, end: run_end });
+            let column_of = |bit: u32| 32 * index as i32 + bit as i32;
+            shape.push(Run { row, start: column_of(first), end: column_of(end) });
             word &= u32::MAX.unbounded_shl(end);
         }
     }

@@ -1,4 +1,5 @@
-//! What each structure looks like beside its rivals, and the terrain that this makes for the races.
+//! The appearance model: how each structure's values and roughness differ from those of its rivals,
+//! which are the surroundings and the other structures. The races' step costs follow from it.
 
 use std::array::from_fn;
 
@@ -6,7 +7,7 @@ use voxcarve_volume::try_collect;
 
 use super::image::Image;
 use super::seeds::SeedCells;
-use super::stage::{Racer, Stage};
+use super::stage::{RaceWeights, Stage};
 use crate::backend::seeds::{Outcome, ROUGHNESS_BINS, Seeding, Terrain, VALUE_BINS};
 use crate::error::Result;
 
@@ -16,17 +17,17 @@ const ROUGHNESS_WIDTH: f32 = 0.046;
 /// How much the other structures together count as rivals, where the surroundings count 1.
 const PEER_WEIGHT: f32 = 0.22;
 
-/// How much the cells that a structure won count toward its look, where its seeds count 1, and the
-/// same for the surroundings.
-const WON_WEIGHTS: [f32; 2] = [0.78, 0.26];
-
-/// A few cells say little, so their weight is shared with this many that are not there.
-const DOUBTED_CELLS: f32 = 10.0;
-
-/// Distinctness is the first of these over the sum of the second and the overlap of values.
-const DISTINCTNESS: [f32; 2] = [0.078, 0.007];
-
-/// How fast other hints lose their say as values become distinct.
+/// How much the cells that a structure won count toward its look, where its seeds count 1.
+const STRUCTURE_WON_WEIGHT: f32 = 0.78;
+/// The same for the cells that the surroundings won.
+const SURROUNDINGS_WON_WEIGHT: f32 = 0.26;
+/// A pseudo-count that is added to the number of cells won, so that a few cells have little weight.
+const PSEUDO_COUNT: f32 = 10.0;
+/// [`Look::distinctness`] is this divided by the overlap of two histograms of values.
+const DISTINCTNESS_SCALE: f32 = 0.078;
+/// This is added to the overlap, which may be 0.
+const OVERLAP_FLOOR: f32 = 0.007;
+/// How fast roughness and place lose their weight as values become distinct.
 const HINT_FADING: f32 = 2.7;
 
 /// A [`Look`] for each number.
@@ -36,8 +37,8 @@ pub struct Look {
     /// From -1 for what only rivals have, to 1 for what only the structure has.
     pub value_evidence: [f32; VALUE_BINS],
     pub roughness_evidence: [f32; ROUGHNESS_BINS],
-    /// Near 0 if the values of its seeds are those of the surroundings' too, and about 10 if they
-    /// share none. A distinct structure is followed as far as it goes, however thin.
+    /// Near 0 if its seeds have the same values as the seeds of the surroundings, and about 10 if
+    /// they share none. A distinct structure is followed as far as it goes, however thin.
     pub distinctness: f32,
 }
 
@@ -97,12 +98,16 @@ impl Appearance {
         let of_seeds =
             try_collect(numbers.clone().map(|number| Histograms::of_seeds(image, seeds, number)))?;
         let mut learned = try_collect(of_seeds.iter().cloned())?;
-        let mut won_counts = vec![DOUBTED_CELLS; numbers.len()];
+        let mut won_counts = vec![PSEUDO_COUNT; numbers.len()];
         for cell in won {
             won_counts[cell.number] += 1.0;
         }
         for cell in won {
-            let weight = WON_WEIGHTS[usize::from(cell.number == surroundings)];
+            let weight = if cell.number == surroundings {
+                SURROUNDINGS_WON_WEIGHT
+            } else {
+                STRUCTURE_WON_WEIGHT
+            };
             learned[cell.number].values[cell.value_bin] += weight / won_counts[cell.number];
         }
         for histograms in &mut learned {
@@ -130,7 +135,7 @@ impl Appearance {
             Look {
                 value_evidence: evidence(&own_values, &rival_values),
                 roughness_evidence: evidence(&own.roughnesses, &rival_roughnesses),
-                distinctness: DISTINCTNESS[0] / (overlap + DISTINCTNESS[1]),
+                distinctness: DISTINCTNESS_SCALE / (overlap + OVERLAP_FLOOR),
             }
         };
         Ok(Self(try_collect(numbers.map(look))?))
@@ -177,7 +182,7 @@ enum Side {
     Surroundings,
 }
 
-fn terrain(look: &Look, racer: &Racer, side: Side) -> Terrain {
+fn terrain(look: &Look, weights: &RaceWeights, side: Side) -> Terrain {
     let misfit = |evidence: f32| {
         let against = match side {
             Side::Structure => (-evidence).max(0.0),
@@ -185,15 +190,15 @@ fn terrain(look: &Look, racer: &Racer, side: Side) -> Terrain {
         };
         against * against
     };
-    let roughness_pace = |evidence| racer.roughness_pace * misfit(evidence * look.hint_weight());
+    let roughness_pace = |evidence| weights.roughness_pace * misfit(evidence * look.hint_weight());
     Terrain {
         evidence: look.value_evidence,
         pace_by_value: look
             .value_evidence
-            .map(|evidence| 1.0 + racer.value_pace * misfit(evidence)),
+            .map(|evidence| 1.0 + weights.value_pace * misfit(evidence)),
         pace_by_roughness: look.roughness_evidence.map(roughness_pace),
-        time_per_value: racer.time_per_noise,
-        time_per_evidence: racer.time_per_evidence,
+        time_per_value: weights.time_per_noise,
+        time_per_evidence: weights.time_per_evidence,
     }
 }
 
@@ -225,7 +230,8 @@ impl<const BINS: usize> Rivals<BINS> {
     }
 }
 
-/// A histogram smoothed with a long tail, so that a value that no number has goes to the nearest.
+/// A kernel density estimate from a histogram. The kernel has a long tail, so that a value that no
+/// seed has is given to the structure with the nearest values.
 fn density<const BINS: usize>(shares: &[f32; BINS], middles: &[f32], width: f32) -> [f32; BINS] {
     let total: f32 = shares.iter().sum();
     let mut density = [0.0; BINS];

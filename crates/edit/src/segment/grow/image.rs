@@ -8,7 +8,7 @@ use crate::error::Result;
 /// The step, in units of noise, that denoising takes for an edge.
 const EDGE: f32 = 0.98;
 
-/// A scan without noise gets this share of the contrast between its seeds instead.
+/// This share of the contrast between the seeds is added to the noise, since a scan may have none.
 const NOISE_PER_CONTRAST: f32 = 0.0077;
 
 /// How many cells stand for the whole box, and how many of those settle the bins.
@@ -16,9 +16,9 @@ const BOX_SAMPLES: usize = 1 << 15;
 const BIN_SAMPLES: usize = 1 << 12;
 
 pub struct Image {
-    /// With denoised values.
+    /// The cells, whose values are denoised.
     pub cells: Cells,
-    /// The usual step from a seed to its neighbour, in stored units.
+    /// The median difference between a seed and its neighbour, in stored units.
     pub noise: f32,
     /// The same for the seeds of each number.
     pub noise_of_number: Vec<f32>,
@@ -148,8 +148,8 @@ fn with_neighbours(grid: &CellGrid, offset: usize) -> [u32; 7] {
     offsets.map(|offset| offset as u32)
 }
 
-/// At most `count` offsets below `len`. Steps of the golden ratio fall in with no row's length, and
-/// any first few of them are spread evenly too.
+/// At most `count` offsets below `len`. Steps of the golden ratio never line up with the rows, and
+/// the first few offsets alone are spread evenly too.
 fn scattered(len: usize, count: usize) -> Vec<u32> {
     const GOLDEN_RATIO: u32 = 0x9e37_79b9;
     let offset =
@@ -176,7 +176,7 @@ fn equal_bins(of_box: &[f32], of_seeds: &[f32], limits: &mut [f32]) -> Vec<f32> 
     middles
 }
 
-/// Of the values that are not NaN, or 0 if there are none.
+/// The median of the values that are not NaN, or 0 if there are none.
 fn median(values: impl Iterator<Item = f32>) -> f32 {
     let mut values = Vec::from_iter(values.filter(|value| !value.is_nan()));
     match values.len() {
@@ -185,7 +185,7 @@ fn median(values: impl Iterator<Item = f32>) -> f32 {
     }
 }
 
-/// Of the values that are not NaN, or 0 if there are none.
+/// The mean of the values that are not NaN, or 0 if there are none.
 pub fn mean(values: impl Iterator<Item = f32>) -> f32 {
     let mut sum = 0.0;
     let mut count = 0_u32;

@@ -14,8 +14,12 @@
 //! and each voxel takes the label of the nearby cells that it is most like (joint bilateral upsampling,
 //! Kopf et al., 2007).
 //!
-//! Whatever touches every cell or voxel is a pass of the back end. The host sees samples, from which
-//! it makes the passes' tables, and the cells' seeds and winners.
+//! Here labels go by *numbers* that count up without gaps, so that they can index tables. 0 is no
+//! seed, and [`OUTSIDE`] is all that does not grow. A cell's *strength* is its score after diffusion,
+//! and its owner wins it if that is positive.
+//!
+//! Whatever touches every cell or voxel is a pass of the back end. The host reads only samples, from
+//! which it makes the passes' tables, and the cells' seeds and winners.
 
 mod appearance;
 mod image;
@@ -56,16 +60,17 @@ pub struct GrowthPlan {
     pub bounds: VoxelBox,
     pub spacing_mm: [f64; 3],
     pub max_cells: usize,
-    /// The first two are 0, for no seed and for [`OUTSIDE`].
+    /// The label that each number stands for. The entries for no seed and for [`OUTSIDE`] are 0.
     pub label_of_number: Vec<u16>,
     /// Of the labels that count as outside, the one that becomes 0.
     pub background: u16,
-    /// Whether outside seeds alone are of use, as they may lie on voxels that are not seeds.
+    /// Whether it is enough to have only outside seeds, which then erase the labels under them.
     pub may_only_erase: bool,
 }
 
 /// Gives each voxel of the box the label of the seeds that it belongs with. Voxels keep their labels,
-/// but for the background and those under a stamp. Nothing grows into a voxel that is not finite.
+/// except for the background and those under a seed that the edit brings. Nothing grows into a voxel
+/// that is not finite.
 pub fn grow_seeds(
     device: &mut dyn Seeding,
     voxels: SeededVoxels,

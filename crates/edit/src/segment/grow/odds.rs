@@ -31,7 +31,7 @@ pub fn of_race(
     let times = device.sample_floats(&race.times, outer_seeds)?;
     let surroundings_times = device.sample_floats(&race.surroundings_times, &seeds.samples)?;
 
-    // A structure that owns few of the outer seeds leans on the mean of all.
+    // Each sum starts with the mean of all, which steadies a structure that owns few outer seeds.
     let mut sums = vec![mean(times.iter().map(log_time)); seeds.number_count()];
     let mut counts = vec![1.0; seeds.number_count()];
     for (owner, time) in owners.into_iter().zip(&times) {

@@ -8,9 +8,10 @@ use voxcarve_volume::{VoxelBox, try_reserve};
 use crate::backend::seeds::{CellGrid, OUTSIDE};
 use crate::error::Result;
 
-/// About how many seeds are sampled in all, and the fewest and most for one number.
+/// About how many seeds are sampled in all.
 const SAMPLES: usize = 1 << 16;
-const SAMPLES_PER_NUMBER: [usize; 2] = [64, 4096];
+const MIN_SAMPLES_PER_NUMBER: usize = 64;
+const MAX_SAMPLES_PER_NUMBER: usize = 4096;
 
 pub struct SeedCells {
     of_number: Vec<SeedsOfNumber>,
@@ -60,8 +61,8 @@ impl SeedCells {
             seeds.runs.push(run);
         }
 
-        let [fewest, most] = SAMPLES_PER_NUMBER;
-        let per_number = (SAMPLES / number_count).clamp(fewest, most);
+        let per_number =
+            (SAMPLES / number_count).clamp(MIN_SAMPLES_PER_NUMBER, MAX_SAMPLES_PER_NUMBER);
         let mut samples = Vec::new();
         for seeds in &mut of_number {
             let count: usize = seeds.runs.iter().map(|run| run.len as usize).sum();

@@ -1,7 +1,8 @@
 //! The constants of the two stages.
 //!
-//! They were searched for together, by Dice, on the cases that docs/segmentation.md lists. None is in
-//! the scan's units: values are measured against noise, lengths in cells, and times against the usual.
+//! They were tuned together for the best Dice score, on the cases that docs/segmentation.md lists.
+//! None is in the scan's units: values are measured against noise, lengths in cells, and a race's
+//! times against its typical time. A *pace* is the time that a racer takes for a unit of length.
 
 use crate::backend::seeds::Diffusion;
 
@@ -18,8 +19,8 @@ pub struct Stage {
     pub value_width: f32,
     /// How likely a value is to be the structure's if its rivals have it just as often; 1 is even.
     pub structure_prior: f32,
-    pub structure: Racer,
-    pub surroundings: Racer,
+    pub structure: RaceWeights,
+    pub surroundings: RaceWeights,
     /// What the square of the slope adds to the surroundings' pace, and the most that it can.
     pub steepness_pace: f32,
     pub greatest_steepness_pace: f32,
@@ -33,11 +34,13 @@ pub struct Stage {
     pub greatest_score: f32,
     /// The step, in units of noise, that diffusion takes for an edge.
     diffusion_edge: f32,
+    /// This and the next are as in [`Diffusion`].
     least_tie: f32,
     score_tie: f32,
 }
 
-pub struct Racer {
+/// The constants of one of the two races.
+pub struct RaceWeights {
     /// What a cell that looks wholly like the other side adds to the time for a step into it.
     pub value_pace: f32,
     pub roughness_pace: f32,
@@ -68,7 +71,7 @@ pub const STAGES: [Stage; 2] = [
     Stage {
         value_width: 0.61,
         structure_prior: 0.59,
-        structure: Racer {
+        structure: RaceWeights {
             value_pace: 0.5,
             roughness_pace: 8.0,
             time_per_noise: 0.081,
@@ -77,7 +80,7 @@ pub const STAGES: [Stage; 2] = [
             time_floor: 0.12,
             usual_weight: 0.4,
         },
-        surroundings: Racer {
+        surroundings: RaceWeights {
             value_pace: 3.9,
             roughness_pace: 1.6,
             time_per_noise: 0.43,
@@ -101,7 +104,7 @@ pub const STAGES: [Stage; 2] = [
     Stage {
         value_width: 0.11,
         structure_prior: 0.89,
-        structure: Racer {
+        structure: RaceWeights {
             value_pace: 0.32,
             roughness_pace: 0.78,
             time_per_noise: 1.4,
@@ -110,7 +113,7 @@ pub const STAGES: [Stage; 2] = [
             time_floor: 0.12,
             usual_weight: 0.49,
         },
-        surroundings: Racer {
+        surroundings: RaceWeights {
             value_pace: 0.05,
             roughness_pace: 1.5,
             time_per_noise: 6.7,

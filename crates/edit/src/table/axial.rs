@@ -5,17 +5,18 @@ use voxcarve_volume::nalgebra::Vector3;
 use voxcarve_volume::{Grid, Progress, WorldAxis};
 
 use super::MIN_DEPTH_MM;
-use super::bits::{Bits, Island, Run};
+use super::bits::{Bits, Run};
+use super::islands::Island;
 use crate::error::Result;
 
-pub struct Stack {
+pub struct AxialSlices {
     grid: Grid,
     /// The grid's axes along a slice's rows, along its columns, and across it.
     axes: [usize; 3],
     pixel_mm: [f64; 2],
 }
 
-impl Stack {
+impl AxialSlices {
     pub fn new(grid: Grid) -> Self {
         let axes = [[1, 2, 0], [0, 2, 1], [0, 1, 2]][grid.nearest_axis(WorldAxis::Axial)];
         Self { grid, axes, pixel_mm: [0, 1].map(|axis| grid.spacing_mm()[axes[axis]]) }
@@ -78,7 +79,7 @@ impl Stack {
         Ok(slice)
     }
 
-    /// The mask whose slices `find` gives, from their indices.
+    /// Builds a mask of the scan from its slices, which `find` makes in parallel from their indices.
     pub fn gather(
         &self,
         progress: &Progress,
