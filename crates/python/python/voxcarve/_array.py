@@ -13,6 +13,7 @@ from ._inputs import (
     DLPackArray,
     Json,
     PlacedArray,
+    Scaling,
     Volumes,
     bytes_of,
     fortran_copy,
@@ -33,7 +34,7 @@ class _Job(NamedTuple):
 
     affine: ArrayLike
     recipe: Json
-    scaling: tuple[float, float]
+    scaling: Scaling
     backend: Backend
     volumes: Volumes | None
     on_progress: OnProgress | None
@@ -88,7 +89,7 @@ def apply(
     [0, 1, -1, -1]
     """
     with shown(progress, "Applying") as on_progress:
-        job = _Job(affine, recipe, (slope, intercept), backend, volumes, on_progress)
+        job = _Job(affine, recipe, Scaling(slope, intercept), backend, volumes, on_progress)
         store = _run_on_gpu(array, None, job)
         if store:
             return store.stored()
@@ -139,7 +140,7 @@ def apply_with_labels(
     where that is unambiguous, as those of a label file are. On a GPU they come back as int32.
     """
     with shown(progress, "Applying") as on_progress:
-        job = _Job(affine, recipe, (slope, intercept), backend, volumes, on_progress)
+        job = _Job(affine, recipe, Scaling(slope, intercept), backend, volumes, on_progress)
         store = _run_on_gpu(array, labels, job, keeps_labels=True)
         if store:
             return store.stored(), store.labels()
@@ -161,9 +162,9 @@ def _run_on_gpu(
     if not is_on_gpu(array):
         return None
     gpu = gpu_of(array)
-    recipe = encoded(job.recipe, "recipe", tuple(array.shape), gpu.has_borrowed)
+    recipe = encoded(job.recipe, "recipe", tuple(array.shape), gpu.holds_borrowed)
     store = Store.on_gpu(array, job.affine, labels, job.scaling, job.backend, recipe.text)
-    # Labels over 65535 are for documents, and the host's way says so.
+    # Only a `Document` takes labels over 65535. The path through the host raises that error.
     if store is None or store.has_wide_labels():
         return None
     for name, volume in _placed_volumes(job.volumes):
@@ -180,10 +181,11 @@ def _run_on_host(
     scan = placed(voxels, job.affine, *job.scaling)
     recipe = encoded(job.recipe, "recipe", array.shape)
     is_c_order = array.flags.c_contiguous and not array.flags.f_contiguous
-    turns_back = is_c_order and array.itemsize <= 8
+    # The native module can put the result back in C order in place, which saves a second copy.
+    restores_c_order = is_c_order and array.itemsize <= 8
     _native.apply(
         scan,
-        array.shape if turns_back else None,
+        array.shape if restores_c_order else None,
         recipe.text,
         job.backend,
         None if labels is None else bytes_of(labels),
@@ -191,7 +193,7 @@ def _run_on_host(
         recipe.masks,
         job.on_progress,
     )
-    if turns_back:
+    if restores_c_order:
         return voxels.reshape(-1, order="F").reshape(array.shape)
     return _laid_out_like(array, voxels)
 

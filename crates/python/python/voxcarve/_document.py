@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arguments import HIGHEST_LABEL, finite_numbers, whole_number
 from ._changes import Box, Changes, EditReport, Report, checked_box
-from ._inputs import Array, Backend, Json, StrPath, placed_volume, read_only
+from ._inputs import Array, Backend, Json, Scaling, StrPath, placed_volume, read_only
 from ._json import Encoded, encoded
 from ._mesh import Mesh, MeshRequest
 from ._picture import Mode, Picture, PictureRequest, View
@@ -35,7 +35,7 @@ class Document(_Transactions, _TransactionState):
             raise TypeError("voxcarve.open and Document.from_array make a Document")
         self._store = store
         self._native = store.native
-        # What has been saved, so that neither is saved over the other.
+        # The files saved so far, so that labels are never saved over a scan, or a scan over labels.
         self._scan_files: list[Path] = []
         self._label_files: list[Path] = []
 
@@ -55,7 +55,7 @@ class Document(_Transactions, _TransactionState):
         Further axes are frames, and edits speak of the values `slope * array + intercept`. If the
         array is CuPy's or PyTorch's on a GPU, so are `voxels` and `labels`.
         """
-        return cls(Store.of_array(array, affine, labels, (slope, intercept), backend))
+        return cls(Store.of_array(array, affine, labels, Scaling(slope, intercept), backend))
 
     def __repr__(self) -> str:
         has_labels, _ = _native.label_state(self._native)
@@ -87,12 +87,14 @@ class Document(_Transactions, _TransactionState):
     @property
     def path(self) -> str:
         """Where edits run, in words that any release may change."""
-        return _native.edit_path(self._native)[0]
+        path, _ = _native.edit_path(self._native)
+        return path
 
     @property
     def path_reason(self) -> str:
         """Why they run there."""
-        return _native.edit_path(self._native)[1]
+        _, reason = _native.edit_path(self._native)
+        return reason
 
     def read(self, box: Box | None = None, *, frame: int = 0) -> NDArray[Any]:
         """Copy the values in a box of one frame, or all of it, to a NumPy array."""
@@ -166,12 +168,14 @@ class Document(_Transactions, _TransactionState):
     @property
     def can_undo(self) -> bool:
         """Whether there is a step to take back."""
-        return _native.step_counts(self._native)[0] > 0
+        undo_count, _ = _native.step_counts(self._native)
+        return undo_count > 0
 
     @property
     def can_redo(self) -> bool:
         """Whether there is an undone step to make again."""
-        return _native.step_counts(self._native)[1] > 0
+        _, redo_count = _native.step_counts(self._native)
+        return redo_count > 0
 
     def undo(self) -> Changes:
         """Take the last step back, if there is one. An edit that changed nothing is no step."""
@@ -195,11 +199,12 @@ class Document(_Transactions, _TransactionState):
 
     @property
     def layer(self) -> int:
-        """Which layer "the labels" are, from 0, of a segmentation whose segments overlap.
+        """The active label layer, from 0. A segmentation whose segments overlap has several.
 
         Undo and redo go to the layer that their step changed.
         """
-        return _native.label_layers(self._native)[1]
+        _, active = _native.label_layers(self._native)
+        return active
 
     @layer.setter
     def layer(self, index: int) -> None:

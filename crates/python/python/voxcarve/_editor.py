@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._changes import Box, Changes, checked_box, size_of
+from ._editor_state import state_of
 from ._inputs import Array, Backend, Json, affine_rows, bytes_of, placed_volume, rounded_labels
 from ._json import encoded
 from ._transactions import _Transactions
@@ -74,7 +75,7 @@ class Editor(_Transactions):
     @property
     def has_labels(self) -> bool:
         """Whether there is a label layer, which edits of labels need."""
-        return self._ready().state()[0]
+        return state_of(self._ready()).has_labels
 
     def add_labels(self, labels: Array | None = None) -> int:
         """Make the label layer, from an array whose axes are x, y, z, or else empty.
@@ -92,7 +93,7 @@ class Editor(_Transactions):
     def read_labels(self, box: Box | None = None) -> NDArray[np.uint16]:
         """Copy the labels of a box, or all of them, into an array whose axes are x, y, z."""
         box = checked_box(box, self.shape)
-        labels = np.frombuffer(self._ready().read_box(box.min, box.end, True), np.uint16)
+        labels = np.frombuffer(self._ready().read_box(box.min, box.end, is_labels=True), np.uint16)
         return labels.reshape(size_of(box), order="F")
 
     def label_stats(self) -> list[dict[str, Any]]:
@@ -102,17 +103,17 @@ class Editor(_Transactions):
     @property
     def in_transaction(self) -> bool:
         """Whether a step is open."""
-        return self._ready().state()[1]
+        return state_of(self._ready()).in_transaction
 
     @property
     def can_undo(self) -> bool:
         """Whether there is a step to take back."""
-        return self._ready().state()[2] > 0
+        return state_of(self._ready()).undo_count > 0
 
     @property
     def can_redo(self) -> bool:
         """Whether there is an undone step to make again."""
-        return self._ready().state()[3] > 0
+        return state_of(self._ready()).redo_count > 0
 
     def begin(self) -> None:
         """Open a step for a gesture, such as a drag of a brush or a slider."""
@@ -155,7 +156,9 @@ class Editor(_Transactions):
         """Copy the stored values of a box, or of all, into an array whose axes are x, y, z."""
         attached = self._ready()
         box = checked_box(box, attached.shape())
-        texels = np.frombuffer(attached.read_box(box.min, box.end, False), attached.dtype())
+        texels = np.frombuffer(
+            attached.read_box(box.min, box.end, is_labels=False), attached.dtype()
+        )
         return texels.reshape(size_of(box), order="F")
 
     def close(self) -> None:
@@ -169,9 +172,11 @@ class Editor(_Transactions):
         self.close()
 
     def _ready(self) -> _native.Editor:
+        """The native editor, for any call. A subclass may bring it up to date first."""
         return self._attached
 
     def _wrote(self, written: "_native.Written") -> Changes:
+        """Every write is reported through this, so that a subclass can keep track of them."""
         return Changes._of(written)
 
 

@@ -148,7 +148,8 @@ def plain(value: object) -> Any:
 
 
 def _joined(key: Literal["and", "or"], *sides: Region | Mask) -> Region:
-    # A chain becomes one list. Nested, it would reach the limit of 32 and harden a soft stroke.
+    # `a & b & c` becomes one flat list. Nested lists would soon reach the limit of 32 levels, and a
+    # soft stroke within them would get a hard edge.
     parts: list[Any] = []
     for side in sides:
         json = as_region(side)._json

@@ -67,7 +67,7 @@ class Gpu(ABC):
     def holds(self, array: Any) -> bool:
         return is_on_gpu(array) and array.__dlpack_device__()[1] == self._device
 
-    def has_borrowed(self, array: _native.BorrowedArray) -> bool:
+    def holds_borrowed(self, array: _native.BorrowedArray) -> bool:
         return array.device_id == self._device
 
     def as_edited(self, array: Any) -> Any | None:
@@ -91,12 +91,12 @@ class Gpu(ABC):
 
     def copy_of_scan(self, document: _native.Document, shape: tuple[int, ...], dtype: str) -> Any:
         voxels = self._empty(shape, dtype if dtype in _EDITED_AS_THEY_ARE else "float32")
-        _native.copy_to_gpu(document, False, self.borrow(voxels))
+        _native.copy_to_gpu(document, is_labels=False, target=self.borrow(voxels))
         return self.cast(voxels, dtype)
 
     def copy_of_labels(self, document: _native.Document, shape: tuple[int, ...]) -> Any:
         bits = self._empty(shape, "int16")
-        _native.copy_to_gpu(document, True, self.borrow(bits))
+        _native.copy_to_gpu(document, is_labels=True, target=self.borrow(bits))
         labels = self.cast(bits, "int32")
         with self.current():
             labels &= 0xFFFF

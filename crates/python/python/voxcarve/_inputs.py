@@ -26,6 +26,13 @@ Array = ArrayLike | DLPackArray
 Volumes = Mapping[str, tuple[Array, ArrayLike]]
 
 
+class Scaling(NamedTuple):
+    """A voxel's value is `slope * stored + intercept`."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+
 class PlacedArray(NamedTuple):
     """The bytes of an array, frame after frame with x fastest, and what they mean."""
 
@@ -71,7 +78,7 @@ def label_values(labels: Array, shape: tuple[int, ...]) -> NDArray[Any]:
         raise TypeError(f"labels must be numbers, not {values.dtype.name}")
     if values.dtype == bool:
         return fortran_copy(values.view(np.uint8))
-    # No file has half or extended precision, so the native half does not know them.
+    # No file has half or extended precision, so the native module does not know them.
     is_known = values.dtype.kind != "f" or values.dtype.itemsize in (4, 8)
     return fortran_copy(values.astype(values.dtype.name if is_known else np.float64, copy=False))
 
@@ -108,11 +115,10 @@ def fortran_copy(array: NDArray[Any]) -> NDArray[Any]:
     # NumPy's own copy from one order to the other misses the cache at every voxel.
     is_reversed = array.flags.c_contiguous and not array.flags.f_contiguous
     is_numbers = array.dtype.kind in "biuf"
-    if not (
-        is_reversed
-        and is_numbers
-        and _native.reverse_axes(bytes_of(array.T), array.shape, bytes_of(copy))
-    ):
+    is_copied = False
+    if is_reversed and is_numbers:
+        is_copied = _native.reverse_axes(bytes_of(array.T), array.shape, bytes_of(copy))
+    if not is_copied:
         copy[...] = array
     return copy
 

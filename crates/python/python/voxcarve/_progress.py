@@ -10,7 +10,7 @@ Progress = bool | OnProgress
 
 @contextmanager
 def shown(progress: Progress, doing: str) -> Iterator[OnProgress | None]:
-    """Give what the native module is to call with each fraction, for a `progress` argument."""
+    """Turn a `progress` argument into the function, if any, that the native module reports to."""
     if callable(progress):
         yield progress
     elif progress is False:

@@ -11,6 +11,7 @@ from ._changes import Box, Triple, size_of
 from ._gpu import Gpu, PlacedGpuArray, dtype_name, gpu_of, is_on_gpu
 from ._inputs import (
     Backend,
+    Scaling,
     affine_rows,
     bytes_of,
     fortran_copy,
@@ -24,7 +25,7 @@ _CHANNELS = {"rgb": 3, "rgba": 4}
 
 
 class Store:
-    """A native document, with what its bytes mean and where its arrays are wanted."""
+    """A native document and the layout of its voxels. Its arrays come back on `gpu`, if given."""
 
     def __init__(
         self, native: _native.Document, gpu: Gpu | None = None, *, is_on_gpu: bool = False
@@ -33,9 +34,9 @@ class Store:
         self._gpu = gpu
         # False for a GPU's array that needed a copy on the host.
         self.is_on_gpu = is_on_gpu
-        shape, self._dtype, is_big_endian, rows, self._slope, self._intercept = _native.layout(
-            native
-        )
+        shape, dtype, is_big_endian, rows, slope, intercept = _native.layout(native)
+        self._dtype = dtype
+        self._scaling = Scaling(slope, intercept)
         self._byte_order: Literal["<", ">"] = ">" if is_big_endian else "<"
         self.shape = tuple(shape)
         self.affine = np.array(rows)
@@ -46,7 +47,7 @@ class Store:
         array: Any,
         affine: ArrayLike,
         labels: Any | None,
-        scaling: tuple[float, float],
+        scaling: Scaling,
         backend: Backend,
     ) -> Self:
         store = cls.on_gpu(array, affine, labels, scaling, backend)
@@ -65,7 +66,7 @@ class Store:
         array: Any,
         affine: ArrayLike,
         labels: Any | None,
-        scaling: tuple[float, float],
+        scaling: Scaling,
         backend: Backend,
         only_recipe: str | None = None,
     ) -> Self | None:
@@ -119,7 +120,7 @@ class Store:
         return numbers.reshape(size_of(box), order="F")
 
     def stored(self) -> Any:
-        """All voxels before scaling, where they are wanted."""
+        """All voxels before scaling, on the GPU if the caller's array was."""
         if self._gpu and self.is_on_gpu:
             return self._gpu.copy_of_scan(self.native, self.shape, self._dtype)
         voxels = self._stored_on_host()
@@ -127,10 +128,10 @@ class Store:
 
     def voxels(self) -> Any:
         stored = self.stored()
-        if not self._gpu or (self._slope, self._intercept) == (1, 0):
+        if not self._gpu or self._scaling == Scaling():
             return self._scaled(stored)
         with self._gpu.current():
-            return self._gpu.cast(stored, "float64") * self._slope + self._intercept
+            return self._gpu.cast(stored, "float64") * self._scaling.slope + self._scaling.intercept
 
     def labels(self) -> Any | None:
         has_labels, are_narrow = _native.label_state(self.native)
@@ -149,8 +150,8 @@ class Store:
             return self.native
         has_labels, _ = _native.label_state(self.native)
         labels = self._labels_on_host() if has_labels else None
-        scaling = (self._slope, self._intercept)
-        copy = Store.of_array(self._stored_on_host(), self.affine, labels, scaling, "cpu").native
+        voxels = self._stored_on_host()
+        copy = Store.of_array(voxels, self.affine, labels, self._scaling, "cpu").native
         for label, name in _native.label_names(self.native):
             _native.name_label(copy, label, name)
         return copy
@@ -179,9 +180,9 @@ class Store:
         return values.astype(self._dtype, copy=False).reshape(size_of(box), order="F")
 
     def _scaled(self, stored: NDArray[Any]) -> NDArray[Any]:
-        if (self._slope, self._intercept) == (1, 0) or self._dtype in _CHANNELS:
+        if self._scaling == Scaling() or self._dtype in _CHANNELS:
             return stored
         wide: NDArray[Any] = stored.astype(np.promote_types(stored.dtype, np.float64))
-        wide *= self._slope
-        wide += self._intercept
+        wide *= self._scaling.slope
+        wide += self._scaling.intercept
         return wide

@@ -31,7 +31,7 @@ class _Transactions:
 
 
 class _TransactionState:
-    """For users of a native document, which opens a transaction only at the first update."""
+    """Remembers `begin`, since a native document opens its transaction only at the first update."""
 
     _in_transaction = False
 

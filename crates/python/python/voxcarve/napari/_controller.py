@@ -10,8 +10,8 @@ from napari.utils.notifications import show_warning
 
 from .._errors import Error
 from .._inputs import Json
+from ._bindings import Keys, Mouse
 from ._gestures import Drag
-from ._grip import Keys, Mouse
 from ._layer_editor import LayerEditor
 from ._tools import BRUSHES, Settings, Tool, grow_seeds, start_drag
 from ._view import finest_spacing
@@ -39,7 +39,7 @@ class Controller:
         self._mouse: Mouse | None = None
         self._drag: Drag | None = None
         self._previewing: LayerEditor | None = None
-        self._previewed = 0
+        self._previewed_count = 0
         self._keys = Keys(
             layer,
             {
@@ -85,15 +85,15 @@ class Controller:
                 editor = self._editor()
                 editor.begin()
                 self._previewing = editor
-            self._previewed = self._previewing.update(edit)
-            self._tell(f"Previewing a change of {self._previewed:,} voxels. Apply keeps it.")
+            self._previewed_count = self._previewing.update(edit)
+            self._tell(f"Previewing a change of {self._previewed_count:,} voxels. Apply keeps it.")
 
     def keep_preview(self) -> None:
         with self._reporting():
             if self._previewing:
                 self._previewing.commit()
                 self._previewing = None
-                self._tell_changed(self._previewed)
+                self._tell_changed(self._previewed_count)
 
     def grow_seeds(self) -> None:
         self.cancel()

@@ -51,7 +51,7 @@ class Form(QWidget):
         )
 
     def threshold(self) -> Json:
-        # An end that is at the slider's own sets no limit, however it was rounded.
+        # A bound at the end of the slider means no limit, since the box may have rounded it.
         low = self.low.value() if self.low.value() > self.low.minimum() else None
         high = self.high.value() if self.high.value() < self.high.maximum() else None
         return threshold(low, high, self.fill.value())

@@ -79,7 +79,7 @@ class Stroke:
             return
         point = moved(self._editor.affine, hit)
         last = self._points[-1] if self._points else None
-        # The pen lifts where the surface jumps, so that no tunnel joins the near and the far.
+        # The pen lifts where the surface jumps in depth, or the stroke would bore a tunnel there.
         if last is not None and np.linalg.norm(point - last) > max(2 * self._radius, 3):
             self._points.append(None)
         self._points.append(point.tolist())
@@ -93,17 +93,17 @@ class Lasso:
         self._view = view
         self._action = action
         self._takes_outside = outside
-        self._overlays = Outline()
+        self._outline = Outline()
         self._pixels: list[Floats] = []
         self._points: list[Floats] = []
 
     def move(self, event: Any) -> None:
         self._pixels.append(np.array(event.pos, float))
         self._points.append(self._view.point(event.position))
-        self._overlays.add(*self._pixels[-1])
+        self._outline.add(*self._pixels[-1])
 
     def finish(self) -> int:
-        self._overlays.remove()
+        self._outline.remove()
         if len(self._pixels) < 3 or _width(np.array(self._pixels)) < _LEAST_LOOP_PIXELS:
             return 0
         lasso = self._lasso()
@@ -112,7 +112,7 @@ class Lasso:
         return self._editor.apply({"where": where, "do": self._action})
 
     def cancel(self) -> None:
-        self._overlays.remove()
+        self._outline.remove()
 
     def _lasso(self) -> Json:
         # The points lie in one plane. Two of its directions and the line of sight make a camera.

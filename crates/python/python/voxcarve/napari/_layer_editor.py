@@ -53,7 +53,9 @@ class LayerEditor:
 
     def catch_up(self) -> None:
         self._catch_up_with_voxels()
-        now, then = grid_from_data(self._viewer, self._layer), self._affine
+        now = grid_from_data(self._viewer, self._layer)
+        then = self._affine
+        # These products stay the same when a layer is only turned.
         if not np.allclose(now.T @ now, then.T @ then, atol=1e-6):
             self._start_again("was stretched")
 
@@ -117,7 +119,8 @@ class LayerEditor:
         affine = grid_from_data(self._viewer, self._layer)
         # A document's first axis is its fastest. Given the axes that way, it never transposes.
         axes = (0, 1, 2) if data.flags.f_contiguous else (2, 1, 0)
-        voxels, placed = data.transpose(axes), affine[:, [*axes, 3]]
+        voxels = data.transpose(axes)
+        placed = affine[:, [*axes, 3]]
         if self._has_labels:
             self._document = Document.from_array(np.zeros_like(voxels, np.uint8), placed, voxels)
         else:
@@ -136,7 +139,8 @@ class LayerEditor:
 
     def _catch_up_with_voxels(self) -> None:
         check_editable(self._layer)
-        data, known = self._layer.data, self._mirror.array
+        data = self._layer.data
+        known = self._mirror.array
         is_alike = (data.shape, data.dtype) == (known.shape, known.dtype)
         if self._mirror.matches(data):
             self._mirror.array = data

@@ -23,9 +23,11 @@ class Mirror:
         """Whether `array` holds what was last seen or written."""
         if (array.shape, array.dtype) != (self._seen.shape, self._seen.dtype):
             return False
-        now, seen = _bits(array), _bits(self._seen)
+        now = _bits(array)
+        seen = _bits(self._seen)
         if seen.flags.f_contiguous:
-            now, seen = now.T, seen.T
+            now = now.T
+            seen = seen.T
         # Slabs keep the comparison's result small enough for the cache.
         step = max(1, _SLAB_VOXELS // seen[0].size)
         starts = range(0, len(seen), step)

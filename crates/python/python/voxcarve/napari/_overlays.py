@@ -1,7 +1,7 @@
-"""The brush's ring and the scissors' line, drawn by Qt on clear sheets over the canvas.
+"""The brush's ring and the scissors' line, drawn by Qt on transparent widgets over the canvas.
 
-napari's own means lost. Adding a Shapes layer uploads every volume again, and napari 0.10 crashes
-when a layer is removed while it has the "circle" cursor.
+napari's own ways to draw them do not work. Adding a Shapes layer uploads every volume again, and
+napari 0.10 crashes when a layer is removed while it has the "circle" cursor.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ def canvas_under_pointer() -> QWidget | None:
     return widget if widget is not None and widget.inherits("QOpenGLWidget") else None
 
 
-class _Sheet(QWidget):
+class _Overlay(QWidget):
     def __init__(self, canvas: QWidget | None) -> None:
         super().__init__(canvas)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -39,7 +39,7 @@ class _Sheet(QWidget):
         return painter
 
 
-class Outline(_Sheet):
+class Outline(_Overlay):
     def __init__(self) -> None:
         super().__init__(canvas_under_pointer())
         self._corners = QPolygonF()
@@ -54,7 +54,7 @@ class Outline(_Sheet):
             painter.drawPolygon(self._corners)
 
 
-class Ring(_Sheet):
+class Ring(_Overlay):
     """Follows the pointer for as long as that is over the canvas."""
 
     def __init__(self, canvas: QWidget, diameter_pixels: Callable[[], float]) -> None:

@@ -101,7 +101,8 @@ class Panel(QWidget):
             action(self._controller)
 
     def _viewer_events(self) -> list[tuple[Any, Any]]:
-        layers, dims = self._viewer.layers, self._viewer.dims
+        layers = self._viewer.layers
+        dims = self._viewer.dims
         return [
             (layers.selection.events.active, self._on_selected),
             (layers.events.inserted, self._on_layers_changed),

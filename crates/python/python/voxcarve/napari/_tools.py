@@ -94,7 +94,8 @@ def scans_under(viewer: Viewer, labels: Labels) -> list[Image]:
 
 def value_range(layer: Image) -> tuple[float, float]:
     """The least and the greatest finite value, or the contrast limits if there are none."""
-    low, high = layer.data.min(), layer.data.max()
+    low = layer.data.min()
+    high = layer.data.max()
     if not np.isfinite([low, high]).all():
         finite = layer.data[np.isfinite(layer.data)]
         low, high = (finite.min(), finite.max()) if finite.size else layer.contrast_limits

@@ -28,7 +28,7 @@ def show_box(viewer: Viewer, layer: Layer, box: Box) -> None:
 
 
 def show_thumbnail(layer: Layer) -> None:
-    # That of a large Labels layer takes a second, and napari's own brush leaves it too.
+    # The thumbnail of a large Labels layer takes a second, and napari's own brush skips it too.
     if not isinstance(layer, Labels):
         layer.refresh(data_displayed=False, extent=False)
 

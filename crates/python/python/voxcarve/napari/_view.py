@@ -18,7 +18,7 @@ def world_from_data(viewer: Viewer, layer: Layer) -> Floats:
     matrix[:3, 3] = layer.data_to_world(np.zeros(3))
     for axis, step in enumerate(np.eye(3)):
         matrix[:3, axis] = layer.data_to_world(step) - matrix[:3, 3]
-    # napari ignores units when its layers' do not agree, and then has none.
+    # When the layers' units do not agree, napari ignores them and gives None here.
     if viewer.layers.units is not None:
         for axis, unit in enumerate(viewer.layers.units[-3:]):
             matrix[axis] *= (1 * layer.units[axis]).to(unit).magnitude

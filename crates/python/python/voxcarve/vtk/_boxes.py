@@ -1,4 +1,4 @@
-"""Keeps count of where voxels have been written."""
+"""The union of boxes, which keeps track of where voxels have been written."""
 
 from .._changes import Box
 

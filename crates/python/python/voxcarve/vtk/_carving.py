@@ -1,8 +1,8 @@
 """Carves a volume with gestures, and keeps its image up to date.
 
-The image gets each step as it ends, and nothing before. So picks can read the image, with no wait
-for the GPU; they see every finished edit but not the stroke that is being drawn; and nothing is
-lost if the window goes without notice.
+Each step is copied into the image when it ends, and not before. Picking can therefore read the image
+without waiting for the GPU, and sees every finished edit but not the stroke that is being drawn.
+Nothing is lost if the window closes without notice.
 """
 
 from typing import Any
@@ -16,16 +16,16 @@ from ._editor import VolumeEditor
 from ._gestures import Brush, Region, Scissors, Sight
 from ._host import Host
 from ._opacity import invisible_value
-from ._source import source_of
+from ._source import shared_array, source_of
 from ._view import Floats, Pixel, View
 
 
 def copy_if_read_only(mapper: vtkGPUVolumeRayCastMapper) -> None:
-    """VTK shares a NumPy array even if it is read-only. Such a one is not ours to change."""
+    """Give the image its own scalars if it shares a read-only NumPy array, as VTK allows."""
     source = source_of(mapper)
     arrays = source.image.GetPointData()
     # PyVista may draw a second name for the same memory, which no longer knows its flags.
-    shared = [_shared_array(arrays.GetArray(at)) for at in range(arrays.GetNumberOfArrays())]
+    shared = [shared_array(arrays.GetArray(at)) for at in range(arrays.GetNumberOfArrays())]
     read_only = [array for array in shared if array is not None and not array.flags.writeable]
     if any(np.may_share_memory(array, source.voxels()) for array in read_only):
         copy = source.scalars.NewInstance()
@@ -34,12 +34,6 @@ def copy_if_read_only(mapper: vtkGPUVolumeRayCastMapper) -> None:
             arrays.SetScalars(copy)
         else:
             arrays.AddArray(copy)
-
-
-def _shared_array(scalars: object) -> NDArray[Any] | None:
-    """VTK keeps it on the buffer, or in older versions on the scalars."""
-    holder = getattr(scalars, "GetBuffer", lambda: scalars)()
-    return getattr(holder, "_numpy_reference", None)
 
 
 class Carving:
@@ -107,7 +101,7 @@ class Carving:
         self.write_back()
 
     def write_back(self) -> None:
-        """This takes in edits that were made on the editor directly, too."""
+        """Copy finished edits into the image, including any made directly on the editor."""
         # With no texture, the editor would render to get one, and so open a closed window again.
         if self.is_dragging or not self._is_open or not self._host.has_texture():
             return

@@ -53,7 +53,7 @@ class Controls:
         self._settings = settings
         self._cursor = Cursor(host.renderer)
         self._hint = Hint(host.renderer)
-        # From our press to its release, which outlasts a gesture that is cancelled.
+        # True from a press that a tool took until its release, even if the gesture is cancelled.
         self._has_button = False
         self._last_pixel: Pixel | None = None
         self._last_failure = ""
@@ -92,7 +92,7 @@ class Controls:
         except BaseException as error:
             is_expected = isinstance(error, Error | ValueError | MemoryError)
             message = f"The tools failed: {str(error) or type(error).__name__}"
-            # One that comes with each move of the pointer is logged once.
+            # A failure that recurs at each move of the pointer is logged only once.
             if message != self._last_failure:
                 _log.error(message, exc_info=not is_expected)
             self._last_failure = message

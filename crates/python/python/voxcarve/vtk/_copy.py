@@ -14,8 +14,9 @@ from vtkmodules.vtkCommonCore import vtkDataArray
 
 from .. import _native
 from .._changes import Box, Changes, Triple
+from .._editor_state import EditorState
 from .._errors import Error, RecipeError
-from .._inputs import Backend, PlacedArray, bytes_of
+from .._inputs import Backend, PlacedArray, Scaling, bytes_of
 from .._store import Store
 from .._transactions import _TransactionState
 from ._boxes import joined
@@ -39,17 +40,20 @@ class CopyEditor(_TransactionState):
         self._scalars = scalars
         self._dtype: str = voxels.dtype.name
         self._texture = SqueezedTexture(texture, scalars)
-        self._store = Store.of_array(voxels, affine, None, (1, 0), backend)
+        self._store = Store.of_array(voxels, affine, None, Scaling(), backend)
         self._masks: _native.Masks = []
-        # Where the open step has written, and what of that no call has told of since it failed.
+        # The box that the open step has written.
         self._drafted: Box | None = None
+        # A box that a failed call may have changed, which the next call must report.
         self._unreported: Box | None = None
 
     def path(self) -> str:
-        return f"{_native.edit_path(self._store.native)[0]}, in a copy"
+        path, _ = _native.edit_path(self._store.native)
+        return f"{path}, in a copy"
 
     def path_reason(self) -> str:
-        return _native.edit_path(self._store.native)[1]
+        _, reason = _native.edit_path(self._store.native)
+        return reason
 
     def shape(self) -> Triple:
         return self._texture.shape()
@@ -60,9 +64,10 @@ class CopyEditor(_TransactionState):
     def dtype(self) -> str:
         return self._dtype
 
-    def state(self) -> tuple[bool, bool, int, int]:
+    def state(self) -> EditorState:
         has_labels, _ = _native.label_state(self._store.native)
-        return has_labels, self._in_transaction, *_native.step_counts(self._store.native)
+        undo_count, redo_count = _native.step_counts(self._store.native)
+        return EditorState(has_labels, self._in_transaction, undo_count, redo_count)
 
     def shares_gpu(self, array: _native.BorrowedArray) -> bool:
         return self._store.shares_gpu(array)
@@ -156,9 +161,9 @@ class CopyEditor(_TransactionState):
     def add_labels(self, labels: NDArray[np.uint8]) -> int:
         """The labels have no texture, so this gives GL's name for none."""
         self._require_no_transaction()
-        if self.state()[0]:
+        if self.state().has_labels:
             raise Error("the editor has labels already")
-        _native.write_labels(self._store.native, labels, "uint16", False)
+        _native.write_labels(self._store.native, labels, "uint16", is_step=False)
         return 0
 
     def attach_labels(self, _texture: int) -> None:
@@ -186,7 +191,8 @@ class CopyEditor(_TransactionState):
     def _shown(self, written: "_native.Written") -> "_native.Written":
         """Upload what was written, and report it with whatever a failure has taken back."""
         _, changed, label_corners = written
-        box = self._unreported = joined(self._unreported, Changes._of(written).box)
+        box = joined(self._unreported, Changes._of(written).box)
+        self._unreported = box
         if box is None:
             return written
         self._texture.write(box, self._store.read(box, 0))
@@ -205,5 +211,5 @@ class CopyEditor(_TransactionState):
             raise RecipeError(f"an editor's labels go up to {_HIGHEST_LABEL}")
 
     def _require_labels(self) -> None:
-        if not self.state()[0]:
+        if not self.state().has_labels:
             raise Error("there is no label layer; call add_labels first")

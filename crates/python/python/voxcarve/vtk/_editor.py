@@ -49,9 +49,9 @@ class VolumeEditor(Editor):
     """An `Editor` that follows a mapper's texture. Make one with `attach`.
 
     Each call makes the window's context current. If VTK has uploaded its image again or replaced
-    the texture, the editor starts afresh on the new one, with nothing to undo and no volumes. So it
-    does, but with its edits, if the actor given as `volume` has moved. Labels are kept, unless the
-    image has another size.
+    the texture, the editor starts afresh on the new one, with nothing to undo and no volumes. It
+    also starts afresh if the actor given as `volume` has moved, but then keeps its edits. Labels
+    are kept, unless the image has another size.
     """
 
     def __init__(
@@ -72,7 +72,7 @@ class VolumeEditor(Editor):
         types = EXACT_TYPES + SQUEEZED_TYPES if allow_copy else EXACT_TYPES
         self._link = Link(mapper, window, placement, types, backend)
         self._unwritten: Box | None = None
-        self._has_untold_writes = False
+        self._has_unannounced_writes = False
         self._is_open = True
         this = weakref.ref(self)
 
@@ -95,10 +95,10 @@ class VolumeEditor(Editor):
         if box:
             self._link.source.write(box, self.read(box))
             self._unwritten = None
-            self._has_untold_writes = True
-        if notify and self._has_untold_writes:
-            self._has_untold_writes = False
-            # The scalars keep their range, and hosts observe the image.
+            self._has_unannounced_writes = True
+        if notify and self._has_unannounced_writes:
+            self._has_unannounced_writes = False
+            # Both must be marked: the scalars cache their range, and hosts observe the image.
             self._link.mark_modified(self._link.source.scalars)
             self._link.mark_modified(self._link.source.image)
         return box
@@ -127,7 +127,7 @@ class VolumeEditor(Editor):
 
     def _ready(self) -> _native.Editor:
         self._follow_image(depth=1)
-        self._link.take_back()
+        self._link.resume()
         self._link.follow_actor()
         return self._link.editor
 

@@ -1,7 +1,8 @@
 """Tells tools that VTK is about to destroy its own window, while their texture is still there.
 
-An observer of the exit takes over from the interactor, and must end it. So the tools of a window
-share one, and it ends the interactor only if the host has no observer, which might refuse.
+Once `ExitEvent` has an observer, the interactor no longer ends itself, and leaves that to the
+observer. So all the tools of a window share one observer. It ends the interactor unless the host
+observes the event too, since the host might then refuse to exit.
 """
 
 from collections.abc import Callable
@@ -15,9 +16,9 @@ _BEFORE_THE_HOST = 1.0
 
 class ExitListener(NamedTuple):
     interactor: vtkRenderWindowInteractor
-    # The window may be about to go.
+    # Called when the host will decide whether the window closes.
     save: Callable[[], None]
-    # It is about to go. This must call `stop_listening`.
+    # Called when the window is sure to close. It must call `stop_listening`.
     close: Callable[[], None]
 
 

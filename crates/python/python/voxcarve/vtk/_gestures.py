@@ -19,7 +19,7 @@ Region = dict[str, Any]
 
 
 class Sight:
-    """A volume through a camera."""
+    """A volume as the camera sees it at one moment. It turns pixels into points and regions."""
 
     def __init__(self, drawn: DrawnVolume, view: View) -> None:
         self._view = view
@@ -59,10 +59,13 @@ class Brush:
         self._radius_pixels = radius_mm * sight.pixels_per_mm(point_mm)
         # None lifts the pen.
         self._points: list[Floats | None] = [point_mm]
-        self._before_last_move = (pixel, 1)
+        # With these, a release can take the last move back.
+        self._pixel_before_move = pixel
+        self._count_before_move = 1
 
     def move(self, pixel: Pixel) -> None:
-        self._before_last_move = (self._pixel, len(self._points))
+        self._pixel_before_move = self._pixel
+        self._count_before_move = len(self._points)
         # A quick drag reports few pixels, and a chord between them would leave the surface.
         spacing = max(self._radius_pixels / 2, 1)
         count = math.ceil(math.dist(self._pixel, pixel) / spacing)
@@ -80,14 +83,14 @@ class Brush:
 
     def release(self, pixel: Pixel) -> Region | None:
         if pixel != self._pixel:
-            self._pixel, count = self._before_last_move
-            del self._points[count:]
+            self._pixel = self._pixel_before_move
+            del self._points[self._count_before_move :]
             self.move(pixel)
         return self.region_while_dragging()
 
     def _add(self, point: Floats | None) -> None:
         last = self._points[-1]
-        # Off an edge onto something far behind it, a joined stroke would bore between the two.
+        # The pen lifts where the surface jumps in depth, or the stroke would bore a tunnel there.
         if last is not None and (point is None or math.dist(point, last) > 2 * self._radius_mm):
             self._points.append(None)
         if point is not None:

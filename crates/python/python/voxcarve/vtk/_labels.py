@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._changes import Triple
+from .._editor_state import state_of
 from .._errors import Error
 from .._inputs import affine_rows
 from ._squeezed import EXACT_TYPES
@@ -16,7 +17,7 @@ class LabelCarrier:
     def __init__(self) -> None:
         self._texture = 0
         self._is_callers = False
-        self._has_load = False
+        self._has_labels = False
         self._shape: Triple | None = None
         self._values: NDArray[np.uint8] | None = None
 
@@ -29,24 +30,28 @@ class LabelCarrier:
         self._is_callers = True
 
     def take_from(self, editor: _native.Editor, shape: Triple) -> None:
-        """The scan's texture may be gone, and then the editor reads nothing, labels included."""
+        """Read an editor's labels before it is dropped.
+
+        An editor whose scan's texture is gone can read nothing, so labels that have a texture are
+        read through a second editor on that texture.
+        """
         self._shape = shape
         self._values = None
         try:
-            self._has_load = bool(self._texture) or editor.state()[0]
+            self._has_labels = bool(self._texture) or state_of(editor).has_labels
             if self._texture:
                 # This fails if the context has gone, and the texture's name with it.
                 editor.suspend()
                 editor = _native.Editor(self._texture, affine_rows(np.eye(4)), 1, 0, "cpu")
-            if self._has_load:
-                texels = editor.read_box((0, 0, 0), shape, not self._texture)
+            if self._has_labels:
+                texels = editor.read_box((0, 0, 0), shape, is_labels=not self._texture)
                 self._values = np.frombuffer(texels, np.uint8)
         except Error:
             self._texture = 0
 
     def give_to(self, editor: _native.Editor) -> bool:
-        """Return False if there were labels, and they are gone or do not fit."""
-        had_labels = self._has_load
+        """Give a new editor the labels. Return False if they are gone or do not fit it."""
+        had_labels = self._has_labels
         values = self._values if editor.shape() == self._shape else None
         if values is None:
             self.note_own_texture(0)
@@ -54,6 +59,6 @@ class LabelCarrier:
             editor.attach_labels(self._texture)
         else:
             self.note_own_texture(editor.add_labels(values))
-        self._has_load = False
+        self._has_labels = False
         self._values = None
         return values is not None or not had_labels

@@ -12,6 +12,7 @@ from vtkmodules.vtkRenderingVolume import vtkGPUVolumeRayCastMapper
 
 from .. import _native
 from .._changes import Triple
+from .._editor_state import state_of
 from .._errors import ContextError, TextureError
 from .._inputs import Backend, affine_rows
 from ._copy import CopyEditor
@@ -25,10 +26,11 @@ _BEFORE_OTHER_OBSERVERS = 1e9
 
 
 class _State(Enum):
-    HELD = auto()
-    # VTK is to upload the editor's own voxels, so the editor can go on afterwards.
-    LENT = auto()
-    # VTK is to upload other voxels.
+    # The editor is working in the texture.
+    ATTACHED = auto()
+    # VTK is about to upload the editor's own voxels, so the editor can resume afterwards.
+    SUSPENDED = auto()
+    # VTK is about to upload other voxels, so the editor must start afresh.
     OUTDATED = auto()
     # The editor is gone, and there is no new one yet.
     DROPPED = auto()
@@ -62,9 +64,9 @@ class Link:
         """Whether VTK has put, or will put, other voxels in place of the editor's."""
         is_same_source = self.source.is_same_as(source_of(self._mapper))
         self._window.MakeCurrent()
-        if self._state is _State.HELD:
+        if self._state is _State.ATTACHED:
             return not (is_same_source and self.editor.is_texture_marked())
-        return not (is_same_source and self._state is _State.LENT)
+        return not (is_same_source and self._state is _State.SUSPENDED)
 
     def attach(self) -> None:
         """Start afresh from the image. The labels wait in `labels`, if there are any."""
@@ -80,22 +82,23 @@ class Link:
         if self._shape != self.source.image.GetDimensions():
             self.editor.abandon()
             raise TextureError("VTK's texture holds only a part of the image; use no partitions")
-        self._hold()
+        self._mark_attached()
 
-    def take_back(self) -> None:
-        """Go on in the texture, if VTK was given it for an upload."""
-        if self._state is _State.LENT:
+    def resume(self) -> None:
+        """Attach the editor to the texture again, if it was suspended for an upload."""
+        if self._state is _State.SUSPENDED:
             self._find_texture()
             self.editor.resume(self._texture)
-            self._hold()
+            self._mark_attached()
 
     def follow_actor(self) -> None:
         """An editor's affine is fixed, so a volume that has moved needs a new editor."""
         affine = self._placement.affine_of(self.source.image)
-        if np.array_equal(affine, self._affine) or self.editor.state()[1]:
+        if np.array_equal(affine, self._affine) or state_of(self.editor).in_transaction:
             return
         dtype = self.editor.dtype()
-        voxels = np.frombuffer(self.editor.read_box((0, 0, 0), self._shape, False), dtype)
+        texels = self.editor.read_box((0, 0, 0), self._shape, is_labels=False)
+        voxels = np.frombuffer(texels, dtype)
         self.editor.suspend()
         try:
             moved = self._new_editor(voxels.reshape(self._shape, order="F"), affine)
@@ -110,7 +113,7 @@ class Link:
 
     def mark_modified(self, data: vtkObject) -> None:
         """Tell VTK of a change to the image or its scalars, which now hold the editor's voxels."""
-        self._let_go(_State.OUTDATED if self.is_outdated() else _State.LENT)
+        self._suspend(_State.OUTDATED if self.is_outdated() else _State.SUSPENDED)
 
         # The host's observers may render, call the editor, or change the image once more.
         def note_time(*_: object) -> None:
@@ -124,7 +127,7 @@ class Link:
         with suppress(TextureError):
             if self.source.is_same_as(source_of(self._mapper)):
                 return
-        self._let_go(_State.OUTDATED)
+        self._suspend(_State.OUTDATED)
 
     def drop(self) -> None:
         if self._state is not _State.DROPPED:
@@ -133,7 +136,7 @@ class Link:
             self.editor.abandon()
             del self.editor
 
-    def _let_go(self, state: _State) -> None:
+    def _suspend(self, state: _State) -> None:
         """NVIDIA's GL does not re-specify a texture while CUDA has it registered."""
         if self._state is not _State.DROPPED:
             self._state = state
@@ -141,9 +144,9 @@ class Link:
             with suppress(ContextError):
                 self.editor.suspend()
 
-    def _hold(self) -> None:
+    def _mark_attached(self) -> None:
         self.editor.mark_texture()
-        self._state = _State.HELD
+        self._state = _State.ATTACHED
 
     def _find_texture(self) -> None:
         self._texture = drawn_texture(self._mapper, self._window)

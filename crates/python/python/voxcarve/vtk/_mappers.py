@@ -65,7 +65,7 @@ def _copy_of(old: vtkVolumeMapper) -> vtkGPUVolumeRayCastMapper:
         if hasattr(old, f"Get{setting}"):
             getattr(new, f"Set{setting}")(getattr(old, f"Get{setting}")())
     new.SelectScalarArray(old.GetArrayName() if old.GetArrayAccessMode() else old.GetArrayId())
-    # A smart mapper's own ray caster suits the distance to the voxels, whatever was set.
+    # A smart mapper's own ray caster samples by the voxels' spacing, whatever distance was set.
     if old.IsA("vtkSmartVolumeMapper"):
         new.SetSampleDistance(1)
         new.LockSampleDistanceToInputSpacingOn()

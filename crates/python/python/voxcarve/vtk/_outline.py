@@ -22,7 +22,8 @@ class Still:
 
     def __init__(self, window: vtkRenderWindow) -> None:
         self._window = window
-        width, height = self._size = window.GetSize()
+        self._size = window.GetSize()
+        width, height = self._size
         self._corners = (0, 0, width - 1, height - 1)
         pixels = vtkUnsignedCharArray()
         window.GetRGBACharPixelData(*self._corners, _FRONT_BUFFER, pixels, 0)

@@ -91,7 +91,8 @@ def _half_gathered(opacity: Floats) -> tuple[np.intp, float]:
 
 def _shown_part(near: Floats, far: Floats, planes: Floats) -> tuple[float, float]:
     """The stretch of a segment, from 0 to 1, that is on the shown side of every plane."""
-    start, end = 0.0, 1.0
+    start = 0.0
+    end = 1.0
     for at_near, at_far in zip(planes @ [*near, 1], planes @ [*far, 1], strict=True):
         if at_near < 0 and at_far < 0:
             return 0.0, 0.0

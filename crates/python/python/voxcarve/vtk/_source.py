@@ -44,7 +44,8 @@ def source_of(mapper: vtkGPUVolumeRayCastMapper) -> Source:
     if not isinstance(image, vtkImageData):
         raise TextureError(f"the mapper's input must be a vtkImageData, not {type(image).__name__}")
     on_cells: Any = reference(0)
-    mode, access = mapper.GetScalarMode(), mapper.GetArrayAccessMode()
+    mode = mapper.GetScalarMode()
+    access = mapper.GetArrayAccessMode()
     scalars = mapper.GetScalars(
         image, mode, access, mapper.GetArrayId(), mapper.GetArrayName(), on_cells
     )
@@ -53,11 +54,16 @@ def source_of(mapper: vtkGPUVolumeRayCastMapper) -> Source:
     return Source(image, scalars, image.GetMTime())
 
 
-def _is_read_only_file(scalars: vtkDataArray) -> bool:
-    """VTK shares a NumPy array whatever its flags, and a write to such a file's would crash."""
+def shared_array(scalars: object) -> NDArray[Any] | None:
+    """The NumPy array whose memory the scalars use, if there is one."""
     # VTK keeps the array on its buffer, or in older versions on the scalars.
     holder = getattr(scalars, "GetBuffer", lambda: scalars)()
-    owner: Any = getattr(holder, "_numpy_reference", None)
+    return getattr(holder, "_numpy_reference", None)
+
+
+def _is_read_only_file(scalars: vtkDataArray) -> bool:
+    """Whether the scalars lie in a file that is mapped read-only, where a write would crash."""
+    owner: Any = shared_array(scalars)
     while hasattr(owner, "base"):
         owner = owner.base
     return isinstance(owner, mmap.mmap) and memoryview(owner).readonly
