@@ -65,7 +65,14 @@ fn stage_programs(profile: &str, parts: &[&str]) -> Result<PathBuf> {
     }
     if with_hosts {
         stage.add_libraries()?;
-        let files = ["crates/python/tests", "crates/xtask/python_speed.py", "docs/python.md"];
+        // pytest looks for `conftest.py` as far up as the folder of `pyproject.toml`.
+        let files = [
+            "crates/python/conftest.py",
+            "crates/python/pyproject.toml",
+            "crates/python/tests",
+            "crates/xtask/python_speed.py",
+            "docs/python.md",
+        ];
         command!("cp", "-r", "--parents", "-t", &stage.folder).args(files).run()?;
     }
     Ok(stage.folder)

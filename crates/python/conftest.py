@@ -1,13 +1,11 @@
+"""The back ends that `tests` and `host_tests` run on."""
+
 import os
 from pathlib import Path
 
 import pytest
 
 HAS_GPU = "VOXCARVE_REQUIRE_GPU" in os.environ or Path("/dev/nvidiactl").exists()
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU")
 
 
 def pytest_runtest_setup(item):
