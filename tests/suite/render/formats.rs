@@ -1,12 +1,15 @@
 //! Preset files and saved views.
 
-use voxcarve_raycast::{Mode, Preset, ScanProfile, ViewSettings};
+use voxcarve_raycast::{ColourMap, CutOutShape, Mode, Preset, ScanProfile, ViewSettings};
 use voxcarve_volume::Encoding;
 
 use super::rig::ball;
 
 pub const PRESET: &str = include_str!("../../fixtures/preset-v1.json");
 pub const VIEW: &str = include_str!("../../fixtures/view-v1.json");
+// These two hold every key that was added to version 1 after its first release.
+const PRESET_ADDITIONS: &str = include_str!("../../fixtures/preset-v1-additions.json");
+const VIEW_ADDITIONS: &str = include_str!("../../fixtures/view-v1-additions.json");
 
 #[test]
 fn version_1_files_open_also_as_windows_saves_them() {
@@ -51,16 +54,22 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
 }
 
 #[test]
+fn a_preset_keeps_its_cycle_and_its_clear_background() {
+    let preset = Preset::from_json(PRESET_ADDITIONS).unwrap();
+    let saved = preset.to_json();
+    assert!(saved.contains("\"cycle\": 2") && saved.contains("\"clears_background\": true"));
+    assert_eq!(Preset::from_json(&saved).unwrap(), preset);
+}
+
+#[test]
 fn a_view_keeps_what_it_hides_and_its_faces_and_names_their_mistakes() {
-    let added = r#""version": 1,
-        "cut_out": {"point_mm": [1, 2, 3], "towards": [0, 1, 0],
-            "shape": {"wedge": {"edge": "axial", "degrees": 60}}},
-        "faces": {"window": {"level": 40, "width": 400}, "colour_map": "hot",
-            "label_opacity": 0.4, "outlines_labels": true}"#;
-    let text = VIEW.replace("\"version\": 1", added);
-    let text = text.replace("\"min_mm\"", "\"inverted\": true, \"min_mm\"");
-    let view = ViewSettings::from_json(&text).unwrap();
-    assert!(view.crop.unwrap().inverted && view.cut_out.is_some() && view.faces.is_some());
+    let text = VIEW_ADDITIONS;
+    let view = ViewSettings::from_json(text).unwrap();
+    assert!(view.crop.unwrap().inverted);
+    assert!(matches!(view.cut_out.unwrap().shape, CutOutShape::Wedge { degrees: 60.0, .. }));
+    assert_eq!(view.faces.unwrap().colour_map, ColourMap::Hot);
+    assert_eq!(view.projection.colour_map, ColourMap::RedYellow);
+    assert_eq!(view.transfer.cycle.unwrap().get(), 2);
     assert_eq!(ViewSettings::from_json(&view.to_json()).unwrap(), view);
     for (from, to, cause) in [
         ("\"degrees\": 60", "\"degrees\": 200", "degrees"),

@@ -1,7 +1,9 @@
 use super::*;
-use crate::{Action, Growth, Region, Seeds};
+use crate::{Action, Connectivity, Growth, Region, Seeds};
 
 const VERSION_1: &str = include_str!("../../fixtures/recipe-v1.json");
+/// Holds every key that was added to version 1 after its first release.
+const ADDITIONS: &str = include_str!("../../fixtures/recipe-v1-additions.json");
 
 fn message(edit: &str) -> String {
     let text = format!("{{\"version\": 1,\n\"edits\": [\n{edit}]}}");
@@ -18,7 +20,41 @@ fn version_1_opens_whole_and_survives_rewriting() {
 }
 
 #[test]
-fn an_editors_marks_change_nothing() {
+fn the_keys_added_to_version_1_open_and_survive_rewriting() {
+    let brain = Region::Volume { name: "brain".to_owned(), min: Some(0.5), max: Some(2.0) };
+    let smoothed = Region::Smoothed { of: Box::new(Region::Labels(vec![4, 7])), sigma_mm: 1.5 };
+    let seeds = vec![
+        Seeds { label: 7, region: Region::at_least(200.0) },
+        Seeds { label: 0, region: Region::Label(3) },
+    ];
+    let growth = Growth {
+        labels: vec![4, 7],
+        background: Some(9),
+        margin_mm: 10.0,
+        seeds,
+        from_voxels: false,
+    };
+    let split = Action::SplitIslands {
+        label: 4,
+        first_label: Some(20),
+        connectivity: Connectivity::Corners,
+        min_ml: 0.5,
+    };
+    let expected = [
+        Edit::new("", Region::CtTable, Action::Set(-1000.0)),
+        Edit::new("", brain, Action::Paint(7)),
+        Edit::new("", smoothed, Action::Paint(4)),
+        Edit::new("", Region::All, Action::GrowLabels(growth)),
+        Edit::new("", Region::All, Action::SmoothLabels { sigma_mm: 2.0, labels: Some(vec![4]) }),
+        Edit::new("", Region::All, split),
+    ];
+    let recipe = Recipe::from_json(ADDITIONS).unwrap();
+    assert_eq!(recipe.edits, expected);
+    assert_eq!(Recipe::from_json(&recipe.to_json()).unwrap(), recipe);
+}
+
+#[test]
+fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
     let saved = format!("\u{feff}\r\n{}\r\n", VERSION_1.replace('\n', "\r\n\r\n"));
     assert_eq!(Recipe::from_json(&saved).unwrap(), Recipe::from_json(VERSION_1).unwrap());
 }
