@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::hosts::{self, Stage};
 use crate::install;
 use crate::shell::{Built, Run, cargo, command, empty_folder, work_path};
+use crate::stage::{Stage, WHOLE_BUILD};
 
 const SHARED: &str = "../shared";
 
@@ -54,8 +54,7 @@ pub fn pack(flags: &[&str]) -> Result<()> {
 
 fn stage_programs(profile: &str, parts: &[&str]) -> Result<PathBuf> {
     let with_hosts = parts.contains(&"hosts");
-    let selection =
-        if with_hosts { hosts::WHOLE_BUILD } else { "test --no-run --package voxcarve-tests" };
+    let selection = if with_hosts { WHOLE_BUILD } else { "test --no-run --package voxcarve-tests" };
     let built = Built::by_running(cargo(selection).args(["--profile", profile]))?;
     let stage = Stage::with_program(work_path("bundle"), built)?;
     stage.built.copy_stripped("suite", &stage.folder.join("bin/suite"))?;

@@ -8,6 +8,7 @@ mod install;
 mod ptx;
 mod rehearse;
 mod shell;
+mod stage;
 
 use std::process::ExitCode;
 
@@ -23,7 +24,7 @@ usage: cargo xtask CHORE
   compatibility         Check that every earlier release keeps working
   list-commands PROGRAM Print the flags and JSON keys of a voxcarve program, for a new release
   ptx [--check]         Compile the CUDA kernels to PTX, or check that the PTX is current
-  gpu-bundle [--dev] [--parts=scans,window,hosts,vtk]
+  gpu-bundle [--dev] [--parts=scans,imports,window,hosts,vtk]
                         Pack the tests into gpu-bundle/, for a GPU machine with no Rust
   install-c PREFIX      Install the C library, its header and its CMake and pkg-config files
   installs              Rehearse each way of installing, outside the checkout
@@ -57,7 +58,7 @@ fn run() -> Result<()> {
         ["ptx"] => ptx::write(),
         ["ptx", "--check"] => ptx::check(),
         ["gpu-bundle", flags @ ..] => bundle::pack(flags),
-        ["install-c", prefix] => hosts::install_c(&started_in.join(prefix)),
+        ["install-c", prefix] => stage::install_c(&started_in.join(prefix)),
         ["installs"] => rehearse::installs(),
         ["windows"] => checks::windows(),
         _ => bail!("{USAGE}"),

@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::hosts::LICENCES;
 use crate::install;
 use crate::shell::{Run, cargo, command, empty_folder, files_in, forget_own_builds, work_path};
+use crate::stage::LICENCES;
 
 const UNPUBLISHED: &str = "--exclude xtask --exclude voxcarve-tests --exclude voxcarve-python";
 

@@ -17,9 +17,9 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::commands::print as print_commands;
 use self::releases::{RELEASES, Release};
-use crate::hosts::Stage;
 use crate::install;
 use crate::shell::{Built, Run, command, empty_folder, files_in, root, work_path};
+use crate::stage::Stage;
 
 /// What the releases' examples import. The examples bring no manifest of their own.
 const EXAMPLE_IMPORTS: &str =
