@@ -30,7 +30,7 @@ Wall composite_to_wall(
     int layers = 0;
     do {
         layers++;
-        bool has_looked; // for a wall, in vain
+        bool has_looked; // whether it looked for a wall and found none
         do {
             while (result.colour.a < opaque_enough && (is_pending || advance(march, ray))) {
                 is_pending = false;

@@ -18,7 +18,7 @@ float face_opacity(float level) {
 #endif
 }
 
-// The colour of a face that has a texel, and its labels at a point.
+// The colour of a face, from a texel of the scan and the labels at the point `at`.
 vec3 face_colour(vec4 texel, vec3 at, Ray ray) {
     float fraction = brightest(texel) * fraction_from_sample.x + fraction_from_sample.y;
 #ifdef COLOUR_SCAN

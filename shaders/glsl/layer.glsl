@@ -36,7 +36,7 @@ void add_surface(inout Layer layer, inout RayResult result, Ray ray, Surface sur
     add_lit(layer, result, ray, surface, phong_terms(surface.normal, ray.towards_eye));
 }
 
-// Draws the face at a ray's origin like a slice. It has the texel and the labels of a point.
+// Draws the face at a ray's origin like a slice, with this texel and the labels at the point `at`.
 void add_face(inout Layer layer, inout RayResult result, Ray ray, vec4 texel, vec3 at) {
 #ifdef SLICE_FACES
     float level = level_of(brightest(texel), at);

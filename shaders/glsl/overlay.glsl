@@ -4,7 +4,7 @@
 uniform float threshold; // the least strength that shows
 uniform float full_strength; // at the end of the colour map
 uniform vec2 fraction_from_strength; // of the colour map
-uniform int negative_colour_map; // or -1, if negative values are only weak ones
+uniform int negative_colour_map; // or -1, if negative values simply fall below the threshold
 uniform bool by_number;
 uniform float overlay_opacity;
 

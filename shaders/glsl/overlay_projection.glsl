@@ -21,7 +21,8 @@ float empty_start_mm(Ray ray) {
     return max(along_mm - voxel_mm, 0.0);
 }
 
-// A stretch without the empty space at its two ends, which long jumps cross sooner than a tally.
+// A stretch without the empty space at its two ends. The skip field crosses that space faster than
+// `add_stretch` would.
 Ray trimmed(Ray ray) {
     ray = shortened(ray, empty_start_mm(ray));
     Ray back = ray;

@@ -92,7 +92,7 @@ vec3 coverage_gradient(vec3 at, float value, int reach) {
 }
 
 vec3 overlay_normal(Ray ray, vec3 at, float value) {
-    // A loop with no turns is the only branch that Mesa's software renderer skips.
+    // A loop with no iterations is the only branch that Mesa's software renderer skips.
     vec3 gradient = coverage_gradient(at, value, interpolate ? 0 : sample_count == 0 ? 2 : 3);
     if (interpolate) gradient = strength_gradient(at);
     if (length(gradient) < 1e-12) return ray.towards_eye;

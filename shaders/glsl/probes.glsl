@@ -1,4 +1,4 @@
-// Feels the surface between cleared voxels and kept ones with probes: short lines that run into it.
+// Locates the surface between cleared voxels and kept ones with probes: short lines that cross it.
 // Vectors are in voxel coordinates. A frame holds two directions across a surface, and its normal.
 
 #ifdef WALLS
@@ -8,12 +8,12 @@ const float PROBE_STEP = 0.7;
 
 // How many probes met what.
 struct Votes {
-    float met; // any kept voxel
-    float filled; // one that is not empty
-    float steps; // one that is also as bright as those behind it
+    float met; // any voxel that was kept
+    float filled; // a kept voxel that is not empty
+    float steps; // a step: a filled voxel that is as bright as those behind it, as a cut leaves it
     float solid_steps; // a step that is not as faint as lung, or as bone in MR
     float bone_steps; // a step that is bone in CT
-    float fades; // one that is far dimmer than those behind it
+    float fades; // a kept voxel that is far dimmer than those behind it
 };
 
 struct Survey {

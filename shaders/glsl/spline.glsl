@@ -105,7 +105,7 @@ vec3 gradient_at(vec3 at) {
     vec3 gradient = sample_gradient(at) * level_from_sample.x;
 #ifdef FLOAT_SCAN
     bool is_usable = is_finite(gradient.x) && is_finite(gradient.y) && is_finite(gradient.z);
-    // A loop with no turns is the only branch that Mesa's software renderer skips.
+    // A loop with no iterations is the only branch that Mesa's software renderer skips.
     vec3 edge = TABLE_BINS * presence_gradient(at, is_usable ? 0 : 16);
     gradient = is_usable ? clamp(gradient, -1e12, 1e12) : edge;
 #endif

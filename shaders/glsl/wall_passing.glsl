@@ -19,8 +19,8 @@ float subject_entry_mm(March march, Ray ray) {
     return 0.5 * (middle_mm + (is_beyond ? ends_mm.y : ends_mm.x));
 }
 
-// A brush spares what is hidden, so over a pit in a clipped face the hidden voxels would blend into
-// a film. There the ray starts beyond their reach, and has no face.
+// A brush spares hidden voxels. Over a pit that it has dug in a clipped face, interpolation would
+// blend them into a thin film. So there the ray starts beyond their reach, and draws no face.
 Ray past_film(Ray ray) {
     vec3 normal = normalize(ray.entry_normal * inverse(voxel_from_eye));
     float reach = dot(abs(normal), vec3(1.0));

@@ -1,4 +1,5 @@
-// Finds the walls that cuts have left, from the voxels. Vectors are in voxel coordinates.
+// Finds walls, the surfaces that cuts have left, from the voxels alone. Vectors are in voxel
+// coordinates.
 //
 // A cut gives its voxels one exact value, and the first voxel that it keeps is as bright as those
 // behind. Skin fades in over a voxel or two. So does the wall of a soft brush, which is known only
@@ -106,7 +107,7 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
             bool cuts_bright_tissue = is_abrupt && solid_steps >= 3.0 && is_full(point, frame[2]);
             bool cuts_mixed_tissue = is_filled && solid_steps >= 2.0;
             bool cuts_dark_tissue = is_filled && is_even && steps >= 9.0;
-            // Where the subject was there is no skin to mistake it for, so a little is enough.
+            // Inside the subject's old outline there is no skin, so weak evidence is enough.
             bool has_any_sign = solid_steps >= 1.0 || is_abrupt && is_filled;
             is_hard = cuts_bright_tissue || cuts_mixed_tissue || cuts_dark_tissue
                 || was_body && !is_soft && has_any_sign;
@@ -120,7 +121,7 @@ Wall surveyed(vec3 point, mat3 frame, float cleared, bool is_cleared, bool was_b
     }
     float fade = fade_depth(point, frame, is_soft && !is_hard ? DEEPEST_FADE : 0);
     bool is_bare = is_bare_bone(point, frame, is_hard && is_bone ? 24 : 0);
-    // Bare bone has steps all over, so nothing but a plane through it can be told for a wall.
+    // Thresholded bone is abrupt all over, so only a flat surface in it counts as a wall.
     bool is_found = is_bare ? is_plane : is_hard || is_soft;
     return Wall(is_found, point, frame[2], cleared, fade, is_bare);
 }

@@ -18,6 +18,7 @@ use crate::{Bounds, Changes, Editor, Status};
 pub type KernelFunction =
     Option<unsafe extern "C" fn(surface: u64, stream: *mut c_void, user: *mut c_void) -> c_int>;
 
+/// Runs a call that writes voxels, and reports what it wrote. After a failure that is nothing.
 fn writing(
     editor: Option<&mut Editor>,
     report: Option<&mut MaybeUninit<Changes>>,
@@ -86,6 +87,7 @@ pub unsafe extern "C" fn voxcarve_apply_recipe(
         let recipe = Recipe::from_json(unsafe { text(json, "json") }?).map_err(malformed)?;
         RecipeTarget::of_editor(editor).check(&recipe, None).map_err(refused)?;
         for edit in &recipe.edits {
+            // `merge` takes the later count in place of the earlier, but here they add up.
             let earlier = all.changed;
             all.merge(editor.apply(edit)?);
             all.changed += earlier;

@@ -197,13 +197,13 @@ static void runs_a_kernel(uint32_t backend) {
 
 static void refuses_bad_volumes(uint32_t backend) {
     VoxcarveEditor* editor;
-    VoxcarvePlacement flat = {{0}, 1, 0}, lost = PLACEMENT, level = PLACEMENT;
+    VoxcarvePlacement singular = {{0}, 1, 0}, not_finite = PLACEMENT, no_slope = PLACEMENT;
     size_t huge[3] = {SIZE_MAX, 2, 2}, empty[3] = {0, 2, 2};
     uint32_t type = VOXCARVE_VOXEL_TYPE_UINT16;
-    lost.world_from_voxel[3] = NAN;
-    level.slope = 0;
-    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &lost, backend, &editor), INVALID_ARGUMENT, "not finite");
-    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &level, backend, &editor), INVALID_ARGUMENT, "slope");
+    not_finite.world_from_voxel[3] = NAN;
+    no_slope.slope = 0;
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &not_finite, backend, &editor), INVALID_ARGUMENT, "not finite");
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &no_slope, backend, &editor), INVALID_ARGUMENT, "slope");
     REFUSED(voxcarve_from_array(ramp, 120, huge, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "limits");
     REFUSED(voxcarve_from_array(NULL, 0, empty, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "limits");
     REFUSED(voxcarve_from_array(ramp, 120, NULL, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "dims");
@@ -213,7 +213,7 @@ static void refuses_bad_volumes(uint32_t backend) {
     REFUSED(voxcarve_from_array(ramp, 7, DIMS, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "120 bytes");
     REFUSED(voxcarve_from_array(NULL, 120, DIMS, type, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "NULL");
     REFUSED(voxcarve_from_array(ramp, 120, DIMS, 99, &PLACEMENT, backend, &editor), INVALID_ARGUMENT, "99");
-    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &flat, backend, &editor), INVALID_ARGUMENT, "affine");
+    REFUSED(voxcarve_from_array(ramp, 120, DIMS, type, &singular, backend, &editor), INVALID_ARGUMENT, "affine");
     CHECK(editor == NULL);
     REFUSED(voxcarve_undo(editor, NULL), INVALID_ARGUMENT, "editor is NULL");
     OK(voxcarve_destroy(editor));

@@ -94,7 +94,7 @@ fn level_of(kind: u32, severity: u32) -> Level {
 struct Counts(BTreeMap<Level, BTreeMap<String, u32>>);
 
 impl Counts {
-    /// Counts a message and returns its count, which is the greatest if there is no room for it.
+    /// Counts a message and returns its count, or `u32::MAX` if there is no room for a new text.
     fn add(&mut self, text: &str, level: Level) -> u32 {
         let counts = self.0.entry(level).or_default();
         if counts.len() >= MAX_TEXTS && !counts.contains_key(text) {

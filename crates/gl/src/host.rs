@@ -6,7 +6,7 @@ use glow::HasContext;
 
 use crate::{ContextId, Gl, GlError, GlInfo};
 
-/// All that the editor uses of GL 4.3, which an older context may offer too.
+/// The only parts of GL 4.3 that the editor uses. An older context may offer them as extensions.
 const NEEDED_EXTENSIONS: [&str; 3] =
     ["GL_ARB_copy_image", "GL_ARB_texture_storage", "GL_KHR_debug"];
 
@@ -32,6 +32,7 @@ impl HostContext {
         // VTK asks for 3.2, and NVIDIA's driver then reports no more than that.
         let has = |extension: &&str| gl.supported_extensions().contains(*extension);
         if !NEEDED_EXTENSIONS.iter().all(has) {
+            // This fails if the context is older than 4.3.
             GlInfo::query(&gl)?;
         }
         Ok(Self { gl: Arc::new(gl), id })

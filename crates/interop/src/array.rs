@@ -32,7 +32,7 @@ impl Array3d {
         Ok(Self { surface: unsafe { Surface::of_array(stream, handle) }?, _array: array })
     }
 
-    /// The way to its texels.
+    /// The surface through which its texels are read and written.
     pub fn surface(&self) -> &Surface {
         &self.surface
     }

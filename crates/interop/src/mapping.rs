@@ -125,7 +125,7 @@ impl Mapping {
         Ok(Handle(self.surface_of(&shared.registration)?.raw(), PhantomData))
     }
 
-    /// The way to a 3D texture's texels.
+    /// The surface through which a 3D texture's texels are read and written.
     pub fn volume(&self, shared: &SharedVolume) -> Result<&Surface> {
         self.surface_of(&shared.0)
     }

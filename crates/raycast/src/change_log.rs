@@ -56,7 +56,7 @@ impl ChangeLog {
         self.in_scan_since(then).filter(|_| then.overlay_changes == self.now.overlay_changes)
     }
 
-    /// As [`Self::since`], for what the overlays have no part in.
+    /// As [`Self::since`], but changes to the overlays do not count.
     pub fn in_scan_since(&self, then: Revision) -> Option<VoxelBox> {
         if then.scene != self.now.scene {
             return None;

@@ -146,9 +146,9 @@ impl CutOut {
 /// All that a view hides.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hiding {
-    /// Each hides one side.
+    /// Planes that each hide one side.
     pub(crate) planes: Vec<ClipPlane>,
-    /// Each hides what is on the hidden side of all of its walls.
+    /// Convex holes, such as the cut-out. Each hides what is on the hidden side of all its walls.
     pub(crate) hollows: Vec<Vec<ClipPlane>>,
 }
 

@@ -33,7 +33,7 @@ pub enum Error {
     Setting {
         /// Its name, as in a file.
         key: &'static str,
-        /// The rest of the sentence.
+        /// What is wrong, worded to follow the key in one sentence.
         rule: String,
     },
     /// A point of a transfer function is out of range.

@@ -83,7 +83,7 @@ impl Programs {
         Ok(program)
     }
 
-    /// Takes a share in those that another set has.
+    /// Adds the programs that another set has compiled, which both sets then own.
     pub fn share(&mut self, other: &Self) {
         self.0.extend(other.0.iter().map(|(key, program)| (key.clone(), program.clone())));
     }

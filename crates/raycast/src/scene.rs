@@ -168,16 +168,16 @@ impl Scene {
         Ok(())
     }
 
-    /// Has the walls of cuts drawn smooth and with their tissue, given the profile of the scan as
-    /// it was opened. Masks and atlases have no tissue to show.
+    /// Turns on the drawing of walls: the surfaces that cuts leave are then smooth and show their
+    /// tissue. `profile` is that of the scan as it was opened. Masks and atlases get no walls.
     pub fn find_walls(&mut self, profile: &ScanProfile) -> Result<()> {
         self.walls = profile.outline().map(|outline| Walls::new(&self.gl, outline)).transpose()?;
         self.changes.restart();
         Ok(())
     }
 
-    /// Says where the scan has been cut since it was opened. This redraws nothing: walls come and
-    /// go with voxels, which [`Self::invalidate`] hears of.
+    /// Says where the scan has been cut since it was opened. This redraws nothing, since a wall
+    /// changes only when voxels do, and [`Self::invalidate`] is called for those.
     pub fn set_cut_bounds(&mut self, cut: &VoxelBox) {
         if let Some(walls) = &mut self.walls {
             walls.set_cut_bounds(&self.grid, cut);

@@ -54,8 +54,8 @@ impl SlabSteps {
     /// Enough for the largest texture, and few enough for one shader's loop.
     const MAX_REACH: f64 = 16_384.0;
 
-    /// Steps that pass over no voxel plane of either grid, as far as the first reaches. Along its
-    /// axes they meet each voxel's own value.
+    /// The steps are short enough to skip no voxel plane of either grid, and end where the first
+    /// grid does. Along a grid's axis they meet each voxel's own value.
     pub fn new(slab: &Slab, plane: &SlicePlane, grids: [&Grid; 2]) -> Self {
         let normal = plane.normal();
         let length_mm =

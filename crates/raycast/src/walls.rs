@@ -1,4 +1,4 @@
-//! What `walls.glsl` needs to find the walls of cuts.
+//! What `walls.glsl` needs to find *walls*: the surfaces that edits leave where they cut voxels away.
 
 use voxcarve_gl::{Gl, Pass, Sampler, VolumeTexture};
 use voxcarve_volume::{Grid, Scaling, VoxelBox};

@@ -109,7 +109,7 @@ impl OverlayLayer {
     /// The least sampled value that shows.
     fn threshold(&self) -> f32 {
         match self.style.range[0] {
-            // Most overlays are 0 wherever they have nothing to say.
+            // Most overlays are 0 where they are empty, so 0 itself must not show.
             0.0 => (self.rounding as f32).max(f32::MIN_POSITIVE),
             // Scaling in floats may leave a voxel that is at the threshold just below it.
             least => in_float_range(least - self.rounding - least.abs() * f64::from(f32::EPSILON)),
@@ -152,7 +152,7 @@ impl OverlayLayer {
         in_float_range((greatest - least).max(least.abs())).max(1e-30)
     }
 
-    /// Brings what rays skip empty space by up to date.
+    /// Updates the cell ranges and the skip field, by which rays skip empty space.
     pub fn refresh(&mut self, scene: &Scene) -> Result<()> {
         if self.ranges.is_stale() {
             let program = scene.program(Shader::CellRanges, self.variant())?;

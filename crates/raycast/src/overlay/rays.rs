@@ -23,7 +23,7 @@ pub(crate) struct OverlayTargets {
     pub scan_colour: Texture2d,
     /// The overlays' picture: a draft, or the mean of the refining samples so far.
     mean: Texture2d,
-    /// What one overlay's pass hands to the next.
+    /// The colour and depth of the overlays so far, which each pass hands to the next.
     gathered: Texture2d,
 }
 

@@ -15,8 +15,8 @@ const FAT_HU: f64 = -200.0;
 const BONE_HU: f64 = 120.0;
 
 impl ScanProfile {
-    /// Whether cut faces are best drawn like slices. They are not where the subject's own surface
-    /// would pass for one, as a mask or a threshold leaves it, or where air has a value of tissue.
+    /// Whether cut faces are best drawn like slices. That fails if a mask or a threshold has made
+    /// the subject's own surface look like a cut, or if air has been given a value of tissue.
     pub fn suits_slice_faces(&self) -> bool {
         !matches!(self.kind, Kind::Ct(CtKind::Masked) | Kind::Sparse | Kind::Signed)
             && self.outline.as_ref().is_some_and(|outline| !outline.is_masked)

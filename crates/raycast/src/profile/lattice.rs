@@ -1,4 +1,4 @@
-//! A lattice over a scan that knows where its subject is, and how that begins at each edge.
+//! Samples a scan on a lattice, to find where its subject is and how abrupt each of its edges is.
 
 use std::array::from_fn;
 
@@ -144,7 +144,8 @@ impl<'volume> Lattice<'volume> {
         (1..=3).all(|steps| bits(steps * step) == own)
     }
 
-    /// Whether they also have the background's value. Smoothed noise has runs too, but above it.
+    /// As [`Self::is_constant`], and the value is the background's. Smoothed noise also has runs of
+    /// one value, but they lie above the background.
     fn is_cleared(&self, voxel: [usize; 3], axis: usize, step: isize) -> bool {
         let Emptiness { background, contrast, .. } = self.emptiness;
         let is_above = |value: f64| value > background + 0.003 * contrast;

@@ -84,7 +84,7 @@ impl ScanProfile {
         profile
     }
 
-    /// All but the outline.
+    /// The whole profile except for its outline.
     fn of_sample(sample: &Sample) -> Self {
         let range = sample.volume.value_range().unwrap_or([0.0, 1.0]);
         match Ct::recognise(sample) {
@@ -285,7 +285,7 @@ impl ScanProfile {
         self.background + fraction * (self.bright - self.background)
     }
 
-    /// Takes the opacity from the scan's noise, padding and air.
+    /// Makes the scan's noise, padding and air transparent.
     pub(crate) fn clear_background(&self, transfer: &mut TransferFunction) {
         if let Some(limit) = self.empty_up_to {
             transfer.clear_up_to(limit, self.value_at(FADE_WIDTH) - self.background);

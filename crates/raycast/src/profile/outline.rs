@@ -7,11 +7,13 @@ use voxcarve_volume::{Encoding, Volume, VoxelBox};
 
 use super::lattice::{Content, Edge, Emptiness, Lattice, Onset, stepped};
 
-/// With this share of the outline in noise, space of one exact value has been cleared.
+/// If this share of the outline borders on noise, the scan's air is noisy. Any space of one exact
+/// value must then have been cleared by a cut.
 const NOISY_SHARE: f64 = 0.7;
 
-/// With this share of steps from nearly all sides, the subject has been cut out with a mask. A
-/// plane faces three sides at most, and a mask that runs through dark fluid leaves few steps.
+/// If this share of the outline is abrupt on nearly all six sides, the subject was cut out with a
+/// mask. A cut by a plane faces three sides at most. The share is low because a mask that runs
+/// through dark fluid leaves few abrupt edges.
 const MASKED_SHARE: f64 = 0.08;
 const MASKED_SIDES: usize = 5;
 

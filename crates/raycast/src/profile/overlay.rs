@@ -109,7 +109,7 @@ fn map_style(sample: &Sample, range: [f64; 2]) -> OverlayStyle {
     }
 }
 
-/// Of the values other than 0.
+/// The absolute values of the voxels that are not 0.
 fn magnitudes(sample: &Sample) -> Sorted {
     let magnitude = |value: f64| Some(value.abs()).filter(|&magnitude| magnitude > 0.0);
     let sampled = Sorted::new(sample.points().filter_map(|point| magnitude(sample.value(point))));
@@ -121,7 +121,7 @@ fn magnitudes(sample: &Sample) -> Sorted {
     Sorted::new(all.take(sample.count()))
 }
 
-/// Each end to two digits of its distance from the background.
+/// Rounds each end outwards, to two significant digits of its distance from the background.
 fn rounded_outwards([low, high]: [f64; 2], background: f64) -> [f64; 2] {
     let rounded = |value: f64, round: fn(f64) -> f64| {
         let decimals = 1.0 - (value - background).abs().log10().floor();

@@ -12,8 +12,8 @@ const EDGE_POINTS: usize = 2;
 /// Lines through the voxels are this many lattice points apart.
 const LINE_STEP: usize = 4;
 
-/// The part of the outline at `dim` that lies well outside the outline at `shown`, in the view
-/// along an axis that loses most.
+/// The fraction of the silhouette at the level `dim` that lies well outside the silhouette at the
+/// level `shown`. Of the views along the three axes, the one that loses most counts.
 pub(super) fn lost_outline(sample: &Sample, dim: f64, shown: f64) -> f64 {
     let lost_along = |axis: usize| {
         let [across, down] = [(axis + 1) % 3, (axis + 2) % 3];
