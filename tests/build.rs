@@ -30,7 +30,7 @@ fn is_root() -> bool {
     Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n")
 }
 
-/// A file system without them refuses to be asked, where another answers that there is none.
+/// A file system without access lists fails the query. One with them answers that none is set.
 #[cfg(target_os = "linux")]
 fn has_access_lists() -> bool {
     let answers = |name| xattr::get(env::temp_dir(), name).is_ok();

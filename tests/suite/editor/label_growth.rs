@@ -185,7 +185,7 @@ fn ragged_growth_is_that_of_the_cpu(route: Route) {
     }
 }
 
-/// So many voxels are grown in cells of 2x2x1.
+/// A scan this large is grown in cells of 2x2x1 voxels.
 fn growth_in_cells_is_that_of_the_cpu(route: Route) {
     assert_grows_as_the_cpu_does(route, [211, 203, 101], Encoding::U16);
 }

@@ -1,4 +1,7 @@
 //! The editor, through its public calls, on every path.
+//!
+//! Tests named `ragged_` use sizes that fill no whole number of words or bricks, where a kernel is
+//! most likely to stray. On a GPU they also run under compute-sanitizer.
 
 /// Makes a test of each `fn NAME(route: Route)` for every route.
 macro_rules! on_each_route {

@@ -14,7 +14,7 @@ pub enum Route {
     CpuTexture,
     CudaArray,
     CudaUploaded,
-    /// Staged, where the format is SNORM.
+    /// Kernels write the texture itself, or a staging texture if its format is SNORM.
     CudaShared,
 }
 

@@ -14,7 +14,7 @@ struct Case {
     dims: [usize; 3],
     encoding: Encoding,
     scaling: Scaling,
-    /// Of both layers after every call.
+    /// The hash of both layers after every call.
     hash: &'static str,
 }
 

@@ -14,7 +14,7 @@ use crate::support::Scratch;
 
 const SEEDS: u64 = 200;
 
-/// The fields of 24 bytes, but for where they are.
+/// The header of 24 one-byte voxels, without the field that names their file.
 const BYTES: &str = "NDims = 3;DimSize = 2 3 4;ElementSpacing = 1 2 3;ElementType = MET_UCHAR";
 
 /// A header of these lines, which are joined by semicolons, and what follows it.

@@ -40,7 +40,8 @@ fn read_obj(text: &str) -> Vec<Triangle> {
     records("f ").map(|face| face.map(|number| vertices[number as usize - 1])).collect()
 }
 
-/// The signed volume of triangles which, welded by position, must walk each edge once each way.
+/// The signed volume of a mesh, which must be closed: once corners at one position are welded, each
+/// edge must be used once in each direction.
 fn closed_volume_ml(triangles: &[Triangle]) -> f64 {
     let corners = triangles.iter().map(|triangle| triangle.map(|corner| corner.map(f32::to_bits)));
     let edges: HashSet<_> = corners.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).collect();

@@ -1,4 +1,4 @@
-//! The application at 1280x720 in a headless context, with a user's hands.
+//! The application at 1280x720 in a headless context, driven by synthetic input.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

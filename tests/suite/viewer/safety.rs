@@ -18,7 +18,8 @@ pub fn journals_in(folder: &std::path::Path) -> usize {
     fs::read_dir(folder).map_or(0, Iterator::count)
 }
 
-/// Whether this process runs just the test named. If not, it is run in one that does, and must pass.
+/// Whether this process runs only the named test. If not, this runs the test in a process of its
+/// own, where it must pass.
 fn is_alone(test: &str) -> bool {
     if std::env::var_os("VOXCARVE_TEST_ALONE").is_some() {
         return true;

@@ -58,8 +58,8 @@ fn noise() -> Vec<i16> {
     [0].into_iter().chain(others).collect()
 }
 
-/// Codes by T.81's annex H. A difference of `n` bits has the code of `n` ones and a zero, so that long
-/// codes occur too, but for 16 bits, which have the longest code.
+/// Encodes as in annex H of T.81. A difference of `n` bits gets the code of `n` ones and a zero, so
+/// that long codes occur too. The exception is 16 bits, which get the longest code.
 fn lossless_jpeg(pixels: &[i16], predictor: u8, shift: u8, rows_per_interval: usize) -> Vec<u8> {
     let mut stream = vec![0xFF, 0xD8, 0xFF, 0xC3, 0, 11, 16, 0, ROWS as u8, 0, COLUMNS as u8];
     stream.extend([1, 1, 0x11, 0, 0xFF, 0xC4, 0, 36, 0]);

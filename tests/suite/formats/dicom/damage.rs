@@ -12,7 +12,7 @@ use crate::support::Scratch;
 
 const SEEDS: u64 = 100;
 
-/// The last slice leaves no gap to be noticed by.
+/// Unlike a missing middle slice, a missing last one leaves no gap that would give it away.
 #[test]
 fn a_last_slice_that_is_cut_anywhere_is_never_passed_over_silently() {
     let scratch = Scratch::new();

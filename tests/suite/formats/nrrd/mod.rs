@@ -17,7 +17,7 @@ use flate2::write::GzEncoder;
 use voxcarve_io::Scan;
 use voxcarve_volume::{Progress, Volume};
 
-/// The fields of 24 bytes that lie in a patient's space, but for their encoding.
+/// The header of 24 one-byte voxels in a patient's space, without the `encoding` field.
 const PLACED: &str = "type: uchar;dimension: 3;space: RAS;sizes: 2 3 4;\
                       space directions: (1,0,0) (0,2,0) (0,0,3);space origin: (5,6,7)";
 
