@@ -141,7 +141,7 @@ impl Programs {
         }
     }
 
-    /// Takes a share in those that another set has.
+    /// Adds the programs that another set has compiled, which both sets then own.
     pub fn share(&mut self, other: &Self) {
         self.ready.extend(other.ready.iter().map(|(key, program)| (key.clone(), program.clone())));
     }
