@@ -4,8 +4,8 @@
 #![allow(missing_docs)]
 
 mod canvas;
-mod exposure;
 pub mod figure;
+mod figure_render;
 pub mod lengths;
 mod measurement;
 pub mod numbers;
@@ -16,7 +16,7 @@ mod slices;
 mod view_id;
 
 pub use canvas::{Canvas, Redraw, ScanWithProfile};
-pub use exposure::{ExposedFigure, Exposure};
+pub use figure_render::{FigureRender, RenderedFigure};
 pub use measurement::*;
 pub use overlays::{Overlay, OverlayBar, OverlayWithProfile, Overlays};
 pub use scene::{scene_of, scene_of_textures};

@@ -14,7 +14,7 @@ pub fn rounded(value: f64, span: f64) -> String {
 }
 
 /// The greatest of 1, 2 and 5 times a power of ten that is at most `limit`.
-pub fn round_number_up_to(limit: f64) -> f64 {
+pub fn round_number_at_most(limit: f64) -> f64 {
     let power = 10f64.powf(limit.log10().floor());
     let mut multiples = [5.0, 2.0].into_iter().map(|digit| digit * power);
     multiples.find(|&number| number <= limit).unwrap_or(power)

@@ -55,11 +55,11 @@ pub(crate) struct LiveScene {
     names_revision: Option<u64>,
     other_labels: OtherLabels,
     /// What differences are highlighted against, if they are.
-    opened: Option<OpenedFrame>,
+    baseline: Option<Baseline>,
     hides_labels: bool,
 }
 
-struct OpenedFrame {
+struct Baseline {
     frame: usize,
     _texture: VolumeTexture,
     _labels: Option<VolumeTexture>,
@@ -76,7 +76,7 @@ impl LiveScene {
             label_texture: label_texture(document),
             names_revision: None,
             other_labels: OtherLabels::default(),
-            opened: None,
+            baseline: None,
             hides_labels: false,
         })
     }
@@ -111,13 +111,13 @@ impl LiveScene {
             self.scene.set_label_styles(&styles_of(names));
             self.names_revision = Some(names.revision());
         }
-        let is_outdated = |opened: &OpenedFrame| {
-            opened.frame != document.frame()
-                || opened.had_labels != document.has_labels()
-                || opened.reference != reference_of(document)
-                || opened.label_files_loaded != document.label_files_loaded()
+        let is_outdated = |baseline: &Baseline| {
+            baseline.frame != document.frame()
+                || baseline.had_labels != document.has_labels()
+                || baseline.reference != reference_of(document)
+                || baseline.label_files_loaded != document.label_files_loaded()
         };
-        if self.opened.as_ref().is_some_and(is_outdated) {
+        if self.baseline.as_ref().is_some_and(is_outdated) {
             self.highlight_differences(document)?;
         }
         overlays.update_scene(&mut self.scene, document)?;
@@ -134,7 +134,7 @@ impl LiveScene {
     }
 
     pub fn highlights_differences(&self) -> bool {
-        self.opened.is_some()
+        self.baseline.is_some()
     }
 
     pub fn highlight_differences(&mut self, document: &mut Document) -> Result<()> {
@@ -152,7 +152,7 @@ impl LiveScene {
         self.scene.set_opened(Some(texture.name()))?;
         let opened_labels = labels.as_ref().map(|labels| labels.name());
         self.scene.set_opened_labels(reference.map(|layer| layer.texture).or(opened_labels))?;
-        self.opened = Some(OpenedFrame {
+        self.baseline = Some(Baseline {
             frame,
             _texture: texture,
             _labels: labels,
@@ -166,7 +166,7 @@ impl LiveScene {
     pub fn stop_highlighting(&mut self) -> Result<()> {
         self.scene.set_opened(None)?;
         self.scene.set_opened_labels(None)?;
-        self.opened = None;
+        self.baseline = None;
         Ok(())
     }
 }

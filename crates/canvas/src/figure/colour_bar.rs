@@ -7,7 +7,7 @@ use super::marks::{Colour, Ink, Marks, colour_bytes};
 use super::request::{Content, Views};
 use super::text::{Anchor, Text};
 use crate::OverlayBar;
-use crate::numbers::{round_number_up_to, rounded};
+use crate::numbers::{round_number_at_most, rounded};
 
 // Widths in ems, from left to right.
 const PADDING: f64 = 0.5;
@@ -192,7 +192,7 @@ impl ColourBar {
         if low == high {
             return vec![low];
         }
-        let step = round_number_up_to(self.span() / 3.0);
+        let step = round_number_at_most(self.span() / 3.0);
         let round_values = (0..8).map(|index| ((low / step).ceil() + f64::from(index)) * step);
         self.ends
             .into_iter()

@@ -8,7 +8,7 @@ use super::marks::Marks;
 use super::orientation::MARKER_EDGE;
 use super::panel::Group;
 use super::text::{Anchor, Text};
-use crate::numbers::round_number_up_to;
+use crate::numbers::round_number_at_most;
 
 /// Room for the longest usual length, "500 mm", and the space around it, in ems.
 const LABEL_WIDTH: f64 = 5.0;
@@ -32,7 +32,7 @@ pub(super) fn draw(marks: &mut Marks, group: &Group, em: f64, notes: &mut Vec<St
     let text_em = (0.9 * em).min(room / (1.6 * LABEL_WIDTH)).max(0.3 * em);
     let suitable = (area.width() / 4.0).min(group.first.area.width());
     let longest = suitable.min(room - LABEL_WIDTH * text_em).max(em);
-    let length_mm = round_number_up_to(longest * mm_per_pixel);
+    let length_mm = round_number_at_most(longest * mm_per_pixel);
 
     let right = (area.x1 - 0.6 * em).round();
     let middle = area.y1 - MARGIN * em / 2.0;
@@ -72,7 +72,8 @@ mod tests {
 
     #[test]
     fn a_length_is_round_and_in_a_unit_that_suits_it() {
-        let texts = [73.0, 1.0, 0.3, 0.0007, 2600.0].map(|mm| length_text(round_number_up_to(mm)));
+        let texts =
+            [73.0, 1.0, 0.3, 0.0007, 2600.0].map(|mm| length_text(round_number_at_most(mm)));
         assert_eq!(texts, ["50 mm", "1 mm", "200 µm", "500 nm", "2 m"]);
     }
 }

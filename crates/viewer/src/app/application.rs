@@ -105,7 +105,7 @@ impl App {
             match self.tasks.advance(context) {
                 None => return,
                 Some(Outcome::Done) => {}
-                Some(Outcome::ShowMeasurements(rows)) => self.session.show_measurements(rows),
+                Some(Outcome::ShowLabelStats(rows)) => self.session.show_label_stats(rows),
                 Some(Outcome::ShowComparison(table)) => self.session.show_comparison(table),
                 Some(Outcome::ReplaceScan(read)) => {
                     let replaced = self.replace_scan(*read);
@@ -129,7 +129,7 @@ impl App {
         let earlier = std::mem::replace(&mut self.session, Session::new(scan));
         self.services.notices.clear();
         if continues_review {
-            self.services.notices.report(self.session.work_as_in(earlier));
+            self.services.notices.report(self.session.carry_over_tools(earlier));
         } else {
             self.announce_review();
         }

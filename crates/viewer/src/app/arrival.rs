@@ -6,7 +6,7 @@ use voxcarve_gl::Gl;
 use crate::review::ReadCase;
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::sitting::{LeftOut, become_case, open_project, work_as_in};
+use crate::sitting::{LeftOut, carry_over_work, enter_case, open_project};
 use crate::tasks::Arrival;
 
 /// After a failure, `earlier` is as it was.
@@ -30,13 +30,13 @@ pub(super) fn open_arrival(
             Some(review)
         }
         (None, Some(earlier)) => {
-            left_out.problems.extend(work_as_in(&mut scan, earlier).err());
+            left_out.problems.extend(carry_over_work(&mut scan, earlier).err());
             earlier.review.take()
         }
         (None, None) => None,
     };
     if let Some(review) = review {
-        become_case(&mut scan, review, index, &extents);
+        enter_case(&mut scan, review, index, &extents);
     }
     Ok((scan, left_out))
 }

@@ -27,7 +27,7 @@ pub(super) fn run(
 ) -> Result<Option<Box<dyn Task>>> {
     let frame = scan.canvas.document.frame();
     let brush_layer = focus.tool.target.brush_layer(&scan.subject);
-    let slices = match focus.view {
+    let axis = match focus.view {
         ViewId::Slice(axis) => axis,
         ViewId::Volume => WorldAxis::Axial,
     };
@@ -44,8 +44,8 @@ pub(super) fn run(
         }
         Command::SmallerBrush => scan.brush.resize(brush_layer, -1.0),
         Command::LargerBrush => scan.brush.resize(brush_layer, 1.0),
-        Command::NextSlice => scan.canvas.slices.step(slices, 1),
-        Command::PreviousSlice => scan.canvas.slices.step(slices, -1),
+        Command::NextSlice => scan.canvas.slices.step(axis, 1),
+        Command::PreviousSlice => scan.canvas.slices.step(axis, -1),
         Command::NextFrame => scan.show_frame(frame + 1)?,
         Command::PreviousFrame if frame == 0 => {}
         Command::PreviousFrame => scan.show_frame(frame - 1)?,

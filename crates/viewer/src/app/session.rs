@@ -49,7 +49,7 @@ impl Session {
     }
 
     /// Takes over the tool and the panels of a review's earlier case.
-    pub fn work_as_in(&mut self, earlier: Self) -> Result<()> {
+    pub fn carry_over_tools(&mut self, earlier: Self) -> Result<()> {
         let tool = earlier.tool_name();
         self.focused_view = earlier.focused_view;
         self.panels.keep_arrangement_of(&earlier.panels);
@@ -139,7 +139,7 @@ impl Session {
                     tasks.start(task);
                 }
             }
-            Request::Remedy(remedy) => self.take_remedy(remedy, services),
+            Request::Remedy(remedy) => self.apply_remedy(remedy, services),
             Request::ChooseTool(name) => {
                 let chosen = self.choose_tool(name, services);
                 services.notices.report(chosen);
@@ -154,9 +154,9 @@ impl Session {
         }
     }
 
-    fn take_remedy(&mut self, remedy: Remedy, services: &mut Services) {
+    fn apply_remedy(&mut self, remedy: Remedy, services: &mut Services) {
         services.notices.withdraw_offers_of(remedy);
-        services.notices.report(self.scan.take_remedy(remedy));
+        services.notices.report(self.scan.apply_remedy(remedy));
     }
 
     fn choose_tool(&mut self, name: &str, services: &mut Services) -> Result<()> {
@@ -281,15 +281,15 @@ impl Session {
             services.notices.report(painted);
         });
         if let Some(remedy) = services.notices.show(ui.ctx(), area.response.rect) {
-            self.take_remedy(remedy, services);
+            self.apply_remedy(remedy, services);
             ui.ctx().request_repaint();
         }
     }
 
-    pub fn show_measurements(&mut self, mut rows: Vec<LabelStats>) {
+    pub fn show_label_stats(&mut self, mut rows: Vec<LabelStats>) {
         let numbers = self.scan.canvas.document.label_numbers();
         rows.sort_by_key(|row| numbers.number(row.label));
-        self.dialog = Some(Dialog::Measurements(rows));
+        self.dialog = Some(Dialog::LabelStats(rows));
     }
 
     pub fn show_comparison(&mut self, comparison: Comparison) {

@@ -8,7 +8,7 @@ use super::journals::JournalList;
 use super::labels::LabelForm;
 use super::response::DialogResponse;
 use super::screenshot::{self, Screenshot};
-use super::{header_text, help, label_table, measurements};
+use super::{header_text, help, label_stats, label_table};
 use crate::request::LabelDialog;
 use crate::scan::OpenScan;
 use crate::services::Services;
@@ -24,7 +24,7 @@ pub(crate) enum Dialog {
     Crop(Box<GridForm>),
     HeaderText,
     Journals(JournalList),
-    Measurements(Vec<LabelStats>),
+    LabelStats(Vec<LabelStats>),
     Comparison(Comparison),
     Label(LabelForm),
 }
@@ -74,14 +74,14 @@ impl Dialog {
             Self::Journals(list) => widgets::modal(ctx, "Unsaved work", 620.0, |ui| {
                 list.show(ui, &mut services.notices)
             }),
-            Self::Measurements(rows) => {
+            Self::LabelStats(rows) => {
                 widgets::modal(ctx, "Measurements", label_table::WIDTH, |ui| {
-                    measurements::show(ui, rows, scan)
+                    label_stats::show(ui, rows, scan)
                 })
             }
             Self::Comparison(comparison) => {
                 widgets::modal(ctx, "Comparison", label_table::WIDTH, |ui| {
-                    measurements::show_comparison(ui, comparison, scan)
+                    label_stats::show_comparison(ui, comparison, scan)
                 })
             }
             Self::Label(form) => widgets::modal(ctx, form.title(), 380.0, |ui| form.show(ui, scan)),

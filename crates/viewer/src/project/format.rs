@@ -24,7 +24,7 @@ pub struct Project {
     #[serde(default)]
     pub measurements: Vec<Measurement>,
     #[serde(default)]
-    pub views: Option<Views>,
+    pub views: Option<ViewsEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ pub struct OverlayEntry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Views {
+pub struct ViewsEntry {
     #[serde(rename = "3d")]
     pub volume: ViewSettings,
     pub slices: SlicesState,
@@ -110,7 +110,7 @@ pub struct Views {
     pub highlights_changes: bool,
 }
 
-impl Views {
+impl ViewsEntry {
     pub fn maximised_view(&self) -> Result<Option<ViewId>> {
         let view_named = |name: &String| {
             let view = ViewId::ALL.into_iter().find(|view| view.name().eq_ignore_ascii_case(name));
@@ -187,6 +187,6 @@ impl Project {
         for (number, measurement) in (1..).zip(&self.measurements) {
             measurement.validate().with_context(|| format!("measurement {number}"))?;
         }
-        self.views.iter().try_for_each(Views::validate).context("views")
+        self.views.iter().try_for_each(ViewsEntry::validate).context("views")
     }
 }

@@ -93,8 +93,8 @@ fn question(project: &Project, missing: &Path) -> Question<Choice> {
 /// Puts a file that was found in the project, and any other missing ones that moved with it.
 fn follow_move(project: &mut Project, missing: &Path, found: &Path) {
     let moved_with_it = |file: &Path| {
-        let way = pathdiff::diff_paths(file, missing.parent()?)?;
-        Some(found.parent()?.join(way)).filter(|moved| moved.exists() && !file.exists())
+        let relative = pathdiff::diff_paths(file, missing.parent()?)?;
+        Some(found.parent()?.join(relative)).filter(|moved| moved.exists() && !file.exists())
     };
     // What was found may be a copy or another file, which the user has never had Save write.
     project.scan.saved_in_place &= project.scan.file.as_deref().is_some_and(Path::exists);

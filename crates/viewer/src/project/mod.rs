@@ -12,7 +12,7 @@ mod read;
 mod read_question;
 
 pub use self::file::{PROJECT_ENDINGS, ProjectFile, is_project_file, openable_endings};
-pub use self::format::{LabelLayerEntry, OverlayEntry, Project, ScanEntry, Views};
+pub use self::format::{LabelLayerEntry, OverlayEntry, Project, ScanEntry, ViewsEntry};
 pub use self::opening::Opening;
 pub use self::read::ReadProject;
 pub use self::read_question::ReadQuestion;

@@ -13,7 +13,7 @@ const FILE_NAME: &str = ".review.json";
 
 #[derive(Serialize, Deserialize)]
 struct Origin {
-    /// The way from the results to the labels that they were made from.
+    /// The folder of the labels that were reviewed, relative to the folder of results.
     labels: PathBuf,
 }
 
@@ -41,7 +41,8 @@ pub(super) fn claim_results(folders: &ReviewFolders, cases: &[Case]) -> Result<(
             bail!("{out} holds a review of the labels in {}; {advice}", earlier.display());
         }
     }
-    let way = pathdiff::diff_paths(&labels, &out).unwrap_or(labels);
-    let text = serde_json::to_string(&Origin { labels: way.to_string_lossy().as_ref().into() })?;
+    let relative = pathdiff::diff_paths(&labels, &out).unwrap_or(labels);
+    let text =
+        serde_json::to_string(&Origin { labels: relative.to_string_lossy().as_ref().into() })?;
     Ok(voxcarve_io::write_atomically(&path, |out| writeln!(out, "{text}"))?)
 }

@@ -23,8 +23,8 @@ pub use self::brush::{BrushSettings, BrushTip};
 pub use self::file_name::FileName;
 pub use self::layout::ViewLayout;
 pub use self::masking::*;
-use self::preview::Advance;
 pub use self::preview::Preview;
+use self::preview::PreviewStatus;
 pub use self::protection::{Protection, check_scan, label_refusal};
 pub use self::regions::{grown, limited, value_range};
 pub use self::scope::EditScope;
@@ -105,15 +105,15 @@ impl OpenScan {
 
     /// Does a frame's worth of the preview. Returns whether there is more to show or to do.
     pub fn advance_preview(&mut self, notices: &mut Notices) -> bool {
-        let advance = self.preview.advance(&mut self.canvas.document, &self.scope, notices);
-        if advance == Advance::GrowthApplied {
+        let status = self.preview.advance(&mut self.canvas.document, &self.scope, notices);
+        if status == PreviewStatus::GrowthApplied {
             self.seeds = SeedStrokes::default();
         }
-        advance != Advance::Settled
+        status != PreviewStatus::Settled
     }
 
     /// Lifts what has stopped an edit.
-    pub fn take_remedy(&mut self, remedy: Remedy) -> Result<()> {
+    pub fn apply_remedy(&mut self, remedy: Remedy) -> Result<()> {
         let document = &mut self.canvas.document;
         match remedy {
             Remedy::UnlockScan => document.lock_scan(false),

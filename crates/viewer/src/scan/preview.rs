@@ -21,7 +21,7 @@ pub struct Preview {
 
 /// What a frame's work on the preview came to.
 #[derive(PartialEq)]
-pub(super) enum Advance {
+pub(super) enum PreviewStatus {
     /// There is nothing new to show, and nothing more to do.
     Settled,
     Unsettled,
@@ -181,14 +181,14 @@ impl Preview {
         document: &mut Document,
         scope: &EditScope,
         notices: &mut Notices,
-    ) -> Advance {
-        let Some(mut pending) = self.pending.take() else { return Advance::Settled };
+    ) -> PreviewStatus {
+        let Some(mut pending) = self.pending.take() else { return PreviewStatus::Settled };
         let wanted = match pending.limited(scope, document) {
             Ok(wanted) => wanted,
             Err(blocked) => {
                 notices.offer(blocked);
                 notices.report(document.cancel());
-                return Advance::Unsettled;
+                return PreviewStatus::Unsettled;
             }
         };
         if let Author::Recipe(recipe) = &mut pending.author {
@@ -204,12 +204,12 @@ impl Preview {
                 let is_settled = pending.is_shown && pending.changed == changed_before;
                 pending.author = author;
                 self.pending = Some(pending);
-                return if is_settled { Advance::Settled } else { Advance::Unsettled };
+                return if is_settled { PreviewStatus::Settled } else { PreviewStatus::Unsettled };
             }
             (Ok(Some(0)), Author::Tool | Author::Seeds) => {
                 scope.report_no_change(&pending.wanted, document.label_names(), notices);
             }
-            (Ok(Some(_)), Author::Seeds) => return Advance::GrowthApplied,
+            (Ok(Some(_)), Author::Seeds) => return PreviewStatus::GrowthApplied,
             (Err(error), Author::Seeds) => {
                 let message = error.to_string();
                 let revision = document.revision();
@@ -231,6 +231,6 @@ impl Preview {
             }
             (Err(error), _) => notices.error(error),
         }
-        Advance::Unsettled
+        PreviewStatus::Unsettled
     }
 }

@@ -76,14 +76,14 @@ impl EditScope {
     }
 
     /// The regions that an action must stay within.
-    pub fn walls(&self, action: &Action, document: &Document) -> Vec<Region> {
-        let mut walls = self.masking.limits(action);
+    pub fn limits(&self, action: &Action, document: &Document) -> Vec<Region> {
+        let mut limits = self.masking.limits(action);
         // If the volume is lost, the edit is refused when it is run.
-        walls.extend(self.masking.volume_limit(document).unwrap_or_default());
+        limits.extend(self.masking.volume_limit(document).unwrap_or_default());
         if action.layer() == Layer::Labels {
-            walls.extend(self.protection(document.label_names()).free_voxels());
+            limits.extend(self.protection(document.label_names()).free_voxels());
         }
-        walls
+        limits
     }
 
     /// Says that a tool's edit changed nothing, and what may have kept it from doing so.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, absolute};
 use voxcarve_document::{Document, LabelNames, OpenRequest};
 use voxcarve_io::holds_layers;
 
-use crate::project::{LabelLayerEntry, OverlayEntry, Project, Views};
+use crate::project::{LabelLayerEntry, OverlayEntry, Project, ViewsEntry};
 use crate::scan::OpenScan;
 
 fn whole_path(path: &Path) -> PathBuf {
@@ -46,8 +46,8 @@ fn overlay_entries(scan: &OpenScan) -> Vec<OverlayEntry> {
     entries.collect()
 }
 
-fn views_of(scan: &OpenScan) -> Views {
-    Views {
+fn views_of(scan: &OpenScan) -> ViewsEntry {
+    ViewsEntry {
         volume: scan.canvas.view.clone(),
         slices: scan.canvas.slices.state(),
         slice_style: scan.canvas.slice_style,

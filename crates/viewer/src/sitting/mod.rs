@@ -5,5 +5,5 @@ mod next_case;
 mod restore;
 
 pub use self::describe::{has_unsaved_project, project_of};
-pub use self::next_case::{become_case, work_as_in};
+pub use self::next_case::{carry_over_work, enter_case};
 pub use self::restore::{LeftOut, open_project};

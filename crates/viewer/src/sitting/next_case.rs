@@ -11,7 +11,7 @@ use crate::review::Review;
 use crate::scan::{Masking, OpenScan, Overwrite};
 
 /// Makes a scan the review's case with this index. `extents` are those of its labels.
-pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
+pub fn enter_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
     review.arrive_at(index, scan.canvas.document.active_label_layer());
     let active = scan.subject.active_label();
     let shown = extents.iter().filter(|extent| extent.label != 0);
@@ -22,8 +22,8 @@ pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extent
     scan.review = Some(review);
 }
 
-pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
-    look_as_in(scan, earlier);
+pub fn carry_over_work(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
+    carry_over_look(scan, earlier);
     scan.brush.radius_mm = earlier.brush.radius_mm;
     scan.brush.label_radius_mm = earlier.brush.label_radius_mm;
     scan.brush.single_slice = earlier.brush.single_slice;
@@ -73,7 +73,7 @@ fn names_to_suggest(earlier: &LabelNames, document: &Document) -> LabelTable {
 
 /// A window or a transfer function stays once the user has set it. Until then each case gets
 /// its own, since MR scans share no scale.
-fn look_as_in(scan: &mut OpenScan, earlier: &OpenScan) {
+fn carry_over_look(scan: &mut OpenScan, earlier: &OpenScan) {
     let before = &earlier.canvas;
     let own_style = std::mem::replace(&mut scan.canvas.slice_style, before.slice_style);
     let automatic_style = before.profile.slice_style();

@@ -10,7 +10,7 @@ use voxcarve_edit::{Layer, Options};
 use voxcarve_gl::Gl;
 use voxcarve_io::is_savable_name;
 
-use crate::project::{LabelLayerEntry, OverlayEntry, ReadProject, Views};
+use crate::project::{LabelLayerEntry, OverlayEntry, ReadProject, ViewsEntry};
 use crate::scan::{BrushSettings, EditScope, OpenScan, Preview, SeedStrokes, Subject, ViewLayout};
 use crate::services::Services;
 
@@ -101,7 +101,7 @@ fn add_overlay(
     Ok(())
 }
 
-fn restore_views(scan: &mut OpenScan, views: &Views) -> Result<()> {
+fn restore_views(scan: &mut OpenScan, views: &ViewsEntry) -> Result<()> {
     scan.canvas.view = views.volume.clone();
     scan.canvas.slice_style = views.slice_style;
     scan.layout.maximised = views.maximised_view()?;

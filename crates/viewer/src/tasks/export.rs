@@ -23,7 +23,7 @@ pub enum Exported {
     Mask {
         label: u16,
     },
-    Measurements(Vec<LabelStats>),
+    LabelStats(Vec<LabelStats>),
     Comparison(Comparison),
 }
 
@@ -100,7 +100,7 @@ impl Exported {
                 let name = scan.file_name().name_with(&format!("_mask{}", names.number(label)));
                 FileRequest::save(&title, scan_endings(), name)
             }
-            Self::Measurements(_) => FileRequest::save(
+            Self::LabelStats(_) => FileRequest::save(
                 "Export the measurements",
                 &[".csv"],
                 format!("{stem}_labels.csv"),
@@ -115,7 +115,7 @@ impl Exported {
     fn writer(&self, document: &mut Document) -> Result<Writer> {
         match *self {
             Self::Mask { label } => mask_writer(document, label),
-            Self::Measurements(ref rows) => {
+            Self::LabelStats(ref rows) => {
                 let names = document.label_names();
                 let name = |number| names.given_name(names.code(number)?);
                 let rows = stats_rows(rows, |label| names.number(label), name);

@@ -95,13 +95,13 @@ pub struct MeasureLabels {
 impl Task for MeasureLabels {
     fn advance(&mut self, context: &mut TaskContext) -> Advance {
         if let Some(job) = &mut self.job {
-            return job.poll().map_ok(Outcome::ShowMeasurements);
+            return job.poll().map_ok(Outcome::ShowLabelStats);
         }
         ready!(self.settle.advance(context))?;
         let document = &mut context.scan.canvas.document;
         // On the GPU this is quicker than copying the layers for another thread would be.
         if document.started_editor().is_some_and(|editor| editor.path().is_cuda()) {
-            return Poll::Ready(Ok(Outcome::ShowMeasurements(document.label_stats()?)));
+            return Poll::Ready(Ok(Outcome::ShowLabelStats(document.label_stats()?)));
         }
         let labels = document.copy_layer(Layer::Labels)?;
         let scan = document.copy_layer(Layer::Scan)?;

@@ -20,13 +20,13 @@ pub(super) struct LeaveScan {
 
 enum State {
     Waiting,
-    AskingOfScreenshot(Reply<ScreenshotChoice>),
+    AskingAboutScreenshot(Reply<ScreenshotChoice>),
     WaitingForScreenshot,
-    AskingOfSeeds(Reply<SeedsChoice>),
+    AskingAboutSeeds(Reply<SeedsChoice>),
     Asking(Reply<Choice>),
     Saving(SaveWork),
     Ending,
-    AskingOfNote(Reply<()>),
+    AskingAboutNote(Reply<()>),
 }
 
 #[derive(Clone, Copy)]
@@ -62,9 +62,9 @@ impl LeaveScan {
                     let question = Question::new(title, "It is still being drawn.")
                         .answer("Wait for it", ScreenshotChoice::Wait)
                         .answer("Give it up", ScreenshotChoice::GiveUp);
-                    State::AskingOfScreenshot(context.services.dialogs.ask(question))
+                    State::AskingAboutScreenshot(context.services.dialogs.ask(question))
                 }
-                State::AskingOfScreenshot(reply) => {
+                State::AskingAboutScreenshot(reply) => {
                     if ready!(reply.poll())? == ScreenshotChoice::GiveUp {
                         for drawing in context.services.jobs.drawings() {
                             drawing.progress.cancel();
@@ -84,9 +84,9 @@ impl LeaveScan {
                         question = question.answer("Apply them", SeedsChoice::Apply);
                     }
                     let question = question.answer("Discard them", SeedsChoice::Discard);
-                    State::AskingOfSeeds(context.services.dialogs.ask(question))
+                    State::AskingAboutSeeds(context.services.dialogs.ask(question))
                 }
-                State::AskingOfSeeds(reply) => {
+                State::AskingAboutSeeds(reply) => {
                     let choice = ready!(reply.poll())?;
                     let scan = &mut *context.scan;
                     match choice {
@@ -115,14 +115,14 @@ impl LeaveScan {
                     Some(Err(error)) => {
                         let dialogs = &mut context.services.dialogs;
                         let title = "The note cannot be saved";
-                        State::AskingOfNote(dialogs.confirm(
+                        State::AskingAboutNote(dialogs.confirm(
                             title,
                             format!("{error:#}."),
                             "Drop it",
                         ))
                     }
                 },
-                State::AskingOfNote(reply) => {
+                State::AskingAboutNote(reply) => {
                     ready!(reply.poll())?;
                     return Poll::Ready(Ok(()));
                 }

@@ -30,7 +30,7 @@ impl VoxelsVersion {
 
 /// All that decides the meshes. When it changes, they are out of date.
 #[derive(Clone, PartialEq)]
-pub struct MeshOrder {
+pub struct MeshSpec {
     pub voxels: VoxelsVersion,
     pub surfaces: Vec<Surface>,
     pub options: MeshOptions,
@@ -42,29 +42,29 @@ pub struct MadeMesh {
     pub figures: Figures,
 }
 
-/// What became of an order.
+/// The result of meshing a [`MeshSpec`].
 pub struct MadeMeshes {
     pub meshes: Vec<MadeMesh>,
     /// The surfaces that have no mesh, and why.
     pub failures: Vec<(Surface, MeshError)>,
-    /// A copy of the voxels, which serves the next order if they have not changed.
+    /// A copy of the voxels, which serves the next meshes if they have not changed.
     pub mesher: Arc<Mesher>,
 }
 
 /// Where the result arrives. Dropping it stops the work.
-pub type MeshDelivery = Rc<OnceCell<Result<Arc<MadeMeshes>>>>;
+pub type MeshSlot = Rc<OnceCell<Result<Arc<MadeMeshes>>>>;
 
 pub struct MakeMeshes {
-    order: MeshOrder,
+    spec: MeshSpec,
     mesher: Option<Arc<Mesher>>,
-    delivery: Weak<OnceCell<Result<Arc<MadeMeshes>>>>,
+    slot: Weak<OnceCell<Result<Arc<MadeMeshes>>>>,
     job: Option<Job<MadeMeshes>>,
 }
 
 impl MakeMeshes {
-    /// `mesher` holds the order's voxels, if they have been copied already.
-    pub fn new(order: MeshOrder, mesher: Option<Arc<Mesher>>, delivery: &MeshDelivery) -> Self {
-        Self { order, mesher, delivery: Rc::downgrade(delivery), job: None }
+    /// `mesher` holds the spec's voxels, if they have been copied already.
+    pub fn new(spec: MeshSpec, mesher: Option<Arc<Mesher>>, slot: &MeshSlot) -> Self {
+        Self { spec, mesher, slot: Rc::downgrade(slot), job: None }
     }
 
     fn poll(&mut self, context: &mut TaskContext) -> Advance<MadeMeshes> {
@@ -76,12 +76,12 @@ impl MakeMeshes {
         let mesher = match self.mesher.take() {
             Some(mesher) => mesher,
             None => {
-                let voxels = document.copy_layer(self.order.voxels.layer)?;
+                let voxels = document.copy_layer(self.spec.voxels.layer)?;
                 Arc::new(Mesher::with_numbers(voxels, document.label_numbers().clone()))
             }
         };
-        let order = self.order.clone();
-        let work = move |progress: &Progress| make(mesher, &order, progress);
+        let spec = self.spec.clone();
+        let work = move |progress: &Progress| make(mesher, &spec, progress);
         self.job = Some(context.services.jobs.spawn("Making the mesh", work));
         Poll::Pending
     }
@@ -89,9 +89,9 @@ impl MakeMeshes {
 
 impl Task for MakeMeshes {
     fn advance(&mut self, context: &mut TaskContext) -> Advance {
-        if let Some(delivery) = self.delivery.upgrade() {
+        if let Some(slot) = self.slot.upgrade() {
             let made = ready!(self.poll(context));
-            delivery.get_or_init(|| made.map(Arc::new));
+            slot.get_or_init(|| made.map(Arc::new));
         } else if let Some(job) = self.job.as_ref().filter(|job| !job.is_finished()) {
             // Dropping the job would hold up the window until it had stopped.
             job.status().progress.cancel();
@@ -101,11 +101,11 @@ impl Task for MakeMeshes {
     }
 }
 
-fn make(mesher: Arc<Mesher>, order: &MeshOrder, progress: &Progress) -> Result<MadeMeshes> {
+fn make(mesher: Arc<Mesher>, spec: &MeshSpec, progress: &Progress) -> Result<MadeMeshes> {
     let mut meshes = Vec::new();
     let mut failures = Vec::new();
-    for (index, &surface) in order.surfaces.iter().enumerate() {
-        match mesher.mesh(surface, &order.options, &progress.stage(index, order.surfaces.len())) {
+    for (index, &surface) in spec.surfaces.iter().enumerate() {
+        match mesher.mesh(surface, &spec.options, &progress.stage(index, spec.surfaces.len())) {
             Ok(mesh) => meshes.push(MadeMesh { surface, figures: mesh.figures()?, mesh }),
             Err(error) => failures.push((surface, error)),
         }

@@ -44,7 +44,7 @@ pub use self::label_change::{LabelChange, Operand, check_unlocked};
 pub use self::labels::{FindLabel, MeasureLabels, export_label_names, import_label_names};
 pub use self::leave::Quit;
 pub use self::load_labels::LoadLabels;
-pub use self::mesh_making::{MadeMeshes, MakeMeshes, MeshDelivery, MeshOrder, VoxelsVersion};
+pub use self::mesh_making::{MadeMeshes, MakeMeshes, MeshSlot, MeshSpec, VoxelsVersion};
 pub use self::mesh_saving::SaveMeshes;
 pub use self::open::OpenScanFile;
 pub use self::read_labels::RefusedLabels;

@@ -20,13 +20,13 @@ use crate::ui::file_dialog::{FileRequest, file_name};
 
 pub struct SaveWork {
     /// Whether to ask for a project's file, even if there is one.
-    names_project: bool,
+    asks_for_project_file: bool,
     state: State,
 }
 
 enum State {
     Settling(SettlePreview),
-    ConfirmingResult(Reply<()>),
+    ConfirmingOtherLayer(Reply<()>),
     SavingVoxels(Box<Save>),
     VoxelsSaved,
     ChoosingProject(Reply<PathBuf>),
@@ -36,21 +36,21 @@ enum State {
 impl SaveWork {
     /// What Ctrl+S does.
     pub fn usual() -> Self {
-        Self { names_project: false, state: State::Settling(SettlePreview::default()) }
+        Self { asks_for_project_file: false, state: State::Settling(SettlePreview::default()) }
     }
 
     /// A project names files, so unsaved voxels are saved first.
     pub fn as_project() -> Self {
-        Self { names_project: true, ..Self::usual() }
+        Self { asks_for_project_file: true, ..Self::usual() }
     }
 
     fn start_with_voxels(&self, scan: &mut OpenScan) -> Result<State> {
-        let is_for_project = self.names_project || scan.project_file.is_some();
-        let is_for_review = scan.review.is_some() && !self.names_project;
+        let is_for_project = self.asks_for_project_file || scan.project_file.is_some();
+        let is_for_review = scan.review.is_some() && !self.asks_for_project_file;
         if is_for_project && !is_for_review && !scan.canvas.document.has_unsaved_work() {
             return Ok(State::VoxelsSaved);
         }
-        direct_to_review(scan)?;
+        set_review_destinations(scan)?;
         Ok(State::SavingVoxels(Box::new(Save::new(SaveMode::Save))))
     }
 }
@@ -61,25 +61,25 @@ impl Task for SaveWork {
             self.state = match &mut self.state {
                 State::Settling(settle) => {
                     ready!(settle.advance(context))?;
-                    match doubt_of_result(context.scan) {
+                    match warning_about_other_layer(context.scan) {
                         Some(text) => {
                             let title = "Another layer has changed";
                             let reply = context.services.dialogs.confirm(title, text, "Save both");
-                            State::ConfirmingResult(reply)
+                            State::ConfirmingOtherLayer(reply)
                         }
                         None => self.start_with_voxels(context.scan)?,
                     }
                 }
-                State::ConfirmingResult(reply) => {
+                State::ConfirmingOtherLayer(reply) => {
                     ready!(reply.poll())?;
                     self.start_with_voxels(context.scan)?
                 }
                 State::SavingVoxels(save) => {
                     ready!(save.advance(context))?;
-                    tell_review(context.scan)?;
+                    record_save_in_review(context.scan)?;
                     State::VoxelsSaved
                 }
-                State::VoxelsSaved if self.names_project => {
+                State::VoxelsSaved if self.asks_for_project_file => {
                     let name = suggested_project(context.scan);
                     let request = FileRequest::save("Save the project", PROJECT_ENDINGS, name);
                     State::ChoosingProject(context.services.dialogs.choose_file(request))
@@ -111,7 +111,7 @@ impl Task for SaveWork {
 }
 
 /// A correction that was made in a copy of a case's layer would not be its result.
-fn doubt_of_result(scan: &OpenScan) -> Option<String> {
+fn warning_about_other_layer(scan: &OpenScan) -> Option<String> {
     let document = &scan.canvas.document;
     let own = document.label_layer(scan.review.as_ref()?.layer?)?;
     let layers = document.label_layers();
@@ -127,7 +127,7 @@ fn doubt_of_result(scan: &OpenScan) -> Option<String> {
 }
 
 /// Gives further layers a place among the results, where they cannot be taken for inputs.
-fn direct_other_layers(review: &Review, document: &mut Document) -> Result<()> {
+fn set_other_destinations(review: &Review, document: &mut Document) -> Result<()> {
     let folder = review.folders.out.join("other_layers");
     let layers = document.label_layers().into_iter();
     let others = layers.filter(|it| Some(it.id) != review.layer && it.is_unsaved);
@@ -142,7 +142,7 @@ fn direct_other_layers(review: &Review, document: &mut Document) -> Result<()> {
 }
 
 /// In a review, the case's labels go among the results, and so does a scan that was edited.
-fn direct_to_review(scan: &mut OpenScan) -> Result<()> {
+fn set_review_destinations(scan: &mut OpenScan) -> Result<()> {
     let Some(review) = &mut scan.review else { return Ok(()) };
     let document = &mut scan.canvas.document;
     // Labels that had to be fitted were loaded after the case had opened.
@@ -161,10 +161,10 @@ fn direct_to_review(scan: &mut OpenScan) -> Result<()> {
     if let Some(labels) = review.layer {
         document.set_destination(DocumentLayer::Labels(labels), Some(case.labels_out.clone()));
     }
-    direct_other_layers(review, document)
+    set_other_destinations(review, document)
 }
 
-fn tell_review(scan: &mut OpenScan) -> Result<()> {
+fn record_save_in_review(scan: &mut OpenScan) -> Result<()> {
     let Some(review) = &mut scan.review else { return Ok(()) };
     let document = &scan.canvas.document;
     review.store_note()?;

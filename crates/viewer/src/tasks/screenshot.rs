@@ -9,7 +9,7 @@ use std::task::{Poll, ready};
 
 use anyhow::Result;
 use voxcarve_canvas::figure::Figure;
-use voxcarve_canvas::{Canvas, Exposure};
+use voxcarve_canvas::{Canvas, FigureRender};
 use voxcarve_raycast::TileRenderer;
 
 use super::task::{Advance, Task, TaskContext};
@@ -23,7 +23,7 @@ pub struct TakeScreenshot {
 }
 
 struct Drawing {
-    exposure: Exposure,
+    render: FigureRender,
     renderer: TileRenderer,
     path: PathBuf,
     status: Rc<JobStatus>,
@@ -40,7 +40,7 @@ impl TakeScreenshot {
         // The drawing may take minutes, which should not be spent in vain.
         voxcarve_io::check_writable(&path)?;
         let drawing = Drawing {
-            exposure: Exposure::begin(figure, canvas)?,
+            render: FigureRender::begin(figure, canvas)?,
             renderer: TileRenderer::new(canvas.gl())?,
             status: jobs.list_drawing(format!("Drawing {}", file_name(&path))),
             path,
@@ -69,22 +69,22 @@ impl Drawing {
         if context.scan.preview.is_computing() {
             return Poll::Pending;
         }
-        self.exposure.advance(&mut self.renderer, &mut context.scan.canvas)?;
-        if self.exposure.take_restart() {
+        self.render.advance(&mut self.renderer, &mut context.scan.canvas)?;
+        if self.render.take_restart() {
             self.has_restarted = true;
             // A bar never moves back, so it takes a new one.
             self.status = context.services.jobs.list_drawing(self.status.title.clone());
         }
-        self.exposure.report_to(&self.status.progress)?;
-        if self.exposure.is_done() { Poll::Ready(Ok(())) } else { Poll::Pending }
+        self.render.report_to(&self.status.progress)?;
+        if self.render.is_done() { Poll::Ready(Ok(())) } else { Poll::Pending }
     }
 
     fn write(self, jobs: &mut Jobs) -> WriteFile {
-        let exposed = self.exposure.end();
+        let rendered = self.render.end();
         let details =
             if self.has_restarted { ", with the changes made while it was drawn" } else { "" };
         WriteFile::start(self.path, jobs, move |path, progress| {
-            let picture = exposed.finish();
+            let picture = rendered.finish();
             voxcarve_io::write_atomically(path, |out| picture.write_png(out, progress))?;
             Ok(details.to_owned())
         })

@@ -49,7 +49,7 @@ pub enum Arrival {
 /// What a task that has ended leaves for the application to do.
 pub enum Outcome {
     Done,
-    ShowMeasurements(Vec<LabelStats>),
+    ShowLabelStats(Vec<LabelStats>),
     ShowComparison(Comparison),
     ReplaceScan(Box<Arrival>),
     Quit,

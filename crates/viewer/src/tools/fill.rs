@@ -95,13 +95,13 @@ impl Tool for Fill {
             Layer::Labels => Action::Paint(context.subject.active_label()),
         };
         let is_short = self.reach_mm < lengths::diagonal_mm(context.canvas.document.grid()) * 0.999;
-        // Masking also walls the flood in, or it would come out again beyond what it may not change.
-        let walls = (context.scope.walls(&action, &context.canvas.document).into_iter())
+        // Masking limits the flood itself, or it would cross protected voxels and fill beyond them.
+        let limits = (context.scope.limits(&action, &context.canvas.document).into_iter())
             .chain(visible.iter().cloned())
             .chain(slice.iter().flatten().filter(|_| self.one_slice).cloned())
             .chain(is_short.then(|| Region::ball(*at_mm, self.reach_mm)));
         let alike = Region::between(value - self.tolerance, value + self.tolerance);
-        let of = Box::new(limited(alike, walls));
+        let of = Box::new(limited(alike, limits));
         let joined = Region::Connected { of, at_mm: *at_mm, connectivity: Connectivity::Faces };
         Some(Edit::new("Fill", joined, action))
     }

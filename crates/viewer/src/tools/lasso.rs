@@ -18,7 +18,7 @@ const ELLIPSE_POINTS: usize = 96;
 const DEPTH_SAMPLES: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Figure {
+pub(super) enum OutlineKind {
     Freehand,
     Rectangle,
     Ellipse,
@@ -46,14 +46,14 @@ impl Lasso {
         }
     }
 
-    pub fn outline(&self, figure: Figure) -> Vec<Pos2> {
+    pub fn outline(&self, kind: OutlineKind) -> Vec<Pos2> {
         let frame = Rect::from_two_pos(self.path[0], self.path[self.path.len() - 1]);
-        match figure {
-            Figure::Freehand => self.path.clone(),
-            Figure::Rectangle => {
+        match kind {
+            OutlineKind::Freehand => self.path.clone(),
+            OutlineKind::Rectangle => {
                 vec![frame.left_top(), frame.right_top(), frame.right_bottom(), frame.left_bottom()]
             }
-            Figure::Ellipse => (0..ELLIPSE_POINTS)
+            OutlineKind::Ellipse => (0..ELLIPSE_POINTS)
                 .map(|index| Vec2::angled(TAU * index as f32 / ELLIPSE_POINTS as f32))
                 .map(|direction| frame.center() + direction * frame.size() / 2.0)
                 .collect(),
@@ -61,17 +61,17 @@ impl Lasso {
     }
 
     /// The voxels within the outline. It is `None` for a click or a line, whose outside is all.
-    pub fn region(&self, figure: Figure) -> Option<Region> {
-        self.region_under(figure, self.view.clip_from_world())
+    pub fn region(&self, kind: OutlineKind) -> Option<Region> {
+        self.region_under(kind, self.view.clip_from_world())
     }
 
     /// The same for the voxels of one slice, each of which counts where the slice shows it.
-    pub fn region_on_slice(&self, figure: Figure, grid: &Grid) -> Option<Region> {
-        self.region_under(figure, self.view.clip_from_cut_voxel(grid))
+    pub fn region_on_slice(&self, kind: OutlineKind, grid: &Grid) -> Option<Region> {
+        self.region_under(kind, self.view.clip_from_cut_voxel(grid))
     }
 
-    fn region_under(&self, figure: Figure, clip_from_world: Matrix4<f64>) -> Option<Region> {
-        let outline = self.outline(figure);
+    fn region_under(&self, kind: OutlineKind, clip_from_world: Matrix4<f64>) -> Option<Region> {
+        let outline = self.outline(kind);
         let swept = |side: &[Pos2]| {
             let [from, to] = [side[0] - outline[0], side[1] - outline[0]];
             (from.x * to.y - from.y * to.x).abs() / 2.0
@@ -84,7 +84,7 @@ impl Lasso {
 
     /// What is within a depth: of a slice, half to each side, and in 3D, of the nearest surface
     /// within the outline. It is `None` if the outline holds no surface to measure from.
-    pub fn within_depth(&self, figure: Figure, depth_mm: f64) -> Result<Option<Vec<Region>>> {
+    pub fn within_depth(&self, kind: OutlineKind, depth_mm: f64) -> Result<Option<Vec<Region>>> {
         let toward_eye = self.view.axes()[2];
         let beyond = |normal: Vector3<f64>, distance_mm: f64| Region::HalfSpace {
             point_mm: (normal * distance_mm).into(),
@@ -95,7 +95,7 @@ impl Lasso {
                 |normal| beyond(normal, plane.centre_mm.coords.dot(&normal) - depth_mm / 2.0);
             return Ok(Some(vec![side(toward_eye), side(-toward_eye)]));
         }
-        let outline = self.outline(figure);
+        let outline = self.outline(kind);
         let frame = Rect::from_points(&outline).intersect(self.view.rect);
         let lattice = (0..DEPTH_SAMPLES * DEPTH_SAMPLES).map(|index| {
             let cell = vec2((index % DEPTH_SAMPLES) as f32, (index / DEPTH_SAMPLES) as f32);

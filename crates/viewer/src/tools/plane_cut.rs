@@ -17,7 +17,7 @@ use crate::ui::icons::{Icon, Mark::*};
 use crate::ui::{theme, widgets};
 use crate::view_space::hidden::{half_space, shown_part};
 use crate::view_space::planes::{paint_plane, point_and_normal};
-use crate::view_space::shapes::Shapes;
+use crate::view_space::shapes::ClipShapes;
 use crate::view_space::{Pointer, ViewFrame};
 
 const ICON: Icon = &[Arc([12., 12.], 8., [120., 330.]), Line(&[[3., 22.], [22., 3.]])];
@@ -36,7 +36,7 @@ pub(super) struct PlaneCut {
     cut: Option<Cut>,
     shift_mm: f64,
     /// What was turned off in the 3D view, where it would hide whether the cut is made.
-    turned_off: Shapes,
+    turned_off: ClipShapes,
     line_start: Option<Pos2>,
     /// Whether the cut was placed anew since the options were last shown.
     redrawn: bool,
@@ -87,7 +87,7 @@ impl PlaneCut {
     fn place_on_hidden(&mut self, canvas: &mut Canvas) {
         self.turned_off.put_back(&mut canvas.view);
         self.place(Cut::Hidden(!Region::And(shown_part(canvas))));
-        self.turned_off = Shapes::take_from(&mut canvas.view);
+        self.turned_off = ClipShapes::take_from(&mut canvas.view);
     }
 
     fn placements(&mut self, ui: &mut Ui, context: &mut ToolContext) {
@@ -145,7 +145,7 @@ impl Tool for PlaneCut {
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
         if !self.redrawn && !context.preview.is_active() {
             self.cut = None;
-            self.turned_off = Shapes::default();
+            self.turned_off = ClipShapes::default();
         }
         subject_controls::active_label(ui, context)?;
         self.placements(ui, context);

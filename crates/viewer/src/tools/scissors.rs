@@ -5,7 +5,7 @@ use egui::{CursorIcon, Key, Painter, Shape, Ui};
 use voxcarve_canvas::{Canvas, lengths};
 use voxcarve_edit::Edit;
 
-use super::lasso::{Figure, Lasso};
+use super::lasso::{Lasso, OutlineKind};
 use super::subject_controls::Setting;
 use super::tool::{Needs, Target, Tool, ToolContext, ToolInfo};
 use super::{length_controls, outline, preview_controls, subject_controls};
@@ -39,7 +39,7 @@ enum Stage {
 
 pub(super) struct Scissors {
     cut: Option<(Lasso, Stage)>,
-    figure: Figure,
+    kind: OutlineKind,
     inside: bool,
     /// For a label: whether the cut is painted, and not erased.
     paints: bool,
@@ -52,7 +52,7 @@ impl Scissors {
     pub fn new(canvas: &Canvas) -> Self {
         Self {
             cut: None,
-            figure: Figure::Freehand,
+            kind: OutlineKind::Freehand,
             inside: true,
             paints: false,
             depth: Depth::Through,
@@ -70,13 +70,13 @@ impl Scissors {
         let is_within_slice =
             lasso.view.plane().is_some_and(|plane| self.depth_mm <= plane.voxel_depth_mm(grid));
         let (inside, depth) = match self.depth {
-            Depth::Through => (lasso.region(self.figure), Some(Vec::new())),
+            Depth::Through => (lasso.region(self.kind), Some(Vec::new())),
             Depth::Limited if !is_within_slice => {
-                (lasso.region(self.figure), lasso.within_depth(self.figure, self.depth_mm)?)
+                (lasso.region(self.kind), lasso.within_depth(self.kind, self.depth_mm)?)
             }
             Depth::Limited | Depth::OneSlice => {
                 let walls = lasso.view.one_slice(grid).map_or(Vec::new(), Vec::from);
-                (lasso.region_on_slice(self.figure, grid), Some(walls))
+                (lasso.region_on_slice(self.kind, grid), Some(walls))
             }
         };
         Ok(inside.zip(depth).map(|(inside, depth)| {
@@ -92,12 +92,12 @@ impl Scissors {
 
     fn controls(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<()> {
         subject_controls::active_label(ui, context)?;
-        let figures = [
-            (Figure::Freehand, "Freehand"),
-            (Figure::Rectangle, "Rectangle"),
-            (Figure::Ellipse, "Ellipse"),
+        let kinds = [
+            (OutlineKind::Freehand, "Freehand"),
+            (OutlineKind::Rectangle, "Rectangle"),
+            (OutlineKind::Ellipse, "Ellipse"),
         ];
-        widgets::segments(ui, &mut self.figure, &figures);
+        widgets::segments(ui, &mut self.kind, &kinds);
         widgets::row(ui, "Cut", "The side of the outline that changes", |ui| {
             widgets::segments(ui, &mut self.inside, &[(true, "Inside"), (false, "Outside")])
         });
@@ -184,7 +184,7 @@ impl Tool for Scissors {
             None => context.cancel_preview()?,
         }
         if let Some((lasso, _)) = self.cut.take_if(|(_, stage)| *stage == Stage::Drawn) {
-            if !context.preview.is_active() && lasso.region(self.figure).is_some() {
+            if !context.preview.is_active() && lasso.region(self.kind).is_some() {
                 context.notices.info("No surface is within the outline to measure the depth from.");
             } else if self.applies_at_once {
                 context.preview.apply();
@@ -214,7 +214,7 @@ impl Tool for Scissors {
                 && drawn.clip_from_world() == view.clip_from_world()
         };
         if let Some((lasso, _)) = self.cut.as_ref().filter(|(lasso, _)| is_same(&lasso.view)) {
-            let points = lasso.outline(self.figure);
+            let points = lasso.outline(self.kind);
             let strokes = outline::strokes(theme::WARNING);
             painter.extend(strokes.map(|stroke| Shape::closed_line(points.clone(), stroke)));
         }

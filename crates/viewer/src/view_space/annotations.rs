@@ -1,7 +1,7 @@
 //! What is drawn over a picture to say where it is: crosshair, letters, bars and the marker.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
-use voxcarve_canvas::numbers::round_number_up_to;
+use voxcarve_canvas::numbers::round_number_at_most;
 use voxcarve_canvas::{Canvas, OverlayBar, ViewId};
 use voxcarve_raycast::{ColourMap, Window};
 use voxcarve_volume::nalgebra::Vector3;
@@ -76,7 +76,7 @@ pub fn crosshair(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
 }
 
 fn scale_bar(painter: &Painter, rect: Rect, mm_per_point: f64) {
-    let length_mm = round_number_up_to(f64::from(rect.width() / 4.0).min(120.0) * mm_per_point);
+    let length_mm = round_number_at_most(f64::from(rect.width() / 4.0).min(120.0) * mm_per_point);
     let end = rect.right_bottom() - vec2(MARGIN + 2.0, MARGIN + 2.0);
     let start = end - vec2((length_mm / mm_per_point) as f32, 0.0);
     let line = vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)];
@@ -195,6 +195,9 @@ fn marker(painter: &Painter, view: &ViewFrame) {
 mod tests {
     #[test]
     fn scale_bars_have_round_lengths() {
-        assert_eq!([73.0, 20.0, 19.9, 0.3].map(super::round_number_up_to), [50.0, 20.0, 10.0, 0.2]);
+        assert_eq!(
+            [73.0, 20.0, 19.9, 0.3].map(super::round_number_at_most),
+            [50.0, 20.0, 10.0, 0.2]
+        );
     }
 }

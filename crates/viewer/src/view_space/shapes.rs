@@ -3,13 +3,13 @@
 use voxcarve_raycast::{ClipPlane, CropBox, CutOut, ViewSettings};
 
 #[derive(Default)]
-pub struct Shapes {
+pub struct ClipShapes {
     pub clip: Option<ClipPlane>,
     crop: Option<CropBox>,
     cut_out: Option<CutOut>,
 }
 
-impl Shapes {
+impl ClipShapes {
     pub fn of(view: &ViewSettings) -> Self {
         Self { clip: view.clip, crop: view.crop, cut_out: view.cut_out }
     }

@@ -44,7 +44,7 @@ pub fn of_view(view: &ViewFrame) -> Vec<ClipPlane> {
 }
 
 /// The part of the line where two planes meet that is within a closed shape.
-pub fn meeting(planes: [&ClipPlane; 2], shape: &[ClipPlane], grid: &Grid) -> Option<Segment> {
+pub fn intersection(planes: [&ClipPlane; 2], shape: &[ClipPlane], grid: &Grid) -> Option<Segment> {
     let [(first_point, first), (second_point, second)] = planes.map(point_and_normal);
     let along = first.cross(&second).try_normalize(1e-6)?;
     let across = first.cross(&along);
@@ -75,7 +75,7 @@ pub fn on_slice(
 ) -> Option<Segment> {
     let slice = view.plane()?;
     let slice = ClipPlane::new(slice.centre_mm.into(), slice.normal().into());
-    meeting([&slice, wall], &[shape, &of_view(view)].concat(), grid)
+    intersection([&slice, wall], &[shape, &of_view(view)].concat(), grid)
 }
 
 /// Draws a wall's line on a slice, with ticks on the side that is hidden in 3D.

@@ -14,7 +14,7 @@ use crate::scan::OpenScan;
 use crate::services::{Notices, Services};
 use crate::tools::{Tool, ToolContext};
 use crate::ui::widgets;
-use crate::view_space::shapes::Shapes;
+use crate::view_space::shapes::ClipShapes;
 use crate::view_space::{Pointer, ViewFrame};
 
 const DEGREES_PER_POINT: f64 = 0.4;
@@ -40,7 +40,7 @@ struct Gesture {
     button: PointerButton,
     start: Pos2,
     moved: bool,
-    shapes_before: Shapes,
+    shapes_before: ClipShapes,
     slices_before: SlicesState,
 }
 
@@ -160,7 +160,7 @@ impl Gestures {
                     button,
                     start: pos,
                     moved: false,
-                    shapes_before: Shapes::of(&scan.canvas.view),
+                    shapes_before: ClipShapes::of(&scan.canvas.view),
                     slices_before: scan.canvas.slices.state(),
                 });
             }

@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, canvas: &mut Canvas) {
         widgets::segments(ui, &mut crop.inverted, &sides)
     });
     if side_changed && crop.inverted && holds_all(&crop, grid) {
-        crop = opening(canvas);
+        crop = shaft_to_crosshair(canvas);
     }
     for axis in 0..3 {
         bounds(ui, &mut crop, axis, grid);
@@ -43,7 +43,7 @@ fn holds_all(crop: &CropBox, grid: &Grid) -> bool {
 }
 
 /// An inverted box that can be seen into: a shaft from the side nearest the eye to the crosshair.
-fn opening(canvas: &Canvas) -> CropBox {
+fn shaft_to_crosshair(canvas: &Canvas) -> CropBox {
     let whole = CropBox::around(canvas.document.grid());
     let crosshair = canvas.slices.crosshair_mm();
     let toward_eye = canvas.view.camera.axes()[2];

@@ -15,7 +15,7 @@ use super::response::DialogResponse;
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::tasks::regrid::{GridOrder, Regrid};
+use crate::tasks::regrid::{Regrid, RegridOptions};
 use crate::ui::{theme, widgets};
 
 const INTERPOLATIONS: [(Interpolation, &str); 2] =
@@ -73,8 +73,8 @@ impl GridForm {
     ) -> DialogResponse {
         let is_keyboard_free = !ui.ctx().text_edit_focused() && !Popup::is_any_open(ui.ctx());
         let entered = is_keyboard_free && widgets::take_key(ui.ctx(), Key::Enter);
-        let order = self.controls(ui, scan, services);
-        let grid = self.grid(ui, &order, scan);
+        let options = self.controls(ui, scan, services);
+        let grid = self.grid(ui, &options, scan);
 
         ui.separator();
         let document = &scan.canvas.document;
@@ -88,13 +88,18 @@ impl GridForm {
                 ui.add_enabled_ui(grid.is_ok(), |ui| widgets::primary_button(ui, "Save a copy…"));
             let cancelled = ui.button("Cancel").clicked();
             if grid.is_ok() && (save.inner.clicked() || entered) {
-                return DialogResponse::closing_with(Request::start(Regrid::new(order)));
+                return DialogResponse::closing_with(Request::start(Regrid::new(options)));
             }
             DialogResponse::closing_if(cancelled)
         })
     }
 
-    fn controls(&mut self, ui: &mut Ui, scan: &mut OpenScan, services: &mut Services) -> GridOrder {
+    fn controls(
+        &mut self,
+        ui: &mut Ui,
+        scan: &mut OpenScan,
+        services: &mut Services,
+    ) -> RegridOptions {
         widgets::row(ui, "Voxels", "Whether to resample", |ui| {
             widgets::segments(ui, &mut self.voxels, &VOXELS)
         });
@@ -127,7 +132,7 @@ impl GridForm {
             pad_mm: [self.pad_mm; 3],
             ..GridChange::default()
         };
-        GridOrder {
+        RegridOptions {
             crop,
             change,
             like,
@@ -154,12 +159,17 @@ impl GridForm {
     }
 
     /// The copy's grid, or why there is none.
-    fn grid(&mut self, ui: &Ui, order: &GridOrder, scan: &mut OpenScan) -> Result<Grid, String> {
-        if self.voxels == Voxels::Like && order.like.is_none() {
+    fn grid(
+        &mut self,
+        ui: &Ui,
+        options: &RegridOptions,
+        scan: &mut OpenScan,
+    ) -> Result<Grid, String> {
+        if self.voxels == Voxels::Like && options.like.is_none() {
             return Err("Choose the overlay or the file whose grid to take.".to_owned());
         }
-        let kept = order.crop.map(|crop| self.extent.kept(ui, crop, scan)).transpose()?;
-        order.grid(scan.canvas.document.grid(), kept).map_err(|error| error.to_string())
+        let kept = options.crop.map(|crop| self.extent.kept(ui, crop, scan)).transpose()?;
+        options.grid(scan.canvas.document.grid(), kept).map_err(|error| error.to_string())
     }
 }
 

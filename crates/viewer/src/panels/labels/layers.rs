@@ -30,7 +30,7 @@ struct Renaming {
 }
 
 /// What was asked for in a layer's row.
-enum Wish {
+enum RowAction {
     Show(bool),
     StartRenaming,
     Rename(String),
@@ -80,7 +80,7 @@ impl LayerList {
             self.renaming = None;
             return None;
         }
-        let mut wished = None;
+        let mut clicked = None;
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing = vec2(1.0, 0.0);
             ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
@@ -89,43 +89,53 @@ impl LayerList {
                 for layer in &layers {
                     let is_reference = document.reference_label_layer() == Some(layer.id);
                     let row = |ui: &mut Ui| self.row(ui, layer, is_reference);
-                    let wish = ui.push_id(layer.id, |ui| ui.horizontal(row).inner).inner;
-                    wished = wished.take().or(wish.map(|wish| (layer.id, wish)));
+                    let action = ui.push_id(layer.id, |ui| ui.horizontal(row).inner).inner;
+                    clicked = clicked.take().or(action.map(|action| (layer.id, action)));
                 }
             });
         });
         ui.separator();
-        wished.and_then(|(layer, wish)| self.grant(layer, wish, scan))
+        clicked.and_then(|(layer, action)| self.act(layer, action, scan))
     }
 
-    fn grant(&mut self, layer: LabelLayerId, wish: Wish, scan: &mut OpenScan) -> Option<Request> {
+    fn act(
+        &mut self,
+        layer: LabelLayerId,
+        action: RowAction,
+        scan: &mut OpenScan,
+    ) -> Option<Request> {
         let document = &mut scan.canvas.document;
-        match wish {
-            Wish::Show(is_shown) => document.show_label_layer(layer, is_shown),
-            Wish::StartRenaming => {
+        match action {
+            RowAction::Show(is_shown) => document.show_label_layer(layer, is_shown),
+            RowAction::StartRenaming => {
                 let typed = document.label_layer(layer)?.name.to_owned();
                 self.renaming = Some(Renaming { layer, typed, has_had_focus: false });
             }
-            Wish::Rename(name) => document.rename_label_layer(layer, &name),
-            Wish::StopComparing => {
+            RowAction::Rename(name) => document.rename_label_layer(layer, &name),
+            RowAction::StopComparing => {
                 document.set_reference_label_layer(None);
                 let turns_off = scan.canvas.highlights_differences();
                 return turns_off.then_some(Request::Command(Command::Differences));
             }
-            Wish::Other(request) => return Some(request),
+            RowAction::Other(request) => return Some(request),
         }
         None
     }
 
-    fn row(&mut self, ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<Wish> {
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        layer: &LabelLayerInfo,
+        is_reference: bool,
+    ) -> Option<RowAction> {
         let name = layer.name;
         let mut is_shown = layer.is_shown || layer.is_active;
         let shows = ui.add_enabled(!layer.is_active, Checkbox::without_text(&mut is_shown));
         let shows =
             shows.accessible_name(format!("Show layer {name}")).on_hover_text("Show or hide");
-        let mut wish = shows.changed().then_some(Wish::Show(is_shown));
+        let mut action = shows.changed().then_some(RowAction::Show(is_shown));
         if self.renaming.as_ref().is_some_and(|renaming| renaming.layer == layer.id) {
-            return self.name_field(ui).or(wish);
+            return self.name_field(ui).or(action);
         }
         let from_right = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().button_padding.x = 2.0;
@@ -146,19 +156,19 @@ impl LayerList {
         });
         let (opener, button) = from_right.inner;
         if button.double_clicked() {
-            wish = Some(Wish::StartRenaming);
+            action = Some(RowAction::StartRenaming);
         } else if button.clicked() && !layer.is_active {
-            wish = Some(Wish::Other(change(LayerChange::Activate(layer.id))));
+            action = Some(RowAction::Other(change(LayerChange::Activate(layer.id))));
         }
         for popup in [Popup::menu(&opener), Popup::context_menu(&button)] {
             let shown = popup.show(|ui| menu(ui, layer, is_reference));
-            wish = wish.or(shown.and_then(|shown| shown.inner));
+            action = action.or(shown.and_then(|shown| shown.inner));
         }
-        wish
+        action
     }
 
     /// Enter or a click elsewhere takes the name, and Esc leaves the old one.
-    fn name_field(&mut self, ui: &mut Ui) -> Option<Wish> {
+    fn name_field(&mut self, ui: &mut Ui) -> Option<RowAction> {
         let renaming = self.renaming.as_mut()?;
         let field = TextEdit::singleline(&mut renaming.typed).desired_width(f32::INFINITY);
         let output = field.show(ui);
@@ -171,41 +181,42 @@ impl LayerList {
             return None;
         }
         let typed = self.renaming.take()?.typed;
-        (!ui.input(|input| input.key_pressed(Key::Escape))).then_some(Wish::Rename(typed))
+        (!ui.input(|input| input.key_pressed(Key::Escape))).then_some(RowAction::Rename(typed))
     }
 }
 
-fn menu(ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<Wish> {
+fn menu(ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<RowAction> {
     ui.set_width(200.0);
-    let mut wish = None;
+    let mut action = None;
     if !layer.is_active {
         let tip = "Mark where the active layer differs from it, and show Dice and distances";
         if ui.button("Compare with this one").on_hover_text(tip).clicked() {
-            wish = Some(Wish::Other(Request::start(CompareLabels::with_layer(layer.id))));
+            action = Some(RowAction::Other(Request::start(CompareLabels::with_layer(layer.id))));
         }
         if is_reference && ui.button("Stop comparing").clicked() {
-            wish = Some(Wish::StopComparing);
+            action = Some(RowAction::StopComparing);
         }
         let transfers =
             [("Copy a label from it", Transfer::Copy), ("Move a label from it", Transfer::Move)];
         for (name, transfer) in transfers {
             if let Some(label) = label_submenu(ui, name, layer) {
-                wish =
-                    Some(Wish::Other(Request::start(BringLabel::new(layer.id, label, transfer))));
+                action = Some(RowAction::Other(Request::start(BringLabel::new(
+                    layer.id, label, transfer,
+                ))));
             }
         }
         ui.separator();
     }
     if ui.button("Rename").clicked() {
-        wish = Some(Wish::StartRenaming);
+        action = Some(RowAction::StartRenaming);
     }
     if ui.button("Duplicate").clicked() {
-        wish = Some(Wish::Other(change(LayerChange::Duplicate(layer.id))));
+        action = Some(RowAction::Other(change(LayerChange::Duplicate(layer.id))));
     }
     if ui.button("Remove").on_hover_text("Its file stays as it is").clicked() {
-        wish = Some(Wish::Other(change(LayerChange::Remove(layer.id))));
+        action = Some(RowAction::Other(change(LayerChange::Remove(layer.id))));
     }
-    wish
+    action
 }
 
 fn label_submenu(ui: &mut Ui, name: &str, layer: &LabelLayerInfo) -> Option<u16> {

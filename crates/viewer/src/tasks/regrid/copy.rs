@@ -11,7 +11,7 @@ use voxcarve_edit::Backend;
 use voxcarve_io::{LabelFile, LabelTable, LabelsToSave, Scan, check_labels_savable, check_savable};
 use voxcarve_volume::{Grid, Progress, Volume};
 
-use super::order::GridOrder;
+use super::options::RegridOptions;
 use crate::scan::FileName;
 use crate::tasks::export::check_not_open;
 use crate::tasks::save_files::new_file_of;
@@ -83,7 +83,7 @@ impl WorkToCopy {
     pub fn write(
         self,
         grid: Grid,
-        order: &GridOrder,
+        options: &RegridOptions,
         backend: Backend,
         progress: &Progress,
     ) -> Result<String> {
@@ -105,7 +105,7 @@ impl WorkToCopy {
         }
 
         let stage = |number: usize| stage(self.labels.len() + number);
-        let GridOrder { interpolation, background, .. } = *order;
+        let RegridOptions { interpolation, background, .. } = *options;
         let copy =
             regridder.scan(&self.scan, &self.edited, interpolation, background, &stage(0))?;
         let mut notes = copy.save(&self.path, &[], &stage(1))?.notes().to_vec();

@@ -2,7 +2,7 @@
 //! open stays as it is unless the user then chooses to go on in the copy.
 
 mod copy;
-mod order;
+mod options;
 
 use std::path::PathBuf;
 use std::task::ready;
@@ -13,7 +13,7 @@ use voxcarve_io::{LabelFit, file_replaced_by, scan_endings};
 use voxcarve_volume::{Grid, GridMap};
 
 use self::copy::{CopyFiles, WorkToCopy};
-pub use self::order::{GridOrder, kept_by};
+pub use self::options::{RegridOptions, kept_by};
 use super::open::OpenScanFile;
 use super::settle::SettlePreview;
 use super::task::{Advance, Task, TaskContext};
@@ -23,7 +23,7 @@ use crate::services::{Job, Question, Reply};
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 pub struct Regrid {
-    order: GridOrder,
+    options: RegridOptions,
     state: State,
 }
 
@@ -37,14 +37,14 @@ enum State {
 }
 
 impl Regrid {
-    pub fn new(order: GridOrder) -> Self {
-        Self { order, state: State::Settling(SettlePreview::default()) }
+    pub fn new(options: RegridOptions) -> Self {
+        Self { options, state: State::Settling(SettlePreview::default()) }
     }
 
     fn ask_for_file(&self, context: &mut TaskContext) -> Result<State> {
         let document = &mut context.scan.canvas.document;
-        let kept = self.order.crop.map(|crop| kept_by(crop, document)).transpose()?;
-        let grid = self.order.grid(document.grid(), kept)?;
+        let kept = self.options.crop.map(|crop| kept_by(crop, document)).transpose()?;
+        let grid = self.options.grid(document.grid(), kept)?;
         let map = GridMap::new(document.grid(), &grid)?;
         let what = match (map.keeps_lattice(), map.is_covered()) {
             (false, _) => "resampled",
@@ -67,7 +67,7 @@ fn ask_about_replacing(files: &CopyFiles, context: &mut TaskContext) -> Option<R
 }
 
 fn start_writing(
-    order: GridOrder,
+    options: RegridOptions,
     grid: Grid,
     files: CopyFiles,
     context: &mut TaskContext,
@@ -76,7 +76,7 @@ fn start_writing(
     let backend = context.services.backend;
     let title = format!("Saving {}", file_name(&files.scan));
     let job = (context.services.jobs)
-        .spawn(title, move |progress| work.write(grid, &order, backend, progress));
+        .spawn(title, move |progress| work.write(grid, &options, backend, progress));
     Ok(State::Writing { files, job })
 }
 
@@ -112,12 +112,12 @@ impl Task for Regrid {
                     let files = CopyFiles::beside(path, &context.scan.canvas.document)?;
                     match ask_about_replacing(&files, context) {
                         Some(reply) => State::ConfirmingReplace { grid: *grid, files, reply },
-                        None => start_writing(self.order, *grid, files, context)?,
+                        None => start_writing(self.options, *grid, files, context)?,
                     }
                 }
                 State::ConfirmingReplace { grid, files, reply } => {
                     ready!(reply.poll())?;
-                    start_writing(self.order, *grid, files.clone(), context)?
+                    start_writing(self.options, *grid, files.clone(), context)?
                 }
                 State::Writing { files, job } => {
                     let saved = ready!(job.poll())?;

@@ -7,7 +7,7 @@ use voxcarve_mesh::{FEWEST_TRIANGLES, HalfSpace, MeshOptions, Surface};
 use voxcarve_raycast::{ClipPlane, Hiding};
 
 use crate::label_picker;
-use crate::tasks::{MeshOrder, VoxelsVersion};
+use crate::tasks::{MeshSpec, VoxelsVersion};
 use crate::tools::tool::ToolContext;
 use crate::ui::{theme, widgets};
 
@@ -55,7 +55,7 @@ impl Controls {
     }
 
     /// Returns the meshes that they describe.
-    pub fn show(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<MeshOrder> {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<MeshSpec> {
         let surfaces = self.choose_surfaces(ui, context)?;
         let passes =
             Slider::new(&mut self.smoothing_passes, 0..=100).custom_parser(widgets::finite);
@@ -75,7 +75,7 @@ impl Controls {
             most_triangles,
         };
         let voxels = VoxelsVersion::of(context.subject.layer, &context.canvas.document);
-        Ok(MeshOrder { voxels, surfaces, options })
+        Ok(MeshSpec { voxels, surfaces, options })
     }
 
     fn choose_surfaces(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Vec<Surface>> {

@@ -123,7 +123,7 @@ impl Tool for Mesh {
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        let order = self.controls.show(ui, context)?;
+        let spec = self.controls.show(ui, context)?;
         // The scan's own surface stands in for the mesh while the level moves.
         let mode = &mut context.canvas.view.mode;
         if context.subject.is_label() {
@@ -133,7 +133,7 @@ impl Tool for Mesh {
         }
         let is_settled =
             !ui.input(|input| input.pointer.any_down()) && !context.preview.is_active();
-        self.preview.want(order);
+        self.preview.want(spec);
         let export = self.show_result(ui, context);
         if export.is_some() || !is_settled {
             return Ok(export);

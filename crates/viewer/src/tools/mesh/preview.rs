@@ -4,43 +4,43 @@ use std::sync::Arc;
 
 use voxcarve_volume::Cancelled;
 
-use crate::tasks::{MadeMeshes, MakeMeshes, MeshDelivery, MeshOrder};
+use crate::tasks::{MadeMeshes, MakeMeshes, MeshSlot, MeshSpec};
 
 pub(super) enum Status {
     Making,
     /// By an error, or else by the user.
     Stopped(Option<String>),
-    /// These are the meshes of the latest order.
+    /// These are the meshes of the latest spec.
     Ready(Arc<MadeMeshes>),
 }
 
 #[derive(Default)]
 pub(super) struct MeshPreview {
-    wanted: Option<MeshOrder>,
+    wanted: Option<MeshSpec>,
     /// Where the wanted meshes arrive, once work on them has begun.
-    delivery: Option<MeshDelivery>,
-    /// The last meshes that arrived before those, with their order.
-    earlier: Option<(MeshOrder, Arc<MadeMeshes>)>,
+    slot: Option<MeshSlot>,
+    /// The last meshes that arrived before those, with their spec.
+    earlier: Option<(MeshSpec, Arc<MadeMeshes>)>,
 }
 
 impl MeshPreview {
-    /// Stops any work on another order.
-    pub fn want(&mut self, order: MeshOrder) {
-        if self.wanted.as_ref() == Some(&order) {
+    /// Stops any work on another spec.
+    pub fn want(&mut self, spec: MeshSpec) {
+        if self.wanted.as_ref() == Some(&spec) {
             return;
         }
-        let delivered = self.delivered().cloned();
-        let outdated = self.wanted.take().zip(delivered).or(self.earlier.take());
-        self.earlier = outdated.filter(|(earlier, _)| earlier.voxels == order.voxels);
-        self.wanted = Some(order);
-        self.delivery = None;
+        let finished = self.finished().cloned();
+        let outdated = self.wanted.take().zip(finished).or(self.earlier.take());
+        self.earlier = outdated.filter(|(earlier, _)| earlier.voxels == spec.voxels);
+        self.wanted = Some(spec);
+        self.slot = None;
     }
 
     /// The task that makes the wanted meshes, unless it has been started.
     pub fn start(&mut self) -> Option<MakeMeshes> {
-        let order = self.wanted.as_ref().filter(|_| self.delivery.is_none())?.clone();
+        let spec = self.wanted.as_ref().filter(|_| self.slot.is_none())?.clone();
         let mesher = self.earlier.as_ref().map(|(_, made)| made.mesher.clone());
-        Some(MakeMeshes::new(order, mesher, self.delivery.insert(MeshDelivery::default())))
+        Some(MakeMeshes::new(spec, mesher, self.slot.insert(MeshSlot::default())))
     }
 
     pub fn clear(&mut self) {
@@ -48,7 +48,7 @@ impl MeshPreview {
     }
 
     pub fn status(&self) -> Status {
-        match self.delivery.as_ref().and_then(|delivery| delivery.get()) {
+        match self.slot.as_ref().and_then(|slot| slot.get()) {
             None => Status::Making,
             Some(Ok(made)) => Status::Ready(made.clone()),
             Some(Err(error)) if error.is::<Cancelled>() => Status::Stopped(None),
@@ -63,10 +63,10 @@ impl MeshPreview {
         let stand_in = self.earlier.as_ref().filter(|(earlier, _)| {
             earlier.surfaces == wanted.surfaces && earlier.options.hidden == wanted.options.hidden
         });
-        self.delivered().or(stand_in.map(|(_, made)| made)).filter(|made| !made.meshes.is_empty())
+        self.finished().or(stand_in.map(|(_, made)| made)).filter(|made| !made.meshes.is_empty())
     }
 
-    fn delivered(&self) -> Option<&Arc<MadeMeshes>> {
-        self.delivery.as_ref()?.get()?.as_ref().ok()
+    fn finished(&self) -> Option<&Arc<MadeMeshes>> {
+        self.slot.as_ref()?.get()?.as_ref().ok()
     }
 }

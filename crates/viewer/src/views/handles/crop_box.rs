@@ -118,7 +118,9 @@ fn paint_off_slice(painter: &Painter, view: &ViewFrame, crop: &CropBox, grid: &G
     let middle = ClipPlane::new(centre(crop).into(), view.axes()[2].into());
     let shape = [&faces[..], &walls::of_view(view)].concat();
     let stroke = Stroke::new(1.0, CROP_BOX.gamma_multiply(0.5));
-    for segment in faces.iter().filter_map(|face| walls::meeting([&middle, face], &shape, grid)) {
+    for segment in
+        faces.iter().filter_map(|face| walls::intersection([&middle, face], &shape, grid))
+    {
         if let [Some(from), Some(to)] = segment.map(|end| view.project(end)) {
             painter.extend(Shape::dashed_line(&[from, to], stroke, 4.0, 4.0));
         }

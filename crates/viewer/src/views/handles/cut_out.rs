@@ -194,7 +194,7 @@ pub fn paint_in_3d(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
     let shape = [&own_walls[..], &walls::of_scan(grid)].concat();
     for (index, wall) in own_walls.iter().enumerate() {
         for other in &shape[index + 1..] {
-            if let Some(line) = walls::meeting([wall, other], &shape, grid) {
+            if let Some(line) = walls::intersection([wall, other], &shape, grid) {
                 let stroke = Stroke::new(1.0, CUT_OUT.gamma_multiply(0.6));
                 walls::paint_line(painter, view, line, stroke);
             }

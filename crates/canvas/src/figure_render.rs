@@ -14,7 +14,7 @@ const TIME_PER_CALL: Duration = Duration::from_millis(8);
 
 /// A figure that is being drawn. If the scan changes on the way it starts again, so that no figure
 /// shows half an edit.
-pub struct Exposure {
+pub struct FigureRender {
     figure: Figure,
     picture: Picture,
     effort: Effort,
@@ -31,12 +31,12 @@ struct Piece {
 }
 
 /// A figure whose views are drawn. What is left to do needs no GL, so any thread can do it.
-pub struct ExposedFigure {
+pub struct RenderedFigure {
     figure: Figure,
     picture: Picture,
 }
 
-impl Exposure {
+impl FigureRender {
     fn new(figure: Figure, scene: &Scene, effort: Effort) -> Result<Self> {
         let [width, height] = figure.size();
         check_room(4 * width as usize * height as usize)
@@ -105,12 +105,12 @@ impl Exposure {
     }
 
     /// Call it once [`Self::is_done`].
-    pub fn end(self) -> ExposedFigure {
-        ExposedFigure { figure: self.figure, picture: self.picture }
+    pub fn end(self) -> RenderedFigure {
+        RenderedFigure { figure: self.figure, picture: self.picture }
     }
 }
 
-impl ExposedFigure {
+impl RenderedFigure {
     /// Fills in all that is not a view: the margins, the letters, the bars and the measurements.
     pub fn finish(mut self) -> Picture {
         self.figure.paint_around_views(&mut self.picture);
@@ -127,12 +127,12 @@ impl Figure {
         effort: Effort,
         progress: &Progress,
     ) -> Result<Picture> {
-        let mut exposure = Exposure::new(self, scene, effort)?;
-        while !exposure.is_done() {
-            exposure.draw_piece(renderer, scene)?;
-            exposure.report_to(progress)?;
+        let mut render = FigureRender::new(self, scene, effort)?;
+        while !render.is_done() {
+            render.draw_piece(renderer, scene)?;
+            render.report_to(progress)?;
         }
-        Ok(exposure.end().finish())
+        Ok(render.end().finish())
     }
 
     /// A quick picture of a small figure of a canvas's scan.

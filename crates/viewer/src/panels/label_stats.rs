@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, rows: &[LabelStats], scan: &OpenScan) -> DialogResponse
     } else if document.frame_count() > 1 {
         widgets::hint(ui, &format!("The values are those of frame {}.", document.frame()));
     }
-    buttons(ui, || Exported::Measurements(rows.to_vec()))
+    buttons(ui, || Exported::LabelStats(rows.to_vec()))
 }
 
 pub fn show_comparison(ui: &mut Ui, comparison: &Comparison, scan: &OpenScan) -> DialogResponse {

@@ -7,7 +7,7 @@ use voxcarve_edit::{Interpolation, Layer, check_overlap};
 use voxcarve_volume::{Grid, VoxelBox};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GridOrder {
+pub struct RegridOptions {
     /// The box is found anew when the copy is made, as a preview may have been applied by then.
     pub crop: Option<Crop>,
     pub change: GridChange,
@@ -18,7 +18,7 @@ pub struct GridOrder {
     pub background: f64,
 }
 
-impl GridOrder {
+impl RegridOptions {
     /// `kept` is what [`kept_by`] gives for the crop.
     pub fn grid(&self, scan: &Grid, kept: Option<VoxelBox>) -> Result<Grid> {
         let grid = self.like.map_or_else(|| GridChange { kept, ..self.change }.of(scan), Ok)?;
