@@ -1,11 +1,12 @@
 //! The three slice views and the crosshair that they all pass through.
 
 mod orientation;
+mod snapping;
 mod state;
 
 use anyhow::{Result, ensure};
 use voxcarve_gl::Gl;
-use voxcarve_raycast::{Convention, CropBox, Scene, SliceAxes, SlicePlane, SliceStyle, SliceView};
+use voxcarve_raycast::{Convention, Scene, SliceAxes, SlicePlane, SliceStyle, SliceView};
 use voxcarve_volume::nalgebra::{Point3, UnitQuaternion, Vector3};
 use voxcarve_volume::{Grid, WorldAxis};
 
@@ -13,6 +14,7 @@ use self::orientation::Orientation;
 use self::state::Framing;
 pub use self::state::SlicesState;
 use crate::ViewId;
+use crate::lengths::extent_along;
 use crate::numbers::rounded;
 
 /// The three slices, in the order of the world's axes.
@@ -173,14 +175,7 @@ impl Slices {
     /// Moves every slice to a point, kept within the scan. Where slices follow the grid it goes to
     /// a voxel's centre, so that they show voxels and not blends of two.
     pub fn set_crosshair(&mut self, world_mm: Point3<f64>) {
-        self.crosshair_mm = if self.is_turned() {
-            SLICE_AXES.into_iter().fold(world_mm, |point, axis| self.onto_a_slice(axis, point))
-        } else if self.orientation.axes == SliceAxes::Grid || !self.is_oblique() {
-            self.grid.world_mm(self.nearest_indices(world_mm))
-        } else {
-            let CropBox { min_mm, max_mm, .. } = CropBox::around(&self.grid);
-            world_mm.sup(&min_mm.into()).inf(&max_mm.into())
-        };
+        self.crosshair_mm = snapping::snapped_mm(world_mm, &self.grid, &self.orientation);
         SLICE_AXES.into_iter().for_each(|axis| self.place_plane(axis));
     }
 
@@ -197,36 +192,9 @@ impl Slices {
         }
     }
 
-    fn nearest_indices(&self, world_mm: Point3<f64>) -> [f64; 3] {
-        let voxel = self.grid.voxel_from_world().transform_point(&world_mm);
-        let last = self.grid.dims().map(|edge| (edge - 1) as f64);
-        std::array::from_fn(|axis| voxel[axis].round().clamp(0.0, last[axis]))
-    }
-
-    /// Moves a point along one turned slice's normal until that slice meets the scan. The other two
-    /// stay where they are, which they would not if the point were kept inside the scan itself.
-    fn onto_a_slice(&self, axis: WorldAxis, point_mm: Point3<f64>) -> Point3<f64> {
-        let direction = self.orientation.direction(axis);
-        let now_mm = point_mm.coords.dot(&direction);
-        let wanted_mm = if self.fitted(axis, [1; 2]).layer_axis(&self.grid).is_some() {
-            self.grid.world_mm(self.nearest_indices(point_mm)).coords.dot(&direction)
-        } else {
-            let [first_mm, last_mm] = self.extent_mm(direction);
-            now_mm.clamp(first_mm, last_mm)
-        };
-        point_mm + direction * (wanted_mm - now_mm)
-    }
-
-    /// Where the scan begins and ends along a unit vector.
-    fn extent_mm(&self, direction: Vector3<f64>) -> [f64; 2] {
-        let corners = self.grid.corners_mm(&self.grid.bounds());
-        let heights = corners.map(|corner| corner.coords.dot(&direction));
-        [heights.into_iter().fold(f64::MAX, f64::min), heights.into_iter().fold(f64::MIN, f64::max)]
-    }
-
     /// Whether the scan's axes differ from the world's.
     pub fn is_oblique(&self) -> bool {
-        self.grid.axes_mm().column_iter().any(|step| step.lp_norm(1) > step.amax() * (1.0 + 1e-4))
+        self.orientation.is_oblique()
     }
 
     pub fn is_turned(&self) -> bool {
@@ -331,7 +299,7 @@ impl Slices {
     pub fn position(&self, axis: WorldAxis) -> (i32, i32) {
         let direction = self.orientation.direction(axis);
         let step_mm = self.plane(axis).spacing_mm(&self.grid);
-        let [first, last] = self.extent_mm(direction).map(|mm| mm / step_mm);
+        let [first, last] = extent_along(&self.grid, direction).map(|mm| mm / step_mm);
         let here = self.crosshair_mm.coords.dot(&direction) / step_mm;
         if self.is_turned() {
             // A slice that just touches the scan must count the same from every other.

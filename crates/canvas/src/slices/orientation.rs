@@ -30,6 +30,10 @@ impl Orientation {
         Self { grid: *grid, axes: SliceAxes::Grid, convention, turned_frame: None }
     }
 
+    pub fn is_oblique(&self) -> bool {
+        self.grid.axes_mm().column_iter().any(|step| step.lp_norm(1) > step.amax() * (1.0 + 1e-4))
+    }
+
     pub fn turned_frame(&self) -> Option<Frame> {
         self.turned_frame
     }

@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
         ui.checkbox(&mut masking.changes_hidden, "Change hidden labels too")
             .on_hover_text("Otherwise tools and recipes leave them alone, as they do locked ones");
         if masking.is_on() && ui.button("Turn masking off").clicked() {
-            *masking = Masking { changes_hidden: masking.changes_hidden, ..Masking::default() };
+            masking.turn_off();
         }
     });
     ui.separator();

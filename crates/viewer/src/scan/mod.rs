@@ -124,10 +124,7 @@ impl OpenScan {
                 document.restyle_label(label, style)?;
             }
             Remedy::ChangeHiddenLabels => self.scope.masking.changes_hidden = true,
-            Remedy::TurnMaskingOff => {
-                let changes_hidden = self.scope.masking.changes_hidden;
-                self.scope.masking = Masking { changes_hidden, ..Masking::default() };
-            }
+            Remedy::TurnMaskingOff => self.scope.masking.turn_off(),
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use egui::{Color32, CursorIcon, Key, Painter, Ui};
 use voxcarve_canvas::Canvas;
-use voxcarve_document::Document;
+use voxcarve_canvas::lengths::mean_spacing_mm;
 use voxcarve_edit::{Action, Edit, Layer};
 
 use super::label_smoothing::LabelSmoothing;
@@ -67,7 +67,7 @@ impl Brush {
                 _ => profile.background(),
             },
             takes_value_from_scan: kind == BrushKind::Add,
-            sigma_mm: 1.5 * mean_spacing_mm(&canvas.document),
+            sigma_mm: 1.5 * mean_spacing_mm(canvas.document.grid()),
             label_smoothing: LabelSmoothing::new(canvas.document.grid()),
         }
     }
@@ -94,10 +94,6 @@ impl Brush {
             _ => &mut brush.hardness,
         }
     }
-}
-
-fn mean_spacing_mm(document: &Document) -> f64 {
-    (document.grid().voxel_ml() * 1000.0).cbrt()
 }
 
 impl Tool for Brush {
@@ -144,7 +140,7 @@ impl Tool for Brush {
                 .on_hover_text("Each stroke adds the value that it starts on");
             }
             BrushKind::Smooth => {
-                let spacing = mean_spacing_mm(document);
+                let spacing = mean_spacing_mm(document.grid());
                 let sigma = widgets::millimetres(&mut self.sigma_mm, spacing / 2.0..=spacing * 8.0);
                 widgets::slider(ui, "Sigma", "The width of the Gaussian", sigma);
             }

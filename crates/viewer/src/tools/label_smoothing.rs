@@ -18,7 +18,7 @@ pub(super) struct LabelSmoothing {
 
 impl LabelSmoothing {
     pub fn new(grid: &Grid) -> Self {
-        let sigma_mm = length_controls::round_up((grid.voxel_ml() * 1000.0).cbrt());
+        let sigma_mm = length_controls::round_up(lengths::mean_spacing_mm(grid));
         Self { sigma_mm, every_label: false }
     }
 

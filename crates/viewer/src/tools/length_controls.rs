@@ -3,7 +3,7 @@
 use egui::emath::smart_aim::best_in_range_f64;
 use egui::{Slider, Ui};
 use voxcarve_canvas::ViewId;
-use voxcarve_canvas::lengths::{coarsest_mm, diagonal_mm, finest_mm};
+use voxcarve_canvas::lengths::{diagonal_mm, finest_mm, greatest_margin_mm};
 use voxcarve_volume::{Grid, WorldAxis};
 
 use crate::ui::widgets;
@@ -20,7 +20,7 @@ pub(super) fn reach<'a>(mm: &'a mut f64, grid: &Grid) -> Slider<'a> {
 
 /// A slider for a distance from one voxel to a tenth of the scan. Returns whether it moved.
 pub(super) fn slider(ui: &mut Ui, label: &str, tip: &str, mm: &mut f64, grid: &Grid) -> bool {
-    let greatest = (diagonal_mm(grid) / 10.0).max(8.0 * coarsest_mm(grid));
+    let greatest = greatest_margin_mm(grid);
     widgets::slider(ui, label, tip, widgets::millimetres(mm, finest_mm(grid)..=greatest))
 }
 

@@ -17,12 +17,6 @@ pub fn reversed(plane: &ClipPlane) -> ClipPlane {
     ClipPlane::new(plane.point_mm, plane.normal.map(|part| -part))
 }
 
-/// The least and the greatest distance of the scan from the origin, along a unit direction.
-pub fn extent_along(grid: &Grid, direction: Vector3<f64>) -> [f64; 2] {
-    let distances = grid.corners_mm(&grid.bounds()).map(|corner| corner.coords.dot(&direction));
-    [distances.into_iter().fold(f64::MAX, f64::min), distances.into_iter().fold(f64::MIN, f64::max)]
-}
-
 /// Each edge of a box, as indices of corners whose bits are x, y and z.
 pub fn box_edges() -> impl Iterator<Item = [usize; 2]> {
     let pairs = (0..8).flat_map(|corner| [1, 2, 4].map(|bit| [corner, corner | bit]));

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::{Slider, SliderClamping, Ui};
-use voxcarve_canvas::{Canvas, lengths};
+use voxcarve_canvas::{Canvas, SLICE_AXES, lengths};
 use voxcarve_raycast::{Camera, CropBox, CutOut, CutOutShape};
 use voxcarve_volume::WorldAxis;
 use voxcarve_volume::nalgebra::Point3;
@@ -11,7 +11,6 @@ use voxcarve_volume::nalgebra::Point3;
 use crate::ui::widgets;
 use crate::view_space::{AXIS_NAMES, wedge};
 
-const AXES: [WorldAxis; 3] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial];
 const SIDES: [[&str; 2]; 3] =
     [["Right", "Left"], ["anterior", "posterior"], ["superior", "inferior"]];
 
@@ -42,7 +41,7 @@ pub fn show(ui: &mut Ui, canvas: &mut Canvas) {
         widgets::segments(ui, &mut is_wedge, &[(false, "Corner"), (true, "Wedge")])
     });
     if shape_changed {
-        let upright = AXES[camera.axes()[1].iamax()];
+        let upright = SLICE_AXES[camera.axes()[1].iamax()];
         let wedge = CutOutShape::Wedge { edge: upright, degrees: 90.0 };
         let shape = if is_wedge { wedge } else { CutOutShape::Corner };
         *cut_out = facing_eye(cut_out.point_mm, shape, &camera);
@@ -94,7 +93,7 @@ fn wedge_controls(
     mut degrees: f64,
     camera: &Camera,
 ) {
-    let edges = AXES.map(|axis| (axis, AXIS_NAMES[axis as usize]));
+    let edges = SLICE_AXES.map(|axis| (axis, AXIS_NAMES[axis as usize]));
     let edge_changed = widgets::row(ui, "Edge", "The axis that its edge runs along", |ui| {
         widgets::segments(ui, &mut edge, &edges)
     });

@@ -2,11 +2,12 @@
 
 use egui::Ui;
 use voxcarve_canvas::Canvas;
+use voxcarve_canvas::lengths::extent_along;
 use voxcarve_raycast::{ClipPlane, StandardView};
 use voxcarve_volume::nalgebra::Vector3;
 
 use crate::ui::widgets;
-use crate::view_space::planes::{extent_along, point_and_normal};
+use crate::view_space::planes::point_and_normal;
 
 /// The plane that its checkbox turns on.
 pub fn first(canvas: &Canvas) -> ClipPlane {

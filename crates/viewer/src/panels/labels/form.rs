@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use egui::{Key, Ui};
-use voxcarve_canvas::lengths::{coarsest_mm, diagonal_mm, finest_mm};
+use voxcarve_canvas::lengths::{coarsest_mm, finest_mm, greatest_margin_mm, mean_spacing_mm};
 use voxcarve_document::LabelNames;
 
 use crate::label_picker;
@@ -38,7 +38,7 @@ impl LabelForm {
             values: scan.scope.masking.values.unwrap_or(widgets::OPEN_RANGE),
             fills_holes: true,
             margin_mm: coarsest_mm(grid),
-            sigma_mm: (grid.voxel_ml() * 1000.0).cbrt(),
+            sigma_mm: mean_spacing_mm(grid),
         }
     }
 
@@ -146,8 +146,7 @@ impl LabelForm {
         }
         let document = &scan.canvas.document;
         self.other = label_picker::list(ui, document.label_names(), self.other).or(self.other);
-        let greatest =
-            (diagonal_mm(document.grid()) / 10.0).max(8.0 * coarsest_mm(document.grid()));
+        let greatest = greatest_margin_mm(document.grid());
         let margin = widgets::millimetres(&mut self.margin_mm, 0.0..=greatest);
         widgets::slider(ui, "Within", "The distance from the other label", margin);
         ui.checkbox(&mut self.fills_holes, "Or enclosed by it");

@@ -49,6 +49,11 @@ impl Masking {
             || self.volume.is_some()
     }
 
+    /// Lifts every limit. Whether hidden labels may change is a choice of its own, and stays.
+    pub fn turn_off(&mut self) {
+        *self = Self { changes_hidden: self.changes_hidden, ..Self::default() };
+    }
+
     /// The voxels that another volume lets edits change, if one masks.
     pub fn volume_limit(&self, document: &Document) -> Result<Option<Region>, Blocked> {
         self.volume.map(|mask| mask.region(document)).transpose()

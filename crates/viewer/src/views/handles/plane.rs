@@ -2,11 +2,12 @@
 
 use egui::{Painter, Stroke, Vec2};
 use voxcarve_canvas::Canvas;
+use voxcarve_canvas::lengths::extent_along;
 use voxcarve_raycast::ClipPlane;
 use voxcarve_volume::nalgebra::Point3;
 
 use crate::ui::theme::CLIP_PLANE;
-use crate::view_space::planes::{extent_along, paint_plane, point_and_normal};
+use crate::view_space::planes::{paint_plane, point_and_normal};
 use crate::view_space::{ViewFrame, walls};
 
 const ARROW_POINTS: f64 = 64.0;
