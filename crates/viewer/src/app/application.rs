@@ -15,7 +15,6 @@ use crate::request::Request;
 use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::sitting::LeftOut;
 use crate::tasks::{Arrival, LoadLabels, Outcome, Recover, RefusedLabels, TaskContext, Tasks};
 
 /// How often to look at work on other threads, which is also how often its bar moves.
@@ -39,7 +38,11 @@ impl App {
             title: String::new(),
             is_closing: false,
         };
-        app.begin_session(left_out);
+        app.begin_session(left_out.problems);
+        // The launch has checked that these labels can be fitted.
+        if let Some((path, error)) = left_out.misfit_labels {
+            app.offer_to_fit(RefusedLabels { path, error });
+        }
         app.announce_review();
         app
     }
@@ -102,18 +105,24 @@ impl App {
         while !self.session.is_drawing() && !self.is_closing {
             let context =
                 &mut TaskContext { scan: &mut self.session.scan, services: &mut self.services };
-            match self.tasks.advance(context) {
-                None => return,
-                Some(Outcome::Done) => {}
-                Some(Outcome::ShowLabelStats(rows)) => self.session.show_label_stats(rows),
-                Some(Outcome::ShowComparison(table)) => self.session.show_comparison(table),
-                Some(Outcome::ReplaceScan(read)) => {
+            let Some(outcome) = self.tasks.advance(context) else { return };
+            // Loading, saving, opening and quitting are all tasks.
+            self.remember_files();
+            match outcome {
+                Outcome::Done => {}
+                Outcome::ShowLabelStats(rows) => self.session.show_label_stats(rows),
+                Outcome::ShowComparison(table) => self.session.show_comparison(table),
+                Outcome::ReplaceScan(read) => {
                     let replaced = self.replace_scan(*read);
                     self.services.notices.report(replaced);
                 }
-                Some(Outcome::Quit) => self.is_closing = true,
+                Outcome::Quit => self.is_closing = true,
             }
         }
+    }
+
+    fn remember_files(&mut self) {
+        self.session.scan.remember_files_in(&mut self.services.settings);
     }
 
     /// The old scan stays if the new one does not fit on the GPU.
@@ -121,7 +130,7 @@ impl App {
         let continues_review = matches!(arrival, Arrival::OtherCase(_));
         self.session.cancel_gesture(&mut self.services);
         let earlier = &mut self.session.scan;
-        earlier.remember_in(&mut self.services.settings);
+        earlier.remember_choices_in(&mut self.services.settings);
         let gl = earlier.canvas.gl().clone();
         let (scan, left_out) = open_arrival(&gl, arrival, Some(earlier), &self.services)?;
         self.tasks.leave_scan();
@@ -133,7 +142,12 @@ impl App {
         } else {
             self.announce_review();
         }
-        self.begin_session(left_out);
+        self.begin_session(left_out.problems);
+        if let Some((path, error)) = left_out.misfit_labels
+            && let Some(refused) = self.services.notices.report(RefusedLabels::new(path, error))
+        {
+            self.offer_to_fit(refused);
+        }
         Ok(())
     }
 
@@ -154,7 +168,7 @@ impl App {
     }
 
     /// Remembers the scan's file, starts its journal, and offers any work that a crash left.
-    fn begin_session(&mut self, LeftOut { misfit_labels, problems }: LeftOut) {
+    fn begin_session(&mut self, problems: Vec<anyhow::Error>) {
         let Services { settings, places, notices, dialogs, .. } = &mut self.services;
         let OpenScan { canvas, project_file, review, .. } = &mut self.session.scan;
         let document = &mut canvas.document;
@@ -180,11 +194,11 @@ impl App {
         {
             self.tasks.start(Box::new(Recover::offer(abandoned, document, dialogs)));
         }
-        if let Some((path, error)) = misfit_labels
-            && let Some(refused) = notices.report(RefusedLabels::new(path, error))
-        {
-            self.tasks.start(Box::new(LoadLabels::fit(refused, dialogs)));
-        }
+        self.remember_files();
+    }
+
+    fn offer_to_fit(&mut self, refused: RefusedLabels) {
+        self.tasks.start(Box::new(LoadLabels::fit(refused, &mut self.services.dialogs)));
     }
 
     fn end_frame(&mut self, ctx: &egui::Context) {
@@ -230,6 +244,7 @@ impl App {
             std::thread::sleep(POLL_INTERVAL);
             self.advance_tasks();
         }
+        self.remember_files();
         self.services.save_settings();
         self.session.scan.canvas.document.flush_journal()
     }

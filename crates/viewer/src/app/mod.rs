@@ -7,6 +7,7 @@ mod keyboard;
 mod launch;
 mod program;
 mod session;
+mod upkeep;
 
 pub use self::application::App;
 pub use self::launch::{Launch, LaunchOptions};

@@ -9,10 +9,10 @@ use voxcarve_stats::LabelStats;
 
 use super::commands::{self, Focus};
 use super::keyboard::{KeyPress, Keyboard};
+use super::upkeep::Upkeep;
 use crate::bindings::Command;
 use crate::panels::{Dialog, Panels};
 use crate::request::Request;
-use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::{Remedy, Services};
 use crate::tasks::{Comparison, OpenScanFile, Quit, Save, SaveMode, SaveWork, Task, Tasks};
@@ -29,8 +29,7 @@ pub(super) struct Session {
     /// The view that keys go to: the last one under the pointer.
     focused_view: ViewId,
     keyboard: Keyboard,
-    frames_drawn: u64,
-    has_warned_of_full_history: bool,
+    upkeep: Upkeep,
 }
 
 impl Session {
@@ -43,8 +42,7 @@ impl Session {
             scan,
             focused_view: ViewId::Volume,
             keyboard: Keyboard::default(),
-            frames_drawn: 0,
-            has_warned_of_full_history: false,
+            upkeep: Upkeep::default(),
         }
     }
 
@@ -94,11 +92,8 @@ impl Session {
                     if key != Key::Space =>
                 {
                     let press = KeyPress { key, physical_key, modifiers, is_repeat: repeat };
-                    let is_for_dialog = services.dialogs.is_asking() || self.dialog.is_some();
-                    let request = (!is_for_dialog)
-                        .then(|| self.keyboard.request_of(&press, ctx, &self.toolbox));
-                    match request.flatten() {
-                        // A tool that was chosen in this frame sets its controls up as it shows them.
+                    match self.request_of_key(&press, ctx, services) {
+                        // Apply waits for the panels, where a newly chosen tool sets itself up.
                         apply @ Some(Request::Command(Command::Apply))
                             if !self.scan.preview.is_active() =>
                         {
@@ -129,6 +124,19 @@ impl Session {
             tasks.start(Box::new(open));
         }
         deferred
+    }
+
+    /// While a dialog is open, keys are for that.
+    fn request_of_key(
+        &self,
+        press: &KeyPress,
+        ctx: &egui::Context,
+        services: &Services,
+    ) -> Option<Request> {
+        if services.dialogs.is_asking() || self.dialog.is_some() {
+            return None;
+        }
+        self.keyboard.request_of(press, ctx, &self.toolbox)
     }
 
     pub fn handle(&mut self, request: Request, services: &mut Services, tasks: &mut Tasks) {
@@ -309,50 +317,6 @@ impl Session {
 
     pub fn end_frame(&mut self, ctx: &egui::Context, services: &mut Services) {
         self.keyboard.end_frame(ctx);
-        self.frames_drawn += 1;
-        self.scan.remember_in(&mut services.settings);
-        let document = &mut self.scan.canvas.document;
-        // What can wait does so until the first picture is on the screen.
-        if self.frames_drawn == 2 {
-            if !document.is_colour() {
-                services.notices.report(document.start_editor());
-            }
-            services.save_settings();
-            self.scan.review.iter_mut().for_each(Review::read_ahead);
-        }
-        if let Some(review) = &mut self.scan.review {
-            services.notices.report(review.store_finished_count());
-        }
-        if self.frames_drawn <= 2 {
-            ctx.request_repaint();
-        }
-        // A drag on a colour changes it in every frame.
-        if !ctx.input(|input| input.pointer.any_down()) {
-            document.journal_notes();
-            if !ctx.text_edit_focused() && !ctx.any_popup_open() {
-                document.end_restyling();
-            }
-        }
-        self.report_document_problems(ctx, services);
-    }
-
-    fn report_document_problems(&mut self, ctx: &egui::Context, services: &mut Services) {
-        let document = &mut self.scan.canvas.document;
-        let mut warnings = document.take_warnings();
-        if document.history().dropped_steps() > 0 && !self.has_warned_of_full_history {
-            self.has_warned_of_full_history = true;
-            let warning = "History is full, so its oldest steps can no longer be undone. Restore \
-                           still brings back the opened scan, and Preferences can give history \
-                           more memory.";
-            warnings.push(warning.to_owned());
-        }
-        for warning in warnings {
-            services.notices.warn(warning);
-            ctx.request_repaint();
-        }
-        if let Some(error) = document.take_journal_error() {
-            services.notices.error(error);
-            ctx.request_repaint();
-        }
+        self.upkeep.end_frame(ctx, &mut self.scan, services);
     }
 }

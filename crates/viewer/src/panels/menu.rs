@@ -95,7 +95,8 @@ fn commands(ui: &mut Ui, commands: &[Command], scan: &OpenScan) -> Option<Reques
 
 fn file(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request> {
     let mut request = commands(ui, &[Command::Open], scan);
-    request = request.or(ui.menu_button("Open recent", |ui| recent(ui, services)).inner.flatten());
+    request =
+        request.or(ui.menu_button("Open recent", |ui| recent(ui, scan, services)).inner.flatten());
     let tip = "Go through the scans and labels of two folders, case by case";
     if ui.button("Review cases…").on_hover_text(tip).clicked() {
         request = Some(Request::start(StartReview::choose()));
@@ -137,7 +138,9 @@ fn additions(ui: &mut Ui, dialogs: &mut Dialogs) -> Option<Request> {
     request
 }
 
-fn recent(ui: &mut Ui, services: &mut Services) -> Option<Request> {
+fn recent(ui: &mut Ui, scan: &OpenScan, services: &mut Services) -> Option<Request> {
+    // An undo may have changed the open scan's label files since they were last noted.
+    scan.remember_files_in(&mut services.settings);
     let mut request = None;
     let Services { settings, notices, .. } = services;
     for path in &settings.recent_files {

@@ -53,25 +53,28 @@ pub struct OpenScan {
 }
 
 impl OpenScan {
-    /// Copies out the choices that the next scan should start with, and what Open recent needs.
-    pub fn remember_in(&self, settings: &mut Settings) {
+    /// Copies out the choices that the next scan should start with.
+    pub fn remember_choices_in(&self, settings: &mut Settings) {
         settings.orthographic = self.canvas.view.camera.orthographic;
         settings.occlusion = self.canvas.view.lighting.occlusion;
         settings.shadows = self.canvas.view.lighting.shadows;
         settings.brush_hardness = self.brush.hardness;
         settings.carve_hardness = Some(self.brush.carve_hardness);
-        if let Some(scan) = self.file().filter(|_| self.review.is_none()) {
-            let mut labels: Vec<RecentLabels> = Vec::new();
-            for layer in self.canvas.document.label_layers() {
-                // A file of several layers brings them all.
-                let is_new = |file: &&Path| labels.iter().all(|listed| listed.file != *file);
-                if let Some(file) = layer.file.filter(is_new) {
-                    labels.push(RecentLabels { file: file.into(), fit: layer.fit });
-                }
+    }
+
+    /// Notes what Open recent needs to bring this scan back: how it was read, and its label files.
+    pub fn remember_files_in(&self, settings: &mut Settings) {
+        let Some(scan) = self.file().filter(|_| self.review.is_none()) else { return };
+        let mut labels: Vec<RecentLabels> = Vec::new();
+        for layer in self.canvas.document.label_layers() {
+            // A file of several layers is listed once, since opening it brings them all.
+            let is_new = |file: &&Path| labels.iter().all(|listed| listed.file != *file);
+            if let Some(file) = layer.file.filter(is_new) {
+                labels.push(RecentLabels { file: file.into(), fit: layer.fit });
             }
-            settings.remember_options(scan, self.read_options());
-            settings.remember_labels(scan, labels);
         }
+        settings.remember_options(scan, self.read_options());
+        settings.remember_labels(scan, labels);
     }
 
     /// The file that the scan was last saved to, or else opened from.
