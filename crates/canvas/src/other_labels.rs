@@ -1,7 +1,7 @@
 //! Keeps a scene true to the label layers that are shown beside the active one.
 
 use anyhow::Result;
-use voxcarve_document::{Document, LabelLayerId, LabelLayerInfo};
+use voxcarve_document::{LabelLayerId, LabelLayerInfo};
 use voxcarve_raycast::{LabelTexture, Scene};
 
 use crate::scene::styles_of;
@@ -30,15 +30,11 @@ struct DrawnLayer {
 pub(crate) struct OtherLabels(Vec<DrawnLayer>);
 
 impl OtherLabels {
-    pub fn update_scene(
-        &mut self,
-        scene: &mut Scene,
-        document: &Document,
-        hides_labels: bool,
-    ) -> Result<()> {
-        let layers = document.label_layers().into_iter();
+    /// Has the scene draw those of `layers` that are shown and not active.
+    pub fn update_scene(&mut self, scene: &mut Scene, layers: Vec<LabelLayerInfo>) -> Result<()> {
         let shown: Vec<_> = layers
-            .filter(|layer| layer.is_shown && !layer.is_active && !hides_labels)
+            .into_iter()
+            .filter(|layer| layer.is_shown && !layer.is_active)
             .filter_map(|layer| Some((LayerVoxels::of(&layer)?, layer.names)))
             .collect();
         let wanted: Vec<_> = (shown.iter())

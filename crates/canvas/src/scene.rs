@@ -12,7 +12,7 @@ use crate::overlays::Overlays;
 /// A scene of a document's textures as they are now, with every label layer that is shown.
 pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let mut scene = scene_of_active_layers(document, profile)?;
-    OtherLabels::default().update_scene(&mut scene, document, false)?;
+    OtherLabels::default().update_scene(&mut scene, document.label_layers())?;
     Ok(scene)
 }
 
@@ -121,7 +121,8 @@ impl LiveScene {
             self.highlight_differences(document)?;
         }
         overlays.update_scene(&mut self.scene, document)?;
-        self.other_labels.update_scene(&mut self.scene, document, self.hides_labels)?;
+        let layers = if self.hides_labels { Vec::new() } else { document.label_layers() };
+        self.other_labels.update_scene(&mut self.scene, layers)?;
         Ok(&mut self.scene)
     }
 

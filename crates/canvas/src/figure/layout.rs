@@ -90,8 +90,8 @@ impl Arranger<'_> {
         (0.1 * self.em).ceil()
     }
 
-    fn margin(&self, is_needed: bool) -> f64 {
-        if is_needed { (MARGIN * self.em).ceil() } else { 0.0 }
+    fn margin(&self) -> f64 {
+        (MARGIN * self.em).ceil()
     }
 
     fn require_room(&self, has_room: bool) -> Result<()> {
@@ -129,12 +129,13 @@ impl Arranger<'_> {
             let mut settings = self.views.volume.clone();
             if letters || scale_bar {
                 let edge = area.size().min_side();
-                widen(&mut settings.camera, edge / (edge - 2.0 * self.margin(true)));
+                widen(&mut settings.camera, edge / (edge - 2.0 * self.margin()));
             }
             settings.background = self.request.background.unwrap_or(settings.background);
             return Panel { area, subject: Subject::Volume(Box::new(settings)), position: None };
         };
-        let inner = area.inset(-self.margin(letters || scale_bar || positions));
+        let margin = if letters || scale_bar || positions { self.margin() } else { 0.0 };
+        let inner = area.inset(-margin);
         let slices = self.views.slices;
         let caption = area.with_size((area.width() / 2.0 - self.em, MARGIN * self.em)).round();
         let position = self.position(axis, slices.crosshair_mm(), caption);
@@ -164,7 +165,7 @@ impl Arranger<'_> {
         let slices = self.views.slices;
         let points_mm = mosaic::slice_points_mm(mosaic, slices, notes)?;
         let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
-        let margin = self.margin(letters || scale_bar);
+        let margin = if letters || scale_bar { self.margin() } else { 0.0 };
         let inner = area.inset(-margin);
         // Many slices leave less room for each caption.
         let cell_edge = (inner.area() / points_mm.len() as f64).sqrt();

@@ -88,7 +88,7 @@ impl Dialog {
             Self::Screenshot(dialog) => {
                 widgets::modal(ctx, "Screenshot", screenshot::WIDTH, |ui| {
                     let response = dialog.show(ui, scan, services);
-                    services.notices.report(response).unwrap_or(DialogResponse::closing_if(true))
+                    services.notices.report(response).unwrap_or(DialogResponse::closing())
                 })
             }
         };

@@ -22,7 +22,8 @@ pub struct HistoryList {
 struct Differences {
     scan: u64,
     labels: u64,
-    revision: [u64; 2],
+    revision: u64,
+    layers_revision: u64,
 }
 
 impl HistoryList {
@@ -41,7 +42,8 @@ impl HistoryList {
         let row_height = ui.spacing().interact_size.y;
         let height = (ui.clip_rect().bottom() - ui.cursor().top() - 14.0).max(4.0 * row_height);
         let mut area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        if std::mem::replace(&mut self.scrolled_to, done + dropped) != done + dropped {
+        if self.scrolled_to != done + dropped {
+            self.scrolled_to = done + dropped;
             area = area.vertical_scroll_offset(((done + 2) as f32 * row_height - height).max(0.0));
         }
         let mut clicked = None;
@@ -84,14 +86,17 @@ impl HistoryList {
             && !scan.preview.is_computing()
             && !ui.input(|input| input.pointer.any_down());
         let document = &mut scan.canvas.document;
-        let revision = [document.revision(), document.label_layers_revision()];
-        let is_stale = self.differences.is_none_or(|counted| counted.revision != revision);
+        let revision = document.revision();
+        let layers_revision = document.label_layers_revision();
+        let is_stale = self.differences.is_none_or(|counted| {
+            counted.revision != revision || counted.layers_revision != layers_revision
+        });
         if is_on && is_stale && (preview_rests || !document.in_transaction()) {
             let scan = notices.report(document.changed_since_open()).unwrap_or(0);
             let from_reference = document.labels_differing_from_reference().transpose();
             let labels = from_reference.unwrap_or_else(|| document.labels_changed_since_open());
             let labels = notices.report(labels).unwrap_or(0);
-            self.differences = Some(Differences { scan, labels, revision });
+            self.differences = Some(Differences { scan, labels, revision, layers_revision });
         }
         let counted = self.differences.filter(|_| is_on);
         let checkbox = ui.checkbox(&mut is_on, Command::Differences.binding().name);

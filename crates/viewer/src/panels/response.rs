@@ -8,6 +8,10 @@ pub struct DialogResponse {
 }
 
 impl DialogResponse {
+    pub fn closing() -> Self {
+        Self { closes: true, request: None }
+    }
+
     pub fn closing_if(closes: bool) -> Self {
         Self { closes, request: None }
     }

@@ -35,7 +35,9 @@ impl BidsName {
         let mut name = Self { entities: BTreeMap::new(), words: Vec::new() };
         for part in stem.split('_') {
             match part.split_once('-') {
-                Some((key, value)) => drop(name.entities.insert(key.into(), value.into())),
+                Some((key, value)) => {
+                    name.entities.insert(key.into(), value.into());
+                }
                 None => name.words.push(part.into()),
             }
         }

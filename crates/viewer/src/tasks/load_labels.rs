@@ -70,7 +70,9 @@ impl LoadLabels {
         let document = &mut scan.canvas.document;
         match self.place {
             Place::ActiveLayer => replace_layers(document, labels)?,
-            Place::NewLayer => drop(document.add_label_layer("", Some(labels))?),
+            Place::NewLayer => {
+                document.add_label_layer("", Some(labels))?;
+            }
         }
         Ok(())
     }

@@ -132,8 +132,9 @@ impl Tool for Brush {
                 widgets::slider(ui, "Value", tip, value);
             }
             BrushKind::Add => {
-                self.takes_value_from_scan &=
-                    !widgets::slider(ui, "Value", "Voxels below this are raised to it", value);
+                if widgets::slider(ui, "Value", "Voxels below this are raised to it", value) {
+                    self.takes_value_from_scan = false;
+                }
                 widgets::row(ui, "", "", |ui| {
                     ui.checkbox(&mut self.takes_value_from_scan, "Take it from the scan")
                 })

@@ -95,6 +95,7 @@ impl Lasso {
                 |normal| beyond(normal, plane.centre_mm.coords.dot(&normal) - depth_mm / 2.0);
             return Ok(Some(vec![side(toward_eye), side(-toward_eye)]));
         }
+        let Some(surface) = &self.surface else { return Ok(None) };
         let outline = self.outline(kind);
         let frame = Rect::from_points(&outline).intersect(self.view.rect);
         let lattice = (0..DEPTH_SAMPLES * DEPTH_SAMPLES).map(|index| {
@@ -102,9 +103,7 @@ impl Lasso {
             frame.min + (cell + Vec2::splat(0.5)) * frame.size() / DEPTH_SAMPLES as f32
         });
         let mut nearest_mm = None;
-        for (pos, surface) in
-            lattice.filter(|&pos| encloses(&outline, pos)).zip(self.surface.iter().cycle())
-        {
+        for pos in lattice.filter(|&pos| encloses(&outline, pos)) {
             if let Some(hit) = surface.pick(self.view.pixel(pos))? {
                 let height_mm = hit.position_mm.coords.dot(&toward_eye);
                 nearest_mm = Some(height_mm.max(nearest_mm.unwrap_or(f64::MIN)));

@@ -8,8 +8,16 @@ use voxcarve_volume::nalgebra::Point3;
 pub(super) struct Pen {
     points_mm: Vec<Option<[f64; 3]>>,
     spacing_mm: f64,
-    /// The last point kept and the last point seen, unless the pen is up.
-    down: Option<[Point3<f64>; 2]>,
+    /// `None` while the pen is up.
+    down: Option<LastPoints>,
+}
+
+#[derive(Clone, Copy)]
+struct LastPoints {
+    /// The end of the polyline.
+    kept: Point3<f64>,
+    /// Where the pen is, which may be too near that end to be added yet.
+    seen: Point3<f64>,
 }
 
 impl Pen {
@@ -25,9 +33,9 @@ impl Pen {
     /// Draws on to a point, or starts anew there if it is over `jump_mm` from the last.
     pub fn move_to(&mut self, point: Point3<f64>, jump_mm: f64) {
         match self.down {
-            Some([kept, seen]) if (point - seen).norm() <= jump_mm => {
+            Some(LastPoints { kept, seen }) if (point - seen).norm() <= jump_mm => {
                 if (point - kept).norm() < self.spacing_mm {
-                    self.down = Some([kept, point]);
+                    self.down = Some(LastPoints { kept, seen: point });
                     return;
                 }
             }
@@ -39,12 +47,14 @@ impl Pen {
             }
         }
         self.points_mm.push(Some(point.into()));
-        self.down = Some([point; 2]);
+        self.down = Some(LastPoints { kept: point, seen: point });
     }
 
     /// Ends the line at the last point seen.
     pub fn lift(&mut self) {
-        if let Some([_, seen]) = self.down.take().filter(|[kept, seen]| kept != seen) {
+        if let Some(LastPoints { kept, seen }) = self.down.take()
+            && kept != seen
+        {
             self.points_mm.push(Some(seen.into()));
         }
     }

@@ -78,11 +78,10 @@ impl Tool for Threshold {
         let histogram = context.canvas.histogram()?;
         let is_label = context.subject.is_label();
         let above_otsu = [histogram.otsu(), f64::INFINITY];
+        let has_become_label = is_label && !self.was_label;
+        self.was_label = is_label;
         // Keeping every value is a harmless start, but labelling every voxel is not.
-        if !std::mem::replace(&mut self.was_label, is_label)
-            && is_label
-            && self.ends == widgets::OPEN_RANGE
-        {
+        if has_become_label && self.ends == widgets::OPEN_RANGE {
             self.ends = above_otsu;
         }
         let mut touched = self.histogram(ui, &histogram);

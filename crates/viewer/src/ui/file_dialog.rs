@@ -131,7 +131,8 @@ impl FileDialog {
             if cancelled || escaped {
                 return Some(Answer::Cancelled);
             }
-            (accepted || entered || double_clicked).then(|| self.accept())?.map(Answer::Chosen)
+            let is_accepted = accepted || entered || double_clicked;
+            if is_accepted { self.accept().map(Answer::Chosen) } else { None }
         })
     }
 

@@ -49,7 +49,7 @@ pub struct Gestures {
     active: Option<Gesture>,
     pos: Option<Pos2>,
     modifiers: Modifiers,
-    space: bool,
+    is_space_held: bool,
     /// The part of a wheel's notch that a trackpad has not finished.
     scrolled: f32,
 }
@@ -108,7 +108,7 @@ impl Gestures {
             Some(Kind::Rotate | Kind::Pan | Kind::Turn | Kind::Handle(_)) => {
                 Some(egui::CursorIcon::Grabbing)
             }
-            None if self.space => Some(egui::CursorIcon::Grab),
+            None if self.is_space_held => Some(egui::CursorIcon::Grab),
             _ => None,
         }
     }
@@ -134,9 +134,9 @@ impl Gestures {
         let before = self.pos;
         match *event {
             Event::ModifiersChanged(modifiers) => self.modifiers = modifiers,
-            Event::Key { key: Key::Space, pressed, .. } => self.space = pressed,
+            Event::Key { key: Key::Space, pressed, .. } => self.is_space_held = pressed,
             Event::WindowFocused(false) => {
-                self.space = false;
+                self.is_space_held = false;
                 self.modifiers = Modifiers::NONE;
             }
             Event::PointerGone if !self.is_active() => self.pos = None,
@@ -230,7 +230,7 @@ impl Gestures {
         Ok(Some(match (button, handle) {
             (PointerButton::Extra1 | PointerButton::Extra2, _) => return Ok(None),
             (PointerButton::Middle, _) => Kind::Pan,
-            _ if self.space => Kind::Pan,
+            _ if self.is_space_held => Kind::Pan,
             (PointerButton::Secondary, _) if in_3d => Kind::Rotate,
             (PointerButton::Secondary, _) => Kind::Zoom,
             _ if pointer.modifiers.command => Kind::Contrast,

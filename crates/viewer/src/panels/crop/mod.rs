@@ -81,7 +81,9 @@ impl GridForm {
         widgets::row(ui, "Now", "The open scan", |ui| ui.label(describe_grid(document.grid())));
         match &grid {
             Ok(grid) => describe_copy(ui, grid, document),
-            Err(why) => drop(ui.label(RichText::new(why).color(theme::WARNING))),
+            Err(why) => {
+                ui.label(RichText::new(why).color(theme::WARNING));
+            }
         }
         widgets::dialog_buttons(ui, |ui| {
             let save =

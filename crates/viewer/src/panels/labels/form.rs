@@ -87,7 +87,7 @@ impl LabelForm {
         widgets::dialog_buttons(ui, |ui| {
             let button = ui.add_enabled_ui(change.is_ok(), |ui| widgets::primary_button(ui, verb));
             if ui.button("Cancel").clicked() {
-                return DialogResponse::closing_if(true);
+                return DialogResponse::closing();
             }
             let is_entered = takes_enter && widgets::take_key(ui.ctx(), Key::Enter);
             match change {

@@ -31,8 +31,14 @@ pub struct LabelList {
     search: LabelSearch,
     volumes: LabelVolumes,
     rows: Vec<Row>,
-    /// The active label when the list last scrolled to it, and whether it was empty then.
-    scrolled_to: Option<(u16, bool)>,
+    scrolled_to: Option<ScrollTarget>,
+}
+
+/// A label to keep in sight. Its row moves when it gains its first voxel or loses its last.
+#[derive(Clone, Copy, PartialEq)]
+struct ScrollTarget {
+    label: u16,
+    is_empty: bool,
 }
 
 impl LabelList {
@@ -59,9 +65,9 @@ impl LabelList {
         if is_searched {
             area = area.vertical_scroll_offset(0.0);
         }
-        let active = self.standing_of(scan.subject.active_label());
+        let active = self.scroll_target(scan.subject.active_label());
         if self.scrolled_to.replace(active) != Some(active)
-            && let Some(row) = self.rows.iter().position(|&row| row == Row::Label(active.0))
+            && let Some(row) = self.rows.iter().position(|&row| row == Row::Label(active.label))
         {
             area = area.vertical_scroll_offset((row as f32 * row_height - height / 2.0).max(0.0));
         }
@@ -83,8 +89,8 @@ impl LabelList {
         request
     }
 
-    fn standing_of(&self, label: u16) -> (u16, bool) {
-        (label, self.volumes.is_empty(label))
+    fn scroll_target(&self, label: u16) -> ScrollTarget {
+        ScrollTarget { label, is_empty: self.volumes.is_empty(label) }
     }
 
     fn arrange_rows(&mut self) {
@@ -159,7 +165,7 @@ impl LabelList {
         });
         let (opener, name) = from_right.inner;
         if name.clicked() {
-            self.scrolled_to = Some(self.standing_of(label));
+            self.scrolled_to = Some(self.scroll_target(label));
             scan.subject.choose_label(label, document);
         }
         let mut request = None;

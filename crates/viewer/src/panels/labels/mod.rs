@@ -47,7 +47,8 @@ impl LabelPanel {
         self.display(ui, scan);
         let from_tables = table_buttons(ui, scan);
         let footer_height = (ui.min_rect().bottom() - footer_top).round() + 1.0;
-        if std::mem::replace(&mut self.footer_height, footer_height) != footer_height {
+        if self.footer_height != footer_height {
+            self.footer_height = footer_height;
             ui.ctx().request_repaint();
         }
         from_layers.or(from_buttons).or(from_list).or(from_tables)

@@ -50,7 +50,12 @@ impl Mesh {
     }
 
     fn restore_mode(&mut self, mode: &mut Mode) {
-        *mode = self.mode_before.take().filter(|_| *mode == Mode::Iso).unwrap_or(*mode);
+        // A mode that the user has chosen since then stays.
+        if let Some(before) = self.mode_before.take()
+            && *mode == Mode::Iso
+        {
+            *mode = before;
+        }
     }
 
     /// The figures and the Export button, or why there are none.
