@@ -94,7 +94,7 @@ impl FigureRender {
         self.pieces_done == self.pieces.len()
     }
 
-    /// Tells a bar how far it has come, and fails if that was cancelled.
+    /// Reports the share of tiles that are drawn. Fails if the user has cancelled.
     pub fn report_to(&self, progress: &Progress) -> Result<()> {
         Ok(progress.report(self.pieces_done, self.pieces.len())?)
     }
@@ -104,7 +104,7 @@ impl FigureRender {
         std::mem::take(&mut self.has_restarted)
     }
 
-    /// Call it once [`Self::is_done`].
+    /// Call this only when [`Self::is_done`] is true.
     pub fn end(self) -> RenderedFigure {
         RenderedFigure { figure: self.figure, picture: self.picture }
     }

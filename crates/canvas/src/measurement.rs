@@ -114,8 +114,8 @@ impl Measurement {
         }
     }
 
-    /// Which of its points a view shows: a slice those within its step or its slab, and the 3D
-    /// view all.
+    /// Which of its points a view shows. A slice shows those within its thickness or its slab, and
+    /// the 3D view shows them all.
     pub fn shown_points(
         &self,
         slice: Option<(&SlicePlane, &SliceStyle)>,

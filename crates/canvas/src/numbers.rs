@@ -7,7 +7,7 @@ pub fn rounded(value: f64, span: f64) -> String {
     match value {
         0.0 if decimals > 5 => "0".to_owned(),
         _ if decimals > 5 || value.abs() >= 1e7 => format!("{value:.2e}"),
-        // Or a small negative number would read "-0".
+        // Without this, a small negative number would read "-0".
         _ if value.abs() < 0.5 * 0.1_f64.powi(decimals as i32) => format!("{:.decimals$}", 0.0),
         _ => format!("{value:.decimals$}"),
     }

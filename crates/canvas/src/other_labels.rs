@@ -6,7 +6,8 @@ use voxcarve_raycast::{LabelTexture, Scene};
 
 use crate::scene::styles_of;
 
-/// The voxels of an inactive layer. A texture's name alone could be reused for others.
+/// Identifies the voxels of an inactive layer. The texture's name alone would not, since GL reuses
+/// names.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct LayerVoxels {
     id: LabelLayerId,

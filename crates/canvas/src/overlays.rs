@@ -7,7 +7,8 @@ use voxcarve_volume::Encoding;
 
 use crate::Canvas;
 
-/// The colours for an overlay whose own are taken, each with those for its negative values.
+/// Colour maps for an overlay whose usual map is already in use: one for positive values, and one
+/// for negative values.
 const SPARE_COLOURS: [[ColourMap; 2]; 4] = [
     [ColourMap::Green, ColourMap::Violet],
     [ColourMap::Violet, ColourMap::Green],
@@ -59,8 +60,8 @@ impl Overlay {
         letters[..END_LETTERS].iter().chain(&['…']).chain(end).collect()
     }
 
-    /// That of the range, and then that of the mirrored range. There are none for what is hidden or
-    /// has no colour map.
+    /// The bar of its range, and then that of its negative values if they have colours. An overlay
+    /// that is hidden or has no colour map has no bars.
     pub fn colour_bars(&self) -> impl Iterator<Item = OverlayBar> {
         let style = self.style;
         let has_bars = style.is_shown && !style.colours_by_number && !self.is_colour;
@@ -80,7 +81,8 @@ pub struct OverlayBar {
 }
 
 impl OverlayBar {
-    /// The colour at a fraction of the way from the threshold. A mask has only the last.
+    /// The colour at a fraction of the way from the threshold. A mask, whose range is one value,
+    /// has only the map's last colour.
     pub fn colour(&self, fraction: f32) -> [u8; 3] {
         self.map.colour(if self.ends[0] == self.ends[1] { 1.0 } else { fraction })
     }
@@ -139,7 +141,7 @@ impl Overlays {
         Ok(())
     }
 
-    /// Has a scene of the document draw them as they are now.
+    /// Brings the overlays of the document's scene up to date.
     pub fn update_scene(&mut self, scene: &mut Scene, document: &Document) -> Result<()> {
         let count = self.list.len();
         self.list.retain(|overlay| document.volume(overlay.id).is_some());

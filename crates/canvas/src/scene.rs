@@ -92,7 +92,7 @@ impl LiveScene {
         overlays: &mut Overlays,
     ) -> Result<&mut Scene> {
         let changes = document.take_changes();
-        // Labels never change unseen.
+        // An edit of the labels shows them again, so that no change goes unseen.
         self.hides_labels &= changes.labels.bounds.is_empty();
         let shown_labels = label_texture(document).filter(|_| !self.hides_labels);
         if self.label_texture != shown_labels {

@@ -20,7 +20,7 @@ use crate::numbers::rounded;
 /// The three slices, in the order of the world's axes.
 pub const SLICE_AXES: [WorldAxis; 3] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial];
 
-/// How far a slice can be zoomed out and in, against the zoom that fits the scan.
+/// How far a slice can be zoomed out and in, relative to the zoom that fits the scan.
 const ZOOM_LIMITS: [f64; 2] = [0.2, 200.0];
 
 struct Slice {
@@ -65,7 +65,8 @@ impl Slices {
         }
     }
 
-    /// Nothing changes if the state is invalid. One of another scan is kept within this one.
+    /// Nothing changes if the state is invalid. If it comes from another scan, the crosshair is
+    /// moved into this one.
     pub fn restore(&mut self, state: &SlicesState) -> Result<()> {
         state.validate()?;
         self.go_back_to(state);
@@ -114,7 +115,8 @@ impl Slices {
     pub(crate) fn plane_at_size(&self, axis: WorldAxis, size: [u32; 2]) -> SlicePlane {
         let Framing { pan_mm, zoom } = self.slices[axis as usize].framing;
         let mut plane = self.fitted(axis, size);
-        // Against the straight slice, or the picture would swell and shrink as it turns.
+        // The zoom is relative to the straight slice, or the picture would swell and shrink as it
+        // turns.
         plane.mm_per_pixel = self.orientation.straight(axis, size).mm_per_pixel / zoom;
         plane.centre_mm += Vector3::from(pan_mm);
         plane.move_to(self.crosshair_mm);
@@ -302,7 +304,8 @@ impl Slices {
         let [first, last] = extent_along(&self.grid, direction).map(|mm| mm / step_mm);
         let here = self.crosshair_mm.coords.dot(&direction) / step_mm;
         if self.is_turned() {
-            // A slice that just touches the scan must count the same from every other.
+            // The margin keeps rounding from changing the count as the user steps, when the last
+            // slice just touches the scan.
             let [before, after] = [here - first, last - here].map(|steps| (steps + 1e-6) as i32);
             return (before, before.saturating_add(after).saturating_add(1));
         }

@@ -41,7 +41,7 @@ pub struct Settings {
     recent_options: BTreeMap<PathBuf, ReadOptions>,
     pub recent_review: Option<ReviewFolders>,
     pub window_size: [f32; 2],
-    /// Of the tools and of the display panel.
+    /// The widths of the tool panel and of the display panel.
     pub panel_widths: [f32; 2],
     pub interface_scale: f32,
     pub convention: Convention,
@@ -186,7 +186,8 @@ impl Settings {
         Ok(voxcarve_io::write_atomically(path, |out| writeln!(out, "{text}"))?)
     }
 
-    /// Carve starts hard, as only a hard wall is told from skin in every saved file.
+    /// Carve is fully hard by default. In a saved file, the wall of a soft cut cannot always be
+    /// told from skin.
     pub fn carve_hardness(&self) -> f64 {
         let is_changed = self.brush_hardness != Self::default().brush_hardness;
         self.carve_hardness.unwrap_or(if is_changed { self.brush_hardness } else { 1.0 })
@@ -202,7 +203,7 @@ impl Settings {
         }
     }
 
-    /// Notes the labels that a recent scan has now. Opening it with none forgets none.
+    /// Notes the labels that a recent scan has now. An empty list leaves the earlier one as it is.
     pub fn remember_labels(&mut self, scan: &Path, labels: Vec<RecentLabels>) {
         let whole = |RecentLabels { file, fit }| Some(RecentLabels { file: storable(&file)?, fit });
         let labels: Vec<_> = labels.into_iter().filter_map(whole).collect();
@@ -264,7 +265,7 @@ impl Settings {
     }
 }
 
-/// A path from the root, unless it is not Unicode, which JSON cannot hold.
+/// The absolute path, unless it is not Unicode, which JSON cannot hold.
 fn storable(path: &Path) -> Option<PathBuf> {
     std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
 }

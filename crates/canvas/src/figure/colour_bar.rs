@@ -144,7 +144,7 @@ impl ColourBar {
         Self { title: title.to_owned(), ends: window.ends(), colours: Colours::Map(map) }
     }
 
-    /// It spans the function's points, without the transparent stretches at either end.
+    /// The bar spans the function's points, without the transparent stretches at either end.
     fn of_transfer(title: &str, transfer: &TransferFunction) -> Self {
         let mut points = transfer.points.clone();
         points.sort_by(|a, b| a.value.total_cmp(&b.value));

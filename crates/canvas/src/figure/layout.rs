@@ -123,7 +123,7 @@ impl Arranger<'_> {
     }
 
     fn view(&self, id: ViewId, area: Rect) -> Panel {
-        // What a view shows is fitted inside the margin. One that is zoomed in fills that too.
+        // The scan is fitted inside the margin. A view that is zoomed in covers the margin too.
         let Annotations { letters, scale_bar, positions, .. } = self.request.annotations;
         let ViewId::Slice(axis) = id else {
             let mut settings = self.views.volume.clone();

@@ -105,7 +105,8 @@ fn draw_shape(
     lines
 }
 
-/// The line that a measurement's text goes beside. For an angle it is one across the vertex.
+/// The line that a measurement's text goes beside. For an angle, it is a short line through the
+/// vertex, square to the bisector.
 fn line_to_label(measurement: &Measurement, drawn: &[Line]) -> Option<Line> {
     match (measurement.shape, drawn) {
         (MeasuredShape::Angle(_), [first, second]) => {

@@ -79,7 +79,8 @@ impl Figure {
         self.size
     }
 
-    /// What the user should know: what was asked for and left out, and where a scale bar holds.
+    /// What the user should know: what was asked for and left out, and at what depth a scale bar is
+    /// true.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

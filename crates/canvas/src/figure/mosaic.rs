@@ -8,7 +8,8 @@ use voxcarve_volume::nalgebra::Point3;
 use super::request::{MAX_MOSAIC_SLICES, Mosaic};
 use crate::Slices;
 
-/// A point in each slice. They are slices that the view steps through, and never blends of two.
+/// A point in each slice. Only slices that the view can step to are chosen, so none is a blend of
+/// two.
 pub(super) fn slice_points_mm(
     mosaic: Mosaic,
     slices: &Slices,
@@ -62,7 +63,8 @@ fn spread_between([first, last]: [i32; 2], wanted: i32) -> Vec<i32> {
 
 /// The width and height of the scan as its slices show it.
 pub(super) fn extent_mm(slices: &Slices, axis: WorldAxis) -> [f64; 2] {
-    // Across one pixel the extent is the pixel's size, if the other direction has room to spare.
+    // Fitted into a picture one pixel wide, a slice is as wide as that pixel. Likewise for its
+    // height.
     [[1, u32::MAX], [u32::MAX, 1]].map(|size| slices.fitted(axis, size).mm_per_pixel)
 }
 

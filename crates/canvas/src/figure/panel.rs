@@ -67,8 +67,8 @@ impl Panel {
         })
     }
 
-    /// The ink that stands out from the empty space at a point of the figure. Within a slice's scan
-    /// that space has the colour map's first colour.
+    /// The ink that stands out from the empty space at a point of the figure. Where a slice shows
+    /// the scan, empty space has the colour map's first colour.
     pub(super) fn ink_at(&self, point: Point, grid: &Grid) -> Ink {
         if let Subject::Slice(plane, style) = &self.subject
             && self.area.contains(point)

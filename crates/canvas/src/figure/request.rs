@@ -9,7 +9,7 @@ use crate::{Canvas, Measurement, Overlay, Slices, ViewId};
 
 pub const MAX_MOSAIC_SLICES: u32 = 256;
 
-/// The sizes that text can have, against the one that suits the picture.
+/// The sizes that text can have, as percentages of the size that suits the picture.
 pub const TEXT_PERCENTS: RangeInclusive<u32> = 25..=300;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +84,7 @@ pub struct Views<'a> {
     pub profile: &'a ScanProfile,
     /// Whether the voxels are red, green and blue, and so have no colour map.
     pub is_colour: bool,
-    /// Whether the scan is taken to have the walls of cuts.
+    /// Whether edits have cut the scan, so that the 3D view may show cut faces.
     pub is_cut: bool,
 }
 

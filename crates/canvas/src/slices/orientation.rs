@@ -11,10 +11,11 @@ use voxcarve_volume::{Grid, WorldAxis};
 
 use super::SLICE_AXES;
 
-/// It takes the world's axes to the normals of the sagittal, coronal and axial slices.
+/// The rotation that takes the world's axes to the normals of the sagittal, coronal and axial
+/// slices.
 type Frame = UnitQuaternion<f64>;
 
-/// A smaller turn is what rounding has left of none.
+/// A smaller turn is only rounding error, and counts as no turn.
 const LEAST_DEGREES: f64 = 1e-4;
 
 pub(super) struct Orientation {

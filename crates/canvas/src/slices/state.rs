@@ -7,7 +7,8 @@ use voxcarve_volume::nalgebra::{Quaternion, UnitQuaternion, Vector4};
 
 use crate::measurement::is_position;
 
-/// It does not depend on the size of the views, nor on which way round they are.
+/// The crosshair, the turn, and each slice's pan and zoom. None of these depends on the size of the
+/// views, or on the radiological or neurological convention.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlicesState {
     pub(super) crosshair_mm: [f64; 3],

@@ -12,7 +12,7 @@ use crate::tasks::review::{GoToCase, NO_REVIEW};
 use crate::tasks::{OpenScanFile, Task};
 use crate::tools::ToolInfo;
 
-/// What a key is meant for.
+/// The view and the tool that a command applies to.
 pub(super) struct Focus {
     pub view: ViewId,
     pub tool: ToolInfo,

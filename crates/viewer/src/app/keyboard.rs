@@ -30,9 +30,10 @@ impl Keyboard {
     ) -> Option<Request> {
         use Key::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Enter, Escape};
         let KeyPress { key, physical_key, modifiers, is_repeat } = *press;
-        // Esc has already taken the keyboard from a text field by now.
+        // egui takes the focus from a text field as soon as Esc is pressed, so the last frame's
+        // focus counts too.
         let is_typing = self.was_typing || ctx.text_edit_focused();
-        // A case's note needs no Enter before its mark, or before the next case.
+        // The keys of a review work even while the case's note is being typed.
         let is_for_review =
             matches!(key, Key::PageDown | Key::PageUp | Key::F5 | Key::F6 | Key::F7);
         let is_for_text =

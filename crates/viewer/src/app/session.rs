@@ -304,7 +304,7 @@ impl Session {
         self.dialog = Some(Dialog::Comparison(comparison));
     }
 
-    /// A question or a file dialog takes its place for as long as that shows.
+    /// Shows the dialog that a menu has opened, unless a question or a file dialog is showing.
     pub fn show_dialog(&mut self, ctx: &egui::Context, services: &mut Services) -> Option<Request> {
         let dialog = self.dialog.as_mut().filter(|_| !services.dialogs.is_showing())?;
         let response = dialog.show(ctx, &self.toolbox, &mut self.scan, services);

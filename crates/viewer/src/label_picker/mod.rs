@@ -41,7 +41,8 @@ pub fn titled_entry(ui: &Ui, [red, green, blue]: [u8; 3], title: &str, ink: Colo
 #[derive(Clone, Default)]
 struct ListState {
     search: LabelSearch,
-    /// Whether a label has been taken since the text last changed. Enter is then the dialog's.
+    /// Whether a label has been picked since the text last changed. If so, Enter goes to the dialog
+    /// around the list.
     has_picked: bool,
     last_pass: u64,
 }

@@ -33,7 +33,9 @@ pub fn show(ui: &mut Ui, document: &mut Document, notices: &mut Notices) -> bool
     }
     ui.label("These can name a person, a place or a date. They are saved unless you clear them.");
     if document.header(Layer::Scan).is_some_and(|header| !header.can_be_saved()) {
-        ui.label("Of a DICOM scan's, none is saved, but that a DICOM SEG names the patient and the study.");
+        ui.label(
+            "A DICOM scan's text is never saved, though a DICOM SEG names the patient and study.",
+        );
     }
     ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 260.0).show(ui, |ui| {
         for (place, text) in found {

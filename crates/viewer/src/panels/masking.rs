@@ -88,7 +88,7 @@ fn volume(ui: &mut Ui, chosen: &mut Option<VolumeMask>, canvas: &Canvas) {
         }
     });
     if source != before {
-        // Someone who guards the brain goes on guarding it with another mask.
+        // The choice of inside or outside stays when another mask is chosen.
         let side = chosen.map_or(Side::Inside, |mask| mask.side);
         let first = source.and_then(|source| first_mask(source, canvas));
         *chosen = first.map(|mask| VolumeMask { side, ..mask });

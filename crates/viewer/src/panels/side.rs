@@ -19,14 +19,14 @@ pub fn show<R>(
     let [least, greatest] = PANEL_WIDTHS;
     let room = (ui.available_width() - others - LEAST_VIEWS_WIDTH).clamp(least, greatest);
     let frame = Frame::NONE.fill(theme::PANEL).inner_margin(Margin::symmetric(0, 8));
-    // Unless it is being dragged it has the chosen width, which a small window limits only for now.
+    // A small window narrows the panel, but only a drag changes the width that is stored.
     let is_dragging = ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
     let shown_width = width.min(room);
     let range = if is_dragging { least..=room } else { shown_width..=shown_width };
     let panel = panel.resizable(true).default_size(shown_width).size_range(range).frame(frame);
     let shown = panel.show(ui, |ui| {
         ui.take_available_space();
-        // In a child, nothing that is too wide can widen the panel.
+        // The body gets a child `Ui`, so that a control that is too wide cannot widen the panel.
         body(&mut ui.new_child(UiBuilder::new().max_rect(ui.max_rect())))
     });
     let dragged_width = shown.response.rect.width();

@@ -84,7 +84,7 @@ pub(super) fn window_controls(
     widgets::slider(ui, "Level", "The value in the middle of the window", level);
     let span = widgets::span([least, greatest]);
     let width = widgets::scan_value(&mut window.width, [span / 1000.0, span]);
-    // The "0" of a half-typed "0.5" would be raised, and the text with it.
+    // Otherwise the "0" of a half-typed "0.5" would be replaced by the least width.
     let width = width.logarithmic(true).update_while_editing(false);
     if widgets::slider(ui, "Width", "The range of values from darkest to brightest", width) {
         window.width = window.width.max(span * 1e-6);

@@ -147,7 +147,8 @@ fn value_text(value: f64, [least, greatest]: [f64; 2]) -> String {
     widgets::voxel_value(value, span)
 }
 
-/// The active label, which keys can change unseen, or else a reminder that labels are hidden.
+/// Names the active label, since keys can change it while no list shows. If the labels are hidden,
+/// it says that instead.
 fn show_labels_state(ui: &mut Ui, scan: &OpenScan) -> Option<Request> {
     let document = &scan.canvas.document;
     if !document.has_labels() {

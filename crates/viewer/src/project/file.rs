@@ -11,7 +11,7 @@ use super::format::{Project, VERSION};
 
 pub const PROJECT_ENDINGS: &[&str] = &[".voxcarve.json"];
 
-/// Those of scans and of projects.
+/// The file endings of scans and of projects.
 pub fn openable_endings() -> &'static [&'static str] {
     static ENDINGS: LazyLock<Vec<&str>> =
         LazyLock::new(|| [readable_endings(), PROJECT_ENDINGS].concat());
@@ -61,7 +61,7 @@ impl ProjectFile {
         Ok(Self { path: absolute(path)?, stored: project.clone(), text })
     }
 
-    /// Whether it holds something else now. One that is gone holds nothing.
+    /// Whether the file has changed since it was read or written. A file that is gone has not.
     pub fn has_changed(&self) -> bool {
         voxcarve_io::read_text(&self.path).is_ok_and(|text| text != self.text)
     }
@@ -94,11 +94,12 @@ fn folder_of(file: &Path) -> Result<PathBuf> {
     folder.canonicalize().with_context(|| folder.display().to_string())
 }
 
-/// The way from a folder to a file, with `/` on every system. A file on another drive has none, and
-/// keeps its whole path.
+/// A file's path relative to a folder, with `/` on every system. A file on another drive keeps its
+/// absolute path.
 fn relative_to(folder: &Path, file: &Path) -> Result<PathBuf> {
     let mut whole = absolute(file)?;
-    // A link to the data that lies within the folder moves with it, so the way leads through it.
+    // Links are resolved only for a file outside the folder. A link inside it moves with the
+    // project, so the path should go through that link.
     if !whole.starts_with(folder)
         && let (Ok(own_folder), Some(name)) = (folder_of(file), file.file_name())
     {

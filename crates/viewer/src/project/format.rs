@@ -30,7 +30,8 @@ pub struct Project {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ScanEntry {
-    /// `None` is the demo phantom. The key must be there, so that a slip does not open that.
+    /// `None` is the demo phantom. The key must be there, so that leaving it out by mistake does
+    /// not open the phantom.
     #[serde(deserialize_with = "Option::deserialize")]
     pub file: Option<PathBuf>,
     /// The series that was chosen, and the like.
@@ -50,7 +51,8 @@ pub struct ScanEntry {
 #[serde(deny_unknown_fields)]
 pub struct LabelLayerEntry {
     pub file: PathBuf,
-    /// Which of the file's layers, from 0. Without it, all come, and the keys below are the first's.
+    /// Which of the file's layers, from 0. Without it, every layer is opened, and the keys below
+    /// describe the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layer: Option<usize>,
     /// Without it, the layer is named after its file.

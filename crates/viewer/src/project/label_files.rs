@@ -18,8 +18,8 @@ type Layers = Vec<Option<OpenedLabels>>;
 pub(super) struct LabelFiles(BTreeMap<PathBuf, Layers>);
 
 impl LabelFiles {
-    /// A file of several layers is read once, so that each of them comes once, unless an entry
-    /// asks for one again.
+    /// The layers of an entry's file. A file of several layers is read only once, unless the entry
+    /// names a layer that another entry has taken.
     pub fn read(
         &mut self,
         entry: &LabelLayerEntry,

@@ -96,7 +96,7 @@ fn follow_move(project: &mut Project, missing: &Path, found: &Path) {
         let relative = pathdiff::diff_paths(file, missing.parent()?)?;
         Some(found.parent()?.join(relative)).filter(|moved| moved.exists() && !file.exists())
     };
-    // What was found may be a copy or another file, which the user has never had Save write.
+    // What was found may be a copy or another file, so Save must ask before it writes there.
     project.scan.saved_in_place &= project.scan.file.as_deref().is_some_and(Path::exists);
     for layer in &mut project.label_layers {
         layer.saved_in_place &= layer.file.exists();

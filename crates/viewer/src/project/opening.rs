@@ -30,7 +30,7 @@ struct Asking {
     question: ReadQuestion,
     /// The index of the overlay that it is about, unless it is about the scan.
     overlay: Option<usize>,
-    /// What was read, if that will do when the answer changes nothing.
+    /// What was read before the question. It is used if the answer changes nothing.
     read: Option<ReadProject>,
 }
 
@@ -122,7 +122,7 @@ impl Opening {
             self.asking = Some(Box::new(Asking { question, overlay, read: None }));
             return None;
         }
-        // A project that was saved without a size has had its answer.
+        // The voxel size is not asked for again when a saved project gives none.
         let is_new = self.file.is_none() && scan.read.voxel_size_mm.is_none();
         let opened = read.as_ref().ok().filter(|_| is_new).map(|read| &read.scan.opened.scan);
         match opened.and_then(|scan| ReadQuestion::about_spacing(scan, &mut services.dialogs)) {

@@ -59,7 +59,7 @@ impl BidsName {
         })
     }
 
-    /// The space that it names, unless that is the own space of a scan with this suffix.
+    /// Its `space` entity, unless that means the native space of a scan with this suffix.
     fn space_on(&self, suffix: &str) -> Option<&str> {
         let space = self.entities.get("space")?.as_str();
         (space != suffix && !NATIVE_SPACES.contains(&space)).then_some(space)

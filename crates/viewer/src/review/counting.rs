@@ -1,7 +1,7 @@
 //! Counting the voxels that a review has changed in a case.
 //!
-//! The two files are compared, and not the editor's steps counted, so the figure holds over any
-//! number of visits and whatever was done to the layer. It also keeps no one waiting for the next case.
+//! The saved file is compared with the input. Unlike a sum over the steps of history, that count is
+//! right after any number of visits, and it can run while the next case is open.
 
 use anyhow::Result;
 use rayon::prelude::*;

@@ -24,13 +24,13 @@ const NOT_SCANS: [&str; 2] = ["derivatives", "sourcedata"];
 pub struct Case {
     /// The path of the labels within their folder, which no other case has.
     pub name: String,
-    /// That of the scan.
+    /// The path of the scan within its folder.
     pub scan_name: String,
     pub scan: PathBuf,
     pub labels: PathBuf,
     pub scan_out: PathBuf,
     pub labels_out: PathBuf,
-    /// For a scan that states none.
+    /// The voxel size to use if the scan states none.
     pub voxel_size_mm: Option<[f64; 3]>,
 }
 
@@ -86,7 +86,8 @@ impl ReviewFolders {
     }
 
     fn case(&self, Pair { scan, labels }: &Pair) -> Case {
-        // A DICOM SEG cannot be written once its scan has been edited, and so is no longer DICOM.
+        // The result for a DICOM SEG is a `.seg.nrrd`. A DICOM SEG needs a DICOM scan, and an
+        // edited scan is saved in another format.
         let given = self.labels.join(labels);
         let labels_name = match is_segmentation_file(&given) && !is_savable_name(&given) {
             true => PathBuf::from(scan_name(&given)).with_added_extension("seg.nrrd"),

@@ -28,7 +28,7 @@ pub enum Destination {
 pub struct Review {
     pub folders: ReviewFolders,
     listing: Listing,
-    /// As the table last had them.
+    /// One for each case, as they were when the table was last read.
     records: Vec<Record>,
     current: usize,
     /// The open case's note, as it is being typed.

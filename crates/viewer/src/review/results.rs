@@ -17,7 +17,8 @@ struct Origin {
     labels: PathBuf,
 }
 
-/// A file of a case's name would be taken for its result, and replaced.
+/// Marks the folder of results as this review's. Fails if it belongs to another review, or if it is
+/// no review's and holds a file that a result would replace.
 pub(super) fn claim_results(folders: &ReviewFolders, cases: &[Case]) -> Result<()> {
     let advice = "choose another folder for the results";
     let mut results = cases.iter().flat_map(|case| [&case.labels_out, &case.scan_out]);

@@ -165,12 +165,13 @@ impl Table {
     }
 }
 
-/// The sign for a lost letter would make the next reading take the whole file for damaged.
+/// Text as a cell holds it. U+FFFD becomes `?`, since the next reading would take it as a sign that
+/// the file is not UTF-8.
 fn cell_of(text: &str) -> String {
     escape_formulas(&text.replace(char::REPLACEMENT_CHARACTER, "?"))
 }
 
-/// The same for a case's name and for the cell that holds it.
+/// The key of a case's row. The case's name and the cell that holds it give the same key.
 fn key_of(name: &str) -> String {
     cell_of(name).trim().to_owned()
 }

@@ -13,7 +13,7 @@ const GROWTH_PER_STEP: f64 = 1.15;
 const LABEL_RADIUS_VOXELS: f64 = 2.5;
 
 pub struct BrushSettings {
-    /// Of the brushes that change the scan.
+    /// The radius of the brushes that change the scan.
     pub radius_mm: f64,
     pub label_radius_mm: f64,
     /// The share of the radius that has full effect, for the brushes that are soft.

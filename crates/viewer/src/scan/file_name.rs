@@ -8,7 +8,7 @@ use voxcarve_document::Document;
 use voxcarve_edit::Layer;
 use voxcarve_io::{FieldValue, holds_layers, is_dicom_image, is_savable_name, scan_name};
 
-/// For a copy of what is in a format that cannot be written.
+/// The ending for a copy of a file whose own format cannot be written.
 const USUAL_ENDING: &str = ".nii.gz";
 
 /// A file's name in its parts, with an ending that can be written.
@@ -19,7 +19,7 @@ pub struct FileName {
 }
 
 impl FileName {
-    /// Of any file or folder.
+    /// The name of any file or folder.
     pub fn of(path: &Path) -> Self {
         let name = Self::with_own_ending(path);
         if is_savable_name(path) { name } else { name.with_ending(USUAL_ENDING) }
@@ -36,7 +36,8 @@ impl FileName {
         Self::of(&folder).with_ending(if is_tiff { ".tif" } else { USUAL_ENDING })
     }
 
-    /// Of a label file of the open scan. A segmentation stays one.
+    /// The name of one of the open scan's label files. A segmentation keeps a segmentation's
+    /// ending.
     pub fn of_labels(path: &Path, document: &Document) -> Self {
         let mut name = Self::with_own_ending(path);
         if !is_savable_name(path) && !holds_layers(path) {

@@ -26,7 +26,7 @@ pub(super) struct PendingEdit {
     pub lets_updates_finish: bool,
 }
 
-/// Only a tool's edits keep to the masking.
+/// Where an edit comes from. Only the edits of tools keep to all of the masking.
 pub(super) enum Author {
     Tool,
     /// The Seeds tool, whose strokes outlast a failure and are used up by a step.

@@ -59,7 +59,8 @@ impl Preview {
         }
     }
 
-    /// While a stroke is drawn every update is outdated, and stopping the slow ones would show none.
+    /// Keeps slow updates from being stopped when they are outdated. While a stroke is drawn they
+    /// all are, so none would ever show.
     pub fn let_updates_finish(&mut self, lets_them: bool) {
         if let Some(pending) = &mut self.pending {
             pending.lets_updates_finish = lets_them;

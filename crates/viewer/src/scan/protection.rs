@@ -118,7 +118,7 @@ pub fn check_scan(document: &Document) -> Result<(), Blocked> {
 /// Why a protected label stays as it is.
 pub fn label_refusal(label: u16, names: &LabelNames) -> Blocked {
     let number = names.number(label);
-    // It begins a sentence.
+    // The name begins a sentence, so "label 3" needs a capital.
     let name = names.name_of(label).replace(&format!("label {number}"), &format!("Label {number}"));
     if names.is_locked(label) {
         Blocked::new(format!("{name} is locked."), Remedy::UnlockLabel(label))
@@ -130,7 +130,7 @@ pub fn label_refusal(label: u16, names: &LabelNames) -> Blocked {
 /// The labels that an edit of the label layer is meant to change.
 pub(super) enum Aim {
     Labels(Vec<u16>),
-    /// Whichever it meets, and it can be kept from those that are protected.
+    /// Whichever labels lie in its region, which can be made to leave out the protected ones.
     Unprotected,
     /// Any label may gain voxels, whatever the region.
     Every,

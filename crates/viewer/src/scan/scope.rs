@@ -16,7 +16,7 @@ pub struct EditScope {
     pub masking: Masking,
     /// Whether edits of a 4D scan go to every frame.
     pub all_frames: bool,
-    /// It is asked for in every frame, and there may be 65,535 labels.
+    /// This is cached, since it is needed in every frame and there may be 65,535 labels.
     protection: RefCell<Option<Rc<Protection>>>,
 }
 

@@ -21,7 +21,7 @@ pub struct SeedStroke {
 #[derive(Default)]
 pub struct SeedStrokes {
     strokes: Vec<SeedStroke>,
-    /// What Redo brings back, the next last.
+    /// What Redo brings back. The last entry comes back first.
     taken_back: Vec<TakenBack>,
 }
 

@@ -187,7 +187,8 @@ impl Dialogs {
         self.enqueue(FileDialog::new(request, folder, self.protected.clone()))
     }
 
-    /// From now on, file dialogs refuse to write just these files. Their names are free of links.
+    /// Sets the files that file dialogs refuse to write. Their paths must have their links
+    /// resolved.
     pub fn protect(&mut self, files: BTreeSet<PathBuf>) {
         self.protected = Rc::new(files);
     }

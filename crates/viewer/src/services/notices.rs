@@ -1,4 +1,5 @@
-//! Messages over the corner of the views. News fades; a problem stays until it is dismissed.
+//! Messages over the corner of the views. Information goes away by itself; a problem stays until it
+//! is dismissed.
 
 use std::io::Write;
 use std::time::{Duration, Instant};

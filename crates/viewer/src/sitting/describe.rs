@@ -12,7 +12,8 @@ fn whole_path(path: &Path) -> PathBuf {
     absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// What opens the last save of all this again. A layer that is in no file yet is left out.
+/// The project that would open the scan, its labels and its overlays as they were last saved. A
+/// layer that is in no file yet is left out.
 pub fn project_of(scan: &OpenScan) -> Project {
     let document = &scan.canvas.document;
     let file = scan.file();

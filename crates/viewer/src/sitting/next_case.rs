@@ -43,7 +43,7 @@ pub fn carry_over_work(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
         document.lock_label(label, true);
     }
     scan.subject.choose_number(names.number(earlier.subject.active_label()), document)?;
-    // Each case has its own codes.
+    // The same label number may have another code in this case.
     let masking = &mut scan.scope.masking;
     if let Some(label) = &mut masking.area_label {
         *label = document.code_for(names.number(*label))?;
@@ -60,7 +60,8 @@ pub fn carry_over_work(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
     Ok(())
 }
 
-/// A segmentation would be saved with an empty segment for each name that it did not have.
+/// The earlier case's label names. A segmentation gets only those of labels that it has, since each
+/// other name would be saved as an empty segment.
 fn names_to_suggest(earlier: &LabelNames, document: &Document) -> LabelTable {
     let mut table = earlier.table().clone();
     if document.label_layers().iter().any(|layer| layer.is_active && layer.is_in_segmentation) {

@@ -71,7 +71,7 @@ impl AddMasks {
             context.services.notices.warn(note);
         }
         let mut changed = 0;
-        // They have one name, and so become one label.
+        // The layers of one file all take its name, and so become one label.
         for layer in mask.into_layers() {
             changed += self.paint_layer(layer.layer, context.scan)?;
         }

@@ -16,7 +16,8 @@ pub(super) struct Incoming {
     pub step_name: String,
     /// The name that edits know its voxels by.
     pub volume: String,
-    /// Its code there, which every layer gives the same number. `None` is every voxel but 0.
+    /// Its code in that volume; codes mean the same in every layer. `None` takes every voxel that
+    /// is not 0.
     pub label: Option<u16>,
     pub name: Option<String>,
     pub rgb: Option<[u8; 3]>,

@@ -66,7 +66,7 @@ impl Task for ChangeLabel {
         if scan.preview.is_applying() {
             return Poll::Pending;
         }
-        // Tools go on with the same voxels.
+        // After a merge or a new number, the label that now has the voxels becomes the active one.
         let names = scan.canvas.document.label_names();
         let has_left = !names.is_listed(self.label);
         if let Some(successor) = self.change.successor(names).filter(|_| has_left) {

@@ -36,7 +36,8 @@ impl ChangeLayers {
         Self { change, state: State::Settling(SettlePreview::default()) }
     }
 
-    /// Undo brings a removed layer back, but leaving the scan no longer asks about it.
+    /// Asks before an unsaved layer is removed. Undo can bring it back, but quitting would not warn
+    /// of its loss.
     fn ask_before_loss(&self, context: &mut TaskContext) -> Option<Reply<()>> {
         let LayerChange::Remove(id) = self.change else { return None };
         let layer =

@@ -21,8 +21,8 @@ pub enum LabelChange {
     Subtract(Operand),
     /// It keeps only its voxels within the operand.
     Intersect(Operand),
-    /// Its voxels, name and colour move to a number that is not listed. Every other label here
-    /// is a code.
+    /// Its voxels, name and colour move to a number that is not listed. This is a label's number;
+    /// the other variants hold codes.
     Renumber(u32),
     SplitIslands,
     Smooth {

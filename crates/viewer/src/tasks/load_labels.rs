@@ -116,7 +116,8 @@ impl Task for LoadLabels {
     }
 }
 
-/// The layers that a file's take the place of, in their order. None if there are no labels yet.
+/// The open layers that the file's layers replace, in order. The list is empty if there are no
+/// labels yet.
 fn replaced_by(coming: &OpenedLabels, document: &Document) -> Vec<LabelLayerId> {
     let Some(active) = document.active_label_layer() else { return Vec::new() };
     let sharing = document.layers_sharing_file(active);

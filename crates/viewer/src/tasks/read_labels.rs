@@ -11,7 +11,7 @@ use super::task::{Advance, TaskContext};
 use crate::services::{Dialogs, Job, Question, Reply};
 use crate::ui::file_dialog::file_name;
 
-/// A label file that was refused, and could be loaded with the user's leave.
+/// A label file that is not on the scan's grid, and can be loaded if the user says how to fit it.
 pub struct RefusedLabels {
     pub path: PathBuf,
     pub error: Error,

@@ -8,7 +8,8 @@ use super::save_files::new_file_of;
 use crate::review::Review;
 use crate::scan::{FileName, OpenScan};
 
-/// A correction that was made in a copy of a case's layer would not be its result.
+/// The warning to give if another layer than the case's own has changed, since a correction that
+/// was made there does not become the result.
 pub(super) fn warning_about_other_layer(scan: &OpenScan) -> Option<String> {
     let document = &scan.canvas.document;
     let own = document.label_layer(scan.review.as_ref()?.layer?)?;

@@ -12,7 +12,7 @@ use voxcarve_io::{
 use crate::scan::FileName;
 use crate::ui::file_dialog::FileRequest;
 
-/// Of the formats that hold several layers. Any scan can have the first.
+/// The endings of the formats that hold several layers. The first works with any scan.
 const LAYERED_ENDINGS: &[&str] = &[".seg.nrrd", ".seg.dcm"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,8 @@ pub(super) fn layers_to_save(document: &Document, mode: SaveMode) -> Vec<Documen
             || document.destination(layer).is_some()
             || mode == SaveMode::SaveAs && layer == active
     });
-    // Another program may have written such a file since, which must not hold up the other layers.
+    // An inactive layer that is already saved is skipped. Another program may have written its file
+    // since, and the question about that would hold up the other layers.
     let is_at_rest = |layer: &DocumentLayer| {
         let DocumentLayer::Labels(id) = *layer else { return false };
         let info = document.label_layer(id);

@@ -72,7 +72,7 @@ impl Drawing {
         self.render.advance(&mut self.renderer, &mut context.scan.canvas)?;
         if self.render.take_restart() {
             self.has_restarted = true;
-            // A bar never moves back, so it takes a new one.
+            // A progress bar never moves back, so a restart needs a new one.
             self.status = context.services.jobs.list_drawing(self.status.title.clone());
         }
         self.render.report_to(&self.status.progress)?;

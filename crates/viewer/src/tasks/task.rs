@@ -42,7 +42,7 @@ pub struct Comparison {
 pub enum Arrival {
     Project(ReadProject),
     FirstCase(Box<Review>, ReadCase),
-    /// Of the review that is open.
+    /// Another case of the review that is open.
     OtherCase(ReadCase),
 }
 

@@ -60,7 +60,8 @@ impl Lasso {
         }
     }
 
-    /// The voxels within the outline. It is `None` for a click or a line, whose outside is all.
+    /// The voxels within the outline. It is `None` for a click or a line, since cutting outside
+    /// that would remove everything.
     pub fn region(&self, kind: OutlineKind) -> Option<Region> {
         self.region_under(kind, self.view.clip_from_world())
     }
@@ -82,8 +83,9 @@ impl Lasso {
         })
     }
 
-    /// What is within a depth: of a slice, half to each side, and in 3D, of the nearest surface
-    /// within the outline. It is `None` if the outline holds no surface to measure from.
+    /// The half spaces that limit a cut to a depth. On a slice, half of the depth lies to each
+    /// side. In 3D it starts at the nearest surface within the outline. It is `None` if the outline
+    /// holds no surface to measure from.
     pub fn within_depth(&self, kind: OutlineKind, depth_mm: f64) -> Result<Option<Vec<Region>>> {
         let toward_eye = self.view.axes()[2];
         let beyond = |normal: Vector3<f64>, distance_mm: f64| Region::HalfSpace {

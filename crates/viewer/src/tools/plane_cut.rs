@@ -118,7 +118,8 @@ impl PlaneCut {
     }
 }
 
-/// A cut is often for defacing, which other frames and the header can undo.
+/// A cut is often for defacing, so this warns that other frames and the header may still identify
+/// the person.
 fn reminders(ui: &mut Ui, context: &ToolContext) -> Option<Request> {
     let document = &context.canvas.document;
     if document.frame_count() > 1 && !context.scope.all_frames {

@@ -17,7 +17,8 @@ struct DrawnStroke {
     trace: Trace,
     /// The tool's edit, with the points applied so far.
     edit: Edit,
-    /// What it was last applied within. A limit that is still being typed arrives after the press.
+    /// The masking that it was last applied with. That can change during a stroke, since a number
+    /// that is being typed takes effect only after the press.
     masking: Option<Masking>,
 }
 

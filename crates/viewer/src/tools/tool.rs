@@ -116,7 +116,7 @@ pub enum Needs {
     Nothing,
     /// One value in each voxel, which a colour scan lacks.
     Values,
-    /// That those values can be changed. Without it, labels still can.
+    /// Values that can be changed, which a view-only scan lacks. Its labels can still be edited.
     EditableValues,
 }
 

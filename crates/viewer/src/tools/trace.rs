@@ -22,7 +22,8 @@ pub(super) struct Trace {
     pen: Pen,
     /// On a slice that is at a slant to the grid, what widens the pen's line.
     reach: Option<VoxelReach>,
-    /// In 3D, the surface as it was at the press. On the live one, a held brush would drill.
+    /// In 3D, the surface as it was at the press. A brush that followed the edited surface would
+    /// drill into the scan while it is held still.
     surface: Option<Rc<FrozenDepth>>,
     /// What the stroke is cut to: its slice, or what the 3D view shows.
     limits: Vec<Region>,

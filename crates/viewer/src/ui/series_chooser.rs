@@ -29,7 +29,7 @@ impl SeriesChooser {
     pub fn new(name: &str, series: Vec<(SeriesSummary, Option<Thumbnail>)>) -> Self {
         let row = |(series, thumbnail)| Row { series, thumbnail, texture: None };
         let rows = Vec::from_iter(series.into_iter().map(row));
-        // The largest is seldom a scout.
+        // The largest series is chosen at first, as that is seldom a scout image.
         let voxels = |index: &usize| rows[*index].series.shape.iter().product::<usize>();
         let chosen = (0..rows.len()).rev().max_by_key(voxels).unwrap_or(0);
         let title = format!("{name} holds {} series", rows.len());

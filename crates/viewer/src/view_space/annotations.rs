@@ -13,7 +13,7 @@ const INK: Color32 = Color32::from_rgb(214, 218, 226);
 const MARGIN: f32 = 8.0;
 const BAR_WIDTH: f32 = 6.0;
 
-/// Of a line of small text.
+/// The height of a line of small text.
 const TEXT_HEIGHT: f32 = 15.0;
 
 /// Text that stays legible on any picture.
@@ -118,7 +118,7 @@ fn colour_bars(painter: &Painter, rect: Rect, scan: Option<(Window, ColourMap)>,
     }
 }
 
-/// A level bar, with the threshold under its left end.
+/// A horizontal bar, with the threshold under its left end.
 fn overlay_bar(painter: &Painter, bar: Rect, colours: OverlayBar) {
     let ends = colours.ends;
     ramp(painter, bar, [bar.left_top(), bar.right_top()], vec2(0.0, bar.height()), |at| {
@@ -126,7 +126,7 @@ fn overlay_bar(painter: &Painter, bar: Rect, colours: OverlayBar) {
     });
     let places = [(bar.left_bottom(), Align2::LEFT_TOP), (bar.right_bottom(), Align2::RIGHT_TOP)];
     let width = (ends[1] - ends[0]).abs();
-    // A mask has one value, which is mostly whole.
+    // A mask has one value, which is usually a whole number.
     let count = if width == 0.0 { 1 } else { 2 };
     let span = if width == 0.0 && ends[0].fract() == 0.0 { 1e3 } else { 10.0 * width };
     for (value, (corner, anchor)) in ends.into_iter().zip(places).take(count) {

@@ -128,7 +128,7 @@ impl ViewFrame {
     }
 
     /// How far a drag moves a wall along its unit normal. On a slice, which may be oblique to the
-    /// wall, it is their line that follows the pointer.
+    /// wall, the line where the two meet follows the pointer.
     pub fn drag_wall(&self, at_mm: Point3<f64>, normal: Vector3<f64>, drag: Vec2) -> f64 {
         match self.projection {
             Projection::Plane(_) => self.drag_across(at_mm, drag).dot(&normal),

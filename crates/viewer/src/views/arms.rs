@@ -46,7 +46,8 @@ fn grip_distance(view: &ViewFrame) -> f32 {
     GRIP_SHARE * view.rect.size().min_elem()
 }
 
-/// Arms that took a brush's strokes would turn the slices by accident.
+/// The arms cannot be dragged while a tool uses the pointer, or a stroke could turn the slices by
+/// accident.
 pub fn can_be_dragged(tool: &dyn Tool, settings: &Settings) -> bool {
     settings.crosshair && !tool.takes_pointer()
 }

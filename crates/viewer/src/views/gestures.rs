@@ -28,7 +28,7 @@ enum Kind {
     Pan,
     Zoom,
     Crosshair,
-    /// Of the crosshair's arms.
+    /// Turning the slices by an arm of the crosshair.
     Turn,
     Contrast,
     Handle(Handle),
@@ -197,7 +197,8 @@ impl Gestures {
                 None if self.modifiers.shift_only() => set_crosshair(&pointer, scan)?,
                 None => {}
             },
-            // A view that moved under a stroke would no longer be the one that it froze.
+            // The wheel is ignored during a gesture, since a stroke keeps the surface that it began
+            // on.
             Event::MouseWheel { unit, delta, modifiers, .. } if !self.is_active() => {
                 let per_notch = if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 };
                 // Some systems turn the wheel sideways while Shift is held.

@@ -13,7 +13,7 @@ use crate::ui::file_dialog::{FileRequest, file_name};
 use crate::ui::widgets;
 
 pub(super) struct LikeForm {
-    /// A volume's name and its grid.
+    /// The chosen volume's name, and its grid.
     chosen: Option<(String, Grid)>,
     asked_file: Option<Reply<PathBuf>>,
 }

@@ -79,7 +79,7 @@ impl LabelForm {
             (LabelDialog::Smooth | LabelDialog::SmoothAll, _) => "Smooth",
         };
         let takes_enter = match self.dialog {
-            // A merge was not asked for, so it takes a click.
+            // A number that is taken turns this into a merge, which only a click confirms.
             LabelDialog::Renumber => matches!(change, Ok(LabelChange::Renumber(_))),
             LabelDialog::Merge => true,
             _ => !is_typing,
@@ -159,7 +159,7 @@ impl LabelForm {
         widgets::slider(ui, "Sigma", tip, widgets::millimetres(&mut self.sigma_mm, range));
     }
 
-    /// Fails with what is still to be given.
+    /// The error says what the user has yet to fill in.
     fn change(&self, names: &LabelNames) -> Result<LabelChange> {
         Ok(match self.dialog {
             LabelDialog::Merge => LabelChange::MergeInto(self.other.context("Choose a label.")?),

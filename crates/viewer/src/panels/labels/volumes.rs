@@ -13,7 +13,7 @@ use crate::ui::widgets;
 pub struct LabelVolumes {
     /// The labels that have voxels, in rising order, once they have been counted.
     extents: Option<Arc<[LabelExtent]>>,
-    /// The document's revision when they were.
+    /// The document's revision at the last count.
     revision: Option<u64>,
 }
 

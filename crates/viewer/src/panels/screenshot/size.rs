@@ -28,7 +28,7 @@ impl PictureSize {
         self.linked_to = is_linked.then_some(self.pixels);
     }
 
-    /// Takes a size of any ratio, which a link then keeps.
+    /// Sets both edges. If they are linked, the new ratio is the one that is kept.
     pub fn replace(&mut self, pixels: [u32; 2]) {
         self.pixels = pixels;
         self.link(self.is_linked());

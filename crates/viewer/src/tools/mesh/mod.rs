@@ -30,7 +30,7 @@ pub(crate) struct Mesh {
     preview: MeshPreview,
     /// It is made when first needed.
     picture: Option<MeshPicture>,
-    /// If so, it is not tried again until the tool is next chosen.
+    /// After a failure, drawing is not tried again until the tool is next chosen.
     has_picture_failed: bool,
     /// The 3D view's own mode, while it shows the surface at the level.
     mode_before: Option<Mode>,

@@ -8,7 +8,7 @@ use crate::tasks::{MadeMeshes, MakeMeshes, MeshSlot, MeshSpec};
 
 pub(super) enum Status {
     Making,
-    /// By an error, or else by the user.
+    /// Stopped by this error or, with `None`, by the user.
     Stopped(Option<String>),
     /// These are the meshes of the latest spec.
     Ready(Arc<MadeMeshes>),

@@ -16,7 +16,8 @@ pub(super) struct UndoStack {
 
 struct State {
     measurements: Vec<Measurement>,
-    /// How many edits of the document came before the change, so that the keys take both in order.
+    /// How many edits of the document came before the change, so that Undo and Redo take edits and
+    /// measurements in the order in which they were made.
     edits_before: usize,
 }
 

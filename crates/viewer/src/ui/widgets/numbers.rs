@@ -138,8 +138,9 @@ pub fn range_sliders(ui: &mut Ui, labels: [&str; 2], ends: &mut [f64; 2], scan: 
     moved
 }
 
-/// Moves one end of a range, which pushes the other. At the scan's own end it becomes no limit, so
-/// that rounding there cuts nothing and a recipe suits other scans.
+/// Moves one end of a range, which pushes the other. An end that reaches the scan's least or
+/// greatest value becomes infinite, so that rounding drops no voxels there and a recipe suits other
+/// scans.
 pub fn move_end(ends: &mut [f64; 2], end: usize, value: f64, scan: [f64; 2]) {
     *ends = match end {
         0 => [if value > scan[0] { value } else { OPEN_RANGE[0] }, ends[1].max(value)],
