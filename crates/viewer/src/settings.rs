@@ -304,6 +304,16 @@ mod tests {
     }
 
     #[test]
+    fn every_key_of_version_1_keeps_its_value() {
+        let text = include_str!("../fixtures/settings-v1-all-keys.json");
+        let written = serde_json::to_value(Settings::from_json(text).unwrap()).unwrap();
+        let stored: BTreeMap<String, serde_json::Value> = serde_json::from_str(text).unwrap();
+        for (key, value) in stored {
+            assert_eq!(written[&key], value, "{key}");
+        }
+    }
+
+    #[test]
     fn a_later_version_is_refused_and_wild_numbers_are_tamed() {
         let error = Settings::from_json(r#"{"version": 2}"#).unwrap_err();
         assert!(error.to_string().contains("version 2"));

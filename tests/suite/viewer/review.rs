@@ -5,7 +5,7 @@ use std::fs;
 use egui::{Event, Key};
 use voxcarve_edit::{Action, Backend, Edit, Layer, Region};
 use voxcarve_viewer::app::Launch;
-use voxcarve_viewer::review::Review;
+use voxcarve_viewer::review::{Record, Review};
 use voxcarve_viewer::settings::ReviewFolders;
 use voxcarve_volume::{Encoding, Grid, Volume, VoxelBox};
 
@@ -308,6 +308,36 @@ fn odd_file_names_resume_and_the_results_of_other_labels_are_refused() {
     assert!(error.contains("holds a review of the labels in"), "{error}");
     fs::remove_dir_all(scratch.path("labels")).unwrap();
     assert_eq!(Review::open(folders).unwrap().cases().len(), 1);
+}
+
+#[test]
+fn results_of_version_1_resume_and_those_of_a_later_version_are_left_alone() {
+    let scratch = Scratch::new();
+    let folders = write_cases(&scratch);
+    fs::create_dir(&folders.out).unwrap();
+    let rows = include_str!("../../fixtures/review-v1.csv");
+    scratch.write("out/review.csv", rows);
+    let origin = include_str!("../../fixtures/review-v1.json");
+    let without_version = r#"{"labels":"../labels"}"#;
+    for text in [origin, without_version] {
+        scratch.write("out/.review.json", text);
+        let review = Review::open(folders.clone()).unwrap();
+        assert_eq!(review.case().name, "c_2.nii.gz");
+        let expected = Record {
+            is_reviewed: true,
+            mark: "unsure".into(),
+            note: "Größe, \"soft\" edge".into(),
+            voxels_changed: Some(7),
+        };
+        assert_eq!(review.cases().next().unwrap().1, &expected);
+        assert_eq!(table(&scratch), Vec::from_iter(rows.lines()));
+    }
+
+    let later = r#"{"version":2,"labels":"../labels"}"#;
+    let path = scratch.write("out/.review.json", later);
+    let error = Review::open(folders).err().unwrap();
+    assert!(format!("{error:#}").contains("not version 2"), "{error:#}");
+    assert_eq!(fs::read_to_string(path).unwrap(), later);
 }
 
 #[test]

@@ -123,3 +123,27 @@ fn found_from(mut folder: &Path, mut stored: &Path) -> PathBuf {
     // This gives the path the system's own separators.
     folder.join(stored).components().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use voxcarve_io::{LabelFit, ReadOptions};
+
+    use super::*;
+
+    #[test]
+    fn version_1_says_how_to_read_each_file() {
+        let text = include_str!("../../fixtures/project-v1-read-options.json");
+        let project = Project::from_json(text).unwrap();
+        let series = ReadOptions {
+            series: Some(2),
+            series_key: Some(12345),
+            resample_slices: true,
+            ..ReadOptions::default()
+        };
+        assert_eq!(project.scan.read, series);
+        let layers =
+            Vec::from_iter(project.label_layers.iter().map(|entry| (entry.layer, entry.fit)));
+        assert_eq!(layers, [(Some(1), LabelFit::Resample), (None, LabelFit::ByIndex)]);
+        assert_eq!(project.overlays[0].read.voxel_size_mm, Some([0.5, 0.5, 2.0]));
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::folders::Case;
@@ -10,11 +10,32 @@ use super::table::Table;
 use crate::settings::ReviewFolders;
 
 const FILE_NAME: &str = ".review.json";
+/// The version of the whole folder of results. The table has none of its own, as users edit it.
+const VERSION: u32 = 1;
 
+/// What the hidden file in a folder of results holds.
 #[derive(Serialize, Deserialize)]
 struct Origin {
+    #[serde(default = "first_version")]
+    version: u32,
     /// The folder of the labels that were reviewed, relative to the folder of results.
     labels: PathBuf,
+}
+
+fn first_version() -> u32 {
+    1
+}
+
+impl Origin {
+    fn from_json(text: &str) -> Result<Self> {
+        let origin: Self = serde_json::from_str(text)?;
+        let version = origin.version;
+        ensure!(
+            version == VERSION,
+            "this Voxcarve resumes reviews of version {VERSION}, not version {version}"
+        );
+        Ok(origin)
+    }
 }
 
 /// Marks the folder of results as this review's. Fails if it belongs to another review, or if it is
@@ -32,7 +53,7 @@ pub(super) fn claim_results(folders: &ReviewFolders, cases: &[Case]) -> Result<(
     let labels = folders.labels.canonicalize()?;
     let path = out.join(FILE_NAME);
     if path.exists() {
-        let origin: Origin = serde_json::from_str(&voxcarve_io::read_text(&path)?)
+        let origin = Origin::from_json(&voxcarve_io::read_text(&path)?)
             .with_context(|| path.display().to_string())?;
         // Labels that are no longer there have moved, perhaps to where these are.
         if let Ok(earlier) = out.join(origin.labels).canonicalize()
@@ -43,7 +64,7 @@ pub(super) fn claim_results(folders: &ReviewFolders, cases: &[Case]) -> Result<(
         }
     }
     let relative = pathdiff::diff_paths(&labels, &out).unwrap_or(labels);
-    let text =
-        serde_json::to_string(&Origin { labels: relative.to_string_lossy().as_ref().into() })?;
+    let origin = Origin { version: VERSION, labels: relative.to_string_lossy().as_ref().into() };
+    let text = serde_json::to_string(&origin)?;
     Ok(voxcarve_io::write_atomically(&path, |out| writeln!(out, "{text}"))?)
 }
