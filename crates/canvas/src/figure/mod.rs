@@ -1,8 +1,8 @@
 //! Figures: views laid out on one picture, with letters, bars and measurements.
 //!
 //! [`Figure::compose`] decides where everything goes and touches no GL. The result is a plain value
-//! that no later change to the views affects, and a [`FigureRender`](crate::FigureRender) draws it. The
-//! viewer's screenshots and `voxcarve render` both go this way.
+//! that no later change to the views affects, and a [`FigureRender`](crate::FigureRender) draws it.
+//! The viewer's screenshots and `voxcarve render` both go this way.
 //!
 //! Lengths in the layout are multiples of `em`, the size of the text in pixels, which grows with
 //! the picture. Letters and bars get margins of their own, so that they hide nothing of a slice.

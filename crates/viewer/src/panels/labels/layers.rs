@@ -200,9 +200,8 @@ fn menu(ui: &mut Ui, layer: &LabelLayerInfo, is_reference: bool) -> Option<RowAc
             [("Copy a label from it", Transfer::Copy), ("Move a label from it", Transfer::Move)];
         for (name, transfer) in transfers {
             if let Some(label) = label_submenu(ui, name, layer) {
-                action = Some(RowAction::Other(Request::start(BringLabel::new(
-                    layer.id, label, transfer,
-                ))));
+                let task = BringLabel::new(layer.id, label, transfer);
+                action = Some(RowAction::Other(Request::start(task)));
             }
         }
         ui.separator();
