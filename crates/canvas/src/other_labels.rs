@@ -1,12 +1,13 @@
 //! Keeps a scene true to the label layers that are shown beside the active one.
 
 use anyhow::Result;
-use voxcarve_document::{Document, LabelLayerId, LabelLayerInfo};
+use voxcarve_document::{LabelLayerId, LabelLayerInfo};
 use voxcarve_raycast::{LabelTexture, Scene};
 
 use crate::scene::styles_of;
 
-/// The voxels of an inactive layer. A texture's name alone could be reused for others.
+/// Identifies the voxels of an inactive layer. The texture's name alone would not, since GL reuses
+/// names.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct LayerVoxels {
     id: LabelLayerId,
@@ -30,15 +31,11 @@ struct DrawnLayer {
 pub(crate) struct OtherLabels(Vec<DrawnLayer>);
 
 impl OtherLabels {
-    pub fn update_scene(
-        &mut self,
-        scene: &mut Scene,
-        document: &Document,
-        hides_labels: bool,
-    ) -> Result<()> {
-        let layers = document.label_layers().into_iter();
+    /// Has the scene draw those of `layers` that are shown and not active.
+    pub fn update_scene(&mut self, scene: &mut Scene, layers: Vec<LabelLayerInfo>) -> Result<()> {
         let shown: Vec<_> = layers
-            .filter(|layer| layer.is_shown && !layer.is_active && !hides_labels)
+            .into_iter()
+            .filter(|layer| layer.is_shown && !layer.is_active)
             .filter_map(|layer| Some((LayerVoxels::of(&layer)?, layer.names)))
             .collect();
         let wanted: Vec<_> = (shown.iter())

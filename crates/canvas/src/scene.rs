@@ -12,7 +12,7 @@ use crate::overlays::Overlays;
 /// A scene of a document's textures as they are now, with every label layer that is shown.
 pub fn scene_of(document: &Document, profile: &ScanProfile) -> Result<Scene> {
     let mut scene = scene_of_active_layers(document, profile)?;
-    OtherLabels::default().update_scene(&mut scene, document, false)?;
+    OtherLabels::default().update_scene(&mut scene, document.label_layers())?;
     Ok(scene)
 }
 
@@ -55,11 +55,11 @@ pub(crate) struct LiveScene {
     names_revision: Option<u64>,
     other_labels: OtherLabels,
     /// What differences are highlighted against, if they are.
-    opened: Option<OpenedFrame>,
+    baseline: Option<Baseline>,
     hides_labels: bool,
 }
 
-struct OpenedFrame {
+struct Baseline {
     frame: usize,
     _texture: VolumeTexture,
     _labels: Option<VolumeTexture>,
@@ -76,7 +76,7 @@ impl LiveScene {
             label_texture: label_texture(document),
             names_revision: None,
             other_labels: OtherLabels::default(),
-            opened: None,
+            baseline: None,
             hides_labels: false,
         })
     }
@@ -92,7 +92,7 @@ impl LiveScene {
         overlays: &mut Overlays,
     ) -> Result<&mut Scene> {
         let changes = document.take_changes();
-        // Labels never change unseen.
+        // An edit of the labels shows them again, so that no change goes unseen.
         self.hides_labels &= changes.labels.bounds.is_empty();
         let shown_labels = label_texture(document).filter(|_| !self.hides_labels);
         if self.label_texture != shown_labels {
@@ -111,17 +111,18 @@ impl LiveScene {
             self.scene.set_label_styles(&styles_of(names));
             self.names_revision = Some(names.revision());
         }
-        let is_outdated = |opened: &OpenedFrame| {
-            opened.frame != document.frame()
-                || opened.had_labels != document.has_labels()
-                || opened.reference != reference_of(document)
-                || opened.label_files_loaded != document.label_files_loaded()
+        let is_outdated = |baseline: &Baseline| {
+            baseline.frame != document.frame()
+                || baseline.had_labels != document.has_labels()
+                || baseline.reference != reference_of(document)
+                || baseline.label_files_loaded != document.label_files_loaded()
         };
-        if self.opened.as_ref().is_some_and(is_outdated) {
+        if self.baseline.as_ref().is_some_and(is_outdated) {
             self.highlight_differences(document)?;
         }
         overlays.update_scene(&mut self.scene, document)?;
-        self.other_labels.update_scene(&mut self.scene, document, self.hides_labels)?;
+        let layers = if self.hides_labels { Vec::new() } else { document.label_layers() };
+        self.other_labels.update_scene(&mut self.scene, layers)?;
         Ok(&mut self.scene)
     }
 
@@ -134,7 +135,7 @@ impl LiveScene {
     }
 
     pub fn highlights_differences(&self) -> bool {
-        self.opened.is_some()
+        self.baseline.is_some()
     }
 
     pub fn highlight_differences(&mut self, document: &mut Document) -> Result<()> {
@@ -152,7 +153,7 @@ impl LiveScene {
         self.scene.set_opened(Some(texture.name()))?;
         let opened_labels = labels.as_ref().map(|labels| labels.name());
         self.scene.set_opened_labels(reference.map(|layer| layer.texture).or(opened_labels))?;
-        self.opened = Some(OpenedFrame {
+        self.baseline = Some(Baseline {
             frame,
             _texture: texture,
             _labels: labels,
@@ -166,7 +167,7 @@ impl LiveScene {
     pub fn stop_highlighting(&mut self) -> Result<()> {
         self.scene.set_opened(None)?;
         self.scene.set_opened_labels(None)?;
-        self.opened = None;
+        self.baseline = None;
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! The three slice views and the crosshair that they all pass through.
 
 mod orientation;
+mod snapping;
 mod state;
 
 use anyhow::{Result, ensure};
 use voxcarve_gl::Gl;
-use voxcarve_raycast::{Convention, CropBox, Scene, SliceAxes, SlicePlane, SliceStyle, SliceView};
+use voxcarve_raycast::{Convention, Scene, SliceAxes, SlicePlane, SliceStyle, SliceView};
 use voxcarve_volume::nalgebra::{Point3, UnitQuaternion, Vector3};
 use voxcarve_volume::{Grid, WorldAxis};
 
@@ -13,12 +14,13 @@ use self::orientation::Orientation;
 use self::state::Framing;
 pub use self::state::SlicesState;
 use crate::ViewId;
+use crate::lengths::extent_along;
 use crate::numbers::rounded;
 
 /// The three slices, in the order of the world's axes.
 pub const SLICE_AXES: [WorldAxis; 3] = [WorldAxis::Sagittal, WorldAxis::Coronal, WorldAxis::Axial];
 
-/// How far a slice can be zoomed out and in, against the zoom that fits the scan.
+/// How far a slice can be zoomed out and in, relative to the zoom that fits the scan.
 const ZOOM_LIMITS: [f64; 2] = [0.2, 200.0];
 
 struct Slice {
@@ -63,7 +65,8 @@ impl Slices {
         }
     }
 
-    /// Nothing changes if the state is invalid. One of another scan is kept within this one.
+    /// Nothing changes if the state is invalid. If it comes from another scan, the crosshair is
+    /// moved into this one.
     pub fn restore(&mut self, state: &SlicesState) -> Result<()> {
         state.validate()?;
         self.go_back_to(state);
@@ -112,7 +115,8 @@ impl Slices {
     pub(crate) fn plane_at_size(&self, axis: WorldAxis, size: [u32; 2]) -> SlicePlane {
         let Framing { pan_mm, zoom } = self.slices[axis as usize].framing;
         let mut plane = self.fitted(axis, size);
-        // Against the straight slice, or the picture would swell and shrink as it turns.
+        // The zoom is relative to the straight slice, or the picture would swell and shrink as it
+        // turns.
         plane.mm_per_pixel = self.orientation.straight(axis, size).mm_per_pixel / zoom;
         plane.centre_mm += Vector3::from(pan_mm);
         plane.move_to(self.crosshair_mm);
@@ -173,14 +177,7 @@ impl Slices {
     /// Moves every slice to a point, kept within the scan. Where slices follow the grid it goes to
     /// a voxel's centre, so that they show voxels and not blends of two.
     pub fn set_crosshair(&mut self, world_mm: Point3<f64>) {
-        self.crosshair_mm = if self.is_turned() {
-            SLICE_AXES.into_iter().fold(world_mm, |point, axis| self.onto_a_slice(axis, point))
-        } else if self.orientation.axes == SliceAxes::Grid || !self.is_oblique() {
-            self.grid.world_mm(self.nearest_indices(world_mm))
-        } else {
-            let CropBox { min_mm, max_mm, .. } = CropBox::around(&self.grid);
-            world_mm.sup(&min_mm.into()).inf(&max_mm.into())
-        };
+        self.crosshair_mm = snapping::snapped_mm(world_mm, &self.grid, &self.orientation);
         SLICE_AXES.into_iter().for_each(|axis| self.place_plane(axis));
     }
 
@@ -197,36 +194,9 @@ impl Slices {
         }
     }
 
-    fn nearest_indices(&self, world_mm: Point3<f64>) -> [f64; 3] {
-        let voxel = self.grid.voxel_from_world().transform_point(&world_mm);
-        let last = self.grid.dims().map(|edge| (edge - 1) as f64);
-        std::array::from_fn(|axis| voxel[axis].round().clamp(0.0, last[axis]))
-    }
-
-    /// Moves a point along one turned slice's normal until that slice meets the scan. The other two
-    /// stay where they are, which they would not if the point were kept inside the scan itself.
-    fn onto_a_slice(&self, axis: WorldAxis, point_mm: Point3<f64>) -> Point3<f64> {
-        let direction = self.orientation.direction(axis);
-        let now_mm = point_mm.coords.dot(&direction);
-        let wanted_mm = if self.fitted(axis, [1; 2]).layer_axis(&self.grid).is_some() {
-            self.grid.world_mm(self.nearest_indices(point_mm)).coords.dot(&direction)
-        } else {
-            let [first_mm, last_mm] = self.extent_mm(direction);
-            now_mm.clamp(first_mm, last_mm)
-        };
-        point_mm + direction * (wanted_mm - now_mm)
-    }
-
-    /// Where the scan begins and ends along a unit vector.
-    fn extent_mm(&self, direction: Vector3<f64>) -> [f64; 2] {
-        let corners = self.grid.corners_mm(&self.grid.bounds());
-        let heights = corners.map(|corner| corner.coords.dot(&direction));
-        [heights.into_iter().fold(f64::MAX, f64::min), heights.into_iter().fold(f64::MIN, f64::max)]
-    }
-
     /// Whether the scan's axes differ from the world's.
     pub fn is_oblique(&self) -> bool {
-        self.grid.axes_mm().column_iter().any(|step| step.lp_norm(1) > step.amax() * (1.0 + 1e-4))
+        self.orientation.is_oblique()
     }
 
     pub fn is_turned(&self) -> bool {
@@ -331,10 +301,11 @@ impl Slices {
     pub fn position(&self, axis: WorldAxis) -> (i32, i32) {
         let direction = self.orientation.direction(axis);
         let step_mm = self.plane(axis).spacing_mm(&self.grid);
-        let [first, last] = self.extent_mm(direction).map(|mm| mm / step_mm);
+        let [first, last] = extent_along(&self.grid, direction).map(|mm| mm / step_mm);
         let here = self.crosshair_mm.coords.dot(&direction) / step_mm;
         if self.is_turned() {
-            // A slice that just touches the scan must count the same from every other.
+            // The margin keeps rounding from changing the count as the user steps, when the last
+            // slice just touches the scan.
             let [before, after] = [here - first, last - here].map(|steps| (steps + 1e-6) as i32);
             return (before, before.saturating_add(after).saturating_add(1));
         }

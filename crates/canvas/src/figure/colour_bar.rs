@@ -7,7 +7,7 @@ use super::marks::{Colour, Ink, Marks, colour_bytes};
 use super::request::{Content, Views};
 use super::text::{Anchor, Text};
 use crate::OverlayBar;
-use crate::numbers::{round_number_up_to, rounded};
+use crate::numbers::{round_number_at_most, rounded};
 
 // Widths in ems, from left to right.
 const PADDING: f64 = 0.5;
@@ -144,7 +144,7 @@ impl ColourBar {
         Self { title: title.to_owned(), ends: window.ends(), colours: Colours::Map(map) }
     }
 
-    /// It spans the function's points, without the transparent stretches at either end.
+    /// The bar spans the function's points, without the transparent stretches at either end.
     fn of_transfer(title: &str, transfer: &TransferFunction) -> Self {
         let mut points = transfer.points.clone();
         points.sort_by(|a, b| a.value.total_cmp(&b.value));
@@ -192,7 +192,7 @@ impl ColourBar {
         if low == high {
             return vec![low];
         }
-        let step = round_number_up_to(self.span() / 3.0);
+        let step = round_number_at_most(self.span() / 3.0);
         let round_values = (0..8).map(|index| ((low / step).ceil() + f64::from(index)) * step);
         self.ends
             .into_iter()

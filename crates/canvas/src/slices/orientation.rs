@@ -11,10 +11,11 @@ use voxcarve_volume::{Grid, WorldAxis};
 
 use super::SLICE_AXES;
 
-/// It takes the world's axes to the normals of the sagittal, coronal and axial slices.
+/// The rotation that takes the world's axes to the normals of the sagittal, coronal and axial
+/// slices.
 type Frame = UnitQuaternion<f64>;
 
-/// A smaller turn is what rounding has left of none.
+/// A smaller turn is only rounding error, and counts as no turn.
 const LEAST_DEGREES: f64 = 1e-4;
 
 pub(super) struct Orientation {
@@ -28,6 +29,10 @@ impl Orientation {
     pub fn new(grid: &Grid) -> Self {
         let convention = Convention::Radiological;
         Self { grid: *grid, axes: SliceAxes::Grid, convention, turned_frame: None }
+    }
+
+    pub fn is_oblique(&self) -> bool {
+        self.grid.axes_mm().column_iter().any(|step| step.lp_norm(1) > step.amax() * (1.0 + 1e-4))
     }
 
     pub fn turned_frame(&self) -> Option<Frame> {

@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, scan: &mut OpenScan) {
         ui.checkbox(&mut masking.changes_hidden, "Change hidden labels too")
             .on_hover_text("Otherwise tools and recipes leave them alone, as they do locked ones");
         if masking.is_on() && ui.button("Turn masking off").clicked() {
-            *masking = Masking { changes_hidden: masking.changes_hidden, ..Masking::default() };
+            masking.turn_off();
         }
     });
     ui.separator();
@@ -88,7 +88,7 @@ fn volume(ui: &mut Ui, chosen: &mut Option<VolumeMask>, canvas: &Canvas) {
         }
     });
     if source != before {
-        // Someone who guards the brain goes on guarding it with another mask.
+        // The choice of inside or outside stays when another mask is chosen.
         let side = chosen.map_or(Side::Inside, |mask| mask.side);
         let first = source.and_then(|source| first_mask(source, canvas));
         *chosen = first.map(|mask| VolumeMask { side, ..mask });

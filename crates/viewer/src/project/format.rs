@@ -24,13 +24,14 @@ pub struct Project {
     #[serde(default)]
     pub measurements: Vec<Measurement>,
     #[serde(default)]
-    pub views: Option<Views>,
+    pub views: Option<ViewsEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ScanEntry {
-    /// `None` is the demo phantom. The key must be there, so that a slip does not open that.
+    /// `None` is the demo phantom. The key must be there, so that leaving it out by mistake does
+    /// not open the phantom.
     #[serde(deserialize_with = "Option::deserialize")]
     pub file: Option<PathBuf>,
     /// The series that was chosen, and the like.
@@ -50,7 +51,8 @@ pub struct ScanEntry {
 #[serde(deny_unknown_fields)]
 pub struct LabelLayerEntry {
     pub file: PathBuf,
-    /// Which of the file's layers, from 0. Without it, all come, and the keys below are the first's.
+    /// Which of the file's layers, from 0. Without it, every layer is opened, and the keys below
+    /// describe the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layer: Option<usize>,
     /// Without it, the layer is named after its file.
@@ -93,7 +95,7 @@ pub struct OverlayEntry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Views {
+pub struct ViewsEntry {
     #[serde(rename = "3d")]
     pub volume: ViewSettings,
     pub slices: SlicesState,
@@ -110,7 +112,7 @@ pub struct Views {
     pub highlights_changes: bool,
 }
 
-impl Views {
+impl ViewsEntry {
     pub fn maximised_view(&self) -> Result<Option<ViewId>> {
         let view_named = |name: &String| {
             let view = ViewId::ALL.into_iter().find(|view| view.name().eq_ignore_ascii_case(name));
@@ -187,6 +189,6 @@ impl Project {
         for (number, measurement) in (1..).zip(&self.measurements) {
             measurement.validate().with_context(|| format!("measurement {number}"))?;
         }
-        self.views.iter().try_for_each(Views::validate).context("views")
+        self.views.iter().try_for_each(ViewsEntry::validate).context("views")
     }
 }

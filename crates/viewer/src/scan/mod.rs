@@ -23,8 +23,8 @@ pub use self::brush::{BrushSettings, BrushTip};
 pub use self::file_name::FileName;
 pub use self::layout::ViewLayout;
 pub use self::masking::*;
-use self::preview::Advance;
 pub use self::preview::Preview;
+use self::preview::PreviewStatus;
 pub use self::protection::{Protection, check_scan, label_refusal};
 pub use self::regions::{grown, limited, value_range};
 pub use self::scope::EditScope;
@@ -53,25 +53,28 @@ pub struct OpenScan {
 }
 
 impl OpenScan {
-    /// Copies out the choices that the next scan should start with, and what Open recent needs.
-    pub fn remember_in(&self, settings: &mut Settings) {
+    /// Copies out the choices that the next scan should start with.
+    pub fn remember_choices_in(&self, settings: &mut Settings) {
         settings.orthographic = self.canvas.view.camera.orthographic;
         settings.occlusion = self.canvas.view.lighting.occlusion;
         settings.shadows = self.canvas.view.lighting.shadows;
         settings.brush_hardness = self.brush.hardness;
         settings.carve_hardness = Some(self.brush.carve_hardness);
-        if let Some(scan) = self.file().filter(|_| self.review.is_none()) {
-            let mut labels: Vec<RecentLabels> = Vec::new();
-            for layer in self.canvas.document.label_layers() {
-                // A file of several layers brings them all.
-                let is_new = |file: &&Path| labels.iter().all(|listed| listed.file != *file);
-                if let Some(file) = layer.file.filter(is_new) {
-                    labels.push(RecentLabels { file: file.into(), fit: layer.fit });
-                }
+    }
+
+    /// Notes what Open recent needs to bring this scan back: how it was read, and its label files.
+    pub fn remember_files_in(&self, settings: &mut Settings) {
+        let Some(scan) = self.file().filter(|_| self.review.is_none()) else { return };
+        let mut labels: Vec<RecentLabels> = Vec::new();
+        for layer in self.canvas.document.label_layers() {
+            // A file of several layers is listed once, since opening it brings them all.
+            let is_new = |file: &&Path| labels.iter().all(|listed| listed.file != *file);
+            if let Some(file) = layer.file.filter(is_new) {
+                labels.push(RecentLabels { file: file.into(), fit: layer.fit });
             }
-            settings.remember_options(scan, self.read_options());
-            settings.remember_labels(scan, labels);
         }
+        settings.remember_options(scan, self.read_options());
+        settings.remember_labels(scan, labels);
     }
 
     /// The file that the scan was last saved to, or else opened from.
@@ -105,15 +108,15 @@ impl OpenScan {
 
     /// Does a frame's worth of the preview. Returns whether there is more to show or to do.
     pub fn advance_preview(&mut self, notices: &mut Notices) -> bool {
-        let advance = self.preview.advance(&mut self.canvas.document, &self.scope, notices);
-        if advance == Advance::GrowthApplied {
+        let status = self.preview.advance(&mut self.canvas.document, &self.scope, notices);
+        if status == PreviewStatus::GrowthApplied {
             self.seeds = SeedStrokes::default();
         }
-        advance != Advance::Settled
+        status != PreviewStatus::Settled
     }
 
     /// Lifts what has stopped an edit.
-    pub fn take_remedy(&mut self, remedy: Remedy) -> Result<()> {
+    pub fn apply_remedy(&mut self, remedy: Remedy) -> Result<()> {
         let document = &mut self.canvas.document;
         match remedy {
             Remedy::UnlockScan => document.lock_scan(false),
@@ -124,10 +127,7 @@ impl OpenScan {
                 document.restyle_label(label, style)?;
             }
             Remedy::ChangeHiddenLabels => self.scope.masking.changes_hidden = true,
-            Remedy::TurnMaskingOff => {
-                let changes_hidden = self.scope.masking.changes_hidden;
-                self.scope.masking = Masking { changes_hidden, ..Masking::default() };
-            }
+            Remedy::TurnMaskingOff => self.scope.masking.turn_off(),
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ pub struct Preview {
 
 /// What a frame's work on the preview came to.
 #[derive(PartialEq)]
-pub(super) enum Advance {
+pub(super) enum PreviewStatus {
     /// There is nothing new to show, and nothing more to do.
     Settled,
     Unsettled,
@@ -59,7 +59,8 @@ impl Preview {
         }
     }
 
-    /// While a stroke is drawn every update is outdated, and stopping the slow ones would show none.
+    /// Keeps slow updates from being stopped when they are outdated. While a stroke is drawn they
+    /// all are, so none would ever show.
     pub fn let_updates_finish(&mut self, lets_them: bool) {
         if let Some(pending) = &mut self.pending {
             pending.lets_updates_finish = lets_them;
@@ -181,14 +182,14 @@ impl Preview {
         document: &mut Document,
         scope: &EditScope,
         notices: &mut Notices,
-    ) -> Advance {
-        let Some(mut pending) = self.pending.take() else { return Advance::Settled };
+    ) -> PreviewStatus {
+        let Some(mut pending) = self.pending.take() else { return PreviewStatus::Settled };
         let wanted = match pending.limited(scope, document) {
             Ok(wanted) => wanted,
             Err(blocked) => {
                 notices.offer(blocked);
                 notices.report(document.cancel());
-                return Advance::Unsettled;
+                return PreviewStatus::Unsettled;
             }
         };
         if let Author::Recipe(recipe) = &mut pending.author {
@@ -204,12 +205,12 @@ impl Preview {
                 let is_settled = pending.is_shown && pending.changed == changed_before;
                 pending.author = author;
                 self.pending = Some(pending);
-                return if is_settled { Advance::Settled } else { Advance::Unsettled };
+                return if is_settled { PreviewStatus::Settled } else { PreviewStatus::Unsettled };
             }
             (Ok(Some(0)), Author::Tool | Author::Seeds) => {
                 scope.report_no_change(&pending.wanted, document.label_names(), notices);
             }
-            (Ok(Some(_)), Author::Seeds) => return Advance::GrowthApplied,
+            (Ok(Some(_)), Author::Seeds) => return PreviewStatus::GrowthApplied,
             (Err(error), Author::Seeds) => {
                 let message = error.to_string();
                 let revision = document.revision();
@@ -231,6 +232,6 @@ impl Preview {
             }
             (Err(error), _) => notices.error(error),
         }
-        Advance::Unsettled
+        PreviewStatus::Unsettled
     }
 }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf, absolute};
 use voxcarve_document::{Document, LabelNames, OpenRequest};
 use voxcarve_io::holds_layers;
 
-use crate::project::{LabelLayerEntry, OverlayEntry, Project, Views};
+use crate::project::{LabelLayerEntry, OverlayEntry, Project, ViewsEntry};
 use crate::scan::OpenScan;
 
 fn whole_path(path: &Path) -> PathBuf {
     absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// What opens the last save of all this again. A layer that is in no file yet is left out.
+/// The project that would open the scan, its labels and its overlays as they were last saved. A
+/// layer that is in no file yet is left out.
 pub fn project_of(scan: &OpenScan) -> Project {
     let document = &scan.canvas.document;
     let file = scan.file();
@@ -46,8 +47,8 @@ fn overlay_entries(scan: &OpenScan) -> Vec<OverlayEntry> {
     entries.collect()
 }
 
-fn views_of(scan: &OpenScan) -> Views {
-    Views {
+fn views_of(scan: &OpenScan) -> ViewsEntry {
+    ViewsEntry {
         volume: scan.canvas.view.clone(),
         slices: scan.canvas.slices.state(),
         slice_style: scan.canvas.slice_style,

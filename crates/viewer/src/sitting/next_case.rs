@@ -11,7 +11,7 @@ use crate::review::Review;
 use crate::scan::{Masking, OpenScan, Overwrite};
 
 /// Makes a scan the review's case with this index. `extents` are those of its labels.
-pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
+pub fn enter_case(scan: &mut OpenScan, mut review: Review, index: usize, extents: &[LabelExtent]) {
     review.arrive_at(index, scan.canvas.document.active_label_layer());
     let active = scan.subject.active_label();
     let shown = extents.iter().filter(|extent| extent.label != 0);
@@ -22,8 +22,8 @@ pub fn become_case(scan: &mut OpenScan, mut review: Review, index: usize, extent
     scan.review = Some(review);
 }
 
-pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
-    look_as_in(scan, earlier);
+pub fn carry_over_work(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
+    carry_over_look(scan, earlier);
     scan.brush.radius_mm = earlier.brush.radius_mm;
     scan.brush.label_radius_mm = earlier.brush.label_radius_mm;
     scan.brush.single_slice = earlier.brush.single_slice;
@@ -43,7 +43,7 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
         document.lock_label(label, true);
     }
     scan.subject.choose_number(names.number(earlier.subject.active_label()), document)?;
-    // Each case has its own codes.
+    // The same label number may have another code in this case.
     let masking = &mut scan.scope.masking;
     if let Some(label) = &mut masking.area_label {
         *label = document.code_for(names.number(*label))?;
@@ -60,7 +60,8 @@ pub fn work_as_in(scan: &mut OpenScan, earlier: &OpenScan) -> Result<()> {
     Ok(())
 }
 
-/// A segmentation would be saved with an empty segment for each name that it did not have.
+/// The earlier case's label names. A segmentation gets only those of labels that it has, since each
+/// other name would be saved as an empty segment.
 fn names_to_suggest(earlier: &LabelNames, document: &Document) -> LabelTable {
     let mut table = earlier.table().clone();
     if document.label_layers().iter().any(|layer| layer.is_active && layer.is_in_segmentation) {
@@ -73,7 +74,7 @@ fn names_to_suggest(earlier: &LabelNames, document: &Document) -> LabelTable {
 
 /// A window or a transfer function stays once the user has set it. Until then each case gets
 /// its own, since MR scans share no scale.
-fn look_as_in(scan: &mut OpenScan, earlier: &OpenScan) {
+fn carry_over_look(scan: &mut OpenScan, earlier: &OpenScan) {
     let before = &earlier.canvas;
     let own_style = std::mem::replace(&mut scan.canvas.slice_style, before.slice_style);
     let automatic_style = before.profile.slice_style();

@@ -42,14 +42,14 @@ pub struct Comparison {
 pub enum Arrival {
     Project(ReadProject),
     FirstCase(Box<Review>, ReadCase),
-    /// Of the review that is open.
+    /// Another case of the review that is open.
     OtherCase(ReadCase),
 }
 
 /// What a task that has ended leaves for the application to do.
 pub enum Outcome {
     Done,
-    ShowMeasurements(Vec<LabelStats>),
+    ShowLabelStats(Vec<LabelStats>),
     ShowComparison(Comparison),
     ReplaceScan(Box<Arrival>),
     Quit,

@@ -1,7 +1,7 @@
 //! What is drawn over a picture to say where it is: crosshair, letters, bars and the marker.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
-use voxcarve_canvas::numbers::round_number_up_to;
+use voxcarve_canvas::numbers::round_number_at_most;
 use voxcarve_canvas::{Canvas, OverlayBar, ViewId};
 use voxcarve_raycast::{ColourMap, Window};
 use voxcarve_volume::nalgebra::Vector3;
@@ -13,7 +13,7 @@ const INK: Color32 = Color32::from_rgb(214, 218, 226);
 const MARGIN: f32 = 8.0;
 const BAR_WIDTH: f32 = 6.0;
 
-/// Of a line of small text.
+/// The height of a line of small text.
 const TEXT_HEIGHT: f32 = 15.0;
 
 /// Text that stays legible on any picture.
@@ -76,7 +76,7 @@ pub fn crosshair(painter: &Painter, view: &ViewFrame, canvas: &Canvas) {
 }
 
 fn scale_bar(painter: &Painter, rect: Rect, mm_per_point: f64) {
-    let length_mm = round_number_up_to(f64::from(rect.width() / 4.0).min(120.0) * mm_per_point);
+    let length_mm = round_number_at_most(f64::from(rect.width() / 4.0).min(120.0) * mm_per_point);
     let end = rect.right_bottom() - vec2(MARGIN + 2.0, MARGIN + 2.0);
     let start = end - vec2((length_mm / mm_per_point) as f32, 0.0);
     let line = vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)];
@@ -118,7 +118,7 @@ fn colour_bars(painter: &Painter, rect: Rect, scan: Option<(Window, ColourMap)>,
     }
 }
 
-/// A level bar, with the threshold under its left end.
+/// A horizontal bar, with the threshold under its left end.
 fn overlay_bar(painter: &Painter, bar: Rect, colours: OverlayBar) {
     let ends = colours.ends;
     ramp(painter, bar, [bar.left_top(), bar.right_top()], vec2(0.0, bar.height()), |at| {
@@ -126,7 +126,7 @@ fn overlay_bar(painter: &Painter, bar: Rect, colours: OverlayBar) {
     });
     let places = [(bar.left_bottom(), Align2::LEFT_TOP), (bar.right_bottom(), Align2::RIGHT_TOP)];
     let width = (ends[1] - ends[0]).abs();
-    // A mask has one value, which is mostly whole.
+    // A mask has one value, which is usually a whole number.
     let count = if width == 0.0 { 1 } else { 2 };
     let span = if width == 0.0 && ends[0].fract() == 0.0 { 1e3 } else { 10.0 * width };
     for (value, (corner, anchor)) in ends.into_iter().zip(places).take(count) {
@@ -195,6 +195,9 @@ fn marker(painter: &Painter, view: &ViewFrame) {
 mod tests {
     #[test]
     fn scale_bars_have_round_lengths() {
-        assert_eq!([73.0, 20.0, 19.9, 0.3].map(super::round_number_up_to), [50.0, 20.0, 10.0, 0.2]);
+        assert_eq!(
+            [73.0, 20.0, 19.9, 0.3].map(super::round_number_at_most),
+            [50.0, 20.0, 10.0, 0.2]
+        );
     }
 }

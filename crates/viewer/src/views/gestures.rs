@@ -14,7 +14,7 @@ use crate::scan::OpenScan;
 use crate::services::{Notices, Services};
 use crate::tools::{Tool, ToolContext};
 use crate::ui::widgets;
-use crate::view_space::shapes::Shapes;
+use crate::view_space::shapes::ClipShapes;
 use crate::view_space::{Pointer, ViewFrame};
 
 const DEGREES_PER_POINT: f64 = 0.4;
@@ -28,7 +28,7 @@ enum Kind {
     Pan,
     Zoom,
     Crosshair,
-    /// Of the crosshair's arms.
+    /// Turning the slices by an arm of the crosshair.
     Turn,
     Contrast,
     Handle(Handle),
@@ -40,7 +40,7 @@ struct Gesture {
     button: PointerButton,
     start: Pos2,
     moved: bool,
-    shapes_before: Shapes,
+    shapes_before: ClipShapes,
     slices_before: SlicesState,
 }
 
@@ -49,7 +49,7 @@ pub struct Gestures {
     active: Option<Gesture>,
     pos: Option<Pos2>,
     modifiers: Modifiers,
-    space: bool,
+    is_space_held: bool,
     /// The part of a wheel's notch that a trackpad has not finished.
     scrolled: f32,
 }
@@ -108,7 +108,7 @@ impl Gestures {
             Some(Kind::Rotate | Kind::Pan | Kind::Turn | Kind::Handle(_)) => {
                 Some(egui::CursorIcon::Grabbing)
             }
-            None if self.space => Some(egui::CursorIcon::Grab),
+            None if self.is_space_held => Some(egui::CursorIcon::Grab),
             _ => None,
         }
     }
@@ -134,9 +134,9 @@ impl Gestures {
         let before = self.pos;
         match *event {
             Event::ModifiersChanged(modifiers) => self.modifiers = modifiers,
-            Event::Key { key: Key::Space, pressed, .. } => self.space = pressed,
+            Event::Key { key: Key::Space, pressed, .. } => self.is_space_held = pressed,
             Event::WindowFocused(false) => {
-                self.space = false;
+                self.is_space_held = false;
                 self.modifiers = Modifiers::NONE;
             }
             Event::PointerGone if !self.is_active() => self.pos = None,
@@ -160,7 +160,7 @@ impl Gestures {
                     button,
                     start: pos,
                     moved: false,
-                    shapes_before: Shapes::of(&scan.canvas.view),
+                    shapes_before: ClipShapes::of(&scan.canvas.view),
                     slices_before: scan.canvas.slices.state(),
                 });
             }
@@ -197,7 +197,8 @@ impl Gestures {
                 None if self.modifiers.shift_only() => set_crosshair(&pointer, scan)?,
                 None => {}
             },
-            // A view that moved under a stroke would no longer be the one that it froze.
+            // The wheel is ignored during a gesture, since a stroke keeps the surface that it began
+            // on.
             Event::MouseWheel { unit, delta, modifiers, .. } if !self.is_active() => {
                 let per_notch = if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 };
                 // Some systems turn the wheel sideways while Shift is held.
@@ -230,7 +231,7 @@ impl Gestures {
         Ok(Some(match (button, handle) {
             (PointerButton::Extra1 | PointerButton::Extra2, _) => return Ok(None),
             (PointerButton::Middle, _) => Kind::Pan,
-            _ if self.space => Kind::Pan,
+            _ if self.is_space_held => Kind::Pan,
             (PointerButton::Secondary, _) if in_3d => Kind::Rotate,
             (PointerButton::Secondary, _) => Kind::Zoom,
             _ if pointer.modifiers.command => Kind::Contrast,

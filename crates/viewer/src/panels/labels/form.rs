@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use egui::{Key, Ui};
-use voxcarve_canvas::lengths::{coarsest_mm, diagonal_mm, finest_mm};
+use voxcarve_canvas::lengths::{coarsest_mm, finest_mm, greatest_margin_mm, mean_spacing_mm};
 use voxcarve_document::LabelNames;
 
 use crate::label_picker;
@@ -38,7 +38,7 @@ impl LabelForm {
             values: scan.scope.masking.values.unwrap_or(widgets::OPEN_RANGE),
             fills_holes: true,
             margin_mm: coarsest_mm(grid),
-            sigma_mm: (grid.voxel_ml() * 1000.0).cbrt(),
+            sigma_mm: mean_spacing_mm(grid),
         }
     }
 
@@ -79,7 +79,7 @@ impl LabelForm {
             (LabelDialog::Smooth | LabelDialog::SmoothAll, _) => "Smooth",
         };
         let takes_enter = match self.dialog {
-            // A merge was not asked for, so it takes a click.
+            // A number that is taken turns this into a merge, which only a click confirms.
             LabelDialog::Renumber => matches!(change, Ok(LabelChange::Renumber(_))),
             LabelDialog::Merge => true,
             _ => !is_typing,
@@ -87,7 +87,7 @@ impl LabelForm {
         widgets::dialog_buttons(ui, |ui| {
             let button = ui.add_enabled_ui(change.is_ok(), |ui| widgets::primary_button(ui, verb));
             if ui.button("Cancel").clicked() {
-                return DialogResponse::closing_if(true);
+                return DialogResponse::closing();
             }
             let is_entered = takes_enter && widgets::take_key(ui.ctx(), Key::Enter);
             match change {
@@ -146,8 +146,7 @@ impl LabelForm {
         }
         let document = &scan.canvas.document;
         self.other = label_picker::list(ui, document.label_names(), self.other).or(self.other);
-        let greatest =
-            (diagonal_mm(document.grid()) / 10.0).max(8.0 * coarsest_mm(document.grid()));
+        let greatest = greatest_margin_mm(document.grid());
         let margin = widgets::millimetres(&mut self.margin_mm, 0.0..=greatest);
         widgets::slider(ui, "Within", "The distance from the other label", margin);
         ui.checkbox(&mut self.fills_holes, "Or enclosed by it");
@@ -160,7 +159,7 @@ impl LabelForm {
         widgets::slider(ui, "Sigma", tip, widgets::millimetres(&mut self.sigma_mm, range));
     }
 
-    /// Fails with what is still to be given.
+    /// The error says what the user has yet to fill in.
     fn change(&self, names: &LabelNames) -> Result<LabelChange> {
         Ok(match self.dialog {
             LabelDialog::Merge => LabelChange::MergeInto(self.other.context("Choose a label.")?),

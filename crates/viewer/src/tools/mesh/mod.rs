@@ -30,7 +30,7 @@ pub(crate) struct Mesh {
     preview: MeshPreview,
     /// It is made when first needed.
     picture: Option<MeshPicture>,
-    /// If so, it is not tried again until the tool is next chosen.
+    /// After a failure, drawing is not tried again until the tool is next chosen.
     has_picture_failed: bool,
     /// The 3D view's own mode, while it shows the surface at the level.
     mode_before: Option<Mode>,
@@ -50,7 +50,12 @@ impl Mesh {
     }
 
     fn restore_mode(&mut self, mode: &mut Mode) {
-        *mode = self.mode_before.take().filter(|_| *mode == Mode::Iso).unwrap_or(*mode);
+        // A mode that the user has chosen since then stays.
+        if let Some(before) = self.mode_before.take()
+            && *mode == Mode::Iso
+        {
+            *mode = before;
+        }
     }
 
     /// The figures and the Export button, or why there are none.
@@ -123,7 +128,7 @@ impl Tool for Mesh {
     }
 
     fn options(&mut self, ui: &mut Ui, context: &mut ToolContext) -> Result<Option<Request>> {
-        let order = self.controls.show(ui, context)?;
+        let spec = self.controls.show(ui, context)?;
         // The scan's own surface stands in for the mesh while the level moves.
         let mode = &mut context.canvas.view.mode;
         if context.subject.is_label() {
@@ -133,7 +138,7 @@ impl Tool for Mesh {
         }
         let is_settled =
             !ui.input(|input| input.pointer.any_down()) && !context.preview.is_active();
-        self.preview.want(order);
+        self.preview.want(spec);
         let export = self.show_result(ui, context);
         if export.is_some() || !is_settled {
             return Ok(export);
