@@ -22,10 +22,11 @@ pub(crate) fn refine(
     let pace = Pace::of(call.scene);
     let started = Instant::now();
     let mut rays = 0;
-    let piece = if effort == Effort::Responsive { pace.refinement / 2 } else { BLOCKING_PIECE };
+    let piece = if effort.is_interactive() { pace.refinement / 2 } else { BLOCKING_PIECE };
     loop {
         let should_continue = match effort {
             Effort::Responsive => started.elapsed() < pace.refinement && can_go_on(schedule, call),
+            Effort::Stroking => false,
             Effort::Draft => !schedule.is_drafted(),
             Effort::Finished => true,
         };
@@ -37,7 +38,7 @@ pub(crate) fn refine(
         };
         let took = timed_cast(caster, call, cast, pixels)?;
         rays += pixels.area();
-        if effort != Effort::Responsive {
+        if !effort.is_interactive() {
             log::trace!("{cast:?} of {pixels:?} took {took:?}");
             schedule.record_band(took.unwrap_or_default());
         }
@@ -67,8 +68,8 @@ pub(crate) fn draft(
 
     // An edit's shadow may fall anywhere, so with shadows the whole picture is refined again.
     let to_refine = if settings.traces_cones() { whole } else { influenced };
-    let may_reduce = effort == Effort::Responsive && scene.optimisations.reduced_resolution;
-    if effort != Effort::Responsive && !schedule.fits_one_piece(touched, pace) {
+    let may_reduce = effort.is_interactive() && scene.optimisations.reduced_resolution;
+    if !effort.is_interactive() && !schedule.fits_one_piece(touched, pace) {
         schedule.defer_draft(touched, to_refine);
         return Ok(Drawn { finished: false, cast_pixels: 0, reduction: 1 });
     }

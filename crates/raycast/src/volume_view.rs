@@ -17,10 +17,19 @@ pub enum Effort {
     /// One short step for an interactive view: a draft of what has changed, at reduced resolution
     /// if the GPU is slow, or else a little refinement.
     Responsive,
+    /// As `Responsive`, with no refinement, which would hold up the next move of a brush.
+    Stroking,
     /// A draft of what has changed at full resolution: one trilinear sample for each pixel.
     Draft,
     /// All the way to the smooth, anti-aliased picture.
     Finished,
+}
+
+impl Effort {
+    /// Whether someone is waiting for the next frame.
+    pub(crate) fn is_interactive(self) -> bool {
+        matches!(self, Self::Responsive | Self::Stroking)
+    }
 }
 
 /// What a draw did.
@@ -117,7 +126,7 @@ impl VolumeView {
         if self.last_draw.as_ref().is_some_and(|last_draw| !last_draw.costs_like(settings, tile)) {
             self.schedule.forget_cost();
         }
-        let omits_walls = effort == Effort::Responsive && awaits_walls(scene, settings);
+        let omits_walls = effort.is_interactive() && awaits_walls(scene, settings);
         // Until this draw has succeeded, nothing in the targets can be trusted.
         let before = self.last_draw.take().filter(|last| {
             last.settings == *settings && last.tile == tile && last.omits_walls == omits_walls
@@ -134,7 +143,7 @@ impl VolumeView {
             let call = DrawCall { scene, settings, tile, targets: &self.targets, omits_walls };
             drawn = draft(&self.caster, &mut self.schedule, &call, changed, effort)?;
         }
-        if effort != Effort::Responsive || drawn.cast_pixels == 0 {
+        if !effort.is_interactive() || drawn.cast_pixels == 0 {
             let call = DrawCall { scene, settings, tile, targets: &self.targets, omits_walls };
             drawn.cast_pixels += refine(&self.caster, &mut self.schedule, &call, effort)?;
         }

@@ -24,7 +24,9 @@ macro_rules! on_each_route {
     };
 }
 
+mod boxes;
 mod failures;
+mod filters;
 mod frames;
 mod gl_objects;
 mod gpu_memory;

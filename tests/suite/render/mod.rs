@@ -1,6 +1,7 @@
 //! The ray caster, slices and `voxcarve render`.
 
 mod command;
+mod compiler;
 mod faces;
 mod figures;
 mod first_picture;

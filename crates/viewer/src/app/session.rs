@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use egui::{Event, Key, Ui};
 use voxcarve_canvas::ViewId;
+use voxcarve_raycast::Effort;
 use voxcarve_stats::LabelStats;
 
 use super::commands::{self, Focus};
@@ -18,6 +19,9 @@ use crate::services::{Remedy, Services};
 use crate::tasks::{Comparison, OpenScanFile, Quit, Save, SaveMode, SaveWork, Task, Tasks};
 use crate::tools::{self, Seeds, ToolContext, Toolbox};
 use crate::views::{self, Gestures};
+
+/// How long a brush must be held still before the 3D view is refined.
+const REST_SECONDS: f32 = 0.1;
 
 /// Fields drop in order: tools and dialogs hold pictures of the scan, and go before it.
 pub(super) struct Session {
@@ -269,12 +273,15 @@ impl Session {
     }
 
     pub fn show_views(&mut self, ui: &mut Ui, services: &mut Services, frame_started: Instant) {
+        let has_rested = ui.input(|input| input.pointer.time_since_last_movement()) > REST_SECONDS;
+        let is_stroking = self.is_drawing() && !has_rested;
+        let effort = if is_stroking { Effort::Stroking } else { Effort::Responsive };
         let scan = &mut self.scan;
         if scan.advance_preview(&mut services.notices) {
             ui.ctx().request_repaint_after(Duration::from_millis(30));
         }
         let area = egui::CentralPanel::no_frame().show(ui, |ui| {
-            let drawn = views::draw(ui, scan, &services.settings);
+            let drawn = views::draw(ui, scan, &services.settings, effort);
             if let Some(redraw) = services.notices.report(drawn) {
                 if redraw.pixels > 0 {
                     voxcarve_gl::finish(scan.canvas.gl());
@@ -284,7 +291,7 @@ impl Session {
                 if redraw.pixels > 0 {
                     ui.ctx().request_repaint();
                 } else if !redraw.finished {
-                    // A shader is still being compiled.
+                    // Refining waits for a shader, or for the brush to rest.
                     ui.ctx().request_repaint_after(Duration::from_millis(50));
                 }
             }

@@ -22,7 +22,12 @@ use crate::ui::widgets;
 use crate::view_space::{ViewFrame, annotations, measurements};
 
 /// Places the views, shows their headers, and brings their pictures up to date.
-pub(crate) fn draw(ui: &mut Ui, scan: &mut OpenScan, settings: &Settings) -> Result<Redraw> {
+pub(crate) fn draw(
+    ui: &mut Ui,
+    scan: &mut OpenScan,
+    settings: &Settings,
+    effort: Effort,
+) -> Result<Redraw> {
     // A press on a panel's edge must not reach a view too.
     let area = ui.max_rect().shrink2(vec2(ui.style().interaction.resize_grab_radius_side, 0.0));
     let scale = ui.pixels_per_point();
@@ -45,7 +50,7 @@ pub(crate) fn draw(ui: &mut Ui, scan: &mut OpenScan, settings: &Settings) -> Res
     let canvas = &mut scan.canvas;
     canvas.slices.orient(settings.slice_axes, settings.convention);
     canvas.slice_style.sampling = settings.sampling;
-    canvas.draw(Effort::Responsive)
+    canvas.draw(effort)
 }
 
 /// Paints the pictures and everything over them.
