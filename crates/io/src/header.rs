@@ -70,7 +70,7 @@ impl Header {
     }
 
     /// What the user should know: what had to be chosen in reading it, and what other programs read
-    /// otherwise. Each can follow the file's name and a colon.
+    /// differently. Each can follow the file's name and a colon.
     pub fn notes(&self) -> Vec<String> {
         self.original.as_ref().map(|original| original.notes()).unwrap_or_default()
     }

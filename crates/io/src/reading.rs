@@ -27,7 +27,8 @@ const CHUNKS_IN_FLIGHT: usize = 4;
 /// How many slices a parallel reader is given for each thread, so that few wait for the slowest.
 const SLICES_PER_THREAD: usize = 16;
 
-/// A parallel reader's buffer holds at most one in so many of the slices.
+/// A parallel reader's slices come in about this many batches or more, which keeps its buffer
+/// small.
 const LEAST_BATCHES: usize = 8;
 
 /// How often to try a pair that other programs are replacing.

@@ -3,8 +3,8 @@
 use crate::layout::Layout;
 
 impl Layout {
-    /// This layout with a step that its file states. It has none if the fourth dimension has one
-    /// frame, or if the number is no duration, as the 0 of a field that was left unset is not.
+    /// This layout with the time step that its file states. The step is dropped if the fourth
+    /// dimension has one frame, or if it is not a positive number: writers leave an unset field 0.
     pub fn with_time_step_s(self, seconds: Option<f64>) -> Self {
         let has_times = self.shape.get(3).is_some_and(|&length| length > 1);
         let is_duration = |&seconds: &f64| seconds > 0.0 && (seconds as f32).is_normal();

@@ -29,8 +29,8 @@ pub struct Abandoned {
     bytes: u64,
 }
 
-/// The abandoned journals of work that began on `scan` or was last saved to it. Those that know it
-/// by its name come before those that know just its contents, and otherwise the newest are first.
+/// The abandoned journals of work that began on `scan` or was last saved to it. Those that match
+/// its path come before those that match only its checksum. Within each group the newest are first.
 pub fn find(folder: &Path, scan: &Scan) -> Vec<Abandoned> {
     let mut found = claim_all(folder, |preamble| preamble.is_some_and(|it| it.is_about(scan)));
     found.sort_by_key(|journal| !journal.names(scan));
@@ -84,7 +84,7 @@ impl Abandoned {
         Ok(Some(Self { path: path.to_owned(), file, preamble, modified, bytes: metadata.len() }))
     }
 
-    /// Its own file.
+    /// The journal's file.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -131,7 +131,7 @@ impl Abandoned {
         }
     }
 
-    /// Whether it knows this scan by its present name.
+    /// Whether it refers to this scan by the path that the scan has now.
     pub fn names(&self, scan: &Scan) -> bool {
         self.preamble.as_ref().is_some_and(|preamble| preamble.names(scan))
     }

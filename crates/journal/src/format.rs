@@ -7,9 +7,9 @@
 //! block   = length crc bytes
 //! ```
 //!
-//! The notes are JSON, and are stored as if they were brick u32::MAX of label layer 0.
-//! Label bricks hold codes, and the preamble lists those that are not their own numbers.
-//! Version 1 had only that layer, and differs just in its JSON.
+//! The notes are JSON, and are stored as if they were brick u32::MAX of label layer 0. Label bricks
+//! hold codes, and the preamble lists those that are not their own numbers. Version 1 had only
+//! layer 0, and differs just in its JSON.
 //!
 //! Each brick has its own CRC, so that one can be overwritten with zeros when a later record
 //! replaces it, and its record still be read.

@@ -43,8 +43,8 @@ impl Mark {
         self.layer_saved(Layer::Scan, |preamble| preamble.scan = Some(save));
     }
 
-    /// A label layer, as it was at this moment, is what this file opens with. With no file it is empty,
-    /// or is no more.
+    /// A label layer, as it was at this moment, is now in this file. `None` means that the layer
+    /// was empty or has been removed.
     pub fn labels_saved(&self, number: u32, save: Option<LastSave>) {
         self.layer_saved(Layer::Labels(number), move |preamble| match save {
             Some(save) => drop(preamble.label_layers.insert(number, save)),
@@ -133,7 +133,8 @@ impl Journal {
         });
     }
 
-    /// Says what the codes in label bricks stand for. Those that are recorded must keep their numbers.
+    /// Says what the codes in label bricks stand for. A code that has already been recorded must
+    /// keep its number.
     pub fn number_labels(&self, numbers: &LabelNumbers) {
         let aliases = numbers.aliases().collect();
         self.send(|writer| {

@@ -13,7 +13,8 @@ type Labels = (LabelFile, Vec<u16>);
 pub(crate) struct LastLabels<'a> {
     preamble: &'a Preamble,
     scan: &'a Scan,
-    /// The other layers of the files that have been read, by checksum and place.
+    /// Layers that were read along with another and have not been taken yet, by their file's
+    /// checksum and their index in it.
     unclaimed: BTreeMap<(u32, usize), Labels>,
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notes {
-    /// The label layers, in their order. One that is alone may be left out.
+    /// The label layers, in their order. A document's only layer may be left out.
     pub layers: Vec<LayerNotes>,
     /// The number of the active layer, if it is one of several.
     pub active: Option<u32>,

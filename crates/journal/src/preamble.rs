@@ -14,7 +14,7 @@ pub(crate) struct Preamble {
     pub opened: Option<JsonPath>,
     #[serde(default)]
     pub opened_checksum: Option<u32>,
-    /// Which series of it that was, and the like.
+    /// How that scan was read, such as which series was chosen.
     #[serde(default, skip_serializing_if = "ReadOptions::is_default")]
     pub opened_options: ReadOptions,
     pub dims: [usize; 3],

@@ -108,7 +108,7 @@ impl Store {
         self.write_afresh()
     }
 
-    /// For when the preamble has changed.
+    /// Replaces the whole file, as a change to the preamble requires.
     pub fn write_afresh(&mut self) -> io::Result<()> {
         // If the rewrite fails, the old file must go too, since it describes an earlier save.
         self.rewrite().inspect_err(|_| drop(self.remove()))
@@ -147,7 +147,8 @@ impl Drop for Store {
     }
 }
 
-/// Closing is not enough, as a program that another thread is starting shares the lock for a moment.
+/// Closing the file is not enough: a child process that another thread is starting inherits the
+/// lock for a moment.
 pub(crate) fn unlock(file: &File) {
     let _ = file.unlock();
 }

@@ -1,8 +1,8 @@
 //! The values of a frame whose `f32` texels are rounded, as those of a float64 file are.
 //!
-//! Each voxel has a full-precision number here, at first the file's own. That number is the voxel's
-//! value while the texel is its rounding, and otherwise the texel is. So most writes, which change
-//! the texel to what it should be, need no copy here.
+//! Each voxel has a full-precision number here, at first the file's own. As long as the texel
+//! equals that number rounded to `f32`, the number is the voxel's value. Once an edit has written
+//! another texel, the texel is the value. So most writes need change nothing here.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -64,8 +64,8 @@ impl ExactValues {
         }
     }
 
-    /// These values, with others for some voxels. `changes` lists the offset and the new stored
-    /// value of those within a range of offsets.
+    /// A copy in which some voxels have new values. `changes` is given a range of offsets, and
+    /// returns the offset and the new stored value of each voxel in it that changes.
     pub fn changed(
         &self,
         changes: impl Fn(Range<usize>) -> Vec<(usize, f64)> + Sync,

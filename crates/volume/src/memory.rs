@@ -17,7 +17,8 @@ const HEADROOM_BYTES: usize = 32 * MIB;
 /// Below this, asking for the headroom would take longer than the allocation.
 const SMALL_BYTES: usize = 64 << 10;
 
-/// Middling arrays may take this much of the headroom before it is asked for again.
+/// Arrays between the small and the large may together take this much of the headroom before it is
+/// checked again.
 const UNCHECKED_BYTES: usize = 4 * MIB;
 
 /// The system refused the memory for an array.

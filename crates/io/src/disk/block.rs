@@ -65,7 +65,7 @@ impl VoxelBlock {
         self.read_rest_up_to(MAX_BYTES_AFTER_VOXELS)
     }
 
-    /// As [`Self::read_rest`], for a format that has its own limit to them.
+    /// As [`Self::read_rest`], for a format with its own limit on how many there may be.
     pub fn read_rest_up_to(&mut self, limit: u64) -> Result<Vec<u8>> {
         let mut rest = Vec::new();
         if self.stream.fill(&mut rest, limit + 1).at(&self.path)? {

@@ -17,7 +17,7 @@ use crate::names::{ScanFiles, format_named_by};
 
 pub(crate) const MAX_DATA_FILES: i64 = 1 << 18;
 
-/// What a header's field may start with to mean something other than a file, or to be passed over.
+/// Readers take a file name that starts with one of these for a keyword or for punctuation.
 const KEYWORDS: [&str; 5] = ["LIST", "SKIPLIST", "LOCAL", "=", ":"];
 
 /// The file that a header means by `name`.
@@ -153,7 +153,7 @@ impl Destination {
                 true => opened.header == target,
                 false => is_new_name(name.trim_start_matches("./"), &stem, ending),
             };
-            // Another header stays true of a file in which only values change.
+            // If only values change, another header that shares the file still describes it.
             let is_patched = was_opened && !opened.is_rearranged;
             if is_own && (is_patched || !is_shared(&target, &resolved)) {
                 return Ok(pair(name.to_owned(), data));
@@ -178,7 +178,8 @@ impl Destination {
     }
 }
 
-/// The header's name without its ending, and without what its field would read as more than a name.
+/// The header's name without its ending, and without the characters that have a special meaning in
+/// a data file's name.
 fn data_stem(header: &Path) -> String {
     let stem = header.file_stem().unwrap_or_default().to_string_lossy();
     stem.trim_start().replace(|character: char| character.is_control() || character == '%', "_")

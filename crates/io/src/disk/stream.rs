@@ -12,7 +12,7 @@ const BUFFER_BYTES: usize = 1 << 18;
 
 pub(crate) struct Stream {
     source: Source,
-    /// Of the part that offsets count. Unknown for a pipe.
+    /// The bytes on disk from the stream's offset 0 to the file's end. Unknown for a pipe.
     size_on_disk: Option<u64>,
 }
 
@@ -44,7 +44,7 @@ impl Stream {
         self.plain()?.fill_buf()
     }
 
-    /// Whether an uncompressed stream goes on as gzip starts.
+    /// Whether the next bytes of an uncompressed stream are gzip's magic.
     pub fn is_at_gzip(&mut self) -> io::Result<bool> {
         let ahead = self.peek()?;
         // The buffer may end between the two bytes of the magic.
@@ -79,7 +79,7 @@ impl Stream {
         Ok(Self { source, size_on_disk })
     }
 
-    /// The bytes on disk from where offsets count, unless it is a pipe.
+    /// The bytes on disk from the stream's offset 0 to the file's end. `None` for a pipe.
     pub fn size_on_disk(&self) -> Option<u64> {
         self.size_on_disk
     }

@@ -15,7 +15,7 @@ const PIECES_PER_BATCH: usize = 16;
 /// A change in the order of an array's axes. Axes are listed fastest first.
 #[derive(Clone, Debug)]
 pub(crate) struct Transposition {
-    /// Of the source.
+    /// The length of each axis of the source.
     lengths: Vec<usize>,
     /// Which axis of the source each axis of the result is.
     order: Vec<usize>,

@@ -98,7 +98,8 @@ pub(crate) struct Opening<'a> {
 pub(crate) trait VoxelReader: Send {
     fn layout(&self) -> &Layout;
 
-    /// What must be given to read the same voxels again, and nothing that had no effect.
+    /// The options that are needed to read the same voxels again. Those that had no effect are left
+    /// out.
     fn options_taken(&self) -> ReadOptions {
         ReadOptions::default()
     }
@@ -127,7 +128,7 @@ pub(crate) struct FinishedFile {
 pub(crate) trait FormatHeader: Any + Debug + Send + Sync {
     fn metadata(&self) -> Metadata;
 
-    /// What had to be chosen in reading it, and what other programs read otherwise.
+    /// What had to be chosen in reading it, and what other programs read differently.
     fn notes(&self) -> Vec<String> {
         Vec::new()
     }

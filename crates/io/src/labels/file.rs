@@ -16,7 +16,7 @@ use crate::{Header, HeaderLabel, Saved, Scan};
 /// its own type, order, box, header and extensions.
 #[derive(Clone, Debug)]
 pub struct LabelFile {
-    /// With all of its text, which some formats refer to.
+    /// The scan's header with all of its text, which some formats refer to.
     pub(super) scan: Header,
     pub(super) target: Target,
     pub(super) source: Source,
@@ -61,7 +61,7 @@ impl Target {
         Self::New { scan_header: scan.without_text() }
     }
 
-    /// For labels that came with this header, and have been put on the scan's grid.
+    /// The target for labels that came with this header, and have been put on the scan's grid.
     pub fn moved(header: &Header, scan: &Header) -> Self {
         let Some(segmentation) = header.patchable().filter(|_| header.has_segments()) else {
             return Self::new(scan);

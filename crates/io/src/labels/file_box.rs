@@ -12,7 +12,7 @@ pub(super) struct FileBox {
     pub header: Header,
     /// Where the scan's voxels lie in it.
     scan: Lattice,
-    /// Where those of the opened file do.
+    /// Where the opened file's voxels lie in it.
     opened: Lattice,
 }
 

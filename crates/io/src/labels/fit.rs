@@ -30,7 +30,7 @@ pub enum LabelFit {
 /// How a file's voxels fall on the scan's.
 pub(super) struct Match {
     pub lattice: Lattice,
-    /// The reading of the scan's header by which they do, unless it is Voxcarve's own.
+    /// Whose reading of the scan's header makes them fit. `None` is Voxcarve's own.
     pub reading: Option<&'static str>,
 }
 
@@ -54,7 +54,7 @@ pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit
             _ if !own.is_stated => Overlap::SameBox,
             // Under another reading, boxes may overlap a little by chance.
             Some(_) => Overlap::Nested,
-            // So may labels and a stack, which lies at the origin for want of a position.
+            // A TIFF has no position and is put at the origin, so it too may overlap by chance.
             None if scan.is_stack() => Overlap::Nested,
             None => Overlap::Partial,
         };
@@ -77,7 +77,8 @@ pub(super) fn find_match(labels: &Header, scan: &Header) -> Result<Match, Misfit
     Ok(Match { lattice, reading: reading.filter(|_| !is_own_too) })
 }
 
-/// A stack's voxel size plays no part, since its maker may not have known the scan's.
+/// Matches labels in a TIFF. Their voxel size is ignored, since their maker may not have known the
+/// scan's.
 fn match_by_index(labels: &Grid, scan: &Header) -> Result<Match, Misfit> {
     if labels.dims() != scan.grid().dims() {
         return Err(Misfit::new(Difference::NoPosition, labels, scan.grid()));

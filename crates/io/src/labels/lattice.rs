@@ -9,7 +9,7 @@ use voxcarve_volume::{Grid, OutOfMemory, VoxelBox, try_zeros};
 
 use crate::placement::TOLERANCE_VOXELS;
 
-/// No file is this many voxels from its scan and shares one with it.
+/// A file that starts this many voxels from its scan cannot overlap it.
 const FARTHEST_VOXELS: f64 = 1e6;
 
 /// Where each voxel of a scan lies in its label file.
@@ -36,7 +36,7 @@ impl AxisMap {
     }
 }
 
-/// How the two boxes lie, from the least to the most telling of a true match.
+/// How the two boxes overlap, from the weakest sign of a true match to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Overlap {
     None,

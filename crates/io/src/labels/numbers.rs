@@ -63,7 +63,8 @@ impl LabelNumbers {
         (1..=u16::MAX).rev().filter(is_free)
     }
 
-    /// Gives a code to each of these numbers, or to none. Codes that are `in_use` keep their numbers.
+    /// Gives a code to each of these numbers, or fails and changes nothing. Codes that are `in_use`
+    /// keep their numbers.
     pub fn include(
         &mut self,
         numbers: impl IntoIterator<Item = u32>,

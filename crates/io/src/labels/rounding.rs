@@ -48,7 +48,7 @@ fn nearest_label(value: f64) -> u16 {
     (value + 0.5) as u16
 }
 
-/// How far a value is from its label. NaN is none at all.
+/// How far a value is from its label. For NaN it is 0.
 #[inline]
 fn rounding_error(value: f64) -> f64 {
     (value - f64::from(nearest_label(value))).abs().max(0.0)

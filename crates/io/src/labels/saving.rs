@@ -71,7 +71,7 @@ impl<'a> LabelsToSave<'a> {
         }
     }
 
-    /// For a save on the scan's grid.
+    /// The note for a save on the scan's grid, which loses the labels outside it.
     pub(super) fn note_on_voxels_outside(&self) -> Option<String> {
         let count = self.file.source.voxels_outside;
         (count > 0).then(|| format!("{count} labelled voxels outside the scan are left out"))
@@ -102,7 +102,8 @@ impl<'a> LabelsToSave<'a> {
     /// The opened file, if a file of this name is to have its box and voxel order.
     fn file_to_keep(&self, path: &Path) -> Option<(&'a Scan, &'a Lattice)> {
         let Target::Opened { file, lattice } = &self.file.target else { return None };
-        // A segmentation's box is only as large as it has to be, and a mask has its scan's.
+        // A segmentation is cropped to its segments, whereas a plain label file should have its
+        // scan's box.
         let is_cropped = self.file.is_segmentation() && self.file.source.voxels_outside == 0;
         // A stack has no position: it is matched with its scan by index.
         let is_placed_otherwise = file.header().is_stack() != is_stack_name(path);

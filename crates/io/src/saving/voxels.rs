@@ -67,7 +67,7 @@ pub(crate) enum Originals<'a> {
     OnDisk(Box<dyn VoxelReader>),
     /// Every frame is given as edited and its texels are exact, so zeros serve as the originals.
     NotNeeded,
-    /// What was on disk, once it had to be gone through twice.
+    /// The file's voxels, loaded whole because the save must go through them twice.
     Loaded(io::Cursor<Vec<u8>>),
 }
 
@@ -105,7 +105,7 @@ impl<'a> VoxelsToSave<'a> {
         self.converted = Some(layout);
     }
 
-    /// Goes through the values that are to be saved.
+    /// Finds the range of the values that are to be saved.
     pub(super) fn survey(&mut self) -> Result<Values, Cause> {
         let layout = self.edited.layout;
         if let Originals::OnDisk(_) = self.originals {

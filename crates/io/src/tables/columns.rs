@@ -20,7 +20,7 @@ const HEX: &[&str] = &["color", "colour", "hex", "hexcolor", "colorhex", "colorh
 const CHANNELS: [&[&str]; 3] =
     [&["r", "red", "colorr"], &["g", "green", "colorg"], &["b", "blue", "colorb"]];
 const OPACITY: &[&str] = &["colora"];
-/// FastSurfer's is a transparency.
+/// These may head an opacity or, as in FastSurfer's tables, a transparency.
 const ALPHA: &[&str] = &["a", "alpha"];
 
 /// Which column holds what.

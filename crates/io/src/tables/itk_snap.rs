@@ -13,8 +13,8 @@ const PREAMBLE: &str = "\
     0     0    0    0     0    0   0  \"Clear Label\"
 ";
 
-/// No other table has its colour before its name. In those, a line of numbers alone has a number
-/// for a name, and at most six words.
+/// Only ITK-SNAP puts the colour before the name, so its lines start with at least four numbers. A
+/// line of another table does that only if the name is a number, and it then has at most six words.
 pub(super) fn is_description(lines: &Lines) -> bool {
     let Some(row) = lines.rows.first() else { return true };
     let words: Vec<&str> = row.text.split_whitespace().collect();

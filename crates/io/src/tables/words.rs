@@ -10,7 +10,7 @@ pub(super) struct Row<'a> {
 
 pub(super) struct Lines<'a> {
     pub rows: Vec<Row<'a>>,
-    /// Those before the first row, in lower case with single spaces.
+    /// The comments before the first row, in lower case with single spaces.
     comments: String,
 }
 

@@ -15,7 +15,7 @@ use crate::HeaderText;
 use crate::error::Cause;
 use crate::metadata::readable_text;
 
-/// The limit to a header, and to what it skips.
+/// The most bytes that a header may have, and the most that it may skip.
 pub(crate) const MAX_HEADER_BYTES: u64 = 128 << 20;
 
 /// How numbers become a file's bytes.

@@ -1,4 +1,5 @@
-//! Reads a header's data files as one: as a stream, if they have the voxels in a layout's order.
+//! Reads a header's data files as if they were one. They are streamed if their axes are in the
+//! layout's order, and otherwise read whole and transposed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,14 +32,14 @@ struct Files {
     open: OpenFile,
 }
 
-/// What the files held besides their numbers. Several are saved as one that holds nothing else, so
-/// they have neither padding nor text.
+/// What the files held besides their numbers. If there were several files, their padding and text
+/// are dropped, because a save writes one file with only the voxels.
 pub(crate) struct FinishedData {
     pub padding: Padding,
     /// The numbers as they were spelled, if they are text.
     pub spelled: Option<Arc<Vec<u8>>>,
     pub has_several_files: bool,
-    /// Of all this and the numbers, uncompressed.
+    /// The CRC of the padding and the numbers, uncompressed.
     pub crc: Hasher,
 }
 

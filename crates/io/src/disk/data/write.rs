@@ -24,7 +24,7 @@ pub(crate) struct DataWriter<'a> {
     pub to_file: Transposition,
     /// The text that was opened, whose unchanged numbers keep their spelling.
     pub spelled: Option<&'a [u8]>,
-    /// For new text.
+    /// How many numbers go on a line, if the text is written anew.
     pub numbers_per_line: usize,
 }
 

@@ -23,15 +23,16 @@ pub(super) struct Arrangement {
     pub frame_count: usize,
     /// Frame by frame.
     pub slices: Vec<Slice>,
-    /// For each slice of the grid, if the stack is resampled.
+    /// One for each slice of the grid, if the stack is resampled.
     pub blends: Option<Vec<Blend>>,
     pub notes: Vec<String>,
     pub lacks_spacing: bool,
-    /// The user's, if it was needed.
+    /// The voxel size that the user gave, if the files lack one.
     pub voxel_size_mm: Option<[f64; 3]>,
 }
 
-/// A slice between number `below` and the next, which has this `weight` in it.
+/// A slice that is interpolated between slice `below` and the next. `weight` is the next one's
+/// share.
 #[derive(Clone, Copy)]
 pub(super) struct Blend {
     pub below: usize,

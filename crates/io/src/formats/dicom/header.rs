@@ -65,9 +65,9 @@ pub(crate) struct DicomHeader {
     pub data_set: DataSet,
     /// In the order of the voxels, over all frames.
     pub slices: Vec<SourceSlice>,
-    /// If so, the grid's slices lie between `slices`.
+    /// Whether the grid's slices were interpolated between `slices`.
     pub is_resampled: bool,
-    /// If so, many slices come from one image.
+    /// Whether the slices are tiles of Siemens mosaics, so that many come from one image.
     pub is_mosaic: bool,
     pub(super) metadata: Metadata,
     pub(super) notes: Vec<String>,

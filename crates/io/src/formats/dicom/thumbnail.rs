@@ -32,7 +32,7 @@ pub(crate) fn thumbnail(slice: &Slice, edge: usize) -> Option<Thumbnail> {
     Some(Thumbnail { size, pixels: means.iter().map(grey).collect() })
 }
 
-/// One for each pixel. That of a colour is its green.
+/// The rescaled value of each pixel. A colour pixel gives its green.
 fn values(slice: &Slice) -> Option<Vec<f32>> {
     let stored = stored_pixels(slice, &Mosaics::default()).ok()?;
     let mut values = try_with_capacity(slice.plane.size.iter().product()).ok()?;

@@ -87,7 +87,7 @@ pub(super) fn rescale(slice: &Slice, stored: &[u8], voxel_type: VoxelType, voxel
     });
 }
 
-/// Moves each voxel towards its like in `other`, by `weight` of the way.
+/// Moves each voxel towards the same voxel of `other`, by `weight` of the way.
 pub(super) fn blend(voxel_type: VoxelType, voxels: &mut [u8], other: &[u8], weight: f64) {
     macro_rules! blend_as {
         ($number:ty, $round:expr) => {

@@ -4,7 +4,7 @@
 
 use nalgebra::{Matrix3, Vector3};
 
-/// Below its cube, lightness is linear.
+/// CIELab's curve is a cube root above the cube of this, and a straight line below.
 const KNEE: f64 = 6.0 / 29.0;
 
 const FULL: f64 = u16::MAX as f64;

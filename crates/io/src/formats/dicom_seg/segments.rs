@@ -1,7 +1,8 @@
 //! What a file says of each segment.
 //!
 //! The standard numbers segments from 1 without gaps, has no layers, and limits names. So our own
-//! files also have each label's number, layer and whole name in private elements.
+//! files also have each label's number, layer and whole name in private elements. These have no
+//! version: an element keeps its meaning for good, and anything new gets a new element.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -149,7 +149,8 @@ impl MetaHeader {
         header
     }
 
-    /// A copy for the grid of `layout`, of whose geometry `write` writes what has changed.
+    /// A copy for the grid of `layout`. `write` updates the fields of the geometry that have
+    /// changed.
     fn on_grid(&self, layout: Layout, write: fn(&Geometry, &mut Fields)) -> Header {
         let old_rank = self.elements().lengths.len();
         let lengths = stored_lengths(&layout, old_rank);

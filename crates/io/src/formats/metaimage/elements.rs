@@ -11,7 +11,7 @@ pub(super) const MAX_DIMENSIONS: i64 = 10;
 
 pub(super) const CHANNELS: &str = "ElementNumberOfChannels";
 
-/// The first wins.
+/// Two synonyms. If a header has both, the first counts.
 pub(super) const IS_BIG_ENDIAN: [&str; 2] = ["BinaryDataByteOrderMSB", "ElementByteOrderMSB"];
 
 /// A type is written by its first name. A long has 32 bits on every system.

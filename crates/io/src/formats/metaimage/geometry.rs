@@ -8,7 +8,7 @@ use voxcarve_volume::{Grid, GridError};
 use super::fields::{Fields, spaced};
 use crate::error::Cause;
 
-// Of synonyms, the first that a header has wins.
+// Each of these lists synonyms. If a header has several, the first in the list counts.
 pub(super) const SPACING: [&str; 2] = ["ElementSpacing", "ElementSize"];
 pub(super) const ORIGIN: [&str; 3] = ["Origin", "Offset", "Position"];
 pub(super) const DIRECTIONS: [&str; 3] = ["TransformMatrix", "Rotation", "Orientation"];

@@ -21,7 +21,7 @@ use crate::layout::Layout;
 
 pub(super) struct MetaReader {
     header: MetaHeader,
-    /// Of the header as it is on disk, without the spacing that the user may have given.
+    /// The CRC of the header as it is on disk, without the spacing that the user may have given.
     header_crc: Hasher,
     options_taken: ReadOptions,
     data: DataReader,
@@ -45,7 +45,8 @@ impl MetaReader {
         let part_bytes = layout.total_bytes() / paths.len().max(1);
         let format =
             PartFormat::parse(&fields, &elements, part_bytes, opening.progress).at(path)?;
-        // A file that was gzipped behind the header's back is saved as the header says.
+        // A data file may have been gzipped without a change to its header. It is saved in the
+        // encoding that the header states.
         let was_gzipped = paths.first().is_some_and(|first| gzipped_instead(first).is_some());
         let is_local = paths.is_empty();
         let mut padding = Padding::default();

@@ -146,7 +146,7 @@ impl MetaHeader {
     }
 }
 
-/// Bytes that fail to grow, and do not abort, if there is no memory for them.
+/// A buffer for which running out of memory is an error, where a `Vec` would abort.
 struct InMemory(Vec<u8>);
 
 impl Write for InMemory {

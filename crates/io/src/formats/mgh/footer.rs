@@ -8,7 +8,7 @@ use crate::{Extension, FieldValue, HeaderField, HeaderLabel, HeaderText};
 
 const PARAMETERS: [&str; 4] = ["tr_ms", "flip_angle_rad", "te_ms", "ti_ms"];
 
-/// The parameters and the field of view, which readers work out for themselves.
+/// The size of the four parameters and the field of view. Readers compute that last for themselves.
 const PARAMETER_BYTES: usize = 20;
 
 const COLOUR_TABLE: i32 = 1;

@@ -48,7 +48,7 @@ impl StoredHeader {
         if qform.is_none() {
             moved.set(raw::QFORM_CODE, &[0.0]);
         }
-        // The grid is the sform's if there is one that can be used.
+        // Readers take the grid from the sform if there is one. Without a qform, one is needed.
         if self.fields.sform().is_some() || qform.is_none() {
             moved.set_sform(&affine);
         }

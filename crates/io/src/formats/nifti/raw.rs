@@ -59,7 +59,8 @@ impl Place {
     }
 }
 
-/// A field's place in each version. That in NIfTI-1 is used only for writing.
+/// A field's place in each version. The NIfTI-1 place is used only for writing, as the `nifti`
+/// crate reads that version.
 #[derive(Clone, Copy)]
 pub(super) struct Field {
     nifti1: Place,

@@ -34,7 +34,7 @@ pub(super) struct Axes {
     pub sizes: Vec<usize>,
     /// The axis of a colour's or a complex voxel's numbers.
     pub components: Option<usize>,
-    /// One to three.
+    /// The one to three axes of the grid.
     pub spatial: Vec<usize>,
     pub frames: Vec<usize>,
     pub voxel_type: VoxelType,

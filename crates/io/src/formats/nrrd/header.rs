@@ -18,7 +18,8 @@ use crate::{Header, HeaderText, Metadata};
 
 #[derive(Clone, Debug)]
 pub(crate) struct NrrdHeader {
-    /// Its keys and their values may be changed at will. Its fields say what the rest does.
+    /// Its key/value pairs may be changed freely. Its fields may not, as the members below were
+    /// parsed from them.
     pub lines: Lines,
     pub layout: Layout,
     pub(super) storage: Storage,

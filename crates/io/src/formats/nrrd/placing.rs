@@ -122,7 +122,7 @@ fn set_sizes(lines: &mut Lines, spatial: &[usize], grid: &Grid) {
 }
 
 /// Sets the directions and the origin. `scale` takes the header's coordinates to the grid's. A
-/// vector that is right already keeps its text, and any keeps its coordinates past the third.
+/// vector that is already right keeps its text. Coordinates past the third are never changed.
 pub(super) fn set_vectors(
     lines: &mut Lines,
     spatial: &[usize],

@@ -19,7 +19,7 @@ use crate::layout::Layout;
 
 pub(super) struct NrrdReader {
     header: NrrdHeader,
-    /// Of the header's file up to its voxels, as it is on disk.
+    /// The CRC of the header's file up to its voxels, as it is on disk.
     header_crc: Hasher,
     options_taken: ReadOptions,
     data: DataReader,

@@ -42,7 +42,7 @@ const TYPES: [(VoxelType, &[&str]); 10] = [
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Storage {
-    /// Of one number, of which a colour or complex voxel has several.
+    /// The format of one number. A colour or complex voxel has several.
     pub number: VoxelFormat,
     pub encoding: Encoding,
     pub line_skip: u64,

@@ -13,7 +13,7 @@ const STOCK_COMMENTS: [&str; 3] = [
 ];
 
 impl NrrdHeader {
-    /// Its text, but for the pairs that `is_needed`.
+    /// Its text, without the lines for which `is_needed` is true.
     pub fn find_texts(&self, is_needed: impl Fn(&Line) -> bool) -> Vec<HeaderText> {
         let lines = self.lines.all.iter().filter(|line| is_text(line) && !is_needed(line));
         let lines = lines.map(|line| HeaderText {

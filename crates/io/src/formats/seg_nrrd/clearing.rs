@@ -47,7 +47,7 @@ pub(super) fn make_plain(lines: &mut Lines) {
     segments::write(lines, segments);
 }
 
-/// Whether it is as `Segment_2_1`, with no number as long as a date.
+/// Whether it has the form of `Segment_2_1`, with no number long enough to be a date.
 fn is_plain_id(id: &str) -> bool {
     let mut parts = id.split('_');
     let is_count = |part: &str| part.len() < 6 && part.bytes().all(|byte| byte.is_ascii_digit());

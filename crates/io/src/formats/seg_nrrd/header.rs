@@ -21,7 +21,8 @@ use crate::{FieldValue, Header, HeaderField, HeaderLabel, HeaderText, Metadata};
 #[derive(Clone, Debug)]
 pub(crate) struct SegHeader {
     pub(super) nrrd: NrrdHeader,
-    /// The CRC of the voxels that its extents were written for, unless it has changed since.
+    /// The CRC of the voxels that its segments' extents were written for. `None` if the header is
+    /// new, or its grid or type has changed.
     pub(super) voxels_crc: Option<u32>,
 }
 
@@ -60,7 +61,7 @@ impl SegHeader {
         Self { nrrd, voxels_crc: None }.into_header()
     }
 
-    /// The layer and the number of a segment's voxels, unless the file can have none.
+    /// The layer and the label value of a segment's voxels. `None` if either is invalid.
     pub(super) fn place_of(&self, segment: &StoredSegment) -> Option<(usize, u32)> {
         let layer = segment.layer.filter(|&layer| layer < self.nrrd.layout.frame_count())?;
         Some((layer, segment.number()?))

@@ -101,7 +101,8 @@ fn kept_segments(
     let mut described = BTreeSet::new();
     segments.retain_mut(|segment| {
         let Some(place) = opened.place_of(segment) else {
-            // Nobody could have deleted it, but it must not come to describe a new layer.
+            // This segment was never listed, so the user cannot have deleted it. It stays, unless
+            // it would now describe voxels of a layer that was added.
             let is_in_new_layer = |layer| layer < layers.len() && segment.number().is_some();
             return !segment.layer.is_some_and(is_in_new_layer);
         };
@@ -120,7 +121,7 @@ fn greatest_number(layers: &[LayerToWrite]) -> u32 {
     segments.map(|segment| segment.number).max().unwrap_or_default()
 }
 
-/// The greatest number up to which a type holds them all.
+/// The greatest number up to which a type holds every whole number exactly.
 fn greatest_label(voxel_type: VoxelType) -> u32 {
     match voxel_type {
         VoxelType::I8 => i8::MAX as u32,

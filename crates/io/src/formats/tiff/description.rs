@@ -13,7 +13,7 @@ pub(super) struct Description {
     pub ome: Option<Ome>,
     pub imagej: Option<ImageJ>,
     pub shaped: Option<Shaped>,
-    /// Those that are none of these.
+    /// The descriptions of any other kind.
     pub remarks: Vec<Vec<u8>>,
 }
 
@@ -49,7 +49,8 @@ impl Description {
         in_ome.or_else(|| self.imagej.as_ref()?.time_step_s())
     }
 
-    /// What ImageJ's and tifffile's say beyond the stack's arrangement, and the remarks.
+    /// The remarks, and whatever ImageJ's and tifffile's descriptions say beyond the stack's
+    /// arrangement.
     pub fn texts_besides_omes(&self) -> Vec<Vec<u8>> {
         let imagej = self.imagej.as_ref().map(ImageJ::text).filter(|text| !text.is_empty());
         let shaped = self.shaped.iter().filter(|shaped| shaped.has_text);
@@ -68,7 +69,7 @@ impl Description {
     }
 }
 
-/// Without the zeros that end them.
+/// A page's descriptions, without the zeros that end them.
 pub(super) fn descriptions_in(directory: &Directory) -> impl Iterator<Item = &[u8]> {
     let entries = directory.entries.iter().filter(|entry| entry.tag == tag::DESCRIPTION);
     entries.filter_map(|entry| {

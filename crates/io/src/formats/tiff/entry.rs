@@ -23,7 +23,7 @@ impl Entry {
         Self { tag, kind: SHORT, bytes }
     }
 
-    /// Of 32 bits, unless one needs more, as only those in a BigTIFF do.
+    /// Numbers of 32 bits, or of 64 if one of them needs that, which happens only in a BigTIFF.
     pub fn longs(tag: u16, values: &[u64]) -> Self {
         let is_wide = values.iter().any(|&value| value > u32::MAX.into());
         let (kind, width) = if is_wide { (LONG8, 8) } else { (LONG, 4) };

@@ -23,7 +23,7 @@ use crate::{FieldValue, Header, HeaderField, HeaderText, Metadata};
 #[derive(Clone, Debug)]
 pub(super) struct TiffHeader {
     pub layout: Layout,
-    /// How many channels its frames are. The rest are times.
+    /// The number of channels. There is a frame for each channel at each time point.
     pub channels: usize,
     pub spacing: Spacing,
     pub resolution: Resolution,

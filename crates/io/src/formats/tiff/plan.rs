@@ -24,8 +24,8 @@ pub(super) fn is_named_ome(path: &Path) -> bool {
 }
 
 impl Plan {
-    /// Keeps the kind of description that was opened if that can say all that must be said, and
-    /// otherwise takes ImageJ's.
+    /// Keeps the kind of description that was opened if it can describe this stack, and otherwise
+    /// takes ImageJ's.
     pub fn new(header: &TiffHeader, pixels: Pixels, path: &Path) -> Result<Self, Cause> {
         let description = &header.description;
         if description.ome.is_some() || is_named_ome(path) {

@@ -54,7 +54,8 @@ pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The slices among at least one file, in the order that is returned.
+/// Picks the slices from `paths`, which is not empty. Returns them sorted, and how they are
+/// arranged in that order.
 pub(super) fn arrange(
     paths: Vec<PathBuf>,
     notes: &mut Vec<String>,
@@ -70,7 +71,7 @@ pub(super) fn arrange(
     Ok((names.into_iter().map(|name| name.path).collect(), order))
 }
 
-/// For sorted names that differ only in their numbers.
+/// How slices are arranged, given sorted names that differ only in their numbers.
 fn order_of(names: &[Name], notes: &mut Vec<String>) -> Result<PlaneOrder, Cause> {
     if let Some(pair) = names.windows(2).find(|pair| pair[0].numbers == pair[1].numbers) {
         return Err(Cause::Unsupported(format!(
@@ -106,8 +107,8 @@ fn order_of(names: &[Name], notes: &mut Vec<String>) -> Result<PlaneOrder, Cause
     Ok(order)
 }
 
-/// The files whose names differ only in their numbers, without previews and the like. If no two do,
-/// it is all of them.
+/// The files whose names differ only in their numbers, without previews and the like. If no two
+/// names are alike, every file is taken.
 fn slices_among(names: Vec<Name>, notes: &mut Vec<String>) -> Result<Vec<Name>, Cause> {
     let mut by_pattern: BTreeMap<Vec<String>, Vec<Name>> = BTreeMap::new();
     for name in names {

@@ -54,7 +54,8 @@ impl Resolution {
         Self(Directory { entries: entries.filter(is_number).cloned().collect() })
     }
 
-    /// The tags for pixels of these sizes. In other units than these two, only ImageJ reads them.
+    /// The tags for pixels of these sizes. Only ImageJ reads them if the unit is neither inches nor
+    /// centimetres.
     pub fn stating(sizes: Sizes, unit_mm: f64) -> Self {
         let [Some(x), Some(y), _] = sizes else { return Self::default() };
         let unit = [(INCH_MM, 2), (CENTIMETRE_MM, 3)].into_iter().find(|unit| unit.0 == unit_mm);

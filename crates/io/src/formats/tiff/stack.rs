@@ -23,9 +23,10 @@ pub(super) struct PageAddress {
 pub(super) struct Stack {
     /// If only the first is listed, the others follow its pixels in the file.
     pub pages: Vec<Page>,
-    /// Those of the first pages, and at least one.
+    /// The directories of the first pages. There is at least one.
     pub directories: Vec<Directory>,
-    /// Of planes: a page has one for each sample, unless they are a colour.
+    /// The order of the planes. A page holds one plane for each sample, or just one if its samples
+    /// are a colour.
     pub order: PlaneOrder,
     pub description: Description,
     /// Whether its files also hold thumbnails, a pyramid or further images.
@@ -68,7 +69,7 @@ impl Stack {
         self.pages[0].pixels
     }
 
-    /// Makes an order of pages one of planes.
+    /// Adds the pages' samples to `order` as its fastest axis, so that it counts planes.
     pub fn add_samples(&mut self) {
         // tifffile takes an array of three or four slices for a picture in colour.
         let is_volume =
@@ -98,7 +99,8 @@ impl Stack {
         (plane / self.pixels().planes(), plane % self.pixels().planes())
     }
 
-    /// A page, or the first and how many bytes later the one that is wanted lies.
+    /// A page, and how many bytes to add to its offsets. A page that has no directory is given as
+    /// the first page, with the distance from that one.
     pub fn page(&self, index: usize) -> (&Page, u64) {
         match self.pages.get(index) {
             Some(page) => (page, 0),

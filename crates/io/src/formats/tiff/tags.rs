@@ -17,7 +17,7 @@ const TEXTS_SHOWN: usize = 20;
 pub(super) struct Tags {
     /// By the scan's slice. The first page's descriptions are not among them.
     by_slice: BTreeMap<usize, Vec<Entry>>,
-    /// Those whose data only a patched file keeps.
+    /// Tags that cannot be copied to a new file, and survive only if the file is patched.
     left_behind: Vec<Entry>,
     /// How grey values are shown, if not from black to white.
     look: Vec<Entry>,
@@ -55,14 +55,14 @@ impl Tags {
         entries
     }
 
-    /// For other slices than the opened ones.
+    /// Only the first slice's tags, for a stack whose slices are no longer the opened ones.
     pub fn of_first_slice(&self) -> Self {
         let mut tags = self.clone();
         tags.by_slice.split_off(&1);
         tags
     }
 
-    /// For values of another type, which a palette does not fit.
+    /// These tags without a palette or inverted greys, which do not fit values of another type.
     pub fn without_look(&self) -> Self {
         Self { look: Vec::new(), ..self.clone() }
     }

@@ -50,11 +50,12 @@ pub(super) mod private_tags {
 
 pub(crate) struct DicomFile {
     pub path: PathBuf,
-    /// With the elements of the meta group.
+    /// Its elements, including those of the meta group.
     pub data_set: DataSet,
     pub(super) pixel_element: Option<PixelElement>,
     pub(super) is_big_endian: bool,
-    /// Where the deflated bytes start, if it has them. The pixels' ranges are then in those inflated.
+    /// Where the deflated bytes start, if it has them. The pixels' offsets then count inflated
+    /// bytes.
     pub(super) deflated_from: Option<u64>,
 }
 

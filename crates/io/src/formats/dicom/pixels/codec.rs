@@ -13,7 +13,7 @@ use crate::formats::slices::catch_decoder_panic;
 /// A blank frame of any size compresses to almost nothing, so a file's size is no bound.
 const MAX_PIXELS: u64 = 1 << 27;
 
-/// What the hungriest decoder allocates for each sample.
+/// The most that any of the decoders allocates for each sample.
 const WORKING_BYTES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +50,7 @@ impl Codec {
         Ok(codec)
     }
 
-    /// Binary segmentations are compressed so.
+    /// JPEG 2000 with one bit a pixel is used for binary segmentations.
     fn takes_single_bits(self, format: &PixelFormat) -> bool {
         self == Self::Jpeg2000 && format.bits_allocated == 1
     }

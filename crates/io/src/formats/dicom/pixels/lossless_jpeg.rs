@@ -130,7 +130,7 @@ struct Code {
 struct HuffmanTable {
     /// By the next [`LOOKUP_BITS`] bits.
     short_codes: Box<[Option<Code>; 1 << LOOKUP_BITS]>,
-    /// In order, each with the first 16 bits that are beyond it.
+    /// Every code in rising order, with the least 16-bit pattern that starts with a later code.
     codes: Vec<(u32, Code)>,
 }
 

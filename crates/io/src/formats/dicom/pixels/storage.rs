@@ -18,7 +18,8 @@ pub(super) struct Storage {
     deflated: Option<Deflated>,
 }
 
-/// A deflated file cannot be entered in the middle, so one of many frames is inflated once and kept.
+/// A deflated file cannot be entered in the middle, so a file with many frames is inflated once and
+/// kept.
 #[derive(Debug)]
 struct Deflated {
     start: u64,

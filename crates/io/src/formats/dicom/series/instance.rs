@@ -19,7 +19,7 @@ pub(crate) struct Instance {
     pub numbers_frames: bool,
     /// Whether its lowest value is meant to be shown as white.
     pub is_inverted: bool,
-    /// What we read otherwise than it states.
+    /// Notes for the user on what the file asks for and we do not apply.
     pub notes: Vec<&'static str>,
 }
 

@@ -29,7 +29,7 @@ pub(super) use self::timing::Timing;
 use super::DicomFile;
 use crate::error::{At, Cause, Result};
 
-/// At least one stack, by their studies' dates and their series' numbers.
+/// Finds at least one stack. They are sorted by study date and then by series number.
 pub(super) fn find_stacks(path: &Path, progress: &Progress) -> Result<Vec<Stack>> {
     if path.is_dir() {
         return stacks_in_folder(path, progress);

@@ -17,7 +17,8 @@ pub(crate) struct Level<'a> {
     pub slices: Vec<&'a Slice>,
 }
 
-/// Never empty, and in order of depth.
+/// A stack's slices, grouped by position. There is at least one group, and they are sorted along
+/// the normal.
 pub(crate) struct Levels<'a> {
     pub levels: Vec<Level<'a>>,
     plane: Plane,
@@ -148,7 +149,7 @@ impl<'a> Levels<'a> {
         pairs.map(|[first, second]| (second.position_mm - first.position_mm).norm()).collect()
     }
 
-    /// A step that a quarter of the steps are no longer than, so that one stray slice does not set it.
+    /// The lower quartile of the steps. Unlike the least step, one stray slice cannot set it.
     fn usual_step_mm(&self) -> f64 {
         let mut steps_mm = self.steps_mm();
         steps_mm.sort_by(f64::total_cmp);

@@ -9,7 +9,7 @@ use voxcarve_volume::VoxelType;
 use super::positions::{Flaw, Levels};
 use super::{Problem, Slice, Stack};
 
-/// With more parts than this, a series is no set of stacks.
+/// A series that would split into more parts than this is refused.
 const MAX_PARTS: usize = 64;
 
 /// A scout has up to three lone planes. Many more are a rotating view.
@@ -34,7 +34,8 @@ pub(super) fn into_stacks(slices: Vec<Slice>) -> Vec<Stack> {
     stacks
 }
 
-/// Stacks that share a UID under different numbers are one series to other programs, so say why not.
+/// Other programs show stacks that share a UID as one series, even if their numbers differ. Naming
+/// their orientations shows why they are listed apart here.
 fn name_orientations(stacks: &mut [Stack]) {
     let first = stacks[0].slices[0].plane;
     if stacks.iter().all(|stack| stack.slices[0].plane.is_oriented_as(&first)) {

@@ -9,7 +9,7 @@ use super::survey::RefusedImage;
 use super::{Problem, SeriesName, Slice};
 use crate::{ReadOptions, SeriesSummary};
 
-/// Unless it has a problem, it has slices, and all have one size and orientation.
+/// If `problem` is `None`, there is at least one slice, and all have one size and orientation.
 #[derive(Clone, Default)]
 pub(crate) struct Stack {
     pub name: SeriesName,
@@ -23,7 +23,8 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
-    /// The same wherever its files are, and whatever lies beside them.
+    /// A hash that identifies the stack, wherever its files are and whatever lies beside them.
+    /// Journals and settings store it, so it must not change.
     pub fn key(&self) -> u32 {
         let first = self.slices.first();
         let image =

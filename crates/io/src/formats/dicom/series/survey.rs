@@ -33,7 +33,7 @@ pub(super) struct Survey {
 
 /// A DICOM image that is damaged, or of a kind that we cannot read.
 pub(super) struct RefusedImage {
-    /// It is empty if the damage comes first.
+    /// Its fields are empty if the damage comes before them in the file.
     pub series: SeriesName,
     pub sop_instance_uid: String,
     pub instance_number: Option<i64>,

@@ -15,7 +15,8 @@ use crate::formats::dicom::DataSet;
 const MAX_LAYERS: usize = 1024;
 
 /// Empty frames are left out, so a few frames that claim to lie far apart could ask for any amount
-/// of memory. These say how many voxels are believed in any file, and for each pixel that it stores.
+/// of memory. So a file may have this many voxels, or `VOXELS_PER_STORED_PIXEL` for each pixel that
+/// it stores if that is more.
 const LEAST_VOXEL_LIMIT: usize = 1 << 28;
 const VOXELS_PER_STORED_PIXEL: usize = 1024;
 
@@ -93,7 +94,7 @@ impl Layers {
 
 struct Painter<'a> {
     masks: &'a Masks<'a>,
-    /// Over all layers.
+    /// The most voxels that all the layers together may have.
     voxel_limit: usize,
     progress: &'a Progress,
 }

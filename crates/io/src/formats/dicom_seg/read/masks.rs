@@ -14,11 +14,11 @@ use crate::metadata::readable_text;
 /// What a pixel's value means.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    /// Any but 0 is within the frame's segment.
+    /// Any value but 0 puts the pixel in the frame's segment.
     Binary,
-    /// How much of it is within the frame's segment.
+    /// The value says how much of the pixel is in the frame's segment.
     Fractional { maximum: u16 },
-    /// The number of its segment.
+    /// The value is the number of the pixel's segment.
     LabelMap,
 }
 

@@ -98,7 +98,7 @@ impl VoxelReader for SegReader {
     }
 }
 
-/// Says if a SEG was made for another scan than this one, where both can tell.
+/// A warning if the UIDs show that a SEG was made for another scan than this one.
 fn note_on_other_scan(seg: &DataSet, scan: &Header) -> Option<String> {
     let scan = &scan.original_as::<DicomHeader>()?.data_set;
     let frames = [seg, scan].map(|file| file.text(tags::FRAME_OF_REFERENCE_UID));

@@ -15,7 +15,8 @@ use crate::layout::whole_from_box;
 /// Positions are decimal text, often of two places.
 pub(super) const TOLERANCE_VOXELS: f64 = 0.1;
 
-/// A series counts as even with its slices a fifth of a step from its grid, and frames lie on those.
+/// A series counts as evenly spaced even if a slice is a fifth of a step off its grid. A SEG's
+/// frames lie on the slices, so they may be off by as much.
 const TOLERANCE_SLICES: f64 = 0.25;
 
 /// No frame is this many voxels from a grid that it can share.

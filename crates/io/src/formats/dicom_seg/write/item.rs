@@ -48,7 +48,7 @@ impl Item {
 
     /// The public elements of another data set, but for its character set.
     pub fn copy_of(source: &DataSet, characters: Characters) -> Self {
-        // Element 0 is a group's length, and groups from the pixels' on are no description.
+        // Element 0 is a group's length, and elements from the pixel data on describe nothing.
         let is_kept = |tag: &Tag| is_public(*tag) && tag.element() != 0 && *tag < tags::PIXEL_DATA;
         let tags = source.elements().map(|(tag, _)| tag).filter(is_kept);
         let is_encoding = |tag: &Tag| *tag == tags::SPECIFIC_CHARACTER_SET;

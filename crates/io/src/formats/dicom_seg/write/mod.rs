@@ -36,7 +36,8 @@ const PREAMBLE: [u8; 128] = [0; 128];
 /// An element's length has 32 bits, and their highest value means "not stated".
 const MAX_PIXEL_BYTES: u64 = u32::MAX as u64 - 1;
 
-/// Their groups must fit in one element too, and more than this could not be read again.
+/// The frames' functional groups must fit in one element too, and our own reader could not read
+/// those of more frames.
 const MAX_FRAMES: u64 = 1 << 17;
 
 /// How many changed numbers a note lists.

@@ -16,7 +16,7 @@ use crate::time_step::unit_seconds;
 
 const MAX_DEPTH: usize = 100;
 
-/// Attributes that say how the pixels are arranged, or start as those do.
+/// The names, or the starts of the names, of attributes that say how the pixels are arranged.
 const ARRANGEMENT: &[&str] = &[
     "Size",
     "Physical",

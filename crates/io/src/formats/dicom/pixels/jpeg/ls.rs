@@ -1,6 +1,7 @@
 //! Greyscale JPEG-LS (ITU-T T.87), lossless or near-lossless.
 //!
-//! The one crate in plain Rust takes twice as long as CharLS, which other readers use.
+//! The decoder is our own, because the only crate in plain Rust takes twice as long as CharLS,
+//! which other readers use.
 
 use super::super::PixelFormat;
 use super::super::codec::{StreamHeader, corrupt, store, truncated};
@@ -74,7 +75,8 @@ struct Decoder<'a> {
     parameters: &'a Parameters,
     bits: Bits<'a>,
     contexts: [Context; 365],
-    /// For a run that ends under a different sample, and under a like one.
+    /// The first is for a run whose samples differ from the one above its end, and the second for a
+    /// run whose samples are like it.
     run_contexts: [RunContext; 2],
     run_stage: usize,
 }

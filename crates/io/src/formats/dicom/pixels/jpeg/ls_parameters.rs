@@ -20,7 +20,7 @@ pub(super) struct Parameters {
     pub error_bits: u32,
     /// The most bits in a sample's code.
     pub code_limit: u32,
-    /// From -4 to 4, for each gradient from `-greatest` up.
+    /// The quantised value, from -4 to 4, of each gradient from `-greatest` to `greatest`.
     regions: Vec<i8>,
 }
 
