@@ -9,7 +9,7 @@ pub(crate) mod detached;
 pub(crate) mod gzip;
 mod lock;
 pub(crate) mod pair;
-pub(crate) mod spelled;
 pub(crate) mod stream;
+pub(crate) mod text_encoding;
 pub(crate) mod transposed;
 mod zlib;

@@ -11,12 +11,12 @@ use crate::error::Cause;
 const BUFFER_BYTES: usize = 1 << 18;
 
 pub(crate) struct Stream {
-    source: Source,
+    decoder: Decoder,
     /// The bytes on disk from the stream's offset 0 to the file's end. Unknown for a pipe.
     size_on_disk: Option<u64>,
 }
 
-enum Source {
+enum Decoder {
     Plain(BufReader<File>),
     Gzip(Box<GzipReader<BufReader<File>>>),
     Zlib(Box<ZlibReader<BufReader<File>>>),
@@ -35,7 +35,7 @@ impl Stream {
         let file = open_file(path)?;
         let metadata = file.get_ref().metadata()?;
         let size_on_disk = metadata.is_file().then_some(metadata.len());
-        Ok(Self { source: Source::Plain(file), size_on_disk })
+        Ok(Self { decoder: Decoder::Plain(file), size_on_disk })
     }
 
     /// The bytes that an uncompressed stream has ready, which stay unread. At the start of a file
@@ -71,12 +71,12 @@ impl Stream {
             }
             None => None,
         };
-        let source = match (self.source, codec) {
-            (Source::Plain(file), Codec::Gzip) => Source::Gzip(Box::new(GzipReader::new(file))),
-            (Source::Plain(file), Codec::Zlib) => Source::Zlib(Box::new(ZlibReader::new(file))),
-            (source, _) => source,
+        let decoder = match (self.decoder, codec) {
+            (Decoder::Plain(file), Codec::Gzip) => Decoder::Gzip(Box::new(GzipReader::new(file))),
+            (Decoder::Plain(file), Codec::Zlib) => Decoder::Zlib(Box::new(ZlibReader::new(file))),
+            (decoder, _) => decoder,
         };
-        Ok(Self { source, size_on_disk })
+        Ok(Self { decoder, size_on_disk })
     }
 
     /// The bytes on disk from the stream's offset 0 to the file's end. `None` for a pipe.
@@ -85,26 +85,26 @@ impl Stream {
     }
 
     fn plain(&mut self) -> io::Result<&mut BufReader<File>> {
-        match &mut self.source {
-            Source::Plain(file) => Ok(file),
+        match &mut self.decoder {
+            Decoder::Plain(file) => Ok(file),
             _ => Err(io::Error::other("compressed data cannot be read as a header")),
         }
     }
 
     fn bytes(&mut self) -> &mut dyn Read {
-        match &mut self.source {
-            Source::Plain(file) => file,
-            Source::Gzip(reader) => reader,
-            Source::Zlib(reader) => reader,
+        match &mut self.decoder {
+            Decoder::Plain(file) => file,
+            Decoder::Gzip(reader) => reader,
+            Decoder::Zlib(reader) => reader,
         }
     }
 
     /// Whether it has ended at bytes that follow the compressed data and are no part of it.
     pub fn has_trailing_bytes(&self) -> bool {
-        match &self.source {
-            Source::Plain(_) => false,
-            Source::Gzip(reader) => reader.has_trailing_bytes,
-            Source::Zlib(reader) => reader.has_trailing_bytes,
+        match &self.decoder {
+            Decoder::Plain(_) => false,
+            Decoder::Gzip(reader) => reader.has_trailing_bytes,
+            Decoder::Zlib(reader) => reader.has_trailing_bytes,
         }
     }
 
@@ -126,13 +126,13 @@ impl Stream {
 
     /// Refuses a header that promises more than the file can hold, before memory is set aside.
     pub fn check_holds(&self, needed: u64) -> Result<(), Cause> {
-        match (&self.source, self.size_on_disk) {
-            (Source::Gzip(_) | Source::Zlib(_), Some(compressed))
+        match (&self.decoder, self.size_on_disk) {
+            (Decoder::Gzip(_) | Decoder::Zlib(_), Some(compressed))
                 if needed / gzip::MAX_RATIO > compressed =>
             {
                 Err(Cause::TruncatedGzip { needed, compressed })
             }
-            (Source::Plain(_), Some(found)) if needed > found => {
+            (Decoder::Plain(_), Some(found)) if needed > found => {
                 Err(Cause::Truncated { needed, found })
             }
             _ => Ok(()),

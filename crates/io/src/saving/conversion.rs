@@ -39,9 +39,9 @@ impl Capacity {
     }
 }
 
-/// What a type must hold.
+/// What is known of the values that a type must hold.
 #[derive(Clone, Copy)]
-pub(super) struct Values {
+pub(super) struct ValueRange {
     least: f64,
     greatest: f64,
     are_whole: bool,
@@ -49,7 +49,7 @@ pub(super) struct Values {
     float32_error: f64,
 }
 
-impl Values {
+impl ValueRange {
     pub const NONE: Self = Self {
         least: f64::INFINITY,
         greatest: f64::NEG_INFINITY,
@@ -90,7 +90,7 @@ pub(super) fn converted_layout(
     layout: &Layout,
     format: &dyn Format,
     capacity: Capacity,
-    survey: impl FnOnce() -> Result<Values, Cause>,
+    survey: impl FnOnce() -> Result<ValueRange, Cause>,
 ) -> Result<(Layout, Option<String>), Cause> {
     let byte_order = capacity.byte_order.unwrap_or(layout.format.byte_order);
     let mut converted = layout.clone();
@@ -128,7 +128,7 @@ fn is_scalar(voxel_type: VoxelType) -> bool {
     !matches!(voxel_type, Rgb | Rgba | Complex64 | Complex128)
 }
 
-fn choose_type(layout: &Layout, values: Values, capacity: Capacity) -> Option<VoxelType> {
+fn choose_type(layout: &Layout, values: ValueRange, capacity: Capacity) -> Option<VoxelType> {
     let old_type = layout.format.voxel_type;
     let is_float = matches!(old_type, VoxelType::F32 | VoxelType::F64);
     if !is_float && values.magnitude() >= EXACT_INTEGERS {

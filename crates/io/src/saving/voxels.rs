@@ -9,7 +9,7 @@ use std::io::{self, Read, Write};
 use rayon::prelude::*;
 use voxcarve_volume::{Progress, Volume, thread_pool, try_copy, try_with_capacity, try_zeros};
 
-use super::conversion::{Values, convert};
+use super::conversion::{ValueRange, convert};
 use crate::disk::gzip::{Compression, Piece, PieceWriter};
 use crate::error::Cause;
 use crate::formats::VoxelReader;
@@ -106,7 +106,7 @@ impl<'a> VoxelsToSave<'a> {
     }
 
     /// Finds the range of the values that are to be saved.
-    pub(super) fn survey(&mut self) -> Result<Values, Cause> {
+    pub(super) fn survey(&mut self) -> Result<ValueRange, Cause> {
         let layout = self.edited.layout;
         if let Originals::OnDisk(_) = self.originals {
             let voxels = self.originals.next_bytes(layout.total_bytes())?;
@@ -126,12 +126,12 @@ impl<'a> VoxelsToSave<'a> {
                 None => try_zeros(length)?,
             };
             edited.patch(&mut bytes, start / layout.bytes_per_voxel());
-            Ok(Values::of(&bytes, layout))
+            Ok(ValueRange::of(&bytes, layout))
         };
         let pieces = (0..layout.total_bytes()).into_par_iter().step_by(piece_bytes);
-        let join = |first: Values, second| Ok(first.with(second));
+        let join = |first: ValueRange, second| Ok(first.with(second));
         let pool = thread_pool().map_err(io::Error::other)?;
-        pool.install(|| pieces.map(survey_piece).try_reduce(|| Values::NONE, join))
+        pool.install(|| pieces.map(survey_piece).try_reduce(|| ValueRange::NONE, join))
     }
 
     /// All of them at once, for a format that does not store them end to end.

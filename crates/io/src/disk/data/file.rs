@@ -37,12 +37,12 @@ pub(crate) struct DataFormat {
 pub(crate) struct DataFile {
     path: PathBuf,
     format: DataFormat,
-    source: Source,
+    state: State,
     padding: Padding,
     unread_bytes: usize,
 }
 
-enum Source {
+enum State {
     Block(VoxelBlock),
     /// Text, and compressed voxels whose start is known only from their end, are read whole.
     Unread(Option<Stream>),
@@ -66,23 +66,23 @@ impl DataFile {
             ByteSkip::AllButVoxels => size.map(|size| size.saturating_sub(length as u64)),
         };
         let skipped = &mut padding.before_voxels;
-        let source = match (start, encoding) {
+        let state = match (start, encoding) {
             (Some(start), _) if start > MAX_HEADER_BYTES => return Err(skips_too_much()).at(path),
             (Some(start), Encoding::Binary(_)) => {
-                Source::Block(VoxelBlock::with_length(stream, path, start, length, skipped)?)
+                State::Block(VoxelBlock::with_length(stream, path, start, length, skipped)?)
             }
             _ => {
                 let start = start.unwrap_or_default();
                 let least = match encoding {
                     Encoding::Binary(_) => length as u64,
-                    Encoding::Text(spelling) => spelling.least_characters(length),
+                    Encoding::Text(text_encoding) => text_encoding.least_characters(length),
                 };
                 stream.check_holds(start + least).at(path)?;
                 stream.fill(skipped, start).at(path)?;
-                Source::Unread(Some(stream))
+                State::Unread(Some(stream))
             }
         };
-        Ok(Self { path: path.to_owned(), format, source, padding, unread_bytes: length })
+        Ok(Self { path: path.to_owned(), format, state, padding, unread_bytes: length })
     }
 
     pub fn format(&self) -> &DataFormat {
@@ -95,17 +95,17 @@ impl DataFile {
 
     /// Fills `buffer` with the next bytes of voxels.
     pub(super) fn read(&mut self, buffer: &mut [u8]) -> Result<()> {
-        if let Source::Unread(stream) = &mut self.source
+        if let State::Unread(stream) = &mut self.state
             && let Some(stream) = stream.take()
         {
-            self.source = self.read_whole(stream).at(&self.path)?;
+            self.state = self.read_whole(stream).at(&self.path)?;
         }
-        match &mut self.source {
-            Source::Block(block) => block.read(buffer)?,
-            Source::Unread(_) => {
+        match &mut self.state {
+            State::Block(block) => block.read(buffer)?,
+            State::Unread(_) => {
                 return Err(Cause::Pixels("reading it has failed before".into())).at(&self.path);
             }
-            Source::Read { bytes, .. } => {
+            State::Read { bytes, .. } => {
                 buffer.copy_from_slice(&bytes[bytes.len() - self.unread_bytes..][..buffer.len()]);
             }
         }
@@ -113,7 +113,7 @@ impl DataFile {
         Ok(())
     }
 
-    fn read_whole(&mut self, mut stream: Stream) -> Result<Source, Cause> {
+    fn read_whole(&mut self, mut stream: Stream) -> Result<State, Cause> {
         let DataFormat { encoding, length, .. } = self.format;
         let needed = length as u64;
         let most = match encoding {
@@ -132,34 +132,35 @@ impl DataFile {
             wanted += STEP_BYTES;
         }
         self.padding.had_trailing_bytes = stream.has_trailing_bytes();
-        let Encoding::Text(spelling) = encoding else {
+        let Encoding::Text(text_encoding) = encoding else {
             let found = whole.len() as u64;
             let start = found.checked_sub(needed).ok_or(Cause::Truncated { needed, found })?;
             if start > MAX_HEADER_BYTES {
                 return Err(skips_too_much());
             }
             self.padding.before_voxels = whole[..start as usize].to_vec();
-            return Ok(Source::Read { bytes: whole, text: None });
+            return Ok(State::Read { bytes: whole, text: None });
         };
-        let (bytes, end) = spelling.read(&whole, length)?;
+        let (bytes, end) = text_encoding.read(&whole, length)?;
         if (whole.len() - end) as u64 > MAX_BYTES_AFTER_VOXELS {
             return Err(Cause::TooLong { needed, limit: MAX_BYTES_AFTER_VOXELS });
         }
         self.padding.after_voxels = whole.split_off(end);
-        Ok(Source::Read { bytes, text: Some(whole) })
+        Ok(State::Read { bytes, text: Some(whole) })
     }
 
-    /// Checks the file to its end. Returns its padding, and its numbers' text if they are spelled.
+    /// Checks the file to its end. Returns its padding, and its voxels' text if they are stored as
+    /// text.
     pub(super) fn finish(self) -> Result<(Padding, Option<Vec<u8>>)> {
-        let Self { source, mut padding, .. } = self;
-        let text = match source {
-            Source::Block(mut block) => {
+        let Self { state, mut padding, .. } = self;
+        let text = match state {
+            State::Block(mut block) => {
                 padding.after_voxels = block.read_rest()?;
                 padding.had_trailing_bytes = block.has_trailing_bytes();
                 None
             }
-            Source::Unread(_) => None,
-            Source::Read { text, .. } => text,
+            State::Unread(_) => None,
+            State::Read { text, .. } => text,
         };
         Ok((padding, text))
     }

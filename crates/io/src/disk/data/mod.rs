@@ -1,5 +1,5 @@
-//! The voxels that go with a header of text, as NRRD and MetaImage store them: binary or spelled
-//! out, in one file or several, and with their axes in any order.
+//! The voxels that go with a header of text, as NRRD and MetaImage store them: binary or as text,
+//! in one file or several, and with their axes in any order.
 
 mod file;
 mod read;
@@ -9,8 +9,8 @@ pub(crate) use self::file::{ByteSkip, DataFile, DataFormat};
 pub(crate) use self::read::DataReader;
 pub(crate) use self::write::{DataWriter, Voxels};
 use super::gzip::{Codec, TRAILING_BYTES_NOTE};
-use super::spelled::Spelling;
 use super::stream::Stream;
+use super::text_encoding::TextEncoding;
 use crate::HeaderText;
 use crate::error::Cause;
 use crate::metadata::readable_text;
@@ -22,7 +22,7 @@ pub(crate) const MAX_HEADER_BYTES: u64 = 128 << 20;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Encoding {
     Binary(Codec),
-    Text(Spelling),
+    Text(TextEncoding),
 }
 
 impl Encoding {

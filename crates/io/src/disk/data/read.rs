@@ -36,8 +36,8 @@ struct Files {
 /// are dropped, because a save writes one file with only the voxels.
 pub(crate) struct FinishedData {
     pub padding: Padding,
-    /// The numbers as they were spelled, if they are text.
-    pub spelled: Option<Arc<Vec<u8>>>,
+    /// The voxels' text, if they are stored as text.
+    pub voxel_text: Option<Arc<Vec<u8>>>,
     pub has_several_files: bool,
     /// The CRC of the padding and the numbers, uncompressed.
     pub crc: Hasher,
@@ -84,17 +84,17 @@ impl DataReader {
     pub fn finish(self, voxels_crc: &Hasher) -> Result<FinishedData> {
         let last = self.files.current.finish()?;
         let has_several_files = self.files.count > 1;
-        let (padding, spelled) = if has_several_files { Default::default() } else { last };
+        let (padding, voxel_text) = if has_several_files { Default::default() } else { last };
         let mut crc = Hasher::new();
         crc.update(&padding.prefix);
         crc.update(&padding.before_voxels);
-        match &spelled {
+        match &voxel_text {
             Some(text) => crc.update(text),
             None if self.to_layout.is_identity() => crc.combine(voxels_crc),
             None => crc.update(&self.stored),
         }
         crc.update(&padding.after_voxels);
-        Ok(FinishedData { padding, spelled: spelled.map(Arc::new), has_several_files, crc })
+        Ok(FinishedData { padding, voxel_text: voxel_text.map(Arc::new), has_several_files, crc })
     }
 }
 

@@ -22,8 +22,8 @@ pub(crate) struct DataWriter<'a> {
     pub encoding: Encoding,
     pub padding: &'a Padding,
     pub to_file: Transposition,
-    /// The text that was opened, whose unchanged numbers keep their spelling.
-    pub spelled: Option<&'a [u8]>,
+    /// The text that was opened. Numbers that have not changed are copied from it.
+    pub voxel_text: Option<&'a [u8]>,
     /// How many numbers go on a line, if the text is written anew.
     pub numbers_per_line: usize,
 }
@@ -55,14 +55,14 @@ impl DataWriter<'_> {
             Voxels::Streamed(voxels) => voxels.into_bytes(&progress.stage(0, 8))?,
             Voxels::InMemory(bytes) => bytes,
         };
-        let Encoding::Text(spelling) = self.encoding else {
+        let Encoding::Text(text_encoding) = self.encoding else {
             return self.to_file.write(&bytes, out, progress);
         };
         let mut stored = try_zeros(bytes.len())?;
         self.to_file.fill(&bytes, 0, &mut stored);
-        let text = match self.spelled {
-            Some(original) => spelling.rewrite(original, &stored)?,
-            None => spelling.write(&stored, self.numbers_per_line)?,
+        let text = match self.voxel_text {
+            Some(original) => text_encoding.rewrite(original, &stored)?,
+            None => text_encoding.write(&stored, self.numbers_per_line)?,
         };
         progress.report(1, 1)?;
         Ok(out.write_bytes(&text)?)

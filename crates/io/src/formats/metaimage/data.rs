@@ -9,8 +9,8 @@ use super::fields::Fields;
 use crate::disk::data::{ByteSkip, DataFile, DataFormat, Encoding, MAX_HEADER_BYTES};
 use crate::disk::detached;
 use crate::disk::gzip::Codec;
-use crate::disk::spelled::Spelling;
 use crate::disk::stream::Stream;
+use crate::disk::text_encoding::TextEncoding;
 use crate::error::{At, Cause, Result};
 
 /// Where the voxels start in their file, or -1 if they end it.
@@ -35,7 +35,7 @@ impl PartFormat {
         progress: &Progress,
     ) -> Result<Self, Cause> {
         let encoding = match (fields.flag("BinaryData"), fields.flag("CompressedData")) {
-            (Some(false), _) => Encoding::Text(Spelling::Decimal(elements.channel_format)),
+            (Some(false), _) => Encoding::Text(TextEncoding::Decimal(elements.channel_format)),
             (_, Some(true)) => Encoding::Binary(Codec::Zlib),
             _ => Encoding::Binary(Codec::Raw),
         };

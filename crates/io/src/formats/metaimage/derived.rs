@@ -14,7 +14,7 @@ use crate::Header;
 use crate::disk::data::{Encoding, Padding};
 use crate::disk::detached::OpenedFiles;
 use crate::disk::gzip::Codec;
-use crate::disk::spelled::Spelling;
+use crate::disk::text_encoding::TextEncoding;
 use crate::error::Cause;
 use crate::formats::{Capacity, Format, Patch, WriteNew};
 use crate::layout::Layout;
@@ -80,8 +80,8 @@ impl Patch for MetaHeader {
         let mut header = self.with_voxels(layout);
         header.fields.set(&["ElementType"], name);
         header.fields.remove(&["ElementMin", "ElementMax", "ElementNBits", SLOPE, INTERCEPT]);
-        if let Encoding::Text(spelling) = &mut header.encoding {
-            *spelling = Spelling::Decimal(header.layout.format);
+        if let Encoding::Text(text_encoding) = &mut header.encoding {
+            *text_encoding = TextEncoding::Decimal(header.layout.format);
         }
         // Channels may have been a colour, or may become one.
         let elements = header.elements();
@@ -130,7 +130,7 @@ impl MetaHeader {
             fields,
             encoding: Encoding::Binary(Codec::Raw),
             padding: Padding::default(),
-            spelled: None,
+            voxel_text: None,
             files: OpenedFiles::default(),
             opened: None,
         })
@@ -143,7 +143,7 @@ impl MetaHeader {
 
     /// A copy for other voxels, without what lay around the old ones.
     fn with_voxels(&self, layout: Layout) -> Self {
-        let mut header = Self { layout, spelled: None, ..self.clone() };
+        let mut header = Self { layout, voxel_text: None, ..self.clone() };
         header.files.mark_rearranged();
         header.drop_padding();
         header

@@ -35,8 +35,8 @@ pub(super) struct MetaHeader {
     pub fields: Fields,
     pub encoding: Encoding,
     pub padding: Padding,
-    /// The voxels as the file spelled them, if they are text.
-    pub spelled: Option<Arc<Vec<u8>>>,
+    /// The voxels' text, if the file stores them as text.
+    pub voxel_text: Option<Arc<Vec<u8>>>,
     pub files: OpenedFiles,
     /// `None` for a new header.
     pub opened: Option<Opened>,

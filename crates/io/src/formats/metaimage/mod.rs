@@ -9,8 +9,8 @@ mod elements;
 mod fields;
 mod geometry;
 mod header;
+mod location;
 mod read;
-mod source;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -32,11 +32,11 @@ impl Format for MetaImage {
     }
 
     fn files(&self, path: &Path) -> ScanFiles {
-        detached::files(path, source::data_file_named_by(path).as_deref())
+        detached::files(path, location::data_file_named_by(path).as_deref())
     }
 
     fn data_files(&self, path: &Path) -> Vec<PathBuf> {
-        source::files_on_disk(path).unwrap_or_default()
+        location::files_on_disk(path).unwrap_or_default()
     }
 
     fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {

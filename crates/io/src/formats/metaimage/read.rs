@@ -10,7 +10,7 @@ use super::fields::Fields;
 use super::geometry::{Geometry, SPACING};
 use super::header::{MetaHeader, Opened};
 use super::is_mhd;
-use super::source::Source;
+use super::location::DataLocation;
 use crate::ReadOptions;
 use crate::disk::data::{DataReader, Padding};
 use crate::disk::detached::OpenedFiles;
@@ -39,8 +39,8 @@ impl MetaReader {
         let elements = Elements::parse(&fields).at(path)?;
         let layout = read_layout(&mut fields, &elements, voxel_size_mm).at(path)?;
 
-        let source = Source::of(&fields, path);
-        let mut paths = source.paths(path, &elements.lengths, &mut stream).at(path)?;
+        let location = DataLocation::of(&fields, path);
+        let mut paths = location.paths(path, &elements.lengths, &mut stream).at(path)?;
         let files = OpenedFiles::new(path, &paths);
         let part_bytes = layout.total_bytes() / paths.len().max(1);
         let format =
@@ -54,7 +54,7 @@ impl MetaReader {
             format.open(stream, path, header_bytes)?
         } else {
             // What follows a list is more names, which a save must not keep.
-            if !matches!(source, Source::List { .. }) {
+            if !matches!(location, DataLocation::List { .. }) {
                 padding.read_after_header(stream).at(path)?;
                 header_crc.update(&padding.after_header);
             }
@@ -65,7 +65,7 @@ impl MetaReader {
             fields,
             encoding: if was_gzipped { format.encoding } else { first.format().encoding },
             padding,
-            spelled: None,
+            voxel_text: None,
             files,
             opened: Some(Opened { is_mhd: is_mhd(path), is_local }),
         };
@@ -113,7 +113,7 @@ impl VoxelReader for MetaReader {
         let data = data.finish(&voxels_crc)?;
         crc.combine(&data.crc);
         header.padding = Padding { after_header: header.padding.after_header, ..data.padding };
-        header.spelled = data.spelled;
+        header.voxel_text = data.voxel_text;
         if data.has_several_files {
             header.fields.remove(&[SKIP]);
         }

@@ -10,7 +10,7 @@ use super::data::{COMPRESSED_SIZE, SKIP};
 use super::fields::DATA_FILE;
 use super::header::MetaHeader;
 use super::is_mhd;
-use super::source::data_file_named_by;
+use super::location::data_file_named_by;
 use crate::disk::atomic::stage;
 use crate::disk::data::{DataWriter, Encoding, Voxels};
 use crate::disk::detached::Destination;
@@ -139,7 +139,7 @@ impl MetaHeader {
             encoding: self.encoding,
             padding: &self.padding,
             to_file: elements.transposition().inverse(),
-            spelled: self.spelled.as_deref().map(Vec::as_slice),
+            voxel_text: self.voxel_text.as_deref().map(Vec::as_slice),
             numbers_per_line: elements.channels * elements.lengths[0],
         };
         writer.write(out, Voxels::Streamed(voxels), progress)

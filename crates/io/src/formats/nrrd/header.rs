@@ -26,8 +26,8 @@ pub(crate) struct NrrdHeader {
     pub(super) axes: Axes,
     pub(super) space: Space,
     pub(super) padding: Padding,
-    /// The voxels as the file spelled them, if they are text.
-    pub(super) spelled: Option<Arc<Vec<u8>>>,
+    /// The voxels' text, if the file stores them as text.
+    pub(super) voxel_text: Option<Arc<Vec<u8>>>,
     pub(super) opened: OpenedFiles,
 }
 
@@ -47,7 +47,7 @@ impl NrrdHeader {
             axes,
             space,
             padding: Padding::default(),
-            spelled: None,
+            voxel_text: None,
             opened: OpenedFiles::default(),
         })
     }

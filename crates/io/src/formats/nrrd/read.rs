@@ -115,7 +115,7 @@ impl VoxelReader for NrrdReader {
         let data = data.finish(&voxels_crc)?;
         crc.combine(&data.crc);
         header.padding = Padding { after_header: header.padding.after_header, ..data.padding };
-        header.spelled = data.spelled;
+        header.voxel_text = data.voxel_text;
         if data.has_several_files {
             header.lines.remove_fields(&["line skip", "byte skip"]);
         }

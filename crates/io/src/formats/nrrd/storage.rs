@@ -6,7 +6,7 @@ use super::invalid;
 use super::lines::Lines;
 use crate::disk::data::{ByteSkip, Encoding, MAX_HEADER_BYTES};
 use crate::disk::gzip::Codec;
-use crate::disk::spelled::Spelling;
+use crate::disk::text_encoding::TextEncoding;
 use crate::error::Cause;
 
 /// Each type's names, first the one that is written.
@@ -60,7 +60,7 @@ impl Storage {
         let number =
             VoxelFormat { voxel_type, byte_order: stated_order.unwrap_or(ByteOrder::Little) };
         let encoding = parse_encoding(&lines.required("encoding")?, number)?;
-        let is_decimal = matches!(encoding, Encoding::Text(Spelling::Decimal(_)));
+        let is_decimal = matches!(encoding, Encoding::Text(TextEncoding::Decimal(_)));
         if stated_order.is_none() && voxel_type.bytes() > 1 && !is_decimal {
             return Err(invalid("it needs the field \"endian\", with little or big"));
         }
@@ -78,8 +78,8 @@ impl Storage {
         match self.encoding {
             Encoding::Binary(Codec::Raw) => "raw",
             Encoding::Binary(_) => "raw.gz",
-            Encoding::Text(Spelling::Decimal(_)) => "txt",
-            Encoding::Text(Spelling::Hex) => "hex",
+            Encoding::Text(TextEncoding::Decimal(_)) => "txt",
+            Encoding::Text(TextEncoding::Hex) => "hex",
         }
     }
 }
@@ -107,8 +107,8 @@ fn parse_encoding(name: &str, number: VoxelFormat) -> Result<Encoding, Cause> {
     match name.to_lowercase().as_str() {
         "raw" => Ok(Encoding::Binary(Codec::Raw)),
         "gzip" | "gz" => Ok(Encoding::Binary(Codec::Gzip)),
-        "ascii" | "text" | "txt" => Ok(Encoding::Text(Spelling::Decimal(number))),
-        "hex" => Ok(Encoding::Text(Spelling::Hex)),
+        "ascii" | "text" | "txt" => Ok(Encoding::Text(TextEncoding::Decimal(number))),
+        "hex" => Ok(Encoding::Text(TextEncoding::Hex)),
         "bzip2" | "bz2" => Err(Cause::Unsupported(
             "its voxels are compressed with bzip2, which Voxcarve cannot read; save it with gzip, \
              as `unu save -f nrrd -e gzip` and pynrrd do"

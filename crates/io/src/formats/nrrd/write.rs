@@ -64,7 +64,7 @@ impl NrrdHeader {
             encoding: self.storage.encoding,
             padding: &self.padding,
             to_file: self.axes.transposition(self.storage.number.voxel_type).inverse(),
-            spelled: self.spelled.as_deref().map(Vec::as_slice),
+            voxel_text: self.voxel_text.as_deref().map(Vec::as_slice),
             numbers_per_line: self.axes.sizes[0],
         };
         crc.combine(&writer.write(&mut file, voxels, progress)?);

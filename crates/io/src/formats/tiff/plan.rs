@@ -5,7 +5,7 @@ use std::path::Path;
 use voxcarve_volume::Scaling;
 
 use super::header::TiffHeader;
-use super::ome::{Changes, Ome};
+use super::ome::{Ome, SavedStack};
 use super::order::{Axis, PlaneOrder};
 use super::pixels::Pixels;
 use super::shaped::Shaped;
@@ -77,7 +77,7 @@ impl Plan {
         let sizes = header.spacing.known;
         let byte_order = header.layout.format.byte_order;
         let mut descriptions =
-            vec![ome.rewritten(&Changes { pixels, byte_order, lengths, sizes })?];
+            vec![ome.rewritten(&SavedStack { pixels, byte_order, lengths, sizes })?];
         for text in description.texts_besides_omes() {
             // tifffile would go by an old shape, and not by the XML.
             let start: &[u8] = if Shaped::parse(&text).is_some() { b"description=" } else { b"" };

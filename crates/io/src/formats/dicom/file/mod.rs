@@ -1,8 +1,8 @@
 //! One DICOM file: its elements in memory, and its pixels left on disk.
 
 mod data_set;
+mod input;
 mod parser;
-mod source;
 
 use std::fs::File;
 use std::ops::Range;
@@ -13,8 +13,8 @@ use dicom_dictionary_std::{tags, uids};
 
 pub(crate) use self::data_set::DataSet;
 pub(super) use self::data_set::decimal_number;
+use self::input::Input;
 use self::parser::{Encoding, Parser};
-use self::source::Source;
 use super::pixels::Pixels;
 use crate::error::{At, Cause, Result};
 
@@ -90,12 +90,12 @@ impl DicomFile {
         if !path.metadata().at(path)?.is_file() {
             return Err(Cause::UnknownFormat).at(path);
         }
-        let mut source = File::open(path).and_then(Source::new).at(path)?;
-        let start = source.peek((PREAMBLE_BYTES + MAGIC.len()) as u64).at(path)?;
+        let mut input = File::open(path).and_then(Input::new).at(path)?;
+        let start = input.peek((PREAMBLE_BYTES + MAGIC.len()) as u64).at(path)?;
         let has_magic_at = |at: &usize| start.get(*at..at + MAGIC.len()) == Some(MAGIC);
         let magic_at = [PREAMBLE_BYTES, 0].into_iter().find(has_magic_at);
         match magic_at {
-            Some(at) => source.skip((at + MAGIC.len()) as u64).at(path)?,
+            Some(at) => input.skip((at + MAGIC.len()) as u64).at(path)?,
             None if starts_like_a_data_set(&start) => {}
             None => return Err(Cause::UnknownFormat).at(path),
         }
@@ -106,23 +106,23 @@ impl DicomFile {
             is_big_endian: false,
             deflated_from: None,
         };
-        let damage = file.read_elements(source).err();
+        let damage = file.read_elements(input).err();
         if magic_at.is_none() && file.sop_class().is_none() && !file.has_pixels() {
             return Err(Cause::UnknownFormat).at(path);
         }
         Ok((file, damage))
     }
 
-    fn read_elements(&mut self, source: Source) -> Result<(), Cause> {
-        let mut parser = Parser::new(source);
+    fn read_elements(&mut self, input: Input) -> Result<(), Cause> {
+        let mut parser = Parser::new(input);
         parser.read_meta_group(&mut self.data_set)?;
         match self.transfer_syntax().as_deref() {
             Some(uids::DEFLATED_EXPLICIT_VR_LITTLE_ENDIAN) => {
-                self.deflated_from = Some(parser.source.position());
-                parser.source = parser.source.inflated();
+                self.deflated_from = Some(parser.input.position());
+                parser.input = parser.input.inflated();
             }
             Some(syntax) => self.is_big_endian = syntax == BIG_ENDIAN_SYNTAX,
-            None => self.is_big_endian = parser.source.peek(2)? == [0, 8],
+            None => self.is_big_endian = parser.input.peek(2)? == [0, 8],
         }
         let encoding = if self.is_big_endian { Encoding::ExplicitBig } else { Encoding::Little };
         self.pixel_element = parser.read_to_pixels(encoding, &mut self.data_set)?;

@@ -17,7 +17,7 @@ use dicom_encoding::text::SpecificCharacterSet;
 use voxcarve_volume::{check_room, try_reserve};
 
 use super::data_set::{DataSet, Element, Value};
-use super::source::Source;
+use super::input::Input;
 use super::{Fragment, PixelElement, PixelExtent, private_tags};
 use crate::error::Cause;
 
@@ -50,19 +50,19 @@ pub(super) enum Encoding {
 }
 
 pub(super) struct Parser {
-    pub source: Source,
+    pub input: Input,
     kept_bytes: u64,
 }
 
 impl Parser {
-    pub fn new(source: Source) -> Self {
-        Self { source, kept_bytes: 0 }
+    pub fn new(input: Input) -> Self {
+        Self { input, kept_bytes: 0 }
     }
 
     /// Reads group 2, which is little-endian in every file. Its stated length is often wrong.
     pub fn read_meta_group(&mut self, into: &mut DataSet) -> Result<(), Cause> {
         let mut encoding = Encoding::Little;
-        while self.source.peek(2)? == [2, 0] {
+        while self.input.peek(2)? == [2, 0] {
             let header = self.next_header(&mut encoding)?.ok_or(Cause::TruncatedHeader)?;
             self.read_element(header, encoding, 0, into)?;
         }
@@ -88,16 +88,16 @@ impl Parser {
     /// `None` at the end of the file.
     fn next_header(&mut self, encoding: &mut Encoding) -> Result<Option<DataElementHeader>, Cause> {
         let mut start = [0; 8];
-        let position = self.source.position();
-        match self.source.fill(&mut start) {
-            Err(Cause::TruncatedHeader) if self.source.position() == position => return Ok(None),
+        let position = self.input.position();
+        match self.input.fill(&mut start) {
+            Err(Cause::TruncatedHeader) if self.input.position() == position => return Ok(None),
             outcome => outcome?,
         }
         let has_vr = VR::from_binary([start[4], start[5]]).is_some();
         if *encoding == Encoding::Little {
             *encoding = if has_vr { Encoding::ExplicitLittle } else { Encoding::ImplicitLittle };
         }
-        let bytes = &mut start.chain(&mut self.source);
+        let bytes = &mut start.chain(&mut self.input);
         let header = match encoding {
             Encoding::ExplicitBig => ExplicitVRBigEndianDecoder::default().decode_header(bytes),
             // Some writers put implicit elements into an explicit file's sequences.
@@ -129,7 +129,7 @@ impl Parser {
         let is_wanted = tag.group() % 2 == 0 || private_tags::is_read(tag);
         let value = match len.get() {
             Some(length) if !is_wanted || (vr != VR::SQ && length > MAX_VALUE_BYTES) => {
-                return self.source.skip(length.into());
+                return self.input.skip(length.into());
             }
             Some(length) if vr != VR::SQ => {
                 Value::Bytes(vr, self.read_value(vr, length, encoding)?)
@@ -154,7 +154,7 @@ impl Parser {
     fn read_value(&mut self, vr: VR, length: u32, encoding: Encoding) -> Result<Vec<u8>, Cause> {
         self.count_kept(length.into())?;
         let mut bytes = vec![0; length as usize];
-        self.source.fill(&mut bytes)?;
+        self.input.fill(&mut bytes)?;
         if encoding == Encoding::ExplicitBig {
             let number_bytes = match vr {
                 VR::US | VR::SS => 2,
@@ -179,13 +179,13 @@ impl Parser {
         }
         let end = self.end_of(length);
         let mut items = Vec::new();
-        while self.source.position() < end {
+        while self.input.position() < end {
             let Some(item) = self.next_item(encoding)? else { break };
             let item_end = self.end_of(item.len.get());
             let character_set = parent.character_set.clone();
             let mut data_set = DataSet { elements: Vec::new(), character_set };
             let mut encoding = encoding;
-            while self.source.position() < item_end {
+            while self.input.position() < item_end {
                 let header = self.next_header(&mut encoding)?.ok_or(Cause::TruncatedHeader)?;
                 if header.tag == ITEM_END {
                     break;
@@ -200,7 +200,7 @@ impl Parser {
     }
 
     fn end_of(&self, length: Option<u32>) -> u64 {
-        length.map_or(u64::MAX, |length| self.source.position() + u64::from(length))
+        length.map_or(u64::MAX, |length| self.input.position() + u64::from(length))
     }
 
     /// `None` at the end of the sequence.
@@ -222,22 +222,22 @@ impl Parser {
         encoding: Encoding,
     ) -> Result<PixelExtent, Cause> {
         if let Some(length) = header.len.get() {
-            let start = self.source.position();
-            self.source.skip(length.into())?;
-            return Ok(PixelExtent::Native(start..self.source.position()));
+            let start = self.input.position();
+            self.input.skip(length.into())?;
+            return Ok(PixelExtent::Native(start..self.input.position()));
         }
         // The first item is a table of offsets, which is often empty and sometimes wrong.
         if let Some(table) = self.next_item(encoding)? {
-            self.source.skip(table.len.0.into())?;
+            self.input.skip(table.len.0.into())?;
         }
         let mut fragments = Vec::new();
         while let Some(item) = self.next_item(encoding)? {
-            let start = self.source.position();
-            let first_bytes = self.source.peek(4)?.try_into().unwrap_or_default();
-            self.source.skip(item.len.0.into())?;
+            let start = self.input.position();
+            let first_bytes = self.input.peek(4)?.try_into().unwrap_or_default();
+            self.input.skip(item.len.0.into())?;
             self.count_kept(ENTRY_BYTES)?;
             try_reserve(&mut fragments, 1)?;
-            fragments.push(Fragment { range: start..self.source.position(), first_bytes });
+            fragments.push(Fragment { range: start..self.input.position(), first_bytes });
         }
         Ok(PixelExtent::Encapsulated(fragments))
     }

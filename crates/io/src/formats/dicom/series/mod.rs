@@ -109,14 +109,17 @@ fn stacks_of(survey: Survey, opened: &Path) -> Result<Vec<Stack>> {
         if !stacks.iter().any(may_hold_it) {
             stacks.push(Stack { name: image.series.clone(), ..Stack::default() });
         }
-        stacks.iter_mut().filter(|stack| may_hold_it(stack)).for_each(|stack| stack.lose(image));
+        stacks
+            .iter_mut()
+            .filter(|stack| may_hold_it(stack))
+            .for_each(|stack| stack.add_refused(image));
     }
     // An image that ends before it names its series belongs to the only one, or else to any.
     let mut doubtful_count = unreadable_count;
     match (&mut stacks[..], nameless.first()) {
         ([], None) => return Err(Cause::Folder).at(opened),
         ([], Some(image)) => return image.problem.refuse(opened),
-        ([only], _) => nameless.iter().for_each(|image| only.lose(image)),
+        ([only], _) => nameless.iter().for_each(|image| only.add_refused(image)),
         _ => doubtful_count += nameless.len(),
     }
     if doubtful_count > 0 {

@@ -35,7 +35,7 @@ impl Stack {
     }
 
     /// Records that one of its images cannot be read.
-    pub(super) fn lose(&mut self, image: &RefusedImage) {
+    pub(super) fn add_refused(&mut self, image: &RefusedImage) {
         self.problem.get_or_insert_with(|| image.problem.clone());
         self.refused_sizes.push(image.size);
     }

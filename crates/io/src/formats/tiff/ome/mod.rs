@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use xml::reader::XmlEvent;
 use xml::{Encoding, ParserConfig};
 
-pub(super) use self::rewrite::Changes;
+pub(super) use self::rewrite::SavedStack;
 use super::order::Axis;
 use super::spacing::{self, Sizes, positive};
 use crate::error::Cause;

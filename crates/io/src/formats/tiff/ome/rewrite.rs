@@ -14,7 +14,7 @@ use crate::formats::tiff::pixels::Pixels;
 use crate::formats::tiff::spacing::{self, Sizes, tidy};
 
 /// What is true of the stack that is being saved.
-pub(in crate::formats::tiff) struct Changes {
+pub(in crate::formats::tiff) struct SavedStack {
     pub pixels: Pixels,
     pub byte_order: ByteOrder,
     /// Slices, times and channels.
@@ -35,13 +35,13 @@ impl Ome {
     }
 
     /// For one file, whose pages are the planes of one image in their order.
-    pub fn rewritten(&self, changes: &Changes) -> Result<Vec<u8>, Cause> {
-        let settings = self.settings(changes)?;
+    pub fn rewritten(&self, saved: &SavedStack) -> Result<Vec<u8>, Cause> {
+        let settings = self.settings(saved)?;
         let is_kept = |key: &str| {
             settings.iter().all(|(own, value)| own != key || self.pixels.get(key) == Some(value))
         };
         let keeps_planes = ["SizeX", "SizeY", "SizeZ", "SizeC"].into_iter().all(is_kept);
-        let samples = changes.pixels.samples.to_string();
+        let samples = saved.pixels.samples.to_string();
         let mut out = EmitterConfig::new().autopad_comments(false).create_writer(Vec::new());
         let mut write =
             |event: Output| out.write(event).map_err(|error| invalid(&error.to_string()));
@@ -59,7 +59,7 @@ impl Ome {
                 event => matches!(event, XmlEvent::EndElement { .. }),
             };
             if is_in_pixels && ends_channels && std::mem::take(&mut needs_planes) {
-                write_planes(changes, channels, &mut write)?;
+                write_planes(saved, channels, &mut write)?;
             }
             match &mut event {
                 XmlEvent::StartDocument { .. } | XmlEvent::EndDocument => return Ok(()),
@@ -106,8 +106,8 @@ impl Ome {
     }
 
     /// The attributes that `Pixels` must have.
-    fn settings(&self, changes: &Changes) -> Result<Vec<(String, String)>, Cause> {
-        let Changes { pixels, byte_order, lengths: [slices, times, channels], sizes } = *changes;
+    fn settings(&self, saved: &SavedStack) -> Result<Vec<(String, String)>, Cause> {
+        let SavedStack { pixels, byte_order, lengths: [slices, times, channels], sizes } = *saved;
         let lengths = [pixels.width, pixels.height, slices, channels * pixels.samples, times];
         let mut settings = vec![
             ("Type".to_owned(), type_name(pixels.sample_type)?.to_owned()),
@@ -145,12 +145,12 @@ fn set_all(attributes: &mut Vec<OwnedAttribute>, settings: &[(String, String)]) 
 
 /// Writes the channels that are still missing, and then where the planes are.
 fn write_planes(
-    changes: &Changes,
+    saved: &SavedStack,
     channels_written: usize,
     write: &mut impl FnMut(Output) -> Result<(), Cause>,
 ) -> Result<(), Cause> {
-    let samples = changes.pixels.samples.to_string();
-    for channel in channels_written..changes.lengths[Axis::Channel as usize] {
+    let samples = saved.pixels.samples.to_string();
+    for channel in channels_written..saved.lengths[Axis::Channel as usize] {
         let id = format!("Channel:0:{channel}");
         write(
             Output::start_element("Channel")
@@ -160,7 +160,7 @@ fn write_planes(
         )?;
         write(Output::end_element().into())?;
     }
-    let count = changes.lengths.iter().product::<usize>().to_string();
+    let count = saved.lengths.iter().product::<usize>().to_string();
     write(Output::start_element("TiffData").attr("IFD", "0").attr("PlaneCount", &count).into())?;
     write(Output::end_element().into())
 }

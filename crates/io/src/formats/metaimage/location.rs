@@ -11,7 +11,7 @@ use crate::disk::stream::Stream;
 use crate::error::Cause;
 
 /// What `ElementDataFile` says.
-pub(super) enum Source {
+pub(super) enum DataLocation {
     /// The voxels follow the header.
     Local,
     File(String),
@@ -26,7 +26,7 @@ pub(super) enum Source {
     },
 }
 
-impl Source {
+impl DataLocation {
     pub fn of(fields: &Fields, header: &Path) -> Self {
         let value = fields.text(DATA_FILE).unwrap_or_default();
         let mut words = value.split_whitespace();
@@ -95,8 +95,8 @@ fn read_on_disk(path: &Path) -> Option<(Fields, Stream)> {
 /// The one data file that a header on disk names, if it does.
 pub(super) fn data_file_named_by(header: &Path) -> Option<String> {
     let (fields, _) = read_on_disk(header)?;
-    match Source::of(&fields, header) {
-        Source::File(name) => Some(name),
+    match DataLocation::of(&fields, header) {
+        DataLocation::File(name) => Some(name),
         _ => None,
     }
 }
@@ -105,7 +105,7 @@ pub(super) fn data_file_named_by(header: &Path) -> Option<String> {
 pub(super) fn files_on_disk(header: &Path) -> Option<Vec<PathBuf>> {
     let (fields, mut stream) = read_on_disk(header)?;
     let lengths = Elements::parse(&fields).ok()?.lengths;
-    let paths = Source::of(&fields, header).paths(header, &lengths, &mut stream).ok()?;
+    let paths = DataLocation::of(&fields, header).paths(header, &lengths, &mut stream).ok()?;
     Some(paths.into_iter().map(|path| gzipped_instead(&path).unwrap_or(path)).collect())
 }
 

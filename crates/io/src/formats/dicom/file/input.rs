@@ -7,7 +7,7 @@ use flate2::bufread::DeflateDecoder;
 
 use crate::error::Cause;
 
-pub(super) struct Source {
+pub(super) struct Input {
     bytes: Bytes,
     /// From the start of the file or, if it is deflated, of the inflated bytes.
     position: u64,
@@ -18,7 +18,7 @@ enum Bytes {
     Deflated(Box<BufReader<DeflateDecoder<BufReader<File>>>>),
 }
 
-impl Source {
+impl Input {
     pub fn new(file: File) -> io::Result<Self> {
         let length = file.metadata()?.len();
         Ok(Self { bytes: Bytes::Plain { file: BufReader::new(file), length }, position: 0 })
@@ -69,7 +69,7 @@ impl Source {
     }
 }
 
-impl Read for Source {
+impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = match &mut self.bytes {
             Bytes::Plain { file, .. } => file.read(buffer)?,

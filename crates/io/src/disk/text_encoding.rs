@@ -1,4 +1,4 @@
-//! Voxels that are spelled out as text.
+//! Voxels that are stored as text, in decimal or in hexadecimal.
 
 use std::io::Write;
 use std::ops::Range;
@@ -12,15 +12,15 @@ const HEX_BYTES_PER_LINE: usize = 35;
 
 /// How the bytes of voxels are written as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spelling {
+pub(crate) enum TextEncoding {
     /// Numbers of this format, which is not a colour or complex, between spaces or commas.
     Decimal(VoxelFormat),
     /// Two digits for each byte, with spaces anywhere.
     Hex,
 }
 
-impl Spelling {
-    /// The fewest characters that can spell this many bytes.
+impl TextEncoding {
+    /// The fewest characters that can encode this many bytes.
     pub fn least_characters(self, bytes: usize) -> u64 {
         match self {
             Self::Decimal(format) => (bytes / format.voxel_type.bytes()) as u64,
@@ -28,7 +28,7 @@ impl Spelling {
         }
     }
 
-    /// The first `length` bytes that `text` spells, and the offset at which its next word starts.
+    /// The first `length` bytes that `text` encodes, and the offset at which its next word starts.
     pub fn read(self, text: &[u8], length: usize) -> Result<(Vec<u8>, usize), Cause> {
         let mut bytes = try_with_capacity(length)?;
         let end = match self {
@@ -44,7 +44,7 @@ impl Spelling {
         Ok((bytes, end + spaces))
     }
 
-    /// Spells `bytes`, with `per_line` numbers to a line.
+    /// Encodes `bytes`, with `per_line` numbers to a line.
     pub fn write(self, bytes: &[u8], per_line: usize) -> Result<Vec<u8>, Cause> {
         let mut text = try_with_capacity(2 * bytes.len())?;
         match self {
@@ -64,7 +64,7 @@ impl Spelling {
         Ok(text)
     }
 
-    /// `original`, which spells as many bytes, with only the values that differ spelled anew.
+    /// `original`, which encodes as many bytes, with only the values that differ written anew.
     pub fn rewrite(self, original: &[u8], bytes: &[u8]) -> Result<Vec<u8>, Cause> {
         let mut text = try_with_capacity(original.len())?;
         match self {
