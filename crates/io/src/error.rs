@@ -140,6 +140,14 @@ pub(crate) enum Cause {
     LabelTable(#[from] LabelTableError),
 }
 
+/// Fails if a file has more than `limit` of something, such as frames.
+pub(crate) fn check_limit(what: &'static str, found: usize, limit: u64) -> Result<(), Cause> {
+    if found as u64 > limit {
+        return Err(Cause::Limit { what, found: found as u128, limit });
+    }
+    Ok(())
+}
+
 /// Joins words as in "a, b or c".
 fn one_of<'a>(words: impl Iterator<Item = &'a str>) -> String {
     match Vec::from_iter(words).as_slice() {

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use nalgebra::Matrix4;
 
-use crate::SeriesSummary;
 use crate::layout::Layout;
 
 const PREVIEW_CHARACTERS: usize = 400;
@@ -103,24 +102,4 @@ pub(crate) fn readable_text(bytes: &[u8]) -> String {
         .filter(|word| !word.is_empty());
     let spaced = words.flat_map(|word| [' '].into_iter().chain(word.chars()));
     spaced.skip(1).take(PREVIEW_CHARACTERS).collect()
-}
-
-impl SeriesSummary {
-    /// What to call it in a list, such as `Head 1.0 (CT, series 4)`.
-    pub fn title(&self) -> String {
-        let number = self.series_number.map(|number| format!("series number {number}"));
-        let modality = Some(self.modality.clone()).filter(|modality| !modality.is_empty());
-        let kind = Vec::from_iter(modality.into_iter().chain(number)).join(", ");
-        match self.description.as_str() {
-            "" => kind,
-            description => format!("{description} ({kind})"),
-        }
-    }
-
-    /// Its shape and how many files it has, in words.
-    pub fn size(&self) -> String {
-        let shape = Vec::from_iter(self.shape.iter().map(usize::to_string)).join(" x ");
-        let plural = if self.files == 1 { "" } else { "s" };
-        format!("{shape} voxels in {} file{plural}", self.files)
-    }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::is_same_file;
 
-use crate::disk::atomic::follow_links;
+use crate::disk::atomic::resolve;
 use crate::disk::gzip::without_gz;
 use crate::formats::{DICOM, FORMATS, Format, TIFF};
 use crate::holds_layers;
@@ -129,7 +129,6 @@ pub fn label_names_path(labels: &Path) -> PathBuf {
 /// The files that opening or saving `path` touches, each by a name free of links and `..`. They
 /// need not exist yet.
 pub fn resolved_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
-    let resolve = |path: &Path| follow_links(path).unwrap_or_else(|_| path.to_owned());
     ScanFiles::of(path.as_ref()).paths().map(resolve).collect()
 }
 

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use nalgebra::{Matrix4, Vector3};
 use voxcarve_volume::Grid;
 
 use crate::Header;
@@ -50,6 +51,18 @@ impl Header {
 /// Whether a file of this name will be [a stack](Header::is_stack).
 pub(crate) fn is_stack_name(path: &Path) -> bool {
     format_named_by(path).is_some_and(|format| format.name() == TIFF.name())
+}
+
+/// Changes an affine's world from LPS to RAS, or back.
+pub(crate) fn flip_lps_and_ras(affine: &Matrix4<f64>) -> Matrix4<f64> {
+    let flip = Matrix4::new_nonuniform_scaling(&Vector3::new(-1.0, -1.0, 1.0));
+    // Adding zero turns -0 into 0.
+    (flip * affine).add_scalar(0.0)
+}
+
+/// [`TOLERANCE_VOXELS`] of a grid's finest spacing.
+pub(crate) fn tolerance_mm(grid: &Grid) -> f64 {
+    TOLERANCE_VOXELS * grid.spacing_mm().into_iter().fold(f64::INFINITY, f64::min)
 }
 
 /// The farthest that two grids of one size put a voxel apart.

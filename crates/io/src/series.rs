@@ -41,6 +41,24 @@ pub struct Thumbnail {
 }
 
 impl SeriesSummary {
+    /// What to call it in a list, such as `Head 1.0 (CT, series number 4)`.
+    pub fn title(&self) -> String {
+        let number = self.series_number.map(|number| format!("series number {number}"));
+        let modality = Some(self.modality.clone()).filter(|modality| !modality.is_empty());
+        let kind = Vec::from_iter(modality.into_iter().chain(number)).join(", ");
+        match self.description.as_str() {
+            "" => kind,
+            description => format!("{description} ({kind})"),
+        }
+    }
+
+    /// Its shape and how many files it has, in words.
+    pub fn size(&self) -> String {
+        let shape = Vec::from_iter(self.shape.iter().map(usize::to_string)).join(" x ");
+        let plural = if self.files == 1 { "" } else { "s" };
+        format!("{shape} voxels in {} file{plural}", self.files)
+    }
+
     /// Decodes its middle slice, to at most `edge` pixels a side.
     pub fn thumbnail(&self, edge: usize) -> Option<Thumbnail> {
         dicom::thumbnail(self.middle_slice.as_ref()?, edge)

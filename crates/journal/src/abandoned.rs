@@ -12,8 +12,8 @@ use same_file::Handle;
 use voxcarve_io::{ReadOptions, Scan};
 use voxcarve_volume::Progress;
 
-use crate::format::{NOTES, read_preamble, read_records};
-use crate::preamble::{JsonPath, LastSave, Preamble};
+use crate::format::{BrickKey, NOTES, read_preamble, read_records};
+use crate::preamble::Preamble;
 use crate::recovery::{Recovered, recover};
 use crate::store::{EXTENSION, Store, unlock};
 use crate::{Error, Layer, Notes};
@@ -165,28 +165,9 @@ impl Abandoned {
     /// recovered, and their old voxels must not outlive later edits.
     pub fn keep_layers(self, layers: &[Layer], scan: &Scan) -> Result<(), Error> {
         let (old, records) = self.read()?;
-        let is_kept = |number: u32| layers.contains(&Layer::Labels(number));
-        let located =
-            |save: &LastSave| LastSave { name: JsonPath::of(&old.locate(save, scan)), ..*save };
-        let mut preamble = Preamble::new(scan);
-        preamble.scan = old.scan.as_ref().filter(|_| layers.contains(&Layer::Scan)).map(located);
-        preamble.label_numbers.clone_from(&old.label_numbers);
-        let saves = old.label_layers.iter().filter(|&(&number, _)| is_kept(number));
-        preamble.label_layers = saves.map(|(&number, save)| (number, located(save))).collect();
-
-        let mut bricks = read_records(&records).bricks;
-        let notes = bricks.remove(&NOTES).and_then(|json| Notes::from_json(json).ok());
-        bricks.retain(|key, _| layers.contains(&key.plane.layer()));
-        let mut kept =
-            BTreeMap::from_iter(bricks.iter().map(|(key, brick)| (*key, brick.to_vec())));
-        if let Some(mut notes) = notes {
-            notes.layers.retain(|layer| is_kept(layer.number));
-            let has_names = notes.layers.iter().any(|layer| layer.label_names.is_some());
-            if has_names || !kept.is_empty() {
-                kept.extend(serde_json::to_vec(&notes).map(|json| (NOTES, json)));
-            }
-        }
-        let mut store = Store::new(self.path.parent().unwrap_or(&self.path), preamble);
+        let folder = self.path.parent().unwrap_or(&self.path);
+        let mut store = Store::new(folder, old.for_layers(layers, scan));
+        let kept = bricks_of_layers(&records, layers);
         store.record(0, kept).map_err(|error| Error::Write(store.path().into(), error))?;
         self.discard()
     }
@@ -195,6 +176,22 @@ impl Abandoned {
     pub fn discard(self) -> Result<(), Error> {
         fs::remove_file(&self.path).map_err(|error| Error::Remove(self.path.clone(), error))
     }
+}
+
+/// The latest bricks of these layers, with their notes.
+fn bricks_of_layers(records: &[u8], layers: &[Layer]) -> BTreeMap<BrickKey, Vec<u8>> {
+    let mut bricks = read_records(records).bricks;
+    let notes = bricks.remove(&NOTES).and_then(|json| Notes::from_json(json).ok());
+    bricks.retain(|key, _| layers.contains(&key.plane.layer()));
+    let mut kept = BTreeMap::from_iter(bricks.iter().map(|(key, brick)| (*key, brick.to_vec())));
+    if let Some(mut notes) = notes {
+        notes.layers.retain(|layer| layers.contains(&Layer::Labels(layer.number)));
+        let has_names = notes.layers.iter().any(|layer| layer.label_names.is_some());
+        if has_names || !kept.is_empty() {
+            kept.extend(serde_json::to_vec(&notes).map(|json| (NOTES, json)));
+        }
+    }
+    kept
 }
 
 impl Drop for Abandoned {

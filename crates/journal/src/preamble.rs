@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use voxcarve_io::{LabelFit, ReadOptions, Saved, Scan, resolved_files};
 
+use crate::Layer;
+
 /// Fields that have a default are absent from the earliest journals.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Preamble {
@@ -71,6 +73,21 @@ impl Preamble {
         let mut preamble: Self = serde_json::from_slice(json)?;
         preamble.label_layers.extend(preamble.labels.take().map(|save| (0, save)));
         Ok(preamble)
+    }
+
+    /// A preamble for `scan` that names the saves of only these layers, where those files are now.
+    pub fn for_layers(&self, layers: &[Layer], scan: &Scan) -> Self {
+        let located =
+            |save: &LastSave| LastSave { name: JsonPath::of(&self.locate(save, scan)), ..*save };
+        let mut kept = Self::new(scan);
+        kept.scan = self.scan.as_ref().filter(|_| layers.contains(&Layer::Scan)).map(located);
+        kept.label_numbers.clone_from(&self.label_numbers);
+        for (&number, save) in &self.label_layers {
+            if layers.contains(&Layer::Labels(number)) {
+                kept.label_layers.insert(number, located(save));
+            }
+        }
+        kept
     }
 
     /// Whether the work was begun on this file or last saved to it, by its name or by its contents.

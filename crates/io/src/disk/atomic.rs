@@ -80,6 +80,11 @@ fn find(path: &Path) -> io::Result<Option<Metadata>> {
     }
 }
 
+/// As [`follow_links`], but gives `path` itself if its links cannot be followed.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    follow_links(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// The file that a write to `path` reaches, which may not exist yet.
 pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = absolute(path)?;

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::atomic::follow_links;
+use super::atomic::{follow_links, resolve};
 use super::data::Padding;
 use super::stream::Stream;
 use crate::error::{At, Cause, Result};
@@ -63,10 +63,6 @@ fn is_shared(header: &Path, data: &Path) -> bool {
             && other.header.exists()
             && resolve(&other.header) != header
     })
-}
-
-fn resolve(path: &Path) -> PathBuf {
-    follow_links(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// The files that a scan was read from, by names free of links.

@@ -2,11 +2,9 @@
 //! their type or their byte order. They are written as their values, in the smallest type that
 //! holds those.
 
-use rayon::prelude::*;
-use voxcarve_volume::{ByteOrder, Scaling, Texels, VoxelFormat, VoxelType, try_copy};
+use voxcarve_volume::{ByteOrder, Scaling, VoxelFormat, VoxelType};
 
-use crate::Scan;
-use crate::error::{At, Cause, Result};
+use crate::error::Cause;
 use crate::formats::{Capacity, Format};
 use crate::layout::Layout;
 
@@ -24,8 +22,6 @@ const EXACT_INTEGERS: f64 = (1_u64 << 53) as f64;
 
 /// Float32 serves scaled values if it moves none by more than this share of a stored step.
 const HARMLESS_STEP: f64 = 1.0 / 64.0;
-
-const VOXELS_PER_TASK: usize = 1 << 18;
 
 impl Capacity {
     pub fn has_type(self, voxel_type: VoxelType) -> bool {
@@ -123,7 +119,7 @@ pub(super) fn converted_layout(
     Ok((converted.retyped(new_type), Some(note)))
 }
 
-fn is_scalar(voxel_type: VoxelType) -> bool {
+pub(super) fn is_scalar(voxel_type: VoxelType) -> bool {
     use VoxelType::{Complex64, Complex128, Rgb, Rgba};
     !matches!(voxel_type, Rgb | Rgba | Complex64 | Complex128)
 }
@@ -189,48 +185,5 @@ fn append(voxels: &mut Vec<u8>, stored: f64, voxel_type: VoxelType) {
         VoxelType::I64 => voxels.extend((stored.round() as i64).to_ne_bytes()),
         VoxelType::F32 => voxels.extend((stored as f32).to_ne_bytes()),
         _ => voxels.extend(stored.to_ne_bytes()),
-    }
-}
-
-impl Scan {
-    /// A frame of this file, which is a save of `scan`, as the texels that it was saved from.
-    pub fn frame_stored_like(&self, scan: &Scan, frame: usize) -> Result<Texels> {
-        let path = self.path().unwrap_or("the save".as_ref());
-        let [saved, own] = [self, scan].map(|it| it.header().layout());
-        let has_same_type = saved.format.voxel_type == own.format.voxel_type;
-        let has_same_size = saved.grid.dims() == own.grid.dims()
-            && frame < saved.frame_count().min(own.frame_count());
-        let is_convertible = [saved, own].iter().all(|it| is_scalar(it.format.voxel_type));
-        if !has_same_size || !(has_same_type || is_convertible) {
-            return Err(Cause::MismatchedFrame(frame)).at(path);
-        }
-        let bytes_in = |it: &Layout| frame * it.frame_bytes()..(frame + 1) * it.frame_bytes();
-        let saved_voxels = &self.stored_voxels()[bytes_in(saved)];
-        // A format with scaling stores the same numbers, though its header may round the slope.
-        let was_scaled_out = saved.scaling == Scaling::IDENTITY && own.scaling != saved.scaling;
-        if has_same_type && !was_scaled_out {
-            return saved.format.try_to_texels(saved_voxels).at(path);
-        }
-        let mut voxels = try_copy(&scan.stored_voxels()[bytes_in(own)]).at(path)?;
-        let saved_parts = saved_voxels.par_chunks(VOXELS_PER_TASK * saved.bytes_per_voxel());
-        let parts = voxels.par_chunks_mut(VOXELS_PER_TASK * own.bytes_per_voxel());
-        parts.zip(saved_parts).for_each(|(part, saved_part)| {
-            take_edits(part, own, saved_part, saved);
-        });
-        own.format.try_to_texels(&voxels).at(path)
-    }
-}
-
-/// Converts back only the voxels that differ, so that rounding moves none that was not edited.
-fn take_edits(voxels: &mut [u8], own: &Layout, saved_voxels: &[u8], saved: &Layout) {
-    let unedited = convert(voxels.to_vec(), own, saved);
-    let edited = convert(saved_voxels.to_vec(), saved, own);
-    let [own_bytes, saved_bytes] = [own, saved].map(Layout::bytes_per_voxel);
-    let pairs = unedited.chunks(saved_bytes).zip(saved_voxels.chunks(saved_bytes));
-    let targets = voxels.chunks_mut(own_bytes).zip(edited.chunks(own_bytes));
-    for ((unedited, saved), (voxel, edited)) in pairs.zip(targets) {
-        if unedited != saved {
-            voxel.copy_from_slice(edited);
-        }
     }
 }

@@ -2,6 +2,7 @@
 //! output's name chooses.
 
 mod conversion;
+mod reverse_conversion;
 mod voxels;
 
 use std::path::Path;

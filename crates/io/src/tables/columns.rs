@@ -37,6 +37,14 @@ pub(super) struct Headings {
     alpha: Option<usize>,
 }
 
+/// What one row says.
+struct Entry {
+    number: u32,
+    label: LabelDescription,
+    /// The value in the alpha column, whose meaning is known only once every row is read.
+    alpha: Option<u8>,
+}
+
 impl Headings {
     pub fn find(lines: &Lines) -> Option<Self> {
         let is_label = |row: &&Row| row.text.split_whitespace().take(2).all(is_number);
@@ -81,8 +89,7 @@ impl Headings {
         })
     }
 
-    /// A row's label, and the value in its alpha column.
-    fn read(&self, cells: &StringRecord) -> Result<(u32, LabelDescription, Option<u8>), String> {
+    fn read(&self, cells: &StringRecord) -> Result<Entry, String> {
         let delimiter = char::from(self.delimiter);
         if cells.iter().any(|cell| cell.contains('\n') && cell.contains(delimiter)) {
             return Err("a quote is not closed on this line".to_owned());
@@ -116,7 +123,7 @@ impl Headings {
             opacity = opacity.or(Some(alpha));
         }
         label.opacity = FourthNumber::Opacity.opacity(opacity.unwrap_or(255));
-        Ok((number, label, byte(self.alpha)?))
+        Ok(Entry { number, label, alpha: byte(self.alpha)? })
     }
 }
 
@@ -148,15 +155,15 @@ pub(super) fn parse(
         if cells.iter().all(str::is_empty) || comment.is_some() {
             continue;
         }
-        let row = headings.read(&cells).map_err(|problem| LabelTableError::new(line, problem))?;
-        rows.push((line, row));
+        let entry = headings.read(&cells).map_err(|problem| LabelTableError::new(line, problem))?;
+        rows.push((line, entry));
     }
-    rows.retain(|(_, (number, ..))| *number != 0);
+    rows.retain(|(_, entry)| entry.number != 0);
 
-    let values: Vec<u8> = rows.iter().filter_map(|(_, (.., alpha))| *alpha).collect();
+    let values: Vec<u8> = rows.iter().filter_map(|(_, entry)| entry.alpha).collect();
     let meaning = FourthNumber::of(lines, &values);
     let mut table = LabelDescriptions::default();
-    for (line, (number, mut label, alpha)) in rows {
+    for (line, Entry { number, mut label, alpha }) in rows {
         if let Some(alpha) = alpha {
             label.opacity = meaning.ok_or(LabelTableError::new(line, AMBIGUOUS))?.opacity(alpha);
         }

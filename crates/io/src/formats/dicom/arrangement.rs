@@ -7,7 +7,7 @@ use super::series::positions::{Flaw, Levels};
 use super::series::{Plane, Slice, Stack};
 use crate::ReadOptions;
 use crate::error::Cause;
-use crate::placement::rounded;
+use crate::placement::{flip_lps_and_ras, rounded};
 
 /// A stack that would grow more than this has a stray slice, and is not worth resampling.
 const MAX_GROWTH: usize = 16;
@@ -177,8 +177,6 @@ fn grid(
         step_mm.push(0.0),
         plane.position_mm.unwrap_or_default().push(1.0),
     ]);
-    let ras_from_lps = Matrix4::new_nonuniform_scaling(&Vector3::new(-1.0, -1.0, 1.0));
-    // Adding zero turns -0 into 0.
-    let ras_from_voxel = (ras_from_lps * lps_from_voxel).add_scalar(0.0);
+    let ras_from_voxel = flip_lps_and_ras(&lps_from_voxel);
     Grid::new([plane.size[0], plane.size[1], count], ras_from_voxel).map_err(Cause::Size)
 }

@@ -18,7 +18,8 @@ impl Values {
     /// `slices` is not empty.
     pub fn of(slices: &[Slice]) -> Self {
         let stored_type = |slice: &Slice| slice.instance.pixels.format.voxel_type;
-        let (voxel_type, rescale) = (stored_type(&slices[0]), slices[0].rescale);
+        let voxel_type = stored_type(&slices[0]);
+        let rescale = slices[0].rescale;
         if voxel_type == VoxelType::Rgb {
             return Self::Stored(voxel_type, Scaling::IDENTITY);
         }

@@ -15,7 +15,7 @@ use crate::disk::data::{Encoding, Padding};
 use crate::disk::detached::OpenedFiles;
 use crate::disk::gzip::Codec;
 use crate::disk::text_encoding::TextEncoding;
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 use crate::formats::{Capacity, Format, Patch, WriteNew};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
@@ -103,10 +103,7 @@ impl MetaHeader {
     fn new(layout: Layout) -> Result<Self, Cause> {
         let (name, channels) = element_type(layout.format.voxel_type)?;
         let lengths = stored_lengths(&layout, layout.shape.len());
-        let limit = MAX_DIMENSIONS as u64;
-        if lengths.len() as u64 > limit {
-            return Err(Cause::Limit { what: "dimensions", found: lengths.len() as u128, limit });
-        }
+        check_limit("dimensions", lengths.len(), MAX_DIMENSIONS as u64)?;
         let mut geometry = Geometry::unit(lengths.len());
         geometry.place(&layout.grid);
         geometry.set_time_step_s(layout.time_step_s);

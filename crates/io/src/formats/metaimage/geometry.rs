@@ -2,11 +2,12 @@
 
 use std::array::from_fn;
 
-use nalgebra::{DMatrix, Matrix3, Matrix4, Vector3};
+use nalgebra::{DMatrix, Matrix4};
 use voxcarve_volume::{Grid, GridError};
 
 use super::fields::{Fields, spaced};
 use crate::error::Cause;
+use crate::placement::flip_lps_and_ras;
 
 // Each of these lists synonyms. If a header has several, the first in the list counts.
 pub(super) const SPACING: [&str; 2] = ["ElementSpacing", "ElementSize"];
@@ -135,10 +136,4 @@ fn write_synonyms(fields: &mut Fields, synonyms: &[&str], usual: &str, value: St
     if !fields.replace(synonyms, &value) {
         fields.set(&[usual], value);
     }
-}
-
-fn flip_lps_and_ras(affine: &Matrix4<f64>) -> Matrix4<f64> {
-    let flip = Matrix3::from_diagonal(&Vector3::new(-1.0, -1.0, 1.0)).to_homogeneous();
-    // Adding 0 turns -0 into 0.
-    (flip * affine).add_scalar(0.0)
 }

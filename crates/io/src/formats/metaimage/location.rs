@@ -8,7 +8,7 @@ use super::fields::{DATA_FILE, Fields};
 use crate::disk::data::MAX_HEADER_BYTES;
 use crate::disk::detached::{self, numbered_names};
 use crate::disk::stream::Stream;
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 
 /// What `ElementDataFile` says.
 pub(super) enum DataLocation {
@@ -110,10 +110,7 @@ pub(super) fn files_on_disk(header: &Path) -> Option<Vec<PathBuf>> {
 }
 
 fn read_list(stream: &mut Stream, needed: usize) -> Result<Vec<String>, Cause> {
-    let limit = detached::MAX_DATA_FILES as u64;
-    if needed as u64 > limit {
-        return Err(Cause::Limit { what: "data files", found: needed as u128, limit });
-    }
+    check_limit("data files", needed, detached::MAX_DATA_FILES as u64)?;
     let mut names = Vec::new();
     let mut lines = Vec::new();
     while names.len() < needed

@@ -8,7 +8,7 @@ use super::derived::FORM_ALIGNED;
 use super::header::StoredHeader;
 use super::raw::{self, RawHeader};
 use crate::layout::whole_from_box;
-use crate::placement::{TOLERANCE_VOXELS, disagreement_mm};
+use crate::placement::{disagreement_mm, tolerance_mm};
 
 impl StoredHeader {
     /// Writes forms into `moved` that put its first voxel where this header has voxel `first`.
@@ -36,10 +36,8 @@ impl StoredHeader {
         let mut affine = *grid.world_from_voxel();
         affine.rows_mut(0, 3).unscale_mut(self.fields.length_unit().mm);
         let is_other_world = |form: &Matrix4<f64>| {
-            let tolerance_mm =
-                TOLERANCE_VOXELS * old.spacing_mm().into_iter().fold(f64::MAX, f64::min);
             let placed = self.fields.grid_placed_by(*form, &self.layout.shape);
-            placed.is_ok_and(|placed| disagreement_mm(&placed, old) > tolerance_mm)
+            placed.is_ok_and(|placed| disagreement_mm(&placed, old) > tolerance_mm(old))
         };
         let qform = self.fields.qform();
         let qform =
@@ -53,8 +51,10 @@ impl StoredHeader {
             moved.set_sform(&affine);
         }
         if self.fields.sform().is_none() && qform.is_none() {
-            let code = self.fields.nifti().filter(|_| self.fields.qform().is_some());
-            moved.set(raw::SFORM_CODE, &[code.map_or(FORM_ALIGNED, |it| it.qform_code.into())]);
+            // The new sform takes over the code of a qform that had to be dropped.
+            let with_qform = self.fields.nifti().filter(|_| self.fields.qform().is_some());
+            let code = with_qform.map_or(FORM_ALIGNED, |nifti| nifti.qform_code.into());
+            moved.set(raw::SFORM_CODE, &[code]);
         }
         // A qform takes its spacing and its handedness from these.
         let sized = qform.unwrap_or(affine);

@@ -3,7 +3,8 @@
 use super::affine::AffineSource;
 use super::header::StoredHeader;
 use super::spm::MatFile;
-use crate::placement::{TOLERANCE_VOXELS, disagreement_mm, rounded};
+use crate::disk::gzip::TRAILING_BYTES_NOTE;
+use crate::placement::{disagreement_mm, rounded, tolerance_mm};
 
 impl StoredHeader {
     pub fn find_notes(&self) -> Vec<String> {
@@ -30,8 +31,7 @@ impl StoredHeader {
             notes.push("its qform holds a number that is not finite, which is read as 0".into());
         }
         if self.had_trailing_bytes {
-            let note = "other bytes follow its compressed data; they are not read, and not saved";
-            notes.push(note.to_owned());
+            notes.push(TRAILING_BYTES_NOTE.to_owned());
         }
         notes
     }
@@ -71,10 +71,9 @@ impl StoredHeader {
         let by_sform = &self.layout.grid;
         let by_qform = self.fields.grid_placed_by(self.fields.qform()?, &self.layout.shape).ok()?;
         let apart_mm = disagreement_mm(by_sform, &by_qform);
-        let finest_mm = by_sform.spacing_mm().into_iter().fold(f64::INFINITY, f64::min);
         let is_mirrored = by_sform.axes_mm().determinant() * by_qform.axes_mm().determinant() < 0.0;
         let mirror = if is_mirrored { ", and one is the other's mirror image" } else { "" };
-        (apart_mm > TOLERANCE_VOXELS * finest_mm).then(|| {
+        (apart_mm > tolerance_mm(by_sform)).then(|| {
             format!(
                 "its qform and sform disagree by up to {} mm{mirror}; the sform is used, though \
                  ITK's tools may take the qform",

@@ -16,21 +16,23 @@ impl Fields {
         let source = self.chosen_affine(shape).source;
         let without_mat_file =
             (source == AffineSource::MatFile).then(|| self.affine_without_form(shape));
-        let readings = [
-            (Some(self.affine_in_itk()), "ITK's tools put the scan", true),
-            (self.qform(), "the scan's qform puts it", false),
-            (without_mat_file, "the scan is without its .mat file", false),
-        ];
-        let usable = |(affine, description, is_itks): (Option<_>, _, _)| {
-            Some(Reading { grid: self.grid_placed_by(affine?, shape).ok()?, description, is_itks })
+        let reading = |affine: Option<Matrix4<f64>>, description| {
+            let grid = self.grid_placed_by(affine?, shape).ok()?;
+            Some(Reading { grid, description, is_itks: false })
         };
+        let in_itk = reading(Some(self.affine_in_itk()), "ITK's tools put the scan");
+        let readings = [
+            in_itk.map(|reading| Reading { is_itks: true, ..reading }),
+            reading(self.qform(), "the scan's qform puts it"),
+            reading(without_mat_file, "the scan is without its .mat file"),
+        ];
         Placement {
             is_stated: source != AffineSource::Pixdim,
             unit_mm: self.length_unit().mm,
             is_like_itks: self
                 .nifti()
                 .is_some_and(|nifti| nifti.qform_code == SCANNER_CODE && nifti.sform_code <= 1),
-            other_readings: readings.into_iter().filter_map(usable).collect(),
+            other_readings: readings.into_iter().flatten().collect(),
         }
     }
 

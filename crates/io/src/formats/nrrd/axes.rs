@@ -11,19 +11,31 @@ use crate::time_step::unit_seconds;
 
 const MAX_AXES: usize = 16;
 
-/// Voxels of several numbers: their type, that of a number, their count, and the kinds of their
-/// axis, first the one that is written.
-const COMPOUND_TYPES: [(VoxelType, VoxelType, usize, &[&str]); 4] = [
-    (VoxelType::Rgb, VoxelType::U8, 3, &["RGB-color", "RGBcolor", "RGB", "3-color", "3color"]),
-    (VoxelType::Rgba, VoxelType::U8, 4, &["RGBA-color", "RGBAcolor", "RGBA", "4-color", "4color"]),
-    (VoxelType::Complex64, VoxelType::F32, 2, &["complex"]),
-    (VoxelType::Complex128, VoxelType::F64, 2, &["complex"]),
-];
+/// A type of voxel that is several numbers, which lie along an axis of their own.
+struct Compound {
+    voxel_type: VoxelType,
+    number_type: VoxelType,
+    count: usize,
+    /// The kinds that mark that axis. The first is the one that is written.
+    kinds: &'static [&'static str],
+}
+
+const COMPOUNDS: &[Compound] = {
+    use VoxelType::{Complex64, Complex128, F32, F64, Rgb, Rgba, U8};
+    const RGB: &[&str] = &["RGB-color", "RGBcolor", "RGB", "3-color", "3color"];
+    const RGBA: &[&str] = &["RGBA-color", "RGBAcolor", "RGBA", "4-color", "4color"];
+    &[
+        Compound { voxel_type: Rgb, number_type: U8, count: 3, kinds: RGB },
+        Compound { voxel_type: Rgba, number_type: U8, count: 4, kinds: RGBA },
+        Compound { voxel_type: Complex64, number_type: F32, count: 2, kinds: &["complex"] },
+        Compound { voxel_type: Complex128, number_type: F64, count: 2, kinds: &["complex"] },
+    ]
+};
 
 /// The type of a voxel's numbers and, if it has several, the size and the kind of their axis.
 pub(super) fn numbers_of(voxel_type: VoxelType) -> (VoxelType, Option<(usize, &'static str)>) {
-    match COMPOUND_TYPES.iter().find(|(compound, ..)| *compound == voxel_type) {
-        Some(&(_, number, count, kinds)) => (number, Some((count, kinds[0]))),
+    match COMPOUNDS.iter().find(|compound| compound.voxel_type == voxel_type) {
+        Some(compound) => (compound.number_type, Some((compound.count, compound.kinds[0]))),
         None => (voxel_type, None),
     }
 }
@@ -49,10 +61,12 @@ impl Axes {
             names.iter().any(|name| name.eq_ignore_ascii_case(&kinds[axis]))
         };
         let compound = (0..count).filter(|_| count > 1).find_map(|axis| {
-            let (voxel_type, ..) = COMPOUND_TYPES.iter().find(|(_, part, size, names)| {
-                *part == number && *size == sizes[axis] && is_kind(axis, names)
+            let compound = COMPOUNDS.iter().find(|compound| {
+                compound.number_type == number
+                    && compound.count == sizes[axis]
+                    && is_kind(axis, compound.kinds)
             })?;
-            Some((axis, *voxel_type))
+            Some((axis, compound.voxel_type))
         });
         let components = compound.map(|(axis, _)| axis);
         let mut others = Vec::from_iter((0..count).filter(|&axis| Some(axis) != components));
@@ -68,6 +82,7 @@ impl Axes {
             Some(step) => is_domain(axis) && sizes[axis] > 1 && step.iter().all(|&it| it == 0.0),
         };
         let mut spatial = Vec::from_iter(others.iter().copied().filter(is_spatial));
+        // If three axes have a spacing, any other counts frames.
         if spatial.iter().filter(|&&axis| spacings[axis].is_some()).count() >= 3 {
             spatial.retain(|&axis| spacings[axis].is_some());
         }

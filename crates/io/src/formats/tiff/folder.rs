@@ -12,6 +12,15 @@ use super::page::Page;
 use super::slice_names::{self, file_name};
 use super::stack::{Stack, check_holds, full_pages, has_other_images};
 use crate::error::{At, Cause, Result};
+use crate::names::is_tiff_name;
+
+/// A file that holds one slice.
+struct SliceFile {
+    page: Page,
+    directory: Directory,
+    /// Whether it holds other images too, such as a thumbnail.
+    has_other_images: bool,
+}
 
 pub(super) fn stack_in(folder: &Path, progress: &Progress) -> Result<Stack> {
     let mut paths = tiffs_in(folder).at(folder)?;
@@ -32,8 +41,9 @@ pub(super) fn stack_in(folder: &Path, progress: &Progress) -> Result<Stack> {
     }
     let mut notes = Vec::new();
     let (paths, order) = slice_names::arrange(paths, &mut notes).at(folder)?;
-    let (first, directory, has_other_images) = read_slice(&paths[0], progress).at(&paths[0])?;
-    let read = |path: &PathBuf| read_slice(path, progress).map(|(page, ..)| page).at(path);
+    let SliceFile { page: first, directory, has_other_images } =
+        read_slice(&paths[0], progress).at(&paths[0])?;
+    let read = |path: &PathBuf| read_slice(path, progress).map(|file| file.page).at(path);
     let others: Vec<_> = paths[1..].par_iter().map(read).collect();
     let pages = [Ok(first)].into_iter().chain(others).collect::<Result<Vec<_>>>()?;
     // The odd one out may be the first.
@@ -66,17 +76,14 @@ fn tiffs_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in folder.read_dir()? {
         let path = entry?.path();
-        let name = file_name(&path).to_lowercase();
-        let is_tiff = super::ENDINGS.iter().any(|ending| name.ends_with(ending));
-        if is_tiff && !name.starts_with('.') && path.is_file() {
+        if is_tiff_name(&path) && !file_name(&path).starts_with('.') && path.is_file() {
             paths.push(path);
         }
     }
     Ok(paths)
 }
 
-/// Also returns whether the file holds other images, such as a thumbnail.
-fn read_slice(path: &Path, progress: &Progress) -> Result<(Page, Directory, bool), Cause> {
+fn read_slice(path: &Path, progress: &Progress) -> Result<SliceFile, Cause> {
     let mut file = match Container::read(path, progress) {
         Err(Cause::UnknownFormat) => Err(Cause::Header("this slice is not a TIFF".to_owned())),
         read => read,
@@ -90,5 +97,5 @@ fn read_slice(path: &Path, progress: &Progress) -> Result<(Page, Directory, bool
     let page = Page::of(&file, &file.directories[index])?;
     check_holds(page.stored_bytes(), file.size)?;
     let has_other_images = has_other_images(std::slice::from_ref(&file), 1);
-    Ok((page, file.directories.swap_remove(index), has_other_images))
+    Ok(SliceFile { page, directory: file.directories.swap_remove(index), has_other_images })
 }

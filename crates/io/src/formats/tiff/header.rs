@@ -67,7 +67,8 @@ impl TiffHeader {
     /// This header for other voxels, which are written anew.
     fn derived(&self, layout: Layout) -> Self {
         let mut header = Self { layout, original: None, ..self.clone() };
-        let (old, new) = (&self.layout, &header.layout);
+        let old = &self.layout;
+        let new = &header.layout;
         if new.shape != old.shape || new.grid != old.grid {
             header.shaped_order = None;
             header.tags = Arc::new(header.tags.of_first_slice());

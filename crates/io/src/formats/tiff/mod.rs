@@ -34,10 +34,8 @@ use super::{Capacity, Format, Opening, VoxelReader, WriteNew};
 use crate::error::{Cause, Result};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
-use crate::placement::{TOLERANCE_VOXELS, disagreement_mm};
+use crate::placement::{disagreement_mm, tolerance_mm};
 use crate::saving::VoxelsToSave;
-
-const ENDINGS: &[&str] = &[".tif", ".tiff", ".ome.tif", ".ome.tiff", ".btf"];
 
 pub(super) struct Tiff;
 
@@ -47,7 +45,7 @@ impl Format for Tiff {
     }
 
     fn endings(&self) -> &'static [&'static str] {
-        ENDINGS
+        &[".tif", ".tiff", ".ome.tif", ".ome.tiff", ".btf"]
     }
 
     fn open(&self, files: &ScanFiles, opening: &Opening) -> Result<Box<dyn VoxelReader>> {
@@ -67,10 +65,8 @@ impl WriteNew for Tiff {
 
     fn losses(&self, layout: &Layout) -> Vec<String> {
         let grid = &layout.grid;
-        let tolerance_mm =
-            TOLERANCE_VOXELS * grid.spacing_mm().into_iter().fold(f64::MAX, f64::min);
         let reopened = spacing::grid_of(grid.dims(), grid.spacing_mm());
-        if reopened.is_ok_and(|reopened| disagreement_mm(grid, &reopened) <= tolerance_mm) {
+        if reopened.is_ok_and(|reopened| disagreement_mm(grid, &reopened) <= tolerance_mm(grid)) {
             return Vec::new();
         }
         let mut note = "a TIFF keeps the voxel size, but no position or orientation".to_owned();

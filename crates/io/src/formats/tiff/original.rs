@@ -37,7 +37,7 @@ impl Original {
         }
         let mut runs: Vec<Range<u64>> = Vec::new();
         for slice in 0..stack.order.count() {
-            let (page, shift) = stack.page(stack.locate(slice).0);
+            let (page, shift) = stack.page(stack.locate(slice).page);
             for chunk in &page.chunks {
                 match runs.last_mut() {
                     Some(last) if last.end == chunk.start + shift => last.end = chunk.end + shift,

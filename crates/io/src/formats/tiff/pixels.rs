@@ -6,7 +6,7 @@ use voxcarve_volume::VoxelType;
 
 use super::entry::Directory;
 use super::tag;
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 
 /// Values of the SampleFormat tag.
 pub(super) const UNSIGNED: u16 = 1;
@@ -20,6 +20,8 @@ pub(super) const BLACK_IS_ZERO: u16 = 1;
 pub(super) const RGB: u16 = 2;
 pub(super) const PALETTE: u16 = 3;
 const YCBCR: u16 = 6;
+
+const MAX_SAMPLES: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Pixels {
@@ -61,13 +63,7 @@ impl Pixels {
             Cause::VoxelType(format!("of {bits} bits with TIFF's sample format {sample_format}"))
         })?;
         let samples = length(directory, tag::SAMPLES_PER_PIXEL, "number of channels", Some(1))?;
-        if samples > 1024 {
-            return Err(Cause::Limit {
-                what: "samples a pixel",
-                found: samples as u128,
-                limit: 1024,
-            });
-        }
+        check_limit("samples a pixel", samples, MAX_SAMPLES)?;
         let is_bytes = (sample_format, bits) == (UNSIGNED, 8);
         Ok(Self {
             width: length(directory, tag::WIDTH, "width", None)?,

@@ -12,7 +12,7 @@ use super::header::TiffHeader;
 use super::original::Original;
 use super::page::UNCOMPRESSED;
 use super::spacing::{Resolution, Spacing, grid_of};
-use super::stack::Stack;
+use super::stack::{SliceAddress, Stack};
 use super::tags::Tags;
 use super::{checksum, folder, tag};
 use crate::error::{At, Cause, Result};
@@ -97,13 +97,14 @@ fn header_of(stack: &Stack, opening: &Opening) -> Result<TiffHeader, Cause> {
 
 impl DecodeSlices for Stack {
     fn decode(&self, index: usize, voxels: &mut [u8]) -> Result<()> {
-        let (page, sample) = self.locate(index);
+        let SliceAddress { page, sample } = self.locate(index);
         let (page, shift) = self.page(page);
         decode(page, shift, sample, voxels, self.pages[0].byte_order).at(&page.path)
     }
 
     fn path(&self, index: usize) -> PathBuf {
-        self.page(self.locate(index).0).0.path.to_path_buf()
+        let (page, _) = self.page(self.locate(index).page);
+        page.path.to_path_buf()
     }
 }
 

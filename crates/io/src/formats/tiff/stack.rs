@@ -19,6 +19,13 @@ pub(super) struct PageAddress {
     pub directory: usize,
 }
 
+/// Where a stack keeps a slice.
+pub(super) struct SliceAddress {
+    pub page: usize,
+    /// Which of each pixel's samples it is.
+    pub sample: usize,
+}
+
 /// The pages of one scan, all with the same pixels.
 pub(super) struct Stack {
     /// If only the first is listed, the others follow its pixels in the file.
@@ -93,10 +100,10 @@ impl Stack {
         }
     }
 
-    /// The index of the page that holds a slice, and of its sample there.
-    pub fn locate(&self, slice: usize) -> (usize, usize) {
+    pub fn locate(&self, slice: usize) -> SliceAddress {
         let plane = self.order.plane_of(slice);
-        (plane / self.pixels().planes(), plane % self.pixels().planes())
+        let planes_per_page = self.pixels().planes();
+        SliceAddress { page: plane / planes_per_page, sample: plane % planes_per_page }
     }
 
     /// A page, and how many bytes to add to its offsets. A page that has no directory is given as

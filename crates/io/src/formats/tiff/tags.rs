@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::description::{Description, descriptions_in};
 use super::entry::{Directory, Entry};
 use super::pixels::{BLACK_IS_ZERO, PALETTE, WHITE_IS_ZERO};
-use super::stack::Stack;
+use super::stack::{SliceAddress, Stack};
 use super::tag;
 use crate::HeaderText;
 use crate::metadata::readable_text;
@@ -28,7 +28,7 @@ impl Tags {
         let mut tags = Self { look: look_of(&stack.directories[0], stack), ..Self::default() };
         let slices = if stack.directories.len() == 1 { 1 } else { stack.order.count() };
         for slice in 0..slices {
-            let (page, 0) = stack.locate(slice) else { continue };
+            let SliceAddress { page, sample: 0 } = stack.locate(slice) else { continue };
             let directory = &stack.directories[page];
             let has_words = page > 0 && has_words(directory);
             for entry in &directory.entries {

@@ -7,7 +7,7 @@ use voxcarve_volume::check_room;
 
 use super::super::file::Fragment;
 use super::{PixelFormat, jpeg, jpeg2000, rle};
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 use crate::formats::slices::catch_decoder_panic;
 
 /// A blank frame of any size compresses to almost nothing, so a file's size is no bound.
@@ -42,11 +42,7 @@ impl Codec {
         if !(8..=most_bits).contains(&format.bits_allocated) && !codec.takes_single_bits(format) {
             return Err(unsupported(format!("pixels of {} bits", format.bits_allocated)));
         }
-        let found = format.pixel_count() as u128;
-        if found > MAX_PIXELS.into() {
-            let what = "pixels in a compressed frame";
-            return Err(Cause::Limit { what, found, limit: MAX_PIXELS });
-        }
+        check_limit("pixels in a compressed frame", format.pixel_count(), MAX_PIXELS)?;
         Ok(codec)
     }
 
@@ -75,7 +71,8 @@ impl Codec {
             }
         }
         if frames.len() != format.frame_count {
-            let (stated, found) = (format.frame_count, frames.len());
+            let stated = format.frame_count;
+            let found = frames.len();
             return Err(Cause::Pixels(format!("it should have {stated} frames, and has {found}")));
         }
         Ok(frames)

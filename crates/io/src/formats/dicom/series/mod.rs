@@ -24,7 +24,7 @@ use self::order::Order;
 pub(super) use self::plane::Plane;
 pub(crate) use self::slice::Slice;
 pub(super) use self::stack::Stack;
-use self::survey::{Survey, files_in};
+use self::survey::{RefusedImage, Survey, files_in};
 pub(super) use self::timing::Timing;
 use super::DicomFile;
 use crate::error::{At, Cause, Result};
@@ -88,16 +88,7 @@ fn stack_around(slice: &Slice, progress: &Progress) -> Result<Vec<Stack>> {
 
 fn stacks_of(survey: Survey, opened: &Path) -> Result<Vec<Stack>> {
     let Survey { slices, mut refused, unreadable_count } = survey;
-    // A damaged file does no harm beside a whole copy of itself. UIDs may all be the same.
-    let whole = HashSet::<_>::from_iter(slices.iter().map(|slice| {
-        let Instance { series, sop_instance_uid, .. } = &*slice.instance;
-        (sop_instance_uid.clone(), series.uid.clone(), series.number, slice.instance_number)
-    }));
-    refused.retain(|image| {
-        let (uid, series) = (image.sop_instance_uid.clone(), &image.series);
-        uid.is_empty()
-            || !whole.contains(&(uid, series.uid.clone(), series.number, image.instance_number))
-    });
+    drop_damaged_copies(&mut refused, &slices);
     let mut stacks = split::into_stacks(slices);
     let (nameless, named): (Vec<_>, Vec<_>) =
         refused.into_iter().partition(|image| image.series.uid.is_empty());
@@ -130,4 +121,20 @@ fn stacks_of(survey: Survey, opened: &Path) -> Result<Vec<Stack>> {
     let order = |name: &SeriesName| (name.study_date.clone(), name.number, name.uid.clone());
     stacks.sort_by_cached_key(|stack| order(&stack.name));
     Ok(stacks)
+}
+
+/// A damaged file does no harm beside a whole copy of itself. Some anonymisers give every file the
+/// same UID, so the series and the instance number must agree too.
+fn drop_damaged_copies(refused: &mut Vec<RefusedImage>, slices: &[Slice]) {
+    let identity = |uid: &str, series: &SeriesName, instance_number: Option<i64>| {
+        (uid.to_owned(), series.uid.clone(), series.number, instance_number)
+    };
+    let whole = HashSet::<_>::from_iter(slices.iter().map(|slice| {
+        let Instance { series, sop_instance_uid, .. } = &*slice.instance;
+        identity(sop_instance_uid, series, slice.instance_number)
+    }));
+    refused.retain(|image| {
+        let uid = &image.sop_instance_uid;
+        uid.is_empty() || !whole.contains(&identity(uid, &image.series, image.instance_number))
+    });
 }

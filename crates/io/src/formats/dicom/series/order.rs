@@ -39,7 +39,8 @@ pub(crate) fn compare(first: &Slice, second: &Slice) -> Ordering {
 /// Puts one position's images in the order of another's, if both have the same contrasts. Philips
 /// numbers its images in no order, so a volume could otherwise mix diffusion gradients.
 pub(super) fn match_contrasts(slices: &mut [&Slice], model: &[&Slice]) {
-    let (own_order, model_order) = (by_contrast(slices), by_contrast(model));
+    let own_order = by_contrast(slices);
+    let model_order = by_contrast(model);
     let own_contrasts = own_order.iter().map(|&index| &slices[index].order.contrast);
     if own_contrasts.eq(model_order.iter().map(|&index| &model[index].order.contrast)) {
         let before = slices.to_vec();

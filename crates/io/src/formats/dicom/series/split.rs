@@ -53,12 +53,13 @@ fn orientation_name(slice: &Slice) -> String {
 fn split(mut series: Stack) -> Vec<Stack> {
     drop_duplicates(&mut series);
     let splits = [by_orientation, by_pixels, by_role, by_image_type, by_acquisition];
-    let split_each = |stacks: Vec<Stack>, split: fn(Stack) -> Vec<Stack>| {
+    let mut stacks = vec![series];
+    for split in splits {
         let split_if_sound =
             |stack: Stack| if stack.problem.is_some() { vec![stack] } else { split(stack) };
-        stacks.into_iter().flat_map(split_if_sound).collect()
-    };
-    splits.into_iter().fold(vec![series], split_each)
+        stacks = stacks.into_iter().flat_map(split_if_sound).collect();
+    }
+    stacks
 }
 
 /// Some anonymisers give every file the same UID, so all else must agree too.

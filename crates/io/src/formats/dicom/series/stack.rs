@@ -24,7 +24,7 @@ pub(crate) struct Stack {
 
 impl Stack {
     /// A hash that identifies the stack, wherever its files are and whatever lies beside them.
-    /// Journals and settings store it, so it must not change.
+    /// Journals, projects and settings store it, so it must not change.
     pub fn key(&self) -> u32 {
         let first = self.slices.first();
         let image =

@@ -8,7 +8,7 @@ use voxcarve_volume::{Progress, VoxelType, try_zeros};
 
 use super::super::segments::{Place, SavedLayers};
 use super::masks::{Kind, Masks, Run};
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 use crate::formats::Opening;
 use crate::formats::dicom::DataSet;
 
@@ -155,13 +155,7 @@ impl Painter<'_> {
     /// Adds empty layers until there are `count`.
     fn grow(&self, layers: &mut Layers, count: usize) -> Result<(), Cause> {
         let voxel_count = self.masks.grid().voxel_count();
-        if count > MAX_LAYERS {
-            return Err(Cause::Limit {
-                what: "layers",
-                found: count as u128,
-                limit: MAX_LAYERS as u64,
-            });
-        }
+        check_limit("layers", count, MAX_LAYERS as u64)?;
         if count * voxel_count > self.voxel_limit {
             let [x, y, z] = self.masks.grid().dims();
             return Err(Cause::Unsupported(format!(

@@ -23,7 +23,7 @@ use super::segments::{CREATOR, CREATOR_TAG, LAYER, segment_label};
 use crate::Header;
 use crate::disk::atomic::stage;
 use crate::disk::gzip::{Codec, PieceWriter};
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 use crate::formats::segmentation::{Segmentation, WriteSegmentation};
 use crate::names::ScanFiles;
 
@@ -116,13 +116,6 @@ impl WriteSegmentation for DicomSeg {
         buffered.into_inner().map_err(|error| error.into_error())?.commit()?;
         Ok(crc.finalize())
     }
-}
-
-fn check_limit(what: &'static str, found: usize, limit: u64) -> Result<(), Cause> {
-    if found as u64 > limit {
-        return Err(Cause::Limit { what, found: found as u128, limit });
-    }
-    Ok(())
 }
 
 /// A UID that needs no registered root (PS3.5, B.2).

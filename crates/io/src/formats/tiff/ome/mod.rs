@@ -35,6 +35,12 @@ const ARRANGEMENT: &[&str] = &[
 
 type Attributes = BTreeMap<String, String>;
 
+/// One image's `Pixels` element, and the `TiffData` elements within that.
+struct Image {
+    pixels: Attributes,
+    blocks: Vec<Attributes>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ome {
     xml: String,
@@ -59,11 +65,11 @@ impl Ome {
     pub fn parse(description: &[u8]) -> Result<Self, Cause> {
         let xml = String::from_utf8_lossy(description).trim().to_owned();
         let mut uuid = None;
-        let mut images: Vec<(Attributes, Vec<Attributes>)> = Vec::new();
+        let mut images: Vec<Image> = Vec::new();
         let mut text = Vec::new();
         let mut element = String::new();
         for_each_event(&xml, |event| {
-            let block = images.last_mut().and_then(|(_, blocks)| blocks.last_mut());
+            let block = images.last_mut().and_then(|image| image.blocks.last_mut());
             match event {
                 XmlEvent::StartElement { name, attributes, .. } => {
                     let pairs =
@@ -75,11 +81,13 @@ impl Ome {
                     match (element.as_str(), block) {
                         ("OME", _) => uuid = attributes.remove("UUID"),
                         ("BinaryOnly", _) => return Err(described_elsewhere(&attributes)),
-                        ("Pixels", _) => images.push((attributes, Vec::new())),
+                        ("Pixels", _) => {
+                            images.push(Image { pixels: attributes, blocks: Vec::new() })
+                        }
                         ("UUID", Some(block)) => block.extend(attributes),
                         ("TiffData", _) => {
-                            if let Some((_, blocks)) = images.last_mut() {
-                                blocks.push(attributes);
+                            if let Some(image) = images.last_mut() {
+                                image.blocks.push(attributes);
                             }
                         }
                         _ => {}
@@ -101,8 +109,8 @@ impl Ome {
         let is_here =
             |block: &Attributes| block.get("UUID").is_none_or(|own| Some(own) == uuid.as_ref());
         let image_index =
-            images.iter().position(|(_, blocks)| blocks.iter().any(is_here)).unwrap_or(0);
-        let (pixels, blocks) =
+            images.iter().position(|image| image.blocks.iter().any(is_here)).unwrap_or(0);
+        let Image { pixels, blocks } =
             images.into_iter().nth(image_index).ok_or_else(|| invalid("has no image"))?;
         Ok(Self { xml, uuid, pixels, blocks, image_index, image_count, text: text.join(" ") })
     }
