@@ -330,6 +330,38 @@ fn version_1_opens() {
     assert_eq!(label_names.as_deref(), Some("3 255 0 0 1 1 1 \"Liver\"\n"));
 }
 
+/// The fixture names files in another folder: a scan that was given a voxel size, and two label
+/// layers that were matched by index. It set the last voxel to 500, painted that voxel with label
+/// 70000 in the second layer, and painted the voxel before it in a new layer.
+#[test]
+fn version_2_opens() {
+    let folder = TempDir::new().unwrap();
+    let write = |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
+    write("a.journal", include_bytes!("../fixtures/v2.journal"));
+    write("scan.nrrd", include_bytes!("../fixtures/v2-scan.nrrd"));
+    write("labels.seg.nrrd", include_bytes!("../fixtures/v2-labels.seg.nrrd"));
+    let progress = &Progress::default();
+    let options = list(folder.path())[0].scan_options();
+    assert_eq!(options.voxel_size_mm, Some([2.0, 2.0, 3.0]));
+    let scan = Scan::open_with(&folder.path().join("scan.nrrd"), options, progress).unwrap();
+    let recovered = find(folder.path(), &scan)[0].recover(&scan, progress).unwrap();
+    assert!(recovered.warnings.is_empty(), "{:?}", recovered.warnings);
+
+    let at = |volume: &Volume| [0, 1, 16, 17].map(|x| volume.value([x, 0, 0]).unwrap());
+    assert_eq!(at(&recovered.frames[0].1), [0.0, 1.0, 16.0, 500.0]);
+    let numbers = Vec::from_iter(recovered.labels.iter().map(|layer| {
+        let (file, codes) = layer.voxels.as_ref().unwrap();
+        at(codes).map(|code| file.numbers().number(code as u16))
+    }));
+    assert_eq!(numbers, [[3, 0, 0, 0], [0, 70_000, 0, 70_000], [0, 0, 5, 0]]);
+
+    let Notes { layers, active, reference, clears_header } = recovered.notes;
+    assert_eq!((active, reference, clears_header), (Some(1), Some(2), true));
+    let shown = Vec::from_iter(layers.iter().map(|layer| (layer.name.as_deref(), layer.is_hidden)));
+    assert_eq!(shown, [(Some("Organs"), true), (Some("Atlas"), false), (Some("New"), false)]);
+    assert!(layers[2].label_names.as_ref().unwrap().contains("\"Aorta\""));
+}
+
 #[test]
 fn work_is_found_by_contents_after_its_folder_has_moved() {
     for reopened in ["scan.nii", "out/edited.nii"] {

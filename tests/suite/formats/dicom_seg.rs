@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use voxcarve_io::{
-    LabelFile, LabelFit, LabelStyle, LabelTable, LabelsToSave, Saved, Scan, codes_in,
+    LabelFile, LabelFit, LabelStyle, LabelTable, LabelsToSave, ReadOptions, Saved, Scan, codes_in,
     save_label_layers,
 };
 use voxcarve_volume::{Progress, Volume};
@@ -86,6 +86,22 @@ fn a_saved_file_gives_back_its_layers_numbers_and_checksum() {
     let layers = layers_in(&scratch.write("foreign", bytes), &scan).unwrap();
     let [codes] = codes_of(&layers)[..] else { panic!("{} layers", layers.len()) };
     assert_eq!([3, 150, 60, 151].map(|voxel| codes[voxel]), [1, 1, 2, 3]);
+}
+
+/// Without its private elements, the fixture would be one layer with labels 1 and 2, and the second
+/// name would have a slash.
+#[test]
+fn the_private_elements_of_an_earlier_save_are_read() {
+    let scratch = Scratch::new();
+    let path = scratch.write("a.seg.dcm", include_bytes!("../../fixtures/layers.seg.dcm"));
+    let layers =
+        LabelFile::open_layers_alone(path, ReadOptions::default(), &Progress::default()).unwrap();
+    let expected = [(0, 9, "Liver"), (7, 70_000, "Lésion \\ rim")];
+    assert_eq!(layers.len(), expected.len());
+    for ((file, codes), (voxel, number, name)) in layers.iter().zip(expected) {
+        assert_eq!(file.numbers().number(codes[voxel]), number);
+        assert_eq!(file.described_styles().style(codes[voxel]).name, name);
+    }
 }
 
 #[test]

@@ -22,6 +22,19 @@ fn table_of(number: u32, name: &str, rgb: Option<[u8; 3]>) -> LabelDescriptions 
 }
 
 #[test]
+fn the_names_file_of_an_earlier_save_is_read() {
+    let table = parse(include_str!("../../fixtures/labels.names.txt"));
+    let label = |name: &str, rgb| LabelDescription::new(Some(name.into()), Some(rgb));
+    let kidney = LabelDescription {
+        opacity: 0.5,
+        mesh_visible: false,
+        ..label("Left kidney", [255, 0, 16])
+    };
+    let lesion = LabelDescription { visible: false, ..label("Lésion", [1, 2, 3]) };
+    assert_eq!(table, LabelDescriptions { labels: [(3, kidney), (70_000, lesion)].into() });
+}
+
+#[test]
 fn every_kind_of_table_is_told_from_its_contents() {
     let rgb = Some([1, 2, 3]);
     for (text, name, rgb) in [

@@ -114,3 +114,12 @@ fn listing_can_be_cancelled_and_finds_nothing_in_other_files() {
     progress.cancel();
     assert!(list_series(scratch.folder(), &progress).unwrap_err().is_cancelled());
 }
+
+/// Journals, projects and settings find a series again by this number.
+#[test]
+fn the_key_of_a_series_never_changes() {
+    let scratch = Scratch::new();
+    write_series(&scratch, 1, 2);
+    let scan = open(scratch.folder()).unwrap();
+    assert_eq!(scan.on_disk().unwrap().options().series_key, Some(1_025_884_110));
+}
