@@ -1,5 +1,5 @@
-//! The voxels that go with a header of text, as NRRD and MetaImage store them: binary or spelled
-//! out, in one file or several, and with their axes in any order.
+//! The voxels that go with a header of text, as NRRD and MetaImage store them: binary or as text,
+//! in one file or several, and with their axes in any order.
 
 mod file;
 mod read;
@@ -9,20 +9,20 @@ pub(crate) use self::file::{ByteSkip, DataFile, DataFormat};
 pub(crate) use self::read::DataReader;
 pub(crate) use self::write::{DataWriter, Voxels};
 use super::gzip::{Codec, TRAILING_BYTES_NOTE};
-use super::spelled::Spelling;
 use super::stream::Stream;
+use super::text_encoding::TextEncoding;
 use crate::HeaderText;
 use crate::error::Cause;
 use crate::metadata::readable_text;
 
-/// The limit to a header, and to what it skips.
+/// The most bytes that a header may have, and the most that it may skip.
 pub(crate) const MAX_HEADER_BYTES: u64 = 128 << 20;
 
 /// How numbers become a file's bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Encoding {
     Binary(Codec),
-    Text(Spelling),
+    Text(TextEncoding),
 }
 
 impl Encoding {

@@ -18,7 +18,8 @@ impl Values {
     /// `slices` is not empty.
     pub fn of(slices: &[Slice]) -> Self {
         let stored_type = |slice: &Slice| slice.instance.pixels.format.voxel_type;
-        let (voxel_type, rescale) = (stored_type(&slices[0]), slices[0].rescale);
+        let voxel_type = stored_type(&slices[0]);
+        let rescale = slices[0].rescale;
         if voxel_type == VoxelType::Rgb {
             return Self::Stored(voxel_type, Scaling::IDENTITY);
         }
@@ -87,7 +88,7 @@ pub(super) fn rescale(slice: &Slice, stored: &[u8], voxel_type: VoxelType, voxel
     });
 }
 
-/// Moves each voxel towards its like in `other`, by `weight` of the way.
+/// Moves each voxel towards the same voxel of `other`, by `weight` of the way.
 pub(super) fn blend(voxel_type: VoxelType, voxels: &mut [u8], other: &[u8], weight: f64) {
     macro_rules! blend_as {
         ($number:ty, $round:expr) => {

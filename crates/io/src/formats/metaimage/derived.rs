@@ -14,8 +14,8 @@ use crate::Header;
 use crate::disk::data::{Encoding, Padding};
 use crate::disk::detached::OpenedFiles;
 use crate::disk::gzip::Codec;
-use crate::disk::spelled::Spelling;
-use crate::error::Cause;
+use crate::disk::text_encoding::TextEncoding;
+use crate::error::{Cause, check_limit};
 use crate::formats::{Capacity, Format, Patch, WriteNew};
 use crate::layout::Layout;
 use crate::names::ScanFiles;
@@ -80,8 +80,8 @@ impl Patch for MetaHeader {
         let mut header = self.with_voxels(layout);
         header.fields.set(&["ElementType"], name);
         header.fields.remove(&["ElementMin", "ElementMax", "ElementNBits", SLOPE, INTERCEPT]);
-        if let Encoding::Text(spelling) = &mut header.encoding {
-            *spelling = Spelling::Decimal(header.layout.format);
+        if let Encoding::Text(text_encoding) = &mut header.encoding {
+            *text_encoding = TextEncoding::Decimal(header.layout.format);
         }
         // Channels may have been a colour, or may become one.
         let elements = header.elements();
@@ -103,10 +103,7 @@ impl MetaHeader {
     fn new(layout: Layout) -> Result<Self, Cause> {
         let (name, channels) = element_type(layout.format.voxel_type)?;
         let lengths = stored_lengths(&layout, layout.shape.len());
-        let limit = MAX_DIMENSIONS as u64;
-        if lengths.len() as u64 > limit {
-            return Err(Cause::Limit { what: "dimensions", found: lengths.len() as u128, limit });
-        }
+        check_limit("dimensions", lengths.len(), MAX_DIMENSIONS as u64)?;
         let mut geometry = Geometry::unit(lengths.len());
         geometry.place(&layout.grid);
         geometry.set_time_step_s(layout.time_step_s);
@@ -130,7 +127,7 @@ impl MetaHeader {
             fields,
             encoding: Encoding::Binary(Codec::Raw),
             padding: Padding::default(),
-            spelled: None,
+            voxel_text: None,
             files: OpenedFiles::default(),
             opened: None,
         })
@@ -143,13 +140,14 @@ impl MetaHeader {
 
     /// A copy for other voxels, without what lay around the old ones.
     fn with_voxels(&self, layout: Layout) -> Self {
-        let mut header = Self { layout, spelled: None, ..self.clone() };
+        let mut header = Self { layout, voxel_text: None, ..self.clone() };
         header.files.mark_rearranged();
         header.drop_padding();
         header
     }
 
-    /// A copy for the grid of `layout`, of whose geometry `write` writes what has changed.
+    /// A copy for the grid of `layout`. `write` updates the fields of the geometry that have
+    /// changed.
     fn on_grid(&self, layout: Layout, write: fn(&Geometry, &mut Fields)) -> Header {
         let old_rank = self.elements().lengths.len();
         let lengths = stored_lengths(&layout, old_rank);

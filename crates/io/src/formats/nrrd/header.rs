@@ -18,15 +18,16 @@ use crate::{Header, HeaderText, Metadata};
 
 #[derive(Clone, Debug)]
 pub(crate) struct NrrdHeader {
-    /// Its keys and their values may be changed at will. Its fields say what the rest does.
+    /// Its key/value pairs may be changed freely. Its fields may not, as the members below were
+    /// parsed from them.
     pub lines: Lines,
     pub layout: Layout,
     pub(super) storage: Storage,
     pub(super) axes: Axes,
     pub(super) space: Space,
     pub(super) padding: Padding,
-    /// The voxels as the file spelled them, if they are text.
-    pub(super) spelled: Option<Arc<Vec<u8>>>,
+    /// The voxels' text, if the file stores them as text.
+    pub(super) voxel_text: Option<Arc<Vec<u8>>>,
     pub(super) opened: OpenedFiles,
 }
 
@@ -46,7 +47,7 @@ impl NrrdHeader {
             axes,
             space,
             padding: Padding::default(),
-            spelled: None,
+            voxel_text: None,
             opened: OpenedFiles::default(),
         })
     }

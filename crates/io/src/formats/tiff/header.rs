@@ -23,7 +23,7 @@ use crate::{FieldValue, Header, HeaderField, HeaderText, Metadata};
 #[derive(Clone, Debug)]
 pub(super) struct TiffHeader {
     pub layout: Layout,
-    /// How many channels its frames are. The rest are times.
+    /// The number of channels. There is a frame for each channel at each time point.
     pub channels: usize,
     pub spacing: Spacing,
     pub resolution: Resolution,
@@ -67,7 +67,8 @@ impl TiffHeader {
     /// This header for other voxels, which are written anew.
     fn derived(&self, layout: Layout) -> Self {
         let mut header = Self { layout, original: None, ..self.clone() };
-        let (old, new) = (&self.layout, &header.layout);
+        let old = &self.layout;
+        let new = &header.layout;
         if new.shape != old.shape || new.grid != old.grid {
             header.shaped_order = None;
             header.tags = Arc::new(header.tags.of_first_slice());

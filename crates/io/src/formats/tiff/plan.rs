@@ -5,7 +5,7 @@ use std::path::Path;
 use voxcarve_volume::Scaling;
 
 use super::header::TiffHeader;
-use super::ome::{Changes, Ome};
+use super::ome::{Ome, SavedStack};
 use super::order::{Axis, PlaneOrder};
 use super::pixels::Pixels;
 use super::shaped::Shaped;
@@ -24,8 +24,8 @@ pub(super) fn is_named_ome(path: &Path) -> bool {
 }
 
 impl Plan {
-    /// Keeps the kind of description that was opened if that can say all that must be said, and
-    /// otherwise takes ImageJ's.
+    /// Keeps the kind of description that was opened if it can describe this stack, and otherwise
+    /// takes ImageJ's.
     pub fn new(header: &TiffHeader, pixels: Pixels, path: &Path) -> Result<Self, Cause> {
         let description = &header.description;
         if description.ome.is_some() || is_named_ome(path) {
@@ -77,7 +77,7 @@ impl Plan {
         let sizes = header.spacing.known;
         let byte_order = header.layout.format.byte_order;
         let mut descriptions =
-            vec![ome.rewritten(&Changes { pixels, byte_order, lengths, sizes })?];
+            vec![ome.rewritten(&SavedStack { pixels, byte_order, lengths, sizes })?];
         for text in description.texts_besides_omes() {
             // tifffile would go by an old shape, and not by the XML.
             let start: &[u8] = if Shaped::parse(&text).is_some() { b"description=" } else { b"" };

@@ -19,13 +19,21 @@ pub(super) struct PageAddress {
     pub directory: usize,
 }
 
+/// Where a stack keeps a slice.
+pub(super) struct SliceAddress {
+    pub page: usize,
+    /// Which of each pixel's samples it is.
+    pub sample: usize,
+}
+
 /// The pages of one scan, all with the same pixels.
 pub(super) struct Stack {
     /// If only the first is listed, the others follow its pixels in the file.
     pub pages: Vec<Page>,
-    /// Those of the first pages, and at least one.
+    /// The directories of the first pages. There is at least one.
     pub directories: Vec<Directory>,
-    /// Of planes: a page has one for each sample, unless they are a colour.
+    /// The order of the planes. A page holds one plane for each sample, or just one if its samples
+    /// are a colour.
     pub order: PlaneOrder,
     pub description: Description,
     /// Whether its files also hold thumbnails, a pyramid or further images.
@@ -68,7 +76,7 @@ impl Stack {
         self.pages[0].pixels
     }
 
-    /// Makes an order of pages one of planes.
+    /// Adds the pages' samples to `order` as its fastest axis, so that it counts planes.
     pub fn add_samples(&mut self) {
         // tifffile takes an array of three or four slices for a picture in colour.
         let is_volume =
@@ -92,13 +100,14 @@ impl Stack {
         }
     }
 
-    /// The index of the page that holds a slice, and of its sample there.
-    pub fn locate(&self, slice: usize) -> (usize, usize) {
+    pub fn locate(&self, slice: usize) -> SliceAddress {
         let plane = self.order.plane_of(slice);
-        (plane / self.pixels().planes(), plane % self.pixels().planes())
+        let planes_per_page = self.pixels().planes();
+        SliceAddress { page: plane / planes_per_page, sample: plane % planes_per_page }
     }
 
-    /// A page, or the first and how many bytes later the one that is wanted lies.
+    /// A page, and how many bytes to add to its offsets. A page that has no directory is given as
+    /// the first page, with the distance from that one.
     pub fn page(&self, index: usize) -> (&Page, u64) {
         match self.pages.get(index) {
             Some(page) => (page, 0),

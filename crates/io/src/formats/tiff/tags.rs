@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::description::{Description, descriptions_in};
 use super::entry::{Directory, Entry};
 use super::pixels::{BLACK_IS_ZERO, PALETTE, WHITE_IS_ZERO};
-use super::stack::Stack;
+use super::stack::{SliceAddress, Stack};
 use super::tag;
 use crate::HeaderText;
 use crate::metadata::readable_text;
@@ -17,7 +17,7 @@ const TEXTS_SHOWN: usize = 20;
 pub(super) struct Tags {
     /// By the scan's slice. The first page's descriptions are not among them.
     by_slice: BTreeMap<usize, Vec<Entry>>,
-    /// Those whose data only a patched file keeps.
+    /// Tags that cannot be copied to a new file, and survive only if the file is patched.
     left_behind: Vec<Entry>,
     /// How grey values are shown, if not from black to white.
     look: Vec<Entry>,
@@ -28,7 +28,7 @@ impl Tags {
         let mut tags = Self { look: look_of(&stack.directories[0], stack), ..Self::default() };
         let slices = if stack.directories.len() == 1 { 1 } else { stack.order.count() };
         for slice in 0..slices {
-            let (page, 0) = stack.locate(slice) else { continue };
+            let SliceAddress { page, sample: 0 } = stack.locate(slice) else { continue };
             let directory = &stack.directories[page];
             let has_words = page > 0 && has_words(directory);
             for entry in &directory.entries {
@@ -55,14 +55,14 @@ impl Tags {
         entries
     }
 
-    /// For other slices than the opened ones.
+    /// Only the first slice's tags, for a stack whose slices are no longer the opened ones.
     pub fn of_first_slice(&self) -> Self {
         let mut tags = self.clone();
         tags.by_slice.split_off(&1);
         tags
     }
 
-    /// For values of another type, which a palette does not fit.
+    /// These tags without a palette or inverted greys, which do not fit values of another type.
     pub fn without_look(&self) -> Self {
         Self { look: Vec::new(), ..self.clone() }
     }

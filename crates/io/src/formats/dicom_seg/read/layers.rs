@@ -8,14 +8,15 @@ use voxcarve_volume::{Progress, VoxelType, try_zeros};
 
 use super::super::segments::{Place, SavedLayers};
 use super::masks::{Kind, Masks, Run};
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 use crate::formats::Opening;
 use crate::formats::dicom::DataSet;
 
 const MAX_LAYERS: usize = 1024;
 
 /// Empty frames are left out, so a few frames that claim to lie far apart could ask for any amount
-/// of memory. These say how many voxels are believed in any file, and for each pixel that it stores.
+/// of memory. So a file may have this many voxels, or `VOXELS_PER_STORED_PIXEL` for each pixel that
+/// it stores if that is more.
 const LEAST_VOXEL_LIMIT: usize = 1 << 28;
 const VOXELS_PER_STORED_PIXEL: usize = 1024;
 
@@ -93,7 +94,7 @@ impl Layers {
 
 struct Painter<'a> {
     masks: &'a Masks<'a>,
-    /// Over all layers.
+    /// The most voxels that all the layers together may have.
     voxel_limit: usize,
     progress: &'a Progress,
 }
@@ -154,13 +155,7 @@ impl Painter<'_> {
     /// Adds empty layers until there are `count`.
     fn grow(&self, layers: &mut Layers, count: usize) -> Result<(), Cause> {
         let voxel_count = self.masks.grid().voxel_count();
-        if count > MAX_LAYERS {
-            return Err(Cause::Limit {
-                what: "layers",
-                found: count as u128,
-                limit: MAX_LAYERS as u64,
-            });
-        }
+        check_limit("layers", count, MAX_LAYERS as u64)?;
         if count * voxel_count > self.voxel_limit {
             let [x, y, z] = self.masks.grid().dims();
             return Err(Cause::Unsupported(format!(

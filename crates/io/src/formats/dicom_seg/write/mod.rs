@@ -23,7 +23,7 @@ use super::segments::{CREATOR, CREATOR_TAG, LAYER, segment_label};
 use crate::Header;
 use crate::disk::atomic::stage;
 use crate::disk::gzip::{Codec, PieceWriter};
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 use crate::formats::segmentation::{Segmentation, WriteSegmentation};
 use crate::names::ScanFiles;
 
@@ -36,7 +36,8 @@ const PREAMBLE: [u8; 128] = [0; 128];
 /// An element's length has 32 bits, and their highest value means "not stated".
 const MAX_PIXEL_BYTES: u64 = u32::MAX as u64 - 1;
 
-/// Their groups must fit in one element too, and more than this could not be read again.
+/// The frames' functional groups must fit in one element too, and our own reader could not read
+/// those of more frames.
 const MAX_FRAMES: u64 = 1 << 17;
 
 /// How many changed numbers a note lists.
@@ -115,13 +116,6 @@ impl WriteSegmentation for DicomSeg {
         buffered.into_inner().map_err(|error| error.into_error())?.commit()?;
         Ok(crc.finalize())
     }
-}
-
-fn check_limit(what: &'static str, found: usize, limit: u64) -> Result<(), Cause> {
-    if found as u64 > limit {
-        return Err(Cause::Limit { what, found: found as u128, limit });
-    }
-    Ok(())
 }
 
 /// A UID that needs no registered root (PS3.5, B.2).

@@ -8,10 +8,10 @@ use super::fields::{DATA_FILE, Fields};
 use crate::disk::data::MAX_HEADER_BYTES;
 use crate::disk::detached::{self, numbered_names};
 use crate::disk::stream::Stream;
-use crate::error::Cause;
+use crate::error::{Cause, check_limit};
 
 /// What `ElementDataFile` says.
-pub(super) enum Source {
+pub(super) enum DataLocation {
     /// The voxels follow the header.
     Local,
     File(String),
@@ -26,7 +26,7 @@ pub(super) enum Source {
     },
 }
 
-impl Source {
+impl DataLocation {
     pub fn of(fields: &Fields, header: &Path) -> Self {
         let value = fields.text(DATA_FILE).unwrap_or_default();
         let mut words = value.split_whitespace();
@@ -95,8 +95,8 @@ fn read_on_disk(path: &Path) -> Option<(Fields, Stream)> {
 /// The one data file that a header on disk names, if it does.
 pub(super) fn data_file_named_by(header: &Path) -> Option<String> {
     let (fields, _) = read_on_disk(header)?;
-    match Source::of(&fields, header) {
-        Source::File(name) => Some(name),
+    match DataLocation::of(&fields, header) {
+        DataLocation::File(name) => Some(name),
         _ => None,
     }
 }
@@ -105,15 +105,12 @@ pub(super) fn data_file_named_by(header: &Path) -> Option<String> {
 pub(super) fn files_on_disk(header: &Path) -> Option<Vec<PathBuf>> {
     let (fields, mut stream) = read_on_disk(header)?;
     let lengths = Elements::parse(&fields).ok()?.lengths;
-    let paths = Source::of(&fields, header).paths(header, &lengths, &mut stream).ok()?;
+    let paths = DataLocation::of(&fields, header).paths(header, &lengths, &mut stream).ok()?;
     Some(paths.into_iter().map(|path| gzipped_instead(&path).unwrap_or(path)).collect())
 }
 
 fn read_list(stream: &mut Stream, needed: usize) -> Result<Vec<String>, Cause> {
-    let limit = detached::MAX_DATA_FILES as u64;
-    if needed as u64 > limit {
-        return Err(Cause::Limit { what: "data files", found: needed as u128, limit });
-    }
+    check_limit("data files", needed, detached::MAX_DATA_FILES as u64)?;
     let mut names = Vec::new();
     let mut lines = Vec::new();
     while names.len() < needed
