@@ -12,6 +12,7 @@ use super::lattice::Lattice;
 use super::numbers::codes_in;
 use super::saving::LabelsToSave;
 use super::table::{LabelStyle, LabelTable};
+use crate::disk::detached::OldDataFiles;
 use crate::error::{At, Cause, Result};
 use crate::formats::segmentation::{LayerToWrite, Segment, Segmentation, WriteSegmentation};
 use crate::names::{ScanFiles, format_named_by};
@@ -100,7 +101,9 @@ fn write(
         layers: placed.iter_mut().map(PlacedLayer::take_to_write).collect(),
     };
     notes.extend(writer.losses(&segmentation));
+    let old_data = OldDataFiles::named_by(path);
     let checksum = writer.write_segmentation(&ScanFiles::of(path), &segmentation, progress)?;
+    notes.extend(old_data.note_if_left());
     Ok(Saved::found(path).with_checksum(checksum).with_notes(notes))
 }
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use voxcarve_io::Scan;
-use voxcarve_volume::{Progress, VoxelBox};
+use voxcarve_io::{LabelFile, Scan};
+use voxcarve_volume::{Progress, Volume, VoxelBox};
 
 use super::{PLACED, contents, counting, edit, gzip, open};
 use crate::support::Scratch;
@@ -65,6 +65,20 @@ fn a_save_says_where_the_old_voxels_stay() {
     let header = write_header(&scratch, "a.nhdr", "own.bin");
     fs::rename(header, scratch.path("a.nrrd")).unwrap();
     check(scratch.path("a.nrrd"), "own.bin");
+}
+
+#[test]
+fn a_save_of_labels_says_so_too() {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("in")).unwrap();
+    scratch.write("outside.raw", counting(24));
+    for name in ["in/a.nhdr", "in/a.seg.nhdr"] {
+        let header = write_header(&scratch, name, "../outside.raw");
+        let (file, codes) = LabelFile::open_alone(&header, &Progress::default()).unwrap();
+        let layer = Volume::from_labels(*file.grid(), codes).unwrap();
+        let saved = file.save(&header, &layer, &Progress::default()).unwrap();
+        assert_is_left_in(&saved.notes().join("; "), "outside.raw");
+    }
 }
 
 #[test]
