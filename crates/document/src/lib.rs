@@ -6,6 +6,7 @@
 
 #![doc(hidden)]
 
+mod backend_choice;
 mod cuts;
 mod differences;
 mod document;
@@ -28,6 +29,7 @@ mod snapshot;
 mod volumes;
 mod voxels;
 
+pub use backend_choice::{BatchChooser, CallChooser, Estimate, ScanSize};
 pub use document::{Document, NamesFile, Recovery};
 pub use error::{Error, Result};
 pub use history::{History, Step};

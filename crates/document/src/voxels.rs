@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use voxcarve_edit::{Attachment, Editor, HistoryBudget, Layer, Options};
+use voxcarve_edit::{Attachment, Backend, Editor, HistoryBudget, Layer, Options};
 use voxcarve_gl::{Gl, GlError, VolumeTexture};
 use voxcarve_io::Scan;
 use voxcarve_volume::{Texels, Volume};
@@ -252,7 +252,9 @@ impl Voxels {
             (Ok(()), _) => {}
             (Err(error), None) => log::warn!("the labels show only after the next edit: {error}"),
             (Err(error), Some(unused)) => {
-                other.texture.iter().try_for_each(|spare| spare.write_box(&bounds, &unused))?;
+                if let Some(spare) = &other.texture {
+                    spare.write_box(&bounds, &unused)?;
+                }
                 return Err(error.into());
             }
         }
@@ -274,6 +276,10 @@ impl Voxels {
         Ok(())
     }
 
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.options = self.options.with_backend(backend);
+    }
+
     pub fn set_history_budget(&mut self, budget: HistoryBudget) -> Result<()> {
         self.options = self.options.with_history(budget);
         if let Some(editor) = &mut self.editor {
@@ -285,6 +291,13 @@ impl Voxels {
     pub fn into_textures(mut self) -> Option<Textures> {
         self.editor = None;
         self.textures
+    }
+
+    /// Ends the editor of what [`Self::of_frames`] took, and holds the voxels on the host again.
+    pub fn return_to_host(&mut self) -> Result<()> {
+        let (frames, labels) = self.take_frames()?;
+        self.on_host = OnHost { frames, shown: 0, labels };
+        Ok(())
     }
 
     /// Gives back what [`Self::of_frames`] took, as it is now, and the labels.

@@ -3,8 +3,8 @@
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use voxcarve_document::{Document, OpenedVolume, writes};
-use voxcarve_edit::{Layer, Options, Recipe};
+use voxcarve_document::{CallChooser, Document, OpenedVolume, writes};
+use voxcarve_edit::{Backend, Layer, Options, Recipe};
 use voxcarve_volume::{Progress, Scaling, Texels, Volume, try_collect, try_zeros};
 
 use crate::error::{document_error, not_labels, raised, refused, value_error};
@@ -12,6 +12,9 @@ use crate::masks::{Masks, set_document_masks};
 use crate::pool::{OnProgress, in_own_pool, watched};
 use crate::recipe::parse_recipe;
 use crate::voxels::{PlacedArray, Voxels, bytes_of, voxel_format};
+
+/// Chooses where arrays on the host are edited, since CUDA starts once for all calls.
+static CHOOSER: CallChooser = CallChooser::new();
 
 /// Edits `scan` and `labels` in place. With `c_order_shape`, which is its own, `scan` ends in C order.
 #[pyfunction]
@@ -29,7 +32,7 @@ pub fn apply(
 ) -> PyResult<()> {
     let mut scan = scan.voxels()?;
     let recipe = parse_recipe(recipe)?;
-    let options = crate::options(backend)?;
+    let backend: Backend = backend.parse().map_err(value_error)?;
     let labels = labels.as_mut().map(bytes_of).transpose()?;
     let volumes = volumes.iter_mut().map(|(name, array)| Ok((name.as_str(), array.voxels()?)));
     let volumes = volumes.collect::<PyResult<_>>()?;
@@ -37,7 +40,7 @@ pub fn apply(
         warn_if_only_labels(py, &recipe)?;
     }
     watched(py, &on_progress, |progress| {
-        let spent = edit_in_place(&mut scan, &recipe, options, labels, (volumes, masks), progress)?;
+        let spent = edit_in_place(&mut scan, &recipe, backend, labels, volumes, masks, progress)?;
         c_order_shape.map_or(Ok(()), |shape| turn_to_c_order(scan.bytes, shape, spent))
     })
 }
@@ -136,9 +139,10 @@ fn turn_to_c_order(bytes: &mut [u8], mut shape: Vec<usize>, mut spare: Texels) -
 fn edit_in_place(
     scan: &mut Voxels,
     recipe: &Recipe,
-    options: Options,
+    backend: Backend,
     labels: Option<&mut [u8]>,
-    (volumes, mut masks): (Vec<(&str, Voxels)>, Masks),
+    volumes: Vec<(&str, Voxels)>,
+    mut masks: Masks,
     progress: &Progress,
 ) -> PyResult<Texels> {
     let to_layer = |bytes: &[u8]| -> Result<_, voxcarve_edit::Error> {
@@ -149,9 +153,12 @@ fn edit_in_place(
         scan.frames().map_err(raised)?,
         labels.as_deref().map(to_layer).transpose().map_err(raised)?,
         scan.format.view_only_reason(scan.bytes),
-        options.for_batch(&recipe.edits),
+        Options::default().with_backend(backend).for_batch(&recipe.edits),
     )
     .map_err(document_error)?;
+    if backend == Backend::Auto {
+        document.set_backend(CHOOSER.backend_for(document.estimate(recipe, None)));
+    }
     for (name, voxels) in volumes {
         let volume = voxels.into_volume().map_err(raised)?;
         document.add_volume(OpenedVolume::of_voxels(name, volume)).map_err(document_error)?;

@@ -8,7 +8,7 @@ use crate::dlpack::BorrowedArray;
 use crate::error::raised;
 use crate::voxels::bytes_of;
 
-/// As `NativeMask` in `_masks.py`.
+/// As `NativeMask` in `_json.py`.
 #[derive(FromPyObject)]
 pub enum Mask {
     Gpu(Py<BorrowedArray>),

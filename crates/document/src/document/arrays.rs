@@ -1,7 +1,7 @@
 //! Documents of a caller's arrays, and arrays of a document's voxels.
 
 use voxcarve_edit::{Editor, Layer, Options};
-use voxcarve_io::{LabelFile, LabelNumbers, Scan, codes_in};
+use voxcarve_io::{LabelNumbers, Scan, codes_in};
 use voxcarve_volume::{
     ByteOrder, ExactValues, Texels, Volume, VoxelBox, VoxelFormat, VoxelType, try_zeros,
 };
@@ -24,9 +24,9 @@ impl Document {
         let voxels = Voxels::of_frames(frames, options)?;
         let mut document = Self::from_parts(Origin::Arrays, voxels, view_only_reason);
         if let Some(labels) = labels {
-            codes_in(label_values(&labels))
-                .into_iter()
-                .for_each(|label| document.list_label(label));
+            for label in codes_in(label_values(&labels)) {
+                document.list_label(label);
+            }
             document.voxels.add_labels(labels)?;
         }
         Ok(document)
@@ -65,8 +65,7 @@ impl Document {
         self.label_numbers().recode(numbers, &mut codes);
         if !is_step && !self.has_labels() {
             self.voxels.add_labels(Volume::from_labels(*self.grid(), codes)?)?;
-            self.labels.active_mut().source.file = self.origin.header().map(LabelFile::new);
-            self.labels.note_change();
+            self.note_new_labels();
             return Ok(0);
         }
         self.ensure_labels()?;

@@ -45,7 +45,7 @@ impl Document {
         self.is_layer_unsaved(self.layer_of(layer))
     }
 
-    /// The same of any layer.
+    /// Whether a layer holds work that no file does.
     pub fn is_layer_unsaved(&self, layer: DocumentLayer) -> bool {
         let has_new_names = match layer {
             DocumentLayer::Scan => false,
@@ -87,7 +87,7 @@ impl Document {
         }
     }
 
-    /// Sets that, and notes the file there, to be able to tell if something else writes it.
+    /// Sets where Save puts a layer, and notes the file there, to tell if something else writes it.
     pub fn set_destination(&mut self, layer: DocumentLayer, path: Option<PathBuf>) {
         if let Some(saved) = self.saved_mut(layer) {
             saved.set_destination(path);
@@ -100,7 +100,7 @@ impl Document {
         Destinations { scan: of(Layer::Scan), labels: of(Layer::Labels) }
     }
 
-    /// Sets both. The labels need not exist yet.
+    /// Sets the destinations of the scan and of the active labels, which need not exist yet.
     pub fn set_destinations(&mut self, destinations: &Destinations) {
         for layer in [Layer::Scan, Layer::Labels] {
             self.set_destination(self.layer_of(layer), destinations[layer].clone());

@@ -31,10 +31,15 @@ impl Document {
     pub(super) fn ensure_label_array(&mut self) -> Result<()> {
         if !self.has_labels() {
             self.voxels.add_empty_labels()?;
-            self.labels.active_mut().source.file = self.origin.header().map(LabelFile::new);
-            self.labels.note_change();
+            self.note_new_labels();
         }
         Ok(())
+    }
+
+    /// Gives first labels that came from no file the header that they will be saved with.
+    pub(super) fn note_new_labels(&mut self) {
+        self.labels.active_mut().source.file = self.origin.header().map(LabelFile::new);
+        self.labels.note_change();
     }
 
     /// Lists a label, though no voxel may have it yet.

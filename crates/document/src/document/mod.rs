@@ -20,7 +20,7 @@ mod volumes;
 
 use std::path::Path;
 
-use voxcarve_edit::{Changes, Editor, Layer, Options};
+use voxcarve_edit::{Backend, Changes, Editor, Layer, Options};
 use voxcarve_gl::{Gl, VolumeTexture};
 use voxcarve_io::{Header, LabelFile, LabelFit, Saved, Scan, ScanFrames};
 use voxcarve_volume::{Encoding, Grid, Progress, Scaling};
@@ -278,6 +278,11 @@ impl Document {
     /// The editor, if it has started.
     pub fn started_editor(&self) -> Option<&Editor> {
         self.voxels.started()
+    }
+
+    /// Chooses where the editor starts. One that has started stays where it is.
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.voxels.set_backend(backend);
     }
 
     /// Starts the editor now, and not at the first edit.

@@ -48,7 +48,9 @@ impl Document {
     fn renumber(&mut self, numbers: LabelNumbers) {
         if numbers != *self.label_numbers() {
             self.labels.set_numbers(&numbers);
-            self.journal.iter().for_each(|journal| journal.number_labels(&numbers));
+            if let Some(journal) = &self.journal {
+                journal.number_labels(&numbers);
+            }
         }
     }
 

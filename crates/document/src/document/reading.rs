@@ -7,6 +7,7 @@ use voxcarve_volume::{Histogram, Volume, VoxelBox};
 
 use super::Document;
 use crate::error::{Error, Result};
+use crate::layers::label_values;
 
 impl Document {
     /// A voxel as it is shown, or `None` if that cannot be had at once.
@@ -39,14 +40,11 @@ impl Document {
 
     /// Counts the values that are shown, in equal bins.
     pub fn histogram(&mut self, range: [f64; 2], bins: usize) -> Result<Histogram> {
-        match self.voxels.started_mut() {
-            Some(editor) => Ok(editor.histogram(range, bins)?),
-            None => Ok(self
-                .voxels
-                .on_host(Layer::Scan)
-                .ok_or(Error::VoxelsLost)?
-                .histogram(range, bins)),
+        if let Some(editor) = self.voxels.started_mut() {
+            return Ok(editor.histogram(range, bins)?);
         }
+        let scan = self.voxels.on_host(Layer::Scan).ok_or(Error::VoxelsLost)?;
+        Ok(scan.histogram(range, bins))
     }
 
     /// Measures each label that has voxels, as it is shown, where edits run.
@@ -57,10 +55,8 @@ impl Document {
         if let Some(scan) = self.voxels.on_host(Layer::Scan)
             && let Some(labels) = self.voxels.on_host(Layer::Labels)
         {
-            let labels = bytemuck::cast_slice(labels.texels().as_bytes());
-            return Ok(
-                voxcarve_edit::label_stats(scan, labels).map_err(voxcarve_edit::Error::from)?
-            );
+            let stats = voxcarve_edit::label_stats(scan, label_values(labels));
+            return Ok(stats.map_err(voxcarve_edit::Error::from)?);
         }
         Ok(self.editor()?.label_stats()?)
     }

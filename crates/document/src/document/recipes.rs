@@ -6,6 +6,7 @@ use voxcarve_edit::{Edit, Frames, Recipe, Region};
 use voxcarve_volume::Progress;
 
 use super::Document;
+use crate::backend_choice::{Estimate, ScanSize};
 use crate::error::{Error, Result};
 use crate::origin::{Origin, file_name};
 use crate::recipe::{
@@ -85,6 +86,16 @@ impl Document {
             Origin::Kept(_) => run,
             Origin::InPlace(_) | Origin::Arrays => run.frame_by_frame(),
         })
+    }
+
+    /// How long a recipe would take on each back end, with this thread's pool.
+    pub fn estimate(&self, recipe: &Recipe, chosen: Option<Frames>) -> Estimate {
+        let size = ScanSize {
+            grid: *self.grid(),
+            frame_count: self.frame_count(),
+            texel_bytes: self.encoding().texel_bytes(),
+        };
+        Estimate::new(recipe, chosen, &size, rayon::current_num_threads())
     }
 
     /// Makes the edits that are left. One that fails or is cancelled ends the run, and those before

@@ -176,12 +176,38 @@ impl Document {
             together.extend(state.names_inside.as_ref().map(|_| id));
             if let Ok(layer) = self.labels.get_mut(id) {
                 layer.place_when_saved = index;
-                state.names_inside.into_iter().for_each(|names| layer.names.mark_saved_as(names));
+                if let Some(names) = state.names_inside {
+                    layer.names.mark_saved_as(names);
+                }
             }
         }
         if !together.is_empty() {
             self.labels.note_saved_together(file.path(), &together);
             self.note_displaced_layers(file.path(), &together);
+        }
+    }
+
+    /// Saves the scan and the active labels on this thread, without a names file. Returns what the
+    /// user should know of the files.
+    pub fn save_layers(
+        &mut self,
+        destinations: &Destinations,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        let mut snapshot = self.snapshot(destinations)?;
+        let mut notes = std::mem::take(&mut snapshot.warnings);
+        let written = snapshot.write(progress);
+        notes.extend(written.notes());
+        self.finish_save(written)?;
+        Ok(notes)
+    }
+
+    /// Brings the voxels of a document that was opened in place back to the host, and frees the
+    /// editor's memory for another scan. Only [`Self::save_and_close`] may follow.
+    pub fn finish_editing(&mut self) -> Result<()> {
+        match self.origin {
+            Origin::InPlace(_) => self.voxels.return_to_host(),
+            Origin::Kept(_) | Origin::Arrays => Ok(()),
         }
     }
 
@@ -212,11 +238,7 @@ impl Document {
             Origin::InPlace(scan) => scan,
             origin => {
                 self.origin = origin;
-                let mut snapshot = self.snapshot(destinations)?;
-                let mut notes = std::mem::take(&mut snapshot.warnings);
-                let written = snapshot.write(progress);
-                notes.extend(written.notes());
-                return self.finish_save(written).map(|()| notes);
+                return self.save_layers(destinations, progress);
             }
         };
         let outputs = self.label_outputs(&self.files_of(destinations));

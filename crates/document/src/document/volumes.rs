@@ -74,7 +74,9 @@ impl Document {
     /// Gives the voxels that edits mean by exactly this name from now on, or with `None` frees them.
     /// History may then mean two things by the name, so it cannot become a recipe.
     pub fn set_named_volume(&mut self, name: &str, voxels: Option<Volume>) -> Result<()> {
-        voxels.iter().try_for_each(|voxels| check_overlap(name, voxels.grid(), self.grid()))?;
+        if let Some(voxels) = &voxels {
+            check_overlap(name, voxels.grid(), self.grid())?;
+        }
         self.volumes.take_back(name);
         if let Some(editor) = self.voxels.started_mut() {
             editor.remove_volume(name);

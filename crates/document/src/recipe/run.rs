@@ -59,6 +59,11 @@ impl RecipeRun {
         })
     }
 
+    /// The recipe that is being run.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
     /// Frames affect each other only through the labels, which they share.
     fn frames_are_independent(&self) -> bool {
         !writes(&self.recipe, Layer::Labels)

@@ -99,7 +99,9 @@ pub fn document_of_gpu_array(
         let editor = unsafe {
             let mut editor = Editor::from_gpu_array(gpu, voxels, grid, encoding, scaling, options)
                 .map_err(raised)?;
-            labels.map(|it| editor.set_labels_from_gpu(it)).transpose().map_err(raised)?;
+            if let Some(labels) = labels {
+                editor.set_labels_from_gpu(labels).map_err(raised)?;
+            }
             editor
         };
         let document = voxcarve_document::Document::from_gpu_editor(editor, options);

@@ -6,7 +6,6 @@ use pyo3::prelude::*;
 use voxcarve_document::Destinations;
 use voxcarve_edit::Layer;
 use voxcarve_io::overwrites;
-use voxcarve_volume::Progress;
 
 use super::Document;
 use crate::error::{document_error, value_error};
@@ -27,7 +26,8 @@ pub fn save_scan(
         if clears_header {
             document.clear_header_text();
         }
-        save(document, &Destinations { scan: Some(path), labels: None }, progress)
+        let destinations = Destinations { scan: Some(path), labels: None };
+        document.save_layers(&destinations, progress).map_err(document_error)
     })
 }
 
@@ -47,7 +47,7 @@ pub fn save_labels(
         let names = document.names_to_carry(&path);
         names.check_beside(&path).map_err(document_error)?;
         let destinations = Destinations { scan: None, labels: Some(path.clone()) };
-        let mut notes = save(document, &destinations, progress)?;
+        let mut notes = document.save_layers(&destinations, progress).map_err(document_error)?;
         notes.extend(names.save_beside(&path).map_err(document_error)?);
         Ok(notes)
     })
@@ -66,17 +66,4 @@ fn check_spares(
     };
     let what = if other == Layer::Scan { "the scan" } else { "the labels" };
     Err(value_error(format!("{} holds {what}; choose another name", file.display())))
-}
-
-fn save(
-    document: &mut voxcarve_document::Document,
-    destinations: &Destinations,
-    progress: &Progress,
-) -> PyResult<Vec<String>> {
-    let mut snapshot = document.snapshot(destinations).map_err(document_error)?;
-    let mut notes = std::mem::take(&mut snapshot.warnings);
-    let written = snapshot.write(progress);
-    notes.extend(written.notes());
-    document.finish_save(written).map_err(document_error)?;
-    Ok(notes)
 }
