@@ -78,6 +78,11 @@ impl ForceArg {
 
 /// Refuses a place that a scan or its labels cannot be saved in.
 pub fn check_layers_are_savable(outputs: &Destinations) -> Result<()> {
-    outputs.scan.iter().try_for_each(check_savable)?;
-    Ok(outputs.labels.iter().try_for_each(|path| check_labels_savable(path, None))?)
+    if let Some(scan) = &outputs.scan {
+        check_savable(scan)?;
+    }
+    if let Some(labels) = &outputs.labels {
+        check_labels_savable(labels, None)?;
+    }
+    Ok(())
 }

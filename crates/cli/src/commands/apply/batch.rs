@@ -1,4 +1,4 @@
-//! `--out-dir`: many scans, one after another, carrying on past those that fail.
+//! `--out-dir`: many scans, in order, carrying on past those that fail.
 
 use std::collections::HashSet;
 use std::fs;
@@ -15,7 +15,10 @@ use voxcarve_io::{
 use voxcarve_volume::Progress;
 
 use super::Args;
-use super::job::{Job, check_outputs};
+use super::backends::Backends;
+use super::job::{EditedJob, Job, OpenedJob, check_outputs};
+use super::overlap::Overlap;
+use super::pipeline::Stages;
 use super::report::Report;
 use crate::cli::{note, print, print_json, report};
 use crate::commands::refusal::describe;
@@ -35,31 +38,51 @@ pub(super) fn run(args: &Args, recipe: &NumberedRecipe, folder: &Path) -> Result
         .with_context(|| format!("{}: cannot make this folder", folder.display()))?;
     let jobs = jobs(args, recipe, folder);
     check_outputs(args, &jobs)?;
-    let volumes = args.volumes.read_shared(recipe, &Progress::default())?;
+    let overlap = Overlap::of(args, &jobs);
+    let mut backends = Backends::prepare(args, recipe, jobs[0].file, jobs.len());
+    let progress = &Progress::default();
+    let volumes = args.volumes.read_shared(recipe, progress)?;
     // The user hears of these at once, and not hours into the batch.
-    let check = |job: &Job| check_layers_are_savable(&job.outputs).inspect_err(report);
-    let checks: Vec<Result<()>> = jobs.iter().map(check).collect();
+    let refusal_of = |job: &Job| check_layers_are_savable(&job.outputs).inspect_err(report).err();
+    let mut refusals = Vec::from_iter(jobs.iter().map(refusal_of));
+    let is_refused = Vec::from_iter(refusals.iter().map(Option::is_some));
 
     let style = ProgressStyle::with_template("{pos}/{len} {bar:30} {eta} left  {wide_msg}")?;
     let bar = ProgressBar::new(jobs.len() as u64).with_style(style);
-    let mut outcomes = Vec::new();
-    for (job, checked) in jobs.iter().zip(checks) {
-        let file = job.file.display().to_string();
-        bar.set_message(printable(&file));
-        let result = checked.and_then(|()| {
-            let done = job.run(args, recipe, &volumes, &Progress::default());
-            done.inspect_err(|error| bar.suspend(|| report(error)))
-        });
-        if let Ok(done) = &result {
-            bar.suspend(|| done.notes.iter().for_each(note));
-            if !args.json {
-                bar.suspend(|| print(format!("{file}: {} voxels changed", done.changed())))?;
-            }
+    let name_unfinished_file = |index: usize| {
+        if let Some(job) = jobs.get(index) {
+            bar.set_message(printable(job.file.display()));
         }
-        let error = result.as_ref().err().map(describe);
-        outcomes.push(Outcome { file, report: result.ok(), error });
-        bar.inc(1);
-    }
+    };
+    name_unfinished_file(0);
+    let mut outcomes = Vec::new();
+    // A file's failure passes through the later stages, so that it is reported in its turn.
+    let stages = Stages {
+        read: |index: usize| {
+            let opened = match refusals[index].take() {
+                Some(refusal) => Err(refusal),
+                None => jobs[index].read(args, recipe, &volumes, progress),
+            };
+            let bytes = opened.as_ref().map_or(0, OpenedJob::bytes);
+            (opened, overlap.after(bytes))
+        },
+        edit: |index: usize, opened| {
+            OpenedJob::edit(opened?, args, recipe, &mut backends, jobs.len() - index, progress)
+        },
+        write: |index: usize, edited: Result<EditedJob>| {
+            let result = edited.and_then(|edited| edited.write(progress));
+            let file = jobs[index].file.display().to_string();
+            if !is_refused[index] {
+                bar.suspend(|| announce(args, &file, &result))?;
+            }
+            let error = result.as_ref().err().map(describe);
+            outcomes.push(Outcome { file, report: result.ok(), error });
+            bar.inc(1);
+            name_unfinished_file(index + 1);
+            Ok(())
+        },
+    };
+    stages.run(jobs.len(), overlap.thread_count())?;
     bar.finish_and_clear();
 
     if args.json {
@@ -67,6 +90,20 @@ pub(super) fn run(args: &Args, recipe: &NumberedRecipe, folder: &Path) -> Result
     }
     let failed = outcomes.iter().filter(|outcome| outcome.error.is_some()).count();
     ensure!(failed == 0, "{failed} of {} files failed", jobs.len());
+    Ok(())
+}
+
+/// Prints how one file has fared.
+fn announce(args: &Args, file: &str, result: &Result<Report>) -> Result<()> {
+    match result {
+        Ok(done) => {
+            done.notes.iter().for_each(note);
+            if !args.json {
+                print(format!("{file}: {} voxels changed", done.changed()))?;
+            }
+        }
+        Err(error) => report(error),
+    }
     Ok(())
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use voxcarve_document::{Destinations, Document, NumberedRecipe, OpenRequest};
-use voxcarve_edit::{Backend, Editor, Options};
+use voxcarve_edit::{Layer, Options};
 use voxcarve_io::{check_labels_savable, resolved_files};
-use voxcarve_volume::{Encoding, Grid, Progress, Volume};
+use voxcarve_volume::Progress;
 
 use super::Args;
+use super::backends::Backends;
 use super::report::Report;
 use super::volumes::Volumes;
 use crate::commands::refusal::with_advice;
@@ -19,18 +20,32 @@ pub(super) struct Job<'a> {
     pub outputs: Destinations,
 }
 
+/// A job whose files have been read.
+pub(super) struct OpenedJob<'a> {
+    job: &'a Job<'a>,
+    document: Document,
+    layer_note: Option<String>,
+}
+
+/// A job whose edits have been made.
+pub(super) struct EditedJob<'a> {
+    job: &'a Job<'a>,
+    document: Document,
+    report: Report,
+}
+
 impl Job<'_> {
-    fn outputs(&self) -> impl Iterator<Item = &Path> {
+    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
         self.outputs.scan.iter().chain(&self.outputs.labels).map(PathBuf::as_path)
     }
 
-    pub fn run(
+    pub fn read(
         &self,
         args: &Args,
         recipe: &NumberedRecipe,
         volumes: &Volumes,
         progress: &Progress,
-    ) -> Result<Report> {
+    ) -> Result<OpenedJob<'_>> {
         let backend = args.backend.backend;
         let options = Options::default().with_backend(backend).for_batch(&recipe.edits);
         let request = OpenRequest {
@@ -39,7 +54,7 @@ impl Job<'_> {
             label_fit: args.label_fit.fit(),
             ..OpenRequest::scan(self.file)
         };
-        let mut document = Document::open_in_place(&request, options, &progress.stage(0, 3))?;
+        let mut document = Document::open_in_place(&request, options, progress)?;
         if args.clear_header {
             document.clear_header_text();
         }
@@ -49,12 +64,53 @@ impl Job<'_> {
             check_labels_savable(labels, document.scan_header_as_opened())?;
             document.names_to_carry(labels).check_beside(labels)?;
         }
-        let mut report = (volumes.add_to(&mut document, self.file))
-            .and_then(|()| edit(&mut document, args, recipe, &progress.stage(1, 3)))
-            .with_context(|| self.file.display().to_string())?;
+        let added = volumes.add_to(&mut document, self.file);
+        added.with_context(|| self.file.display().to_string())?;
+        Ok(OpenedJob { job: self, document, layer_note })
+    }
+}
+
+impl<'a> OpenedJob<'a> {
+    /// About the memory that its voxels take until they are written, with labels yet to be painted.
+    pub fn bytes(&self) -> usize {
+        let document = &self.document;
+        let header = document.header(Layer::Scan);
+        let voxel_bytes = header.map_or(0, |header| header.format().voxel_type.bytes());
+        let paints = self.job.outputs.labels.is_some();
+        let label_layers = document.label_layers().len().max(paints.into());
+        let layer_bytes = document.frame_count() * voxel_bytes + label_layers * size_of::<u16>();
+        let volumes = document.volumes().iter().map(|volume| volume.opened.voxels.texels());
+        let volume_bytes: usize = volumes.map(|texels| texels.as_bytes().len()).sum();
+        document.grid().voxel_count() * layer_bytes + volume_bytes
+    }
+
+    /// `scans_left` includes this one.
+    pub fn edit(
+        self,
+        args: &Args,
+        recipe: &NumberedRecipe,
+        backends: &mut Backends,
+        scans_left: usize,
+        progress: &Progress,
+    ) -> Result<EditedJob<'a>> {
+        let Self { job, mut document, layer_note } = self;
+        let mut edit = || {
+            let recipe = document.adopt_recipe(recipe)?;
+            let run = document.plan_recipe(&recipe, args.frame).map_err(with_advice)?;
+            backends.edit(&mut document, run, scans_left, progress)
+        };
+        let (ran_on, edits) = edit().with_context(|| job.file.display().to_string())?;
+        let mut report = Report::new(ran_on, edits);
         report.notes = document.take_warnings();
         report.notes.extend(layer_note);
-        report.notes.extend(document.save_and_close(&self.outputs, &progress.stage(2, 3))?);
+        Ok(EditedJob { job, document, report })
+    }
+}
+
+impl EditedJob<'_> {
+    pub fn write(self, progress: &Progress) -> Result<Report> {
+        let Self { job, document, mut report } = self;
+        report.notes.extend(document.save_and_close(&job.outputs, progress)?);
         Ok(report)
     }
 }
@@ -77,33 +133,6 @@ fn choose_layer(document: &mut Document, args: &Args) -> Result<Option<String>> 
     };
     document.activate_label_layer(id)?;
     Ok(None)
-}
-
-fn edit(
-    document: &mut Document,
-    args: &Args,
-    recipe: &NumberedRecipe,
-    progress: &Progress,
-) -> Result<Report> {
-    let recipe = document.adopt_recipe(recipe)?;
-    let run = document.plan_recipe(&recipe, args.frame).map_err(with_advice)?;
-    let edits = document.run_recipe(run, progress)?;
-    let is_cuda = match document.started_editor() {
-        Some(editor) => editor.path().is_cuda(),
-        None if args.backend.backend == Backend::Cuda => {
-            // Asking for CUDA fails without it, even when there is nothing to do.
-            check_cuda()?;
-            true
-        }
-        None => false,
-    };
-    Ok(Report::new(if is_cuda { Backend::Cuda } else { Backend::Cpu }, edits))
-}
-
-fn check_cuda() -> Result<()> {
-    let one_voxel = Volume::from_fn(Grid::with_spacing([1; 3], [1.0; 3])?, Encoding::U8, |_| 0.0);
-    Editor::from_volume(one_voxel, Options::default().with_backend(Backend::Cuda))?;
-    Ok(())
 }
 
 /// Refuses, before any work, outputs that would replace an input or each other.

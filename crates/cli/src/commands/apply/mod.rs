@@ -1,7 +1,10 @@
 //! `voxcarve apply`: runs a recipe on one scan or on many.
 
+mod backends;
 mod batch;
 mod job;
+mod overlap;
+mod pipeline;
 mod report;
 mod volumes;
 
@@ -15,6 +18,7 @@ use super::refusal::with_advice;
 use crate::cli::{BackendArg, LabelFitArg, Usage, note, print, print_json, with_progress_bar};
 use crate::outputs::{ForceArg, check_layers_are_savable};
 use crate::reading::ReadArgs;
+use backends::Backends;
 use job::Job;
 use volumes::VolumeArgs;
 
@@ -76,7 +80,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let recipe = NumberedRecipe::read(&args.recipe)?;
     // A batch should hear of this once, and not for each scan.
     let labels = if args.labels.is_some() { LabelLayer::Present } else { LabelLayer::MadeOnDemand };
-    (check_labels(&recipe, labels).map_err(with_advice))
+    check_labels(&recipe, labels)
+        .map_err(with_advice)
         .and_then(|()| args.volumes.check(&recipe))
         .with_context(|| args.recipe.display().to_string())?;
     match &args.out_dir {
@@ -90,10 +95,14 @@ fn run_one(args: &Args, recipe: &NumberedRecipe) -> Result<()> {
     let job = Job { file: &args.files[0], outputs };
     job::check_outputs(args, std::slice::from_ref(&job))?;
     check_layers_are_savable(&job.outputs)?;
+    let mut backends = Backends::prepare(args, recipe, job.file, 1);
     let volumes =
         with_progress_bar("Opening", |progress| args.volumes.read_shared(recipe, progress))?;
-    let report =
-        with_progress_bar("Applying", |progress| job.run(args, recipe, &volumes, progress))?;
+    let report = with_progress_bar("Applying", |progress| {
+        let opened = job.read(args, recipe, &volumes, &progress.stage(0, 3))?;
+        let edited = opened.edit(args, recipe, &mut backends, 1, &progress.stage(1, 3))?;
+        edited.write(&progress.stage(2, 3))
+    })?;
     report.notes.iter().for_each(note);
     if args.json {
         print_json(&report)?;

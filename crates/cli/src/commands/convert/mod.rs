@@ -150,7 +150,9 @@ fn convert_scan(args: &Args, scan: Scan) -> Result<()> {
             })?;
         }
         save_scan(args, copy, out)?;
-        named.map(|labels| carry_names(&labels, out)).transpose()?;
+        if let Some(labels) = named {
+            carry_names(&labels, out)?;
+        }
     }
     if let Some(labels) = labels {
         labels.save(&labelled_header, Vec::from_iter(args.out.clone()))?;
@@ -161,8 +163,10 @@ fn convert_scan(args: &Args, scan: Scan) -> Result<()> {
 /// `FILE` as labels, if it is a label file with names in its header or beside it.
 fn read_named_labels(args: &Args, file: &Scan) -> Option<OpenedLabels> {
     let has_names = file.header().describes_labels() || label_names_path(&args.file).exists();
-    let read = || OpenedLabels::read_alone(&args.file, &Progress::default()).ok();
-    (has_names && args.labels.is_none()).then(read)?.inspect(note_unread_names)
+    if !has_names || args.labels.is_some() {
+        return None;
+    }
+    OpenedLabels::read_alone(&args.file, &Progress::default()).ok().inspect(note_unread_names)
 }
 
 fn save_scan(args: &Args, mut scan: Scan, out: &Path) -> Result<()> {
