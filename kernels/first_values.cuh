@@ -41,3 +41,33 @@ struct FirstValues {
     INLINE void read_row(RowAt at, float4 *quads) const { WITH_BYTES(layer.texel_bytes, read_row_of<SIZE>(at, quads)); }
 };
 static_assert(sizeof(FirstValues) == 96, "must match crates/edit/src/cuda/arguments.rs");
+
+constexpr int COPY_TILE_X = 128;
+constexpr int COPY_TILE_Y = 32;
+
+// Makes a tile of plane blockIdx.z of `field` from the source's plane that is `first_plane` further on.
+// The rows pass through shared memory, since it is five times as fast for a warp to write one
+// whole row of the tile as for each thread to write the row that it has read.
+template <typename Convert> INLINE void copy_tile(const FirstValues &source, int first_plane, float *field, Convert convert) {
+    // The extra quad puts neighbouring rows in different banks.
+    __shared__ float4 tile[COPY_TILE_Y][COPY_TILE_X / 4 + 1];
+    const FieldShape &shape = source.shape;
+    const int first_x = blockIdx.x * COPY_TILE_X;
+    const int first_y = blockIdx.y * COPY_TILE_Y;
+    const int own_x = threadIdx.x / 8 % 8 * EDGE;
+    const int own_y = threadIdx.x / 64 * 8 + threadIdx.x % 8;
+    if (first_x + own_x < shape.size[0] && first_y + own_y < shape.size[1]) {
+        const int z = shape.min[2] + first_plane + blockIdx.z;
+        const int3 voxel = make_int3(shape.min[0] + first_x + own_x, shape.min[1] + first_y + own_y, z);
+        source.read_row(RowAt(voxel), &tile[own_y][own_x / 4]);
+    }
+    __syncthreads();
+    const int x = first_x + threadIdx.x % WARP * 4;
+    UNROLL for (int step = 0; step < COPY_TILE_Y; step += BRICK_THREADS / WARP) {
+        const int row = step + threadIdx.x / WARP;
+        if (x >= shape.pitch || first_y + row >= shape.size[1]) return;
+        const float4 quad = tile[row][threadIdx.x % WARP];
+        *(float4 *)(field + shape.offset(x, first_y + row, blockIdx.z)) =
+            make_float4(convert(quad.x), convert(quad.y), convert(quad.z), convert(quad.w));
+    }
+}

@@ -2,12 +2,12 @@
 // The twin of crates/edit/src/cpu/median.rs.
 //
 // A thread walks along z and shares its sorting between voxels, after Adams, "Fast median filters
-// using separable sorting networks", 2021. Each plane's nine values are sorted once, and two
-// neighbouring voxels use one merge of the two planes that they have in common.
+// using separable sorting networks", 2021. It makes two voxels side by side, which
+// have six neighbours of each plane in common, and two such pairs in turn have two planes in common.
 #include "common.cuh"
 
 // The planes that a thread makes. It must be even.
-constexpr int WALK = 16;
+constexpr int WALK = 32;
 
 // Batcher's odd-even merge of sorted lists, whose values lie STRIDE apart. The compiler drops the
 // comparisons whose results are not used.
@@ -75,43 +75,62 @@ template <bool MAY_MISS> INLINE float median_of(const float (&of_two)[18], const
     return value_of_lower_rank(of_two, third, 13 - (missing_of_two + third.missing + 1) / 2);
 }
 
+// The squares of two voxels side by side, from the three rows of four values around them.
+template <bool MAY_MISS> INLINE void sort_squares(float (&columns)[4][3], Square (&squares)[2]) {
+    int missing[4] = {};
+    float sorted[4][3];
+    UNROLL for (int column = 0; column < 4; ++column) {
+        UNROLL for (int row = 0; row < 3; ++row) {
+            if (!MAY_MISS || is_finite(columns[column][row])) continue;
+            columns[column][row] = infinity();
+            ++missing[column];
+        }
+        sort<3>(columns[column], sorted[column]);
+    }
+    float shared[6];
+    merge<3, 3>(sorted[1], sorted[2], shared);
+    UNROLL for (int i = 0; i < 2; ++i) {
+        merge<6, 3>(shared, sorted[3 * i], squares[i].values);
+        squares[i].missing = missing[1] + missing[2] + missing[3 * i];
+    }
+}
+
 // Makes `planes` planes of `out` from those of `in`, where the first lies at `first_plane`.
 template <bool MAY_MISS>
 INLINE void median_walk(const FieldShape &shape, const float *__restrict__ in, int in_planes, int first_plane, int planes,
                         float *__restrict__ out) {
-    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * 2;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= shape.size[0] || y >= shape.size[1]) return;
     const auto near = [&](int at, int step, int axis) { return min(max(at + step - 1, 0), shape.size[axis] - 1); };
-    u32 offsets[9];
-    UNROLL for (int i = 0; i < 9; ++i) offsets[i] = near(y, i / 3, 1) * shape.pitch + near(x, i % 3, 0);
-    const auto square_at = [&](int z) {
+    const auto read_squares = [&](int z, Square (&squares)[2]) {
         const float *plane = in + shape.offset(0, 0, min(max(first_plane + z, 0), in_planes - 1));
-        float values[9];
-        Square square = {};
-        UNROLL for (int i = 0; i < 9; ++i) {
-            values[i] = plane[offsets[i]];
-            if (!MAY_MISS || is_finite(values[i])) continue;
-            values[i] = infinity();
-            ++square.missing;
-        }
-        sort<9>(values, square.values);
-        return square;
+        float columns[4][3];
+        UNROLL for (int i = 0; i < 12; ++i) columns[i % 4][i / 4] = plane[near(y, i / 4, 1) * shape.pitch + near(x, i % 4, 0)];
+        sort_squares<MAY_MISS>(columns, squares);
     };
 
     const int first = blockIdx.z * WALK;
-    Square below = square_at(first - 1);
-    Square own = square_at(first);
+    Square below[2], own[2];
+    read_squares(first - 1, below);
+    read_squares(first, own);
     for (int z = first; z < min(first + WALK, planes); z += 2) {
-        const Square next = square_at(z + 1);
-        const Square above = square_at(z + 2);
-        float shared[18];
-        merge<9, 9>(own.values, next.values, shared);
-        const int missing = own.missing + next.missing;
-        out[shape.offset(x, y, z)] = median_of<MAY_MISS>(shared, below, missing);
-        if (z + 1 < planes) out[shape.offset(x, y, z + 1)] = median_of<MAY_MISS>(shared, above, missing);
-        below = next;
-        own = above;
+        Square next[2], above[2];
+        read_squares(z + 1, next);
+        read_squares(z + 2, above);
+        float lower[2], upper[2];
+        UNROLL for (int i = 0; i < 2; ++i) {
+            float shared[18];
+            merge<9, 9>(own[i].values, next[i].values, shared);
+            const int missing = own[i].missing + next[i].missing;
+            lower[i] = median_of<MAY_MISS>(shared, below[i], missing);
+            upper[i] = median_of<MAY_MISS>(shared, above[i], missing);
+            below[i] = next[i];
+            own[i] = above[i];
+        }
+        // The pitch is even, so there is room for the second voxel even past the row's end.
+        *(float2 *)(out + shape.offset(x, y, z)) = make_float2(lower[0], lower[1]);
+        if (z + 1 < planes) *(float2 *)(out + shape.offset(x, y, z + 1)) = make_float2(upper[0], upper[1]);
     }
 }
 

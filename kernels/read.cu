@@ -23,15 +23,9 @@ BRICK_KERNEL select(const Pass pass, const Mask mask) {
     if (voxels) ((u16 *)mask.word_of(at.x, at.y, at.z))[at.x / EDGE % 2] = voxels;
 }
 
-// Fills some planes of a field, from `first_plane` on. A block takes one of the bricks that touch them.
-BRICK_KERNEL gather(const FirstValues source, const int first_plane, const int planes, float *field) {
-    const FieldShape &shape = source.shape;
-    const int first_z = shape.min[2] + first_plane;
-    const RowAt at(shape.min[0] / EDGE + blockIdx.x, shape.min[1] / EDGE + blockIdx.y, first_z / EDGE + blockIdx.z);
-    const int y = at.y - shape.min[1];
-    const int z = at.z - first_z;
-    if (y < 0 || y >= shape.size[1] || z < 0 || z >= planes) return;
-    source.read_row(at, (float4 *)(field + shape.offset(at.x - shape.min[0], y, z)));
+// Fills some planes of a field, from `first_plane` on.
+BRICK_KERNEL gather(const FirstValues source, const int first_plane, float *field) {
+    copy_tile(source, first_plane, field, [](float value) { return value; });
 }
 
 // Copies pool slots to or from a packed array, on their way to or from the host.

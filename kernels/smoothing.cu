@@ -11,18 +11,8 @@ KERNEL void field_of_mask(const Mask mask, const float value, const FieldShape s
     field[shape.offset(x, y, z)] = is_inside ? value : 0.0f;
 }
 
-// A block takes one of the bricks that touch the field.
 BRICK_KERNEL field_of_label(const FirstValues labels, const float label, float *field) {
-    const FieldShape &shape = labels.shape;
-    const RowAt at(shape.min[0] / EDGE + blockIdx.x, shape.min[1] / EDGE + blockIdx.y, shape.min[2] / EDGE + blockIdx.z);
-    const int y = at.y - shape.min[1];
-    const int z = at.z - shape.min[2];
-    if (y < 0 || y >= shape.size[1] || z < 0 || z >= shape.size[2]) return;
-    float4 row[4];
-    labels.read_row_of<2>(at, row);
-    float4 *quads = (float4 *)(field + shape.offset(at.x - shape.min[0], y, z));
-    UNROLL for (int q = 0; q < 4; ++q)
-        quads[q] = make_float4(row[q].x == label, row[q].y == label, row[q].z == label, row[q].w == label);
+    copy_tile(labels, 0, field, [&](float value) { return value == label ? 1.0f : 0.0f; });
 }
 
 // A warp makes one word of the mask, which may start before the field does.

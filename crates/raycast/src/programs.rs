@@ -4,10 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use voxcarve_gl::glow::ProgramBinary;
 use voxcarve_gl::{ComputeProgram, Gl};
 
 use crate::{Compiler, Result, blockers, cells, colour_map, material, skip_field};
@@ -68,77 +66,71 @@ impl Variant {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct ProgramKey {
-    shader: Shader,
-    variant: Variant,
+pub(crate) struct ProgramKey {
+    pub shader: Shader,
+    pub variant: Variant,
+}
+
+impl ProgramKey {
+    pub fn source(&self) -> String {
+        assemble(self.shader, &self.variant)
+    }
 }
 
 /// Programs, each compiled when it is first needed, or ahead of that by a [`Compiler`].
 #[derive(Default)]
 pub(crate) struct Programs {
     ready: HashMap<ProgramKey, Rc<ComputeProgram>>,
-    compiler: Option<Arc<Compiler>>,
-    ordered: HashMap<ProgramKey, Receiver<ProgramBinary>>,
+    pub compiler: Option<Arc<Compiler>>,
 }
 
 impl Programs {
     pub fn get(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> Result<Rc<ComputeProgram>> {
         let key = ProgramKey { shader, variant };
-        self.collect(gl, &key, Duration::ZERO);
         if let Some(program) = self.ready.get(&key) {
             return Ok(program.clone());
         }
         let started = Instant::now();
-        let program = Rc::new(ComputeProgram::new(gl, &assemble(key.shader, &key.variant))?);
-        log::debug!("compiled {key:?} in {:.0?}", started.elapsed());
-        self.ordered.remove(&key);
-        self.ready.insert(key, program.clone());
-        Ok(program)
+        let (program, how) = match self.load_from_compiler(gl, &key) {
+            Some(program) => (program, "loaded"),
+            None => (ComputeProgram::new(gl, &key.source())?, "compiled"),
+        };
+        log::debug!("{how} {key:?} in {:.0?}", started.elapsed());
+        Ok(self.ready.entry(key).or_insert(Rc::new(program)).clone())
     }
 
-    pub fn set_compiler(&mut self, compiler: Arc<Compiler>) {
-        self.compiler = Some(compiler);
+    fn load_from_compiler(&self, gl: &Gl, key: &ProgramKey) -> Option<ComputeProgram> {
+        /// A compiler that takes longer than this has hung.
+        const PATIENCE: Duration = Duration::from_secs(60);
+        let compiler = self.compiler.as_ref()?;
+        let program = ComputeProgram::from_binary(gl, &*compiler.binary(key, PATIENCE)?);
+        if program.is_none() {
+            log::info!("the driver has refused a program of the shader compiler");
+            compiler.give_up();
+        }
+        program
     }
 
-    /// Has the compiler, if there is one, start on a program. Returns whether this is a new order.
-    pub fn order(&mut self, shader: Shader, variant: Variant) -> bool {
-        let key = ProgramKey { shader, variant };
-        let is_known = self.ready.contains_key(&key) || self.ordered.contains_key(&key);
-        let Some(compiler) = self.compiler.as_ref().filter(|_| !is_known) else { return false };
-        let binary = compiler.submit(assemble(key.shader, &key.variant));
-        self.ordered.insert(key, binary);
-        true
+    /// Has the compiler, if there is one, start on a program that will be wanted.
+    pub fn order(&self, key: &ProgramKey) {
+        if let Some(compiler) = self.compiler_for(key) {
+            compiler.order(key);
+        }
     }
 
-    /// Orders a program, and says whether the compiler is still at work on it.
-    pub fn is_awaited(&mut self, gl: &Gl, shader: Shader, variant: Variant) -> bool {
+    /// Orders a program, and says whether the compiler has yet to finish it.
+    pub fn is_awaited(&self, key: &ProgramKey) -> bool {
         /// Long enough for a program that the driver has cached, so that no stand-in flashes up.
         const FIRST_WAIT: Duration = Duration::from_millis(60);
-        let is_new = self.order(shader, variant.clone());
-        let key = ProgramKey { shader, variant };
-        self.collect(gl, &key, if is_new { FIRST_WAIT } else { Duration::ZERO });
-        self.compiler.is_some() && self.ordered.contains_key(&key)
+        let Some(compiler) = self.compiler_for(key) else { return false };
+        if compiler.order(key) {
+            compiler.binary(key, FIRST_WAIT);
+        }
+        compiler.is_waiting(key)
     }
 
-    /// Takes an order's binary, if it has come. A compiler that has failed once is used no more.
-    fn collect(&mut self, gl: &Gl, key: &ProgramKey, wait: Duration) {
-        let Some(order) = self.ordered.get(key) else { return };
-        let binary = match order.recv_timeout(wait) {
-            Err(RecvTimeoutError::Timeout) => return,
-            binary => binary.ok(),
-        };
-        self.ordered.remove(key);
-        let started = Instant::now();
-        match binary.and_then(|binary| ComputeProgram::from_binary(gl, &binary)) {
-            Some(program) => {
-                log::debug!("loaded {key:?} in {:.0?}", started.elapsed());
-                self.ready.insert(key.clone(), Rc::new(program));
-            }
-            None => {
-                log::info!("the shader compiler gave no program that this driver takes");
-                self.compiler = None;
-            }
-        }
+    fn compiler_for(&self, key: &ProgramKey) -> Option<&Compiler> {
+        self.compiler.as_deref().filter(|_| !self.ready.contains_key(key))
     }
 
     /// Adds the programs that another set has compiled, which both sets then own.

@@ -1,7 +1,7 @@
 //! Which variant of the ray caster a picture needs, and which of them can be had without a wait.
 
-use crate::programs::{Shader, Variant};
-use crate::{Mode, Scene, ViewSettings, material};
+use crate::programs::{ProgramKey, Shader, Variant};
+use crate::{Compiler, Mode, Scene, ViewSettings, material};
 
 fn ray_variant(scene: &Scene, settings: &ViewSettings) -> Variant {
     material::variant(scene, settings).define_if("HOLLOWS", !settings.hiding().hollows.is_empty())
@@ -36,11 +36,26 @@ impl CompositeKind {
             .define_if("CONES", settings.traces_cones())
     }
 
+    fn key(self, scene: &Scene, settings: &ViewSettings) -> ProgramKey {
+        ProgramKey { shader: Shader::Composite, variant: self.variant(scene, settings) }
+    }
+
     fn is_awaited(self, scene: &Scene, settings: &ViewSettings) -> bool {
         let is_composite = settings.window().is_none();
-        let variant = self.variant(scene, settings);
-        is_composite
-            && scene.programs.borrow_mut().is_awaited(&scene.gl, Shader::Composite, variant)
+        is_composite && scene.programs.borrow().is_awaited(&self.key(scene, settings))
+    }
+}
+
+/// The ray caster of most first pictures: those of integers, with no labels.
+fn usual_first_draft(traces_cones: bool) -> ProgramKey {
+    let variant = Variant::default().define("EMPTINESS").define("SKIPPING");
+    ProgramKey { shader: Shader::Composite, variant: variant.define_if("CONES", traces_cones) }
+}
+
+impl Compiler {
+    /// Starts on the ray caster that the first picture most likely needs, while the scan is uploaded.
+    pub fn expect_first_picture(&self, has_occlusion_or_shadows: bool) {
+        self.order(&usual_first_draft(has_occlusion_or_shadows));
     }
 }
 
@@ -67,7 +82,7 @@ pub(crate) fn awaits_smoothing(scene: &Scene, settings: &ViewSettings) -> bool {
 pub(crate) fn order_walls(scene: &Scene, settings: &ViewSettings) {
     if may_show_walls(scene, settings) {
         for kind in [CompositeKind::WALLS, CompositeKind::SMOOTH_WALLS] {
-            scene.programs.borrow_mut().order(Shader::Composite, kind.variant(scene, settings));
+            scene.programs.borrow().order(&kind.key(scene, settings));
         }
     }
 }

@@ -281,7 +281,7 @@ impl Scene {
     /// Lets [`Effort::Responsive`](crate::Effort::Responsive) go on without the largest ray casters
     /// while these are compiled: the picture stays a draft, and shows no walls.
     pub fn set_compiler(&mut self, compiler: Arc<Compiler>) {
-        self.programs.get_mut().set_compiler(compiler);
+        self.programs.get_mut().compiler = Some(compiler);
     }
 
     /// How many programs it has compiled or shares.

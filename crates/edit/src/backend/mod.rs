@@ -17,7 +17,7 @@ pub use self::labels::{Smoothing, Tallies, Votes};
 pub use self::mask::{
     Combination, Joins, Keep, Mask, MaskBox, MaskShape, MaskingVolume, Masks, run_count,
 };
-pub use self::pass::{Job, Pass, Report, Target, Write};
+pub use self::pass::{Job, Pass, Report, Target, Write, written_bounds};
 pub use self::scratch::Scratch;
 use self::seeds::Seeding;
 use crate::Layer;
@@ -50,6 +50,11 @@ pub trait Device: Masks + Fields + Seeding + Smoothing + Tallies + Any + Send {
     fn drop_page(&mut self, layer: Layer, page: usize);
     fn copy_slots(&mut self, layer: Layer, slots: &[Slot]) -> Result<Scratch<u8>>;
     fn write_slots(&mut self, layer: Layer, slots: &[Slot], bytes: &[u8]) -> Result<()>;
+
+    /// Says that a write is coming, so that a GPU can change over from GL while the jobs are listed.
+    fn expect_write(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Writes voxels, and reports on each job. It fails, if at all, before the first write.
     fn write(&mut self, pass: &Pass, write: &Write) -> Result<Vec<Report>>;

@@ -97,19 +97,35 @@ impl Report {
     pub fn wrote_any(&self) -> bool {
         self.written[0] != 0
     }
+}
 
-    /// Stretches a box over the voxels that were written, of which there are some.
-    #[inline]
-    pub fn widen(&self, bounds: &mut VoxelBox, job: &Job) {
-        for axis in 0..3 {
-            let origin = usize::from(job.brick[axis]) * BRICK_EDGE;
-            let bits = self.written[axis];
-            // Few bricks of a large edit reach past those before them.
-            if origin < bounds.min[axis] || origin + BRICK_EDGE > bounds.end[axis] {
-                bounds.min[axis] = bounds.min[axis].min(origin + bits.trailing_zeros() as usize);
-                bounds.end[axis] =
-                    bounds.end[axis].max(origin + BRICK_EDGE - bits.leading_zeros() as usize);
-            }
-        }
+/// The smallest box around what some jobs wrote. They are in rising order of brick.
+pub fn written_bounds(jobs: &[Job], mut reports: &[Report]) -> VoxelBox {
+    let first =
+        |brick: u16, bits: u16| usize::from(brick) * BRICK_EDGE + bits.trailing_zeros() as usize;
+    let end = |brick: u16, bits: u16| {
+        (usize::from(brick) + 1) * BRICK_EDGE - bits.leading_zeros() as usize
+    };
+    let mut bounds = VoxelBox::EMPTY;
+    // A row of bricks has one y and one z, so its reports are simply merged.
+    for row in jobs.chunk_by(|a, b| a.brick[1..] == b.brick[1..]) {
+        let (of_row, rest) = reports.split_at(row.len());
+        reports = rest;
+        let Some(left) = of_row.iter().position(Report::wrote_any) else { continue };
+        let right = of_row.iter().rposition(Report::wrote_any).unwrap_or(left);
+        let merged =
+            |axis: usize| of_row.iter().fold(0, |bits, report| bits | report.written[axis]);
+        let [left_x, y, z] = row[left].brick;
+        let y_bits = merged(1);
+        let z_bits = merged(2);
+        bounds = bounds.union(&VoxelBox {
+            min: [first(left_x, of_row[left].written[0]), first(y, y_bits), first(z, z_bits)],
+            end: [
+                end(row[right].brick[0], of_row[right].written[0]),
+                end(y, y_bits),
+                end(z, z_bits),
+            ],
+        });
     }
+    bounds
 }

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use voxcarve_volume::{BRICK_EDGE, Encoding, Texel};
 
@@ -58,7 +59,7 @@ impl Codec {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn blend<T: Texel>(&self, old_texel: T, target: f32, weight: f32, is_exact: bool) -> T {
         let is_float = size_of::<T>() == 4;
         if is_float && weight >= 1.0 && is_exact {
@@ -127,12 +128,19 @@ impl<'a> Writer<'a> {
         let slabs = texels.chunks_mut(BRICK_EDGE * nx * ny).enumerate();
         let slabs = slabs.map(|(slab, planes)| (jobs_of_slab(self.pass.jobs, slab), planes));
         let with_jobs = Vec::from_iter(slabs.filter(|(indices, _)| !indices.is_empty()));
+        let level = Level::new();
         let reports = with_jobs.into_par_iter().map(|(indices, planes)| {
-            indices.map(|index| self.write_brick(index, &self.pass.jobs[index], planes)).collect()
+            let write = |index| {
+                let job = &self.pass.jobs[index];
+                // Blending is compiled for each set of vector instructions, and all round alike.
+                dispatch!(level, _ => self.write_brick(index, job, planes))
+            };
+            indices.map(write).collect()
         });
         reports.collect::<Vec<Vec<Report>>>().concat()
     }
 
+    #[inline(never)]
     fn select<T: Texel>(&self, job: &Job, old: &Brick<T>) -> Voxels {
         let mut voxels = self.selector.by_place(job);
         let writes_scan = self.pass.layer == Layer::Scan;
@@ -149,6 +157,7 @@ impl<'a> Writer<'a> {
         voxels
     }
 
+    #[inline(always)]
     fn write_brick<T: Texel>(&self, index: usize, job: &Job, planes: &mut [T]) -> Report {
         let dims @ [nx, ny, _] = self.other.dims;
         let origin = job.origin();
@@ -187,7 +196,7 @@ impl<'a> Writer<'a> {
         report
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_row<T: Texel>(
         &self,
         index: usize,
@@ -203,9 +212,12 @@ impl<'a> Writer<'a> {
         if let Some(bits) = self.fill {
             return from_fn(|i| if is_selected(i) { T::from_bits(bits) } else { old[i] });
         }
-        let weights = self.selector.weigh(index, at).map(|weight| weight * self.write.strength);
-        if weights == [0.0; BRICK_EDGE] {
-            return *old;
+        let mut weights = [self.write.strength; BRICK_EDGE];
+        if self.pass.selection.strokes.is_some() {
+            weights = self.selector.weigh(index, at).map(|weight| weight * self.write.strength);
+            if weights == [0.0; BRICK_EDGE] {
+                return *old;
+            }
         }
         let mut targets = [0.0; BRICK_EDGE];
         match self.write.target {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use voxcarve_interop::DeviceBuffer;
 use voxcarve_kernels::{GAUSSIAN, READ};
-use voxcarve_volume::{BRICK_EDGE, Progress};
+use voxcarve_volume::Progress;
 
 use super::Cuda;
 use super::arguments::FirstValuesArgument;
@@ -38,20 +38,17 @@ impl Cuda {
         planes: Range<usize>,
         target: u64,
     ) -> Result<()> {
-        let threads = block_per_brick(source.shape, &planes);
-        let [first, count] = [planes.start, planes.len()].map(|it| it as u32);
+        let threads = block_per_tile(source.shape, planes.len());
+        let first = planes.start as u32;
         // SAFETY: the caller's promise. The field's pitch holds whole rows of bricks.
-        unsafe { self.gpu.launch(READ, "gather", threads, &[source, &first, &count, &target]) }
+        unsafe { self.gpu.launch(READ, "gather", threads, &[source, &first, &target]) }
     }
 }
 
-/// A block for each brick that touches some planes of a field.
-pub(super) fn block_per_brick(shape: FieldShape, planes: &Range<usize>) -> Threads {
-    let mut bounds = shape.bounds();
-    bounds.end[2] = bounds.min[2] + planes.end;
-    bounds.min[2] += planes.start;
-    let count = |axis: usize| bounds.end[axis].div_ceil(BRICK_EDGE) - bounds.min[axis] / BRICK_EDGE;
-    Threads::grid_of_blocks(std::array::from_fn(count))
+/// The threads of `copy_tile` in kernels/first_values.cuh.
+pub(super) fn block_per_tile(shape: FieldShape, planes: usize) -> Threads {
+    let [width, height, _] = shape.size();
+    Threads::grid_of_blocks([width.div_ceil(128), height.div_ceil(32), planes])
 }
 
 impl Fields for Cuda {

@@ -19,9 +19,10 @@ const MAX_REACH: usize = 16;
 const SLAB_PLANES: usize = 64;
 const COLUMNS: [usize; 2] = [32, 4];
 const PLANE_TILE: [usize; 2] = [128, 32];
+const RUN: usize = 16;
 
 /// As in kernels/median.cu.
-const WALK: usize = 16;
+const WALK: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -40,6 +41,11 @@ impl NarrowWeights {
             Some(Self { of_tap, reach: weights.len() as u32 - 1 })
         };
         Some([of_axis(&weights[0])?, of_axis(&weights[1])?, of_axis(&weights[2])?])
+    }
+
+    /// The reach of the smallest kernel that has room for them.
+    fn room(&self) -> usize {
+        if self.reach as usize <= MAX_REACH / 2 { MAX_REACH / 2 } else { MAX_REACH }
     }
 }
 
@@ -66,6 +72,10 @@ impl Cuda {
         let tiles = |[across, down]: [usize; 2], planes| {
             Threads::grid_of_blocks([width.div_ceil(across), height.div_ceil(down), planes])
         };
+        let z_kernel = format!("blur_along_z_{}", along_z.room());
+        let room = along_x.room().max(along_y.room());
+        let plane_kernel = format!("blur_in_planes_{room}");
+        let runs_in_tile = (PLANE_TILE[0] / 2 + room) * PLANE_TILE[1] / RUN;
         for planes in slabs(shape) {
             let [first, count] = [planes.start, planes.len()].map(|it| it as u32);
             let output = address_of_plane(&blurred, planes.start);
@@ -73,14 +83,14 @@ impl Cuda {
             unsafe {
                 self.gpu.launch(
                     NARROW_GAUSSIAN,
-                    "blur_along_z",
+                    &z_kernel,
                     tiles(COLUMNS, 1),
                     &[&source, along_z, &first, &count, &slab.address()],
                 )?;
                 self.gpu.launch(
                     NARROW_GAUSSIAN,
-                    "blur_in_planes",
-                    tiles(PLANE_TILE, planes.len()),
+                    &plane_kernel,
+                    tiles(PLANE_TILE, planes.len()).with_block_of(runs_in_tile),
                     &[&shape, along_y, along_x, &slab.address(), &output],
                 )?;
             }
@@ -108,7 +118,10 @@ impl Cuda {
                 self.gpu.launch(
                     MEDIAN,
                     kernel,
-                    Threads::covering([width, height, planes.len().div_ceil(WALK)], TILE),
+                    Threads::covering(
+                        [width.div_ceil(2), height, planes.len().div_ceil(WALK)],
+                        TILE,
+                    ),
                     &[&shape, &slab.address(), &read_count, &first, &count, &output],
                 )?;
             }

@@ -30,6 +30,11 @@ impl Threads {
         Self { blocks, per_block: [THREADS, 1, 1] }
     }
 
+    /// The same blocks, with another number of threads in each.
+    pub fn with_block_of(self, threads: usize) -> Self {
+        Self { per_block: [threads as u32, 1, 1], ..self }
+    }
+
     /// At least this many along each axis.
     pub fn covering(count: [usize; 3], per_block: [u32; 3]) -> Self {
         Self {

@@ -231,6 +231,10 @@ impl Device for Cuda {
         self.move_slots(layer, slots, packed.address(), Direction::IntoPool)
     }
 
+    fn expect_write(&mut self) -> Result<()> {
+        self.layers.surface(Layer::Scan).map(drop)
+    }
+
     fn write(&mut self, pass: &Pass, write: &Write) -> Result<Vec<Report>> {
         if let Target::Field(field) = write.target {
             assert!(field.shape.bounds().encloses(&pass.selection.bounds));

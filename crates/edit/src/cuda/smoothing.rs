@@ -4,7 +4,7 @@ use voxcarve_kernels::SMOOTHING;
 
 use super::Cuda;
 use super::arguments::MaskArgument;
-use super::fields::block_per_brick;
+use super::fields::block_per_tile;
 use super::launcher::{TILE, Threads};
 use crate::backend::{Field, FieldShape, FirstValues, Mask, MaskBox, Smoothing, Votes};
 use crate::error::Result;
@@ -34,7 +34,7 @@ impl Smoothing for Cuda {
             self.gpu.launch(
                 SMOOTHING,
                 "field_of_label",
-                block_per_brick(shape, &(0..shape.size()[2])),
+                block_per_tile(shape, shape.size()[2]),
                 &[&source, &f32::from(label), &field.values.address()],
             )
         }?;

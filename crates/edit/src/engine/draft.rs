@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use voxcarve_volume::VoxelBox;
-
 use super::Engine;
 use super::exact::DraftValues;
 use super::precision::Rounding;
 use crate::backend::{
     Channel, FieldShape, FirstValues, Job, NO_SLOT, Pass, Report, Slot, Target, Write,
+    written_bounds,
 };
 use crate::changes::sorted_union;
 use crate::error::{Error, Result};
@@ -69,37 +68,81 @@ impl Draft {
         self.changed + self.exact.as_ref().map_or(0, |exact| exact.changed_below_texels)
     }
 
+    /// Notes the copies that a write has made, and what it has changed. Returns the fresh slots
+    /// that it has left empty.
+    fn take_in(
+        &mut self,
+        bricks: &[u32],
+        jobs: &[Job],
+        reports: &[Report],
+        write: &Write,
+    ) -> Vec<Slot> {
+        let is_filled = |report: &Report| report.wrote_any() | write.keeps_unchanged;
+        let all_kept = &mut self.kept[..];
+        let mut changed = self.changed;
+        let mut unused = Vec::new();
+        for ((&brick, job), report) in bricks.iter().zip(jobs).zip(reports) {
+            let kept = &mut all_kept[brick as usize];
+            changed = changed + u64::from(report.changed) - u64::from(kept.changed);
+            if job.fresh != 0 && !is_filled(report) {
+                unused.push(job.before);
+            } else if job.before != NO_SLOT {
+                *kept = KeptBrick { slot: job.before, changed: report.changed };
+            }
+        }
+        self.changed = changed;
+        let is_copied = jobs.iter().zip(reports).map(|(job, it)| (job.fresh != 0) & is_filled(it));
+        self.bricks = sorted_union(std::mem::take(&mut self.bricks), chosen(bricks, is_copied));
+        unused
+    }
+
     /// The slot of each of its bricks.
     pub fn slots(&self) -> Vec<Slot> {
         self.bricks.iter().map(|&brick| self.kept[brick as usize].slot).collect()
     }
 }
 
+/// The bricks that are chosen. Each is written whether or not it is, so that the loop has no branch:
+/// an edit of a whole volume has tens of thousands.
+fn chosen(bricks: &[u32], choices: impl Iterator<Item = bool>) -> Vec<u32> {
+    let mut list = bricks.to_vec();
+    let mut count = 0;
+    for (&brick, is_chosen) in bricks.iter().zip(choices) {
+        list[count] = brick;
+        count += usize::from(is_chosen);
+    }
+    list.truncate(count);
+    list
+}
+
 impl Engine {
     /// Jobs that read `layer` as it was when the draft began.
     pub(super) fn jobs(&self, layer: Layer, bricks: &[u32]) -> Vec<Job> {
         let [across, down, _] = self.scan.grid.bricks().counts().map(|count| count as u32);
-        let is_drafted = layer == self.draft.layer && !self.draft.bricks.is_empty();
+        let mut jobs = Vec::with_capacity(bricks.len());
+        let mut rest = bricks;
         // Neighbours share a row, so the divisions are done once for each row.
-        let mut row = 0..0;
-        let mut y = 0;
-        let mut z = 0;
-        let job = |&brick: &u32| {
-            if !row.contains(&brick) {
-                let index = brick / across;
-                row = index * across..(index + 1) * across;
-                y = index % down;
-                z = index / down;
-            }
-            let before = if is_drafted { self.draft.kept[brick as usize].slot } else { NO_SLOT };
-            Job {
-                brick: [(brick - row.start) as u16, y as u16, z as u16],
+        while let Some(&first) = rest.first() {
+            let row = first / across;
+            let row_start = row * across;
+            let y = (row % down) as u16;
+            let z = (row / down) as u16;
+            let is_in_row = |brick: &&u32| brick.wrapping_sub(row_start) < across;
+            let (in_row, after) = rest.split_at(rest.iter().take_while(is_in_row).count());
+            jobs.extend(in_row.iter().map(|brick| Job {
+                brick: [(brick - row_start) as u16, y, z],
                 fresh: 0,
-                before,
+                before: NO_SLOT,
                 source: NO_SLOT,
+            }));
+            rest = after;
+        }
+        if layer == self.draft.layer && !self.draft.bricks.is_empty() {
+            for (job, &brick) in jobs.iter_mut().zip(bricks) {
+                job.before = self.draft.kept[brick as usize].slot;
             }
-        };
-        bricks.iter().map(job).collect()
+        }
+        jobs
     }
 
     pub(super) fn first_values(&self, shape: FieldShape, channel: Channel) -> FirstValues {
@@ -152,6 +195,7 @@ impl Engine {
         if bricks.is_empty() {
             return Ok(());
         }
+        self.device.expect_write()?;
         let layer = self.draft.layer;
         let mut jobs = self.jobs(layer, bricks);
         for (job, &source) in jobs.iter_mut().zip(sources) {
@@ -164,31 +208,12 @@ impl Engine {
             self.device.write(&Pass { layer, jobs: &jobs, selection, segment_index }, write);
         let slots = &mut self.slots[layer as usize];
         let reports = reports.inspect_err(|_| slots.release_all(&reserved))?;
-
-        // A whole-volume edit has tens of thousands of bricks, so this loop is kept plain.
-        let draft = &mut self.draft;
-        let mut bounds = VoxelBox { min: [usize::MAX; 3], end: [0; 3] };
-        let mut written = Vec::with_capacity(bricks.len());
-        let mut copied = Vec::with_capacity(reserved.len());
-        for ((&brick, job), report) in bricks.iter().zip(&jobs).zip(reports) {
-            if report.wrote_any() {
-                report.widen(&mut bounds, job);
-                written.push(brick);
-            }
-            let kept = &mut draft.kept[brick as usize];
-            draft.changed = draft.changed + u64::from(report.changed) - u64::from(kept.changed);
-            if job.fresh != 0 && !report.wrote_any() && !write.keeps_unchanged {
-                slots.release(job.before);
-            } else if job.before != NO_SLOT {
-                *kept = KeptBrick { slot: job.before, changed: report.changed };
-                if job.fresh != 0 {
-                    copied.push(brick);
-                }
-            }
-        }
-        draft.bricks = sorted_union(std::mem::take(&mut draft.bricks), copied);
-        let bounds = if written.is_empty() { VoxelBox::EMPTY } else { bounds };
-        self.record(layer, LayerChange { bounds, bricks: written });
+        slots.release_all(&self.draft.take_in(bricks, &jobs, &reports, write));
+        let written = chosen(bricks, reports.iter().map(Report::wrote_any));
+        self.record(
+            layer,
+            LayerChange { bounds: written_bounds(&jobs, &reports), bricks: written },
+        );
         Ok(())
     }
 

@@ -46,18 +46,21 @@ impl Engine {
     /// Ends the draft, keeping the voxels as they are, and returns what would put them back.
     pub(super) fn end_draft(&mut self) -> Patch {
         let layer = self.draft.layer;
-        let drafted = std::mem::take(&mut self.draft.bricks);
-        let mut bricks = Vec::with_capacity(drafted.len());
-        let mut slots = Vec::with_capacity(drafted.len());
-        for brick in drafted {
-            let kept = std::mem::replace(&mut self.draft.kept[brick as usize], KeptBrick::NONE);
-            if kept.changed == 0 {
-                self.slots[layer as usize].release(kept.slot);
-            } else {
-                bricks.push(brick);
-                slots.push(kept.slot);
+        let mut bricks = std::mem::take(&mut self.draft.bricks);
+        let kept = &mut self.draft.kept[..];
+        let mut unchanged = Vec::new();
+        bricks.retain(|&brick| {
+            let kept = &mut kept[brick as usize];
+            let has_changed = kept.changed > 0;
+            if !has_changed {
+                unchanged.push(std::mem::replace(kept, KeptBrick::NONE).slot);
             }
-        }
+            has_changed
+        });
+        self.slots[layer as usize].release_all(&unchanged);
+        let take_slot =
+            |&brick: &u32| std::mem::replace(&mut kept[brick as usize], KeptBrick::NONE).slot;
+        let slots = Vec::from_iter(bricks.iter().map(take_slot));
         self.draft.edit = None;
         self.draft.is_withdrawn = false;
         self.draft.exact = None;

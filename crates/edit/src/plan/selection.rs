@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use voxcarve_volume::VoxelBox;
+use voxcarve_volume::{BRICK_EDGE, BrickGrid, VoxelBox};
 
 use super::stroke::Strokes;
 use super::{LabelSet, Plane, ScanInfo, SegmentIndex, StoredRange};
@@ -144,12 +144,7 @@ impl Selection {
         let in_bounds = |&brick: &u32| !bricks.bounds(brick).intersection(&self.bounds).is_empty();
         match &self.strokes {
             Some(strokes) => strokes.bricks().filter(in_bounds).collect(),
-            None => {
-                // `for_each` runs through a row of bricks in one loop, which `collect` does not.
-                let mut listed = Vec::new();
-                bricks.touching(&self.bounds).for_each(|brick| listed.push(brick));
-                listed
-            }
+            None => bricks_in(&self.bounds, bricks),
         }
     }
 
@@ -157,6 +152,21 @@ impl Selection {
     pub fn segment_index(&self, bricks: &[u32]) -> SegmentIndex {
         self.strokes.as_ref().map(|strokes| strokes.index(bricks)).unwrap_or_default()
     }
+}
+
+/// As [`BrickGrid::touching`], a whole row at a time, which is several times as fast.
+fn bricks_in(bounds: &VoxelBox, bricks: BrickGrid) -> Vec<u32> {
+    let [across, down, _] = bricks.counts();
+    let touched = VoxelBox {
+        min: bounds.min.map(|at| at / BRICK_EDGE),
+        end: if bounds.is_empty() { [0; 3] } else { bounds.end.map(|at| at.div_ceil(BRICK_EDGE)) },
+    };
+    let mut listed = Vec::with_capacity(touched.voxel_count());
+    for (y, z) in touched.rows() {
+        let row = (z * down + y) * across;
+        listed.extend((row + touched.min[0]) as u32..(row + touched.end[0]) as u32);
+    }
+    listed
 }
 
 fn top_parts(region: &Region) -> &[Region] {

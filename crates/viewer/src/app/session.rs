@@ -284,11 +284,10 @@ impl Session {
             let drawn = views::draw(ui, scan, &services.settings, effort);
             if let Some(redraw) = services.notices.report(drawn) {
                 if redraw.pixels > 0 {
-                    voxcarve_gl::finish(scan.canvas.gl());
-                    self.panels.set_frame_time(frame_started.elapsed());
-                }
-                // Panels were drawn before the views, so they need one more frame to catch up.
-                if redraw.pixels > 0 {
+                    // The GPU casts its rays while the rest of the window is laid out.
+                    voxcarve_gl::flush(scan.canvas.gl());
+                    self.drawing_since = Some(frame_started);
+                    // Panels were drawn before the views, so they need one more frame to catch up.
                     ui.ctx().request_repaint();
                 } else if !redraw.finished {
                     // Refining waits for a shader, or for the brush to rest.

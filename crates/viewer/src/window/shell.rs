@@ -16,7 +16,7 @@ use winit::window::Window;
 use super::compiler;
 use super::context::GlWindow;
 use super::latency::Latency;
-use crate::app::{Launch, Program};
+use crate::app::{App, Launch, Program};
 use crate::ui::fonts;
 
 pub enum Next {
@@ -50,7 +50,7 @@ impl Shell {
             .with_inner_size(size)
             .with_min_inner_size(LogicalSize::new(720.0, 480.0));
         let surface = GlWindow::new(event_loop, attributes)?;
-        launch.services.compiler = compiler::start(&surface.gl);
+        launch.services.compiler = compiler::start(&surface.gl, &launch.services.settings);
         let painter = Painter(egui_glow::Painter::new(surface.gl.clone(), "", None, false)?);
         let ctx = egui::Context::default();
         let input = egui_winit::State::new(
@@ -121,7 +121,12 @@ impl Shell {
         self.announce_edit_path();
         let window = &self.surface.window;
         let mut outcome = Ok(());
-        let mut output = self.ctx.run_ui(self.input.take_egui_input(window), |ui| {
+        let input = self.input.take_egui_input(window);
+        // Asking the window for its size again would be another round trip to an X server.
+        let points = input.screen_rect.map_or(egui::Vec2::ZERO, |rect| rect.size());
+        let pixels = points * egui_winit::pixels_per_point(&self.ctx, window);
+        let size = [pixels.x, pixels.y].map(|edge| edge.round() as u32);
+        let mut output = self.ctx.run_ui(input, |ui| {
             if outcome.is_ok() {
                 outcome = self.program.ui(ui);
             }
@@ -134,13 +139,13 @@ impl Shell {
         self.input.handle_platform_output(window, output.platform_output);
         let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
         self.painter.adopt_view_textures(&primitives);
-        let size: [u32; 2] = window.inner_size().into();
         self.painter.0.clear(size, crate::ui::theme::GUTTER.to_normalized_gamma_f32());
         let scale = output.pixels_per_point;
         let textures = &mut output.textures_delta;
         self.painter.0.paint_and_update_textures(size, scale, &primitives, textures);
         outcome?;
         self.announce_missing_font();
+        self.program.app().into_iter().for_each(App::wait_for_frame);
         self.latency.end_frame(&self.surface.gl);
         let window = &self.surface.window;
         if let Err(error) = self.surface.present() {
