@@ -1,16 +1,18 @@
-//! Marching cubes over a volume. A first pass over the slices counts, so that each array is
-//! allocated once. A second places a vertex on each edge that the surface crosses, and a third joins
-//! those vertices into triangles.
-
-use std::array::from_fn;
-use std::ops::RangeInclusive;
+//! Marching cubes over a volume, in the passes of Flying Edges (Schroeder, Maynard and Geveci, 2015).
+//!
+//! The first pass marks the inside voxels. The second counts each slice's vertices and triangles, so
+//! that each array is allocated once and every slice knows its part of it. The third places a vertex
+//! on each edge that the surface crosses, and joins the vertices into triangles. Where the paper
+//! trims each row to the span that the surface is in, this skips the empty words of a bit mask.
 
 use nalgebra::Point3;
-use rayon::prelude::*;
-use voxcarve_volume::{Cancelled, Progress, Volume, VoxelBox, try_zeros};
+use voxcarve_volume::{Progress, Volume, VoxelBox, try_zeros};
 
 use crate::cases::{CASES, Edge};
 use crate::hidden::{CLEARANCE, Hidden};
+use crate::inside::InsideTest;
+use crate::mask::InsideMask;
+use crate::slices::{each_slice, split};
 use crate::{Mesh, MeshError, Surface};
 
 impl Mesh {
@@ -23,20 +25,23 @@ impl Mesh {
         hidden: Hidden,
         progress: &Progress,
     ) -> Result<Self, MeshError> {
-        let mask = InsideMask::new(volume, surface, bounds, &hidden, &progress.stage(0, 4))?;
-        let mut counts = vec![Counts::default(); mask.dims[2] - 1];
-        each_layer(counts.iter_mut(), &progress.stage(1, 4), |z, counts| *counts = mask.count(z))?;
+        let grid = *volume.grid();
+        let test = InsideTest::new(volume, surface);
+        let mask = InsideMask::new(&test, grid.bounds(), bounds, &hidden, &progress.stage(0, 3))?;
+
+        let mut counts = vec![Counts::default(); mask.dims()[2] - 1];
+        each_slice(counts.iter_mut(), &progress.stage(1, 3), |z, counts| {
+            *counts = Counts::of_slice(&mask, z);
+        })?;
         let vertex_counts = || counts.iter().map(|counts| counts.vertices);
         let triangle_counts = || counts.iter().map(|counts| counts.triangles);
-        let mut first_vertex = vec![0];
+        let mut first_vertices = vec![0];
         for (z, count) in vertex_counts().enumerate() {
-            first_vertex.push(first_vertex[z] + count);
+            first_vertices.push(first_vertices[z] + count);
         }
-        let vertex_count = first_vertex[counts.len()];
+        let vertex_count = first_vertices[counts.len()];
         if vertex_count == 0 {
-            let is_inside = |offset| mask.inside_values.contains(&volume.value_at(offset));
-            let any_inside = (0..volume.grid().voxel_count()).any(is_inside);
-            return Err(if any_inside {
+            return Err(if test.accepts_any_voxel() {
                 MeshError::AllHidden(surface)
             } else {
                 MeshError::Empty(surface)
@@ -46,197 +51,134 @@ impl Mesh {
             return Err(MeshError::TooLarge);
         }
 
-        let mut keys = try_zeros(vertex_count)?;
         let mut vertices_mm = try_zeros(vertex_count)?;
         let mut triangles = try_zeros(triangle_counts().sum())?;
-        let layers = cut(&mut keys, vertex_counts()).zip(cut(&mut vertices_mm, vertex_counts()));
-        each_layer(layers, &progress.stage(2, 4), |z, (keys, vertices_mm)| {
-            mask.place_vertices(z, keys, vertices_mm)
+        let placer = VertexPlacer { volume, surface, test: &test, bounds, hidden: &hidden };
+        let is_mirrored = grid.axes_mm().determinant() < 0.0;
+        let parts =
+            split(&mut vertices_mm, vertex_counts()).zip(split(&mut triangles, triangle_counts()));
+        each_slice(parts, &progress.stage(2, 3), |z, (vertices_mm, triangles)| {
+            if triangles.is_empty() {
+                return;
+            }
+            placer.place_slice(&mask, z, vertices_mm);
+            join_slice(&mask, z, [first_vertices[z], first_vertices[z + 1]], triangles);
+            if is_mirrored {
+                triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            }
         })?;
-
-        let is_mirrored = volume.grid().axes_mm().determinant() < 0.0;
-        each_layer(
-            cut(&mut triangles, triangle_counts()),
-            &progress.stage(3, 4),
-            |z, triangles| {
-                let mut places = triangles.iter_mut();
-                mask.each_cut_cube(z, |[x, y], case| {
-                    let vertex = |Edge { corner, axis }| {
-                        let layer = z + (corner >> 2);
-                        let key = mask.key([x + (corner & 1), y + (corner >> 1 & 1)], axis);
-                        let in_layer = &keys[first_vertex[layer]..first_vertex[layer + 1]];
-                        (first_vertex[layer] + in_layer.partition_point(|&found| found < key))
-                            as u32
-                    };
-                    for (&[a, b, c], place) in CASES[case].iter().zip(&mut places) {
-                        *place = if is_mirrored { [a, c, b] } else { [a, b, c] }.map(vertex);
-                    }
-                });
-            },
-        )?;
-        Ok(Self { vertices_mm, triangles, grid: *volume.grid(), hidden })
+        Ok(Self { vertices_mm, triangles, grid, hidden })
     }
 }
 
-/// Runs in batches so that progress is reported in order.
-fn each_layer<T: Send>(
-    layers: impl ExactSizeIterator<Item = T>,
-    progress: &Progress,
-    work: impl Fn(usize, T) + Sync,
-) -> Result<(), Cancelled> {
-    let count = layers.len();
-    let mut layers = layers.enumerate();
-    while layers.len() > 0 {
-        let batch: Vec<_> = layers.by_ref().take(4 * rayon::current_num_threads()).collect();
-        batch.into_par_iter().for_each(|(z, layer)| work(z, layer));
-        progress.report(count - layers.len(), count)?;
-    }
-    Ok(())
-}
-
-/// Cuts an array into parts of these lengths.
-fn cut<T>(
-    mut rest: &mut [T],
-    lengths: impl ExactSizeIterator<Item = usize>,
-) -> impl ExactSizeIterator<Item = &mut [T]> {
-    lengths
-        .map(move |length| rest.split_off_mut(..length).expect("the lengths add up to the array's"))
-}
-
-/// What the surface has in one layer of cubes.
+/// What the surface has on the edges and in the cubes that start in one slice.
 #[derive(Clone, Copy, Default)]
 struct Counts {
     vertices: usize,
     triangles: usize,
 }
 
-/// The axes of the edges from a cube's first corner that the surface crosses.
-fn crossed_axes(case: usize) -> impl Iterator<Item = usize> {
-    let is_inside = move |corner: usize| (case >> corner) & 1 == 1;
-    (0..3).filter(move |axis| is_inside(0) != is_inside(1 << axis))
-}
-
-/// Takes the hidden voxels out of a row that starts at the voxel `first`.
-fn clear_hidden(row: &mut [bool], [first_x, y, z]: [usize; 3], hidden: &Hidden) {
-    for (is_inside, x) in row.iter_mut().zip(first_x..) {
-        *is_inside = *is_inside && !hidden.hides_voxel([x, y, z].map(|at| at as f64).into());
+impl Counts {
+    fn of_slice(mask: &InsideMask, z: usize) -> Self {
+        let cases = &*CASES;
+        let mut counts = Self::default();
+        for y in 0..mask.dims()[1] - 1 {
+            counts.vertices += mask.count_crossed_edges(y, z);
+            mask.each_cut_cube(y, z, |_, case| counts.triangles += cases[case].len());
+        }
+        counts
     }
 }
 
-/// Which voxels of a box are inside and not hidden, with a border of outside ones all round.
-struct InsideMask<'a> {
+/// Writes the triangles of the cubes between slice `z` and the next. Their vertices are numbered
+/// again on the way, from the first of each of the two slices, which is quicker than finding them.
+fn join_slice(
+    mask: &InsideMask,
+    z: usize,
+    mut next_vertices: [usize; 2],
+    triangles: &mut [[u32; 3]],
+) {
+    let cases = &*CASES;
+    let [width, height, _] = mask.dims();
+    // The vertex on each edge, by x, the parity of y, the slice and the axis.
+    let mut vertices = vec![[[[0; 3]; 2]; 2]; width];
+    let mut filled = 0;
+    for far_y in 0..height {
+        for (slice, next_vertex) in next_vertices.iter_mut().enumerate() {
+            mask.each_crossed_edge(far_y, z + slice, |x, axis| {
+                vertices[x][far_y % 2][slice][axis] = *next_vertex as u32;
+                *next_vertex += 1;
+            });
+        }
+        let Some(y) = far_y.checked_sub(1) else { continue };
+        mask.each_cut_cube(y, z, |x, case| {
+            let around = &vertices[x..x + 2];
+            let vertex = |Edge { corner, axis }| {
+                around[corner & 1][(y ^ corner >> 1) & 1][corner >> 2 & 1][axis]
+            };
+            for &[a, b, c] in &cases[case] {
+                triangles[filled] = [vertex(a), vertex(b), vertex(c)];
+                filled += 1;
+            }
+        });
+    }
+}
+
+/// Finds where the surface crosses edges. Its voxels are given by their place in the mask.
+struct VertexPlacer<'a> {
     volume: &'a Volume,
     surface: Surface,
-    inside_values: RangeInclusive<f64>,
+    test: &'a InsideTest<'a>,
+    /// The mask's box in the volume, without the border.
     bounds: VoxelBox,
     hidden: &'a Hidden,
-    dims: [usize; 3],
-    is_inside: Vec<bool>,
 }
 
-impl<'a> InsideMask<'a> {
-    fn new(
-        volume: &'a Volume,
-        surface: Surface,
-        bounds: VoxelBox,
-        hidden: &'a Hidden,
-        progress: &Progress,
-    ) -> Result<Self, MeshError> {
-        let [nx, ny, nz] = bounds.size();
-        let dims = [nx + 2, ny + 2, nz + 2];
-        let inside_values = match surface {
-            // No value is in a range that starts at NaN.
-            Surface::Level(level) if level.is_nan() => level..=level,
-            Surface::Level(level) => volume.comparable(level).max(f64::MIN)..=f64::MAX,
-            Surface::Label(label) => label.into()..=label.into(),
-        };
-        let mut is_inside = try_zeros(dims.iter().product())?;
-        each_layer(is_inside.chunks_mut(dims[0] * dims[1]), progress, |z, slice| {
-            if (1..=nz).contains(&z) {
-                for (y, row) in slice.chunks_mut(dims[0]).skip(1).take(ny).enumerate() {
-                    let first = [bounds.min[0], bounds.min[1] + y, bounds.min[2] + z - 1];
-                    let row_start = volume.grid().bounds().offset_of(first);
-                    for (is_inside, offset) in row[1..=nx].iter_mut().zip(row_start..) {
-                        *is_inside = inside_values.contains(&volume.value_at(offset));
-                    }
-                    if !hidden.is_empty() {
-                        clear_hidden(&mut row[1..=nx], first, hidden);
-                    }
-                }
-            }
-        })?;
-        Ok(Self { volume, surface, inside_values, bounds, hidden, dims, is_inside })
-    }
-
-    /// Orders the vertices of one layer.
-    fn key(&self, [x, y]: [usize; 2], axis: usize) -> usize {
-        (y * self.dims[0] + x) * 3 + axis
-    }
-
-    /// Visits the cubes above slice `z` that have corners on both sides of the surface, each with its
-    /// index in [`CASES`].
-    fn each_cut_cube(&self, z: usize, mut visit: impl FnMut([usize; 2], usize)) {
-        let width = self.dims[0];
-        for y in 0..self.dims[1] - 1 {
-            let start = |row: usize| ((z + row / 2) * self.dims[1] + y + row % 2) * width;
-            let rows: [_; 4] = from_fn(|row| &self.is_inside[start(row)..][..width]);
-            let mut case = 0;
-            for x in 1..width {
-                let far_corners = rows
-                    .iter()
-                    .zip([1, 3, 5, 7])
-                    .map(|(row, corner)| usize::from(row[x]) << corner);
-                // The last cube's far corners along x are this cube's near ones.
-                let near_corners = (case >> 1) & 0b0101_0101;
-                case = near_corners | far_corners.sum::<usize>();
-                if case != 0 && case != 255 {
-                    visit([x - 1, y], case);
-                }
-            }
+impl VertexPlacer<'_> {
+    /// Writes the vertices on the edges that start in slice `z`.
+    fn place_slice(&self, mask: &InsideMask, z: usize, vertices_mm: &mut [[f32; 3]]) {
+        let mut filled = 0;
+        for y in 0..mask.dims()[1] - 1 {
+            mask.each_crossed_edge(y, z, |x, axis| {
+                let start = [x, y, z];
+                let step = |along: usize| usize::from(along == axis);
+                let end = [x + step(0), y + step(1), z + step(2)];
+                let mut voxel = self.centre(start);
+                voxel[axis] += if mask.is_inside(start) {
+                    self.fraction_to_surface(start, end)
+                } else {
+                    1.0 - self.fraction_to_surface(end, start)
+                };
+                let at_mm = self.volume.grid().world_mm(voxel.into());
+                vertices_mm[filled] = [at_mm.x as f32, at_mm.y as f32, at_mm.z as f32];
+                filled += 1;
+            });
         }
     }
 
-    fn count(&self, z: usize) -> Counts {
-        let mut counts = Counts::default();
-        self.each_cut_cube(z, |_, case| {
-            counts.vertices += crossed_axes(case).count();
-            counts.triangles += CASES[case].len();
-        });
-        counts
+    /// A voxel's coordinates in the volume.
+    #[inline]
+    fn centre(&self, voxel: [usize; 3]) -> Point3<f64> {
+        let along = |axis: usize| (self.bounds.min[axis] + voxel[axis]) as f64 - 1.0;
+        Point3::new(along(0), along(1), along(2))
     }
 
-    /// The volume's coordinates of a voxel of the mask.
-    fn centre(&self, padded: [usize; 3]) -> Point3<f64> {
-        from_fn(|axis| (self.bounds.min[axis] + padded[axis]) as f64 - 1.0).into()
-    }
-
-    /// The vertices on the three edges that start from each voxel of slice `z`, sorted by key.
-    fn place_vertices(&self, z: usize, keys: &mut [usize], vertices_mm: &mut [[f32; 3]]) {
-        let mut places = keys.iter_mut().zip(vertices_mm);
-        self.each_cut_cube(z, |[x, y], case| {
-            for (axis, (key, at_mm)) in crossed_axes(case).zip(&mut places) {
-                let start = [x, y, z];
-                let end = from_fn(|along| start[along] + usize::from(along == axis));
-                let mut voxel = self.centre(start);
-                voxel[axis] += match case & 1 {
-                    1 => self.fraction_to_surface(start, end),
-                    _ => 1.0 - self.fraction_to_surface(end, start),
-                };
-                *at_mm = self.volume.grid().world_mm(voxel.into()).coords.cast().into();
-                *key = self.key([x, y], axis);
-            }
-        });
+    /// `None` beyond the volume, and for a value that is not finite.
+    #[inline(always)]
+    fn value(&self, voxel: [usize; 3]) -> Option<f64> {
+        let dims = self.volume.grid().dims();
+        let along = |axis: usize| {
+            (self.bounds.min[axis] + voxel[axis]).checked_sub(1).filter(|&at| at < dims[axis])
+        };
+        let offset = (along(2)? * dims[1] + along(1)?) * dims[0] + along(0)?;
+        Some(self.volume.value_at(offset)).filter(|value| value.is_finite())
     }
 
     /// How far the surface is from an inside voxel toward its neighbour, which is outside or hidden.
+    #[inline]
     fn fraction_to_surface(&self, inside: [usize; 3], neighbour: [usize; 3]) -> f64 {
-        let value = |padded: [usize; 3]| {
-            // A voxel of the border wraps round to an index outside the volume, which has no value.
-            let voxel = from_fn(|axis| (self.bounds.min[axis] + padded[axis]).wrapping_sub(1));
-            self.volume.value(voxel).filter(|value| value.is_finite())
-        };
-        let to_outside = match (self.surface, value(inside), value(neighbour)) {
-            (_, _, Some(to)) if self.inside_values.contains(&to) => 1.0,
+        let to_outside = match (self.surface, self.value(inside), self.value(neighbour)) {
+            (_, _, Some(to)) if self.test.accepts(to) => 1.0,
             (Surface::Level(level), Some(from), Some(to)) => (level - from) / (to - from),
             _ => 0.5,
         };

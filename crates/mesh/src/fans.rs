@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use voxcarve_volume::{OutOfMemory, try_zeros};
 
 pub(super) struct Fans {
+    /// Where each vertex's edges start in `edges`, and then where the last end.
     starts: Vec<usize>,
     /// The far edge of each triangle at each vertex, anticlockwise. On a closed surface, each
     /// neighbour starts one edge.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use rayon::prelude::*;
 use voxcarve_io::write_atomically;
 use voxcarve_volume::Progress;
 
@@ -53,11 +54,12 @@ impl Mesh {
     fn write_stl(&self, out: &mut dyn Write, progress: &Progress) -> io::Result<()> {
         write!(out, "{COMMENT:80}")?;
         out.write_all(&(self.triangles.len() as u32).to_le_bytes())?;
-        write_each(&self.triangles, progress, |&triangle| {
+        write_each(out, &self.triangles, progress, |out, &triangle| {
             let normal = self.area_vector(triangle).try_normalize(0.0).unwrap_or_default();
-            let [a, b, c] = triangle.map(|vertex| self.vertices_mm[vertex as usize]);
-            let floats = [normal.cast().into(), a, b, c].map(|vector| vector.map(f32::to_le_bytes));
-            out.write_all(floats.as_flattened().as_flattened())?;
+            write_floats(out, normal.cast().into())?;
+            for vertex in triangle {
+                write_floats(out, self.vertices_mm[vertex as usize])?;
+            }
             out.write_all(&[0; 2])
         })
     }
@@ -68,10 +70,10 @@ impl Mesh {
         writeln!(out, "property float x\nproperty float y\nproperty float z")?;
         writeln!(out, "element face {}", self.triangles.len())?;
         writeln!(out, "property list uchar int vertex_indices\nend_header")?;
-        write_each(&self.vertices_mm, &progress.stage(0, 2), |vertex| {
-            out.write_all(vertex.map(f32::to_le_bytes).as_flattened())
+        write_each(out, &self.vertices_mm, &progress.stage(0, 2), |out, &vertex| {
+            write_floats(out, vertex)
         })?;
-        write_each(&self.triangles, &progress.stage(1, 2), |triangle| {
+        write_each(out, &self.triangles, &progress.stage(1, 2), |out, triangle| {
             out.write_all(&[3])?;
             out.write_all(triangle.map(u32::to_le_bytes).as_flattened())
         })
@@ -79,24 +81,45 @@ impl Mesh {
 
     fn write_obj(&self, out: &mut dyn Write, progress: &Progress) -> io::Result<()> {
         writeln!(out, "# {COMMENT}")?;
-        write_each(&self.vertices_mm, &progress.stage(0, 2), |[x, y, z]| {
+        write_each(out, &self.vertices_mm, &progress.stage(0, 2), |out, [x, y, z]| {
             writeln!(out, "v {x} {y} {z}")
         })?;
-        write_each(&self.triangles, &progress.stage(1, 2), |[a, b, c]| {
+        write_each(out, &self.triangles, &progress.stage(1, 2), |out, [a, b, c]| {
             writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1)
         })
     }
 }
 
-fn write_each<T>(
+#[inline]
+fn write_floats(out: &mut Vec<u8>, [x, y, z]: [f32; 3]) -> io::Result<()> {
+    out.write_all([x.to_le_bytes(), y.to_le_bytes(), z.to_le_bytes()].as_flattened())
+}
+
+/// Encodes items on all threads, and writes them in order.
+fn write_each<T: Sync>(
+    out: &mut dyn Write,
     items: &[T],
     progress: &Progress,
-    mut write: impl FnMut(&T) -> io::Result<()>,
+    encode: impl Fn(&mut Vec<u8>, &T) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
-    const BATCH: usize = 1 << 16;
-    for (index, batch) in items.chunks(BATCH).enumerate() {
-        batch.iter().try_for_each(&mut write)?;
-        progress.report((index + 1) * BATCH, items.len()).map_err(io::Error::other)?;
+    const ITEMS_PER_TASK: usize = 1 << 12;
+    const TASKS_PER_BATCH: usize = 16;
+    let mut buffers = vec![Vec::new(); TASKS_PER_BATCH];
+    let mut written = 0;
+    for batch in items.chunks(ITEMS_PER_TASK * TASKS_PER_BATCH) {
+        batch.par_chunks(ITEMS_PER_TASK).zip(&mut buffers).try_for_each(|(items, buffer)| {
+            // Neighbours in `buffers` share a cache line, so each grows on its own thread's stack.
+            let mut bytes = std::mem::take(buffer);
+            items.iter().try_for_each(|item| encode(&mut bytes, item))?;
+            *buffer = bytes;
+            io::Result::Ok(())
+        })?;
+        for buffer in &mut buffers {
+            out.write_all(buffer)?;
+            buffer.clear();
+        }
+        written += batch.len();
+        progress.report(written, items.len()).map_err(io::Error::other)?;
     }
     Ok(())
 }

@@ -68,7 +68,7 @@ impl Hidden {
         self.0.iter().filter_map(|part| part.iter().min_by(by_depth)).max_by(by_depth)
     }
 
-    /// It is negative for a point that is kept.
+    /// How far a point is into what is hidden. It is negative for a point that is kept.
     pub fn depth(&self, point: Point3<f64>) -> f64 {
         self.nearest_wall(point).map_or(f64::NEG_INFINITY, |wall| wall.depth(point))
     }
@@ -110,7 +110,7 @@ impl Hidden {
 
     /// A point moved, if need be, until it is `gap` away from what is hidden.
     pub fn pushed_out(&self, mut point: Point3<f64>, gap: f64) -> Point3<f64> {
-        // In a box's corner it is behind three walls.
+        // Near a box's corner, it may have to cross three walls.
         for _ in 0..3 {
             if let Some(wall) = self.nearest_wall(point) {
                 point -= wall.normal * (wall.depth(point) + gap).max(0.0);

@@ -8,10 +8,14 @@ mod extract;
 mod fans;
 mod format;
 mod hidden;
+mod inside;
+mod label_boxes;
+mod mask;
 mod mesher;
 mod names;
 mod reduce;
 mod shells;
+mod slices;
 mod smooth;
 #[cfg(test)]
 mod tests;
@@ -43,7 +47,7 @@ pub enum Surface {
 }
 
 impl Surface {
-    /// What a voxel has if it is inside.
+    /// Completes "a voxel is inside if it has …".
     fn condition(&self) -> String {
         match self {
             Self::Level(level) => format!("a value of {level} or more"),
@@ -103,7 +107,7 @@ pub struct Mesh {
     triangles: Vec<[u32; 3]>,
     /// The grid whose voxels it was made from.
     grid: Grid,
-    /// What was left out. Where that has cut it, it stays flat.
+    /// What was left out. The faces that close those cuts stay flat when it is smoothed or reduced.
     hidden: Hidden,
 }
 
@@ -128,20 +132,24 @@ impl Mesh {
         self.triangles.iter().map(|&triangle| self.area_vector(triangle).norm()).sum()
     }
 
-    fn corners(&self, triangle: [u32; 3]) -> [Vector3<f64>; 3] {
-        triangle.map(|vertex| self.vertices_mm[vertex as usize].map(f64::from).into())
+    #[inline]
+    fn position_mm(&self, vertex: u32) -> Vector3<f64> {
+        let [x, y, z] = self.vertices_mm[vertex as usize];
+        Vector3::new(x.into(), y.into(), z.into())
     }
 
     /// A triangle's outward normal times its area.
-    fn area_vector(&self, triangle: [u32; 3]) -> Vector3<f64> {
-        let [a, b, c] = self.corners(triangle);
-        (b - a).cross(&(c - a)) / 2.0
+    #[inline]
+    fn area_vector(&self, [a, b, c]: [u32; 3]) -> Vector3<f64> {
+        let first = self.position_mm(a);
+        (self.position_mm(b) - first).cross(&(self.position_mm(c) - first)) / 2.0
     }
 
     /// The signed volume between a triangle and a vertex.
+    #[inline]
     fn cone_mm3(&self, triangle: [u32; 3], apex: u32) -> f64 {
-        let apex = Vector3::from(self.vertices_mm[apex as usize].map(f64::from));
-        (self.corners(triangle)[0] - apex).dot(&self.area_vector(triangle)) / 3.0
+        (self.position_mm(triangle[0]) - self.position_mm(apex)).dot(&self.area_vector(triangle))
+            / 3.0
     }
 
     fn in_voxels(&self, at_mm: Point3<f64>) -> Point3<f64> {
@@ -166,7 +174,7 @@ impl Mesh {
     }
 
     /// Moves apart any vertices that are at one place, which a reader of STL would weld.
-    fn part_coincident_vertices(&mut self) -> Result<(), OutOfMemory> {
+    fn separate_coincident_vertices(&mut self) -> Result<(), OutOfMemory> {
         let mut order = try_collect(0..self.vertices_mm.len())?;
         // Adding 0 makes -0 the same as 0.
         let place = |vertex: usize| self.vertices_mm[vertex].map(|mm| (mm + 0.0).to_bits());

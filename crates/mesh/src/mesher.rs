@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use voxcarve_io::LabelNumbers;
 use voxcarve_volume::{Progress, Volume, VoxelBox};
 
 use crate::hidden::{HalfSpace, Hidden};
+use crate::label_boxes::label_boxes;
 use crate::{Mesh, MeshError, Surface};
 
 /// What is done to a surface, in the order of the fields.
@@ -17,7 +17,7 @@ pub struct MeshOptions {
     pub hidden: Vec<Vec<HalfSpace>>,
     /// Whether to keep only the largest piece, and fill its cavities.
     pub solid: bool,
-    /// About 20 suit a label.
+    /// How often to smooth it. About 20 passes suit a label.
     pub smoothing_passes: u32,
     /// The number of triangles to reduce to, if there are more.
     pub most_triangles: Option<usize>,
@@ -27,7 +27,7 @@ pub struct MeshOptions {
 pub struct Mesher {
     volume: Volume,
     numbers: LabelNumbers,
-    /// With these, each of many labels costs only its own part of the volume. They are by code.
+    /// The box around each code's voxels, so that a label costs only its own part of the volume.
     label_boxes: OnceLock<BTreeMap<u16, VoxelBox>>,
 }
 
@@ -70,7 +70,7 @@ impl Mesher {
         let extracted =
             Mesh::extract(&self.volume, in_volume, bounds, hidden, &progress.stage(0, stages));
         let mut mesh = extracted.map_err(|error| match error {
-            // A label with a box has voxels, so only this error can name its code.
+            // The user knows a label by its number, not its code. It has a box, so it is not empty.
             MeshError::AllHidden(_) => MeshError::AllHidden(surface),
             other => other,
         })?;
@@ -82,41 +82,12 @@ impl Mesher {
             mesh.reduce(most, &progress.stage(2, stages))?;
         }
         if is_cut || options.most_triangles.is_some() {
-            mesh.part_coincident_vertices()?;
+            mesh.separate_coincident_vertices()?;
         }
         Ok(mesh)
     }
 
     fn label_boxes(&self) -> &BTreeMap<u16, VoxelBox> {
-        self.label_boxes.get_or_init(|| {
-            let slices = (0..self.volume.grid().dims()[2]).into_par_iter();
-            slices.map(|z| label_boxes_in_slice(&self.volume, z)).reduce(
-                BTreeMap::new,
-                |mut boxes, others| {
-                    others.into_iter().for_each(|(label, other)| widen(&mut boxes, label, other));
-                    boxes
-                },
-            )
-        })
+        self.label_boxes.get_or_init(|| label_boxes(&self.volume))
     }
-}
-
-fn label_boxes_in_slice(volume: &Volume, z: usize) -> BTreeMap<u16, VoxelBox> {
-    let [width, height, _] = volume.grid().dims();
-    let mut boxes = BTreeMap::new();
-    for y in 0..height {
-        let label_at = |x: usize| volume.value_at((z * height + y) * width + x) as u16;
-        let mut start = 0;
-        while start < width {
-            let label = label_at(start);
-            let end = (start + 1..width).find(|&x| label_at(x) != label).unwrap_or(width);
-            widen(&mut boxes, label, VoxelBox { min: [start, y, z], end: [end, y + 1, z + 1] });
-            start = end;
-        }
-    }
-    boxes
-}
-
-fn widen(boxes: &mut BTreeMap<u16, VoxelBox>, label: u16, added: VoxelBox) {
-    boxes.entry(label).and_modify(|found| *found = found.union(&added)).or_insert(added);
 }

@@ -7,15 +7,15 @@ use crate::Mesh;
 /// What a user wants to know of a mesh before printing it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Figures {
-    /// The shells that face outward.
+    /// How many shells face outward.
     pub pieces: usize,
-    /// The shells that face inward.
+    /// How many shells face inward.
     pub cavities: usize,
-    /// Those of all shells.
+    /// How many triangles it has.
     pub triangles: usize,
-    /// That of the pieces, less that of the cavities.
+    /// The volume of the pieces, less that of the cavities.
     pub volume_ml: f64,
-    /// That of all shells.
+    /// The area, with that of the cavities.
     pub area_mm2: f64,
 }
 
@@ -45,8 +45,8 @@ impl Shells {
     /// By union-find, in which a vertex always points to an earlier one.
     fn of(mesh: &Mesh) -> Result<Self, OutOfMemory> {
         let mut firsts = try_collect(0..mesh.vertices_mm.len() as u32)?;
-        for triangle in &mesh.triangles {
-            let roots = triangle.map(|vertex| root(&mut firsts, vertex));
+        for &[a, b, c] in &mesh.triangles {
+            let roots = [root(&mut firsts, a), root(&mut firsts, b), root(&mut firsts, c)];
             let first = roots[0].min(roots[1]).min(roots[2]);
             roots.into_iter().for_each(|root| firsts[root as usize] = first);
         }
@@ -68,6 +68,7 @@ impl Shells {
     }
 }
 
+#[inline]
 fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
     while parents[vertex as usize] != vertex {
         let grandparent = parents[parents[vertex as usize] as usize];
@@ -78,7 +79,7 @@ fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
 }
 
 impl Mesh {
-    /// Counts and measures it.
+    /// Counts its pieces and cavities, and measures it.
     pub fn figures(&self) -> Result<Figures, OutOfMemory> {
         let shells = Shells::of(self)?;
         let cavities = shells.volumes().filter(|&(_, mm3)| mm3 < 0.0).count();

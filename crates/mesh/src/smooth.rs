@@ -1,10 +1,15 @@
 //! Taubin's smoothing (1995), with three additions that keep thin parts.
 //!
-//! To Taubin's filter a fine vessel is as much noise as a voxel's step is, so it shrinks to a thread.
-//! But a step's vertices move in and out by turns, where a vessel's all move in. So every few
-//! passes, each patch of surface is given back the volume that it has lost. Each vertex is also tethered to
-//! where it began, and tightly where the surface around it faces every way. And it stays
-//! within the box around its neighbourhood, or a flat face would bulge as its rim was rounded.
+//! Taubin's filter cannot tell a fine vessel from the staircase of the voxels, and shrinks it to a
+//! thread. The additions are:
+//!
+//! 1. Every few passes, each patch of surface is given back the volume that it has lost. That undoes
+//!    the shrinking of a vessel, whose vertices all move in, but not the smoothing of a staircase,
+//!    whose vertices move in and out by turns.
+//! 2. Each vertex is tethered to where it began, and more tightly in a thin part, where the normals
+//!    around it point every way.
+//! 3. Each vertex stays within the box around its neighbourhood, or a flat face would bulge as its
+//!    rim was rounded.
 //!
 //! All of it is measured in voxels, whatever their shape.
 
@@ -21,10 +26,10 @@ use crate::{Mesh, MeshError};
 /// A step toward the mean of the neighbours, then a slightly longer one back.
 const STEPS: [f32; 2] = [0.6, -0.62];
 
-/// The rings of neighbours in a patch that keeps its volume. With fewer, it keeps its steps too.
+/// The rings of neighbours in a patch that keeps its volume. A smaller patch keeps its staircase too.
 const PATCH_RINGS: usize = 6;
 
-/// How many passes go by before patches get their volume back, which takes as long as three.
+/// How many passes go by before patches get their volume back. That takes as long as three passes.
 const PASSES_PER_RESTORING: u32 = 7;
 
 /// How far smoothing may move a vertex of a thin part, and of a thick one.
@@ -103,8 +108,11 @@ impl<'a> NearCuts<'a> {
 struct Smoother<'a> {
     near_cuts: NearCuts<'a>,
     fans: Fans,
+    /// Where each vertex began.
     starts: Vec<[f32; 3]>,
+    /// The area vector of each vertex there.
     start_areas: Vec<[f32; 3]>,
+    /// How far each vertex may move.
     tethers: Vec<f32>,
     /// The greatest x, y and z around each vertex, and the greatest -x, -y and -z.
     boxes: Vec<[f32; 6]>,

@@ -26,7 +26,9 @@ pub(super) enum Link {
 }
 
 pub(super) struct HalfEdges {
+    /// The vertex that each half-edge starts from.
     starts: Vec<u32>,
+    /// The half-edge that runs the other way, in the neighbouring triangle.
     twins: Vec<HalfEdge>,
     triangle_count: usize,
 }

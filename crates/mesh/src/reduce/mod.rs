@@ -25,7 +25,7 @@ use crate::{Mesh, MeshError};
 /// The share of the edges that a pass considers.
 const PASS_SHARE: f64 = 0.3;
 
-/// How many times its cost a change of topology counts.
+/// The factor on the cost of a change of topology.
 const TOPOLOGY_PENALTY: f64 = 10.0;
 
 /// An edge waits for the next pass if changes around it have raised its cost this many times.
@@ -41,7 +41,7 @@ const SPECK_VOLUME: f64 = 0.02;
 const CUT_VOLUME: f64 = 0.025;
 
 impl Mesh {
-    /// Reduces it to at most this many triangles. If it fails, the mesh is as it was.
+    /// Reduces it to at most `most` triangles. If it fails, the mesh is as it was.
     pub(crate) fn reduce(&mut self, most: usize, progress: &Progress) -> Result<(), MeshError> {
         let count = self.triangles.len();
         if count <= most {
@@ -74,9 +74,9 @@ struct PricedEdge {
 
 enum Attempt {
     Done,
-    /// Its cost is out of date.
+    /// The edge's cost is out of date, so it waits for the next pass.
     Later,
-    /// It is no plain collapse.
+    /// A collapse would pinch or flatten the surface, so it takes a cut or the removal of a speck.
     ChangesTopology,
     Refused,
 }

@@ -192,6 +192,7 @@ impl<'a> Shape<'a> {
     }
 }
 
+/// The direction and the proportions of a triangle.
 struct Facing {
     normal: Vector3<f64>,
     /// About the triangle's height over its length.

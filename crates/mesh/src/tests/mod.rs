@@ -80,6 +80,25 @@ fn a_ball_has_its_volume_whichever_axes_are_mirrored() {
     }
 }
 
+/// The mask holds 64 voxels of a row in a word, and this moves a shape across the ends of two.
+#[test]
+fn a_shape_has_the_same_triangles_anywhere_along_a_row() {
+    let shape = |width: usize| {
+        let grid = Grid::with_spacing([width, 3, 3], [1.0; 3]).unwrap();
+        let is_inside =
+            |[x, y, z]: [usize; 3]| x + 5 >= width && !(width - x + y * z).is_multiple_of(3);
+        mesh(grid, Surface::Level(0.5), |voxel| is_inside(voxel).into())
+    };
+    let at_start = shape(5);
+    assert_closed_manifold(&at_start);
+    for width in 6..135 {
+        let moved = shape(width);
+        let moved_back = moved.vertices_mm.iter().map(|&[x, y, z]| [x - (width - 5) as f32, y, z]);
+        assert_eq!(Vec::from_iter(moved_back), at_start.vertices_mm, "{width} wide");
+        assert_eq!(moved.triangles, at_start.triangles, "{width} wide");
+    }
+}
+
 #[test]
 fn a_full_scan_closes_at_its_outer_faces() {
     let slab = mesh(Grid::with_spacing([5, 4, 1], [1.0; 3]).unwrap(), Surface::Level(0.0), |_| 9.0);

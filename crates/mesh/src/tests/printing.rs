@@ -14,7 +14,7 @@ fn made(
 fn reduced(mesh: &Mesh, most: usize) -> Mesh {
     let mut reduced = mesh.clone();
     reduced.reduce(most, &Progress::default()).unwrap();
-    reduced.part_coincident_vertices().unwrap();
+    reduced.separate_coincident_vertices().unwrap();
     assert_closed_manifold(&reduced);
     assert!(reduced.triangles.len() <= most);
     let change = reduced.volume_ml() / mesh.volume_ml() - 1.0;

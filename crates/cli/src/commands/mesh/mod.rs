@@ -3,6 +3,7 @@
 mod labels;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::RangedU64ValueParser;
@@ -155,8 +156,10 @@ fn write(
     out: &Path,
 ) -> Result<String> {
     with_progress_bar("Meshing", |progress| {
+        let started = Instant::now();
         let mesh = mesher.mesh(surface, options, &progress.stage(0, 2));
         let mesh = mesh.with_context(|| source.to_owned())?;
+        log::info!("made the mesh in {:.1} ms", started.elapsed().as_secs_f64() * 1e3);
         let figures = mesh.figures()?;
         mesh.save(out, &progress.stage(1, 2))?;
         let [ml, mm2] = [figures.volume_ml, figures.area_mm2].map(readable);
