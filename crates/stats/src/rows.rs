@@ -1,4 +1,4 @@
-//! The rows that users get: of labels by their numbers, with their names.
+//! The rows that users get, in which a label has its number and its name in place of its code.
 
 use serde::Serialize;
 
@@ -37,7 +37,7 @@ pub struct SizeAndValues {
     pub max: Option<f64>,
 }
 
-/// One layer's rows by rising number. `number` takes a code, and `name` a number.
+/// One layer's rows by rising number. `number` gives a code's number, and `name` a number's name.
 pub fn stats_rows(
     stats: &[LabelStats],
     number: impl Fn(u16) -> u32,

@@ -9,6 +9,7 @@
 //! proportion to the label's box. A search among the surface's points has neither fault.
 
 mod nearest;
+mod overlap;
 mod surfaces;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,6 +20,7 @@ use voxcarve_volume::{
 };
 
 use self::nearest::PointTree;
+use self::overlap::{Overlap, overlaps};
 use self::surfaces::{SurfaceVoxel, Surfaces};
 
 /// Neighbouring voxels are searched for in turn, since each answer is a good start for the next.
@@ -68,7 +70,7 @@ pub fn compare_labels(
     if let Some(given) = [labels.len(), reference.len()].into_iter().find(|&len| len != needed) {
         return Err(VolumeError::Count { needed, given }.into());
     }
-    let tallies = tally(labels, reference)?;
+    let overlaps = overlaps(labels, reference)?;
     let surfaces = Surfaces::find(grid.dims(), labels)?;
     progress.report(1, 4)?;
     let reference_surfaces = Surfaces::find(grid.dims(), reference)?;
@@ -76,7 +78,7 @@ pub fn compare_labels(
     let total = surfaces.voxel_count() + reference_surfaces.voxel_count();
     let done = AtomicUsize::new(0);
     let row = |label: u16| {
-        let [voxels, reference_voxels, shared] = tallies[usize::from(label)];
+        let Overlap { voxels, reference_voxels, shared } = overlaps[usize::from(label)];
         let own = surfaces.of(label);
         let other = reference_surfaces.of(label);
         let mut row = LabelComparison {
@@ -91,44 +93,22 @@ pub fn compare_labels(
         if !own.is_empty() && !other.is_empty() {
             let mut distances = try_zeros(count)?;
             let (forward, backward) = distances.split_at_mut(own.len());
-            measure(grid, own, other, forward, &progress)?;
-            measure(grid, other, own, backward, &progress)?;
+            measure_distances(grid, own, other, forward, &progress)?;
+            measure_distances(grid, other, own, backward, &progress)?;
             row.hausdorff_mm = Some(percentile(&mut distances, 1.0));
             row.hausdorff_95_mm = Some(percentile(&mut distances, 0.95));
         }
         progress.report(done.fetch_add(count, Ordering::Relaxed) + count, total)?;
         Ok(row)
     };
-    let present = (1..=u16::MAX).filter(|&label| tallies[usize::from(label)] != [0; 3]);
+    let present =
+        (1..=u16::MAX).filter(|&label| overlaps[usize::from(label)] != Overlap::default());
     Vec::from_iter(present).into_par_iter().with_max_len(1).map(row).collect()
 }
 
-/// For each label, its voxels in the first set, in the second, and in both.
-fn tally(labels: &[u16], reference: &[u16]) -> Result<Vec<[u64; 3]>, OutOfMemory> {
-    let of_chunk = |(labels, reference): (&[u16], &[u16])| {
-        let mut tallies = try_zeros::<[u64; 3]>(1 << 16)?;
-        for (&own, &other) in labels.iter().zip(reference) {
-            if own != 0 || other != 0 {
-                tallies[usize::from(own)][0] += 1;
-                tallies[usize::from(other)][1] += 1;
-                tallies[usize::from(own)][2] += u64::from(own == other);
-            }
-        }
-        Ok(tallies)
-    };
-    let add = |mut sums: Vec<[u64; 3]>, more: Vec<[u64; 3]>| {
-        let pairs = sums.as_flattened_mut().iter_mut().zip(more.as_flattened());
-        pairs.for_each(|(sum, more)| *sum += more);
-        Ok(sums)
-    };
-    let chunk = labels.len().div_ceil(rayon::current_num_threads()).max(1 << 20);
-    let chunks = labels.par_chunks(chunk).zip(reference.par_chunks(chunk));
-    chunks.map(of_chunk).try_reduce_with(add).expect("a grid has at least one voxel")
-}
-
-/// Writes the distance from each voxel of `from` to the nearest of `to` over zeros. The order of the
-/// distances is not that of the voxels.
-fn measure(
+/// Finds the distance from each voxel of `from` to the nearest of `to`, in no particular order.
+/// `distances_mm` must start as zeros, which stay for the voxels that are in both.
+fn measure_distances(
     grid: &Grid,
     from: &[SurfaceVoxel],
     to: &[SurfaceVoxel],
@@ -153,7 +133,7 @@ fn measure(
     })
 }
 
-/// Both lists are sorted.
+/// The voxels that `others` lacks. Both lists are sorted.
 fn not_among(
     voxels: &[SurfaceVoxel],
     others: &[SurfaceVoxel],

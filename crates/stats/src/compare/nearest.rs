@@ -63,6 +63,14 @@ pub(super) struct Search<'a> {
     squared: f64,
 }
 
+/// A node that a search may go on to.
+struct Child<'a> {
+    node: usize,
+    points: &'a [Point],
+    /// The square of the distance from the query to its bounds.
+    squared: f64,
+}
+
 impl Search<'_> {
     pub fn distance_to_nearest(&mut self, query: Point) -> f64 {
         self.squared = squared_distance(query, self.nearest);
@@ -82,16 +90,17 @@ impl Search<'_> {
             return;
         }
         let (lower, upper) = points.split_at(points.len() / 2);
-        let mut near = (self.least_squared(2 * node, query), 2 * node, lower);
-        let mut far = (self.least_squared(2 * node + 1, query), 2 * node + 1, upper);
-        if far.0 < near.0 {
+        let child = |node, points| Child { node, points, squared: self.least_squared(node, query) };
+        let mut near = child(2 * node, lower);
+        let mut far = child(2 * node + 1, upper);
+        if far.squared < near.squared {
             std::mem::swap(&mut near, &mut far);
         }
-        if near.0 < self.squared {
-            self.visit(near.1, near.2, query);
+        if near.squared < self.squared {
+            self.visit(near.node, near.points, query);
         }
-        if far.0 < self.squared {
-            self.visit(far.1, far.2, query);
+        if far.squared < self.squared {
+            self.visit(far.node, far.points, query);
         }
     }
 

@@ -6,7 +6,8 @@ use voxcarve_volume::{OutOfMemory, try_reserve, try_with_capacity};
 
 const OFFSET_BITS: u32 = 48;
 
-/// A label above a voxel's offset, so that sorting groups voxels by label, in file order.
+/// A voxel's label in the high bits and its offset in the low ones, so that sorting groups voxels by
+/// label, in file order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SurfaceVoxel(u64);
 
