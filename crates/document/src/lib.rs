@@ -35,7 +35,7 @@ pub use label_layer::{LabelLayerId, LabelLayerInfo};
 pub use label_names::LabelNames;
 pub use layers::{Destinations, DocumentLayer, PerLayer, label_values};
 pub use names_file::NamesToCarry;
-pub use open::{OpenRequest, Opened};
+pub use open::{OpenRequest, Opened, OpenedToMeasure};
 pub use opened_labels::OpenedLabels;
 pub use recipe::*;
 pub use snapshot::{SaveFiles, Snapshot, Written};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use voxcarve_io::{LabelFit, ReadOptions, Saved, Scan};
+use voxcarve_io::{LabelFit, LabelRuns, ReadOptions, Saved, Scan};
 use voxcarve_volume::{PHANTOM_EDGE, Progress, Volume, phantom};
 
 use crate::error::{Error, Result};
@@ -41,12 +41,7 @@ impl OpenRequest {
     /// Reads the files.
     pub fn read(&self, progress: &Progress) -> Result<Opened> {
         let stages = 1 + usize::from(self.labels.is_some());
-        let scan = self.read_scan(&progress.stage(0, stages))?;
-        if self.frame >= scan.frame_count() {
-            let name = scan.path().unwrap_or("the demo".as_ref()).display().to_string();
-            let last = scan.frame_count() - 1;
-            return Err(Error::NoSuchFrame { scan: name, frame: self.frame, last });
-        }
+        let scan = self.read_scan_with_frame(&progress.stage(0, stages))?;
         let read_labels = |path| {
             OpenedLabels::read(path, scan.header(), self.label_fit, &progress.stage(1, stages))
         };
@@ -54,9 +49,45 @@ impl OpenRequest {
         progress.check()?;
         Ok(Opened { volume: scan.try_frame(self.frame)?, frame: self.frame, scan, labels })
     }
+
+    /// Reads the files only to measure them, so with no copy of a frame or array of labels.
+    pub fn read_to_measure(&self, progress: &Progress) -> Result<OpenedToMeasure> {
+        let path = self.labels.as_deref().ok_or(Error::NoLabels)?;
+        let scan = self.read_scan_with_frame(&progress.stage(0, 2))?;
+        let labels =
+            OpenedLabels::read_runs(path, scan.header(), self.label_fit, &progress.stage(1, 2))?;
+        progress.check()?;
+        Ok(OpenedToMeasure { scan, labels })
+    }
+
+    /// Fails if the scan lacks the frame that is asked for.
+    fn read_scan_with_frame(&self, progress: &Progress) -> Result<Scan> {
+        let scan = self.read_scan(progress)?;
+        if self.frame >= scan.frame_count() {
+            let name = scan.path().unwrap_or("the demo".as_ref()).display().to_string();
+            let last = scan.frame_count() - 1;
+            return Err(Error::NoSuchFrame { scan: name, frame: self.frame, last });
+        }
+        Ok(scan)
+    }
 }
 
-/// A scan in memory, to be measured or to become a [`Document`](crate::Document).
+/// A scan and its labels, in little more memory than the scan's file takes.
+pub struct OpenedToMeasure {
+    /// The file, with every frame.
+    pub scan: Scan,
+    /// The labels.
+    pub labels: OpenedLabels<LabelRuns>,
+}
+
+impl OpenedToMeasure {
+    /// What the user should know of how the files were read.
+    pub fn notes(&self) -> Vec<String> {
+        [notes_on(self.scan.on_disk(), &self.scan.header().notes()), self.labels.notes()].concat()
+    }
+}
+
+/// A scan in memory, to be meshed or to become a [`Document`](crate::Document).
 #[non_exhaustive]
 pub struct Opened {
     /// The file, with every frame.

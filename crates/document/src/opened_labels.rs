@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use voxcarve_io::{
-    Header, LabelFile, LabelFit, LabelNumbers, LabelStyle, LabelTable, LabelsToSave, ReadOptions,
-    Scan, check_labels_savable, codes_in, save_label_layers,
+    Header, LabelFile, LabelFit, LabelNumbers, LabelRuns, LabelStyle, LabelTable, LabelsToSave,
+    ReadOptions, Scan, check_labels_savable, codes_in, save_label_layers,
 };
 use voxcarve_volume::{Progress, Texels, Volume, try_collect};
 
@@ -17,11 +17,11 @@ use crate::open::notes_on;
 /// A label layer in memory, with the names that are stored in its file and beside it. All of its
 /// parts have the same codes.
 #[non_exhaustive]
-pub struct OpenedLabels {
+pub struct OpenedLabels<Layer = Volume> {
     /// The file, through which the labels are saved again.
     pub file: LabelFile,
     /// The labels, in the scan's voxel order.
-    pub layer: Volume,
+    pub layer: Layer,
     /// The names file beside it, if there is one. One that cannot be read does not keep the labels
     /// from opening.
     pub names_file: Option<voxcarve_io::Result<LabelTable>>,
@@ -29,6 +29,80 @@ pub struct OpenedLabels {
     pub present: BTreeSet<u16>,
     /// The layers that follow it in its file, which a document takes with it.
     pub further_layers: Vec<Self>,
+}
+
+impl<Layer> OpenedLabels<Layer> {
+    fn with_names_beside(
+        mut file: LabelFile,
+        layer: Layer,
+        present: BTreeSet<u16>,
+    ) -> Result<Self> {
+        // A segmentation holds its own names, and a file beside it may be that of `NAME.nii.gz`.
+        let on_disk = file.on_disk().filter(|_| !file.is_segmentation());
+        let mut names_file = on_disk.and_then(|saved| names_beside(saved.path()));
+        if let Some(Ok(table)) = &mut names_file {
+            let mut numbers = file.numbers().clone();
+            let in_use = present.iter().copied().chain(file.described_labels().into_keys());
+            numbers.include(table.by_number().into_keys(), &in_use.collect())?;
+            *table = std::mem::take(table).recoded(&numbers);
+            file.set_numbers(numbers);
+        }
+        Ok(Self { file, layer, names_file, present, further_layers: Vec::new() })
+    }
+
+    /// The first of a file's layers, which holds the others.
+    fn joined(mut layers: impl Iterator<Item = Result<Self>>) -> Result<Self> {
+        let first = layers.next().ok_or(Error::NoLabels)??;
+        Ok(Self { further_layers: layers.collect::<Result<_>>()?, ..first })
+    }
+
+    /// This layer and those that follow it, each by itself.
+    pub fn into_layers(mut self) -> Vec<Self> {
+        let further = std::mem::take(&mut self.further_layers);
+        [self].into_iter().chain(further).collect()
+    }
+
+    /// What its codes stand for.
+    pub fn numbers(&self) -> &LabelNumbers {
+        self.file.numbers()
+    }
+
+    /// What the user should know of how the file was read.
+    pub fn notes(&self) -> Vec<String> {
+        notes_on(self.file.on_disk(), self.file.notes())
+    }
+
+    /// The names that the header and the names file give, but for those that are only a number.
+    pub fn given_names(&self) -> BTreeMap<u16, String> {
+        let names = self.names().labels.into_iter().map(|(code, style)| (code, style.name));
+        let default_name = |code| LabelStyle::default_for(self.numbers().number(code)).name;
+        names.filter(|(code, name)| *name != default_name(*code)).collect()
+    }
+
+    /// The names and colours in the file's header, overridden by those of the names file.
+    pub fn names(&self) -> LabelTable {
+        let mut table = self.file.described_styles();
+        if let Some(Ok(beside)) = &self.names_file {
+            table.labels.extend(beside.labels.clone());
+        }
+        table
+    }
+}
+
+impl OpenedLabels<LabelRuns> {
+    /// Reads the labels of a scan with this header, only to measure them.
+    pub fn read_runs(
+        path: &Path,
+        scan: &Header,
+        fit: LabelFit,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let layers = LabelFile::open_runs(path, scan, fit, progress)?;
+        Self::joined(layers.into_iter().map(|(file, runs)| {
+            let present = codes_in(runs.run_codes());
+            Self::with_names_beside(file, runs, present)
+        }))
+    }
 }
 
 impl OpenedLabels {
@@ -58,29 +132,15 @@ impl OpenedLabels {
     }
 
     fn first_of(layers: Vec<(LabelFile, Vec<u16>)>) -> Result<Self> {
-        let mut opened = Vec::new();
-        for (file, codes) in layers {
+        Self::joined(layers.into_iter().map(|(file, codes)| {
             let layer = Volume::from_labels(*file.grid(), codes)?;
-            opened.push(Self::new(file, layer)?);
-        }
-        let mut opened = opened.into_iter();
-        let first = opened.next().ok_or(Error::NoLabels)?;
-        Ok(Self { further_layers: opened.collect(), ..first })
+            Self::new(file, layer)
+        }))
     }
 
-    pub(crate) fn new(mut file: LabelFile, layer: Volume) -> Result<Self> {
-        // A segmentation holds its own names, and a file beside it may be that of `NAME.nii.gz`.
-        let on_disk = file.on_disk().filter(|_| !file.is_segmentation());
-        let mut names_file = on_disk.and_then(|saved| names_beside(saved.path()));
+    pub(crate) fn new(file: LabelFile, layer: Volume) -> Result<Self> {
         let present = codes_in(label_values(&layer));
-        if let Some(Ok(table)) = &mut names_file {
-            let mut numbers = file.numbers().clone();
-            let in_use = present.iter().copied().chain(file.described_labels().into_keys());
-            numbers.include(table.by_number().into_keys(), &in_use.collect())?;
-            *table = std::mem::take(table).recoded(&numbers);
-            file.set_numbers(numbers);
-        }
-        Ok(Self { file, layer, names_file, present, further_layers: Vec::new() })
+        Self::with_names_beside(file, layer, present)
     }
 
     /// A layer with no file, from a scan whose voxels are the codes of `names`.
@@ -93,17 +153,6 @@ impl OpenedLabels {
         file.set_numbers(names.numbers.clone());
         let opened = Self::new(file, Volume::from_labels(*codes.grid(), values)?)?;
         Ok(Self { names_file: Some(Ok(names)), ..opened })
-    }
-
-    /// This layer and those that follow it, each by itself.
-    pub fn into_layers(mut self) -> Vec<Self> {
-        let further = std::mem::take(&mut self.further_layers);
-        [self].into_iter().chain(further).collect()
-    }
-
-    /// What its codes stand for.
-    pub fn numbers(&self) -> &LabelNumbers {
-        self.file.numbers()
     }
 
     /// The number of every label that has voxels or is described.
@@ -128,27 +177,6 @@ impl OpenedLabels {
         self.names_file = self.names_file.map(|read| read.map(|table| table.recoded(numbers)));
         self.file.set_numbers(numbers.clone());
         Ok(self)
-    }
-
-    /// What the user should know of how the file was read.
-    pub fn notes(&self) -> Vec<String> {
-        notes_on(self.file.on_disk(), self.file.notes())
-    }
-
-    /// The names that the header and the names file give, but for those that are only a number.
-    pub fn given_names(&self) -> BTreeMap<u16, String> {
-        let names = self.names().labels.into_iter().map(|(code, style)| (code, style.name));
-        let default_name = |code| LabelStyle::default_for(self.numbers().number(code)).name;
-        names.filter(|(code, name)| *name != default_name(*code)).collect()
-    }
-
-    /// The names and colours in the file's header, overridden by those of the names file.
-    pub fn names(&self) -> LabelTable {
-        let mut table = self.file.described_styles();
-        if let Some(Ok(beside)) = &self.names_file {
-            table.labels.extend(beside.labels.clone());
-        }
-        table
     }
 
     /// Says, before any work is done, if [`Self::save`] would fail for its place or its scan.

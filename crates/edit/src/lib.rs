@@ -49,6 +49,6 @@ pub use resample::{Interpolation, Resampler, Resampling};
 pub use segment::SegmentError;
 pub use tally::{LabelExtent, LabelStats};
 #[doc(hidden)]
-pub use tally::{label_extents, label_stats};
+pub use tally::{ScanInParts, label_extents, label_stats};
 pub use validate::InvalidEdit;
 pub use {voxcarve_gl as gl, voxcarve_interop as interop, voxcarve_volume as volume};

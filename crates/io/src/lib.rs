@@ -33,7 +33,7 @@ pub use formats::{label_endings, readable_endings, scan_endings};
 pub use frames::ScanFrames;
 pub use header::Header;
 pub use labels::{
-    HeaderLabel, LabelFile, LabelFit, LabelNumbers, LabelPair, LabelStyle, LabelTable,
+    HeaderLabel, LabelFile, LabelFit, LabelNumbers, LabelPair, LabelRuns, LabelStyle, LabelTable,
     LabelsToSave, Misfit, NotLabels, TooManyLabels, codes_in, holds_layers, round_to_labels,
     round_to_numbered_labels, save_label_layers,
 };

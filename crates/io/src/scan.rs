@@ -42,7 +42,11 @@ impl Scan {
         let file = OpenFile::open(path, opening)?;
         let mut voxels = try_zeros(file.layout().total_bytes()).at(path)?;
         let (header, saved) = file.read_into(progress, &mut voxels)?;
-        Ok(Self { on_disk: Some(saved), ..Self::from_parts(header, voxels) })
+        Ok(Self::of_file(header, voxels, saved))
+    }
+
+    pub(crate) fn of_file(header: Header, voxels: Vec<u8>, on_disk: Saved) -> Self {
+        Self { on_disk: Some(on_disk), ..Self::from_parts(header, voxels) }
     }
 
     /// A new scan of a volume. The name that it is saved under chooses its format.

@@ -57,6 +57,30 @@ fn names_that_the_viewer_saved_are_found() {
 }
 
 #[test]
+fn labels_of_another_type_or_in_another_order_give_the_same_rows() {
+    let scratch = scratch_with_labels();
+    let expected = stats(&scratch, "--csv");
+    let grid = Grid::with_spacing([2, 2, 1], [10.0; 3]).unwrap();
+    let mut world_from_swapped = *grid.world_from_voxel();
+    world_from_swapped.swap_columns(0, 1);
+    let swapped = Grid::new([2, 2, 1], world_from_swapped).unwrap();
+    for encoding in [Encoding::U8, Encoding::I16, Encoding::F32] {
+        for (grid, labels) in [(grid, [1.0, 1.0, 2.0, 0.0]), (swapped, [1.0, 2.0, 1.0, 0.0])] {
+            let labels = Volume::from_fn(grid, encoding, |[x, y, _]| labels[2 * y + x]);
+            save(&scratch, "labels.nii", &labels);
+            assert_eq!(stats(&scratch, "--csv"), expected, "{encoding:?} on {grid}");
+        }
+    }
+}
+
+#[test]
+fn a_scan_in_place_of_the_labels_is_refused() {
+    let scratch = scratch_with_labels();
+    let error = scratch.voxcarve().args(["stats", "labels.nii", "--labels", "scan.nii"]).fails();
+    assert!(error.contains("scan.nii") && error.contains("it holds -1,"), "{error}");
+}
+
+#[test]
 fn the_plain_table_lines_up() {
     let table = stats(&scratch_with_labels(), "--label-table names.txt");
     let expected = [

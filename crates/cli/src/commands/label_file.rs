@@ -19,13 +19,13 @@ pub(super) fn open_layers(file: &Path, options: ReadOptions) -> Result<Vec<Opene
 }
 
 /// The names that a layer's file and its names file give, by number.
-pub(super) fn names_of(layer: &OpenedLabels) -> BTreeMap<u32, String> {
+pub(super) fn names_of<Layer>(layer: &OpenedLabels<Layer>) -> BTreeMap<u32, String> {
     let names = layer.given_names().into_iter();
     names.map(|(code, name)| (layer.numbers().number(code), name)).collect()
 }
 
 /// Says if the names file beside a layer could not be read.
-pub(super) fn note_unread_names(layer: &OpenedLabels) {
+pub(super) fn note_unread_names<Layer>(layer: &OpenedLabels<Layer>) {
     if let Some(Err(error)) = &layer.names_file {
         note(format_args!("the labels' names were not read: {error}"));
     }

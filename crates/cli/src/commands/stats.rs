@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use voxcarve_document::{OpenRequest, label_values};
+use anyhow::Result;
+use voxcarve_document::OpenRequest;
 use voxcarve_io::LabelDescriptions;
-use voxcarve_stats::{SizeAndValues, StatsRow, label_stats, label_stats_csv, stats_rows};
+use voxcarve_stats::{SizeAndValues, StatsRow, frame_label_stats, label_stats_csv, stats_rows};
 
 use super::label_file::{names_of, note_unread_names};
 use super::label_table::aligned;
@@ -46,9 +46,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         label_fit: args.label_fit.fit(),
         frame: args.frame.or_first(),
     };
-    let opened = with_progress_bar("Measuring", |progress| request.read(progress))?;
+    let opened = with_progress_bar("Measuring", |progress| request.read_to_measure(progress))?;
     opened.notes().into_iter().for_each(note);
-    let mut labels = opened.labels.context("the labels were not opened")?;
+    let mut labels = opened.labels;
     if table.is_some() {
         labels.names_file = None;
     } else if args.json {
@@ -68,7 +68,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             let in_table = table.as_ref().and_then(|it| it.labels.get(&number)?.name.as_ref());
             in_table.or(own_names.get(&number)).cloned()
         };
-        let stats = label_stats(&opened.volume, label_values(&labels.layer))?;
+        let stats = frame_label_stats(&opened.scan, request.frame, &labels.layer)?;
         let of_layer = stats_rows(&stats, |code| labels.numbers().number(code), name);
         let layer = (layers.len() > 1).then_some(index);
         rows.extend(of_layer.into_iter().map(|row| StatsRow { layer, ..row }));

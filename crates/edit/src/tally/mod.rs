@@ -1,11 +1,14 @@
 //! The size of each label, and the values under it.
 
 mod array;
+mod chunks;
+mod parts;
 mod sums;
 
 use voxcarve_volume::{Volume, VolumeError, VoxelBox};
 
 pub(crate) use self::array::LabelArray;
+pub use self::parts::ScanInParts;
 pub(crate) use self::sums::{Moments, RankSums};
 use crate::plan::ScanInfo;
 

@@ -9,13 +9,15 @@ use super::file::{LabelFile, Source, Target};
 use super::fit::{LabelFit, Match, find_match};
 use super::lattice::Overlap;
 use super::misfit::{Difference, Misfit};
-use super::numbers::codes_in;
+use super::numbers::{LabelNumbers, codes_in};
 use super::rounding::NotLabels;
+use super::runs::{LabelRuns, StoredRuns};
 use super::values::read_labels;
 use crate::error::{At, Cause, Result};
 use crate::formats::Opening;
 use crate::formats::segmentation::SegmentLayer;
-use crate::{Header, ReadOptions, Scan};
+use crate::reading::OpenFile;
+use crate::{Header, ReadOptions, Saved, Scan};
 
 /// Each layer takes the whole scan's grid, however small its file is.
 const MAX_LAYERS: usize = 1024;
@@ -45,6 +47,25 @@ impl LabelFile {
     ) -> Result<Vec<Layer>> {
         let opening = Opening { options: ReadOptions::default(), scan: Some(scan), progress };
         layers_on_scan(&Scan::read(path.as_ref(), &opening)?, scan, fit).at(path.as_ref())
+    }
+
+    /// As [`Self::open_layers`], for labels that are only measured. A file of one layer in the scan's
+    /// voxel order is never in memory whole, so it would be saved as a new one is.
+    pub fn open_runs(
+        path: &Path,
+        scan: &Header,
+        fit: LabelFit,
+        progress: &Progress,
+    ) -> Result<Vec<(Self, LabelRuns)>> {
+        let opening = Opening { options: ReadOptions::default(), scan: Some(scan), progress };
+        let file = OpenFile::open(path, &opening)?;
+        let mut stored = StoredRuns::new(file.layout().bytes_per_voxel());
+        let mut outcome = Ok(());
+        let (header, on_disk) = file.read_to_end(progress, |voxels| {
+            outcome = outcome.and_then(|()| stored.extend(voxels));
+        })?;
+        outcome.at(path)?;
+        runs_on_scan(header, stored, on_disk, scan, fit).at(path)
     }
 
     /// Reads the first layer on its own grid.
@@ -85,6 +106,15 @@ impl Fitting {
         }
     }
 
+    /// Whether each of the file's voxels is the scan's of the same offset.
+    fn keeps_order(&self) -> bool {
+        match self {
+            Self::Lattice(found) => found.lattice.overlap() == Overlap::VoxelForVoxel,
+            Self::ByIndex => true,
+            Self::Resampled => false,
+        }
+    }
+
     fn notes(&self, voxels_outside: usize) -> Vec<String> {
         let found = match self {
             Self::Lattice(found) => found,
@@ -114,9 +144,7 @@ fn layers_on_scan(file: &Scan, scan: &Header, fit: LabelFit) -> Result<Vec<Layer
     for layer in 0..file.frame_count() {
         let (stored, mut numbers) = read_labels(file, layer)?;
         let in_header = described.next().unwrap_or_default();
-        if in_header.keys().any(|&number| numbers.code(number).is_none()) {
-            numbers.include(in_header.keys().copied(), &codes_in(&stored))?;
-        }
+        include_described(&mut numbers, &in_header, &stored)?;
         let stored_count = labelled_count(&stored);
         has_labels |= stored_count > 0;
         let on_disk = file.on_disk().cloned();
@@ -146,6 +174,49 @@ fn layers_on_scan(file: &Scan, scan: &Header, fit: LabelFit) -> Result<Vec<Layer
     let (first, _) = layers.first_mut().ok_or(NotLabels::Frames(0))?;
     first.source.notes = [file.header().notes(), fitting?.notes(voxels_outside)].concat();
     Ok(layers)
+}
+
+fn runs_on_scan(
+    header: Header,
+    stored: StoredRuns,
+    on_disk: Saved,
+    scan: &Header,
+    fit: LabelFit,
+) -> Result<Vec<(LabelFile, LabelRuns)>, Cause> {
+    let fitting = Fitting::find(&header, scan, fit).ok();
+    let Some(fitting) = fitting.filter(|it| it.keeps_order() && header.frame_count() == 1) else {
+        let voxels = stored.into_voxels(header.layout())?;
+        let layers = layers_on_scan(&Scan::of_file(header, voxels, on_disk), scan, fit)?;
+        return layers
+            .into_iter()
+            .map(|(file, codes)| Ok((file, LabelRuns::of(&codes)?)))
+            .collect();
+    };
+    let in_header = described_layers(&header, scan)?.into_iter().next().unwrap_or_default();
+    let (runs, mut numbers) = stored.into_labels(header.layout())?;
+    include_described(&mut numbers, &in_header, runs.run_codes())?;
+    let source = Source {
+        on_disk: Some(on_disk),
+        fit,
+        in_header,
+        notes: [header.notes(), fitting.notes(0)].concat(),
+        layer_count: header.has_segments().then_some(1),
+        ..Source::default()
+    };
+    let target = Target::moved(&header, scan);
+    Ok(vec![(LabelFile { scan: scan.clone(), target, source, numbers, is_cleared: false }, runs)])
+}
+
+/// Gives a code to each label that the header describes, though no voxel may have it.
+fn include_described(
+    numbers: &mut LabelNumbers,
+    described: &SegmentLayer,
+    codes: &[u16],
+) -> Result<(), Cause> {
+    if described.keys().any(|&number| numbers.code(number).is_none()) {
+        numbers.include(described.keys().copied(), &codes_in(codes))?;
+    }
+    Ok(())
 }
 
 /// What the header says of each layer's labels. Only a segmentation's frames are layers.

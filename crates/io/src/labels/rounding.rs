@@ -65,6 +65,14 @@ pub fn round_to_labels(
     if matches!(format.voxel_type, Rgb | Rgba | Complex64 | Complex128) {
         return Err(NotLabels::VoxelType(format.voxel_type.name()));
     }
+    if format.voxel_type == VoxelType::U8 && scaling == Scaling::IDENTITY {
+        // The usual label file, in which every voxel is a label as it is.
+        let parts = labels.par_chunks_mut(VOXELS_PER_TASK).zip(voxels.par_chunks(VOXELS_PER_TASK));
+        parts.for_each(|(labels, voxels)| {
+            labels.iter_mut().zip(voxels).for_each(|(label, &voxel)| *label = voxel.into());
+        });
+        return Ok(());
+    }
     let round_part = |(labels, voxels): (&mut [u16], &[u8])| {
         let mut index = 0;
         let mut are_whole = true;
