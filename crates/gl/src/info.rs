@@ -40,6 +40,12 @@ pub(crate) fn max_texture_edge(gl: &glow::Context) -> Result<usize, GlError> {
     }
 }
 
+/// Has GL start on all that it was told, without waiting.
+pub fn flush(gl: &glow::Context) {
+    // SAFETY: takes no arguments.
+    unsafe { gl.flush() }
+}
+
 /// Waits until GL has done all that it was told.
 pub fn finish(gl: &glow::Context) {
     // SAFETY: takes no arguments.

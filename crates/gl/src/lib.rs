@@ -36,7 +36,7 @@ pub use {
     context_id::ContextId,
     debug_output::{is_debug_output_wanted, log_debug_output},
     error_flags::{check_errors, clear_stale_errors},
-    info::finish,
+    info::{finish, flush},
     program::{ComputeProgram, Pass, Uniform},
     sampler::Sampler,
     work_texture::{ImageFormat, Texture2d, WorkTexture},

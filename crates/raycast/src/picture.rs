@@ -111,7 +111,7 @@ impl TileRenderer {
         match subject {
             Subject::Volume(settings) => {
                 let drawn = self.volume.draw_tile(scene, settings, tile, effort)?;
-                let is_done = drawn.finished || effort != Effort::Responsive;
+                let is_done = drawn.finished || !effort.is_interactive();
                 is_done.then(|| self.volume.read()).transpose()
             }
             Subject::Slice(plane, style) => {
@@ -134,7 +134,7 @@ impl Scene {
         size: [u32; 2],
         effort: Effort,
     ) -> Result<Picture> {
-        let effort = if effort == Effort::Responsive { Effort::Draft } else { effort };
+        let effort = if effort.is_interactive() { Effort::Draft } else { effort };
         self.picture_of(&Subject::Volume(Box::new(settings.clone())), size, effort)
     }
 
@@ -164,9 +164,9 @@ impl Scene {
         let whole = Tile::whole(size)?;
         // A tile's first draft, and reading it back, must fit into one frame of a window.
         let edge = match effort {
-            Effort::Responsive if self.is_software => TILE_EDGE / 4,
-            Effort::Responsive => TILE_EDGE / 2,
             Effort::Draft | Effort::Finished => TILE_EDGE,
+            _ if self.is_software => TILE_EDGE / 4,
+            _ => TILE_EDGE / 2,
         };
         let starts = |length| (0..length).step_by(edge as usize);
         let origins = starts(size[1]).flat_map(|y| starts(size[0]).map(move |x| [x, y]));

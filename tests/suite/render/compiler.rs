@@ -17,7 +17,8 @@ fn cut_head_at_rest(compiler_arguments: Option<&str>) -> Picture {
     rig.scene.set_cut_bounds(&cut);
     rig.set(&cut, -1000.0);
     if let Some(argument) = compiler_arguments {
-        let compiler = Compiler::start(Command::new(binary()).arg(argument)).unwrap();
+        let compiler =
+            Compiler::start(Command::new(binary()).arg(argument).env_remove("DISPLAY")).unwrap();
         rig.scene.set_compiler(Arc::new(compiler));
     }
     let mut view = VolumeView::new(rig.gl()).unwrap();

@@ -74,6 +74,11 @@ impl App {
             || !self.tasks.is_empty() && !waits_for_user
     }
 
+    /// Call it once the window is painted, before the swap.
+    pub(crate) fn wait_for_frame(&mut self) {
+        self.session.wait_for_frame();
+    }
+
     pub(super) fn ui(&mut self, ui: &mut Ui) {
         let ctx = &ui.ctx().clone();
         let started = Instant::now();

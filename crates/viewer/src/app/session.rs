@@ -32,6 +32,8 @@ pub(super) struct Session {
     pub scan: OpenScan,
     /// The view that keys go to: the last one under the pointer.
     focused_view: ViewId,
+    /// When the frame began, if it has drawn a view and has not been waited for.
+    drawing_since: Option<Instant>,
     keyboard: Keyboard,
     upkeep: Upkeep,
 }
@@ -45,6 +47,7 @@ impl Session {
             gestures: Gestures::default(),
             scan,
             focused_view: ViewId::Volume,
+            drawing_since: None,
             keyboard: Keyboard::default(),
             upkeep: Upkeep::default(),
         }
@@ -322,6 +325,14 @@ impl Session {
             ctx.request_repaint();
         }
         response.request
+    }
+
+    /// Waits until a frame that drew a view is finished, and notes how long it took.
+    pub fn wait_for_frame(&mut self) {
+        if let Some(started) = self.drawing_since.take() {
+            voxcarve_gl::finish(self.scan.canvas.gl());
+            self.panels.set_frame_time(started.elapsed());
+        }
     }
 
     pub fn end_frame(&mut self, ctx: &egui::Context, services: &mut Services) {

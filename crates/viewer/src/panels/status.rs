@@ -89,7 +89,12 @@ impl StatusBar {
         let span = lengths::finest_mm(&grid) * 30.0;
         let mm = [0, 1, 2].map(|axis| widgets::rounded(world_mm[axis], span));
         ui.weak(if pointed.is_some() { "Pointer" } else { "Crosshair" });
-        let value = self.describe(voxel, canvas) + &describe_overlays(world_mm, canvas);
+        // Under a brush the value changes in every frame, and reading it takes as long as the edit.
+        let is_stroking = pointed.is_some()
+            && canvas.document.in_transaction()
+            && ui.input(|input| input.pointer.primary_down());
+        let own_value = if is_stroking { String::new() } else { self.describe(voxel, canvas) };
+        let value = own_value + &describe_overlays(world_mm, canvas);
         let voxel = voxel.map(|index| index.to_string()).join(", ");
         let text = format!("voxel {voxel}      RAS {} mm      {value}", mm.join(", "));
         ui.add_space((66.0 - ui.min_rect().width()).max(0.0));
