@@ -15,6 +15,9 @@ const SHARED: &str = "../shared";
 const GL_LOADERS: [&str; 5] =
     ["libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libOpenGL.so.0"];
 
+const TIMING_SCRIPTS: [&str; 5] =
+    ["apply_speed", "cucim_peer", "launch_time", "python_speed", "window_brush"];
+
 pub fn pack(flags: &[&str]) -> Result<()> {
     let mut profile = "release";
     let mut parts = vec!["scans", "window"];
@@ -62,6 +65,8 @@ fn stage_programs(profile: &str, parts: &[&str]) -> Result<PathBuf> {
     for loader in GL_LOADERS {
         fs::copy(Path::new("/usr/lib/x86_64-linux-gnu").join(loader), lib.join(loader))?;
     }
+    let scripts = TIMING_SCRIPTS.map(|name| format!("crates/xtask/{name}.py"));
+    command!("cp", "--parents", "-t", &stage.folder).args(scripts).run()?;
     if with_hosts {
         stage.add_libraries()?;
         // pytest looks for `conftest.py` as far up as the folder of `pyproject.toml`.
@@ -69,7 +74,6 @@ fn stage_programs(profile: &str, parts: &[&str]) -> Result<PathBuf> {
             "crates/python/conftest.py",
             "crates/python/pyproject.toml",
             "crates/python/tests",
-            "crates/xtask/python_speed.py",
             "docs/python.md",
         ];
         command!("cp", "-r", "--parents", "-t", &stage.folder).args(files).run()?;
