@@ -49,6 +49,8 @@ class Window:
         self._viewer = subprocess.Popen(
             ["voxcarve", scan], env=environment, stderr=subprocess.PIPE, text=True
         )
+        # One process makes all moves, since starting one takes longer than a frame does.
+        self._mouse = subprocess.Popen(["xdotool", "-"], stdin=subprocess.PIPE, text=True)
 
     def wait_for(self, pattern: str) -> re.Match[str]:
         for line in self._viewer.stderr or ():
@@ -57,7 +59,7 @@ class Window:
         sys.exit("the viewer has ended")
 
     def move(self, x: int, y: int) -> float:
-        xdotool("mousemove", x, y)
+        print("mousemove", x, y, file=self._mouse.stdin, flush=True)
         return float(self.wait_for(r"a move took (\S+) ms")[1])
 
     def click(self, x: int, y: int) -> None:
@@ -66,6 +68,7 @@ class Window:
         time.sleep(0.5)
 
     def close(self) -> None:
+        self._mouse.communicate()
         self._viewer.terminate()
         self._viewer.wait()
 

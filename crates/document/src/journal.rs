@@ -24,7 +24,7 @@ const MOST_BRICKS_IN_FLIGHT: usize = 4096;
 pub(crate) struct JournalFeed {
     journal: Journal,
     /// The bricks of the steps that are not yet recorded.
-    waiting: BTreeMap<Plane, Vec<u32>>,
+    waiting: BTreeMap<Plane, Vec<Vec<u32>>>,
     /// Whether copying them failed. It is tried again after the next step.
     is_stalled: bool,
     last_notes: NotesVersion,
@@ -109,7 +109,7 @@ impl JournalFeed {
                 Layer::Scan => Plane::Frame(frame),
                 Layer::Labels => Plane::Labels(labels.0),
             };
-            self.waiting.entry(plane).or_default().extend(bricks);
+            self.waiting.entry(plane).or_default().push(bricks);
         }
     }
 
@@ -167,15 +167,16 @@ impl JournalFeed {
     }
 
     fn copy_waiting(
-        &mut self,
+        &self,
         mut copy: impl FnMut(Plane, &[u32]) -> Result<Fetch>,
     ) -> Result<Vec<CopiedBricks>> {
         let mut copies = Vec::new();
-        for (&plane, bricks) in &mut self.waiting {
+        for (&plane, of_steps) in &self.waiting {
+            let mut bricks = of_steps.concat();
             bricks.sort();
             bricks.dedup();
-            let copy = copy(plane, bricks)?;
-            copies.push(CopiedBricks { plane, bricks: bricks.clone(), copy });
+            let copy = copy(plane, &bricks)?;
+            copies.push(CopiedBricks { plane, bricks, copy });
         }
         Ok(copies)
     }

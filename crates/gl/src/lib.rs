@@ -37,7 +37,7 @@ pub use {
     debug_output::{is_debug_output_wanted, log_debug_output},
     error_flags::{check_errors, clear_stale_errors},
     info::{finish, flush},
-    program::{ComputeProgram, Pass, Uniform},
+    program::{ComputeProgram, LinkedProgram, Pass, Uniform},
     sampler::Sampler,
     work_texture::{ImageFormat, Texture2d, WorkTexture},
 };

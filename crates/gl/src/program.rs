@@ -1,10 +1,10 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use glow::{HasContext, ProgramBinary, UniformLocation};
+use glow::{HasContext, UniformLocation};
 
 use crate::home_context::HomeContext;
-use crate::{Gl, GlError, Sampler, Texture3d, WorkTexture, check_errors};
+use crate::{Gl, GlError, Sampler, Texture3d, WorkTexture};
 
 /// A compute shader that is deleted when dropped.
 #[derive(Debug)]
@@ -15,15 +15,19 @@ pub struct ComputeProgram {
     locations: RefCell<HashMap<&'static str, Option<UniformLocation>>>,
 }
 
-impl ComputeProgram {
+/// A compiled program that is on its way to a context that shares its objects. If it never
+/// arrives, it lasts as long as those contexts do.
+#[derive(Debug)]
+pub struct LinkedProgram(glow::Program);
+
+impl LinkedProgram {
     /// Compiles and links a whole GLSL source.
     pub fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
-        // SAFETY: GL copies the source; the shader is deleted once linked, the program on drop.
+        // SAFETY: GL copies the source, and the shader is deleted once it is linked.
         unsafe {
-            let program = gl.create_program().map_err(GlError::Object)?;
-            let home = HomeContext::current();
-            let owned = Self { gl: gl.clone(), home, program, locations: RefCell::default() };
             let shader = gl.create_shader(glow::COMPUTE_SHADER).map_err(GlError::Object)?;
+            let program = gl.create_program().inspect_err(|_| gl.delete_shader(shader));
+            let program = program.map_err(GlError::Object)?;
             gl.shader_source(shader, source);
             gl.compile_shader(shader);
             gl.attach_shader(program, shader);
@@ -32,29 +36,23 @@ impl ComputeProgram {
                 .then(|| gl.get_shader_info_log(shader) + &gl.get_program_info_log(program));
             gl.detach_shader(program, shader);
             gl.delete_shader(shader);
-            log.map_or(Ok(owned), |log| Err(GlError::Shader(log)))
+            let Some(log) = log else { return Ok(Self(program)) };
+            gl.delete_program(program);
+            Err(GlError::Shader(log))
         }
     }
+}
 
-    /// The program as the driver has compiled it, if the driver will say.
-    #[doc(hidden)]
-    pub fn binary(&self) -> Option<ProgramBinary> {
-        // SAFETY: the program is linked and alive.
-        unsafe { self.gl.get_program_binary(self.program) }
+impl ComputeProgram {
+    /// Compiles and links a whole GLSL source.
+    pub fn new(gl: &Gl, source: &str) -> Result<Self, GlError> {
+        Ok(Self::adopt(gl, LinkedProgram::new(gl, source)?))
     }
 
-    /// The reverse of [`Self::binary`]. It gives `None` for another driver's binary.
-    #[doc(hidden)]
-    pub fn from_binary(gl: &Gl, binary: &ProgramBinary) -> Option<Self> {
-        // SAFETY: GL copies and checks the bytes; the program is deleted on drop.
-        unsafe {
-            let program = gl.create_program().ok()?;
-            let home = HomeContext::current();
-            let owned = Self { gl: gl.clone(), home, program, locations: RefCell::default() };
-            gl.program_binary(program, binary);
-            let is_accepted = check_errors(gl, "loading a program").is_ok();
-            (is_accepted && gl.get_program_link_status(program)).then_some(owned)
-        }
+    /// Takes over a program of the current context, or of one that shares its objects.
+    pub fn adopt(gl: &Gl, LinkedProgram(program): LinkedProgram) -> Self {
+        let home = HomeContext::current();
+        Self { gl: gl.clone(), home, program, locations: RefCell::default() }
     }
 
     /// Makes this the current program, to be given its inputs and dispatched.

@@ -1,30 +1,30 @@
-//! Compiles shaders in another process, so that the window answers meanwhile.
+//! Compiles shaders on another thread, so that the window answers meanwhile.
 //!
-//! With an empty cache, NVIDIA's driver takes many seconds over the largest ray casters. Its own
-//! background compiler (`GL_ARB_parallel_shader_compile`) bypassed that cache, and crashed. A second
-//! process shares the cache, and if it fails the window only has to compile for itself.
-//!
-//! The process first sends a zero, once it has a context. Then each request is a source, and each
-//! reply a binary format and the binary, which is empty after a failure. Numbers are four bytes,
-//! and bytes follow their count.
+//! With an empty cache, NVIDIA's driver takes seconds over the largest ray casters. The thread has a
+//! context of its own, which shares its objects with the window's. Two simpler ways lost: the
+//! driver's own background compiler (`GL_ARB_parallel_shader_compile`) bypassed its cache and
+//! crashed, and a binary from another process still took half of the time at its first use.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{self, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use voxcarve_gl::glow::ProgramBinary;
-use voxcarve_gl::{ComputeProgram, Gl};
+use voxcarve_gl::{Gl, LinkedProgram, finish};
 
 use crate::programs::ProgramKey;
 
-/// A process that runs [`serve_compiler`]. It ends when this is dropped.
+/// A thread that compiles programs in the order that they are asked for. If it fails, scenes
+/// compile for themselves. Dropping it waits for the program that is under way.
 pub struct Compiler {
-    process: Child,
-    shared: Arc<Shared>,
+    queue: CompilerQueue,
+    thread: Option<JoinHandle<()>>,
 }
+
+/// The thread's side of a [`Compiler`].
+#[derive(Clone, Default)]
+pub struct CompilerQueue(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
@@ -34,157 +34,91 @@ struct Shared {
 
 #[derive(Default)]
 struct Orders {
-    state: State,
-    /// The process is at work on the first, once it has started.
+    has_ended: bool,
+    /// The thread is at work on the first.
     waiting: VecDeque<ProgramKey>,
-    compiled: HashMap<ProgramKey, Arc<ProgramBinary>>,
+    compiled: HashMap<ProgramKey, LinkedProgram>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum State {
-    #[default]
-    Starting,
-    Running,
-    Ended,
-}
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Orders> {
-        self.orders.lock().unwrap_or_else(PoisonError::into_inner)
+impl CompilerQueue {
+    /// Compiles in the current context until the [`Compiler`] is dropped, or a program fails.
+    pub fn serve(&self, gl: &Gl) {
+        while let Some(key) = self.next_order() {
+            // The scene will try it too, and report the error.
+            let Ok(program) = LinkedProgram::new(gl, &key.source()) else { return };
+            // Only then may another context use it.
+            finish(gl);
+            let mut orders = self.lock();
+            orders.waiting.pop_front();
+            orders.compiled.insert(key, program);
+            self.0.changed.notify_all();
+        }
     }
 
-    fn change(&self, change: impl FnOnce(&mut Orders)) {
-        change(&mut self.lock());
-        self.changed.notify_all();
+    fn next_order(&self) -> Option<ProgramKey> {
+        let is_idle = |orders: &mut Orders| !orders.has_ended && orders.waiting.is_empty();
+        let orders = self.0.changed.wait_while(self.lock(), is_idle);
+        orders.unwrap_or_else(PoisonError::into_inner).waiting.front().cloned()
     }
 
     fn end(&self) {
-        self.change(|orders| *orders = Orders { state: State::Ended, ..Orders::default() });
+        let mut orders = self.lock();
+        orders.has_ended = true;
+        orders.waiting.clear();
+        self.0.changed.notify_all();
     }
 
-    /// Passes orders on to the process until either side ends.
-    fn forward(&self, mut input: ChildStdin, mut output: ChildStdout) -> io::Result<()> {
-        read_number(&mut output)?;
-        self.change(|orders| {
-            if orders.state == State::Starting {
-                orders.state = State::Running;
-            }
-        });
-        loop {
-            let is_idle =
-                |orders: &mut Orders| orders.state == State::Running && orders.waiting.is_empty();
-            let orders = self.changed.wait_while(self.lock(), is_idle);
-            let next = orders.unwrap_or_else(PoisonError::into_inner).waiting.front().cloned();
-            let Some(key) = next else { return Ok(()) };
-            write_bytes(&mut input, key.source().as_bytes())?;
-            let format = read_number(&mut output)?;
-            let buffer = read_bytes(&mut output)?;
-            if buffer.is_empty() {
-                return Err(io::Error::other("its driver gave no binary"));
-            }
-            self.change(|orders| {
-                orders.waiting.pop_front();
-                orders.compiled.insert(key, Arc::new(ProgramBinary { format, buffer }));
-            });
-        }
+    fn lock(&self) -> MutexGuard<'_, Orders> {
+        self.0.orders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Compiler {
-    /// Starts the process.
-    pub fn start(command: &mut Command) -> io::Result<Self> {
-        let mut process =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let input = process.stdin.take().expect("it is piped");
-        let output = process.stdout.take().expect("it is piped");
-        let compiler = Self { process, shared: Arc::default() };
-        let shared = compiler.shared.clone();
-        thread::Builder::new().name("shader-compiler".into()).spawn(move || {
-            if let Err(error) = shared.forward(input, output) {
-                log::info!("the shader compiler has ended: {error}");
-            }
-            shared.end();
+    /// Runs `work` on a new thread. It is to make current a context that shares the objects of the
+    /// scenes' context, and then to call [`CompilerQueue::serve`].
+    pub fn start(work: impl FnOnce(&CompilerQueue) + Send + 'static) -> io::Result<Self> {
+        let queue = CompilerQueue::default();
+        let served = queue.clone();
+        let thread = thread::Builder::new().name("shader-compiler".into()).spawn(move || {
+            work(&served);
+            served.end();
         })?;
-        Ok(compiler)
+        Ok(Self { queue, thread: Some(thread) })
     }
 
-    /// Queues a program, unless it has been before. Returns whether it did.
+    /// Queues a program, unless it is queued or compiled. Returns whether it did.
     pub(crate) fn order(&self, key: &ProgramKey) -> bool {
-        let mut orders = self.shared.lock();
+        let mut orders = self.queue.lock();
         let is_known = orders.waiting.contains(key) || orders.compiled.contains_key(key);
-        if is_known || orders.state == State::Ended {
+        if is_known || orders.has_ended {
             return false;
         }
         orders.waiting.push_back(key.clone());
-        self.shared.changed.notify_all();
+        self.queue.0.changed.notify_all();
         true
     }
 
     pub(crate) fn is_waiting(&self, key: &ProgramKey) -> bool {
-        self.shared.lock().waiting.contains(key)
+        self.queue.lock().waiting.contains(key)
     }
 
-    /// A program's binary. It waits for that only if the process is at work on it now.
-    pub(crate) fn binary(
-        &self,
-        key: &ProgramKey,
-        patience: Duration,
-    ) -> Option<Arc<ProgramBinary>> {
-        let is_at_work = |orders: &mut Orders| {
-            orders.state == State::Running && orders.waiting.front() == Some(key)
-        };
-        let waited =
-            self.shared.changed.wait_timeout_while(self.shared.lock(), patience, is_at_work);
-        let (orders, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        orders.compiled.get(key).cloned()
+    /// Waits for a program, but only if the thread is at work on it now.
+    pub(crate) fn wait_for(&self, key: &ProgramKey, patience: Duration) {
+        let is_under_way = |orders: &mut Orders| orders.waiting.front() == Some(key);
+        drop(self.queue.0.changed.wait_timeout_while(self.queue.lock(), patience, is_under_way));
     }
 
-    /// Takes no more orders, for a window whose driver refuses the binaries.
-    pub(crate) fn give_up(&self) {
-        self.shared.end();
+    pub(crate) fn take(&self, key: &ProgramKey) -> Option<LinkedProgram> {
+        self.queue.lock().compiled.remove(key)
     }
 }
 
 impl Drop for Compiler {
     fn drop(&mut self) {
-        self.shared.end();
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.queue.end();
+        // The driver crashes if the process ends while a thread is inside it.
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
-}
-
-/// Answers a [`Compiler`]'s requests until its input ends.
-pub fn serve_compiler(gl: &Gl, mut input: impl Read, mut output: impl Write) -> io::Result<()> {
-    output.write_all(&[0; 4])?;
-    output.flush()?;
-    while let Ok(source) = read_bytes(&mut input) {
-        let program = ComputeProgram::new(gl, &String::from_utf8_lossy(&source)).ok();
-        let binary = program.and_then(|program| program.binary());
-        let ProgramBinary { format, buffer } =
-            binary.unwrap_or(ProgramBinary { format: 0, buffer: Vec::new() });
-        output.write_all(&format.to_le_bytes())?;
-        write_bytes(&mut output, &buffer)?;
-    }
-    Ok(())
-}
-
-fn write_bytes(output: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
-    output.write_all(&(bytes.len() as u32).to_le_bytes())?;
-    output.write_all(bytes)?;
-    output.flush()
-}
-
-fn read_number(input: &mut impl Read) -> io::Result<u32> {
-    let mut bytes = [0; 4];
-    input.read_exact(&mut bytes)?;
-    Ok(u32::from_le_bytes(bytes))
-}
-
-fn read_bytes(input: &mut impl Read) -> io::Result<Vec<u8>> {
-    let count = read_number(input)?;
-    let mut bytes = Vec::new();
-    if input.take(count.into()).read_to_end(&mut bytes)? < count as usize {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    Ok(bytes)
 }

@@ -52,7 +52,7 @@ mod window;
 pub use camera::{Camera, StandardView};
 pub use clipping::{ClipPlane, CropBox, CutOut, CutOutShape, Hiding};
 pub use colour_map::ColourMap;
-pub use compiler::{Compiler, serve_compiler};
+pub use compiler::{Compiler, CompilerQueue};
 pub use depth::{FrozenDepth, Hit};
 pub use error::{Error, Result};
 pub use faces::FaceStyle;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use voxcarve_gl::{ComputeProgram, Gl};
+use voxcarve_gl::{ComputeProgram, Gl, LinkedProgram};
 
 use crate::{Compiler, Result, blockers, cells, colour_map, material, skip_field};
 
@@ -91,24 +91,20 @@ impl Programs {
             return Ok(program.clone());
         }
         let started = Instant::now();
-        let (program, how) = match self.load_from_compiler(gl, &key) {
-            Some(program) => (program, "loaded"),
+        let (program, how) = match self.take_from_compiler(&key) {
+            Some(program) => (ComputeProgram::adopt(gl, program), "received"),
             None => (ComputeProgram::new(gl, &key.source())?, "compiled"),
         };
         log::debug!("{how} {key:?} in {:.0?}", started.elapsed());
         Ok(self.ready.entry(key).or_insert(Rc::new(program)).clone())
     }
 
-    fn load_from_compiler(&self, gl: &Gl, key: &ProgramKey) -> Option<ComputeProgram> {
+    fn take_from_compiler(&self, key: &ProgramKey) -> Option<LinkedProgram> {
         /// A compiler that takes longer than this has hung.
         const PATIENCE: Duration = Duration::from_secs(60);
         let compiler = self.compiler.as_ref()?;
-        let program = ComputeProgram::from_binary(gl, &*compiler.binary(key, PATIENCE)?);
-        if program.is_none() {
-            log::info!("the driver has refused a program of the shader compiler");
-            compiler.give_up();
-        }
-        program
+        compiler.wait_for(key, PATIENCE);
+        compiler.take(key)
     }
 
     /// Has the compiler, if there is one, start on a program that will be wanted.
@@ -124,7 +120,7 @@ impl Programs {
         const FIRST_WAIT: Duration = Duration::from_millis(60);
         let Some(compiler) = self.compiler_for(key) else { return false };
         if compiler.order(key) {
-            compiler.binary(key, FIRST_WAIT);
+            compiler.wait_for(key, FIRST_WAIT);
         }
         compiler.is_waiting(key)
     }

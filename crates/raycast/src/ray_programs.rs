@@ -1,6 +1,9 @@
 //! Which variant of the ray caster a picture needs, and which of them can be had without a wait.
 
+use voxcarve_gl::{Gl, GlInfo};
+
 use crate::programs::{ProgramKey, Shader, Variant};
+use crate::scene::is_software;
 use crate::{Compiler, Mode, Scene, ViewSettings, material};
 
 fn ray_variant(scene: &Scene, settings: &ViewSettings) -> Variant {
@@ -54,8 +57,10 @@ fn usual_first_draft(traces_cones: bool) -> ProgramKey {
 
 impl Compiler {
     /// Starts on the ray caster that the first picture most likely needs, while the scan is uploaded.
-    pub fn expect_first_picture(&self, has_occlusion_or_shadows: bool) {
-        self.order(&usual_first_draft(has_occlusion_or_shadows));
+    pub fn expect_first_picture(&self, gl: &Gl, has_occlusion_or_shadows: bool) {
+        if GlInfo::query(gl).is_ok_and(|info| !is_software(&info)) {
+            self.order(&usual_first_draft(has_occlusion_or_shadows));
+        }
     }
 }
 
@@ -78,9 +83,10 @@ pub(crate) fn awaits_smoothing(scene: &Scene, settings: &ViewSettings) -> bool {
         || shows_walls(scene, settings) && CompositeKind::SMOOTH_WALLS.is_awaited(scene, settings)
 }
 
-/// Has what the first cut will need compiled before it is made.
+/// Has what the first cut will need compiled before it is made. A software renderer has no cores
+/// to spare for that.
 pub(crate) fn order_walls(scene: &Scene, settings: &ViewSettings) {
-    if may_show_walls(scene, settings) {
+    if !scene.is_software && may_show_walls(scene, settings) {
         for kind in [CompositeKind::WALLS, CompositeKind::SMOOTH_WALLS] {
             scene.programs.borrow().order(&kind.key(scene, settings));
         }

@@ -98,16 +98,14 @@ impl Scene {
         encoding: Encoding,
         scaling: Scaling,
     ) -> Result<Self> {
-        let renderer = GlInfo::query(gl)?.renderer;
+        let info = GlInfo::query(gl)?;
         require_valid_scaling(scaling)?;
         let texture = borrow(gl, "scan", scan_texture, &grid, TextureFormat::of(encoding))?;
         Ok(Self {
             gl: gl.clone(),
             changes: ChangeLog::new(),
             optimisations: Optimisations::default(),
-            is_software: ["llvmpipe", "softpipe", "Basic Render"]
-                .iter()
-                .any(|name| renderer.contains(name)),
+            is_software: is_software(&info),
             colour_maps: ColourMap::texture(gl)?,
             grid,
             value_from_sample: chained(encoding.stored_from_sample(), scaling),
@@ -340,6 +338,11 @@ pub(crate) fn format_variant(format: TextureFormat) -> Variant {
 pub(crate) fn bind_grid(pass: &Pass, grid: &Grid) {
     pass.set("dims", grid.dims().map(|edge| edge as i32))
         .set("texture_per_voxel", grid.dims().map(|edge| 1.0 / edge as f32));
+}
+
+/// Whether GL runs on the CPU.
+pub(crate) fn is_software(info: &GlInfo) -> bool {
+    ["llvmpipe", "softpipe", "Basic Render"].iter().any(|name| info.renderer.contains(name))
 }
 
 pub(crate) fn require_valid_scaling(scaling: Scaling) -> Result<()> {

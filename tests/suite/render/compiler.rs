@@ -1,38 +1,35 @@
-//! Shaders that a second process compiles draw the same picture, and its failure costs only time.
+//! A view goes on while its shaders are compiled elsewhere, and while a brush moves.
 
-use std::process::Command;
 use std::sync::Arc;
+use std::sync::mpsc::channel;
 
 use voxcarve_raycast::{Compiler, Effort, ScanProfile, VolumeView};
 use voxcarve_volume::{VoxelBox, phantom};
 
 use super::rig::{Rig, SIZE, pixels};
-use crate::support::{Display, Picture, binary};
 
-fn cut_head_at_rest(compiler_arguments: Option<&str>) -> Picture {
+#[test]
+fn a_view_shows_a_draft_while_it_waits_and_finishes_even_if_the_compiler_fails() {
     let head = phantom(48).unwrap();
     let mut rig = Rig::new(&head);
     let cut = VoxelBox { min: [0, 24, 24], end: [24, 48, 48] };
     rig.scene.find_walls(&ScanProfile::of(&head)).unwrap();
     rig.scene.set_cut_bounds(&cut);
     rig.set(&cut, -1000.0);
-    if let Some(argument) = compiler_arguments {
-        let compiler =
-            Compiler::start(Command::new(binary()).arg(argument).env_remove("DISPLAY")).unwrap();
-        rig.scene.set_compiler(Arc::new(compiler));
-    }
     let mut view = VolumeView::new(rig.gl()).unwrap();
-    let mut draw = || view.draw(&mut rig.scene, &rig.settings, SIZE, Effort::Responsive).unwrap();
-    Display::wait_for("the finished picture", || draw().finished.then_some(()));
-    pixels(view.read().unwrap())
-}
+    // Declared last, so that it is dropped before the compiler even if the test fails.
+    let (fail, failure) = channel::<()>();
+    let compiler = Compiler::start(move |_| _ = failure.recv());
+    rig.scene.set_compiler(Arc::new(compiler.unwrap()));
 
-#[test]
-fn a_view_ends_with_the_same_picture_whatever_compiles_its_shaders() {
-    let own = cut_head_at_rest(None);
-    for argument in ["compile-shaders", "--no-such-flag"] {
-        assert_eq!(cut_head_at_rest(Some(argument)).count_differing(&own, 1), 0, "{argument}");
-    }
+    let mut draw = || view.draw(&mut rig.scene, &rig.settings, SIZE, Effort::Responsive).unwrap();
+    assert!(draw().cast_pixels > 0);
+    let waiting = std::iter::repeat_with(&mut draw).find(|drawn| drawn.cast_pixels == 0);
+    assert!(!waiting.unwrap().finished);
+    drop(fail);
+    while !draw().finished {}
+    let at_once = rig.picture(SIZE, Effort::Finished);
+    assert_eq!(pixels(view.read().unwrap()).count_differing(&at_once, 1), 0);
 }
 
 #[test]

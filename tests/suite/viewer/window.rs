@@ -106,6 +106,21 @@ fn a_drag_carves_undo_takes_it_back_and_save_writes_just_that() {
 
 #[test]
 #[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
+fn the_window_refines_with_a_shader_that_another_thread_compiled() {
+    let display = Display::start();
+    let scratch = Scratch::new();
+    scenes::write(&scratch, "scan.nii", &voxcarve_volume::phantom(32).unwrap());
+    let viewer = Viewer::open_with(&display, &scratch, &["--verbose"]);
+    let line = Display::wait_for("the smooth ray caster", || {
+        let log = fs::read_to_string(scratch.path("log")).unwrap();
+        log.lines().find(|line| line.contains("\"SMOOTH\"")).map(str::to_owned)
+    });
+    assert!(line.contains("received"), "{line}");
+    viewer.quit();
+}
+
+#[test]
+#[cfg_attr(not(has_display), ignore = "needs Xvfb and xdotool")]
 fn a_missing_file_no_display_and_old_opengl_are_errors() {
     let display = Display::start();
     let scratch = Scratch::new();

@@ -3,7 +3,6 @@
 mod apply;
 mod bench;
 mod compare;
-mod compile_shaders;
 mod convert;
 mod demo;
 mod doctor;
@@ -61,6 +60,4 @@ commands! {
     Doctor => doctor,
     /// Time edits and frames on this machine
     Bench => bench,
-    #[command(name = voxcarve_viewer::window::COMPILER_COMMAND, hide = true)]
-    CompileShaders => compile_shaders,
 }

@@ -108,7 +108,7 @@ pub fn written_bounds(jobs: &[Job], mut reports: &[Report]) -> VoxelBox {
     };
     let mut bounds = VoxelBox::EMPTY;
     // A row of bricks has one y and one z, so its reports are simply merged.
-    for row in jobs.chunk_by(|a, b| a.brick[1..] == b.brick[1..]) {
+    for row in jobs.chunk_by(|a, b| a.brick[1] == b.brick[1] && a.brick[2] == b.brick[2]) {
         let (of_row, rest) = reports.split_at(row.len());
         reports = rest;
         let Some(left) = of_row.iter().position(Report::wrote_any) else { continue };

@@ -12,7 +12,7 @@ use crate::plan::{LabelSet, ScanInfo, Segment, StoredRange};
 /// A bit for each voxel of a brick.
 pub type Voxels = [u16; ROWS];
 
-#[inline]
+#[inline(always)]
 pub fn bits_where(holds: impl Fn(usize) -> bool) -> u16 {
     (0..BRICK_EDGE).fold(0, |bits, i| bits | u16::from(holds(i)) << i)
 }

@@ -1,25 +1,23 @@
 //! The bricks changed since the last step, and the pass that changes them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Engine;
 use super::exact::DraftValues;
+use super::kept::{KeptBricks, runs_where};
 use super::precision::Rounding;
 use crate::backend::{
     Channel, FieldShape, FirstValues, Job, NO_SLOT, Pass, Report, Slot, Target, Write,
     written_bounds,
 };
-use crate::changes::sorted_union;
 use crate::error::{Error, Result};
 use crate::plan::Selection;
 use crate::{Edit, LabelExtent, Layer, LayerChange};
 
 pub struct Draft {
     pub layer: Layer,
-    /// The bricks that have a copy of their first values, in rising order.
-    pub bricks: Vec<u32>,
-    /// For every brick of the grid.
-    pub kept: Vec<KeptBrick>,
+    pub kept: KeptBricks,
     pub changed: u64,
     /// The edit that the voxels show.
     pub edit: Option<Edit>,
@@ -35,24 +33,11 @@ pub struct Draft {
     pub first_extents: Option<Arc<[LabelExtent]>>,
 }
 
-/// The copy of a brick's first values.
-#[derive(Clone, Copy)]
-pub struct KeptBrick {
-    pub slot: Slot,
-    /// How many of the brick's voxels differ from it.
-    pub changed: u16,
-}
-
-impl KeptBrick {
-    pub const NONE: Self = Self { slot: NO_SLOT, changed: 0 };
-}
-
 impl Draft {
-    pub fn new(brick_count: usize) -> Self {
+    pub fn on(layer: Layer) -> Self {
         Self {
-            layer: Layer::Scan,
-            bricks: Vec::new(),
-            kept: vec![KeptBrick::NONE; brick_count],
+            layer,
+            kept: KeptBricks::default(),
             changed: 0,
             edit: None,
             is_withdrawn: false,
@@ -68,51 +53,36 @@ impl Draft {
         self.changed + self.exact.as_ref().map_or(0, |exact| exact.changed_below_texels)
     }
 
-    /// Notes the copies that a write has made, and what it has changed. Returns the fresh slots
-    /// that it has left empty.
+    /// Notes what a write has changed, and the copies that it has made in some runs of its jobs.
     fn take_in(
         &mut self,
         bricks: &[u32],
         jobs: &[Job],
         reports: &[Report],
-        write: &Write,
-    ) -> Vec<Slot> {
-        let is_filled = |report: &Report| report.wrote_any() | write.keeps_unchanged;
-        let all_kept = &mut self.kept[..];
-        let mut changed = self.changed;
-        let mut unused = Vec::new();
-        for ((&brick, job), report) in bricks.iter().zip(jobs).zip(reports) {
-            let kept = &mut all_kept[brick as usize];
-            changed = changed + u64::from(report.changed) - u64::from(kept.changed);
-            if job.fresh != 0 && !is_filled(report) {
-                unused.push(job.before);
-            } else if job.before != NO_SLOT {
-                *kept = KeptBrick { slot: job.before, changed: report.changed };
-            }
-        }
-        self.changed = changed;
-        let is_copied = jobs.iter().zip(reports).map(|(job, it)| (job.fresh != 0) & is_filled(it));
-        self.bricks = sorted_union(std::mem::take(&mut self.bricks), chosen(bricks, is_copied));
-        unused
-    }
-
-    /// The slot of each of its bricks.
-    pub fn slots(&self) -> Vec<Slot> {
-        self.bricks.iter().map(|&brick| self.kept[brick as usize].slot).collect()
+        copied: &[Range<usize>],
+    ) {
+        self.changed += reports.iter().map(|report| u64::from(report.changed)).sum::<u64>();
+        self.changed -= self.kept.recount(bricks, reports);
+        self.kept.add(KeptBricks::of_runs(copied, bricks, jobs, reports));
     }
 }
 
-/// The bricks that are chosen. Each is written whether or not it is, so that the loop has no branch:
-/// an edit of a whole volume has tens of thousands.
-fn chosen(bricks: &[u32], choices: impl Iterator<Item = bool>) -> Vec<u32> {
-    let mut list = bricks.to_vec();
-    let mut count = 0;
-    for (&brick, is_chosen) in bricks.iter().zip(choices) {
-        list[count] = brick;
-        count += usize::from(is_chosen);
-    }
-    list.truncate(count);
-    list
+/// The fresh slots of the jobs outside some runs.
+fn fresh_slots_outside(runs: &[Range<usize>], jobs: &[Job]) -> Vec<Slot> {
+    let starts = std::iter::once(0).chain(runs.iter().map(|run| run.end));
+    let ends = runs.iter().map(|run| run.start).chain([jobs.len()]);
+    let outside = starts.zip(ends).flat_map(|(start, end)| &jobs[start..end]);
+    outside.filter(|job| job.fresh != 0).map(|job| job.before).collect()
+}
+
+/// The parts of some runs whose jobs have fresh slots.
+fn fresh_parts_of(runs: &[Range<usize>], jobs: &[Job]) -> Vec<Range<usize>> {
+    let of_run = |run: &Range<usize>| {
+        let start = run.start;
+        let parts = runs_where(&jobs[run.clone()], |job| job.fresh != 0);
+        parts.into_iter().map(move |part| start + part.start..start + part.end)
+    };
+    runs.iter().flat_map(of_run).collect()
 }
 
 impl Engine {
@@ -137,27 +107,35 @@ impl Engine {
             }));
             rest = after;
         }
-        if layer == self.draft.layer && !self.draft.bricks.is_empty() {
-            for (job, &brick) in jobs.iter_mut().zip(bricks) {
-                job.before = self.draft.kept[brick as usize].slot;
-            }
+        if layer == self.draft.layer {
+            self.draft.kept.fill_in_slots(bricks, &mut jobs);
         }
         jobs
     }
 
     pub(super) fn first_values(&self, shape: FieldShape, channel: Channel) -> FirstValues {
         let mut slots = Vec::new();
-        if channel.layer() == self.draft.layer && !self.draft.bricks.is_empty() {
-            slots.extend(self.draft.kept.iter().map(|kept| kept.slot));
+        let kept = &self.draft.kept;
+        if channel.layer() == self.draft.layer && !kept.is_empty() {
+            slots.resize(self.scan.grid.bricks().total(), NO_SLOT);
+            for (&brick, &slot) in kept.bricks.iter().zip(&kept.slots) {
+                slots[brick as usize] = slot;
+            }
         }
         FirstValues { shape, channel, slots }
     }
 
     /// Gives a fresh slot to each job that has no copy, and returns those slots.
     pub(super) fn reserve_for(&mut self, layer: Layer, jobs: &mut [Job]) -> Result<Vec<Slot>> {
-        let reserved =
-            self.reserve(layer, jobs.iter().filter(|job| job.before == NO_SLOT).count())?;
-        for (job, &slot) in jobs.iter_mut().filter(|job| job.before == NO_SLOT).zip(&reserved) {
+        let lacks_copy = |job: &Job| job.before == NO_SLOT;
+        let has_no_copies = self.draft.kept.is_empty();
+        let count = if has_no_copies {
+            jobs.len()
+        } else {
+            jobs.iter().filter(|it| lacks_copy(it)).count()
+        };
+        let reserved = self.reserve(layer, count)?;
+        for (job, &slot) in jobs.iter_mut().filter(|job| lacks_copy(job)).zip(&reserved) {
             job.before = slot;
             job.fresh = 1;
         }
@@ -208,8 +186,16 @@ impl Engine {
             self.device.write(&Pass { layer, jobs: &jobs, selection, segment_index }, write);
         let slots = &mut self.slots[layer as usize];
         let reports = reports.inspect_err(|_| slots.release_all(&reserved))?;
-        slots.release_all(&self.draft.take_in(bricks, &jobs, &reports, write));
-        let written = chosen(bricks, reports.iter().map(Report::wrote_any));
+
+        let wrote = runs_where(&reports, Report::wrote_any);
+        let everything = 0..jobs.len();
+        let mut copied = if write.keeps_unchanged { vec![everything] } else { wrote.clone() };
+        if reserved.len() < jobs.len() {
+            copied = fresh_parts_of(&copied, &jobs);
+        }
+        slots.release_all(&fresh_slots_outside(&copied, &jobs));
+        self.draft.take_in(bricks, &jobs, &reports, &copied);
+        let written = Vec::from_iter(wrote.into_iter().map(|run| &bricks[run])).concat();
         self.record(
             layer,
             LayerChange { bounds: written_bounds(&jobs, &reports), bricks: written },
@@ -230,7 +216,7 @@ impl Engine {
 
     /// Puts the first values back and empties the draft.
     pub fn roll_back(&mut self) -> Result<()> {
-        let bricks = self.draft.bricks.clone();
+        let bricks = self.draft.kept.bricks.clone();
         // Nothing is selected, and a voxel that is not selected gets its first value.
         self.write(&bricks, &[], &Selection::default(), &Write::exactly(Target::Constant(0.0)))?;
         self.end_draft();

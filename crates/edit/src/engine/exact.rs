@@ -86,7 +86,7 @@ impl Engine {
         values: &'a ExactValues,
     ) -> Result<CommittedBox<'a>> {
         let whole = self.scan.grid.bounds();
-        let texels = if self.draft.layer == Layer::Scan && !self.draft.bricks.is_empty() {
+        let texels = if self.draft.layer == Layer::Scan && !self.draft.kept.is_empty() {
             Cow::Owned(self.read_committed(Layer::Scan, &bounds)?)
         } else {
             self.read_box(Layer::Scan, &bounds)?

@@ -10,6 +10,7 @@ mod first_copies;
 mod frames;
 mod grow;
 mod host_writes;
+mod kept;
 mod masks;
 mod move_draft;
 mod opened_labels;
@@ -99,7 +100,7 @@ impl Engine {
             progress: Progress::default(),
             keeps_history: options.history.is_some(),
             slots: [Layer::Scan, Layer::Labels].map(Slots::new),
-            draft: Draft::new(scan.grid.bricks().total()),
+            draft: Draft::on(Layer::Scan),
             first_copies: HashMap::new(),
             opened_labels: vec![NO_SLOT; scan.grid.bricks().total()],
             exact: Vec::new(),

@@ -32,17 +32,17 @@ impl Engine {
             self.resume_draft(suspended)?;
             return Err(error);
         }
-        self.slots[suspended.draft.layer as usize].release_all(&suspended.draft.slots());
+        self.slots[suspended.draft.layer as usize].release_all(&suspended.draft.kept.slots);
         self.discard(suspended.written);
         Ok(())
     }
 
     /// If this fails, the draft is as it was.
     fn suspend_draft(&mut self) -> Result<SuspendedDraft> {
-        let empty = Draft { layer: self.draft.layer, ..Draft::new(self.draft.kept.len()) };
+        let empty = Draft::on(self.draft.layer);
         let draft = std::mem::replace(&mut self.draft, empty);
         // Writing the first values as a new draft keeps the voxels that they replace.
-        if let Err(error) = self.write_from_slots(&draft.bricks, &draft.slots()) {
+        if let Err(error) = self.write_from_slots(&draft.kept.bricks, &draft.kept.slots) {
             self.draft = draft;
             return Err(error);
         }

@@ -3,7 +3,7 @@
 use voxcarve_volume::{ExactValues, Texels, VoxelBox};
 
 use super::Engine;
-use super::draft::KeptBrick;
+use super::kept::KeptBricks;
 use super::read::Batch;
 use super::transfer::{BRICKS_PER_BLOCK, Compressed};
 use crate::backend::{Scratch, Slot, Target, Write};
@@ -46,21 +46,8 @@ impl Engine {
     /// Ends the draft, keeping the voxels as they are, and returns what would put them back.
     pub(super) fn end_draft(&mut self) -> Patch {
         let layer = self.draft.layer;
-        let mut bricks = std::mem::take(&mut self.draft.bricks);
-        let kept = &mut self.draft.kept[..];
-        let mut unchanged = Vec::new();
-        bricks.retain(|&brick| {
-            let kept = &mut kept[brick as usize];
-            let has_changed = kept.changed > 0;
-            if !has_changed {
-                unchanged.push(std::mem::replace(kept, KeptBrick::NONE).slot);
-            }
-            has_changed
-        });
-        self.slots[layer as usize].release_all(&unchanged);
-        let take_slot =
-            |&brick: &u32| std::mem::replace(&mut kept[brick as usize], KeptBrick::NONE).slot;
-        let slots = Vec::from_iter(bricks.iter().map(take_slot));
+        self.slots[layer as usize].release_all(&self.draft.kept.drop_unchanged());
+        let KeptBricks { bricks, slots, .. } = std::mem::take(&mut self.draft.kept);
         self.draft.edit = None;
         self.draft.is_withdrawn = false;
         self.draft.exact = None;
@@ -148,10 +135,7 @@ impl Engine {
         }
         match patch.contents {
             Contents::Slots(slots) => {
-                for (&brick, slot) in patch.bricks.iter().zip(slots) {
-                    self.draft.kept[brick as usize] = KeptBrick { slot, changed: 0 };
-                }
-                self.draft.bricks = patch.bricks;
+                self.draft.kept = KeptBricks::of_slots(patch.bricks, slots);
                 self.roll_back()
             }
             Contents::Compressed(contents) => {

@@ -132,7 +132,7 @@ impl Engine {
         let mut texels = owned(self.read_box(layer, bounds)?)?;
         if layer == self.draft.layer {
             let grid = self.scan.grid.bricks();
-            let mut drafted = self.draft.bricks.clone();
+            let mut drafted = self.draft.kept.bricks.clone();
             drafted.retain(|&brick| !grid.bounds(brick).intersection(bounds).is_empty());
             for batch in self.copy_shown_bricks(layer, &drafted)? {
                 batch.paste(&grid, bounds, &mut texels)?;

@@ -109,7 +109,7 @@ impl Engine {
         }
         if applied.is_none() {
             // What the last update wrote and this one does not must go back.
-            bricks = sorted_union(bricks, self.draft.bricks.clone());
+            bricks = sorted_union(bricks, self.draft.kept.bricks.clone());
         }
         let mut sources = Vec::new();
         if restores {

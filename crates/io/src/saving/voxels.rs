@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use voxcarve_volume::{Progress, Volume, thread_pool, try_copy, try_with_capacity, try_zeros};
 
 use super::conversion::{ValueRange, convert};
-use crate::disk::gzip::{Compression, Piece, PieceWriter};
+use crate::disk::gzip::{Codec, Compression, Piece, PieceWriter};
 use crate::error::Cause;
 use crate::formats::VoxelReader;
 use crate::layout::Layout;
@@ -73,7 +73,9 @@ pub(crate) enum Originals<'a> {
 
 impl Originals<'_> {
     fn next_bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = try_zeros(count).map_err(io::Error::other)?;
+        // Zeros from the system would cost two page faults each, as they are read and then written.
+        let mut bytes = try_with_capacity(count).map_err(io::Error::other)?;
+        bytes.resize(count, 0);
         match self {
             Self::InMemory(rest) => rest.read_exact(&mut bytes)?,
             Self::OnDisk(reader) => reader.read_voxels(&mut bytes).map_err(io::Error::other)?,
@@ -163,10 +165,13 @@ impl<'a> VoxelsToSave<'a> {
         let bytes_per_voxel = edited.layout.bytes_per_voxel();
         let total_voxels = edited.layout.total_bytes() / bytes_per_voxel;
         let piece_voxels = PIECE_BYTES / bytes_per_voxel;
-        let pieces_per_batch =
-            (2 * rayon::current_num_threads()).clamp(MIN_PIECES_PER_BATCH, MAX_PIECES_PER_BATCH);
-        let batch_voxels = pieces_per_batch * piece_voxels;
         let compression = out.compression();
+        // Pieces take uneven times to compress, so a batch needs many. Otherwise few are quicker,
+        // as their memory is used again.
+        let least_pieces = if compression == Codec::Raw { 1 } else { MIN_PIECES_PER_BATCH };
+        let pieces_per_batch =
+            (2 * rayon::current_num_threads()).clamp(least_pieces, MAX_PIECES_PER_BATCH);
+        let batch_voxels = pieces_per_batch * piece_voxels;
 
         // Pieces finish in any order, so they are keyed by their first voxel.
         let mut ready: BTreeMap<usize, Piece> = BTreeMap::new();

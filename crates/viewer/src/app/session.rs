@@ -290,9 +290,11 @@ impl Session {
                     // The GPU casts its rays while the rest of the window is laid out.
                     voxcarve_gl::flush(scan.canvas.gl());
                     self.drawing_since = Some(frame_started);
+                }
+                if redraw.pixels > 0 && !is_stroking {
                     // Panels were drawn before the views, so they need one more frame to catch up.
                     ui.ctx().request_repaint();
-                } else if !redraw.finished {
+                } else if redraw.pixels > 0 || !redraw.finished {
                     // Refining waits for a shader, or for the brush to rest.
                     ui.ctx().request_repaint_after(Duration::from_millis(50));
                 }

@@ -1,39 +1,52 @@
-//! The second process of this program, which compiles the window's slowest shaders.
+//! The thread that compiles the window's slowest shaders, and its GL context.
 
-use std::io::{stdin, stdout};
-use std::process::Command;
+#![expect(unsafe_code, reason = "loads GL's functions")]
+
 use std::sync::Arc;
 
 use anyhow::Result;
-use voxcarve_gl::{Gl, GlInfo, HeadlessContext, is_debug_output_wanted};
-use voxcarve_raycast::Compiler;
+use glutin::context::{NotCurrentContext, PossiblyCurrentContext};
+use glutin::display::GetGlDisplay;
+use glutin::prelude::*;
+use voxcarve_raycast::{Compiler, CompilerQueue};
 
-use super::with_hidden_window;
+use super::context::GlWindow;
 use crate::settings::Settings;
 
-/// The hidden command of the program that calls [`serve_compiler`].
-pub const COMPILER_COMMAND: &str = "compile-shaders";
-
-/// `None` where it would gain nothing, or cannot be started. The window then compiles for itself.
-pub(super) fn start(gl: &Gl, settings: &Settings) -> Option<Arc<Compiler>> {
-    // Mesa leaves most of its compiling until a program first runs.
-    if !GlInfo::query(gl).ok()?.vendor.contains("NVIDIA") {
-        return None;
-    }
-    // Logging asks for a debug context, whose programs are not those of another.
-    let flags = is_debug_output_wanted().then_some("--verbose");
-    let started = std::env::current_exe().and_then(|program| {
-        Compiler::start(Command::new(program).arg(COMPILER_COMMAND).args(flags))
+/// `None` if it cannot be started. The window then compiles for itself.
+pub(super) fn start(window: &GlWindow, settings: &Settings) -> Option<Arc<Compiler>> {
+    let started = window.sharing_context().and_then(|context| {
+        Ok(Compiler::start(move |queue| {
+            if let Err(error) = serve(context, queue) {
+                log::warn!("shaders cannot be compiled in the background: {error}");
+            }
+        })?)
     });
     let compiler = started.inspect_err(|error| log::warn!("no shader compiler: {error}")).ok()?;
-    compiler.expect_first_picture(settings.occlusion || settings.shadows);
+    compiler.expect_first_picture(&window.gl, settings.occlusion || settings.shadows);
     Some(Arc::new(compiler))
 }
 
-/// Compiles what comes on standard input until that ends. A driver takes only the binaries of a
-/// context like its own, so where there is a display the context is made as the window's is.
-pub fn serve_compiler() -> Result<()> {
-    let serve =
-        |gl: &Gl| Ok(voxcarve_raycast::serve_compiler(gl, stdin().lock(), stdout().lock())?);
-    with_hidden_window(serve).unwrap_or_else(|| serve(HeadlessContext::new()?.gl()))
+fn serve(context: NotCurrentContext, queue: &CompilerQueue) -> Result<()> {
+    let display = context.display();
+    let context = make_current_surfaceless(context)?;
+    // SAFETY: the context is current.
+    let gl =
+        unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
+    queue.serve(&Arc::new(gl));
+    Ok(context.make_not_current_in_place()?)
+}
+
+/// glutin has this for each platform's context, but not for the type that stands for them all.
+fn make_current_surfaceless(context: NotCurrentContext) -> Result<PossiblyCurrentContext> {
+    Ok(match context {
+        #[cfg(not(target_os = "macos"))]
+        NotCurrentContext::Egl(it) => PossiblyCurrentContext::Egl(it.make_current_surfaceless()?),
+        #[cfg(all(unix, not(target_os = "macos")))]
+        NotCurrentContext::Glx(it) => PossiblyCurrentContext::Glx(it.make_current_surfaceless()?),
+        #[cfg(windows)]
+        NotCurrentContext::Wgl(it) => PossiblyCurrentContext::Wgl(it.make_current_surfaceless()?),
+        #[cfg(target_os = "macos")]
+        NotCurrentContext::Cgl(it) => PossiblyCurrentContext::Cgl(it.make_current_surfaceless()?),
+    })
 }

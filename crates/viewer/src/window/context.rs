@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use glow::HasContext;
-use glutin::config::{Config, ConfigTemplateBuilder};
+use glutin::config::{Config, ConfigTemplateBuilder, GetGlConfig};
 use glutin::context::{
-    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version,
+    ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext,
+    Robustness, Version,
 };
 use glutin::display::{Display, DisplayApiPreference, GetGlDisplay};
 use glutin::prelude::*;
@@ -30,6 +31,7 @@ type ResetStatus = unsafe extern "system" fn() -> u32;
 pub struct GlWindow {
     pub gl: Gl,
     reset_status: Option<ResetStatus>,
+    robustness: Robustness,
     context: PossiblyCurrentContext,
     surface: Surface<WindowSurface>,
     pub window: Window,
@@ -40,30 +42,24 @@ impl GlWindow {
         let (window, config) = open_window(event_loop, attributes)?;
         let display = config.display();
         let handle = window.window_handle()?.as_raw();
-        let context_attributes = |robustness| {
-            ContextAttributesBuilder::new()
-                .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
-                .with_profile(GlProfile::Core)
-                .with_robustness(robustness)
-                .with_debug(voxcarve_gl::is_debug_output_wanted())
-                .build(Some(handle))
-        };
         let surface_attributes = window.build_surface_attributes(Default::default())?;
         // SAFETY: the handles are those of `window`, which outlives the context and the surface,
         // and functions are loaded while the context is current.
-        let (gl, context, surface) = unsafe {
-            let create =
-                |robustness| display.create_context(&config, &context_attributes(robustness));
+        let (gl, context, surface, robustness) = unsafe {
+            let create = |robustness| {
+                let attributes = context_attributes(robustness).build(Some(handle));
+                display.create_context(&config, &attributes).map(|context| (context, robustness))
+            };
             // Only a robust context is told of a reset, and not every driver has one.
-            let context = create(Robustness::RobustLoseContextOnReset)
+            let created = create(Robustness::RobustLoseContextOnReset)
                 .or_else(|_| create(Robustness::NotRobust));
-            let context = context.map_err(no_context)?;
+            let (context, robustness) = created.map_err(no_context)?;
             let surface = display.create_window_surface(&config, &surface_attributes);
             let surface = surface.map_err(no_context)?;
             let context = context.make_current(&surface).map_err(no_context)?;
             let gl =
                 glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
-            (Arc::new(gl), context, surface)
+            (Arc::new(gl), context, surface, robustness)
         };
         voxcarve_gl::log_debug_output(&gl);
         GlInfo::query(&gl)?;
@@ -75,7 +71,18 @@ impl GlWindow {
             .and_then(|address| unsafe {
                 std::mem::transmute::<*const c_void, Option<ResetStatus>>(address)
             });
-        Ok(Self { gl, reset_status, context, surface, window })
+        Ok(Self { gl, reset_status, robustness, context, surface, window })
+    }
+
+    /// A second context that shares this one's objects, for another thread. It must be dropped first.
+    pub fn sharing_context(&self) -> Result<NotCurrentContext> {
+        let handle = self.window.window_handle()?.as_raw();
+        let attributes = context_attributes(self.robustness).with_sharing(&self.context);
+        let display = self.context.display();
+        // SAFETY: the window and its context are alive.
+        Ok(unsafe {
+            display.create_context(&self.context.config(), &attributes.build(Some(handle)))
+        }?)
     }
 
     /// Whether the driver has been reset, which destroys all that the context held.
@@ -92,6 +99,14 @@ impl GlWindow {
         self.window.pre_present_notify();
         self.surface.swap_buffers(&self.context)
     }
+}
+
+fn context_attributes(robustness: Robustness) -> ContextAttributesBuilder {
+    ContextAttributesBuilder::new()
+        .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 3))))
+        .with_profile(GlProfile::Core)
+        .with_robustness(robustness)
+        .with_debug(voxcarve_gl::is_debug_output_wanted())
 }
 
 /// WGL offers a modern context only through a window that is already there.

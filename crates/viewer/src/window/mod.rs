@@ -14,7 +14,6 @@ use winit::event::{DeviceEvent, DeviceId, ElementState, StartCause, WindowEvent}
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
-pub use self::compiler::{COMPILER_COMMAND, serve_compiler};
 pub use self::hidden::with_hidden_window;
 use self::shell::{Next, Shell};
 use crate::app::Launch;

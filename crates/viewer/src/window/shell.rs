@@ -2,13 +2,13 @@
 
 use std::io::Write;
 use std::num::NonZeroU32;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use egui::{TextureId, ViewportCommand, ViewportId};
 use egui_glow::egui_winit;
 use voxcarve_edit::EditPath;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
@@ -31,6 +31,8 @@ pub struct Shell {
     /// The edit path that was last printed.
     edit_path: Option<EditPath>,
     pub next_notch_is_echo: bool,
+    size: PhysicalSize<u32>,
+    started: Instant,
     latency: Latency,
     painter: Painter,
     input: egui_winit::State,
@@ -50,7 +52,7 @@ impl Shell {
             .with_inner_size(size)
             .with_min_inner_size(LogicalSize::new(720.0, 480.0));
         let surface = GlWindow::new(event_loop, attributes)?;
-        launch.services.compiler = compiler::start(&surface.gl, &launch.services.settings);
+        launch.services.compiler = compiler::start(&surface, &launch.services.settings);
         let painter = Painter(egui_glow::Painter::new(surface.gl.clone(), "", None, false)?);
         let ctx = egui::Context::default();
         let input = egui_winit::State::new(
@@ -67,6 +69,8 @@ impl Shell {
             program,
             edit_path: None,
             next_notch_is_echo: false,
+            size: surface.window.inner_size(),
+            started: Instant::now(),
             latency: Latency::default(),
             painter,
             input,
@@ -82,7 +86,10 @@ impl Shell {
     pub fn take_input(&mut self, event: &WindowEvent) {
         self.latency.note(event);
         match event {
-            WindowEvent::Resized(_) => self.surface.fit_surface(),
+            WindowEvent::Resized(size) => {
+                self.size = *size;
+                self.surface.fit_surface();
+            }
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.next_notch_is_echo) => {
                 return;
             }
@@ -114,18 +121,29 @@ impl Shell {
         }
     }
 
+    /// As egui's `take_egui_input`, which asks the window for its size. On X11 that waits for the
+    /// server, which may still be busy with the last frame.
+    fn take_input_of_frame(&mut self) -> egui::RawInput {
+        let window = &self.surface.window;
+        let pixels = egui::vec2(self.size.width as f32, self.size.height as f32);
+        let points = pixels / egui_winit::pixels_per_point(&self.ctx, window);
+        let input = self.input.egui_input_mut();
+        input.time = Some(self.started.elapsed().as_secs_f64());
+        // A minimised window has no size on Windows.
+        input.screen_rect =
+            (points.min_elem() > 0.0).then(|| egui::Rect::from_min_size(egui::Pos2::ZERO, points));
+        let viewport = input.viewports.entry(ViewportId::ROOT).or_default();
+        viewport.native_pixels_per_point = Some(window.scale_factor() as f32);
+        input.take()
+    }
+
     pub fn draw(&mut self) -> Result<Next> {
         if self.surface.is_lost() {
             return Ok(Next::ContextLost);
         }
         self.announce_edit_path();
-        let window = &self.surface.window;
         let mut outcome = Ok(());
-        let input = self.input.take_egui_input(window);
-        // Asking the window for its size again would be another round trip to an X server.
-        let points = input.screen_rect.map_or(egui::Vec2::ZERO, |rect| rect.size());
-        let pixels = points * egui_winit::pixels_per_point(&self.ctx, window);
-        let size = [pixels.x, pixels.y].map(|edge| edge.round() as u32);
+        let input = self.take_input_of_frame();
         let mut output = self.ctx.run_ui(input, |ui| {
             if outcome.is_ok() {
                 outcome = self.program.ui(ui);
@@ -136,9 +154,10 @@ impl Shell {
             output.textures_delta.clear();
             return Ok(Next::ContextLost);
         }
-        self.input.handle_platform_output(window, output.platform_output);
+        self.input.handle_platform_output(&self.surface.window, output.platform_output);
         let primitives = self.ctx.tessellate(output.shapes, output.pixels_per_point);
         self.painter.adopt_view_textures(&primitives);
+        let size: [u32; 2] = self.size.into();
         self.painter.0.clear(size, crate::ui::theme::GUTTER.to_normalized_gamma_f32());
         let scale = output.pixels_per_point;
         let textures = &mut output.textures_delta;
@@ -162,6 +181,13 @@ impl Shell {
             }
         }
         Ok(Next::DrawAfter(viewport.repaint_delay))
+    }
+}
+
+impl Drop for Shell {
+    /// The program may have to wait for a shader to finish compiling, which nobody need watch.
+    fn drop(&mut self) {
+        self.surface.window.set_visible(false);
     }
 }
 
