@@ -24,7 +24,7 @@ pub mod review;
 pub mod scan;
 
 // The open scan as a project, and a project or a case as an open scan.
-pub mod sitting;
+pub mod restoring;
 
 // Choosing a label, which tools and panels both offer.
 mod label_picker;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use voxcarve_canvas::Measurement;
 use voxcarve_edit::Layer;
 use voxcarve_viewer::request::Request;
-use voxcarve_viewer::sitting::has_unsaved_project;
+use voxcarve_viewer::restoring::has_unsaved_project;
 use voxcarve_viewer::tasks::OpenScanFile;
 use voxcarve_volume::{Encoding, Grid, Volume, WorldAxis};
 

@@ -7,15 +7,15 @@ use egui::{Ui, ViewportCommand};
 use voxcarve_document::Abandoned;
 use voxcarve_edit::Layer;
 
-use super::arrival::open_arrival;
 use super::launch::{Launch, Launched};
+use super::loaded_scan::open_loaded;
 use super::session::Session;
 use crate::bindings::Command;
 use crate::request::Request;
 use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::tasks::{Arrival, LoadLabels, Outcome, Recover, RefusedLabels, TaskContext, Tasks};
+use crate::tasks::{LoadLabels, LoadedScan, Outcome, Recover, RefusedLabels, TaskContext, Tasks};
 
 /// How often to look at work on other threads, which is also how often its bar moves.
 const POLL_INTERVAL: Duration = Duration::from_millis(30);
@@ -131,13 +131,13 @@ impl App {
     }
 
     /// The old scan stays if the new one does not fit on the GPU.
-    fn replace_scan(&mut self, arrival: Arrival) -> Result<()> {
-        let continues_review = matches!(arrival, Arrival::OtherCase(_));
+    fn replace_scan(&mut self, loaded: LoadedScan) -> Result<()> {
+        let continues_review = matches!(loaded, LoadedScan::OtherCase(_));
         self.session.cancel_gesture(&mut self.services);
         let earlier = &mut self.session.scan;
         earlier.remember_choices_in(&mut self.services.settings);
         let gl = earlier.canvas.gl().clone();
-        let (scan, left_out) = open_arrival(&gl, arrival, Some(earlier), &self.services)?;
+        let (scan, left_out) = open_loaded(&gl, loaded, Some(earlier), &self.services)?;
         self.tasks.leave_scan();
         self.session.scan.canvas.document.close_journal();
         let earlier = std::mem::replace(&mut self.session, Session::new(scan));

@@ -13,14 +13,14 @@ use voxcarve_gl::Gl;
 use voxcarve_io::overwrites;
 use voxcarve_volume::Cancelled;
 
-use super::arrival::open_arrival;
+use super::loaded_scan::open_loaded;
 use crate::project::{Opening, OverlayEntry};
+use crate::restoring::{LeftOut, project_of};
 use crate::review::{Destination, ReadCase, Review};
 use crate::scan::OpenScan;
 use crate::services::{Job, JobStatus, Services};
 use crate::settings::{Layout, Places};
-use crate::sitting::{LeftOut, project_of};
-use crate::tasks::{Arrival, RefusedLabels};
+use crate::tasks::{LoadedScan, RefusedLabels};
 use crate::ui::widgets;
 
 /// What the command line says.
@@ -48,7 +48,7 @@ pub struct Launch {
 enum Reading {
     Project(Box<Opening>),
     Case(Job<ReadCase>),
-    Ended(Result<Box<Arrival>>),
+    Ended(Result<Box<LoadedScan>>),
 }
 
 /// What the application starts with.
@@ -108,38 +108,38 @@ impl Launch {
     pub(super) fn advance(&mut self) -> bool {
         let polled = match &mut self.reading {
             Reading::Project(opening) => {
-                opening.advance(&mut self.services).map_ok(Arrival::Project)
+                opening.advance(&mut self.services).map_ok(LoadedScan::Project)
             }
-            Reading::Case(job) => job.poll().map_ok(Arrival::OtherCase),
+            Reading::Case(job) => job.poll().map_ok(LoadedScan::OtherCase),
             Reading::Ended(_) => return true,
         };
-        let Poll::Ready(arrival) = polled else { return false };
-        self.reading = Reading::Ended(arrival.map(Box::new));
+        let Poll::Ready(loaded) = polled else { return false };
+        self.reading = Reading::Ended(loaded.map(Box::new));
         true
     }
 
     /// Fails if the files cannot be read as they are.
     pub(crate) fn check(self) -> Result<()> {
         let read = match self.reading.wait()? {
-            Arrival::Project(read) => read.whole()?,
-            Arrival::FirstCase(..) | Arrival::OtherCase(_) => return Ok(()),
+            LoadedScan::Project(read) => read.whole()?,
+            LoadedScan::FirstCase(..) | LoadedScan::OtherCase(_) => return Ok(()),
         };
         read.misfit_labels.map_or(Ok(()), |(_, error)| Err(error.into()))
     }
 
     /// Puts the scan on the GPU. `None` if the user cancelled.
     pub(super) fn finish(mut self, gl: &Gl) -> Result<Option<Launched>> {
-        let arrival = match (self.reading.wait(), self.review.take()) {
+        let loaded = match (self.reading.wait(), self.review.take()) {
             (Err(error), _) if error.is::<Cancelled>() => return Ok(None),
-            (Ok(Arrival::OtherCase(case)), Some(review)) => {
-                Arrival::FirstCase(Box::new(review), case)
+            (Ok(LoadedScan::OtherCase(case)), Some(review)) => {
+                LoadedScan::FirstCase(Box::new(review), case)
             }
-            (arrival, review) => {
+            (loaded, review) => {
                 self.review = review;
-                arrival?
+                loaded?
             }
         };
-        let (mut scan, mut left_out) = open_arrival(gl, arrival, None, &self.services)?;
+        let (mut scan, mut left_out) = open_loaded(gl, loaded, None, &self.services)?;
         if let Some(mut review) = self.review {
             review.layer = scan.canvas.document.label_layers().first().map(|layer| layer.id);
             scan.review = Some(review);
@@ -187,11 +187,11 @@ impl Launch {
 }
 
 impl Reading {
-    fn wait(self) -> Result<Arrival> {
+    fn wait(self) -> Result<LoadedScan> {
         match self {
-            Self::Project(mut opening) => opening.wait().map(Arrival::Project),
-            Self::Case(mut job) => job.wait().map(Arrival::OtherCase),
-            Self::Ended(arrival) => arrival.map(|arrival| *arrival),
+            Self::Project(mut opening) => opening.wait().map(LoadedScan::Project),
+            Self::Case(mut job) => job.wait().map(LoadedScan::OtherCase),
+            Self::Ended(loaded) => loaded.map(|loaded| *loaded),
         }
     }
 }

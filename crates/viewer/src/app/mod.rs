@@ -1,10 +1,10 @@
 //! The application, from launch to the last frame. It needs a GL context but no window.
 
 mod application;
-mod arrival;
 mod commands;
 mod keyboard;
 mod launch;
+mod loaded_scan;
 mod program;
 mod session;
 mod upkeep;

@@ -4,10 +4,10 @@ use std::task::{Poll, ready};
 
 use super::save_work::SaveWork;
 use super::task::{Advance, Outcome, Task, TaskContext};
+use crate::restoring::has_unsaved_project;
 use crate::review::Review;
 use crate::scan::OpenScan;
 use crate::services::{Question, Reply};
-use crate::sitting::has_unsaved_project;
 
 /// Ends once the work is saved or given up.
 pub(super) struct LeaveScan {

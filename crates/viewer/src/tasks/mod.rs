@@ -60,5 +60,5 @@ pub use self::run_recipe::RunRecipe;
 pub use self::save::{Save, SaveMode};
 pub use self::save_work::SaveWork;
 pub use self::screenshot::TakeScreenshot;
-pub use self::task::{Advance, Arrival, Comparison, Outcome, Task, TaskContext, Tasks};
+pub use self::task::{Advance, Comparison, LoadedScan, Outcome, Task, TaskContext, Tasks};
 pub use self::write_file::WriteFile;

@@ -8,13 +8,13 @@ use anyhow::{Result, anyhow};
 use voxcarve_document::OpenRequest;
 
 use super::leave::LeaveScan;
-use super::task::{Advance, Arrival, Outcome, Task, TaskContext};
+use super::task::{Advance, LoadedScan, Outcome, Task, TaskContext};
 use crate::project::{
     LabelLayerEntry, Opening, Project, ReadProject, is_project_file, openable_endings,
 };
+use crate::restoring::project_of;
 use crate::services::{Dialogs, Reply};
 use crate::settings::{RecentLabels, Settings};
-use crate::sitting::project_of;
 use crate::ui::file_dialog::FileRequest;
 
 pub struct OpenScanFile {
@@ -109,8 +109,8 @@ impl Task for OpenScanFile {
                                 read.problems.push(anyhow!("{text}; set them again if need be"));
                             }
                         }
-                        let arrival = Box::new(Arrival::Project(*read));
-                        return Poll::Ready(Ok(Outcome::ReplaceScan(arrival)));
+                        let loaded = Box::new(LoadedScan::Project(*read));
+                        return Poll::Ready(Ok(Outcome::ReplaceScan(loaded)));
                     }
                     State::Waiting
                 }

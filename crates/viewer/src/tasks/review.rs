@@ -8,7 +8,7 @@ use voxcarve_io::readable_endings;
 
 use super::leave::LeaveScan;
 use super::save_work::SaveWork;
-use super::task::{Advance, Arrival, Outcome, Task, TaskContext};
+use super::task::{Advance, LoadedScan, Outcome, Task, TaskContext};
 use crate::review::{Destination, ReadCase, Review};
 use crate::services::{Job, Jobs, Reply};
 use crate::settings::ReviewFolders;
@@ -90,8 +90,8 @@ impl Task for StartReview {
                     // The user may just have saved this very case.
                     match self.review.take().zip(case.take()) {
                         Some((review, case)) if review.is_fresh(&case) => {
-                            let arrival = Arrival::FirstCase(Box::new(review), *case);
-                            return Poll::Ready(Ok(Outcome::ReplaceScan(Box::new(arrival))));
+                            let loaded = LoadedScan::FirstCase(Box::new(review), *case);
+                            return Poll::Ready(Ok(Outcome::ReplaceScan(Box::new(loaded))));
                         }
                         _ => Starting::Waiting,
                     }
@@ -161,8 +161,8 @@ impl Task for GoToCase {
                     let review = context.scan.review.as_ref();
                     match case.take().filter(|case| review.is_some_and(|it| it.is_fresh(case))) {
                         Some(case) => {
-                            let arrival = Box::new(Arrival::OtherCase(*case));
-                            return Poll::Ready(Ok(Outcome::ReplaceScan(arrival)));
+                            let loaded = Box::new(LoadedScan::OtherCase(*case));
+                            return Poll::Ready(Ok(Outcome::ReplaceScan(loaded)));
                         }
                         None => Going::Saved,
                     }

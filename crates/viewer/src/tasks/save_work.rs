@@ -11,9 +11,9 @@ use super::save_case::{record_save_in_review, set_review_destinations, warning_a
 use super::settle::SettlePreview;
 use super::task::{Advance, Outcome, Task, TaskContext};
 use crate::project::{PROJECT_ENDINGS, ProjectFile};
+use crate::restoring::project_of;
 use crate::scan::OpenScan;
 use crate::services::Reply;
-use crate::sitting::project_of;
 use crate::ui::file_dialog::{FileRequest, file_name};
 
 pub struct SaveWork {

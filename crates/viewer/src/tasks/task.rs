@@ -39,7 +39,7 @@ pub struct Comparison {
 }
 
 /// Files that have been read, to take the place of the open scan.
-pub enum Arrival {
+pub enum LoadedScan {
     Project(ReadProject),
     FirstCase(Box<Review>, ReadCase),
     /// Another case of the review that is open.
@@ -51,7 +51,7 @@ pub enum Outcome {
     Done,
     ShowLabelStats(Vec<LabelStats>),
     ShowComparison(Comparison),
-    ReplaceScan(Box<Arrival>),
+    ReplaceScan(Box<LoadedScan>),
     Quit,
 }
 

@@ -3,23 +3,23 @@
 use anyhow::Result;
 use voxcarve_gl::Gl;
 
+use crate::restoring::{LeftOut, carry_over_work, enter_case, open_project};
 use crate::review::ReadCase;
 use crate::scan::OpenScan;
 use crate::services::Services;
-use crate::sitting::{LeftOut, carry_over_work, enter_case, open_project};
-use crate::tasks::Arrival;
+use crate::tasks::LoadedScan;
 
 /// After a failure, `earlier` is as it was.
-pub(super) fn open_arrival(
+pub(super) fn open_loaded(
     gl: &Gl,
-    arrival: Arrival,
+    loaded: LoadedScan,
     earlier: Option<&mut OpenScan>,
     services: &Services,
 ) -> Result<(OpenScan, LeftOut)> {
-    let (new_review, ReadCase { index, read, extents }) = match arrival {
-        Arrival::Project(read) => return open_project(gl, read, earlier.as_deref(), services),
-        Arrival::FirstCase(review, case) => (Some(*review), case),
-        Arrival::OtherCase(case) => (None, case),
+    let (new_review, ReadCase { index, read, extents }) = match loaded {
+        LoadedScan::Project(read) => return open_project(gl, read, earlier.as_deref(), services),
+        LoadedScan::FirstCase(review, case) => (Some(*review), case),
+        LoadedScan::OtherCase(case) => (None, case),
     };
     let (mut scan, mut left_out) = open_project(gl, read, earlier.as_deref(), services)?;
     let review = match (new_review, earlier) {

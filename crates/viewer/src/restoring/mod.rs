@@ -1,4 +1,4 @@
-//! Carrying work from one sitting or case to another: the open scan as a project, and back.
+//! Describing the open scan as a project and restoring it from one, or for the next case of a review.
 
 mod describe;
 mod next_case;
