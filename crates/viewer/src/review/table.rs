@@ -1,6 +1,6 @@
 //! The CSV file of a review, with a row for each case.
 //!
-//! Users open it in a spreadsheet between sittings and during them. So it is read again before each
+//! Users open it in a spreadsheet between runs of the viewer and during them. So it is read again before each
 //! change, and rows and columns that are theirs stay as they are.
 
 use std::collections::HashMap;
