@@ -74,7 +74,7 @@ class Window:
 
 
 def xdotool(*words: str | int) -> None:
-    subprocess.run(["xdotool", *map(str, words)], check=True)
+    subprocess.run(["xdotool", *map(str, words)], stdout=subprocess.DEVNULL, check=True)
 
 
 def stroke(window: Window) -> list[float]:

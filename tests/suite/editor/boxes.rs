@@ -72,7 +72,7 @@ fn balls_of_every_size_are_round(route: Route) {
     let mut rig = Rig::new(route, &speckled(grid));
     let centre = [62, 17, 18];
     let voxel = || Box::new(Region::ball(centre.map(|at| at as f64), 0.1));
-    for radius in [1_usize, 5, 12, 13, 33] {
+    for radius in [1_usize, 5, 10, 11, 33] {
         let squared_distance =
             |at: &[usize; 3]| (0..3).map(|i| at[i].abs_diff(centre[i]).pow(2)).sum();
         let is_within = |at: &[usize; 3]| radius.pow(2) >= squared_distance(at);

@@ -37,6 +37,21 @@ fn a_held_brush_leaves_the_rear_plate_whole() {
 }
 
 #[test]
+fn the_side_panels_rest_while_a_brush_moves_and_wake_at_any_other_input() {
+    let mut driver = carver(&Scratch::new());
+    let start = driver.at(AXIAL, [6.0, 33.0, 20.0]);
+    driver.press(start);
+    for step in 1..8 {
+        driver.frame([Event::PointerMoved(start + egui::vec2(6.0 * step as f32, 0.0))]);
+    }
+    assert!(!driver.shows("Hardness"), "the panel was laid out again");
+    driver.tap(Key::CloseBracket);
+    assert!(driver.shows("Hardness"));
+    driver.release(start);
+    assert_eq!(driver.history(), ["Carve"]);
+}
+
+#[test]
 fn a_drag_from_one_plate_to_the_other_cuts_nothing_between_them() {
     let mut driver = carver(&Scratch::new());
     driver.drag(ViewId::Volume, &[ON_NEAR, ON_FAR]);

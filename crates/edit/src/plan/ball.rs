@@ -50,7 +50,7 @@ impl Ball {
     /// The same offsets as chords, longest first, if the ball is small. Chords move 32 voxels at a
     /// time, which is quicker until there are many.
     pub fn few_chords(&self) -> Option<Vec<Chord>> {
-        const MAX_ROWS: usize = 625;
+        const MAX_ROWS: usize = 441;
         let rows = (2 * self.reach_y + 1) * (2 * self.far - 1);
         if rows > MAX_ROWS {
             return None;

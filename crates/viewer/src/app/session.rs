@@ -12,7 +12,7 @@ use super::commands::{self, Focus};
 use super::keyboard::{KeyPress, Keyboard};
 use super::upkeep::Upkeep;
 use crate::bindings::Command;
-use crate::panels::{Dialog, Panels};
+use crate::panels::{Activity, Dialog, Panels};
 use crate::request::Request;
 use crate::scan::OpenScan;
 use crate::services::{Remedy, Services};
@@ -272,7 +272,19 @@ impl Session {
     pub fn show_panels(&mut self, ui: &mut Ui, services: &mut Services) -> Option<Request> {
         self.scan.subject.follow_label_list(&mut self.scan.canvas.document);
         let pointer = self.gestures.pointer(ui.ctx(), &self.scan, services);
-        self.panels.show(ui, &mut self.toolbox, pointer.as_ref(), &mut self.scan, services)
+        let is_move =
+            |event: &Event| matches!(event, Event::PointerMoved(_) | Event::MouseMoved(_));
+        let has_only_moves = ui.input(|it| !it.events.is_empty() && it.events.iter().all(is_move));
+        let activity =
+            if self.is_drawing() && has_only_moves { Activity::BrushOnly } else { Activity::Any };
+        self.panels.show(
+            ui,
+            &mut self.toolbox,
+            pointer.as_ref(),
+            activity,
+            &mut self.scan,
+            services,
+        )
     }
 
     pub fn show_views(&mut self, ui: &mut Ui, services: &mut Services, frame_started: Instant) {

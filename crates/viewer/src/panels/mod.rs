@@ -20,6 +20,7 @@ mod screenshot;
 mod side;
 mod slice_display;
 mod status;
+mod still;
 mod transfer_editor;
 mod volume_display;
 
@@ -33,6 +34,8 @@ use self::labels::LabelPanel;
 use self::overlays::OverlayPanel;
 use self::side::scrolled;
 use self::status::StatusBar;
+pub(crate) use self::still::Activity;
+use self::still::Still;
 use self::volume_display::VolumeDisplay;
 use crate::request::Request;
 use crate::scan::OpenScan;
@@ -65,6 +68,8 @@ pub(crate) struct Panels {
     labels: LabelPanel,
     history: HistoryList,
     status: StatusBar,
+    /// For the left panel, and for the right.
+    stills: [Still; 2],
     /// Whether the Labels tab has come forward, which it does when labels first appear.
     has_shown_labels: bool,
 }
@@ -75,6 +80,7 @@ impl Panels {
         ui: &mut Ui,
         toolbox: &mut Toolbox,
         pointer: Option<&Pointer>,
+        activity: Activity,
         scan: &mut OpenScan,
         services: &mut Services,
     ) -> Option<Request> {
@@ -92,16 +98,21 @@ impl Panels {
             .show(ui, |ui| self.status.show(ui, pointer, scan, &services.jobs));
         let [mut tools_width, mut display_width] = services.settings.panel_widths;
         let for_display = if shows_display { PANEL_WIDTHS[0] } else { 0.0 };
+        let [mut left, mut right] = std::mem::take(&mut self.stills);
         let from_tools =
             side::show(ui, Panel::left("tools"), &mut tools_width, for_display, |ui| {
-                scrolled(ui, |ui| self.show_tools(ui, toolbox, scan, services))
+                left.show(ui, activity, |ui| {
+                    scrolled(ui, |ui| self.show_tools(ui, toolbox, scan, services))
+                })
             });
         let mut request = menu.inner.or(status.inner).or(from_tools);
         if shows_display {
-            let display = |ui: &mut Ui| self.show_display(ui, scan, services);
+            let display =
+                |ui: &mut Ui| right.show(ui, activity, |ui| self.show_display(ui, scan, services));
             let panel = Panel::right("display");
             request = request.or(side::show(ui, panel, &mut display_width, 0.0, display));
         }
+        self.stills = [left, right];
         services.settings.panel_widths = [tools_width, display_width];
         if scan.canvas.document.frame_count() > 1 {
             Panel::bottom("frames")
