@@ -1,6 +1,8 @@
 //! One pass over a list of bricks: what it is given, and what it reports.
 
-use bytemuck::{Pod, Zeroable};
+use std::array::from_fn;
+
+use bytemuck::{Pod, Zeroable, cast};
 use voxcarve_volume::{BRICK_EDGE, VoxelBox};
 
 use super::{Field, NO_SLOT, Slot};
@@ -100,32 +102,30 @@ impl Report {
 }
 
 /// The smallest box around what some jobs wrote. They are in rising order of brick.
-pub fn written_bounds(jobs: &[Job], mut reports: &[Report]) -> VoxelBox {
-    let first =
-        |brick: u16, bits: u16| usize::from(brick) * BRICK_EDGE + bits.trailing_zeros() as usize;
-    let end = |brick: u16, bits: u16| {
-        (usize::from(brick) + 1) * BRICK_EDGE - bits.leading_zeros() as usize
-    };
+pub fn written_bounds(mut jobs: &[Job], mut reports: &[Report]) -> VoxelBox {
     let mut bounds = VoxelBox::EMPTY;
-    // A row of bricks has one y and one z, so its reports are simply merged.
-    for row in jobs.chunk_by(|a, b| a.brick[1] == b.brick[1] && a.brick[2] == b.brick[2]) {
-        let (of_row, rest) = reports.split_at(row.len());
-        reports = rest;
-        let Some(left) = of_row.iter().position(Report::wrote_any) else { continue };
-        let right = of_row.iter().rposition(Report::wrote_any).unwrap_or(left);
-        let merged =
-            |axis: usize| of_row.iter().fold(0, |bits, report| bits | report.written[axis]);
-        let [left_x, y, z] = row[left].brick;
-        let y_bits = merged(1);
-        let z_bits = merged(2);
-        bounds = bounds.union(&VoxelBox {
-            min: [first(left_x, of_row[left].written[0]), first(y, y_bits), first(z, z_bits)],
-            end: [
-                end(row[right].brick[0], of_row[right].written[0]),
-                end(y, y_bits),
-                end(z, z_bits),
-            ],
-        });
+    while let Some(first) = jobs.first() {
+        let [_, y, z] = first.brick;
+        let count = jobs.partition_point(|job| job.brick[1] == y && job.brick[2] == z);
+        bounds = bounds.union(&written_in_row(&jobs[..count], &reports[..count]));
+        jobs = &jobs[count..];
+        reports = &reports[count..];
     }
     bounds
+}
+
+/// A row of bricks has one y and one z, so the bits of its reports are simply merged.
+fn written_in_row(jobs: &[Job], reports: &[Report]) -> VoxelBox {
+    let Some(left) = reports.iter().position(Report::wrote_any) else { return VoxelBox::EMPTY };
+    let right = reports.iter().rposition(Report::wrote_any).unwrap_or(left);
+    let all_bits = reports.iter().fold(0, |bits, &report| bits | cast::<Report, u64>(report));
+    let [_, y_bits, z_bits] = cast::<u64, Report>(all_bits).written;
+    let first_bits = [reports[left].written[0], y_bits, z_bits];
+    let last_bits = [reports[right].written[0], y_bits, z_bits];
+    let first = jobs[left].origin();
+    let last = jobs[right].origin();
+    VoxelBox {
+        min: from_fn(|axis| first[axis] + first_bits[axis].trailing_zeros() as usize),
+        end: from_fn(|axis| last[axis] + BRICK_EDGE - last_bits[axis].leading_zeros() as usize),
+    }
 }

@@ -1,7 +1,6 @@
 //! Set operations on masks, and the lasso. The twin of kernels/mask.cu.
 
 use std::array::from_fn;
-use std::ops::Range;
 
 use rayon::prelude::*;
 use voxcarve_volume::{Progress, VoxelBox, try_zeros};
@@ -11,55 +10,74 @@ use crate::backend::{Combination, Mask, MaskBox, MaskShape, Scratch};
 use crate::error::Result;
 use crate::plan::LassoPlan;
 
+/// Fewer words than this are not worth handing to another thread.
+const WORDS_PER_TASK: usize = 1 << 17;
+
 pub fn combine(how: Combination, a: &Mask, b: &Mask, within: MaskBox) -> Result<Mask> {
     let shape = within.shape();
-    let [first_x, first_y, first_z] = within.bounds().min;
-    let padding = shape.row_words() * 32 - shape.dims()[0];
+    let bounds = within.bounds();
+    let of_b = bounds.intersection(&b.within.bounds());
+    // Outside its box, the second mask has no voxels to share.
+    let wanted_of_a = if matches!(how, Combination::And) { of_b } else { bounds };
+    let of_a = wanted_of_a.intersection(&a.within.bounds());
     let mut words = try_zeros::<u32>(shape.words())?;
-    words.par_chunks_mut(shape.plane_words()).enumerate().for_each(|(z, plane)| {
-        for (y, row) in plane.chunks_mut(shape.row_words()).enumerate() {
-            let first = [first_x, first_y + y, first_z + z];
-            merge_row(row, first, a, |_, a| a);
-            match how {
-                // Where the second mask has no words, it has no voxels.
-                Combination::And => {
-                    let shared = merge_row(row, first, b, |a, b| a & b);
-                    row[..shared.start].fill(0);
-                    row[shared.end..].fill(0);
-                }
-                Combination::Or => _ = merge_row(row, first, b, |a, b| a | b),
-                Combination::AndNot => _ = merge_row(row, first, b, |a, b| a & !b),
-                Combination::Not => {
-                    row.iter_mut().for_each(|word| *word = !*word);
-                    row[shape.row_words() - 1] &= u32::MAX >> padding;
-                }
-            }
+    let planes = words.par_chunks_mut(shape.plane_words()).zip(bounds.min[2]..bounds.end[2]);
+    planes.with_min_len(WORDS_PER_TASK.div_ceil(shape.plane_words())).for_each(|(words, z)| {
+        let mut plane = Plane { words, within, z };
+        plane.merge(a, &of_a, |_, a| a);
+        match how {
+            Combination::And => plane.merge(b, &of_b, |a, b| a & b),
+            Combination::Or => plane.merge(b, &of_b, |a, b| a | b),
+            Combination::AndNot => plane.merge(b, &of_b, |a, b| a & !b),
+            Combination::Not => plane.invert(),
         }
     });
     Ok(Mask { within, words: Scratch::Host(words) })
 }
 
-/// Merges a mask into a row that starts at a voxel. Returns which of the row's words the mask has.
-#[inline]
-fn merge_row(
-    row: &mut [u32],
-    [x, y, z]: [usize; 3],
-    mask: &Mask,
-    merge: impl Fn(u32, u32) -> u32,
-) -> Range<usize> {
-    let bounds = mask.within.bounds();
-    let first_x = x.max(bounds.min[0]);
-    let end_x = (x + row.len() * 32).min(bounds.end[0]);
-    if first_x >= end_x || !bounds.contains([first_x, y, z]) {
-        return 0..0;
+/// One plane of a mask that is being made.
+struct Plane<'a> {
+    words: &'a mut [u32],
+    within: MaskBox,
+    z: usize,
+}
+
+impl Plane<'_> {
+    /// Merges a part of another mask, which lies in the boxes of both.
+    #[inline]
+    fn merge(&mut self, other: &Mask, part: &VoxelBox, merge: impl Fn(u32, u32) -> u32) {
+        if !(part.min[2]..part.end[2]).contains(&self.z) {
+            return;
+        }
+        let first_word = |within: MaskBox, z: usize| {
+            let [x, y, _] = within.bounds().min;
+            within.shape().row(part.min[1] - y, z) + (part.min[0] - x) / 32
+        };
+        let own = &mut self.words[first_word(self.within, 0)..];
+        let other_z = self.z - other.within.bounds().min[2];
+        let others = &other.words.host()[first_word(other.within, other_z)..];
+        let merge_run = |own: &mut [u32], others: &[u32]| {
+            own.iter_mut().zip(others).for_each(|(word, &other)| *word = merge(*word, other));
+        };
+        let row_words = part.size()[0].div_ceil(32);
+        let rows = part.size()[1];
+        let pitches = [self.within, other.within].map(|within| within.shape().row_words());
+        if pitches == [row_words; 2] {
+            return merge_run(&mut own[..rows * row_words], others);
+        }
+        for (own, others) in own.chunks_mut(pitches[0]).zip(others.chunks(pitches[1])).take(rows) {
+            merge_run(&mut own[..row_words], others);
+        }
     }
-    let shared = (first_x - x) / 32..(end_x - x).div_ceil(32);
-    let start = mask.within.shape().row(y - bounds.min[1], z - bounds.min[2]);
-    let words = &mask.words.host()[start + (first_x - bounds.min[0]) / 32..];
-    for (word, &other) in row[shared.clone()].iter_mut().zip(words) {
-        *word = merge(*word, other);
+
+    fn invert(&mut self) {
+        let shape = self.within.shape();
+        let padding = shape.row_words() * 32 - shape.dims()[0];
+        self.words.iter_mut().for_each(|word| *word = !*word);
+        for row in self.words.chunks_mut(shape.row_words()) {
+            row[shape.row_words() - 1] &= u32::MAX >> padding;
+        }
     }
-    shared
 }
 
 /// The smallest box around a mask's voxels, if it has any.
