@@ -1,4 +1,4 @@
-//! What no editor can beat on this card.
+//! Lower bounds for this card: the time to map and unmap a texture, and to copy the scan.
 
 use anyhow::Result;
 use voxcarve_edit::interop::{Device, DeviceBuffer, Mapping, SharedVolume, Stream, Timer};

@@ -63,7 +63,7 @@ impl<'a> Gestures<'a> {
         self.with_each_overlay(|gestures, suffix| gestures.orbit_in_each_look(suffix, report))
     }
 
-    /// The last look is the usual one, which stays.
+    /// Times an orbit in each rendering mode. The last is the default, and stays set afterwards.
     fn orbit_in_each_look(&mut self, suffix: &str, report: &mut Report) -> Result<()> {
         for (name, mode, is_lit) in [
             ("frame_orbit_mip", Mode::Mip, false),

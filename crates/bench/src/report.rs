@@ -39,7 +39,7 @@ struct Timing {
     median_ms: f64,
     p99_ms: f64,
     samples: usize,
-    /// Of the labels that were made, against the reference's.
+    /// The Dice score of the labels that were made, against the reference labels.
     #[serde(skip_serializing_if = "Option::is_none")]
     dice: Option<f64>,
 }
@@ -50,7 +50,7 @@ pub struct Memory {
     scan_bytes: usize,
     /// After the first frame: the scan, the ray caster's tables, the frame buffers and the code.
     at_rest_bytes: usize,
-    /// That, and the most that one operation took besides.
+    /// The memory at rest, plus the most that any one operation added to it.
     peak_bytes: Option<usize>,
     #[serde(skip)]
     gauge: (&'static Device, usize),

@@ -119,7 +119,7 @@ pub fn second_scan(scan: &Volume) -> Result<OpenedVolume> {
 pub fn resampled(scan: &Volume, edge: usize) -> Result<Volume> {
     let grid = Grid::with_spacing([edge; 3], [1.0; 3])?;
     let bounds = scan.grid().bounds();
-    // `from_fn` cannot refuse.
+    // `Volume::from_fn` cannot report a lack of memory, so try the allocation first.
     Texels::try_zeroed(Encoding::I16Flipped, grid.voxel_count()).map(std::hint::black_box)?;
     let taps: [Vec<([usize; 2], f64)>; 3] = bounds.end.map(|length| {
         let tap = |index: usize| {

@@ -77,7 +77,7 @@ impl Rows<'_> {
             self.reference.insert(reference).set_labels(labels_of(&labels.layer).to_vec())?;
         }
         self.canvas.document.load_labels(labels)?;
-        // Its thread would otherwise be at work during the row.
+        // The journal's thread would otherwise still be writing while the row is timed.
         ensure!(self.canvas.document.flush_journal(), "the journal could not be written");
         scene::frame(&mut self.canvas).map(drop)
     }

@@ -1,4 +1,4 @@
-//! The flags that answer what a scan's files leave open.
+//! The flags for reading a scan: which series, whether to resample slices, and the voxel size.
 
 use clap::builder::RangedU64ValueParser;
 use voxcarve_io::ReadOptions;

@@ -14,7 +14,7 @@ use crate::label_layer::{LabelLayerId, LabelSource};
 use crate::label_names::StylesToRestore;
 use crate::layers::{DocumentLayer, PerLayer};
 
-/// Identifies a step. That of the last step to write a layer says which voxels the layer holds.
+/// Identifies a step. The id of the last step to write a layer serves as that layer's version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct StepId(u64);
 
@@ -34,7 +34,7 @@ pub struct Step {
     pub(crate) styles_to_restore: StylesToRestore,
     /// The label layer whose voxels or names it changed.
     pub(crate) label_layer: Option<LabelLayerId>,
-    /// That layer's other source, if the step loaded a file.
+    /// If the step loaded a file, the source that undo or redo swaps into that layer.
     pub(crate) source_to_restore: Option<Box<LabelSource>>,
     pub(crate) removed_layer: Option<LabelLayerId>,
     /// For each layer that has been written, the last step to do so, up to and including this one.

@@ -34,7 +34,7 @@ pub struct LabelLayerInfo<'a> {
     pub is_unsaved: bool,
     /// The file that it was last saved to, or else opened from.
     pub file: Option<&'a Path>,
-    /// What must be allowed to open that file again.
+    /// How that file must be fitted to the scan when it is opened again.
     pub fit: LabelFit,
     /// Which of that file's layers it is, counted from 0.
     pub layer_in_file: usize,
@@ -131,7 +131,7 @@ impl LabelLayer {
         }
     }
 
-    /// The same, for the journal.
+    /// Its file, fit and place in that file, as the journal records them.
     pub fn last_save(&self) -> Option<LastSave> {
         self.file().map(|(file, fit)| LastSave::fitted(file, fit).at_layer(self.layer_in_file()))
     }

@@ -149,7 +149,8 @@ impl LabelLayers {
         name
     }
 
-    /// Exchanges the active layer's source for another. A name that was only the file's follows.
+    /// Exchanges the active layer's source for another. If the layer was named after the old file,
+    /// it is renamed after the new one.
     pub fn swap_source(&mut self, other: &mut LabelSource) {
         let follows = self.active().name == self.active().source.default_name();
         std::mem::swap(&mut self.active_mut().source, other);

@@ -254,7 +254,7 @@ impl LabelNames {
         self.note_change();
     }
 
-    /// Notes that a file holds just these, which are the table as it once was.
+    /// Notes that a file holds exactly `saved`, which is an earlier copy of the table.
     pub(crate) fn mark_saved_as(&mut self, saved: LabelTable) {
         self.stored.labels = saved.labels;
         self.note_change();

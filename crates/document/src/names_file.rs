@@ -25,7 +25,7 @@ fn bids_table_of(labels: &Path) -> Option<PathBuf> {
     candidates.find(|path| path.is_file())
 }
 
-/// The names and colours of labels that are saved with nobody to ask. Any thread can write them.
+/// Labels' names and colours, to be saved without prompting the user. Any thread can write them.
 #[derive(Default)]
 pub struct NamesToCarry {
     table: LabelTable,
@@ -87,7 +87,7 @@ impl NamesToCarry {
         }
     }
 
-    /// Saves them, if the label file does not say all. Returns what the user should know, if anything.
+    /// Saves the names, unless the label file holds them all. Returns a note for the user, if any.
     pub fn save_beside(&self, labels: &Path) -> Result<Option<String>> {
         match self.plan(labels) {
             Plan::Nothing => Ok(None),

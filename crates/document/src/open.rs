@@ -14,7 +14,7 @@ use crate::origin::file_name;
 pub struct OpenRequest {
     /// The scan; `None` is the demo phantom.
     pub scan: Option<PathBuf>,
-    /// The user's answers to what the scan leaves open.
+    /// How to read the scan: which series, whether to resample slices, and the voxel size.
     pub options: ReadOptions,
     /// A label file for the scan.
     pub labels: Option<PathBuf>,

@@ -116,7 +116,7 @@ impl OpenedLabels {
         Self::read_alone_with(path, ReadOptions::default(), progress)
     }
 
-    /// The same, with the user's answers to what the file leaves open.
+    /// As [`Self::read_alone`], with options for reading the file.
     pub fn read_alone_with(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Self> {
         Self::first_of(LabelFile::open_layers_alone(path, options, progress)?)
     }
@@ -179,7 +179,7 @@ impl OpenedLabels {
         Ok(self)
     }
 
-    /// Says, before any work is done, if [`Self::save`] would fail for its place or its scan.
+    /// Checks, before any work is done, that [`Self::save`] can write to this path for this scan.
     pub fn check_savable(layers: &[Self], path: &Path, scan: &Header) -> Result<()> {
         check_labels_savable(path, Some(scan))?;
         let first = layers.first().ok_or(Error::NoLabels)?;

@@ -7,8 +7,9 @@ use voxcarve_io::{LabelFile, overwrites};
 use crate::label_layer::{LabelLayer, LabelLayerId};
 use crate::label_layers::LabelLayers;
 
-/// A layer's place in the segmentation file that it was last read from or saved to. It keeps that
-/// when it is saved to a file of one layer, so that saving the others does not drop it.
+/// A layer's place in the segmentation file that it was last read from or saved to. The layer keeps
+/// this place when it is saved to a single-layer file, so that saving the other layers does not
+/// drop it from the segmentation.
 #[derive(Clone, Debug)]
 pub(crate) struct SharedFile {
     pub path: PathBuf,

@@ -43,7 +43,7 @@ impl OpenedVolume {
         Self::read_with(path, ReadOptions::default(), frame, progress)
     }
 
-    /// The same, with the user's answers to what the file leaves open.
+    /// As [`Self::read`], with options for reading the file.
     pub fn read_with(
         path: &Path,
         options: ReadOptions,

@@ -155,7 +155,7 @@ impl History {
             }
             return engine.show_frame(shown).and(result);
         }
-        // Label patches lie on top of each other, so the last one swapped must be the next first.
+        // Label patches can overlap, so the next undo or redo must swap them in reverse order.
         self.contents[index].patches.reverse();
         engine.written.changed = self.steps[index].changed;
         Ok(())

@@ -123,7 +123,8 @@ pub fn round_to_labels(
     })
 }
 
-/// The system takes longer to give fresh memory than the turning does, so `spare` is used if it fits.
+/// Reorders `bytes` from Fortran order to C order. Allocating takes longer than reordering does, so
+/// `spare` is used as scratch memory if it has the right size.
 fn turn_to_c_order(bytes: &mut [u8], mut shape: Vec<usize>, mut spare: Texels) -> PyResult<()> {
     if spare.as_bytes().len() != bytes.len() {
         drop(spare);
@@ -135,7 +136,7 @@ fn turn_to_c_order(bytes: &mut [u8], mut shape: Vec<usize>, mut spare: Texels) -
     is_turned.then_some(()).ok_or_else(|| value_error("the array does not have this shape"))
 }
 
-/// Returns the first frame's texels, for their memory.
+/// Runs the recipe. Returns the first frame's texels, so that the caller can reuse their memory.
 fn edit_in_place(
     scan: &mut Voxels,
     recipe: &Recipe,

@@ -16,7 +16,7 @@ pub fn apply_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResul
         editor.commit().map_err(raised)?;
         Ok(changes)
     });
-    // The first error is the cause; a GPU that is lost cannot cancel either.
+    // A failure to cancel is ignored, so that the caller gets the error that came first.
     applied.inspect_err(|_| drop(editor.cancel()))
 }
 
@@ -27,7 +27,7 @@ fn update_watching(editor: &mut voxcarve_edit::Editor, edit: Edit) -> PyResult<C
         if let Some(updated) = editor.poll() {
             return updated.map_err(raised);
         }
-        // Waiting a share of the time so far delays no edit by much.
+        // Sleep for a sixteenth of the time so far, so that polling delays no edit by much.
         std::thread::sleep((started.elapsed() / 16).min(WATCH_INTERVAL));
         if started.elapsed() > WATCH_INTERVAL {
             Python::attach(|py| call_back(py, &None, 0.0))?;

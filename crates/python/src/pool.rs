@@ -21,15 +21,15 @@ thread_local! {
     static IS_CALLING_BACK: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Rayon's global pool would hang in a process that `multiprocessing` has forked.
+/// A thread pool of our own. Rayon's global pool would hang after `multiprocessing` forks.
 struct Pool {
     threads: ThreadPool,
     process: u32,
 }
 
 impl Pool {
-    /// Starting threads takes longer than a small edit does, so the last pool is kept. It is locked
-    /// only with the GIL, so never at a fork.
+    /// Starting threads takes longer than a small edit does, so the last pool is kept. Its lock is
+    /// taken only while the GIL is held, so a fork never finds it locked.
     fn idle(_: Python<'_>) -> MutexGuard<'static, Option<Self>> {
         static IDLE: Mutex<Option<Pool>> = Mutex::new(None);
         IDLE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -39,7 +39,7 @@ impl Pool {
         let process = std::process::id();
         match Self::idle(py).take() {
             Some(pool) if pool.process == process => return Ok(pool),
-            // Its threads stayed with the parent.
+            // A pool inherited through a fork has no threads here, so it must not be dropped.
             inherited => std::mem::forget(inherited),
         }
         Ok(Self { threads: thread_pool().map_err(no_threads)?, process })

@@ -47,7 +47,8 @@ fn faulty_edit<T>(json: &str, parser: Parser<T>) -> Option<String> {
     let fault = |(number, edit): (u32, &Value)| {
         let cause = parser(&json!({"version": 1, "edits": [edit]}).to_string()).err()?;
         let mut cause = cause.to_string();
-        // So the parser of text speaks of a list or a number in a region's place. That of values says more.
+        // The text parser calls it invalid JSON when a list or a number stands in a region's place.
+        // Parsing the `Value` gives a more useful message.
         if cause.starts_with("not valid JSON") {
             cause = serde_json::from_value::<Edit>(edit.clone()).err()?.to_string();
         }

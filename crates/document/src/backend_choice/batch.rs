@@ -6,8 +6,8 @@ use voxcarve_edit::Backend;
 
 use super::{CUDA_EXIT_SECONDS, CUDA_START_SECONDS, Estimate};
 
-/// How much measured time weighs as much as the estimates do. Without it, a tiny scan whose time
-/// is all overhead would mislead about the large one after it.
+/// Added to both the measured and the estimated total before they are divided. Without it, a tiny
+/// scan whose time is all overhead would distort the estimate for a large one.
 const TRUST_IN_ESTIMATES_SECONDS: f64 = 0.02;
 
 /// Chooses a back end for each scan of a batch, which may be just one.
@@ -42,8 +42,8 @@ impl Correction {
 }
 
 impl BatchChooser {
-    /// Whether to start CUDA now, for `scans_left` scans like this one. The first is still to be read
-    /// for `reading_seconds`, which hides as much of the start.
+    /// Whether to start CUDA now, for `scans_left` scans like this one. CUDA can start during the
+    /// `reading_seconds` that the first scan takes to read, so that time costs nothing.
     pub fn should_start_cuda(
         &self,
         estimate: Estimate,
@@ -69,7 +69,7 @@ impl BatchChooser {
     /// Learns from a scan that has been edited.
     pub fn note_time(&mut self, estimate: Estimate, ran_on: Backend, seconds: f64) {
         match ran_on {
-            // The first has also waited for the start, and for its kernels to compile.
+            // The first time on CUDA includes starting it and compiling kernels, so it is ignored.
             Backend::Cuda if !self.has_run_on_cuda => self.has_run_on_cuda = true,
             Backend::Cuda => self.cuda.add(seconds, estimate.cuda_seconds),
             _ => self.cpu.add(seconds, estimate.cpu_seconds),

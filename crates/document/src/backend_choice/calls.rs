@@ -10,8 +10,8 @@ use super::{CUDA_EXIT_SECONDS, CUDA_START_SECONDS, Estimate};
 /// Chooses a back end for each call in a process.
 ///
 /// The CPU takes the calls until CUDA would have saved, over all of them, as much as it costs to
-/// start. So a script with one small edit never starts it, and a long loop loses that cost just
-/// once more.
+/// start. So a script with one small edit never starts it, and a long loop loses about one start's
+/// time by waiting.
 #[derive(Default)]
 pub struct CallChooser {
     /// Not behind a lock, which a forked process could inherit locked.

@@ -19,7 +19,8 @@ const GAUSSIAN_NS: f64 = 4.0;
 const GAUSSIAN_TAP_NS: f64 = 0.08;
 const SEEDS_NS: f64 = 60.0;
 
-/// About half of the time to find a table. The rest is taken to be the host's on both back ends.
+/// About half the time that finding a CT table takes. The other half is assumed to run on the host
+/// with either back end.
 const CT_TABLE_NS: f64 = 60.0;
 
 /// Seeds grow on a grid of cells, of which a large scan has no more than a small one.

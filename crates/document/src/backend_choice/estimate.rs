@@ -5,10 +5,11 @@ use voxcarve_volume::Grid;
 
 use super::cpu_work::CpuWork;
 
-/// The share of the CPU's work that more threads do not shorten. With it, 16 are 9 times as quick.
+/// The share of the CPU's work that more threads do not shorten. With this value, 16 threads are 9
+/// times as fast as one.
 const SERIAL_SHARE: f64 = 0.05;
 
-/// How many CPU cores a GPU stands for. An H100 stands for more, and a desktop's card for fewer.
+/// How many CPU cores match one GPU's speed. It is more for an H100, and fewer for a desktop card.
 const CORES_IN_A_GPU: f64 = 300.0;
 
 /// How many bytes of pageable memory go to the GPU and back in a second.

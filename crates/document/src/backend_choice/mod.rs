@@ -1,8 +1,8 @@
 //! Whether a recipe on arrays ends sooner on the CPU or with CUDA.
 //!
 //! The GPU makes almost any edit in milliseconds, but CUDA takes half a second to start, and each
-//! scan must cross the bus twice. The CPU has made a threshold by then, and not a median. Both give
-//! the same voxels, so a wrong choice costs only time.
+//! scan must cross the bus twice. In that time the CPU can finish a threshold, but not a median.
+//! Both give the same voxels, so a wrong choice costs only time.
 
 mod batch;
 mod calls;

@@ -119,7 +119,7 @@ impl Document {
                 return Ok(bytes);
             }
         };
-        // But for float64, the texels of a scan that can be edited hold its values exactly.
+        // Texels hold an editable scan's values exactly, unless the scan is float64.
         match exact.filter(|_| format.voxel_type == VoxelType::F64) {
             Some(exact) => write_exact(&mut bytes, format, &texels, &exact, bounds, &whole),
             None => format.patch(&mut bytes, &texels, 0),

@@ -116,7 +116,7 @@ impl Document {
         let Some(committed) = self.cancel_on_error(committed)? else { return Ok(0) };
         let written = WrittenBricks::of_step(&committed);
         let voxcarve_edit::Step { name, edit, changed, .. } = committed;
-        // The other frames' parts are made only now, and they all paint the one label layer.
+        // The commit has only now edited the other frames, and each of them painted the labels.
         if edit.as_ref().is_some_and(paints_from_all_frames) {
             self.note_whole_layer(Layer::Labels);
         }
@@ -208,7 +208,7 @@ impl Document {
         result.map_err(|error| self.with_label_numbers(error))
     }
 
-    /// The first error is the cause; a GPU that is lost cannot cancel either.
+    /// Only logs a failure to cancel, so that the caller reports the error that came first.
     fn cancel_after_failure(&mut self) {
         if let Err(error) = self.cancel() {
             log::warn!("a failed edit could not be taken back: {error}");

@@ -118,7 +118,7 @@ impl Document {
         self.origin.clear_header_text();
         self.saved_scan.set_saved_at(None);
         for layer in self.labels.all_ever_mut() {
-            // A reference with nothing to clear need not be saved again.
+            // An inactive layer whose header has no text need not be saved again.
             let is_affected =
                 |file: &&mut LabelFile| layer.parked.is_none() || file.header().has_text();
             if let Some(file) = layer.source.file.as_mut().filter(is_affected) {
@@ -128,7 +128,8 @@ impl Document {
         }
     }
 
-    /// Labels may have been loaded since the header was cleared.
+    /// The file to save a layer through. Its header text is cleared here too, since the labels may
+    /// have been loaded after [`Self::clear_header_text`].
     pub(super) fn label_file_to_save(&self, layer: &LabelLayer) -> Option<LabelFile> {
         let file = layer.source.file.as_ref()?;
         Some(if self.has_cleared_header() { file.without_header_text() } else { file.clone() })

@@ -95,7 +95,8 @@ impl Document {
         self.journal.as_ref()?.take_error()
     }
 
-    /// Starts a layer's part of the journal again from its file, with every brick unless that holds it.
+    /// Restarts a layer's part of the journal from the layer's file. If that file does not hold the
+    /// present voxels, every brick is recorded too.
     pub(super) fn journal_layer_afresh(&mut self, id: LabelLayerId) {
         let (Some(journal), Ok(layer)) = (&mut self.journal, self.labels.get(id)) else { return };
         let is_saved = layer.saved.is_saved_at(self.history.last_writer(DocumentLayer::Labels(id)));

@@ -111,9 +111,9 @@ impl Document {
         }
     }
 
-    /// Adds a layer, empty or with a file's labels. It is active only if it is the first. With a blank
-    /// name it is called after its file. After a failure the document is as it was, but for those of
-    /// the file's layers that came before.
+    /// Adds a layer, empty or with a file's labels. It is active only if it is the first. With a
+    /// blank name it is called after its file. After a failure, any of the file's layers that were
+    /// already added stay, and nothing else has changed.
     pub fn add_label_layer(
         &mut self,
         name: &str,

@@ -36,7 +36,7 @@ impl Document {
         Ok(())
     }
 
-    /// Gives first labels that came from no file the header that they will be saved with.
+    /// Gives a first label layer that has no file the header that it will be saved with.
     pub(super) fn note_new_labels(&mut self) {
         self.labels.active_mut().source.file = self.origin.header().map(LabelFile::new);
         self.labels.note_change();
@@ -52,7 +52,7 @@ impl Document {
         self.names_mut().show_only(is_shown);
     }
 
-    /// Locks or unlocks a label. The document only keeps the mark; a front end keeps to it.
+    /// Locks or unlocks a label. The document only stores the flag; front ends enforce it.
     pub fn lock_label(&mut self, label: u16, is_locked: bool) {
         self.names_mut().lock(label, is_locked);
     }
@@ -126,8 +126,8 @@ impl Document {
         further.into_iter().try_for_each(|labels| self.add_label_layer("", Some(labels)).map(drop))
     }
 
-    /// Rises when the labels as they were opened become others: a file is loaded, or another layer
-    /// becomes the active one.
+    /// Rises when the baseline for counting changed labels is replaced: when a file is loaded, or
+    /// another layer becomes the active one.
     pub fn label_files_loaded(&self) -> u32 {
         self.label_files_loaded
     }
@@ -182,7 +182,8 @@ impl Document {
         names: Option<LabelTable>,
     ) -> StylesToRestore {
         let mut styles = StylesToRestore::new();
-        // These were listed only to be painted with, or would be saved as segments of this file.
+        // Unlist the present labels. With no layer yet, they were listed only to be painted with.
+        // With a segmentation file, they would be saved as its segments.
         if !self.has_labels() || labels.file.is_segmentation() {
             styles.extend(self.label_names().listed().map(|(label, _)| (label, None)));
         }

@@ -44,7 +44,7 @@ use crate::voxels::{Textures, Voxels};
 /// An open scan, with its labels and everything that has been done to them.
 pub struct Document {
     origin: Origin,
-    /// With any text that has been cleared since, as some label formats refer to it.
+    /// The header before any text was cleared, since some label formats refer to that text.
     scan_header_as_opened: Option<Header>,
     view_only_reason: Option<String>,
     is_scan_locked: bool,
@@ -175,7 +175,7 @@ impl Document {
         on_disk.map(Saved::path)
     }
 
-    /// What was allowed to make the opened label file fit.
+    /// How the opened label file was fitted to the scan's grid.
     pub fn label_fit(&self) -> LabelFit {
         self.label_file().map(LabelFile::fit).unwrap_or_default()
     }
@@ -245,7 +245,8 @@ impl Document {
         }
     }
 
-    /// Locks or unlocks the scan's values. The document only keeps the mark; a front end keeps to it.
+    /// Locks or unlocks the scan's values. The document only stores the flag; front ends enforce
+    /// it.
     pub fn lock_scan(&mut self, is_locked: bool) {
         self.is_scan_locked = is_locked;
     }
@@ -296,8 +297,8 @@ impl Document {
         self.voxels.editor_of_scan()
     }
 
-    /// The editor, for tests and benchmarks to read from or to break. History, the journal and the
-    /// views hear of just the writes that go through the document.
+    /// The editor, for tests, benchmarks and copies to the GPU. Writes made through it bypass
+    /// history, the journal and the views.
     pub fn raw_editor(&mut self) -> Result<&mut Editor> {
         self.editor()
     }

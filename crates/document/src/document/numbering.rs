@@ -74,7 +74,8 @@ impl Document {
         Ok(table.recoded(self.label_numbers()))
     }
 
-    /// Tells the editor which codes a split is to give out, so that it is their numbers that rise.
+    /// Tells the editor which codes a split is to give out, so that the islands get rising label
+    /// numbers even where the codes do not rise.
     pub(super) fn plan_islands(&mut self, edit: &Edit) -> Result<()> {
         let Action::SplitIslands { first_label, .. } = edit.action else { return Ok(()) };
         // What a preview shows must not count as taken.

@@ -14,7 +14,7 @@ use crate::recipe::{
 };
 
 impl Document {
-    /// A recipe in this document's codes, which any numbers that it names now have.
+    /// Translates a recipe into this document's codes, giving a code to each number that lacks one.
     pub fn adopt_recipe(&mut self, recipe: &NumberedRecipe) -> Result<Recipe> {
         self.include_numbers(recipe.named_numbers())?;
         for number in recipe.named_numbers() {
@@ -22,7 +22,7 @@ impl Document {
         }
         let recoded = recipe.recoded(self.label_numbers());
         let mut recoded = recoded.map_err(|cause| Error::AboutLabel(cause.to_string()))?;
-        // A number with no code is in no layer, and nor is this.
+        // A number with no code is in no layer, so it maps to a value that no voxel has.
         let absent = u32::MAX;
         let as_code = |number| self.label_numbers().code(number).map_or(absent, u32::from);
         self.map_labels_of_layers(&mut recoded, &as_code);
@@ -38,8 +38,8 @@ impl Document {
         recipe_json(&recipe, numbers)
     }
 
-    /// Changes the label wherever a region takes just one from another label layer, whose voxels are
-    /// codes here and numbers in its file.
+    /// Applies `map` to each region that selects a single label of another layer. That layer's
+    /// voxels are codes in the document, but numbers in its file.
     fn map_labels_of_layers(&self, recipe: &mut Recipe, map: &dyn Fn(u32) -> u32) {
         if self.label_numbers().is_identity() {
             return;

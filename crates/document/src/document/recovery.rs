@@ -166,7 +166,8 @@ impl Document {
     ) -> Result<()> {
         let id = self.labels.active().id;
         let writer_before = self.history.last_writer(DocumentLayer::Labels(id));
-        // Both at once, or the names could take codes that the voxels need.
+        // Give codes to the voxels' numbers and the names' numbers together, or the names could
+        // take codes that the voxels need.
         let named = names.iter().flat_map(|names| names.by_number().into_keys());
         self.include_numbers(labels.numbers_in_use().into_iter().chain(named))?;
         let labels = labels.recoded(self.label_numbers())?;
@@ -177,7 +178,8 @@ impl Document {
         if !is_edited {
             saved.set_saved_at(Some(writer));
         } else if writer == writer_before {
-            // The voxels are those that were open, as when all were erased, but not those of their file.
+            // Recovery changed no voxel, as when all labels had been erased. The layer still
+            // differs from its file, so it is unsaved.
             saved.set_saved_at(None);
         }
         if let Some(journal) = &mut self.journal {

@@ -18,7 +18,7 @@ impl Document {
         labels
     }
 
-    /// The look of a label under another number. A name that was only its number follows.
+    /// The style for `label` once it becomes `new_label`. A default name follows the new number.
     pub fn style_as(&self, label: u16, new_label: u16) -> LabelStyle {
         let names = self.label_names();
         let mut style = names.style(label);
@@ -42,7 +42,7 @@ impl Document {
             let step = Step { name: step_name.to_owned(), styles_to_restore, ..Step::default() };
             self.record(step, Vec::new());
         } else if let Some(step) = self.history.next(Direction::Undo) {
-            // What the step holds already is older.
+            // The styles that the step already holds are older, so they take priority.
             styles_to_restore.append(&mut step.styles_to_restore);
             step.styles_to_restore = styles_to_restore;
         }

@@ -21,7 +21,7 @@ use crate::snapshot::{
 
 /// What a save needs of the voxels that the editor has.
 struct Committed {
-    /// Or why they are lost.
+    /// The frames that differ from the original, or why they are lost.
     edited_frames: Result<Vec<(usize, Volume)>>,
     /// `None` if they are not saved, or if their last save is gone.
     labels: Option<Volume>,
@@ -49,7 +49,8 @@ impl Document {
         let Committed { edited_frames, labels, mut warnings, lacks_steps } =
             match self.read_from_editor(&self.with_shared_layers(files)) {
                 Ok(committed) => committed,
-                // The journal's copy would need as much, and the editor has lost nothing.
+                // Reading the journal would need as much memory, and the editor's voxels are
+                // intact.
                 Err(error @ Error::Editor(voxcarve_edit::Error::Memory(_))) => return Err(error),
                 Err(cause) => self.read_from_journal(cause)?,
             };

@@ -28,7 +28,7 @@ impl Regridder {
     pub fn new(scan: &Grid, grid: Grid, backend: Backend) -> Result<Self> {
         check_overlap("the new grid", &grid, scan)?;
         let map = GridMap::new(scan, &grid)?;
-        // The host has copied voxels before they could have crossed the bus.
+        // A plain copy finishes on the host sooner than the voxels could cross the bus.
         let is_copy = backend == Backend::Auto && map.keeps_centres();
         let resampler = Resampler::new(if is_copy { Backend::Cpu } else { backend })?;
         Ok(Self { grid, map, resampler })
@@ -56,7 +56,7 @@ impl Regridder {
     ) -> Result<Scan> {
         let format = scan.header().format();
         let background = match format.voxel_type {
-            // A magnitude does not say what the two parts are.
+            // The background is a magnitude, which does not give a real and an imaginary part.
             VoxelType::Complex64 | VoxelType::Complex128 => 0.0,
             // Adding zero makes -0, which a negative slope gives, into +0.
             _ => scan.scaling().stored(background) + 0.0,

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::plan::{Ball, Chord, LassoPlan, StoredRange};
 use crate::{Connectivity, InvalidEdit};
 
-/// Each operation costs the box of the mask that it makes.
+/// Operations on masks. The time of each depends on the size of the box of the mask that it makes.
 pub trait Masks {
     fn select(&mut self, pass: &Pass) -> Result<Mask>;
     /// The voxels whose nearest texel of another volume is in a range.
@@ -22,7 +22,7 @@ pub trait Masks {
     /// The smallest box around a mask's voxels, if it has any.
     fn mask_bounds(&mut self, mask: &Mask) -> Result<Option<VoxelBox>>;
     fn lasso(&mut self, plan: &LassoPlan, progress: &Progress) -> Result<Mask>;
-    /// This and the next two take the mask's box for the whole volume.
+    /// `grow`, `grow_by_chords` and `islands` treat the mask's box as the whole volume.
     fn grow(&mut self, mask: &Mask, ball: &Ball, progress: &Progress) -> Result<Mask>;
     fn grow_by_chords(
         &mut self,
@@ -164,10 +164,10 @@ impl From<Connectivity> for Joins {
 #[derive(Clone, Copy, Debug)]
 pub enum Keep {
     Largest,
-    /// The one at a voxel, counted from the first of the mask's box.
+    /// The island at this voxel, whose index is relative to the corner of the mask's box.
     At([usize; 3]),
     AtLeast(u64),
-    /// Those at neither end of any axis that joins.
+    /// The islands that touch neither end of the box, along each axis in [`Joins::axes`].
     Enclosed,
 }
 

@@ -14,7 +14,8 @@ use crate::plan::{SegmentIndex, Selection};
 #[repr(C)]
 pub struct Job {
     pub brick: [u16; 3],
-    /// The `before` slot is reserved but empty: the layer still holds the transaction's first values.
+    /// Not zero if the `before` slot is reserved but still empty. The layer then still holds the
+    /// transaction's first values.
     pub fresh: u16,
     pub before: Slot,
     /// What [`Target::SourceBrick`] reads.

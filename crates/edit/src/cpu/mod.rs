@@ -1,4 +1,4 @@
-//! The rayon back end. Each file is the twin of a file in `kernels/`, and gives the same bits.
+//! The rayon back end. Most files have a twin in `kernels/`, and give the same bits as it does.
 
 mod first_values;
 mod gaussian;

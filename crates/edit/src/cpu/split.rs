@@ -70,7 +70,8 @@ impl<'a> Islands<'a> {
         Ok((shape, values))
     }
 
-    /// The voxels of the islands that hold none of these, which are all in the mask.
+    /// The voxels of the islands that contain none of `voxels`. All of `voxels` must be in the
+    /// mask.
     pub fn apart_from(
         &self,
         voxels: impl Iterator<Item = [usize; 3]>,

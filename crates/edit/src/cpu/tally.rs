@@ -1,4 +1,5 @@
-//! The size of each label, and the values under it. The twin of kernels/tally.cu is `crate::tally`.
+//! The size of each label, and the values under it. The work is done in `crate::tally`, which is
+//! the twin of kernels/tally.cu.
 
 use std::ops::Range;
 

@@ -132,7 +132,7 @@ impl<'a> Writer<'a> {
         let reports = with_jobs.into_par_iter().map(|(indices, planes)| {
             let write = |index| {
                 let job = &self.pass.jobs[index];
-                // Blending is compiled for each set of vector instructions, and all round alike.
+                // Blending is compiled for each set of vector instructions. All give the same bits.
                 dispatch!(level, _ => self.write_brick(index, job, planes))
             };
             indices.map(write).collect()

@@ -14,7 +14,7 @@ use crate::backend::{Field, FieldShape, Fields, FirstValues, Scratch};
 use crate::error::Result;
 use crate::plan::Tap;
 
-/// The most taps of all voxels in one launch, so that a weak GPU's watchdog does not end it.
+/// The limit on taps times voxels in one launch, so that a weak GPU's watchdog does not end it.
 const TAPS_PER_LAUNCH: usize = 1 << 31;
 
 impl Cuda {

@@ -29,7 +29,8 @@ pub struct Layers {
     mapped: Option<Mapping>,
     storage: [Option<Storage>; 2],
     pages: [Pages; 2],
-    /// Arrays that another editor left. With `Some`, this one leaves its own too.
+    /// Arrays that an earlier editor left for reuse. If this is `Some`, this editor's arrays are
+    /// kept for the next one when it is dropped.
     recycled: Option<[Option<Array3d>; 2]>,
 }
 

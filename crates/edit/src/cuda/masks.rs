@@ -13,7 +13,7 @@ use crate::backend::{
 use crate::error::Result;
 use crate::plan::{Ball, Chord, LassoPlan, StoredRange};
 
-/// The most chords of all words in one launch, so that a weak GPU's watchdog does not end it.
+/// The limit on chords times words in one launch, so that a weak GPU's watchdog does not end it.
 const CHORDS_PER_LAUNCH: usize = 1 << 30;
 
 fn warp_per_row(shape: MaskShape) -> Threads {

@@ -77,7 +77,8 @@ impl Cuda {
         Self::on_stream(Stream::new(device)?, scan)
     }
 
-    /// As [`Self::new`], with the memory that the last such back end left, and leaving its own.
+    /// As [`Self::new`], but reuses the memory of the last back end that was made this way. Its own
+    /// memory is kept for the next one when it is dropped.
     pub fn recycling(device: &'static interop::Device, scan: ScanInfo) -> Result<Self> {
         let Spare { stream, arrays } = match Spare::take(device) {
             Some(spare) => spare,

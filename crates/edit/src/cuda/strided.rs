@@ -17,7 +17,7 @@ const TILE: [usize; 3] = [32, 2, 64];
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuArray {
-    /// That of voxel (0, 0, 0).
+    /// The address of voxel (0, 0, 0).
     pub address: u64,
     /// The elements from one voxel to the next along x, y and z.
     pub strides: [i64; 3],

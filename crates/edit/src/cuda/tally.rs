@@ -75,7 +75,8 @@ fn float_of_key(key: u32) -> f32 {
 }
 
 impl Cuda {
-    /// A tally for every label. A float scan's sums need the `ranges` that a call with 0 gave.
+    /// A tally for every label. A float scan needs two calls: the first has 0 for `ranges`, and the
+    /// second has the address of the first one's result.
     fn tally_values(&mut self, ranges: u64) -> Result<DeviceBuffer> {
         let [scan, labels] =
             [self.layers.argument(Layer::Scan)?, self.layers.argument(Layer::Labels)?];

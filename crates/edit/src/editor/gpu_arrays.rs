@@ -1,4 +1,4 @@
-//! Editors of other libraries' arrays on the GPU, and masks that a host gives whole.
+//! Editors of other libraries' arrays on the GPU, and masks that a host supplies as arrays.
 
 #![expect(unsafe_code, reason = "it is given addresses in GPU memory")]
 

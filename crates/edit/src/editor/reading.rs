@@ -65,7 +65,7 @@ impl Editor {
         self.scan.volume_of(Layer::Labels, texels)
     }
 
-    /// Takes the labels as the last step left them for the opened ones, since that step loaded a file.
+    /// Makes the committed labels count as the opened ones. Call it after a step that loads a file.
     #[doc(hidden)]
     pub fn mark_labels_opened(&mut self) {
         lock(&self.engine).mark_labels_opened();

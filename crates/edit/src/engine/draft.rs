@@ -27,7 +27,7 @@ pub struct Draft {
     pub is_outdated: bool,
     /// If the scan has exact values, and the edit has exact targets.
     pub exact: Option<DraftValues>,
-    /// How the first values fare as texels, once that is known.
+    /// The error of rounding the first values to `f32`, once it has been measured.
     pub rounding: Option<Rounding>,
     /// Where each label was at first, once that is known.
     pub first_extents: Option<Arc<[LabelExtent]>>,

@@ -1,8 +1,8 @@
 //! The copies of first values that a draft holds.
 //!
-//! An edit of a whole volume has tens of thousands, and going through them one by one took the host
-//! longer than the kernel. So they are plain lists, which are made by copying runs of bricks and
-//! which a commit hands on as they are.
+//! An edit of a whole volume has tens of thousands, and handling them one by one would take the
+//! host longer than the kernel runs. So they are plain lists, which are made by copying runs of
+//! bricks and which a commit hands on as they are.
 
 use std::ops::Range;
 
@@ -35,7 +35,7 @@ impl KeptBricks {
         Self { changed: vec![0; bricks.len()], bricks, slots }
     }
 
-    /// Those of some runs of a write's jobs.
+    /// The copies that a write made, for some runs of its jobs.
     pub fn of_runs(
         runs: &[Range<usize>],
         bricks: &[u32],
@@ -125,7 +125,7 @@ fn for_each_shared(sorted: &[u32], others: &[u32], mut visit: impl FnMut(usize, 
     }
     let mut place = 0;
     for (index, brick) in others.iter().enumerate() {
-        // The others mostly rise too, so each is where the last one left off.
+        // `others` is mostly in rising order too, so try the current place before searching.
         let is_in_place = sorted.get(place).is_none_or(|next| brick <= next)
             && (place == 0 || sorted[place - 1] < *brick);
         if !is_in_place {

@@ -12,7 +12,7 @@ use crate::{Connectivity, Region};
 
 const CACHED_MASKS: usize = 6;
 
-/// How many of them may outlast their draft.
+/// How many cached masks may be kept after their draft ends.
 const LASTING_MASKS: usize = 2;
 
 /// The latest masks of a draft, least recently used first. While one control of a preview moves, or

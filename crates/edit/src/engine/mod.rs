@@ -69,14 +69,14 @@ pub struct Engine {
     keeps_history: bool,
     slots: [Slots; 2],
     draft: Draft,
-    /// For each edited frame.
+    /// The first copies of each edited frame.
     first_copies: HashMap<usize, FirstCopies>,
     /// For every brick of the grid, the slot of its labels as they were opened, if they changed.
     opened_labels: Vec<Slot>,
-    /// For each frame, if the texels are rounded.
+    /// The exact values of each frame. It is empty unless the texels are rounded.
     exact: Vec<ExactValues>,
     volumes: HashMap<String, MaskingVolume>,
-    /// Regions that a host gave whole. Edits name them as they name volumes.
+    /// Masks that a host supplied as arrays. Edits name them as they name volumes.
     given_masks: HashMap<String, Arc<Mask>>,
     masks: MaskCache,
     proposal: Option<Proposal>,
@@ -151,9 +151,10 @@ impl Engine {
             return Err(CudaError::OutOfMemory(doing).into());
         }
         let taken = self.slots[layer as usize].take(count, &mut *self.device);
-        // After a failure, the pages that it did get fill the GPU, and even a roll-back needs a little.
+        // After a failure, the pages that were allocated may fill the GPU. Free them, since even a
+        // roll-back needs some memory.
         let taken = taken.inspect_err(|_| self.release_memory(0)).map_err(|error| match error {
-            // The back end knows only of the page that it was refused.
+            // The back end's error gives the size of one page. Report the whole request.
             Error::Memory(_) => OutOfMemory::needing(count * self.slot_bytes(layer)).into(),
             other => other,
         })?;

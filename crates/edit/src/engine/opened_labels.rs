@@ -26,7 +26,7 @@ impl Engine {
         }
     }
 
-    /// Takes the labels as the last step left them for the opened ones.
+    /// Makes the committed labels count as the opened ones.
     pub fn mark_labels_opened(&mut self) {
         for copy in self.opened_labels.iter_mut().filter(|copy| **copy != NO_SLOT) {
             self.slots[Layer::Labels as usize].release(*copy);

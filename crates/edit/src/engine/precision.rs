@@ -8,10 +8,10 @@ use crate::error::Result;
 use crate::plan::Selection;
 use crate::{Action, Edit, InvalidEdit, Layer, Region};
 
-/// The share of the range of a scan's values that rounding one of them may take.
+/// The largest rounding error that is accepted, as a share of the range of the scan's values.
 const TOLERANCE: f64 = 1e-3;
 
-/// How some finite values fare when they are rounded to `f32`.
+/// The range of some finite values, and the worst error of rounding them to `f32`.
 #[derive(Clone, Copy)]
 pub struct Rounding {
     least: f64,

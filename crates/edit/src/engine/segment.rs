@@ -1,4 +1,4 @@
-//! Feeds fill between slices, which runs on the host on every path, and keeps its result.
+//! Gathers the input of fill between slices, which always runs on the host, and caches its result.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -57,7 +57,8 @@ impl Engine {
             extents.retain(|extent| changeable.contains(extent.label));
             selection.keep_labels(changeable);
         }
-        // Beyond its box, less than half of a voxel's neighbours can be of the union.
+        // Outside the box around the labels, their union's mean is under a half, so nothing
+        // changes.
         let bounds = extents.iter().fold(VoxelBox::EMPTY, |all, extent| all.union(&extent.bounds));
         selection.bounds = selection.bounds.intersection(&bounds);
         if selection.bounds.is_empty() {

@@ -1,4 +1,4 @@
-//! Feeds the search for a CT's table, which runs on the host on every path.
+//! Supplies masks to the search for a CT's table, which always runs on the host.
 
 use voxcarve_volume::{Progress, try_copy};
 

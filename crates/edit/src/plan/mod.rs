@@ -61,7 +61,7 @@ impl ScanInfo {
         Ok(())
     }
 
-    /// The fewest voxels that make up a volume.
+    /// The fewest voxels that hold at least `ml` millilitres.
     pub fn voxels_in(&self, ml: f64) -> u64 {
         // The slack keeps an island of exactly that size, whichever way the division rounds.
         (ml / self.grid.voxel_ml() * (1.0 - 1e-12)).ceil() as u64

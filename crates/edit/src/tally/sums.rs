@@ -11,7 +11,7 @@ impl Sums for () {
     fn merge(&mut self, (): Self) {}
 }
 
-/// The finite values among some.
+/// The count, mean, spread and range of some values. Those that are not finite are left out.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
     pub count: f64,
@@ -79,7 +79,7 @@ impl RankSums {
         Self { count: texels.len() as u64, sum, squares: squares.into(), range }
     }
 
-    /// The moments of the stored values, of which there are some.
+    /// The moments of the stored values. There must be at least one value.
     pub fn moments(&self, encoding: Encoding) -> Moments {
         let least = encoding.limits()[0] as i64;
         let count = self.count as f64;

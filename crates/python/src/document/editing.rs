@@ -163,7 +163,7 @@ pub fn set_volume(
     })
 }
 
-/// What has been written since a call last said so, which includes what a failed one took back.
+/// What has been written since the last report, including what a failed call took back.
 pub(super) fn unreported(document: &mut voxcarve_document::Document, changed: u64) -> Written {
     let mut changes: Changes = document.take_changes();
     changes.changed = changed;

@@ -158,7 +158,7 @@ fn draw(
 ) -> Result<voxcarve_raycast::Picture> {
     document.show_frame(request.frame)?;
     let scan = document.copy_layer(Layer::Scan)?;
-    // Of the scan as it was opened, so that pictures before and after an edit have the same look.
+    // Profile the scan as it was opened, so that pictures before and after an edit look alike.
     let profile = match document.original() {
         Ok(opened) => ScanProfile::of(&opened.try_frame(request.frame)?),
         Err(_) => ScanProfile::of(&scan),
@@ -194,7 +194,7 @@ fn draw(
         is_colour: document.is_colour(),
         is_cut: true,
     };
-    // This ends in the finished picture too, by steps between which Ctrl+C can stop it.
+    // `Responsive` also gives the finished picture, but in steps, so that Ctrl+C can stop it.
     let effort = if request.draft { Effort::Draft } else { Effort::Responsive };
     Figure::compose(figure, &views)?.draw(&mut TileRenderer::new(gl)?, &mut scene, effort, progress)
 }

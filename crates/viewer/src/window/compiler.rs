@@ -37,7 +37,7 @@ fn serve(context: NotCurrentContext, queue: &CompilerQueue) -> Result<()> {
     Ok(context.make_not_current_in_place()?)
 }
 
-/// glutin has this for each platform's context, but not for the type that stands for them all.
+/// glutin offers this on each platform's context, but not on the enum that wraps them.
 fn make_current_surfaceless(context: NotCurrentContext) -> Result<PossiblyCurrentContext> {
     Ok(match context {
         #[cfg(not(target_os = "macos"))]

@@ -139,7 +139,7 @@ fn open_window(
     Ok((window.context(NO_WINDOW)?, config))
 }
 
-/// glutin-winit's builder has no way to report that no configuration fits but a panic.
+/// Used in place of glutin-winit's builder, which can only panic if no configuration fits.
 fn choose_config(
     event_loop: &ActiveEventLoop,
     preference: DisplayApiPreference,

@@ -28,7 +28,7 @@ pub fn run(launch: Launch) -> Result<()> {
         Err(error) => {
             // A bad file is the more useful thing to hear of.
             launch.check()?;
-            // winit puts the place in its own source before the cause.
+            // winit starts its message with a location in its own source. Keep only the cause.
             let error = error.to_string();
             let cause = error.rsplit(": ").next().unwrap_or_default();
             return Err(anyhow!(

@@ -185,7 +185,7 @@ impl Shell {
 }
 
 impl Drop for Shell {
-    /// The program may have to wait for a shader to finish compiling, which nobody need watch.
+    /// Hides the window first, as dropping the program may wait for a shader to compile.
     fn drop(&mut self) {
         self.surface.window.set_visible(false);
     }

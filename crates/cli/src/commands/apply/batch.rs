@@ -119,7 +119,7 @@ fn jobs<'a>(args: &'a Args, recipe: &NumberedRecipe, folder: &Path) -> Vec<Job<'
         let labels_out = paints.then(|| folder.join(labels_name));
         Job { file, outputs: Destinations { scan: Some(out), labels: labels_out } }
     });
-    // `scans/*` names each pair twice.
+    // `scans/*` lists both the header and the data file of a two-file scan. Keep one job.
     let identity = |job: &Job| (resolved_files(job.file), scan_stem(job.file));
     jobs.filter(|job| seen.insert(identity(job))).collect()
 }

@@ -11,10 +11,11 @@ use super::Args;
 use super::job::Job;
 use super::pipeline::{ReadNext, STAGE_COUNT};
 
-/// The sizes up to which a scan may have others in memory beside it, for ever smaller machines.
+/// Limits on the size of a scan that may share memory with others. The first that fits is used.
 const SHARED_MIB: [usize; 5] = [1024, 512, 256, 128, 64];
 
-/// How many times that size the system must grant. Three scans and a filter's arrays take half.
+/// A limit fits if the system grants this many times as much memory. Three scans and a filter's
+/// arrays take half of that.
 const ROOM_FACTOR: usize = 16;
 
 pub(super) struct Overlap {
@@ -36,7 +37,7 @@ impl Overlap {
         if self.largest_shared_bytes.is_some() { STAGE_COUNT } else { 1 }
     }
 
-    /// What may follow the reading of a scan that takes this much memory.
+    /// When the next file may be read, after a scan that takes this much memory.
     pub fn after(&self, bytes: usize) -> ReadNext {
         let may_share = self.largest_shared_bytes.is_some_and(|largest| bytes <= largest);
         if may_share { ReadNext::AtOnce } else { ReadNext::AfterWriting }

@@ -13,7 +13,7 @@ use voxcarve_edit::WarmUpGuard;
 /// More threads than stages would only wait.
 pub(super) const STAGE_COUNT: usize = 3;
 
-/// That of a main thread, since a deeply nested region must fit on any of them.
+/// The stack size of a main thread, since any of the threads may get a deeply nested region.
 const STACK_BYTES: usize = 8 << 20;
 
 /// When the file after this one may be read.

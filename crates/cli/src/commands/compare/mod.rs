@@ -85,7 +85,8 @@ fn present_in(layers: &[OpenedLabels]) -> Vec<BTreeSet<u32>> {
     layers.iter().map(numbers).collect()
 }
 
-/// A layer that a file lacks is an empty one on that file's grid. `notes` gains those that it lacks.
+/// Compares one pair of layers. A layer that a file lacks counts as empty. Notes on how the layers
+/// were placed are added to `notes`, without repeats.
 fn compare_layers(
     args: &Args,
     labels: &[OpenedLabels],

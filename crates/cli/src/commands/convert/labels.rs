@@ -85,7 +85,8 @@ impl LabelCopy {
     }
 }
 
-/// Gives a copy that was written as a scan the names that its own header does not hold.
+/// For a label file that was converted as a scan: saves beside the copy any label names that its
+/// header does not hold.
 pub(super) fn carry_names(original: &OpenedLabels, copy: &Path) -> Result<()> {
     let carry = || {
         let written = OpenedLabels::read_alone(copy, &Progress::default())?;

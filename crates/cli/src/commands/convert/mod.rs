@@ -180,7 +180,8 @@ fn save_scan(args: &Args, mut scan: Scan, out: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Writes `FILE` itself as labels, with its names. `file` is it as a scan, to find the new grid by.
+/// Writes `FILE` itself as labels, with its names. `file` is the same file read as a scan, from
+/// which the new grid is found.
 fn convert_label_file(args: &Args, file: &Scan, out: &Path) -> Result<()> {
     ensure!(
         args.labels.is_none(),

@@ -9,7 +9,7 @@ use voxcarve_volume::{GridMap, Progress};
 
 use crate::cli::{note, readable};
 
-/// A larger scan is not kept waiting just to see whether it looks like labels.
+/// A larger scan is not profiled just to warn that it looks like labels, as that is slow.
 const QUICKLY_PROFILED_VOXELS: usize = 1 << 25;
 
 #[derive(clap::Args)]

@@ -68,7 +68,7 @@ impl LabelLayers {
         segments
     }
 
-    /// Fails if one of the numbers has no voxel, which is more likely a slip than a wish.
+    /// The segments with these numbers. A number with no voxels is probably a typo, so it fails.
     pub fn numbered(&self, numbers: &[u32]) -> Result<Vec<Segment<'_>>, MeshError> {
         let numbers = BTreeSet::from_iter(numbers.iter().copied());
         let mut segments = self.all();

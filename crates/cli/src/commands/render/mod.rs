@@ -90,7 +90,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             overlays: stage.overlays.all(),
             profile: &stage.profile,
             is_colour: stage.is_colour,
-            // Faces are like slices only on request here, which is reason enough for their bar.
+            // Here cut faces get the slices' colours only on request, so show their colour bar.
             is_cut: true,
         };
         Figure::compose(&request, &views).map_err(|error| Usage(error.to_string()))

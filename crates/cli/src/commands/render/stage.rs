@@ -43,7 +43,7 @@ impl InputArgs {
 /// A scene with all that it borrows. Fields drop in order, so the context goes last.
 pub(super) struct Stage {
     pub scene: Scene,
-    /// Of the scan as it was opened, so that a recipe changes nothing but voxels.
+    /// The profile of the scan before any recipe, so that edits do not change the automatic look.
     pub profile: ScanProfile,
     pub is_colour: bool,
     pub overlays: Overlays,

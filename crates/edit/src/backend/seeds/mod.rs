@@ -87,7 +87,8 @@ pub struct SeededVoxels {
     pub labels: Field,
     /// Numbers that replace those of the labels.
     pub stamps: Scratch<u16>,
-    /// For each of the 65,536 labels. One whose number is 0 keeps its voxels, but they are no seeds.
+    /// The number of each of the 65,536 labels. A label whose number is 0 keeps its voxels, but
+    /// they are not seeds.
     pub number_of_label: Vec<u16>,
 }
 
@@ -108,7 +109,8 @@ pub struct Cells {
 }
 
 pub struct RaceStart<'a> {
-    /// Cells that this gave to a structure by more than `sure_strength` start as its seeds.
+    /// An earlier outcome. Cells that it gave to a structure with a strength above `sure_strength`
+    /// start as seeds of that structure.
     pub earlier: Option<&'a Outcome>,
     pub sure_strength: f32,
     /// How often each axis is swept in both directions.

@@ -5,7 +5,8 @@ use bytemuck::{Pod, Zeroable};
 pub const VALUE_BINS: usize = 128;
 pub const ROUGHNESS_BINS: usize = 32;
 
-/// The natural logarithm, straight between powers of two, so that it has the same bits everywhere.
+/// An approximate natural logarithm, linear between powers of two. It gives the same bits on every
+/// back end.
 #[inline]
 pub fn rough_log(value: f32) -> f32 {
     const PER_BIT: f32 = std::f32::consts::LN_2 / (1 << 23) as f32;
@@ -51,7 +52,8 @@ pub struct Terrain {
 pub struct Odds {
     pub by_value: [f32; VALUE_BINS],
     pub by_roughness: [f32; ROUGHNESS_BINS],
-    /// These make a time 1 where the racer typically meets the other's seeds.
+    /// These two scale the race times, so that a racer typically reaches its rival's seeds at time
+    /// 1.
     pub per_time: f32,
     pub per_surroundings_time: f32,
     pub bias: f32,

@@ -8,7 +8,7 @@ use super::rows::RowReader;
 use crate::backend::seeds::{CellGrid, rough_log};
 use crate::error::Result;
 
-/// Slopes much gentler than the root of this, in units of noise, are all alike.
+/// Added to each squared slope, in units of noise, so that very gentle slopes all count alike.
 const LEAST_SQUARED_SLOPE: f32 = 0.02;
 const GREATEST_SQUARED_SLOPE: f32 = 1e20;
 

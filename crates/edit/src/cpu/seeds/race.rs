@@ -42,8 +42,8 @@ pub fn race(
     })
 }
 
-/// A structure takes its terrain along and owns what it reaches. The surroundings take the terrain
-/// that suits each cell's owner.
+/// One race. With `OF_STRUCTURES`, each structure uses its own terrain and owns the cells that it
+/// reaches first. Otherwise the surroundings race, on the terrain set for each cell's owner.
 struct Course<'a, const OF_STRUCTURES: bool> {
     grid: &'a CellGrid,
     values: &'a [f32],
@@ -130,7 +130,7 @@ impl<'a, const OF_STRUCTURES: bool> Course<'a, OF_STRUCTURES> {
 
     #[inline(always)]
     fn advance(&self, from: Racer, row: &mut Row, x: usize, length: f32) {
-        // No pace is under 1, so most cells need no closer look.
+        // A step takes at least its length in time, so most cells can be skipped here.
         if from.time + length >= row.times[x] {
             return;
         }
