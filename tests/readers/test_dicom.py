@@ -72,7 +72,7 @@ def folder(tmp_path):
 
 
 def write(folder, images, prefix=""):
-    """The names run against the images' order."""
+    """Write the images so that their file names sort in reverse order."""
     for index, data_set in enumerate(reversed(images)):
         pydicom.dcmwrite(folder / f"{prefix}{index}", data_set, enforce_file_format=True)
 

@@ -99,7 +99,7 @@ def test_overlapping_segments_survive_an_edit(voxcarve, tmp_path, orientation):
         source = frame.DerivationImageSequence[0].SourceImageSequence[0].ReferencedSOPInstanceUID
         assert frame.PlanePositionSequence[0].ImagePositionPatient == positions[source]
 
-    # Alone, it reaches from slice 1 to slice 4.
+    # Opened without its scan, the segmentation spans only slices 1 to 4.
     alone, scan = voxcarve.json("info", "seg"), voxcarve.json("info", "ct")
     assert alone["shape"] == [7, 5, 4, 2]
     from_slice_1 = nib.affines.from_matvec(np.eye(3), [0, 0, 1])

@@ -39,7 +39,7 @@ fn write_seed_files(scratch: &Scratch) {
         [_, spleen] if spleen < radius * radius => 1.0,
         _ => 0.0,
     };
-    // The reference's liver has a tail that the scan does not show, so there is something to correct.
+    // The reference's liver has a tail that the scan does not show, so it needs correcting.
     let truth =
         |at @ [x, y, z]: [usize; 3]| if x < 9 && [y, z] == [20; 2] { 5.0 } else { organ(at, 8) };
     let seeds = |at @ [_, y, _]: [usize; 3]| if y == 5 || y == 35 { 250.0 } else { organ(at, 3) };

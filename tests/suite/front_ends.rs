@@ -139,7 +139,8 @@ fn all_accept_and_refuse_the_same_recipes_with_hosts() {
             assert!(agrees, "{front_end} gave {verdict:?} for {}", case.edits);
         }
 
-        // `render` gives no voxels. It has always chosen a frame: the one that it draws.
+        // `render` gives no voxels to compare. It accepts an edit that names no frame, and applies
+        // it to the frame that it draws.
         let render = "render scan.nii --recipe recipe.json -o out.png --draft --size 8x8";
         match (run(&scratch, render, &case), case.expected) {
             (Ok(()), Ok(_) | Err("does not say which")) => {

@@ -1,4 +1,5 @@
-//! Margins, islands and holes are worked out in the region's box, and come out as in the whole volume.
+//! Margins, islands and holes are computed only within the region's bounding box.
+//! The results must equal those for the whole volume.
 
 use voxcarve_edit::{Action, Connectivity, Edit, Region};
 use voxcarve_volume::Volume;
@@ -45,7 +46,7 @@ fn assert_as_modelled(rig: &mut Rig, scan: &Volume, regions: Vec<Region>) {
 fn ragged_shapes_of_small_regions_follow_the_model(route: Route) {
     let scan = speckled(cubes([101, 25, 27]));
     let mut rig = Rig::new(route, &scan);
-    // The second is cut open by three sides of the volume.
+    // The second shell is cut open by three sides of the volume.
     for centre in [[64.0, 16.0, 16.0], [98.0, 23.0, 1.0]] {
         assert_as_modelled(&mut rig, &scan, shapes_of(&shell(centre), centre));
     }

@@ -20,7 +20,8 @@ fn floats_with_gaps() -> Volume {
         .unwrap()
 }
 
-/// The hashes are those of plain passes along each axis, and of selecting each median by itself.
+/// The expected hashes are those of the simple algorithms: one Gaussian pass along each axis, and a
+/// separate selection of each median.
 fn ragged_filters_keep_their_hashes_across_tiles(route: Route) {
     let inner = Region::Box { min_mm: [37.0, 5.0, 3.0], max_mm: [139.0, 35.0, 67.0] };
     let mut hashes = Vec::new();
@@ -28,7 +29,8 @@ fn ragged_filters_keep_their_hashes_across_tiles(route: Route) {
         let mut rig = Rig::new(route, &scan);
         let mut hash = Sha256::new();
         rig.begin().unwrap();
-        // From here on, some first values are in the pool and the others in the layer.
+        // After this, the original values of some bricks are in the pool, and the rest in the
+        // layer.
         rig.update(&set(Region::ball([64.0, 16.0, 60.0], 20.0), -5.0)).unwrap();
         let smooth = |sigma_mm| Action::Smooth { sigma_mm };
         for action in [smooth(0.7), smooth(2.0), smooth(4.0), smooth(4.5), Action::Median] {

@@ -51,7 +51,7 @@ impl Objects {
 
 #[test]
 fn objects_leave_their_namesakes_in_another_context_alone() {
-    // The first context is gone by then, so the second may well have its address.
+    // The first context is dropped at once, so the second may well reuse its address.
     let mut strangers = Objects::new(headless().gl());
     strangers.assert_refused(&GlError::NoCurrentContext);
     let context = headless();

@@ -5,13 +5,15 @@ use voxcarve_edit::{Action, Edit, HistoryBudget, Options, Region};
 
 use super::rig::{Rig, Route, assert_same, cubes, set, speckled};
 
-/// Makes `strokes` strokes with a whole-volume edit after every twentieth, and undoes all that is kept.
+/// Makes `strokes` strokes, with a whole-volume edit after every twentieth.
+/// Then undoes every step that the history kept.
 fn stays_within_budget(route: Route, edge: usize, strokes: usize, budget: HistoryBudget) {
     let scan = speckled(cubes([edge; 3]));
     let mut rig = Rig::with_options(route, &scan, Options::default().with_history(budget));
     let mut rng = fastrand::Rng::with_seed(1);
     let hash = |rig: &mut Rig| Sha256::digest(rig.scan().as_bytes());
-    // Hashing is slow, and a whole-volume step is what pushes the others out.
+    // Hashing is slow, so only the states after whole-volume edits are hashed.
+    // Those are the steps that push older ones out of the budget.
     let mut hashes = std::collections::HashMap::new();
     for stroke in 1..=strokes {
         let centre = [(); 3].map(|()| rng.f64() * edge as f64);
@@ -37,7 +39,8 @@ fn stays_within_budget(route: Route, edge: usize, strokes: usize, budget: Histor
     assert!(rig.dropped_steps() > 0 && kept > 42, "{kept} steps are kept");
     assert_eq!(kept + rig.dropped_steps(), strokes + strokes / 20);
 
-    // Undone steps hold other contents, so give them room not to be dropped.
+    // An undone step stores different voxels, which may take more room.
+    // Lift the host's limit so that no step is dropped.
     rig.set_history_budget(HistoryBudget { host_bytes: u64::MAX, ..budget }).unwrap();
     while rig.steps_done() > 0 {
         let before_step = rig.history()[rig.steps_done() - 1].id - 1;

@@ -116,7 +116,7 @@ fn large_values_with_a_small_spread_keep_their_precision(route: Route) {
     }
 }
 
-/// The budget drops the oldest steps, whose copies must outlast them.
+/// The budget drops the oldest steps, but the copies of the opened labels must be kept.
 fn ragged_changes_to_labels_are_counted_from_the_opened_ones(route: Route) {
     let mut random = Random::new(600, [61, 35, 18], Encoding::U8, Scaling::IDENTITY);
     let budget = HistoryBudget { device_bytes: 200_000, host_bytes: 60_000 };

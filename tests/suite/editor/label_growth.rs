@@ -139,8 +139,9 @@ fn three_balls(dims: [usize; 3], encoding: Encoding) -> (Volume, [[f64; 3]; 3]) 
     (Volume::from_fn(grid, encoding, value), centres_mm)
 }
 
-/// The labels after each of three updates of one transaction: two painted labels, a third and the
-/// outside as further seeds, and one of the three alone.
+/// The labels after each of three updates in one transaction. The first grows two painted labels.
+/// The second adds seeds for a third label and for the outside. The last grows only the third
+/// label.
 fn growths(route: Route, scan: &Volume, centres_mm: [[f64; 3]; 3]) -> Vec<Texels> {
     let mut rig = Rig::new(route, scan);
     paint(&mut rig, Region::ball(centres_mm[0], 3.0), 4);

@@ -25,7 +25,7 @@ impl Model<'_> {
         self.scan.grid().bounds().voxels().map(mean_at).collect()
     }
 
-    /// Each voxel's label after `smooth_labels`, unless rounding decides it.
+    /// Each voxel's label after `smooth_labels`, or `None` where rounding could decide it.
     pub fn smoothed_labels(&self, sigma_mm: f64, listed: Option<&[u16]>) -> Vec<Option<u16>> {
         let before = self.label_list();
         let is_listed = |label: &u16| *label != 0 && listed.is_none_or(|list| list.contains(label));

@@ -56,7 +56,7 @@ fn chosen(held: &[bool], inside: &Texels, outside: &Texels) -> Texels {
     Vec::from_iter(held.iter().enumerate().map(label)).into()
 }
 
-/// The hash ties every path to the same voxels where the model leaves a choice.
+/// Where the model allows either label, the hash checks that every route picks the same one.
 fn ragged_smoothing_follows_the_model(route: Route) {
     let mut hash = Sha256::new();
     for seed in 0..DIMS.len() {
@@ -200,7 +200,8 @@ fn ragged_previews_start_from_the_first_labels(route: Route) {
     }
 }
 
-/// A brush reads only what is near its new segments, and must find the same means there.
+/// A brush reads only the voxels near its new segments.
+/// Its result there must equal that of smoothing the whole volume.
 fn ragged_brushes_smooth_as_the_whole_would_be(route: Route) {
     for (seed, listed) in [(0, None), (1, None), (2, Some(&[1][..])), (3, Some(&[7, 300][..]))] {
         let (mut rig, random) = random_rig(route, seed, Options::default());

@@ -16,7 +16,7 @@ pub const SCIPY_NEAREST: [i16; 72] = [
     913, 663, 725, 924, 886, 952, 913, 16, 976, 30, 30, 991, 56, 16, 78,
 ];
 
-/// The same with order 1 and the mode `nearest`, and -1 where that has it.
+/// The same with order 1 and the mode `nearest`. It is -1 wherever [`SCIPY_NEAREST`] is.
 const SCIPY_LINEAR: [f64; 72] = [
     368.339, 374.330, 379.628, 384.235, 388.150, 391.373, 502.943, 508.740, 513.846, 518.260,
     521.981, 525.011, 624.487, 643.897, 648.810, 653.030, 656.559, 629.831, -1.000, 753.215,
@@ -78,7 +78,7 @@ fn ragged_values_are_scipys(backend: Backend) {
     }
 }
 
-/// Any bytes are voxels of any type, NaN and the ends of each range among them.
+/// The voxels are arbitrary bytes, so they include NaN and values at the ends of each range.
 fn ragged_types_and_byte_orders_agree(backend: Backend) {
     use VoxelType::*;
     let source = sheared([37, 11, 9]);

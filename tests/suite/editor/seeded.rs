@@ -1,4 +1,4 @@
-//! Random edits, undo and redo: against a plain model, and against hashes that every path must give.
+//! Random edits, undo and redo, checked against a plain model and against fixed hashes.
 
 use sha2::{Digest, Sha256};
 use voxcarve_edit::{Action, Changes, Edit, Frames, HistoryBudget, Layer, Options};
@@ -117,7 +117,7 @@ fn ragged_volumes_follow_the_model_and_the_hashes(route: Route) {
             let changes = changes.unwrap();
             let after = layers(&mut rig);
             assert_reported(&rig, &changes, &before, &after);
-            // The hashes tie the other routes to this one, and the model is slow.
+            // The model is slow, so only the array routes use it. The hashes check the others.
             if let Some(edit) =
                 edit.as_ref().filter(|_| matches!(route, Route::CpuArray | Route::CudaArray))
             {

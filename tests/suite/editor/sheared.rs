@@ -1,4 +1,4 @@
-//! Millimetres are the world's on a sheared grid, whichever axes are sheared.
+//! On a sheared grid, distances are measured in the world, whichever axes are sheared.
 
 use nalgebra::{Matrix4, Vector3};
 use voxcarve_edit::{Action, Edit, Layer, Region};
@@ -24,7 +24,7 @@ fn apart_mm(grid: &Grid, a: [usize; 3], b: [usize; 3]) -> f64 {
     (grid.axes_mm() * Vector3::from_fn(|axis, _| a[axis] as f64 - b[axis] as f64)).norm()
 }
 
-/// The longer radii have chords of more than one and two words, and the last passes the grid.
+/// The longer radii have chords that span several mask words. The last exceeds the whole grid.
 fn ragged_margins_are_distances_in_the_world(route: Route) {
     let marks = [[0, 0, 0], [31, 9, 5], [32, 9, 5], [64, 20, 1], [130, 22, 10], [97, 0, 10]];
     for grid in sheared_grids([131, 23, 11]) {

@@ -81,7 +81,7 @@ fn a_stroke_follows_a_mask_that_is_replaced_and_fails_without_one(route: Route) 
     assert_eq!(rig.update(&stroke(&[0.0, 20.0, 25.0, 30.0])).unwrap().changed, 9);
     rig.commit().unwrap();
 
-    // The mask outlasts the step, but not its volume.
+    // The mask still works after the commit. Once its volume is removed, it is refused.
     assert_eq!(rig.voxels_of(within(1.0, 1.0)).len(), 90);
     rig.remove_volume("mask");
     let refused = rig.apply(&set(!within(1.0, 1.0), 1.0));

@@ -207,7 +207,7 @@ fn peak_mib(command: &mut Command) -> u64 {
 #[cfg(target_os = "linux")]
 fn all_frames_share_one_label_layer_in_memory() {
     let scratch = Scratch::new();
-    // 50 MiB, for which a label layer for each frame would be 100 MiB more.
+    // The scan is 50 MiB. A label layer for each frame would add 100 MiB.
     let voxels: Vec<u8> = (0..50 << 20).map(|at| (at % 251) as u8).collect();
     scratch.write("in.nii", Nii::new(&[128, 128, 64, 50], UINT8, &voxels));
     let words = "in.nii -o out.nii.gz --frame all --backend cpu";

@@ -21,7 +21,7 @@ fn random_volumes_survive_saving_and_reopening() {
     for (round, (_, affine)) in axis_orders().enumerate() {
         let encoding = encodings[round % 10];
         let salt = random.usize(..1000);
-        // The first spans several batches of compressed pieces.
+        // The first volume is large enough to be compressed in several batches.
         let dims = if round == 0 { [301, 256, 229] } else { [(); 3].map(|()| random.usize(1..40)) };
         let grid = Grid::new(dims, affine).unwrap();
         let noise = |[x, y, z]: [usize; 3]| ((x * y + z * salt) % 601) as f64 - 300.0;
@@ -128,7 +128,8 @@ fn permissions_are_kept_and_links_are_followed() {
     }
 }
 
-/// A limit on file size fails a write as a full disk does or, unless its signal is ignored, kills.
+/// A limit on file size kills the program in the middle of a write.
+/// If its signal is ignored, the write fails instead, as on a full disk.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_or_a_kill_midway_leaves_the_old_files() {

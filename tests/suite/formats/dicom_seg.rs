@@ -79,7 +79,7 @@ fn a_saved_file_gives_back_its_layers_numbers_and_checksum() {
     assert_eq!(layers[0].0.on_disk().unwrap().checksum(), saved.checksum());
     assert!(layers[0].0.notes().is_empty());
 
-    // Without the private elements, it is read as any other.
+    // Without our private elements, the file is read like one from another program.
     let mut bytes = fs::read(&path).unwrap();
     let creator = bytes.windows(8).rposition(|name| name == b"VOXCARVE").unwrap();
     bytes[creator] = b'X';
@@ -144,7 +144,7 @@ fn a_damaged_file_is_refused_or_saves_as_it_reads() {
         let mut random = Rng::with_seed(seed);
         let mut bytes = whole.clone();
         for _ in 0..random.u8(1..4) {
-            // A change of length would only derail the parser.
+            // Overwrite bytes in place, since a change of length mostly just stops the parser.
             let at = random.usize(132..bytes.len());
             bytes[at] = random.choice([0, 1, 0xff, b'9', b'e', b'-', seed as u8]).unwrap();
         }

@@ -10,7 +10,7 @@ use voxcarve_volume::nalgebra::Point3;
 
 use crate::support::{Scratch, shared};
 
-/// Its five slices are listed as they lie, which no affine fits.
+/// Its five slices are unevenly spaced, so no affine fits their expected positions.
 const UNEVEN: &str = "dicom/ct_ge_tilt_uneven";
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ struct Expected {
 struct Probe {
     mm: Option<[f64; 3]>,
     voxel: Option<[usize; 3]>,
-    /// The greatest of its values over the frames, rising.
+    /// The voxel's greatest values across the frames, in ascending order.
     values: Vec<f64>,
 }
 

@@ -50,7 +50,8 @@ fn one_brain_looks_alike_in_every_axis_order() {
 fn the_marked_left_of_a_head_shows_on_its_left() {
     let scratch = Scratch::new();
     let head = shared("volumes/formats/avg152T1_LR.nii.gz");
-    // The marks are the brightest voxels and run from top to bottom, and an L has less ink than an R.
+    // The marks are the brightest voxels and run from top to bottom.
+    // An L has less ink than an R.
     for (view, patients_left, patients_right) in
         [("inferior", 60..120, 0..60), ("superior", 0..60, 60..120)]
     {

@@ -29,7 +29,7 @@ fn cut(scan: &Volume, plane: &ClipPlane, cleared: f64) -> Volume {
     edited(scan, |value, point| if height_mm(plane, point) >= 0.0 { cleared } else { value })
 }
 
-/// A scan as it looks when it is opened, with no word of how it was made.
+/// A rig for a freshly opened scan. The scene is not told where any cuts were made.
 fn opened(scan: &Volume) -> Rig {
     let mut rig = Rig::new(scan);
     rig.scene.find_walls(&ScanProfile::of(scan)).unwrap();

@@ -25,7 +25,7 @@ fn maps_scans_and_atlases_get_the_looks_that_suit_them() {
 #[test]
 fn masks_and_thresholded_maps_show_whole_however_small() {
     let grid = millimetre_grid([120; 3]);
-    // The sample that scans are surveyed by misses these voxels.
+    // A survey looks at only a sample of the voxels, and these two are not in it.
     let speck = |background, values: [f64; 2]| {
         let value = |at: [usize; 3]| match at {
             [61, 61, 61] => values[0],
@@ -99,7 +99,7 @@ fn render_draws_slabs_and_the_colour_bars_of_overlays() {
     assert_eq!(draw(slab).pixel(24, 24), [200, 200, 200, 255]);
     assert_eq!(draw(&format!("{slab} --slab-mode minimum")).pixel(24, 24), [0, 0, 0, 255]);
 
-    // No voxel is within this range, so all the colour is the bars'.
+    // No voxel is within this range, so only the colour bars have any colour.
     let figure = draw(
         "--size 400x300 --slice axial --colour-bar --overlay sides.nii --overlay-range 6,9 --overlay-negative blue-cyan",
     );

@@ -84,7 +84,8 @@ fn each_pixel_of_a_slice_shows_the_overlay_at_its_world_point_or_the_scan_below_
             let at = grid.voxel_from_world().transform_point(&world);
             let value =
                 ramp(if sampling == Sampling::Linear { at } else { at.map(f64::round) }.into());
-            // NVIDIA's samplers round 16-bit values to whole ones, and half of one is 1.1 here.
+            // NVIDIA's samplers round 16-bit values to whole numbers.
+            // That error of up to 0.5 can cross the threshold, or move a pixel by 1.1 grey levels.
             let is_borderline = match sampling {
                 Sampling::Linear => (value - 60.0).abs() < 0.6,
                 _ => at.iter().any(|at| (at.fract() - 0.5).abs() < 0.01),

@@ -139,7 +139,7 @@ fn fill(texture: &VolumeTexture, encoding: Encoding, bounds: &VoxelBox, value: f
     texture.write_box(bounds, part.texels()).unwrap();
 }
 
-/// As `Volume::from_fn`, but NaN stays NaN.
+/// A volume of floats. Unlike `Volume::from_fn`, it does not clamp infinite values.
 pub fn floats(grid: Grid, value: impl Fn([usize; 3]) -> f64) -> Volume {
     let texels: Vec<u32> = grid.bounds().voxels().map(|at| (value(at) as f32).to_bits()).collect();
     Volume::new(grid, Encoding::F32, voxcarve_volume::Scaling::IDENTITY, texels.into()).unwrap()

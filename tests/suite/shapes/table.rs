@@ -29,7 +29,8 @@ enum Part {
     Padding,
 }
 
-/// A chest on a table, with an arm and a finger apart from it and a cushion between, in voxels of 3 mm.
+/// A chest on a table, in voxels of 3 mm.
+/// An arm and a finger lie apart from the chest, with a cushion between it and the arm.
 #[derive(Clone, Debug)]
 struct Chest {
     crop_mm: [Range<i32>; 3],
@@ -37,7 +38,7 @@ struct Chest {
     noise_hu: f64,
     /// What lies outside a round field of view, if it is round.
     padding_hu: Option<f64>,
-    /// The world axis of each of the grid's.
+    /// For each axis of the grid, the world axis that it runs along.
     order: [usize; 3],
     /// How far the grid leans toward y for each millimetre of z.
     tilt: f64,

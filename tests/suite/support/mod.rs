@@ -5,7 +5,7 @@
 //! | `VOXCARVE_BIN` | The program to test, instead of the one built with the tests |
 //! | `VOXCARVE_SHARED` | The folder of scans and jobs, instead of `../shared` |
 //! | `VOXCARVE_REQUIRE_GPU` | Set where running without an NVIDIA GPU is a failure |
-//! | `VOXCARVE_PYTHON` | A Python that finds the package and the C library, for tests named `with_hosts` |
+//! | `VOXCARVE_PYTHON` | A Python with the package and the C library, for `with_hosts` tests |
 //! | `VOXCARVE_SCREEN` | The frame buffer file of the Xvfb on `DISPLAY`, to use that server |
 
 mod display;

@@ -156,7 +156,7 @@ fn no_control_of_any_tool_or_tab_leaves_its_panel() {
         }
     }
     driver.app().services.settings.panel_widths = [narrow; 2];
-    // Sooner than this, the last click would make the next two a triple click.
+    // Wait, or the last click and the next two would count as a triple click.
     (0..40).for_each(|_| driver.frame([]));
     let plot = driver.find("Transfer function").center();
     let click = [true, false].map(|pressed| driver.button(PointerButton::Primary, plot, pressed));

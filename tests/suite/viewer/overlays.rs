@@ -14,7 +14,7 @@ use super::driver::{AXIAL, Driver};
 use super::scenes::{plates, write};
 use crate::support::{Scratch, shared};
 
-/// Between the plates, on the first axial slice.
+/// Between the plates, on the axial slice that shows at the start.
 const MIDDLE_MM: [f64; 3] = [34.0, 20.0, 20.0];
 
 fn colour_at(driver: &mut Driver, id: ViewId, point_mm: [f64; 3]) -> [u8; 3] {

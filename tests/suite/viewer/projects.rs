@@ -104,7 +104,7 @@ fn a_project_brings_everything_back_after_its_folder_has_moved() {
     assert_eq!(document.reference_label_layer(), Some(document.label_layers()[1].id));
     assert!(document.label_names().is_locked(1) && document.label_names().is_hidden(2));
 
-    // Save goes on where it went before, and leaves the files that were only read alone.
+    // Save writes to the same file as before, and leaves the input files alone.
     driver.document().lock_label(1, false);
     paint(&mut driver);
     driver.key(CTRL, Key::S);
@@ -161,7 +161,7 @@ fn a_missing_file_is_named_and_finding_it_finds_those_that_moved_with_it() {
     assert_eq!(layer_names(&mut driver), ["seg", "truth"]);
     assert!(driver.document().volumes().is_empty());
 
-    // Only a question lets a project that was opened in part be replaced.
+    // The project was only partly opened, so the viewer asks before replacing it.
     driver.key(CTRL, Key::P);
     driver.enter_path(&project);
     assert!(driver.shows("exists. Replace it?") && fs::read(&project).unwrap() == text);

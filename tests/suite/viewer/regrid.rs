@@ -66,7 +66,7 @@ fn an_overlay_guards_its_voxels_from_tools_and_recipes_and_history_replays() {
     let scratch = Scratch::new();
     let mut driver = Driver::on(&scratch, &block());
     let overlay = add_overlay(&mut driver, &scratch);
-    // The list of overlays has that name too.
+    // Leave the Overlays tab, whose list also has a control named "brain".
     driver.click("Slices");
     driver.choose(&["Masking", "Mask by", "brain", "Only outside"]);
     driver.tap(Key::Num2);
@@ -94,7 +94,7 @@ fn an_overlay_guards_its_voxels_from_tools_and_recipes_and_history_replays() {
         fs::read(scratch.path("out.nii")).unwrap() == fs::read(scratch.path("again.nii")).unwrap()
     );
 
-    // History means the first file by that name.
+    // The history still uses the name "brain" for the first file, so a new volume gets another.
     let other = driver.document().add_volume(OpenedVolume::of_voxels("brain", block())).unwrap();
     assert_eq!(driver.document().volume(other).unwrap().opened.name, "brain 2");
 }
@@ -187,7 +187,7 @@ fn a_resampled_copy_takes_every_layer_asks_before_replacing_and_can_be_opened() 
         driver.click("Save a copy…");
         driver.enter(name);
     };
-    // Its second layer would go in the file that the first was opened from.
+    // The copy's second layer would be `a_core.nii`, which the first layer was opened from.
     resample(&mut driver, "a.nii");
     assert!(driver.notices().contains("cannot replace") && !scratch.path("a.nii").exists());
 

@@ -79,7 +79,7 @@ fn the_half_of_a_save_as_that_worked_is_where_the_next_save_goes() {
     carve(&mut driver, 10.0);
     driver.key(CTRL | egui::Modifiers::SHIFT, Key::S);
     driver.enter_path(&scratch.path("second.nii"));
-    // The scan's place is taken after it was checked.
+    // A folder takes the scan's path after the viewer has checked it.
     fs::create_dir(scratch.path("second.nii")).unwrap();
     driver.enter_path(&scratch.path("labels.img"));
     let notices = driver.notices();

@@ -118,7 +118,7 @@ fn work_is_offered_again_after_the_gl_context_is_lost() {
     carve(&mut driver, 20.0);
     paint(&mut driver);
     let work = both_layers(&mut driver);
-    // A second context takes the viewer's off the thread, so that none of its GL calls works.
+    // A second context displaces the viewer's on this thread, so all its GL calls fail.
     drop(headless());
     let launch = driver.program().relaunch().unwrap();
     drop(driver);

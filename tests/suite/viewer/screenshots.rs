@@ -22,7 +22,8 @@ fn drawn_fraction(driver: &mut Driver) -> Option<f32> {
     driver.app().services.jobs.drawings().next().map(|job| job.progress.fraction())
 }
 
-/// A few frames with these events in the first. The driver's own gestures wait for all work to end.
+/// Draws three frames, with these events in the first.
+/// Unlike the driver's own gestures, it does not wait for work to end.
 fn without_waiting(driver: &mut Driver, events: impl IntoIterator<Item = Event>) {
     driver.frame(events);
     driver.frame([]);

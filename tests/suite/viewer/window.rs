@@ -18,7 +18,8 @@ fn ball() -> Volume {
     })
 }
 
-/// The lines of `--verbose` start with a bracket, and do not count: libraries warn of harmless errors.
+/// Lines from `--verbose` start with a bracket.
+/// They do not count, since libraries warn of harmless errors there.
 fn reports_an_error(log: &str) -> bool {
     log.lines().any(|line| !line.starts_with('[') && line.contains("error"))
 }
@@ -233,7 +234,7 @@ fn discarding_edits_for_another_scan_gives_no_error() {
     // A click that came in the same slow frame as the keys would take the focus from them.
     Display::wait_for("the file dialog to go", || (!shows_file_dialog()).then_some(()));
     Display::wait_for("the other scan", || {
-        // This is Discard changes, and is harmless until its dialog shows.
+        // This clicks where Discard changes will be. It does nothing until that dialog shows.
         display.xdotool(&format!("mousemove --window {} 790 478 click 1", viewer.id));
         let title = display.xdotool(&format!("getwindowname {}", viewer.id));
         title.starts_with("other.nii").then_some(())

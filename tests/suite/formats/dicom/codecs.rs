@@ -51,7 +51,8 @@ pub fn compressed_slices() -> Vec<Elements> {
     ]
 }
 
-/// It starts with the one difference that takes no bits after its code.
+/// Random pixels. The first is 0, which differs from its prediction by 32768.
+/// That is the special case in which no extra bits follow the code.
 fn noise() -> Vec<i16> {
     let mut random = fastrand::Rng::with_seed(1);
     let others = (1..PIXELS).map(|_| random.i16(..) >> random.u32(..16));

@@ -27,7 +27,8 @@ const SEQUENCE_END: [u8; 8] = [0xFE, 0xFF, 0xDD, 0xE0, 0, 0, 0, 0];
 pub struct Elements(BTreeMap<u32, Vec<u8>>);
 
 impl Elements {
-    /// An axial slice of signed CT, 2 mm above the one before, whose pixels count up from `100 * index`.
+    /// An axial slice of signed CT, 2 mm above the one before.
+    /// Its pixels count up from `100 * index`.
     pub fn slice(series: usize, index: usize) -> Self {
         let pixels = (0..PIXELS).flat_map(|pixel| ((100 * index + pixel) as i16).to_le_bytes());
         Self::default()

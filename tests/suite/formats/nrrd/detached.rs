@@ -17,7 +17,7 @@ fn a_pair_is_saved_in_place_and_under_other_names() {
     let scan = open(&header);
     let edited = edit(&scan, 0, [0, 0, 0], 99.0);
 
-    // Neither a file of that name nor the one that the old header shares may be replaced.
+    // The save must replace neither `y.raw` nor the data file that both headers name.
     scratch.write("y.raw", "another scan's");
     let other = scratch.write("y.nhdr", naming("my voxels.bin"));
     for _ in 0..2 {

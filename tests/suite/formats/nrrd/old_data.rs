@@ -106,7 +106,7 @@ fn a_crop_leaves_a_data_file_that_another_header_needs() {
         assert_is_left_in(&save_edited(&cropped(&open(&header)), &header), "a.raw");
         assert_eq!(open(&other).stored_voxels(), [&[99], &counting(24)[1..]].concat());
 
-        // Now it is the only one.
+        // Now only the other header names the data file, so a crop may replace it.
         assert_eq!(save_edited(&cropped(&open(&other)), &other), "");
         assert_eq!(contents(&data).len(), 18);
     }

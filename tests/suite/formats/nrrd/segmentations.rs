@@ -56,7 +56,7 @@ fn open_layers(path: &Path, scan: &Scan) -> Vec<Layer> {
     layers.unwrap().into_iter().map(layer).collect()
 }
 
-/// Saves, and opens what was saved, which must have the same voxels and the checksum that was given.
+/// Saves and reopens. The voxels must be the same, and the checksum the one that the save gave.
 #[track_caller]
 fn save_layers(layers: &[Layer], path: &Path, scan: &Scan) -> Vec<Layer> {
     let volume = |layer: &Layer| Volume::from_labels(*scan.grid(), layer.codes.clone()).unwrap();

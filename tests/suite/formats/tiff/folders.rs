@@ -3,7 +3,7 @@
 use super::*;
 use crate::support::Scratch;
 
-/// Each file has the page of [`stack`] with its place in `names`.
+/// A folder of one-page files. The file `names[i]` holds page `i` of [`stack`].
 fn folder_of(names: &[&str]) -> Scratch {
     let scratch = Scratch::new();
     for (index, name) in (0..).zip(names) {

@@ -79,7 +79,7 @@ fn measurements_are_placed_named_visited_and_exported() {
         assert_eq!(cells.map(rounded).collect::<Vec<_>>().join(","), numbers);
     }
 
-    // They stay with another tool, on their own slice and on a slab that holds it.
+    // Measurements still show under another tool, on their slice or a slab that holds it.
     driver.click("Navigate");
     assert!(paints(&driver, "P2"));
     driver.tap(Key::ArrowDown);

@@ -253,7 +253,7 @@ fn fill_islands_and_seeds_take_what_is_pointed_at_on_the_turned_slice() {
     let first_rod = voxels_where(|voxel| rod(centre(voxel)) == Some(0));
     let in_first_rod = [7.0, 0.0];
     driver.choose(&["Fill", "Label", "One slice"]);
-    // In the first, the plane runs through the corners of voxels.
+    // At the first angle, the plane runs through the corners of voxels.
     for degrees in [[4_f64.atan().to_degrees(), 0.0, 0.0], [35.0, -20.0, 0.0]] {
         let sheet = Sheet::turned(&mut driver, degrees);
         sheet.drag(&mut driver, &[in_first_rod]);
@@ -302,7 +302,7 @@ fn tools_that_need_the_scans_own_slices_say_so_and_change_nothing() {
 
     driver.click("Straighten the slices");
     assert!(!driver.canvas().slices.is_turned());
-    // A turn within the axial slice leaves that slice the scan's own.
+    // Turned only within its own plane, the axial slice is still one of the scan's slices.
     Sheet::turned(&mut driver, [0.0, 0.0, 30.0]);
     driver.tap(Key::Enter);
     assert!(driver.history().len() == 1 && driver.value([24, 20, 3]) > 0.0);
