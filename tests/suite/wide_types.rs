@@ -8,7 +8,7 @@ use voxcarve_edit::{Action, Backend, Edit, Frames, Layer, Options, Region, Strok
 use voxcarve_volume::{Progress, VoxelBox};
 
 use crate::files::{Nii, UINT8, last_voxels};
-use crate::support::{CommandExt, Scratch, headless};
+use crate::support::{CommandExt, Picture, Scratch, headless};
 
 const INT32: i16 = 8;
 const FLOAT32: i16 = 16;
@@ -269,4 +269,7 @@ fn values_past_the_range_of_f32_do_not_spoil_the_picture() {
     let voxels = Vec::from_iter((0..512).map(|at| if at < 100 { 1e300 } else { f64::from(at) }));
     scratch.write("in.nii", Nii::new(&[8; 3], FLOAT64, &voxels));
     command(&scratch, "render in.nii -o out.png --draft --size 32x32").succeeds();
+    let picture = Picture::open_png(scratch.path("out.png"));
+    let backdrop = picture.pixel(0, 0);
+    assert!(picture.pixels.iter().filter(|&&pixel| pixel != backdrop).count() > 50);
 }

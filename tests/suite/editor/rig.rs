@@ -143,6 +143,7 @@ pub fn set(region: Region, value: f64) -> Edit {
 
 /// The offsets at which two arrays differ.
 pub fn differing(a: &Texels, b: &Texels) -> Vec<usize> {
+    assert_eq!(a.len(), b.len());
     (0..a.len()).filter(|&offset| a.bits(offset) != b.bits(offset)).collect()
 }
 

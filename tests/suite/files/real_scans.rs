@@ -102,7 +102,11 @@ fn an_edit_changes_one_voxels_bytes_or_is_refused_with_the_reason() {
 #[cfg_attr(not(has_shared), ignore = "needs ../shared")]
 fn pairs_and_single_files_convert_into_each_other() {
     let scratch = Scratch::new();
-    for (path, _) in volumes().iter().filter(|(path, _)| path.metadata().unwrap().len() < 400_000) {
+    let all = volumes();
+    let small =
+        Vec::from_iter(all.iter().filter(|(path, _)| path.metadata().unwrap().len() < 400_000));
+    assert!(!small.is_empty());
+    for (path, _) in small {
         let original = open(path);
         let mut file = original.clone();
         for name in ["a.nii", "b.IMG.GZ", "c.nii.gz", "d.hdr"] {

@@ -167,6 +167,7 @@ fn a_name_stays_one_name() {
 fn a_damaged_table_is_refused_or_can_be_written() {
     let seeds = std::env::var("SEEDS").map_or(3000, |seeds| seeds.parse().unwrap());
     let words = ["\"", "'", "\t", " ", "\n", "#", ",", ";", "0", "255", "-1", "1e9", "é", "<", "_"];
+    let mut parsed = 0;
     for seed in 0..seeds {
         let mut random = fastrand::Rng::with_seed(seed);
         let clean = random.choice([ITK_SNAP, FREESURFER, SLICER, MRTRIX, BIDS, FSL]).unwrap();
@@ -179,7 +180,9 @@ fn a_damaged_table_is_refused_or_can_be_written() {
         for format in TableFormat::ALL {
             assert!(parse(&table.to_text(format)).labels.keys().eq(table.labels.keys()), "{seed}");
         }
+        parsed += 1;
     }
+    assert!(parsed > seeds / 20, "only {parsed} tables were read");
 }
 
 #[test]

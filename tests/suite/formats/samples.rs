@@ -92,7 +92,9 @@ fn every_small_sample_keeps_its_values_and_its_place_in_every_format_with_import
     let scratch = Scratch::new();
     let progress = &Progress::default();
     let is_small = |expected: &Expected| expected.voxels * expected.frames <= 1 << 20;
-    for (name, expected) in samples().into_iter().filter(|(_, expected)| is_small(expected)) {
+    let small = Vec::from_iter(samples().into_iter().filter(|(_, expected)| is_small(expected)));
+    assert!(!small.is_empty());
+    for (name, expected) in small {
         let scan = open(&name).unwrap();
         for ending in ["nii.gz", "nrrd", "nhdr", "mha", "mhd", "mgz"] {
             let path = scratch.path(format!("copy.{ending}"));
@@ -109,7 +111,9 @@ fn every_small_sample_keeps_its_values_and_its_place_in_every_format_with_import
 fn an_unedited_save_of_an_attached_sample_has_the_contents_that_were_opened_with_imports() {
     let scratch = Scratch::new();
     let is_attached = |name: &String| [".nrrd", ".mgz"].iter().any(|ending| name.ends_with(ending));
-    for name in samples().into_keys().filter(is_attached) {
+    let attached = Vec::from_iter(samples().into_keys().filter(is_attached));
+    assert!(!attached.is_empty());
+    for name in attached {
         let scan = open(&name).unwrap();
         let copy = scratch.path(scan.path().unwrap().file_name().unwrap());
         assert!(is_savable_name(&copy));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::channel;
+use std::time::Duration;
 
 use voxcarve_raycast::{Compiler, Effort, ScanProfile, VolumeView};
 use voxcarve_volume::{VoxelBox, phantom};
@@ -27,7 +28,11 @@ fn a_view_shows_a_draft_while_it_waits_and_finishes_even_if_the_compiler_fails()
     let waiting = std::iter::repeat_with(&mut draw).find(|drawn| drawn.cast_pixels == 0);
     assert!(!waiting.unwrap().finished);
     drop(fail);
-    while !draw().finished {}
+    let finishes = |_| {
+        std::thread::sleep(Duration::from_millis(1));
+        draw().finished
+    };
+    assert!((0..100_000).any(finishes));
     let at_once = rig.picture(SIZE, Effort::Finished);
     assert_eq!(pixels(view.read().unwrap()).count_differing(&at_once, 1), 0);
 }

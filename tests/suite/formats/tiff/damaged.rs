@@ -55,6 +55,7 @@ fn a_damaged_file_is_refused_or_can_be_saved() {
     let seeds = std::env::var("SEEDS").map_or(200, |seeds| seeds.parse().unwrap());
     let scratch = Scratch::new();
     let samples = samples();
+    let mut opened = 0;
     for seed in 0..seeds {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut file = random.choice(&samples).unwrap().clone();
@@ -66,6 +67,8 @@ fn a_damaged_file_is_refused_or_can_be_saved() {
         if let Ok(scan) = Scan::open(scratch.write("a.tif", file), &Progress::default()) {
             saved_as(&scan, &scratch.path("b.tif"));
             saved_as(&scan.without_header_text(), &scratch.path("b.tif"));
+            opened += 1;
         }
     }
+    assert!(opened > seeds / 20, "only {opened} files opened");
 }
