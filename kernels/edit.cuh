@@ -1,4 +1,4 @@
-// The one kernel that writes voxels: an edit, an undo and a cancel differ only in their target.
+// The pass that writes an edit's voxels: an edit, an undo and a cancel differ only in their target.
 // The twin of crates/edit/src/cpu/write.rs.
 //
 // Every voxel's result comes from its value when the transaction began. A brick that changes for the
