@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use voxcarve_edit::{Edit, Frames, Recipe, Region};
+use voxcarve_edit::{Action, Edit, Frames, Recipe, Region};
 use voxcarve_volume::Progress;
 
 use super::Document;
@@ -45,7 +45,13 @@ impl Document {
             return;
         }
         let layers = Vec::from_iter(self.label_layers().iter().map(Self::volume_name_of));
-        let mut waiting = Vec::from_iter(recipe.edits.iter_mut().map(|edit| &mut edit.region));
+        let mut waiting = Vec::new();
+        for edit in &mut recipe.edits {
+            waiting.push(&mut edit.region);
+            if let Action::GrowLabels(growth) = &mut edit.action {
+                waiting.extend(growth.seeds.iter_mut().map(|seeds| &mut seeds.region));
+            }
+        }
         while let Some(region) = waiting.pop() {
             match region {
                 Region::Volume { name, min: Some(min), max: Some(max) }

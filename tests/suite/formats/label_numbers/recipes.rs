@@ -93,6 +93,23 @@ fn a_label_of_another_layer_is_named_by_its_number() {
 }
 
 #[test]
+fn a_seed_from_a_label_of_another_layer_is_translated_both_ways() {
+    let rig = Rig::new();
+    rig.write("atlas.nii", ATLAS);
+    let mut document = rig.open(None);
+    document.ensure_labels().unwrap();
+    document.add_label_layer("", Some(rig.read("atlas.nii"))).unwrap();
+    let region = json!({"volume": {"name": "layer atlas", "min": ALLEN, "max": ALLEN}});
+    let growth = json!({"labels": [3], "seeds": [{"label": 3, "where": region}]});
+    let text = json!({"version": 1, "edits": [{"where": "all", "do": {"grow_seeds": growth}}]});
+    let recipe = NumberedRecipe::from_json(&text.to_string()).unwrap();
+    let recipe = document.adopt_recipe(&recipe).unwrap();
+    let code = document.label_numbers().code(ALLEN).unwrap();
+    assert!(recipe.to_json().contains(&format!("\"min\":{code}")), "{}", recipe.to_json());
+    assert!(document.recipe_json(&recipe).contains(&format!("\"min\":{ALLEN}")));
+}
+
+#[test]
 fn arrays_take_a_recipe_by_number() {
     let grid = Grid::with_spacing([LENGTH, 1, 1], [1.0; 3]).unwrap();
     let format = VoxelFormat { voxel_type: VoxelType::U32, byte_order: ByteOrder::NATIVE };
