@@ -6,7 +6,7 @@ Usage: cucim_peer.py VOLUME.raw EDGE
 import json
 import statistics
 import sys
-import time
+import timeit
 from collections.abc import Callable
 
 import cupy as cp
@@ -16,15 +16,14 @@ from cucim.skimage import filters, measure, morphology
 
 
 def median_ms(work: Callable[[], object]) -> float:
-    work()
-    times = []
-    for _ in range(9):
-        cp.cuda.Device().synchronize()
-        start = time.perf_counter()
+    def work_and_wait() -> None:
         work()
         cp.cuda.Device().synchronize()
-        times.append(1e3 * (time.perf_counter() - start))
-    return round(statistics.median(times), 3)
+
+    # The first call compiles the kernels, so it is left out.
+    work_and_wait()
+    seconds = timeit.repeat(work_and_wait, number=1, repeat=9)
+    return round(1e3 * statistics.median(seconds), 3)
 
 
 def main(path: str, edge: int) -> None:
